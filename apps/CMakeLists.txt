@@ -11,14 +11,6 @@ target_compile_definitions(sunder_apps PUBLIC _POSIX_C_SOURCE=200809L)
 target_link_libraries(sunder_apps PUBLIC sunder Threads::Threads
   $<TARGET_NAME_IF_EXISTS:sunder_jolt> $<TARGET_NAME_IF_EXISTS:sunder_bullet>)
 
-# Temporary: the target `hashes` compiles models that now include src/math. apps.ren moves this to hashes.cmake.
-function(sunder_give_hashes_math)
-  if(TARGET hashes)
-    target_include_directories(hashes PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  endif()
-endfunction()
-cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL sunder_give_hashes_math)
-
 if(NOT TARGET sunder_io)
   return()
 endif()
@@ -40,14 +32,14 @@ endforeach()
 file(CONFIGURE OUTPUT generated/shaders.h CONTENT "${text}")
 
 file(GLOB sources CONFIGURE_DEPENDS shared/scene/*.c demos/*.c)
-add_library(sunder_stage STATIC ${sources})
-sunder_configure(sunder_stage)
-target_link_libraries(sunder_stage PUBLIC sunder_io sunder_apps)
+add_library(sunder_scenes STATIC ${sources})
+sunder_configure(sunder_scenes)
+target_link_libraries(sunder_scenes PUBLIC sunder_io sunder_apps)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c sandbox/*.c sandbox/ui/*.cpp shared/bake.c shared/render/*.c shared/view/*.c)
 add_executable(sunder_cli ${sources})
 sunder_configure(sunder_cli)
 set_target_properties(sunder_cli PROPERTIES OUTPUT_NAME sunder)
 target_include_directories(sunder_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(sunder_cli PRIVATE sunder_stage ${CMAKE_DL_LIBS})
+target_link_libraries(sunder_cli PRIVATE sunder_scenes ${CMAKE_DL_LIBS})
 sunder_use_libraries(sunder_cli jansson imgui stb SDL2 epoxy webp webpmux)

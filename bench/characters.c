@@ -21,7 +21,7 @@ typedef struct character_bench {
     sunder_index_range *ranges;
     sunder_matrix *palette;
     sunder_vec3 *points;
-    posture pose;
+    part_pose pose;
 } character_bench;
 
 // Bakes the built-in mannequin in its clothes, with fingers added to reach BONES. Every bone has a rule.
@@ -57,11 +57,11 @@ static void bake_mannequin(character_bench *bench)
     desc.rule_count = BONES - base_bone_count;
     must(bench->context, sunder_character_asset_create(bench->context, &desc, &bench->asset));
     bench->info = sunder_character_asset_get_info(bench->asset);
-    bench->ranges = zeroed(bench->info->max_ranges, sizeof *bench->ranges);
-    bench->palette = zeroed(sunder_part_get_info(bench->merged)->joint_count, sizeof *bench->palette);
-    bench->points = zeroed(2 * (size_t)sunder_part_get_info(bench->info->part)->mesh->vertex_count,
-                           sizeof *bench->points);
-    posture_set(&bench->pose, bench->merged, sunder_part_get_info(bench->merged)->clips, 0.3);
+    bench->ranges = xcalloc(bench->info->max_ranges, sizeof *bench->ranges);
+    bench->palette = xcalloc(sunder_part_get_info(bench->merged)->joint_count, sizeof *bench->palette);
+    bench->points = xcalloc(2 * (size_t)sunder_part_get_info(bench->info->part)->mesh->vertex_count,
+                            sizeof *bench->points);
+    part_pose_sample(&bench->pose, bench->merged, sunder_part_get_info(bench->merged)->clips, 0.3);
 }
 
 static void pose_character(character_bench *bench, sunder_character *character)
@@ -92,21 +92,21 @@ static double time_skinning(character_bench *bench, const sunder_character *char
     sunder_vec3 *normals = bench->points + sunder_part_get_info(part)->mesh->vertex_count;
     double start = 0;
     for (int k = 0; k < 2; k++) {
-        start = milliseconds();
+        start = now_ms();
         sunder_part_palette(part, bench->pose.matrices, bench->palette);
         if (character)
             sunder_character_skin(character, bench->palette, NULL, bench->points, normals, NULL);
         else
             sunder_part_skin(part, bench->palette, NULL, bench->points, normals, NULL);
     }
-    return milliseconds() - start;
+    return now_ms() - start;
 }
 
 static void compare_levels(character_bench *bench)
 {
     const sunder_part_info *part = sunder_part_get_info(bench->info->part);
-    uint32_t *indices = zeroed(part->mesh->index_count, sizeof *indices);
-    sunder_section *sections = zeroed(part->section_count, sizeof *sections);
+    uint32_t *indices = xcalloc(part->mesh->index_count, sizeof *indices);
+    sunder_section *sections = xcalloc(part->section_count, sizeof *sections);
     double times[3][RUNS];
     size_t calls = 0;
     sunder_part *merged = NULL;
@@ -114,22 +114,22 @@ static void compare_levels(character_bench *bench)
         double start;
         // The second pass is timed, with warm caches.
         for (int k = 0; k < 2; k++) {
-            start = milliseconds();
+            start = now_ms();
             sunder_part_destroy(merged);
             must(bench->context, sunder_merge(bench->context, bench->items, COUNT_OF(bench->items),
                                               &(sunder_merge_desc){0}, &merged));
-            times[0][i] = milliseconds() - start;
+            times[0][i] = now_ms() - start;
         }
         calls -= bench->counts.calls;
         for (int copies = 0; copies < 2; copies++) {
-            start = milliseconds();
+            start = now_ms();
             for (uint32_t k = 0; k < CHANGES; k++) {
                 must(bench->context,
                      sunder_character_set_level(bench->context, *bench->crowd, "thigh.r", k % 4));
                 copies ? sunder_character_gather(*bench->crowd, indices, sections)
                        : sunder_character_get_ranges(*bench->crowd, bench->ranges);
             }
-            times[1 + copies][i] = (milliseconds() - start) / CHANGES;
+            times[1 + copies][i] = (now_ms() - start) / CHANGES;
         }
         calls += bench->counts.calls;
     }
@@ -159,9 +159,9 @@ static void compare_severing(character_bench *bench)
         for (int i = 0; i < RUNS; i++) {
             must(bench->context, sunder_character_reset(bench->context, *bench->crowd, 0));
             times[0][i] = time_skinning(bench, NULL);
-            double start = milliseconds();
+            double start = now_ms();
             sever_and_release(bench, *bench->crowd, bones[b]);
-            times[1][i] = milliseconds() - start;
+            times[1][i] = now_ms() - start;
         }
         double skin = quantile(times[0], RUNS, 0.5), cut = quantile(times[1], RUNS, 0.5);
         printf("| %s | %.1f | %.1f |", bones[b], 1000 * skin, 1000 * cut);
@@ -172,7 +172,7 @@ static void compare_severing(character_bench *bench)
 
 typedef struct slice_case {
     const char *name;
-    vector point, normal;
+    dvec3 point, normal;
 } slice_case;
 
 static void compare_slicing(character_bench *bench, const char *model_name, sunder_character *character)
@@ -190,10 +190,10 @@ static void compare_slicing(character_bench *bench, const char *model_name, sund
         for (int i = 0; i < RUNS; i++) {
             must(bench->context, sunder_character_reset(bench->context, character, 0));
             times[0][i] = time_skinning(bench, character);
-            double start = milliseconds();
+            double start = now_ms();
             must(bench->context, sunder_character_slice(bench->context, character, &blade, NULL));
             pieces = release_limbs(character);
-            times[1][i] = milliseconds() - start;
+            times[1][i] = now_ms() - start;
         }
         double skin = quantile(times[0], RUNS, 0.5), slice = quantile(times[1], RUNS, 0.5);
         printf("| %s | %s | %u | %.1f | %.0f |", model_name, cut->name, pieces, 1000 * skin, 1000 * slice);
@@ -226,7 +226,7 @@ static void run_crowd(character_bench *bench, size_t bytes)
 {
     double times[RUNS];
     for (int frame = 0; frame < RUNS; frame++) {
-        double start = milliseconds();
+        double start = now_ms();
         for (int i = 0; i < CROWD; i++) {
             pose_character(bench, bench->crowd[i]);
             if ((i + frame) % 10 == 0)
@@ -238,7 +238,7 @@ static void run_crowd(character_bench *bench, size_t bytes)
             }
             sunder_character_get_ranges(bench->crowd[i], bench->ranges);
         }
-        times[frame] = milliseconds() - start;
+        times[frame] = now_ms() - start;
     }
     size_t poses = 2 * sizeof(sunder_matrix) * BONES;
     print_heading("A crowd",
@@ -250,7 +250,7 @@ static void run_crowd(character_bench *bench, size_t bytes)
 
 void bench_characters(sunder_context *context)
 {
-    character_bench *bench = zeroed(1, sizeof *bench);
+    character_bench *bench = xcalloc(1, sizeof *bench);
     bench->context = tallied_context(&bench->counts);
     bake_mannequin(bench);
     must(context, sunder_limb_pool_create(context, 64, 8 * bench->info->limb_bytes, &bench->pool));
@@ -272,7 +272,7 @@ void bench_characters(sunder_context *context)
     sunder_part_destroy(bench->merged);
     for (size_t i = 0; i < COUNT_OF(bench->items); i++)
         sunder_part_destroy(bench->parts[i]);
-    posture_free(&bench->pose);
+    part_pose_free(&bench->pose);
     sunder_context_destroy(bench->context);
     free(bench->ranges);
     free(bench->palette);

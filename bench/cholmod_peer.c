@@ -154,11 +154,11 @@ comparison compare_with_cholmod(const blocks *model, const sunder_structure *str
     for (uint32_t i = 0; i < model->chunk_count; i++)
         ((double *)weights->x)[6 * (size_t)i + 1] = -9.81 * model->chunks[i].mass;
 
-    double start = milliseconds();
+    double start = now_ms();
     cholmod_factor *factor = cholmod_analyze(stiffness, &common);
     cholmod_factorize(stiffness, factor, &common);
     cholmod_dense *motions = cholmod_solve(CHOLMOD_A, factor, weights, &common);
-    double spent = milliseconds() - start;
+    double spent = now_ms() - start;
     if (common.status != CHOLMOD_OK)
         abort();
 

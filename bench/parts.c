@@ -32,21 +32,21 @@ void bench_merge(sunder_context *context)
     must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
     size_t bytes = part_bytes(sunder_part_get_info(merged));
     uint32_t triangles = sunder_part_get_info(merged)->mesh->index_count / 3;
-    char *from = zeroed(bytes, 1), *volatile to = zeroed(bytes, 1);
+    char *from = xcalloc(bytes, 1), *volatile to = xcalloc(bytes, 1);
     double merges[RUNS], copies[RUNS];
     memset(from, 1, bytes);
     // Each runs twice in a row, and the second counts, so that both find their data in the caches.
     for (int i = 0; i < 2 * RUNS; i += 2) {
         for (int k = 0; k < 2; k++) {
-            double start = milliseconds();
+            double start = now_ms();
             sunder_part_destroy(merged);
             must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
-            merges[i / 2] = milliseconds() - start;
+            merges[i / 2] = now_ms() - start;
         }
         for (int k = 0; k < 2; k++) {
-            double start = milliseconds();
+            double start = now_ms();
             memcpy(to, from, bytes);
-            copies[i / 2] = milliseconds() - start;
+            copies[i / 2] = now_ms() - start;
         }
     }
     double merge = quantile(merges, RUNS, 0.5), copy = quantile(copies, RUNS, 0.5);
@@ -65,9 +65,9 @@ void bench_merge(sunder_context *context)
 static void compare_skinning(const sunder_part_info *info, const sunder_matrix *palette, uint32_t influences)
 {
     size_t count = info->mesh->vertex_count;
-    uint16_t *joints = zeroed(count * influences, sizeof *joints);
-    float *weights = zeroed(count * influences, sizeof *weights),
-          *results = zeroed(12 * count, sizeof *results);
+    uint16_t *joints = xcalloc(count * influences, sizeof *joints);
+    float *weights = xcalloc(count * influences, sizeof *weights),
+          *results = xcalloc(12 * count, sizeof *results);
     for (size_t i = 0; i < count * influences; i++) {
         joints[i] =
             (uint16_t)((info->joint_indices[i / influences * 4] + i % influences) % info->joint_count);
@@ -83,9 +83,9 @@ static void compare_skinning(const sunder_part_info *info, const sunder_matrix *
                         (uint32_t)count,
                         {info->mesh->positions.data, info->mesh->normals.data},
                         {output, output + 3 * count}};
-        double start = milliseconds();
+        double start = now_ms();
         (i % 2 ? su_skin : scalar_skin)(&job);
-        times[i % 2][i / 2] = milliseconds() - start;
+        times[i % 2][i / 2] = now_ms() - start;
     }
     double scalar = quantile(times[0], RUNS, 0.5), simd = quantile(times[1], RUNS, 0.5);
     printf("| %zu | %u | %.3f | %.3f |", count, influences, scalar, simd);
@@ -102,17 +102,17 @@ static void compare_skinning(const sunder_part_info *info, const sunder_matrix *
 void bench_skin(sunder_context *context)
 {
     sunder_part *body;
-    posture pose = {0};
+    part_pose pose = {0};
     must(context, mannequin_part(context, GARMENT_BODY, 5, &body));
     const sunder_part_info *info = sunder_part_get_info(body);
-    sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
-    posture_set(&pose, body, info->clips, 0.3);
+    sunder_matrix *palette = xcalloc(info->joint_count, sizeof *palette);
+    part_pose_sample(&pose, body, info->clips, 0.3);
     sunder_part_palette(body, pose.matrices, palette);
     print_heading("Skinning positions and normals beside the scalar build",
                   "Vertices | Influences | Scalar, ms | SIMD, ms | Faster | Same bits");
     compare_skinning(info, palette, 4);
     compare_skinning(info, palette, 8);
     free(palette);
-    posture_free(&pose);
+    part_pose_free(&pose);
     sunder_part_destroy(body);
 }

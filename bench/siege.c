@@ -25,18 +25,18 @@ typedef struct timings {
     int count;
 } timings;
 
-static void open_siege(stage *scene)
+static void open_siege(scene_runner *scene)
 {
-    must(scene->context, build_siege_of(scene, SOLDIERS));
-    must(scene->context, stage_start(scene, NULL));
+    must(scene->context, build_siege_with_soldiers(scene, SOLDIERS));
+    must(scene->context, scene_start(scene, NULL));
 }
 
-static void time_step(stage *scene, timings *steps)
+static void time_step(scene_runner *scene, timings *steps)
 {
-    double start = milliseconds_on(CLOCK_THREAD_CPUTIME_ID), now[ROW_COUNT];
-    must(scene->context, stage_advance(scene, 1.0 / STEPS_PER_SECOND));
-    now[WHOLE_STEP] = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
-    memcpy(now, scene->watch.spent, sizeof scene->watch.spent);
+    double start = clock_ms(CLOCK_THREAD_CPUTIME_ID), now[ROW_COUNT];
+    must(scene->context, scene_advance(scene, 1.0 / STEPS_PER_SECOND));
+    now[WHOLE_STEP] = clock_ms(CLOCK_THREAD_CPUTIME_ID) - start;
+    memcpy(now, scene->timer.spent, sizeof scene->timer.spent);
     now[SUNDER_ONLY] = now[WHOLE_STEP] - now[SUNDER_PHASE_ENGINE];
     for (int row = 0; row < ROW_COUNT; row++)
         steps->spent[row][steps->count] = now[row];
@@ -51,7 +51,7 @@ static double mean_of(const double *values, int count)
     return sum / count;
 }
 
-static void play_round(stage *scene, timings *steps)
+static void play_round(scene_runner *scene, timings *steps)
 {
     uint32_t chunks = 0, fallen = 0, most_awake = 0;
     int first = steps->count;
@@ -61,14 +61,14 @@ static void play_round(stage *scene, timings *steps)
         most_awake = (uint32_t)fmax(most_awake, sunder_world_get_info(scene->world)->awake_count);
     }
     for (uint32_t i = 0; i < scene->placements.count; i++)
-        chunks += stage_actor(scene, i)->chunk_count;
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        fallen += sunder_world_get_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
-    printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->roles.count,
+        chunks += scene_object_chunks(scene, i)->chunk_count;
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        fallen += sunder_world_get_character(scene->world, scene->characters.items[i].id)->is_ragdoll;
+    printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->characters.count,
            scene->broken_count, most_awake, fallen,
            mean_of(steps->spent[SUNDER_ONLY] + first, steps->count - first) /
                mean_of(steps->spent[WHOLE_STEP] + first, steps->count - first));
-    must(scene->context, stage_rewind(scene));
+    must(scene->context, scene_rewind(scene));
 }
 
 static void print_step_times(timings *steps)
@@ -95,15 +95,15 @@ static void print_step_times(timings *steps)
 // Plays several rounds, since no two break alike.
 void bench_siege(sunder_context *context)
 {
-    timings *steps = zeroed(1, sizeof *steps);
-    stage scene = {.context = context, .watch.counts_cpu = true};
+    timings *steps = xcalloc(1, sizeof *steps);
+    scene_runner scene = {.context = context, .timer.counts_cpu = true};
     open_siege(&scene);
     print_heading("The scene siege, round by round",
                   "Backend | Chunks | Soldiers | Bonds broken | Most awake | Fallen | Sunder's share");
     for (int round = 0; round < ROUNDS; round++)
         play_round(&scene, steps);
     print_step_times(steps);
-    stage_free(&scene);
+    scene_free(&scene);
     free(steps);
 }
 
@@ -123,23 +123,23 @@ void bench_soak(sunder_context *context)
 {
     (void)context;
     tally counts = {0};
-    stage scene = {.context = tallied_context(&counts)};
+    scene_runner scene = {.context = tallied_context(&counts)};
     open_siege(&scene);
     print_heading("The scene siege, broken and reset in one world",
                   "Minutes | Resets | Bonds broken | Sunder holds, MB | The heap, MB");
     for (int row = 1, resets = 0; row <= SOAK_REPORTS; row++) {
         double sunder_bytes = 0, heap = 0;
-        for (; stage_time(&scene) < 60.0 * SOAK_MINUTES * row / SOAK_REPORTS; resets++) {
+        for (; scene_time(&scene) < 60.0 * SOAK_MINUTES * row / SOAK_REPORTS; resets++) {
             for (int step = 0; step < STEPS; step++)
-                must(scene.context, stage_advance(&scene, 1.0 / STEPS_PER_SECOND));
-            must(scene.context, stage_rewind(&scene));
+                must(scene.context, scene_advance(&scene, 1.0 / STEPS_PER_SECOND));
+            must(scene.context, scene_rewind(&scene));
             sunder_bytes = fmax(sunder_bytes, (double)counts.bytes);
             heap = fmax(heap, heap_bytes());
         }
-        printf("| %.1f | %d | %u | %.2f | %.2f |\n", stage_time(&scene) / 60, resets, scene.broken_count,
+        printf("| %.1f | %d | %u | %.2f | %.2f |\n", scene_time(&scene) / 60, resets, scene.broken_count,
                sunder_bytes / 1e6, heap / 1e6);
         fflush(stdout);
     }
-    stage_free(&scene);
+    scene_free(&scene);
     sunder_context_destroy(scene.context);
 }

@@ -41,7 +41,7 @@ static walkers *create_walkers(sunder_context *context, walk_case kind)
         {-0.03f, 0, -0.1f},      {0.03f, 0, -0.1f},      {-0.05f, 0, 0.08f},     {0.05f, 0, 0.08f},
         {-0.025f, 0.01f, 0.18f}, {0.025f, 0.01f, 0.18f}, {-0.04f, 0.12f, -0.1f}, {0.04f, 0.12f, -0.1f},
         {-0.04f, 0.12f, 0},      {0.04f, 0.12f, 0},      {-0.03f, 0.05f, 0.17f}, {0.03f, 0.05f, 0.17f}};
-    walkers *group = zeroed(1, sizeof *group);
+    walkers *group = xcalloc(1, sizeof *group);
     must(context, sunder_snow_create(context, &group->snow));
     group->kind = kind;
     group->snow->kernels = kind.scalar ? &scalar_snow_kernels : &su_snow_kernels;
@@ -94,7 +94,7 @@ static void run_frame(sunder_context *context, walkers *group, int frame, bool m
     static int8_t normals[4 * STAGING];
     for (int i = 0; i < FEET; i++)
         poses[i] = foot_pose(&group->kind, i, moves ? frame : FRAMES - 1);
-    double start = milliseconds();
+    double start = now_ms();
     for (int i = 0; i < FEET; i++)
         must(context, sunder_snow_press(context, group->snow, group->feet[i], &poses[i], false, NULL));
     uint32_t count;
@@ -108,7 +108,7 @@ static void run_frame(sunder_context *context, walkers *group, int frame, bool m
                       (uint8_t)normals[4 * (middle % texels_in(changes[i]))];
         group->texels += texels_in(changes[i]);
     }
-    group->times[frame] = milliseconds() - start;
+    group->times[frame] = now_ms() - start;
 }
 
 // The baseline, which a render-target method runs for each object: blends a depth image into the whole height
@@ -116,7 +116,7 @@ static void run_frame(sunder_context *context, walkers *group, int frame, bool m
 static double pass_over_whole_map(float *restrict heights, const float *restrict image,
                                   uint32_t *restrict normals)
 {
-    double start = milliseconds();
+    double start = now_ms();
     for (size_t i = 0; i < (size_t)MAP_SIDE * MAP_SIDE; i++)
         heights[i] = image[i] < heights[i] ? image[i] : heights[i];
     for (size_t i = MAP_SIDE; i < (size_t)MAP_SIDE * (MAP_SIDE - 1); i++) {
@@ -126,7 +126,7 @@ static double pass_over_whole_map(float *restrict heights, const float *restrict
                      (uint32_t)(int32_t)(0.04f * unit + 128.5f) << 8 |
                      (uint32_t)(int32_t)(z * unit + 128.5f) << 16;
     }
-    return milliseconds() - start;
+    return now_ms() - start;
 }
 
 static double median_frame_time(walkers *group)
@@ -156,9 +156,9 @@ static void print_snow_tables(sunder_context *context, walkers **cases, size_t c
     double idle[FRAMES];
     for (int frame = 0; frame < FRAMES; frame++) {
         run_frame(context, cases[0], frame, false);
-        double start = milliseconds();
+        double start = now_ms();
         sunder_surface_take_changes(cases[0]->surface, NULL);
-        idle[frame] = milliseconds() - start;
+        idle[frame] = now_ms() - start;
     }
     const sunder_surface_info *info = sunder_surface_get_info(cases[0]->surface);
     printf(" %.3f | %.4f |", median_frame_time(cases[0]), quantile(idle, FRAMES, 0.5));
@@ -177,7 +177,7 @@ void bench_snow(sunder_context *context)
         COUNT = COUNT_OF(CASES)
     };
     size_t texels = (size_t)MAP_SIDE * MAP_SIDE;
-    float *maps = zeroed(3 * texels, sizeof *maps);
+    float *maps = xcalloc(3 * texels, sizeof *maps);
     for (size_t i = 0; i < 3 * texels; i++)
         maps[i] = (float)(i % 97) * 0.002f;
     walkers *cases[COUNT] = {0};

@@ -1,8 +1,8 @@
 // Times the split of one chunk, in a small structure and in a large one.
-#include "demos/models/shapes.h"
 #include "measure.h"
 #include "shared/backends.h"
 #include "shared/common.h"
+#include "shared/shapes.h"
 
 #define EDGE 0.5
 
@@ -20,10 +20,10 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t side)
                   (sunder_vec3){(float)(side * EDGE), (float)(side * EDGE), EDGE});
     sunder_mesh mesh = shape_mesh(&model);
     sunder_fracture_desc desc = sunder_fracture_desc_default();
-    vector *sites = zeroed((size_t)side * side, sizeof *sites);
+    dvec3 *sites = xcalloc((size_t)side * side, sizeof *sites);
     for (uint32_t row = 0; row < side; row++)
         for (uint32_t column = 0; column < side; column++)
-            sites[desc.site_count++] = times((vector){column + 0.5, row + 0.5, 0.5}, EDGE);
+            sites[desc.site_count++] = scale((dvec3){column + 0.5, row + 0.5, 0.5}, EDGE);
     desc.sites = sites;
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
     sunder_breakable *wall = NULL;
@@ -37,13 +37,13 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t side)
 static sunder_damage make_hit(const sunder_breakable *wall, uint32_t side, uint32_t number)
 {
     uint32_t row = number / 4, stride = side / 5;
-    vector centre = times((vector){(number % 4 + 1) * stride + 0.5, (row + 1) * stride + 0.5, 0.5}, EDGE);
+    dvec3 centre = scale((dvec3){(number % 4 + 1) * stride + 0.5, (row + 1) * stride + 0.5, 0.5}, EDGE);
     sunder_damage hit = sunder_damage_default();
     hit.kind = SUNDER_DAMAGE_IMPACT;
     for (hit.chunk = 0;
-         norm(plus(sunder_breakable_get_chunk(wall, hit.chunk)->centre, centre, -1)) > EDGE / 4;)
+         length(add_scaled(sunder_breakable_get_chunk(wall, hit.chunk)->centre, centre, -1)) > EDGE / 4;)
         hit.chunk++;
-    hit.point = plus(centre, (vector){0.1, 0.2, 0.5}, EDGE);
+    hit.point = add_scaled(centre, (dvec3){0.1, 0.2, 0.5}, EDGE);
     hit.impulse.z = -20;
     hit.duration = 1e-4;
     hit.local = true;
@@ -59,16 +59,16 @@ static void time_structure(sunder_context *context, const sunder_breakable *wall
     sunder_structure *structure = NULL;
     must(context, sunder_bond_graph_create(context, &desc, &graph));
     must(context, sunder_structure_create(context, graph, NULL, &structure));
-    double start = milliseconds();
+    double start = now_ms();
     must(context, sunder_structure_reserve(context, structure, 32, 256));
-    times_ms[HITS] = milliseconds() - start;
+    times_ms[HITS] = now_ms() - start;
     for (uint32_t i = 0; i < HITS; i++) {
         sunder_damage hit = make_hit(wall, side, i);
         sunder_impact_desc impact = {hit.chunk, hit.point, PIECES, .seed = i};
-        start = milliseconds();
+        start = now_ms();
         must(context, sunder_structure_fracture(context, structure, wall, &impact, NULL));
         must(context, sunder_structure_update(context, structure, 0));
-        times_ms[i] = milliseconds() - start;
+        times_ms[i] = now_ms() - start;
     }
     if (!sunder_structure_get_split(structure, HITS - 1))
         abort();
@@ -100,10 +100,10 @@ static void time_world(sunder_context *context, const char *backend, const sunde
     must(context, sunder_world_step(context, world));
     for (uint32_t i = 0; i < HITS; i++) {
         sunder_damage hit = make_hit(wall, side, i);
-        double start = milliseconds();
+        double start = now_ms();
         must(context, sunder_world_damage(context, world, id, &hit));
         must(context, sunder_world_step(context, world));
-        times_ms[i] = milliseconds() - start;
+        times_ms[i] = now_ms() - start;
     }
     if (!sunder_structure_get_split(sunder_world_get_instance(world, id)->structure, HITS - 1))
         abort();
@@ -145,8 +145,8 @@ void bench_split(sunder_context *context)
     print_heading("Breaking one chunk into 20 at an impact",
                   "Median | Of 100 chunks, ms | Of 10,000, ms | Ratio");
     print_row(context, NULL, walls, SIDES);
-    for (uint32_t i = 0; built_backend(i); i++)
-        print_row(context, built_backend(i), walls, SIDES);
+    for (uint32_t i = 0; get_backend_name(i); i++)
+        print_row(context, get_backend_name(i), walls, SIDES);
     sunder_breakable_destroy(walls[0]);
     sunder_breakable_destroy(walls[1]);
 }

@@ -53,9 +53,9 @@ static sunder_structure *unsolved_structure(sunder_context *context, const sunde
 
 static double timed_update(sunder_context *context, sunder_structure *structure, uint32_t budget)
 {
-    double start = milliseconds();
+    double start = now_ms();
     must(context, sunder_structure_update(context, structure, budget));
-    return milliseconds() - start;
+    return now_ms() - start;
 }
 
 void bench_solve(sunder_context *context)
@@ -131,10 +131,10 @@ static double time_hits(sunder_context *context, uint32_t width, uint32_t height
             must(context, sunder_structure_create(context, graph, NULL, &structure));
         }
         damage.point = (sunder_dvec3){2 + column * step_x, 2 + row * step_y, 0.5};
-        double start = milliseconds();
+        double start = now_ms();
         must(context, sunder_structure_damage(context, structure, &damage));
         must(context, sunder_structure_update(context, structure, 0));
-        times[i] = 1e3 * (milliseconds() - start);
+        times[i] = 1e3 * (now_ms() - start);
         if (sunder_structure_get_info(structure)->island_count != 1 + 4 * (cell + 1))
             must(context,
                  sunder_context_fail(context, SUNDER_INVALID_DATA, "a hit did not free four chunks"));

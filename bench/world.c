@@ -1,8 +1,8 @@
 // Times a world against one jointed body for each chunk, and Sunder's part of the steps of a collapse.
-#include "demos/models/shapes.h"
 #include "measure.h"
 #include "shared/backends.h"
 #include "shared/common.h"
+#include "shared/shapes.h"
 
 #define STEP (1.0f / 60)
 #define CALL(physics, function, ...) (physics)->function((physics)->self, __VA_ARGS__)
@@ -24,9 +24,9 @@ static struct {
 
 static void timed_step(void *self, float seconds)
 {
-    double start = milliseconds();
+    double start = now_ms();
     engine.step(self, seconds);
-    engine.milliseconds = milliseconds() - start;
+    engine.milliseconds = now_ms() - start;
 }
 
 typedef struct bench_world {
@@ -95,7 +95,7 @@ static void add_instances(sunder_context *context, bench_world *scene, const sun
     must(context, sunder_world_add_asset(context, scene->world, &asset, &desc.asset));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = i / 20;
-        desc.transform.position = (vector){count > 1 ? 9.0 * (i % 20) - 90 : 0, 0, z + 2.0 * row};
+        desc.transform.position = (dvec3){count > 1 ? 9.0 * (i % 20) - 90 : 0, 0, z + 2.0 * row};
         must(context, sunder_world_add_instance(context, scene->world, &desc, NULL));
     }
 }
@@ -107,7 +107,7 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
                         joint_list *joints)
 {
     const sunder_breakable_info *info = sunder_breakable_get_info(wall);
-    sunder_body_id *bodies = zeroed(info->chunk_count, sizeof *bodies);
+    sunder_body_id *bodies = xcalloc(info->chunk_count, sizeof *bodies);
     for (uint32_t i = 0; i < info->chunk_count; i++) {
         const sunder_chunk *chunk = sunder_breakable_get_chunk(wall, i);
         const sunder_collider *hull = sunder_breakable_get_collider(wall, chunk->first_collider);
@@ -132,10 +132,10 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
         sunder_joint_desc desc = sunder_joint_desc_default();
         for (int side = 0; side < 2; side++) {
             uint32_t chunk = side ? bond->b : bond->a;
-            vector arm = plus(bond->centroid,
-                              chunk == SUNDER_GROUND ? (vector){0, -5, 0}
-                                                     : sunder_breakable_get_chunk(wall, chunk)->centre,
-                              -1);
+            dvec3 arm = add_scaled(bond->centroid,
+                                   chunk == SUNDER_GROUND ? (dvec3){0, -5, 0}
+                                                          : sunder_breakable_get_chunk(wall, chunk)->centre,
+                                   -1);
             desc.bodies[side] = chunk == SUNDER_GROUND ? ground : bodies[chunk];
             desc.positions[side] = (sunder_vec3){(float)arm.x, (float)arm.y, (float)arm.z};
         }
@@ -158,10 +158,10 @@ static double time_hits(sunder_context *context, const char *backend, const sund
     for (int i = 0; i < PEBBLES; i++) {
         sunder_prop_desc pebble = sunder_prop_desc_default();
         pebble.mass = 0.2;
-        pebble.transform.position = (vector){i, 0.05, 20};
+        pebble.transform.position = (dvec3){i, 0.05, 20};
         pebbles[i] = add_prop(context, &scene, &(sunder_shape_desc){.radius = 0.04f}, pebble);
     }
-    double start = milliseconds();
+    double start = now_ms();
     for (int step = 0; step < HIT_STEPS; step++) {
         int shot = step / STEPS_BETWEEN_PEBBLES;
         sunder_body_state thrown = {.rotation.w = 1, .velocity.z = -20, .awake = true};
@@ -173,7 +173,7 @@ static double time_hits(sunder_context *context, const char *backend, const sund
         else
             must(context, sunder_world_step(context, scene.world));
     }
-    double mean = (milliseconds() - start) / HIT_STEPS;
+    double mean = (now_ms() - start) / HIT_STEPS;
     for (uint32_t i = 0; i < joints.count; i++)
         CALL(scene.physics, destroy_joint, joints.items[i]);
     free(joints.items);
@@ -186,12 +186,12 @@ void bench_joints(sunder_context *context)
     print_heading("A wall of 500 chunks under small hits, beside fixed joints",
                   "Backend | Joints, ms a step | Sunder, ms | Faster");
     sunder_breakable *wall = make_wall(context, 500);
-    for (uint32_t i = 0; built_backend(i); i++) {
+    for (uint32_t i = 0; get_backend_name(i); i++) {
         double times[2][RUNS];
         for (int run = 0; run < 2 * RUNS; run++)
-            times[run % 2][run / 2] = time_hits(context, built_backend(i), wall, run % 2);
+            times[run % 2][run / 2] = time_hits(context, get_backend_name(i), wall, run % 2);
         double ours = quantile(times[0], RUNS, 0.5), theirs = quantile(times[1], RUNS, 0.5);
-        printf("| %s | %.2f | %.3f |", built_backend(i), theirs, ours);
+        printf("| %s | %.2f | %.3f |", get_backend_name(i), theirs, ours);
         print_ratio(theirs / ours, 20, 0);
         puts("");
     }
@@ -200,9 +200,9 @@ void bench_joints(sunder_context *context)
 
 static double timed_world_step(sunder_context *context, sunder_world *world)
 {
-    double start = milliseconds();
+    double start = now_ms();
     must(context, sunder_world_step(context, world));
-    return milliseconds() - start;
+    return now_ms() - start;
 }
 
 // Takes up the ids of the idle instances, so that the engine solves both collapses in the same order.
@@ -235,7 +235,7 @@ static void time_collapse(sunder_context *context, const char *backend, const su
             add_placeholder_bodies(scenes[crowded].physics);
         for (int i = 0; i < 6; i++)
             must(context, sunder_world_blast(context, scenes[crowded].world,
-                                             (vector){4.0 * (i % 3), 1.3, i < 3 ? 2 : 6}, 2.9, 8, 0));
+                                             (dvec3){4.0 * (i % 3), 1.3, i < 3 ? 2 : 6}, 2.9, 8, 0));
     }
     for (int step = 0; step < COLLAPSE_STEPS; step++) {
         double with_idle = step % 2 ? timed_world_step(context, scenes[1].world) : 0,
@@ -266,8 +266,8 @@ void bench_collapse(sunder_context *context)
     shape model = {0};
     shape_add_building(&model, 4);
     sunder_breakable *building = fracture_shape(context, &model, 2000), *wall = make_wall(context, 100);
-    for (uint32_t i = 0; built_backend(i); i++)
-        time_collapse(context, built_backend(i), building, wall);
+    for (uint32_t i = 0; get_backend_name(i); i++)
+        time_collapse(context, get_backend_name(i), building, wall);
     sunder_breakable_destroy(building);
     sunder_breakable_destroy(wall);
 }

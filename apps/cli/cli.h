@@ -47,7 +47,7 @@ typedef struct command {
     sunder_breakable *breakable;
     sunder_bond_graph *graph;
     sunder_structure *structure;
-    stage scene;
+    scene_runner scene;
     sunder_wardrobe *wardrobe;
     sunder_part *part;
     sunder_character_asset *character_asset;

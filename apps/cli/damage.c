@@ -23,7 +23,7 @@ typedef struct damage_job {
     LIST(const sunder_limb *) limbs;
     sunder_limb_pool *pool;
     sunder_character *character;
-    posture pose;
+    part_pose pose;
     json_t *report;
 } damage_job;
 
@@ -31,7 +31,7 @@ typedef struct damage_job {
 static int read_bone_action(damage_job *job, const option *opt)
 {
     size_t size = strlen(opt->value);
-    damage_action next = {opt->name, memcpy(zeroed(size + 1, 1), opt->value, size), .level = 0};
+    damage_action next = {opt->name, memcpy(xcalloc(size + 1, 1), opt->value, size), .level = 0};
     APPEND(job->actions, next);
     APPEND(job->bones, next.bone);
     if (!is_option(opt, "level"))
@@ -101,7 +101,7 @@ static sunder_result create_posed_character(damage_job *job)
     TRY(sunder_character_create(context, &(sunder_character_desc){NULL, job->pool, (uint64_t)job->seed},
                                 &job->character));
     TRY(sunder_character_initialise(context, job->character, job->cmd->character_asset));
-    posture_set(&job->pose, asset->part, clip, job->time);
+    part_pose_sample(&job->pose, asset->part, clip, job->time);
     sunder_transform origin = sunder_transform_at(0, 0, 0);
     return sunder_character_set_pose(context, job->character, &origin, job->pose.matrices,
                                      job->pose.morph_weights, 0);
@@ -199,7 +199,7 @@ static sunder_result damage_and_export(damage_job *job)
     TRY(sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input,
                                   &(sunder_rig_desc){job->config, job->bones.items, job->bones.count, NULL},
                                   &cmd->character_asset, &output.source));
-    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     TRY(fail_in(cmd->context, cmd->input, create_posed_character(job)));
     for (uint32_t i = 0; i < job->actions.count; i++)
         TRY(fail_in(cmd->context, cmd->input, apply_action(job, &job->actions.items[i])));
@@ -235,7 +235,7 @@ static int run_damage(command *cmd)
     int status = damage_and_report(&job);
     sunder_character_destroy(job.character);
     sunder_limb_pool_destroy(job.pool);
-    posture_free(&job.pose);
+    part_pose_free(&job.pose);
     json_decref(job.report);
     for (uint32_t i = 0; i < job.actions.count; i++)
         free(job.actions.items[i].bone);

@@ -26,7 +26,7 @@ typedef struct demo_job {
 static sunder_result start_demo(command *cmd, demo_job *job, const demo *chosen)
 {
     TRY(chosen->build(&cmd->scene));
-    TRY(stage_start(&cmd->scene, job->backend));
+    TRY(scene_start(&cmd->scene, job->backend));
     if (job->viewer.renderer)
         view_set_scene(&job->viewer, &cmd->scene, &(camera){chosen->eye, chosen->target});
     return SUNDER_OK;
@@ -73,7 +73,7 @@ static sunder_result add_webp_frame(command *cmd, demo_job *job)
 
 static sunder_result write_demo_files(command *cmd, demo_job *job, const demo *chosen)
 {
-    stage *scene = &cmd->scene;
+    scene_runner *scene = &cmd->scene;
     char path[4200];
     if (view_open(&job->viewer, cmd->context, NULL) != SUNDER_OK) {
         snprintf(path, sizeof path, "no stills: %s", sunder_error_message(cmd->context));
@@ -94,7 +94,7 @@ static sunder_result write_demo_files(command *cmd, demo_job *job, const demo *c
             TRY(add_webp_frame(cmd, job));
         if (step == lround(chosen->still_times[still] * STEPS_PER_SECOND) && ++still && job->viewer.renderer)
             TRY(save_still(cmd, job, chosen, still));
-        TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
+        TRY(scene_advance(scene, 1.0 / STEPS_PER_SECOND));
     }
     snprintf(path, sizeof path, "%s/%s.webp", job->folder, chosen->name);
     if (job->webp.encoder)
@@ -118,7 +118,7 @@ static sunder_result play_or_write(command *cmd, demo_job *job, const demo *chos
     (void)mkdir(job->folder, 0777);
     for (const demo *next = chosen; next < (job->shows_all ? DEMOS + DEMO_COUNT : chosen + 1); next++) {
         view_close(&job->viewer);
-        stage_free(&cmd->scene);
+        scene_free(&cmd->scene);
         sunder_result result = write_demo_files(cmd, job, next);
         recording_free(&job->recording);
         webp_writer_free(&job->webp);

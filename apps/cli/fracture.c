@@ -28,7 +28,7 @@ static void clear_bar(step_times *times)
 static void begin_step(void *user, bake_step next)
 {
     step_times *times = user;
-    times->starts[next] = milliseconds();
+    times->starts[next] = now_ms();
     clear_bar(times);
     if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PROGRESS_DELAY_MS &&
         isatty(STDERR_FILENO)) {

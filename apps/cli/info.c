@@ -102,7 +102,7 @@ static int run_info(command *cmd)
     if (load_input(cmd) != SUNDER_OK)
         return input_error(cmd, NULL);
     const sunder_model_info *info = sunder_model_get_info(cmd->model);
-    sunder_model_hint_at_units(cmd->context, cmd->model, info->meshes, info->mesh_count);
+    sunder_model_warn_about_units(cmd->context, cmd->model, info->meshes, info->mesh_count);
     if (sunder_solid_create(cmd->context, info->meshes, info->mesh_count, NULL, &cmd->solid) != SUNDER_OK) {
         char warning[1200];
         snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", cmd->input,

@@ -139,10 +139,10 @@ static int run_verb(const verb *chosen, char **words, int count)
         }
     }
     command cmd = {.verb = chosen,
-                   .inputs = zeroed((size_t)count, sizeof(char *)),
-                   .settings = zeroed((size_t)count + 1, sizeof(option))};
+                   .inputs = xcalloc((size_t)count, sizeof(char *)),
+                   .settings = xcalloc((size_t)count + 1, sizeof(option))};
     int status = parse_and_run(&cmd, words);
-    stage_free(&cmd.scene);
+    scene_free(&cmd.scene);
     sunder_character_asset_destroy(cmd.character_asset);
     sunder_part_destroy(cmd.part);
     sunder_wardrobe_destroy(cmd.wardrobe);

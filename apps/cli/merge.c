@@ -5,7 +5,7 @@ static sunder_result merge_and_export(command *cmd, const sunder_outfit_desc *ou
 {
     TRY(open_wardrobe(cmd));
     TRY(sunder_wardrobe_merge(cmd->context, cmd->wardrobe, outfit, &cmd->part, hidden));
-    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     sunder_export_desc output = sunder_export_desc_default();
     output.source = sunder_wardrobe_get_looks(cmd->wardrobe);
     return sunder_part_export(cmd->context, cmd->part, &output, cmd->output);
@@ -46,7 +46,7 @@ static int run_merge(command *cmd)
             return unknown_option(cmd, opt->name);
     if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
         return usage_error(cmd, "%s", sunder_error_message(cmd->context));
-    const char **cloths = zeroed((size_t)cmd->setting_count, sizeof(char *));
+    const char **cloths = xcalloc((size_t)cmd->setting_count, sizeof(char *));
     for (int i = 0; i < cmd->setting_count; i++)
         cloths[i] = cmd->settings[i].value;
     sunder_outfit_desc outfit = {cmd->inputs,

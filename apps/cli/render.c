@@ -67,7 +67,7 @@ static sunder_result show_part(command *cmd, render_job *job, bool plays)
 // Draws a breakable at rest, which needs no physics backend. A plain model is fractured first.
 static sunder_result draw_breakable(command *cmd, render_job *job)
 {
-    stage *scene = &cmd->scene;
+    scene_runner *scene = &cmd->scene;
     TRY(scene_load(scene, cmd->input, cmd->allow_outside));
     const sunder_breakable *breakable = scene->assets.items[0].breakable;
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
@@ -83,7 +83,7 @@ static sunder_result draw_breakable(command *cmd, render_job *job)
                             "it has no anchors; bake it with `sunder fracture --anchor bottom`");
     TRY(sunder_drawable_create(cmd->context, breakable, NULL, 0, &job->drawable));
     TRY(sunder_drawing_create(cmd->context, job->drawable, &job->drawing));
-    job->transforms = zeroed(info->chunk_count, sizeof *job->transforms);
+    job->transforms = xcalloc(info->chunk_count, sizeof *job->transforms);
     for (uint32_t i = 0; i < info->chunk_count; i++)
         job->transforms[i] = sunder_transform_at(0, 0, 0);
     scene->bounds = sunder_drawable_get_info(job->drawable)->bounds;
@@ -99,7 +99,7 @@ static sunder_result draw_breakable(command *cmd, render_job *job)
 static sunder_result load_and_start_scene(command *cmd, render_job *job)
 {
     TRY(scene_load(&cmd->scene, cmd->input, cmd->allow_outside));
-    TRY(stage_start(&cmd->scene, job->backend));
+    TRY(scene_start(&cmd->scene, job->backend));
     view_set_scene(&job->viewer, &cmd->scene, NULL);
     return SUNDER_OK;
 }
@@ -111,8 +111,8 @@ static sunder_result render_to_png(command *cmd, render_job *job)
     TRY(view_open(viewer, cmd->context, NULL));
     if (!info) {
         TRY(load_and_start_scene(cmd, job));
-        while (stage_time(&cmd->scene) < job->time - 0.5 / STEPS_PER_SECOND)
-            TRY(stage_advance(&cmd->scene, 1.0 / STEPS_PER_SECOND));
+        while (scene_time(&cmd->scene) < job->time - 0.5 / STEPS_PER_SECOND)
+            TRY(scene_advance(&cmd->scene, 1.0 / STEPS_PER_SECOND));
         TRY(view_draw_scene(viewer, &cmd->scene));
     } else if (needs_part(info, viewer->overlay)) {
         TRY(show_part(cmd, job, job->time >= 0));

@@ -53,7 +53,7 @@ static int run_rig(command *cmd)
                     SUNDER_OK &&
                 (!config_path || sunder_character_config_export(cmd->context, cmd->character_asset,
                                                                 config_path) == SUNDER_OK);
-    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     return done ? print_report(cmd) : input_error(cmd, NULL);
 }
 

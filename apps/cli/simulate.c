@@ -37,23 +37,23 @@ static int read_option(command *cmd, const option *opt, run_options *options)
     return 0;
 }
 
-static uint32_t count_chunks(stage *scene)
+static uint32_t count_chunks(scene_runner *scene)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < scene->placements.count; i++)
-        count += stage_actor(scene, i)->chunk_count;
+        count += scene_object_chunks(scene, i)->chunk_count;
     return count;
 }
 
 // Runs and records the scene. `rest_time` gets the time from which nothing moved, or a negative number.
-static sunder_result record_scene(stage *scene, double seconds, const char *path, double *rest_time)
+static sunder_result record_scene(scene_runner *scene, double seconds, const char *path, double *rest_time)
 {
     scene_recording recording = {0};
     sunder_result result = recording_add_frame(&recording, scene);
     for (long step = 1, steps = lround(fmax(seconds * STEPS_PER_SECOND, 1));
          result == SUNDER_OK && step <= steps; step++) {
-        result = stage_advance(scene, 1.0 / STEPS_PER_SECOND);
-        *rest_time = !scene_is_at_rest(scene) ? -1 : *rest_time < 0 ? stage_time(scene) : *rest_time;
+        result = scene_advance(scene, 1.0 / STEPS_PER_SECOND);
+        *rest_time = !scene_is_at_rest(scene) ? -1 : *rest_time < 0 ? scene_time(scene) : *rest_time;
         if (result == SUNDER_OK && (step % STEPS_PER_FRAME == 0 || step == steps))
             result = recording_add_frame(&recording, scene);
     }
@@ -63,7 +63,7 @@ static sunder_result record_scene(stage *scene, double seconds, const char *path
     return result;
 }
 
-static json_t *bullets_to_json(const stage *scene)
+static json_t *bullets_to_json(const scene_runner *scene)
 {
     json_t *bullets = json_array();
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
@@ -79,7 +79,7 @@ static json_t *bullets_to_json(const stage *scene)
 
 static int print_report(command *cmd, double rest_time)
 {
-    stage *scene = &cmd->scene;
+    scene_runner *scene = &cmd->scene;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     uint32_t pieces = info->awake_count + info->asleep_count + info->flying_count + info->scenery_count;
     bool late = false;
@@ -87,20 +87,20 @@ static int print_report(command *cmd, double rest_time)
         late |= !scene->schedule.items[i].done;
     if (late)
         sunder_context_warn(cmd->context, "an action is timed after the end; --seconds makes the run longer");
-    else if (scene->schedule.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
+    else if (scene->schedule.count && count_chunks(scene) && !scene->broken_count && !scene->characters.count)
         sunder_context_warn(cmd->context, "nothing broke; `sunder info --json` tells where a model lies");
     if (cmd->json)
         return print_json(cmd,
                           json_pack("{sososssfsIsIsIsIsIsosfso}", "input", json_text(cmd->input), "output",
                                     json_text(cmd->output), "backend", scene->physics->name, "seconds",
-                                    stage_time(scene), "chunks", (json_int_t)count_chunks(scene), "splits",
+                                    scene_time(scene), "chunks", (json_int_t)count_chunks(scene), "splits",
                                     (json_int_t)scene->split_count, "broken_bonds",
                                     (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces, "moving",
                                     (json_int_t)info->awake_count + info->flying_count, "rest_time",
                                     rest_time < 0 ? json_null() : json_real(rest_time), "freed_mass",
                                     scene->freed_mass, "bullets", bullets_to_json(scene)));
     fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", printable(cmd->output),
-            stage_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
+            scene_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)
         fputs("still moving\n", stderr);
     else
@@ -111,14 +111,14 @@ static int print_report(command *cmd, double rest_time)
 static int run_simulate(command *cmd)
 {
     run_options options = {0};
-    stage *scene = &cmd->scene;
+    scene_runner *scene = &cmd->scene;
     if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
         return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
     for (const option *opt = cmd->settings; opt->name; opt++)
         TRY_STATUS(read_option(cmd, opt, &options));
     if (scene_load(scene, cmd->input, cmd->allow_outside) != SUNDER_OK)
         return input_error(cmd, NULL);
-    if (stage_start(scene, options.backend) != SUNDER_OK)
+    if (scene_start(scene, options.backend) != SUNDER_OK)
         return input_error(cmd, scene->physics ? cmd->input : NULL);
 
     double seconds = options.seconds > 0           ? options.seconds
@@ -126,8 +126,8 @@ static int run_simulate(command *cmd)
                                                    : DEFAULT_SECONDS,
            rest_time = 0;
     double transform_count = count_chunks(scene);
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        transform_count += part_skeleton(scene->roles.items[i].part)->bone_count;
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        transform_count += part_skeleton(scene->characters.items[i].part)->bone_count;
     double bytes_per_second = transform_count * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
     if (seconds * bytes_per_second > MAX_RECORDED_BYTES)
         return usage_error(cmd, "a recording of %u chunks can be at most %.0f seconds long",

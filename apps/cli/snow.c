@@ -20,7 +20,7 @@ typedef struct snow_job {
 
     // With a clip.
     const sunder_clip *clip;
-    posture pose;
+    part_pose pose;
     sunder_matrix *palette;
     sunder_vec3 *positions;
 } snow_job;
@@ -150,8 +150,8 @@ static sunder_result create_deformer(snow_job *job)
         TRY(fail_in(cmd->context, job->options.press,
                     find_clip(cmd->context, cmd->part, job->options.clip, &job->clip)));
         const sunder_part_info *info = sunder_part_get_info(cmd->part);
-        job->palette = zeroed(info->joint_count, sizeof *job->palette);
-        job->positions = zeroed(info->mesh->vertex_count, sizeof *job->positions);
+        job->palette = xcalloc(info->joint_count, sizeof *job->palette);
+        job->positions = xcalloc(info->mesh->vertex_count, sizeof *job->positions);
         desc.meshes = info->mesh;
         desc.mesh_count = 1;
     } else {
@@ -160,9 +160,9 @@ static sunder_result create_deformer(snow_job *job)
         desc.mesh_count = sunder_model_get_info(cmd->model)->mesh_count;
     }
     if (job->options.scale == 1 && job->options.clip)
-        sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+        sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     else if (job->options.scale == 1)
-        sunder_model_hint_at_units(cmd->context, cmd->model, desc.meshes, desc.mesh_count);
+        sunder_model_warn_about_units(cmd->context, cmd->model, desc.meshes, desc.mesh_count);
     return fail_in(cmd->context, job->options.press,
                    desc.mesh_count
                        ? sunder_deformer_create(cmd->context, &desc, &job->deformer)
@@ -176,8 +176,8 @@ static sunder_result press_at(snow_job *job, dvec3 point, double fraction)
     if (job->clip) {
         double duration = job->clip->duration,
                seconds = job->options.seconds >= 0 ? job->options.seconds : duration;
-        posture_set(&job->pose, job->cmd->part, job->clip,
-                    duration > 0 ? fmod(fraction * seconds, duration) : 0);
+        part_pose_sample(&job->pose, job->cmd->part, job->clip,
+                         duration > 0 ? fmod(fraction * seconds, duration) : 0);
         sunder_part_palette(job->cmd->part, job->pose.matrices, job->palette);
         sunder_part_skin(job->cmd->part, job->palette, job->pose.morph_weights, job->positions, NULL, NULL);
         TRY(sunder_deformer_set_positions(context, job->deformer, &(sunder_view){job->positions, 0}));
@@ -252,7 +252,7 @@ static int run_snow(command *cmd)
     if (!status)
         status =
             press_and_save(&job, range) == SUNDER_OK ? print_report(&job, range) : input_error(cmd, NULL);
-    posture_free(&job.pose);
+    part_pose_free(&job.pose);
     free(job.palette);
     free(job.positions);
     free(job.options.path.items);

@@ -88,7 +88,7 @@ static int print_report(const command *cmd, double safety_factor, double top)
 {
     uint32_t count = sunder_bond_graph_get_info(cmd->graph)->bond_count,
              top_count = top < count ? (uint32_t)top : count;
-    ranked_bond *ranking = zeroed(count, sizeof *ranking);
+    ranked_bond *ranking = xcalloc(count, sizeof *ranking);
     for (uint32_t i = 0; i < count; i++) {
         sunder_bond_state bond = bond_state(cmd, i);
         ranking[i] = (ranked_bond){bond.usage * bond.strengthening, i};

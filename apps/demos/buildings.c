@@ -3,7 +3,7 @@
 
 #include "demos/models/layout.h"
 #include "demos/models/masonry.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 static void add_brick(block_list *blocks, sunder_box bounds)
 {
@@ -21,14 +21,14 @@ static void add_stone(block_list *blocks, sunder_box bounds)
 }
 
 // Schedules a ball that is shot at `time`, and reaches `at` a quarter of a second later.
-static void schedule_cannonball(stage *scene, double time, dvec3 at, double mass)
+static void schedule_cannonball(scene_runner *scene, double time, dvec3 at, double mass)
 {
     dvec3 velocity = {4, 1.2, -40};
     scene_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, add_scaled(at, velocity, -0.25),
                                             velocity, 0.13, .mass = mass});
 }
 
-sunder_result build_wall(stage *scene)
+sunder_result build_wall(scene_runner *scene)
 {
     const double brick_length = 0.36, height = 0.15, half = 3.24, top = 20 * height;
     block_list blocks = {0};
@@ -80,7 +80,7 @@ static void add_storey(shape *model, float y)
     }
 }
 
-sunder_result build_tower(stage *scene)
+sunder_result build_tower(scene_runner *scene)
 {
     static const float STONE[4] = {0.44f, 0.42f, 0.38f, 1}, TILES[4] = {0.36f, 0.09f, 0.05f, 1};
     shape model = {0};
@@ -90,7 +90,7 @@ sunder_result build_tower(stage *scene)
     }
     for (int storey = 0; storey < 4; storey++)
         add_storey(&model, 3.5f + 3 * (float)storey);
-    memcpy(model.paint, TILES, sizeof model.paint);
+    memcpy(model.color, TILES, sizeof model.color);
     const sunder_vec3 eaves[4] = {
         {-2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, 2.4f}, {-2.4f, 15.5f, 2.4f}};
     shape_add_quad(&model, eaves[0], eaves[1], eaves[2], eaves[3]);

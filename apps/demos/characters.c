@@ -3,7 +3,7 @@
 
 #include "demos/models/mannequin.h"
 
-sunder_result build_wardrobe(stage *scene)
+sunder_result build_wardrobe(scene_runner *scene)
 {
     static const struct {
         uint32_t garments;
@@ -21,22 +21,24 @@ sunder_result build_wardrobe(stage *scene)
         TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &dressed));
         next.part = dressed;
         next.clip = sunder_part_get_info(next.part)->clips;
-        APPEND(scene->roles, next);
+        APPEND(scene->characters, next);
     }
-    sunder_action fall = {3.7, SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1};
+    sunder_action fall = {3.7, SUNDER_ACTION_RAGDOLL, .character = scene->characters.count - 1};
     scene_add_action(scene, fall);
     return SUNDER_OK;
 }
 
 // Schedules a hit from the camera's side. `at` is relative to where the character will be at that time.
-static void schedule_hit(stage *scene, const scene_character *target, double time, dvec3 at, double amount)
+static void schedule_hit(scene_runner *scene, const scene_character *target, double time, dvec3 at,
+                         double amount)
 {
     dvec3 from = add_scaled(add(target->transform.position, at), target->velocity, time);
     from.z += 2;
     scene_add_action(scene, (sunder_action){time, SUNDER_ACTION_HIT, from, {0, 0, -4}, .amount = amount});
 }
 
-sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added)
+sunder_result add_mannequin(scene_runner *scene, const sunder_character_asset_desc *desc,
+                            scene_character **added)
 {
     sunder_part *dressed;
     sunder_character_asset *asset;
@@ -48,16 +50,16 @@ sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *des
     sunder_part_destroy(dressed);
     TRY(result);
     scene->settings.has_ground = true;
-    APPEND(scene->roles, (scene_character){.transform = sunder_transform_at(0, 0, 0),
-                                           .velocity = {0, 0, MANNEQUIN_SPEED},
-                                           .despawn_time = INFINITY});
-    scene_character *entity = *added = &LAST(scene->roles);
+    APPEND(scene->characters, (scene_character){.transform = sunder_transform_at(0, 0, 0),
+                                                .velocity = {0, 0, MANNEQUIN_SPEED},
+                                                .despawn_time = INFINITY});
+    scene_character *entity = *added = &LAST(scene->characters);
     TRY(scene_character_set_asset(entity, scene->context, asset));
     entity->clip = sunder_part_get_info(entity->part)->clips;
     return SUNDER_OK;
 }
 
-sunder_result build_dummy(stage *scene)
+sunder_result build_dummy(scene_runner *scene)
 {
     scene_character *entity;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();

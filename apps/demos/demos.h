@@ -11,7 +11,7 @@ enum {
 
 typedef struct demo {
     const char *name, *summary;
-    sunder_result (*build)(stage *scene);
+    sunder_result (*build)(scene_runner *scene);
     double still_times[DEMO_STILLS]; // In seconds. The scene ends with the last still.
     dvec3 eye, target;
     dvec3 last_eye, last_target; // The camera of the last still, unless they are zero.
@@ -21,15 +21,16 @@ typedef struct demo {
 extern const demo DEMOS[DEMO_COUNT];
 
 // Each of these fills an empty scene. The caller starts it.
-sunder_result build_siege(stage *scene);
-sunder_result build_wall(stage *scene);
-sunder_result build_tower(stage *scene);
-sunder_result build_wardrobe(stage *scene);
-sunder_result build_dummy(stage *scene);
-sunder_result build_snow(stage *scene);
-sunder_result build_slice(stage *scene);
+sunder_result build_siege(scene_runner *scene);
+sunder_result build_wall(scene_runner *scene);
+sunder_result build_tower(scene_runner *scene);
+sunder_result build_wardrobe(scene_runner *scene);
+sunder_result build_dummy(scene_runner *scene);
+sunder_result build_snow(scene_runner *scene);
+sunder_result build_slice(scene_runner *scene);
 
 // Adds a dressed mannequin that takes damage, and walks along +Z from the origin. It becomes `desc`'s leader.
-sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added);
+sunder_result add_mannequin(scene_runner *scene, const sunder_character_asset_desc *desc,
+                            scene_character **added);
 
 #endif

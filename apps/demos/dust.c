@@ -23,7 +23,7 @@ static void add_particle(scene_weather *weather, particle sprite)
     APPEND(weather->particles, sprite);
 }
 
-void add_fireball(stage *scene, dvec3 centre, dvec3 velocity, double size)
+void add_fireball(scene_runner *scene, dvec3 centre, dvec3 velocity, double size)
 {
     for (uint32_t i = 0; i < 14; i++) {
         dvec3 offset = random_offset(scene->weather.particles.count),
@@ -54,7 +54,7 @@ static void spawn_dust(scene_weather *weather, dvec3 at)
     add_particle(weather, at.y < 1.2 ? powder : grit);
 }
 
-void update_dust(stage *scene, double seconds)
+void update_dust(scene_runner *scene, double seconds)
 {
     scene_weather *weather = &scene->weather;
     uint32_t kept = 0;

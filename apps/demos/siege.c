@@ -73,7 +73,7 @@ static double terrain_height(double x, double z)
     return hills * smoothstep(67, 53, far) - DITCH_DEPTH * fmax(ditch, smoothstep(58, 67, far));
 }
 
-static void add_terrain(stage *scene, siege_state *siege)
+static void add_terrain(scene_runner *scene, siege_state *siege)
 {
     const double size = (LAND_SIDE - 1) * LAND_SPACING;
     for (int row = 0; row < LAND_SIDE; row++)
@@ -93,7 +93,7 @@ static void add_terrain(stage *scene, siege_state *siege)
 }
 
 // Takes ownership of `*model` and places it, unless `result`, which is that of creating it, is a failure.
-static sunder_result place_new(stage *scene, sunder_result result, sunder_breakable **model, dvec3 at,
+static sunder_result place_new(scene_runner *scene, sunder_result result, sunder_breakable **model, dvec3 at,
                                double heading)
 {
     TRY(result);
@@ -103,14 +103,15 @@ static sunder_result place_new(stage *scene, sunder_result result, sunder_breaka
 }
 
 // Places the asset of an earlier placement once more.
-static void place_copy(stage *scene, uint32_t placement, dvec3 at, double heading)
+static void place_copy(scene_runner *scene, uint32_t placement, dvec3 at, double heading)
 {
     APPEND(scene->placements, (sunder_placement){scene->placements.items[placement].model,
                                                  yaw_transform(at, heading), true, scene->placements.count});
 }
 
 // Adds a roof on top of a placement of this many courses, and bonds the two.
-static sunder_result add_roof(stage *scene, uint32_t placement, int courses, double radius, uint32_t sides)
+static sunder_result add_roof(scene_runner *scene, uint32_t placement, int courses, double radius,
+                              uint32_t sides)
 {
     sunder_breakable *roof;
     dvec3 at = add_scaled(scene->placements.items[placement].transform.position, (dvec3){0, COURSE_HEIGHT, 0},
@@ -120,7 +121,7 @@ static sunder_result add_roof(stage *scene, uint32_t placement, int courses, dou
     return SUNDER_OK;
 }
 
-static sunder_result add_castle(stage *scene)
+static sunder_result add_castle(scene_runner *scene)
 {
     static const struct {
         dvec3 at;
@@ -158,7 +159,7 @@ static sunder_result add_castle(stage *scene)
                      (dvec3){0, -DITCH_DEPTH, DITCH_MIDDLE + 0.05}, 0);
 }
 
-static sunder_result add_firs(stage *scene)
+static sunder_result add_firs(scene_runner *scene)
 {
     sunder_breakable *model;
     uint32_t first = scene->placements.count;
@@ -193,7 +194,7 @@ static sunder_action shell_action(const struct shot *shot)
         SHELL_RADIUS, .mass = SHELL_MASS};
 }
 
-static sunder_result add_guns(stage *scene)
+static sunder_result add_guns(scene_runner *scene)
 {
     sunder_breakable *model;
     uint32_t first = scene->placements.count;
@@ -209,7 +210,7 @@ static sunder_result add_guns(stage *scene)
 }
 
 // Half of the soldiers march towards the bridge, and half towards the tower.
-static sunder_result add_soldiers(stage *scene, soldier_list *soldiers, uint32_t count)
+static sunder_result add_soldiers(scene_runner *scene, soldier_list *soldiers, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t files = i % 2 ? 3 : 8, file = i / 2 % files, rank = i / 2 / files;
@@ -224,7 +225,7 @@ static sunder_result add_soldiers(stage *scene, soldier_list *soldiers, uint32_t
 
 // Shows a shell's muzzle flash, and explodes it when it first breaks a bond. The shots are the first
 // scheduled actions, and an action's tag is its index plus 1.
-static sunder_result update_shell(stage *scene, siege_state *siege, uint32_t index)
+static sunder_result update_shell(scene_runner *scene, siege_state *siege, uint32_t index)
 {
     const timed_action *shell = &scene->schedule.items[index];
     dvec3 direction = normalize(shell->action.direction);
@@ -245,7 +246,7 @@ static sunder_result update_shell(stage *scene, siege_state *siege, uint32_t ind
     return SUNDER_OK;
 }
 
-static sunder_result update_siege(stage *scene, void *state, double seconds)
+static sunder_result update_siege(scene_runner *scene, void *state, double seconds)
 {
     siege_state *siege = state;
     // Shadows are sharp only if they leave the far woods out.
@@ -256,9 +257,9 @@ static sunder_result update_siege(stage *scene, void *state, double seconds)
     return update_soldiers(scene, &siege->soldiers);
 }
 
-sunder_result build_siege_of(stage *scene, uint32_t soldier_count)
+sunder_result build_siege_with_soldiers(scene_runner *scene, uint32_t soldier_count)
 {
-    siege_state *siege = zeroed(1, sizeof *siege);
+    siege_state *siege = xcalloc(1, sizeof *siege);
     scene->script = (scene_script){siege, update_siege, .destroy = destroy_siege};
     scene->settings =
         (sunder_scene_info){.has_ground = true, .ground = -DITCH_DEPTH - 0.05, .snowfall = 0.0005};
@@ -271,7 +272,7 @@ sunder_result build_siege_of(stage *scene, uint32_t soldier_count)
     return add_soldiers(scene, &siege->soldiers, soldier_count);
 }
 
-sunder_result build_siege(stage *scene)
+sunder_result build_siege(scene_runner *scene)
 {
-    return build_siege_of(scene, SHOWN_SOLDIERS);
+    return build_siege_with_soldiers(scene, SHOWN_SOLDIERS);
 }

@@ -13,7 +13,7 @@ enum {
 };
 
 // Like build_siege(), with this many soldiers.
-sunder_result build_siege_of(stage *scene, uint32_t soldier_count);
+sunder_result build_siege_with_soldiers(scene_runner *scene, uint32_t soldier_count);
 
 typedef struct soldier {
     dvec3 start;
@@ -26,15 +26,15 @@ typedef struct soldier {
 typedef LIST(soldier) soldier_list;
 
 // Adds a soldier who marches straight from `start` to `goal`.
-sunder_result add_soldier(stage *scene, soldier_list *soldiers, dvec3 start, dvec3 goal);
+sunder_result add_soldier(scene_runner *scene, soldier_list *soldiers, dvec3 start, dvec3 goal);
 
 // Moves the soldiers, and damages those that something ran into in the last step.
-sunder_result update_soldiers(stage *scene, soldier_list *soldiers);
+sunder_result update_soldiers(scene_runner *scene, soldier_list *soldiers);
 
 // Moves the particles, and spawns dust where the last step broke something.
-void update_dust(stage *scene, double seconds);
+void update_dust(scene_runner *scene, double seconds);
 
 // Spawns fire and smoke that move at about `velocity`.
-void add_fireball(stage *scene, dvec3 centre, dvec3 velocity, double size);
+void add_fireball(scene_runner *scene, dvec3 centre, dvec3 velocity, double size);
 
 #endif

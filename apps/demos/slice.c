@@ -2,18 +2,18 @@
 #include "demos/demos.h"
 
 #include "demos/models/mannequin.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 #define WINDOW ((sunder_box){{1.1, 0.75, -0.403}, {2.5, 2.05, -0.397}})
 
 static void set_color(shape *model, float red, float green, float blue)
 {
-    memcpy(model->paint, (float[]){red, green, blue, 1}, sizeof model->paint);
+    memcpy(model->color, (float[]){red, green, blue, 1}, sizeof model->color);
 }
 
 // Adds the shape to the scene as a breakable of one chunk, and empties the shape.
-static sunder_result add_unfractured(stage *scene, shape *model, const char *preset, const float interior[4],
-                                     uint32_t anchors)
+static sunder_result add_unfractured(scene_runner *scene, shape *model, const char *preset,
+                                     const float interior[4], uint32_t anchors)
 {
     sunder_mesh mesh = shape_mesh(model);
     sunder_material material = sunder_material_default();
@@ -35,24 +35,25 @@ static sunder_result add_unfractured(stage *scene, shape *model, const char *pre
     return SUNDER_OK;
 }
 
-static void schedule_slice(stage *scene, double time, dvec3 point, dvec3 normal, double radius, double speed)
+static void schedule_slice(scene_runner *scene, double time, dvec3 point, dvec3 normal, double radius,
+                           double speed)
 {
     scene_add_action(scene,
                      (sunder_action){time, SUNDER_ACTION_SLICE, point, normal, radius, speed, .mass = 0});
 }
 
-static sunder_result add_props(stage *scene)
+static sunder_result add_props(scene_runner *scene)
 {
     shape model = {0};
     set_color(&model, 0.16f, 0.075f, 0.03f);
     shape_add_block(&model, (sunder_vec3){-2.75f, 0, -0.55f}, (sunder_vec3){-2.45f, 2, -0.25f}, 0.03f,
-                    model.paint);
+                    model.color);
     TRY(add_unfractured(scene, &model, "wood", NULL, SUNDER_ANCHOR_BOTTOM));
     schedule_slice(scene, 0.9, (dvec3){-2.6, 1.55, -0.4}, (dvec3){0.7, 1, 0.35}, 0.5, 0.5);
     schedule_slice(scene, 1.35, (dvec3){-2.6, 0.95, -0.4}, (dvec3){-0.6, 1, 0.7}, 0.4, 0.5);
 
     set_color(&model, 0.4f, 0.38f, 0.34f);
-    shape_add_block(&model, (sunder_vec3){-1.7f, 0, 0}, (sunder_vec3){-1.2f, 0.8f, 0.5f}, 0.02f, model.paint);
+    shape_add_block(&model, (sunder_vec3){-1.7f, 0, 0}, (sunder_vec3){-1.2f, 0.8f, 0.5f}, 0.02f, model.color);
     TRY(add_unfractured(scene, &model, "stone", NULL, SUNDER_ANCHOR_BOTTOM));
     set_color(&model, 0.03f, 0.16f, 0.025f);
     shape_add_sphere(&model, (sunder_vec3){-1.45f, 1.02f, 0.25f}, 0.22f, 32);
@@ -62,7 +63,7 @@ static sunder_result add_props(stage *scene)
     return SUNDER_OK;
 }
 
-static sunder_result add_window(stage *scene)
+static sunder_result add_window(scene_runner *scene)
 {
     const sunder_vec3 low = to_vec3(WINDOW.min), high = to_vec3(WINDOW.max);
     const float bar = 0.08f, back = low.z - 0.05f, front = high.z + 0.05f;
@@ -87,14 +88,14 @@ static sunder_result add_window(stage *scene)
     return SUNDER_OK;
 }
 
-static void schedule_wound(stage *scene, double time, dvec3 at, double radius, dvec3 sweep)
+static void schedule_wound(scene_runner *scene, double time, dvec3 at, double radius, dvec3 sweep)
 {
     at.z += 2;
     scene_add_action(scene,
                      (sunder_action){time, SUNDER_ACTION_WOUND, at, {0, 0, -4}, radius, .sweep = sweep});
 }
 
-static sunder_result add_sliced_character(stage *scene)
+static sunder_result add_sliced_character(scene_runner *scene)
 {
     scene_character *entity;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
@@ -113,7 +114,7 @@ static sunder_result add_sliced_character(stage *scene)
     return SUNDER_OK;
 }
 
-sunder_result build_slice(stage *scene)
+sunder_result build_slice(scene_runner *scene)
 {
     TRY(add_props(scene));
     TRY(add_window(scene));

@@ -3,7 +3,7 @@
 
 #include "demos/models/layout.h"
 #include "demos/models/mannequin.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 enum {
     HILL_SIDE = 161,
@@ -47,7 +47,7 @@ static float terrain_height(double x, double z)
 }
 
 // Ball 0 loops over the flat and the hills, and ball 1 winds over the dome.
-static dvec3 ball_position(const stage *scene, int index, double time)
+static dvec3 ball_position(const scene_runner *scene, int index, double time)
 {
     if (index) {
         double around = 0.75 * time - 1.4, down = 0.62 + 0.33 * sin(1.7 * time + 0.6);
@@ -63,9 +63,9 @@ static dvec3 ball_position(const stage *scene, int index, double time)
 }
 
 // Walks the character on, as the user steers or else in a curve, and keeps it off the dome.
-static void move_character(stage *scene, snow_demo *data, double seconds)
+static void move_character(scene_runner *scene, snow_demo *data, double seconds)
 {
-    sunder_transform *body = &scene->roles.items->transform;
+    sunder_transform *body = &scene->characters.items->transform;
     dvec3 at = body->position, forward = {sin(data->heading), 0, cos(data->heading)};
     data->is_steered |= scene->steering != 0;
     double turning = data->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
@@ -79,12 +79,12 @@ static void move_character(stage *scene, snow_demo *data, double seconds)
     *body = yaw_transform(at, data->heading);
 }
 
-static sunder_result update_snow_demo(stage *scene, void *state, double seconds)
+static sunder_result update_snow_demo(scene_runner *scene, void *state, double seconds)
 {
     snow_demo *data = state;
     move_character(scene, data, seconds);
     for (int i = 0; i < BALL_COUNT; i++) {
-        sunder_transform *ball = &scene->actors.items[i].transform;
+        sunder_transform *ball = &scene->objects.items[i].transform;
         *ball =
             (sunder_transform){ball_position(scene, i, scene->clock + seconds), QUAT_IDENTITY, BALL_RADIUS};
         TRY(sunder_snow_press(scene->context, scene->snow, data->balls[i], ball, false, NULL));
@@ -92,9 +92,9 @@ static sunder_result update_snow_demo(stage *scene, void *state, double seconds)
     return SUNDER_OK;
 }
 
-sunder_result build_snow(stage *scene)
+sunder_result build_snow(scene_runner *scene)
 {
-    snow_demo *data = zeroed(1, sizeof *data);
+    snow_demo *data = xcalloc(1, sizeof *data);
     scene->script = (scene_script){data, update_snow_demo, destroy_snow_demo, BALL_COUNT,
                                    "Left and Right, or A and D, steer the figure."};
     scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
@@ -129,7 +129,7 @@ sunder_result build_snow(stage *scene)
     sunder_part *dressed;
     TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));
-    APPEND(scene->roles,
+    APPEND(scene->characters,
            (scene_character){dressed, .clip = sunder_part_get_info(dressed)->clips,
                              .transform = sunder_transform_at(-4.3, 0, 0.3), .despawn_time = INFINITY});
     return SUNDER_OK;

@@ -48,22 +48,23 @@ static sunder_result create_soldier_asset(sunder_context *context, const outfit 
     return result;
 }
 
-sunder_result add_soldier(stage *scene, soldier_list *soldiers, dvec3 start, dvec3 goal)
+sunder_result add_soldier(scene_runner *scene, soldier_list *soldiers, dvec3 start, dvec3 goal)
 {
     uint32_t index = soldiers->count;
     bool borrows = index >= COUNT_OF(OUTFITS);
     sunder_character_asset *asset = NULL;
     if (borrows)
-        asset = scene->roles.items[(uint32_t)(1024 * hash01(index, 7)) % COUNT_OF(OUTFITS)].asset;
+        asset = scene->characters.items[(uint32_t)(1024 * hash01(index, 7)) % COUNT_OF(OUTFITS)].asset;
     else
         TRY(create_soldier_asset(scene->context, &OUTFITS[index], &asset));
     dvec3 direction = sub(goal, start);
     APPEND(*soldiers, (soldier){start, .arrival_time = length(direction) / MANNEQUIN_SPEED});
-    APPEND(scene->roles, (scene_character){.transform = yaw_transform(start, atan2(direction.x, direction.z)),
-                                           .despawn_time = INFINITY,
-                                           .clip_offset = MANNEQUIN_STRIDE_SECONDS * hash01(index, 8),
-                                           .shares_asset = borrows});
-    return scene_character_set_asset(&scene->roles.items[index], scene->context, asset);
+    APPEND(scene->characters,
+           (scene_character){.transform = yaw_transform(start, atan2(direction.x, direction.z)),
+                             .despawn_time = INFINITY,
+                             .clip_offset = MANNEQUIN_STRIDE_SECONDS * hash01(index, 8),
+                             .shares_asset = borrows});
+    return scene_character_set_asset(&scene->characters.items[index], scene->context, asset);
 }
 
 // Makes the soldier stop at the end of the step that it is taking at `time`.
@@ -74,11 +75,11 @@ static void schedule_halt(const scene_character *entity, soldier *state, double 
         fmin(state->halt_time, step * ceil((time + entity->clip_offset) / step) - entity->clip_offset);
 }
 
-static void halt_nearby_soldiers(const stage *scene, soldier_list *soldiers, dvec3 point)
+static void halt_nearby_soldiers(const scene_runner *scene, soldier_list *soldiers, dvec3 point)
 {
     for (uint32_t i = 0; i < soldiers->count; i++)
-        if (length(sub(scene->roles.items[i].transform.position, point)) < ALARM_RADIUS)
-            schedule_halt(&scene->roles.items[i], &soldiers->items[i], scene->clock);
+        if (length(sub(scene->characters.items[i].transform.position, point)) < ALARM_RADIUS)
+            schedule_halt(&scene->characters.items[i], &soldiers->items[i], scene->clock);
 }
 
 // Sets the soldier's position and clip for this time.
@@ -91,8 +92,8 @@ static void march(scene_character *entity, const soldier *state, double time)
 }
 
 // Wounds and damages the soldier, and makes it a ragdoll if the hit is hard or severs the bone.
-static sunder_result hit_soldier(stage *scene, const scene_character *entity, const sunder_collision *contact,
-                                 double speed)
+static sunder_result hit_soldier(scene_runner *scene, const scene_character *entity,
+                                 const sunder_collision *contact, double speed)
 {
     double mass = contact->mass * BODY_MASS / (contact->mass + BODY_MASS);
     dvec3 inward = to_dvec3(contact->normal),
@@ -116,15 +117,15 @@ static sunder_result hit_soldier(stage *scene, const scene_character *entity, co
                              : SUNDER_OK;
 }
 
-sunder_result update_soldiers(stage *scene, soldier_list *soldiers)
+sunder_result update_soldiers(scene_runner *scene, soldier_list *soldiers)
 {
     for (uint32_t i = 0; i < soldiers->count; i++) {
         soldier *state = &soldiers->items[i];
         if (scene->clock == 0) {
             *state = (soldier){state->start, state->arrival_time, .halt_time = INFINITY};
-            schedule_halt(&scene->roles.items[i], state, state->arrival_time);
+            schedule_halt(&scene->characters.items[i], state, state->arrival_time);
         }
-        march(&scene->roles.items[i], state, scene->clock);
+        march(&scene->characters.items[i], state, scene->clock);
     }
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (const sunder_collision *contact = info->collisions;
@@ -134,13 +135,13 @@ sunder_result update_soldiers(stage *scene, soldier_list *soldiers)
         for (uint32_t i = 0; contact->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < soldiers->count;
              i++) {
             soldier *state = &soldiers->items[i];
-            if (scene->roles.items[i].id != contact->character || state->hit_count == MAX_HITS ||
+            if (scene->characters.items[i].id != contact->character || state->hit_count == MAX_HITS ||
                 (state->hit_count && scene->clock < state->last_hit_time + HIT_SECONDS))
                 continue;
             state->hit_count++;
             state->last_hit_time = scene->clock;
             halt_nearby_soldiers(scene, soldiers, contact->point);
-            TRY(hit_soldier(scene, &scene->roles.items[i], contact, speed));
+            TRY(hit_soldier(scene, &scene->characters.items[i], contact, speed));
         }
     }
     return SUNDER_OK;

@@ -42,7 +42,7 @@ char *config_to_text(const json_t *config)
 {
     char *text = json_dumps(config, JSON_REAL_PRECISION(15));
     // A path that is not UTF-8 has no JSON, and the bake refuses the empty text.
-    return text ? text : zeroed(1, 1);
+    return text ? text : xcalloc(1, 1);
 }
 
 void report_progress(worker_state *worker, const char *activity, int percent)
@@ -53,7 +53,7 @@ void report_progress(worker_state *worker, const char *activity, int percent)
 
 sunder_result source_load(worker_state *worker, const char *path, source_model **loaded)
 {
-    source_model *source = *loaded = source_retain(zeroed(1, sizeof *source));
+    source_model *source = *loaded = source_retain(xcalloc(1, sizeof *source));
     sunder_load_desc desc = load_options(worker->allow_outside);
     report_progress(worker, STEP_NAMES[STEP_LOAD], 5);
     if (has_extension(path, ".json"))
@@ -129,10 +129,10 @@ static void read_interior_textures(bake_result *bake)
             continue;
         long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
         if (size > 0 && size < MAX_TEXTURE_BYTES && fseek(file, 0, SEEK_SET) == 0) {
-            void *data = zeroed((size_t)size, 1);
+            void *data = xcalloc((size_t)size, 1);
             bake->interiors = bake->interiors
                                   ? bake->interiors
-                                  : zeroed(export_desc->interior_texture_count, sizeof *bake->interiors);
+                                  : xcalloc(export_desc->interior_texture_count, sizeof *bake->interiors);
             bake->interiors[i] = (sunder_texture){data, fread(data, 1, (size_t)size, file),
                                                   .wrap = {WRAP_REPEAT, WRAP_REPEAT}};
         }
@@ -217,19 +217,19 @@ static sunder_result bake_as_surface(worker_state *worker, bake_result *bake, co
 sunder_result bake_document(worker_state *worker, const json_t *document, source_model *source,
                             const bake_result *last, bake_result **baked)
 {
-    bake_result *bake = *baked = bake_retain(zeroed(1, sizeof *bake));
+    bake_result *bake = *baked = bake_retain(xcalloc(1, sizeof *bake));
     bake->document = json_deep_copy(document);
     bake->kind = document_mode(document);
     bake->source = source_retain(source);
     last = last && last->source == source ? last : NULL;
-    double start = milliseconds();
+    double start = now_ms();
     char *text = document_config(document) ? config_to_text(document_config(document)) : NULL;
     sunder_result result = bake->kind == MODE_PROP        ? bake_as_prop(worker, bake, text)
                            : bake->kind == MODE_CHARACTER ? bake_as_character(worker, bake, text, last)
                            : bake->kind == MODE_SURFACE   ? bake_as_surface(worker, bake, text, last)
                                                           : SUNDER_OK;
     free(text);
-    bake->milliseconds = milliseconds() - start;
+    bake->milliseconds = now_ms() - start;
     return result;
 }
 

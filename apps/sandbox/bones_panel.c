@@ -226,7 +226,7 @@ void draw_bone_markers(editor_state *editor)
     const scene_character *entity = preview_character(editor->preview);
     const sunder_skeleton_info *skeleton = part_skeleton(preview_character(editor->preview)->part);
     const sunder_character_view *view = sunder_world_get_character(editor->preview->scene.world, entity->id);
-    ui_point *points = zeroed(skeleton->bone_count, sizeof *points);
+    ui_point *points = xcalloc(skeleton->bone_count, sizeof *points);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
         const sunder_bone_rule *rule = bone->is_helper ? NULL : find_bone_rule(editor->preview, bone->name);

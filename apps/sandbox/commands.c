@@ -21,16 +21,16 @@
 #define MAX_PULL_SPEED 40
 #define GRAB_TRIES 4
 
-static scene_character *find_character(const stage *scene, sunder_character_id id)
+static scene_character *find_character(const scene_runner *scene, sunder_character_id id)
 {
-    for (uint32_t i = 0; id && i < scene->roles.count; i++)
-        if (scene->roles.items[i].id == id)
-            return &scene->roles.items[i];
+    for (uint32_t i = 0; id && i < scene->characters.count; i++)
+        if (scene->characters.items[i].id == id)
+            return &scene->characters.items[i];
     return NULL;
 }
 
 // Damages the character along the shot, and wounds it too if the command has a radius.
-static sunder_result shoot_character(stage *scene, scene_character *target, const user_command *shot)
+static sunder_result shoot_character(scene_runner *scene, scene_character *target, const user_command *shot)
 {
     sunder_action action = {.kind = SUNDER_ACTION_WOUND,
                             .point = add(shot->point, scene->offset),
@@ -43,7 +43,7 @@ static sunder_result shoot_character(stage *scene, scene_character *target, cons
 }
 
 // Fires a bullet through the world. Only the first character in its path is damaged.
-static sunder_result fire_bullet(stage *scene, const user_command *command)
+static sunder_result fire_bullet(scene_runner *scene, const user_command *command)
 {
     sunder_shot shot = sunder_shot_default();
     TRY(sunder_shot_preset(scene->context, sunder_shot_preset_name(command->choice), &shot));
@@ -60,8 +60,8 @@ static sunder_result fire_bullet(stage *scene, const user_command *command)
 }
 
 // Damages the bone nearest to `point`. Does nothing if `target` is NULL or takes no damage.
-static sunder_result hit_character(stage *scene, const scene_character *target, dvec3 point, double radius,
-                                   double amount, dvec3 kick)
+static sunder_result hit_character(scene_runner *scene, const scene_character *target, dvec3 point,
+                                   double radius, double amount, dvec3 kick)
 {
     sunder_hit hit = sunder_hit_default();
     hit.point = point;
@@ -73,11 +73,11 @@ static sunder_result hit_character(stage *scene, const scene_character *target, 
 }
 
 // Damages each character in range at its nearest bone and makes it a ragdoll, and then explodes the charge.
-static sunder_result set_off_explosion(stage *scene, const user_command *command)
+static sunder_result set_off_explosion(scene_runner *scene, const user_command *command)
 {
     double radius = BLAST_DAMAGE_RADIUS * cbrt(command->power);
-    for (scene_character *target = scene->roles.items;
-         target && target < scene->roles.items + scene->roles.count; target++) {
+    for (scene_character *target = scene->characters.items;
+         target && target < scene->characters.items + scene->characters.count; target++) {
         const sunder_character_view *view = sunder_world_get_character(scene->world, target->id);
         bool is_reached = false;
         for (uint32_t i = 0; view && i < part_skeleton(target->part)->bone_count; i++)
@@ -90,7 +90,7 @@ static sunder_result set_off_explosion(stage *scene, const user_command *command
     return sunder_world_explode(scene->context, scene->world, command->point, command->power, 0);
 }
 
-static sunder_result slice_world(stage *scene, const user_command *command)
+static sunder_result slice_world(scene_runner *scene, const user_command *command)
 {
     sunder_blade blade = {command->point, command->normal, command->radius, command->ray, command->power};
     bool changed = false;
@@ -102,7 +102,7 @@ static sunder_result slice_world(stage *scene, const user_command *command)
 
 // Grabs the dynamic body under the ray. A fixed chunk is first broken loose, and a character made a ragdoll;
 // either has a body to grab one step later.
-static sunder_result try_grab_body(stage *scene, drag_state *drag)
+static sunder_result try_grab_body(scene_runner *scene, drag_state *drag)
 {
     sunder_physics *physics = scene->physics;
     sunder_world_hit hit = sunder_world_hit_default();
@@ -132,7 +132,7 @@ static sunder_result try_grab_body(stage *scene, drag_state *drag)
                         : SUNDER_OK;
 }
 
-static void pull_dragged_body(const stage *scene, drag_state *drag)
+static void pull_dragged_body(const scene_runner *scene, drag_state *drag)
 {
     sunder_physics *physics = scene->physics;
     sunder_body_state state;
@@ -152,7 +152,7 @@ static void pull_dragged_body(const stage *scene, drag_state *drag)
 
 static sunder_result begin_drag(scene_preview *preview, const user_command *command)
 {
-    stage *scene = &preview->scene;
+    scene_runner *scene = &preview->scene;
     preview->drag = (drag_state){command->point, command->ray, .tries = GRAB_TRIES};
     // Debris that has retired has no body until it is woken.
     sunder_box ray_bounds =
@@ -176,7 +176,7 @@ static sunder_result damage_bone(scene_preview *preview, const user_command *com
 
 sunder_result command_apply(scene_preview *preview, const user_command *command)
 {
-    stage *scene = &preview->scene;
+    scene_runner *scene = &preview->scene;
     switch (command->kind) {
     case COMMAND_SHOT:
         return fire_bullet(scene, command);
@@ -214,7 +214,7 @@ sunder_result command_apply(scene_preview *preview, const user_command *command)
 
 sunder_result commands_update(scene_preview *preview)
 {
-    stage *scene = &preview->scene;
+    scene_runner *scene = &preview->scene;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (uint32_t i = 0; i < info->collision_count; i++) {
         const sunder_collision *collision = &info->collisions[i];

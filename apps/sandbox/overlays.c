@@ -26,7 +26,7 @@ void overlays_panel(editor_state *editor)
                    {SHOW_SKELETON, false, true, "Skeleton"}, {SHOW_COLLIDERS, false, true, "Physics asset"},
                    {SHOW_CLOTH, false, true, "Cloth mesh"}};
     const scene_preview *preview = editor->preview;
-    bool chunks = has_chunks(preview), characters = preview->scene.roles.count;
+    bool chunks = has_chunks(preview), characters = preview->scene.characters.count;
     for (size_t i = 0, count = 0; i < COUNT_OF(CHOICES); i++) {
         if (!(chunks && CHOICES[i].for_chunks) && !(characters && CHOICES[i].for_characters))
             continue;

@@ -21,10 +21,10 @@ uint32_t pick_bone(const scene_preview *preview, dvec3 eye, dvec3 ray)
     const sunder_character_view *view = sunder_world_get_character(preview->scene.world, entity->id);
     const sunder_part *part = sunder_character_get_info(entity->character)->part;
     const sunder_part_info *info = sunder_part_get_info(part);
-    sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
-    sunder_vec3 *points = zeroed(info->mesh->vertex_count, sizeof *points);
-    uint32_t *indices = zeroed(info->mesh->index_count, sizeof *indices), bone = SUNDER_NONE;
-    sunder_section *sections = zeroed(info->section_count, sizeof *sections);
+    sunder_matrix *palette = xcalloc(info->joint_count, sizeof *palette);
+    sunder_vec3 *points = xcalloc(info->mesh->vertex_count, sizeof *points);
+    uint32_t *indices = xcalloc(info->mesh->index_count, sizeof *indices), bone = SUNDER_NONE;
+    sunder_section *sections = xcalloc(info->section_count, sizeof *sections);
     sunder_part_palette(part, view->matrices, palette);
     sunder_character_skin(entity->character, palette, entity->pose.morph_weights, points, NULL, NULL);
     sunder_character_gather(entity->character, indices, sections);

@@ -9,22 +9,22 @@
 #define CLOTH_SETTLE_STEPS 120
 
 // Adds the bake's breakable. The scene only borrows it, so preview_destroy() detaches it before scene_free().
-static void add_prop(stage *scene, const bake_result *prop)
+static void add_prop(scene_runner *scene, const bake_result *prop)
 {
     scene_add_breakable(scene, prop->breakable, sunder_asset_desc_default().safety_factor);
     scene->assets.items[0].plan = prop->plan;
     scene->assets.items[0].export_desc = *prop->plan->output;
 }
 
-static sunder_result fill_scene(worker_state *worker, stage *scene, const bake_result *bake)
+static sunder_result fill_scene(worker_state *worker, scene_runner *scene, const bake_result *bake)
 {
     if (bake->kind == MODE_SCENE)
         return scene_load(scene, json_text_at(bake->document, "path"), worker->allow_outside);
     if (bake->kind == MODE_CHARACTER) {
-        APPEND(scene->roles, (scene_character){.materials = bake->materials,
-                                               .transform = sunder_transform_at(0, 0, 0),
-                                               .despawn_time = INFINITY});
-        return scene_character_set_asset(scene->roles.items, worker->context, bake->asset);
+        APPEND(scene->characters, (scene_character){.materials = bake->materials,
+                                                    .transform = sunder_transform_at(0, 0, 0),
+                                                    .despawn_time = INFINITY});
+        return scene_character_set_asset(scene->characters.items, worker->context, bake->asset);
     }
     add_prop(scene, bake->collision_bake ? bake->collision_bake : bake);
     if (bake->kind == MODE_SURFACE)
@@ -34,14 +34,14 @@ static sunder_result fill_scene(worker_state *worker, stage *scene, const bake_r
 
 sunder_result preview_create(worker_state *worker, bake_result *bake, scene_preview **created)
 {
-    scene_preview *preview = *created = zeroed(1, sizeof *preview);
+    scene_preview *preview = *created = xcalloc(1, sizeof *preview);
     *preview = (scene_preview){bake_retain(bake), {.context = worker->context}, .clip = SUNDER_NONE};
     if (bake->kind == MODE_PLAYBACK)
         return SUNDER_OK;
     report_progress(worker, "building the world", 90);
     TRY(fill_scene(worker, &preview->scene, bake));
     TRY(fail_in(worker->context, base_name(json_text_at(bake->document, "path")),
-                stage_start(&preview->scene, worker->backend)));
+                scene_start(&preview->scene, worker->backend)));
     if (bake->kind != MODE_SURFACE)
         return SUNDER_OK;
     sunder_shape_desc ball = sunder_shape_desc_default();
@@ -63,7 +63,7 @@ void preview_destroy(scene_preview *preview)
     } else if (preview->bake->kind != MODE_SCENE && preview->scene.assets.count) {
         preview->scene.assets.items[0].breakable = NULL;
     }
-    stage_free(&preview->scene);
+    scene_free(&preview->scene);
     sunder_deformer_destroy(preview->snow_brush);
     bake_release(preview->bake);
     free(preview->commands.items);
@@ -108,7 +108,7 @@ sunder_result preview_step(scene_preview *preview)
         preview->scene.clock = preview->playhead - STEP;
         entity->notify_time = preview->plays ? entity->notify_time : preview->scene.clock + STEP;
     }
-    TRY(stage_advance(&preview->scene, STEP));
+    TRY(scene_advance(&preview->scene, STEP));
     return commands_update(preview);
 }
 
@@ -128,7 +128,7 @@ sunder_result preview_replay(worker_state *worker, scene_preview *preview, const
 
 bool preview_is_at_rest(const scene_preview *preview)
 {
-    const stage *scene = &preview->scene;
+    const scene_runner *scene = &preview->scene;
     const scene_character *entity = preview_character(preview);
     if (!scene->world)
         return !preview->plays;
@@ -140,7 +140,7 @@ bool preview_is_at_rest(const scene_preview *preview)
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
         const timed_action *timed = &scene->schedule.items[i];
         sunder_prop_id prop =
-            timed->action.kind == SUNDER_ACTION_SHOOT ? scene->actors.items[timed->ball_object].ball : 0;
+            timed->action.kind == SUNDER_ACTION_SHOOT ? scene->objects.items[timed->ball_object].ball : 0;
         sunder_body_id body = prop ? sunder_world_get_prop(scene->world, prop, NULL) : 0;
         sunder_body_state ball;
         if (!timed->done || (body && scene->physics->get_state(scene->physics->self, body, &ball) &&

@@ -45,7 +45,7 @@ typedef struct drag_state {
 
 typedef struct scene_preview {
     bake_result *bake;
-    stage scene; // In MODE_PLAYBACK it has no world.
+    scene_runner scene; // In MODE_PLAYBACK it has no world.
     command_list commands;
     uint64_t step, last_command_step;
 
@@ -75,7 +75,7 @@ bool preview_is_at_rest(const scene_preview *preview);
 // Returns the character that is being edited, or NULL.
 static inline scene_character *preview_character(const scene_preview *preview)
 {
-    return preview && preview->bake->kind == MODE_CHARACTER ? preview->scene.roles.items : NULL;
+    return preview && preview->bake->kind == MODE_CHARACTER ? preview->scene.characters.items : NULL;
 }
 
 // Applies any command but COMMAND_SEEK to the world.

@@ -50,7 +50,7 @@ static void advance_preview(editor_state *editor)
         editor->pending_steps--;
         editor->is_paused |= !editor_check(editor, preview_step(preview));
         for (int phase = 0; phase < SUNDER_PHASE_COUNT; phase++)
-            editor->times.now[phase] += (float)preview->scene.watch.spent[phase];
+            editor->times.now[phase] += (float)preview->scene.timer.spent[phase];
     }
     if (preview->scene.world && editor->needs_redraw)
         sunder_world_interpolate(preview->scene.world,
@@ -65,15 +65,15 @@ static void run_frame(editor_state *editor)
     editor->notice.seconds_left -= fmin(editor->input.seconds, 1);
     if (editor->input.dropped)
         editor_request_job(editor, JOB_OPEN, editor->input.dropped);
-    double start = milliseconds();
+    double start = now_ms();
     editor_draw_panels(editor);
-    editor->times.now[SERIES_PANELS] = (float)(milliseconds() - start);
+    editor->times.now[SERIES_PANELS] = (float)(now_ms() - start);
     editor_update_jobs(editor);
     advance_preview(editor);
-    start = milliseconds();
+    start = now_ms();
 
     bool has_drawn = viewport_draw(editor);
-    editor->times.now[SERIES_DRAWING] = (float)(milliseconds() - start);
+    editor->times.now[SERIES_DRAWING] = (float)(now_ms() - start);
     frame_times_end_frame(&editor->times, has_drawn);
     ui_end_frame(editor->viewport, editor->drawn.width, editor->drawn.height, has_drawn);
 }
@@ -101,7 +101,7 @@ static void run_window(editor_state *editor)
 
 static editor_state *new_editor(const sandbox_options *options)
 {
-    editor_state *editor = zeroed(1, sizeof *editor);
+    editor_state *editor = xcalloc(1, sizeof *editor);
     editor->options = options;
     editor->worker.backend = options->backend;
     editor->worker.allow_outside = options->allow_outside;

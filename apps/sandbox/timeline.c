@@ -26,7 +26,7 @@ static double clip_duration(const editor_state *editor)
 {
     const scene_character *entity = preview_character(editor->preview);
     return entity                  ? (entity->clip ? entity->clip->duration : 0)
-           : editor->viewer.player ? sunder_player_get_info(editor->viewer.player)->duration
+           : editor->viewer.player ? sunder_animator_get_info(editor->viewer.player)->duration
                                    : 0;
 }
 

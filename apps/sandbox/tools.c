@@ -35,12 +35,12 @@ const char *tool_hint(const editor_state *editor)
 static double default_radius(const editor_state *editor)
 {
     static const double IN_DEPTHS[TOOL_COUNT] = {0, 0.7, 1.5, 5, 0.5, 1.5};
-    const stage *scene = &editor->preview->scene;
+    const scene_runner *scene = &editor->preview->scene;
     if (is_in_snow(editor))
         return IN_DEPTHS[editor->tool] * editor->preview->bake->surface.depth;
     return editor->tool == TOOL_BALL ? 0.6 * scene->chunk_size
 
-           : editor->tool == TOOL_SHOOT && editor->adds_wounds && scene->roles.count
+           : editor->tool == TOOL_SHOOT && editor->adds_wounds && scene->characters.count
                ? 0.12 * scene->chunk_size
                : 0;
 }
@@ -48,7 +48,7 @@ static double default_radius(const editor_state *editor)
 // Returns the current tool's speed in metres a second, or a blast's charge in kilograms, or 0.
 static double default_power(const editor_state *editor)
 {
-    const stage *scene = &editor->preview->scene;
+    const scene_runner *scene = &editor->preview->scene;
     double fall_speed = sqrt(GRAVITY * fmin(box_radius(scene->bounds), 8));
     if (is_in_snow(editor))
         return editor->tool == TOOL_BALL ? 0.3 * fall_speed : 0;
@@ -203,7 +203,7 @@ void tools_panel(editor_state *editor)
     }
     if (!editor->preview || !editor->preview->scene.world)
         return;
-    if (editor->tool == TOOL_SHOOT && editor->preview->scene.roles.count)
+    if (editor->tool == TOOL_SHOOT && editor->preview->scene.characters.count)
         ui_labelled_checkbox("Wounds", &editor->adds_wounds);
     draw_scaled_slider("Radius", &editor->sizes[editor->tool], default_radius(editor), "%.3f m");
     draw_scaled_slider(editor->tool == TOOL_BLAST ? "Charge" : "Speed", &editor->powers[editor->tool],

@@ -9,7 +9,7 @@ void trace_widget(void *widgets, const char *label, ui_rect rect)
 
 static json_t *preview_to_json(const scene_preview *preview, uint32_t bone)
 {
-    const stage *scene = &preview->scene;
+    const scene_runner *scene = &preview->scene;
     const scene_character *entity = preview_character(preview);
     const sunder_skeleton_info *skeleton = entity ? part_skeleton(entity->part) : NULL;
     int limbs = 0, tiles = scene->surfaces.count

@@ -100,7 +100,7 @@ static void draw_scene(editor_state *editor)
         editor_check(editor, view_draw_scene(viewer, &editor->preview->scene));
     else if (viewer->objects.count)
         view_draw_model(viewer, fmod(editor->preview->playhead,
-                                     fmax(sunder_player_get_info(viewer->player)->duration, 1e-3)));
+                                     fmax(sunder_animator_get_info(viewer->player)->duration, 1e-3)));
     ui_finish_drawing();
 }
 
@@ -108,7 +108,7 @@ static void draw_scene(editor_state *editor)
 bool viewport_draw(editor_state *editor)
 {
     const render_frame *frame = &editor->viewer.frame;
-    double start = milliseconds();
+    double start = now_ms();
     viewport_set_resolution(editor, 1);
     editor->needs_redraw |= length(sub(editor->drawn.camera.eye, frame->camera.eye)) > 0;
     bool is_coarse = editor->drawn.width != frame->width || editor->drawn.height != frame->height;
@@ -119,7 +119,7 @@ bool viewport_draw(editor_state *editor)
         return false;
     viewport_set_resolution(editor, editor->needs_redraw ? editor->detail : 1);
     draw_scene(editor);
-    editor->last_activity_ms = milliseconds();
+    editor->last_activity_ms = now_ms();
     // One slow frame may only have loaded textures, so the resolution drops after two.
     double spent = editor->last_activity_ms - start, least = fmin(spent, editor->last_draw_ms);
     if (editor->needs_redraw && (least > 1.5 * DRAWING_MS || spent < 0.6 * DRAWING_MS))

@@ -29,7 +29,7 @@ static const struct backend {
                 {"bullet", BULLET,
                  "the bullet backend was not built; install Bullet 3 (libbullet-dev), and run ./dev build"}};
 
-const char *built_backend(uint32_t index)
+const char *get_backend_name(uint32_t index)
 {
     for (size_t i = 0; i < COUNT_OF(BACKENDS); i++)
         if (BACKENDS[i].create && index-- == 0)
@@ -45,7 +45,7 @@ bool is_backend_name(const char *name)
 sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
                              sunder_physics **physics)
 {
-    name = name ? name : built_backend(0);
+    name = name ? name : get_backend_name(0);
     const struct backend *chosen = &BACKENDS[!name || strcmp(name, BACKENDS[0].name) != 0];
     return chosen->create ? chosen->create(context, desc, physics)
                           : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->missing_message);

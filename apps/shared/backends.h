@@ -5,7 +5,7 @@
 #include <sunder/physics.h>
 
 // Returns the name of the built backend with this index, or NULL past the last. Index 0 is the default.
-const char *built_backend(uint32_t index);
+const char *get_backend_name(uint32_t index);
 
 // Whether `name` is "jolt" or "bullet", even if that backend was not built.
 bool is_backend_name(const char *name);

@@ -47,7 +47,7 @@ static inline void *xrealloc(void *items, size_t count, size_t size)
 }
 
 // Like calloc(), but ends the program when memory runs out.
-static inline void *zeroed(size_t count, size_t size)
+static inline void *xcalloc(size_t count, size_t size)
 {
     return memset(xrealloc(NULL, count, size), 0, count * size);
 }
@@ -113,11 +113,5 @@ static inline sunder_box box_including_mesh(sunder_box bounds, const sunder_mesh
     }
     return bounds;
 }
-
-// Only bench/ and tests/ still use these old names.
-typedef dvec3 vector;
-#define plus(...) add_scaled(__VA_ARGS__)
-#define times(...) scale(__VA_ARGS__)
-#define norm(...) length(__VA_ARGS__)
 
 #endif

@@ -21,21 +21,22 @@ static inline dvec3 joint_position(const sunder_character_view *view, uint32_t b
 }
 
 // The local pose and model-space matrix of each bone, and the morph weights. A zeroed one is empty.
-typedef struct posture {
+typedef struct part_pose {
     sunder_bone_pose *pose;
     sunder_matrix *matrices;
     float *morph_weights;
-} posture;
+} part_pose;
 
 // Samples `clip` at `time`, or the rest pose if `clip` is NULL. The first call allocates the arrays.
-static inline void posture_set(posture *pose, const sunder_part *part, const sunder_clip *clip, double time)
+static inline void part_pose_sample(part_pose *pose, const sunder_part *part, const sunder_clip *clip,
+                                    double time)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(info->skeleton);
     if (!pose->pose)
-        *pose = (posture){zeroed(skeleton->bone_count, sizeof *pose->pose),
-                          zeroed(skeleton->bone_count, sizeof *pose->matrices),
-                          zeroed(info->morph_count, sizeof(float))};
+        *pose = (part_pose){xcalloc(skeleton->bone_count, sizeof *pose->pose),
+                            xcalloc(skeleton->bone_count, sizeof *pose->matrices),
+                            xcalloc(info->morph_count, sizeof(float))};
     memcpy(pose->pose, skeleton->rest_pose, skeleton->bone_count * sizeof *pose->pose);
     for (uint32_t i = 0; i < info->morph_count; i++)
         pose->morph_weights[i] = info->morphs[i].weight;
@@ -43,12 +44,12 @@ static inline void posture_set(posture *pose, const sunder_part *part, const sun
     sunder_skeleton_pose(info->skeleton, pose->pose, pose->matrices);
 }
 
-static inline void posture_free(posture *pose)
+static inline void part_pose_free(part_pose *pose)
 {
     free(pose->pose);
     free(pose->matrices);
     free(pose->morph_weights);
-    *pose = (posture){0};
+    *pose = (part_pose){0};
 }
 
 // Finds a clip of the part by name or number. If there is none, the error suggests the nearest name.

@@ -21,23 +21,23 @@ static inline const char *phase_name(uint32_t phase)
     return NAMES[phase];
 }
 
-static inline double milliseconds_on(clockid_t clock)
+static inline double clock_ms(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static inline double milliseconds(void)
+static inline double now_ms(void)
 {
-    return milliseconds_on(CLOCK_MONOTONIC);
+    return clock_ms(CLOCK_MONOTONIC);
 }
 
 // Ends the current phase and starts `phase`. Serves as a world's `on_phase`, with the stopwatch as `user`.
 static inline void stopwatch_enter(void *user, uint32_t phase)
 {
     stopwatch *watch = user;
-    double now = milliseconds_on(watch->counts_cpu ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
+    double now = clock_ms(watch->counts_cpu ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
     watch->spent[watch->phase] += watch->phase == SUNDER_PHASE_NONE ? 0 : now - watch->phase_start;
     watch->phase = phase;
     watch->phase_start = now;

@@ -20,8 +20,8 @@ static sunder_result find_table(const breakable_reader *reader, const char *name
                                 const uint8_t **records, uint32_t *count)
 {
     const json_t *table = json_object_get(reader->extension, name);
-    bytes view = view_at(reader->load.model, size_of(table, "bufferView", SIZE_MAX));
-    size_t stated = size_of(table, "count", 0);
+    bytes view = get_view(reader->load.model, get_size(table, "bufferView", SIZE_MAX));
+    size_t stated = get_size(table, "count", 0);
     CHECK(reader->load.context, stated <= view.size / size, "its table of %s is shorter than its count",
           name);
     *records = view.data ? view.data : (const uint8_t *)"";
@@ -135,12 +135,12 @@ static sunder_result read_sections(breakable_reader *reader, uint32_t node, sund
 static const json_t *find_hull_mesh(const sunder_model *model, const json_t *node)
 {
     const json_t *khr =
-        json_object_get(json_object_get(extension_of(node, BODY_EXTENSION), "collider"), "geometry");
-    const json_t *omi = json_object_get(extension_of(node, "OMI_physics_body"), "collider");
-    const json_t *shapes = json_object_get(extension_of(model->root, "OMI_physics_shape"), "shapes");
+        json_object_get(json_object_get(get_extension(node, BODY_EXTENSION), "collider"), "geometry");
+    const json_t *omi = json_object_get(get_extension(node, "OMI_physics_body"), "collider");
+    const json_t *shapes = json_object_get(get_extension(model->root, "OMI_physics_shape"), "shapes");
     const json_t *holder =
         khr ? referenced_item(model, "nodes", khr, "node")
-            : json_object_get(json_array_get(shapes, size_of(omi, "shape", SIZE_MAX)), "convex");
+            : json_object_get(json_array_get(shapes, get_size(omi, "shape", SIZE_MAX)), "convex");
     return referenced_item(model, "meshes", holder, "mesh");
 }
 
@@ -149,8 +149,8 @@ static sunder_result read_collider(breakable_reader *reader, const json_t *mesh)
     const json_t *primitive = json_array_get(json_object_get(mesh, "primitives"), 0);
     accessor positions, index_accessor;
     TRY(sio_get_accessor(
-        &reader->load, size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX), &positions));
-    TRY(sio_get_accessor(&reader->load, size_of(primitive, "indices", SIZE_MAX), &index_accessor));
+        &reader->load, get_size(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX), &positions));
+    TRY(sio_get_accessor(&reader->load, get_size(primitive, "indices", SIZE_MAX), &index_accessor));
     uint32_t wide_indices[6 * SUNDER_MAX_COLLIDER_VERTICES];
     CHECK(reader->load.context,
           positions.count <= SUNDER_MAX_COLLIDER_VERTICES && index_accessor.count <= COUNT_OF(wide_indices),
@@ -201,7 +201,7 @@ static sunder_result read_breakable(breakable_reader *reader, sunder_breakable *
 {
     sunder_context *context = reader->load.context;
     CHECK(context, reader->extension, "it is not baked; run `sunder fracture` on it first");
-    CHECK(context, size_of(reader->extension, "version", 0) == BAKED_VERSION,
+    CHECK(context, get_size(reader->extension, "version", 0) == BAKED_VERSION,
           "its " BAKED_EXTENSION " has no version");
     TRY(read_materials(reader));
     TRY(read_chunks(reader));
@@ -226,12 +226,12 @@ sunder_result sunder_model_breakable(sunder_context *context, const sunder_model
     REQUIRE_ARGUMENTS(context, context && model && breakable);
     breakable_reader reader = {
         .load = {.context = context, .model = (sunder_model *)model, .path = model->path},
-        .extension = extension_of(model->root, BAKED_EXTENSION),
+        .extension = get_extension(model->root, BAKED_EXTENSION),
         .graph = sunder_bond_graph_desc_default()};
     sunder_result result = model->breakable ? sunder_breakable_copy(context, model->breakable, breakable)
                                             : read_breakable(&reader, breakable);
     free(reader.sections.data);
     free(reader.colliders.data);
-    sio_release(&reader.load.scratch);
-    return within(context, model->path, result);
+    sio_free_pool(&reader.load.scratch);
+    return prefix_error(context, model->path, result);
 }

@@ -76,7 +76,7 @@ sunder_result sio_create_with_children(sunder_context *context, sunder_breakable
                                        sunder_breakable **breakable)
 {
     sunder_breakable *saved;
-    TRY(within(context, "its hierarchy", sunder_breakable_load(context, blob.data, blob.size, &saved)));
+    TRY(prefix_error(context, "its hierarchy", sunder_breakable_load(context, blob.data, blob.size, &saved)));
     const sunder_breakable_info *info = sunder_breakable_get_info(saved);
     sunder_result result = SUNDER_INVALID_DATA;
     if (info->chunk_count == desc.graph->chunk_count && info->section_count == desc.section_count)

@@ -24,12 +24,12 @@ static sunder_result write_primitive(gltf_exporter *exporter, shared_views views
 {
     uint32_t indices, material;
     size_t offset = (size_t)((const char *)section->indices - (const char *)exporter->info->indices);
-    TRY(sio_material_for(exporter, section, &material));
+    TRY(sio_get_material_index(exporter, section, &material));
     TRY(sio_write_accessor(&exporter->writer, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count,
                            NULL, &indices));
     json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material",
                                   (json_int_t)material);
-    TRY(STORED(json_array_append_new(primitives, primitive)));
+    TRY(JSON_RESULT(json_array_append_new(primitives, primitive)));
 
     json_t *attributes = json_object_get(primitive, "attributes");
     char name[32];

@@ -23,7 +23,7 @@ static sunder_result write_table(gltf_exporter *exporter, json_t *extension, con
     if (!count)
         return SUNDER_OK;
     TRY(sio_write_view(&exporter->writer, json_object(), (bytes){records, count * size}, &view));
-    return STORED(json_object_set_new(
+    return JSON_RESULT(json_object_set_new(
         extension, name, json_pack("{sIsI}", "count", (json_int_t)count, "bufferView", (json_int_t)view)));
 }
 

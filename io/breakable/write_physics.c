@@ -31,7 +31,7 @@ sunder_result sio_describe_chunk_physics(const gltf_exporter *exporter, uint32_t
         json_decref(*extensions);
         json_decref(*children);
     }
-    return STORED(failed);
+    return JSON_RESULT(failed);
 }
 
 static sunder_result write_hull_meshes(gltf_exporter *exporter)

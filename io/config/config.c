@@ -20,7 +20,7 @@ void sunder_config_destroy(sunder_config *config)
     if (!config)
         return;
     json_decref(config->root);
-    sio_release(&config->plan_memory);
+    sio_free_pool(&config->plan_memory);
     free(config);
 }
 
@@ -31,7 +31,7 @@ static sunder_result apply_changes(sunder_context *context, sunder_config *confi
     for (const char *const *key = SIO_CUT_KEYS; *key; key++)
         for (const char *const *old = SIO_CUT_KEYS; *old && json_object_get(changes, *key); old++)
             json_object_del(root, *old);
-    sunder_result result = STORED(json_object_update_new(root, changes));
+    sunder_result result = JSON_RESULT(json_object_update_new(root, changes));
     if (result == SUNDER_OK)
         result = sio_check_config(context, root);
     json_decref(result == SUNDER_OK ? config->root : root);
@@ -79,7 +79,7 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     size_t i;
     json_object_foreach (value, key, child) {
         if (json_string_length(child) && sio_is_path_key(key))
-            TRY(STORED(
+            TRY(JSON_RESULT(
                 json_string_set_nocheck(child, sio_resolve_path(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
     }
@@ -130,7 +130,7 @@ sunder_result sio_read_settings(sunder_context *context, const char *path, json_
         json_decref(*object);
         *object = NULL;
     }
-    sio_release(&scratch);
+    sio_free_pool(&scratch);
     return result;
 }
 
@@ -139,7 +139,8 @@ sunder_result sunder_config_read(sunder_context *context, sunder_config *config,
     REQUIRE_ARGUMENTS(context, context && config && path);
     json_t *changes = NULL;
     sunder_result result = sio_read_settings(context, path, &changes);
-    return within(context, path, result == SUNDER_OK ? apply_changes(context, config, changes) : result);
+    return prefix_error(context, path,
+                        result == SUNDER_OK ? apply_changes(context, config, changes) : result);
 }
 
 sunder_result sunder_config_parse(sunder_context *context, sunder_config *config, const char *text)

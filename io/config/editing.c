@@ -42,7 +42,7 @@ static sunder_result convert_paths(pool *memory, json_t *value, const char *key,
     size_t i;
     if (path && *path && (is_mesh_reference_key(key) ? *path != ':' : sio_is_path_key(key))) {
         path = sio_resolve_path(memory, "", path);
-        TRY(STORED(!path || json_string_set_nocheck(value, convert(memory, folder, path))));
+        TRY(JSON_RESULT(!path || json_string_set_nocheck(value, convert(memory, folder, path))));
     }
     json_object_foreach (value, name, child)
         TRY(convert_paths(memory, child, name, folder, convert));
@@ -98,8 +98,8 @@ sunder_result sunder_config_text_load(sunder_context *context, const char *path,
     if (result == SUNDER_OK && kind)
         *kind = guess_config_kind(root, *kind);
     json_decref(root);
-    sio_release(&memory);
-    return within(context, path, result);
+    sio_free_pool(&memory);
+    return prefix_error(context, path, result);
 }
 
 static sunder_result save_text(sunder_context *context, pool *memory, const char *text, json_t **root,
@@ -121,6 +121,6 @@ sunder_result sunder_config_text_save(sunder_context *context, const char *text,
     json_t *root = NULL;
     sunder_result result = save_text(context, &memory, text, &root, path);
     json_decref(root);
-    sio_release(&memory);
-    return within(context, path, result);
+    sio_free_pool(&memory);
+    return prefix_error(context, path, result);
 }

@@ -176,9 +176,9 @@ sunder_result sio_find_key(sunder_context *context, const char *name, unsigned s
         if ((*key)->scopes & scope && strcmp((*key)->name, name) == 0)
             return SUNDER_OK;
         if ((*key)->scopes & scope)
-            sio_offer(&nearest, (*key)->name);
+            sio_consider_name(&nearest, (*key)->name);
     }
-    return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_hint(&nearest));
+    return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_format_hint(&nearest));
 }
 
 uint32_t sio_choice_index(const char *key_name, const char *name)
@@ -225,10 +225,10 @@ static sunder_result check_name(sunder_context *context, const config_key *key, 
     for (const char *const *choice = key->choices; choice && *choice; choice++) {
         if (strcmp(*choice, name) == 0)
             return SUNDER_OK;
-        sio_offer(&nearest, *choice);
+        sio_consider_name(&nearest, *choice);
         snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", *all ? ", " : "", *choice);
     }
-    CHECK(context, !key->choices, "\"%s\" is not one of %s%s", name, all, sio_hint(&nearest));
+    CHECK(context, !key->choices, "\"%s\" is not one of %s%s", name, all, sio_format_hint(&nearest));
     return SUNDER_OK;
 }
 
@@ -242,12 +242,12 @@ static sunder_result check_material_name(sunder_context *context, json_t *root, 
     json_t *defined;
     json_object_foreach (key->scopes == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name,
                          defined)
-        sio_offer(&nearest, name);
+        sio_consider_name(&nearest, name);
     for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
-        sio_offer(&nearest, name);
+        sio_consider_name(&nearest, name);
     CHECK(context, nearest.best && strcmp(nearest.best, nearest.wrong) == 0,
           "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", nearest.wrong,
-          sio_hint(&nearest));
+          sio_format_hint(&nearest));
     return SUNDER_OK;
 }
 
@@ -270,9 +270,9 @@ static sunder_result check_list(sunder_context *context, json_t *root, const con
         if (key->type == KEY_NAMES)
             TRY(check_name(context, key, item));
         else
-            TRY(within(context, where,
-                       key->type == KEY_BOXES ? check_numbers(context, key, item)
-                                              : check_rule(context, root, item)));
+            TRY(prefix_error(context, where,
+                             key->type == KEY_BOXES ? check_numbers(context, key, item)
+                                                    : check_rule(context, root, item)));
     }
     return SUNDER_OK;
 }
@@ -300,7 +300,7 @@ static sunder_result check_value(sunder_context *context, json_t *root, const co
     case KEY_MATERIALS:
         CHECK(context, json_is_object(value), "it must be an object of materials by name");
         json_object_foreach (value, name, item)
-            TRY(within(context, name, sio_check_object(context, root, item, IN_MATERIAL)));
+            TRY(prefix_error(context, name, sio_check_object(context, root, item, IN_MATERIAL)));
         return SUNDER_OK;
     case KEY_OTHER:
         return SUNDER_OK;
@@ -316,11 +316,12 @@ sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *ob
     CHECK(context, json_is_object(object), "it must be an object");
     // The version goes first, as it explains a newer file's unknown keys.
     if (KEYS[0].scopes & scope && json_object_get(object, "version"))
-        TRY(within(context, "version", check_number(context, &KEYS[0], json_object_get(object, "version"))));
+        TRY(prefix_error(context, "version",
+                         check_number(context, &KEYS[0], json_object_get(object, "version"))));
     json_object_foreach (object, name, value) {
         const config_key *key;
         TRY(sio_find_key(context, name, scope, &key));
-        TRY(within(context, name, check_value(context, root, key, value)));
+        TRY(prefix_error(context, name, check_value(context, root, key, value)));
     }
     return SUNDER_OK;
 }

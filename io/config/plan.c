@@ -90,10 +90,10 @@ static sunder_result check_names_exist(const planner *state, const json_t *names
         bool found = false;
         for (uint32_t k = 0; !found && (known = sunder_model_get_name(state->model, list, k)); k++) {
             found = strcmp(known, name) == 0;
-            sio_offer(&nearest, known);
+            sio_consider_name(&nearest, known);
         }
         CHECK(state->context, found, "%s: no %s \"%s\"%s", state->model->path,
-              list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_hint(&nearest));
+              list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_format_hint(&nearest));
     }
     return SUNDER_OK;
 }
@@ -156,7 +156,7 @@ static sunder_result select_meshes(planner *state)
     CHECK(state->context, state->plan.mesh_count, "%s: %s no triangles", state->model->path,
           nodes ? "the chosen nodes have" : "its default scene has");
     if (!json_object_get(state->root, "scale"))
-        sunder_model_hint_at_units(state->context, state->model, meshes, state->plan.mesh_count);
+        sunder_model_warn_about_units(state->context, state->model, meshes, state->plan.mesh_count);
     state->plan.meshes = meshes;
     state->fracture.materials = state->materials;
     state->output.interior_textures = state->textures;
@@ -230,8 +230,9 @@ static sunder_result make_plan(planner *state)
     const char *sites = get_string(state->root, "sites"), *stencil = get_string(state->root, "stencil");
     const char *map = get_string(state->root, "density_map");
     if (*map)
-        TRY(within(state->context, map,
-                   sio_read_density_map(state->context, state->memory, map, &state->plan, &state->fracture)));
+        TRY(prefix_error(
+            state->context, map,
+            sio_read_density_map(state->context, state->memory, map, &state->plan, &state->fracture)));
     uint32_t pattern = state->fracture.pattern;
     bool has_explicit_cuts = *sites || *stencil || state->fracture.blade;
     if (has_explicit_cuts && pattern != SUNDER_PATTERN_UNIFORM)
@@ -259,7 +260,7 @@ sunder_result sunder_config_apply(sunder_context *context, sunder_config *config
         *state = (planner){context, config->root, model, .memory = &memory};
         result = make_plan(state);
     }
-    sio_release(result == SUNDER_OK ? &config->plan_memory : &memory);
+    sio_free_pool(result == SUNDER_OK ? &config->plan_memory : &memory);
     if (result != SUNDER_OK)
         return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
     config->plan_memory = memory;

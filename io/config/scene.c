@@ -37,11 +37,11 @@ static sunder_result read_model(sunder_context *context, json_t *json, sunder_sc
           "safety_factor: it must be above 1, or 0 for none");
     TRY(sunder_config_create(context, &model->config));
     json_t *settings = model->config->root;
-    TRY(STORED(json_object_update(settings, json)));
+    TRY(JSON_RESULT(json_object_update(settings, json)));
     for (size_t i = 0; i < COUNT_OF(MODEL_KEYS); i++)
         json_object_del(settings, MODEL_KEYS[i]);
     if (!json_object_get(settings, "anchor") && !json_object_get(settings, "anchor_boxes"))
-        TRY(STORED(json_object_set_new(settings, "anchor", json_string("bottom"))));
+        TRY(JSON_RESULT(json_object_set_new(settings, "anchor", json_string("bottom"))));
     return sio_check_config(context, settings);
 }
 
@@ -85,9 +85,9 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
     uint32_t model = 0, group = 0;
     CHECK(context, *nearest.wrong, "it needs a \"model\"");
     for (; model < scene->model_count && strcmp(scene->models[model].name, nearest.wrong) != 0; model++)
-        sio_offer(&nearest, scene->models[model].name);
+        sio_consider_name(&nearest, scene->models[model].name);
     CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", nearest.wrong,
-          sio_hint(&nearest));
+          sio_format_hint(&nearest));
     const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(json, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
@@ -150,7 +150,7 @@ static sunder_result read_weapon_action(sunder_context *context, const json_t *j
                               .round = json_object_get(json, "round") ? get_string(json, "round") : "rifle"};
     CHECK(context, kind != SUNDER_ACTION_BULLET || !same_point(from, to),
           "to: it is the same point as \"bullet\"");
-    return within(context, "round", sunder_shot_preset(context, action->round, &shot));
+    return prefix_error(context, "round", sunder_shot_preset(context, action->round, &shot));
 }
 
 static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *json, uint32_t index)
@@ -163,9 +163,10 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
     for (; *nearest.wrong && character < scene->character_count &&
            strcmp(scene->characters[character].name, nearest.wrong) != 0;
          character++)
-        sio_offer(&nearest, scene->characters[character].name);
+        sio_consider_name(&nearest, scene->characters[character].name);
     CHECK(context, !*nearest.wrong || character < scene->character_count,
-          "%s: there is no character \"%s\"%s", ACTION_KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
+          "%s: there is no character \"%s\"%s", ACTION_KEYS[kind][0], nearest.wrong,
+          sio_format_hint(&nearest));
     double radius = get_number(json, "radius",
                                kind == SUNDER_ACTION_SHOOT   ? BALL_RADIUS
                                : kind == SUNDER_ACTION_WOUND ? sunder_wound_default().radii.x
@@ -259,7 +260,7 @@ static sunder_result read_list(sunder_context *context, sunder_scene *scene, con
     json_array_foreach (list, i, item) {
         char where[48];
         snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
-        TRY(within(context, where, read(context, scene, item, (uint32_t)i)));
+        TRY(prefix_error(context, where, read(context, scene, item, (uint32_t)i)));
     }
     return SUNDER_OK;
 }
@@ -281,10 +282,10 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
           "characters: it must be an object with at least one character by name");
     TRY(ALLOCATE(&scene->memory, scene->characters, json_object_size(characters)));
     json_object_foreach (characters, name, item)
-        TRY(within(
+        TRY(prefix_error(
             context, "characters",
-            within(context, name,
-                   read_character(context, name, item, &scene->characters[scene->character_count++]))));
+            prefix_error(context, name,
+                         read_character(context, name, item, &scene->characters[scene->character_count++]))));
     scene->info = (sunder_scene_info){get_number(root, "seconds", 0), json_object_get(root, "ground") != NULL,
                                       get_number(root, "ground", 0), get_number(root, "snowfall", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
@@ -295,8 +296,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     json_object_foreach (models, name, item) {
         uint32_t index = scene->model_count++;
         scene->models[index].name = name;
-        TRY(within(context, "models",
-                   within(context, name, read_model(context, item, &scene->models[index]))));
+        TRY(prefix_error(context, "models",
+                         prefix_error(context, name, read_model(context, item, &scene->models[index]))));
         if (!placements)
             scene->placements[index] = (sunder_placement){index, sunder_transform_at(0, 0, 0), true, index};
     }
@@ -315,7 +316,7 @@ sunder_result sunder_scene_load(sunder_context *context, const char *path, sunde
         *scene = created;
     else
         sunder_scene_destroy(created);
-    return within(context, path, result);
+    return prefix_error(context, path, result);
 }
 
 void sunder_scene_destroy(sunder_scene *scene)
@@ -325,7 +326,7 @@ void sunder_scene_destroy(sunder_scene *scene)
     for (uint32_t i = 0; i < scene->model_count; i++)
         sunder_config_destroy(scene->models[i].config);
     json_decref(scene->root);
-    sio_release(&scene->memory);
+    sio_free_pool(&scene->memory);
     free(scene);
 }
 

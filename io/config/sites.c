@@ -134,7 +134,7 @@ sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *
 {
     bytes file;
     char *text;
-    TRY(within(context, path, sio_read_file(context, memory, path, &file)));
-    TRY(within(context, path, sio_decode_text(memory, file, &text)));
-    return within(context, path, parse_sites(context, memory, text, desc));
+    TRY(prefix_error(context, path, sio_read_file(context, memory, path, &file)));
+    TRY(prefix_error(context, path, sio_decode_text(memory, file, &text)));
+    return prefix_error(context, path, parse_sites(context, memory, text, desc));
 }

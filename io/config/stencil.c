@@ -125,7 +125,7 @@ static sunder_result read_outlines(sunder_context *context, pool *memory, bytes 
         char where[32];
         uint32_t count;
         snprintf(where, sizeof where, "line %zu", number);
-        TRY(within(context, where, parse_outline(context, sio_take_line(&text), values, &count)));
+        TRY(prefix_error(context, where, parse_outline(context, sio_take_line(&text), values, &count)));
         values += count;
         if (count)
             counts[stencil->outline_count++] = count / 2;
@@ -140,10 +140,10 @@ sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char
     static const char *const IMAGE_EXTENSIONS[] = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".gif", ".psd"};
     bytes file;
     *stencil = sunder_stencil_default();
-    TRY(within(context, path, sio_read_file(context, memory, path, &file)));
+    TRY(prefix_error(context, path, sio_read_file(context, memory, path, &file)));
     bool is_image = sio_image_mime_type(file) != NULL;
     for (size_t i = 0; i < COUNT_OF(IMAGE_EXTENSIONS); i++)
         is_image |= sio_has_extension(path, IMAGE_EXTENSIONS[i]);
-    return within(context, path,
-                  (is_image ? read_image_regions : read_outlines)(context, memory, file, stencil));
+    return prefix_error(context, path,
+                        (is_image ? read_image_regions : read_outlines)(context, memory, file, stencil));
 }

@@ -13,7 +13,7 @@ sunder_result sio_use_extension(gltf_exporter *exporter, const char *name, json_
     json_t *root = exporter->writer.root, *used;
     size_t i;
     if (value)
-        TRY(STORED(json_object_set_new(json_object_get(root, "extensions"), name, value)));
+        TRY(JSON_RESULT(json_object_set_new(json_object_get(root, "extensions"), name, value)));
     json_array_foreach (json_object_get(root, "extensionsUsed"), i, used)
         if (strcmp(json_string_value(used), name) == 0)
             return SUNDER_OK;
@@ -27,7 +27,7 @@ sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8
                            : saved == SUNDER_OK ? sio_write_file(context, path, (bytes){data, size})
                                                 : saved;
     free(data);
-    return within(context, path, result);
+    return prefix_error(context, path, result);
 }
 
 sunder_export_desc sunder_export_desc_default(void)

@@ -34,7 +34,7 @@ void sio_reuse_interior_material(const gltf_exporter *exporter, uint32_t index, 
 sunder_result sio_copy_materials(gltf_exporter *exporter);
 
 // Finds the glTF material of a section, and adds one if the source has none for it.
-sunder_result sio_material_for(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index);
+sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index);
 
 // How many sets of UVs a material's textures read.
 size_t sio_count_uv_sets(json_t *material);

@@ -37,7 +37,7 @@ static void offset_index(json_t *object, const char *key, size_t offset)
 {
     if (offset && json_object_get(object, key))
         json_object_set_new(object, key,
-                            json_integer((json_int_t)size_of(object, key, 0) + (json_int_t)offset));
+                            json_integer((json_int_t)get_size(object, key, 0) + (json_int_t)offset));
 }
 
 // Adds `offsets` to the texture, sampler and image indices, in that order, within a copied value.
@@ -88,13 +88,14 @@ sunder_result sio_copy_materials(gltf_exporter *exporter)
     }
     const char *copyright = get_string(get_list(source, "asset"), "copyright");
     if (*copyright)
-        TRY(STORED(json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
+        TRY(JSON_RESULT(
+            json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
 
     for (i = offsets[3]; i < json_array_size(json_object_get(root, "images")); i++) {
         json_t *image = json_array_get(json_object_get(root, "images"), i);
         uint32_t view;
-        TRY(sio_write_view(&exporter->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)),
-                           &view));
+        TRY(sio_write_view(&exporter->writer, json_object(),
+                           get_view(source, get_size(image, "bufferView", 0)), &view));
         TRY(set_integer(image, "bufferView", view));
     }
     return SUNDER_OK;
@@ -144,7 +145,7 @@ static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t mat
                     index);
 }
 
-sunder_result sio_material_for(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index)
+sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index)
 {
     bool interior = section->render_material == SUNDER_INTERIOR;
     *index = section->render_material;
@@ -155,7 +156,7 @@ sunder_result sio_material_for(gltf_exporter *exporter, const sunder_mesh *secti
 
     char id[32];
     snprintf(id, sizeof id, "%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
-    *index = (uint32_t)size_of(exporter->added_materials, id, SUNDER_NONE);
+    *index = (uint32_t)get_size(exporter->added_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
     const float *core = exporter->core_color;
@@ -187,8 +188,8 @@ size_t sio_count_uv_sets(json_t *material)
     json_t *value;
     size_t needed = 0;
     json_object_foreach (material, key, value) {
-        size_t set =
-            size_of(extension_of(value, "KHR_texture_transform"), "texCoord", size_of(value, "texCoord", 0));
+        size_t set = get_size(get_extension(value, "KHR_texture_transform"), "texCoord",
+                              get_size(value, "texCoord", 0));
         size_t count = strcmp(key, "extras") == 0                                  ? 0
                        : strstr(key, "Texture") && json_object_get(value, "index") ? set + 1
                                                                                    : sio_count_uv_sets(value);

@@ -32,15 +32,15 @@ static uint32_t read_unsigned(const uint8_t *at, size_t type)
 // The bytes that `holder` points to by bufferView and byteOffset, or NULL if there are too few.
 static const uint8_t *locate_in_view(const loader *load, const json_t *holder, uint64_t size)
 {
-    bytes view = view_at(load->model, size_of(holder, "bufferView", SIZE_MAX));
-    size_t offset = size_of(holder, "byteOffset", 0);
+    bytes view = get_view(load->model, get_size(holder, "bufferView", SIZE_MAX));
+    size_t offset = get_size(holder, "byteOffset", 0);
     return view.data && offset <= view.size && size <= view.size - offset ? view.data + offset : NULL;
 }
 
 static sunder_result read_sparse(loader *load, size_t index, const json_t *sparse, accessor *result)
 {
     const json_t *indices = json_object_get(sparse, "indices");
-    size_t count = size_of(sparse, "count", SIZE_MAX), type = size_of(indices, "componentType", 0);
+    size_t count = get_size(sparse, "count", SIZE_MAX), type = get_size(indices, "componentType", 0);
     CHECK(load->context,
           count <= result->count &&
               (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
@@ -52,7 +52,7 @@ static sunder_result read_sparse(loader *load, size_t index, const json_t *spars
                                            (uint64_t)count * result->components * result->component_size);
     CHECK(load->context, result->sparse_indices && result->sparse_values,
           "the sparse data of accessor %zu runs past its buffer view", index);
-    TRY(sio_spend(load, (uint64_t)count * result->components * result->component_size));
+    TRY(sio_spend_budget(load, (uint64_t)count * result->components * result->component_size));
     for (size_t i = 0; i < count; i++)
         CHECK(load->context,
               read_unsigned(result->sparse_indices + i * component_size(type), type) < result->count,
@@ -64,9 +64,9 @@ sunder_result sio_get_accessor(loader *load, size_t index, accessor *result)
 {
     const json_t *source = item_at(load->model, "accessors", index);
     CHECK(load->context, source, "it refers to an accessor that does not exist");
-    *result = (accessor){.count = size_of(source, "count", SIZE_MAX),
+    *result = (accessor){.count = get_size(source, "count", SIZE_MAX),
                          .components = component_count(get_string(source, "type")),
-                         .component_type = size_of(source, "componentType", 0),
+                         .component_type = get_size(source, "componentType", 0),
                          .normalized = json_is_true(json_object_get(source, "normalized"))};
     result->component_size = component_size(result->component_type);
     size_t element = result->components * result->component_size;
@@ -77,8 +77,8 @@ sunder_result sio_get_accessor(loader *load, size_t index, accessor *result)
           has_view ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
 
     if (has_view) {
-        const json_t *view = item_at(load->model, "bufferViews", size_of(source, "bufferView", 0));
-        result->stride = size_of(view, "byteStride", 0) ? size_of(view, "byteStride", 0) : element;
+        const json_t *view = item_at(load->model, "bufferViews", get_size(source, "bufferView", 0));
+        result->stride = get_size(view, "byteStride", 0) ? get_size(view, "byteStride", 0) : element;
         CHECK(load->context, result->stride >= element && result->stride <= 1024,
               "the byteStride of accessor %zu does not fit its type", index);
         result->data = locate_in_view(

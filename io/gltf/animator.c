@@ -1,11 +1,11 @@
 // Samples a clip on a model's nodes, as matrices for a vertex shader.
 #include "gltf/scene.h"
 
-struct sunder_player {
+struct sunder_animator {
     pool memory;
     const sunder_model *model;
-    sunder_player_info info;
-    sunder_played_mesh *meshes;
+    sunder_animator_info info;
+    sunder_animated_mesh *meshes;
     buffer joints;   // `skin_joint`: one for each matrix. A rigid mesh has one of its own.
     buffer channels; // `node_channel`
     node_trs *poses;
@@ -15,14 +15,15 @@ struct sunder_player {
 };
 
 // Finds the matrices that move a mesh: its skin's joints, or the node of a rigid mesh.
-static sunder_result bind_mesh(loader *load, sunder_player *animator, uint32_t index)
+static sunder_result bind_mesh(loader *load, sunder_animator *animator, uint32_t index)
 {
     const sunder_model *model = animator->model;
     const mesh_binding *bound =
         model->bindings.size ? (const mesh_binding *)model->bindings.data + index : NULL;
-    sunder_played_mesh *animated = &animator->meshes[index];
-    *animated = (sunder_played_mesh){.mesh = &model->info.meshes[index],
-                                     .first_matrix = (uint32_t)(animator->joints.size / sizeof(skin_joint))};
+    sunder_animated_mesh *animated = &animator->meshes[index];
+    *animated =
+        (sunder_animated_mesh){.mesh = &model->info.meshes[index],
+                               .first_matrix = (uint32_t)(animator->joints.size / sizeof(skin_joint))};
     if (!bound || !bound->skinned) {
         skin_joint rigid = {mesh_node(model, index), bound ? bound->instance_transform
                                                            : affine_from_doubles(animated->mesh->transform)};
@@ -39,7 +40,7 @@ static sunder_result bind_mesh(loader *load, sunder_player *animator, uint32_t i
     return sio_append(&animator->joints, joints, count * sizeof *joints);
 }
 
-static sunder_result build_animator(loader *load, sunder_player *animator, uint32_t clip_index)
+static sunder_result build_animator(loader *load, sunder_animator *animator, uint32_t clip_index)
 {
     const sunder_model *model = animator->model = load->model;
     const json_t *clip = item_at(model, "animations", clip_index);
@@ -62,39 +63,39 @@ static sunder_result build_animator(loader *load, sunder_player *animator, uint3
     animator->info.matrix_count = (uint32_t)(animator->joints.size / sizeof(skin_joint));
     TRY(ALLOCATE(&animator->memory, animator->matrices, animator->info.matrix_count));
     animator->info.matrices = (const double *)animator->matrices;
-    sunder_player_seek(animator, 0);
+    sunder_animator_seek(animator, 0);
     return SUNDER_OK;
 }
 
-sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
-                                   sunder_player **animator)
+sunder_result sunder_animator_create(sunder_context *context, const sunder_model *model, uint32_t clip,
+                                     sunder_animator **animator)
 {
     REQUIRE_ARGUMENTS(context, context && model && animator);
     if (clip != SUNDER_NONE && clip >= model->info.clip_count)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: clip is %u, and there are %u", model->path, clip,
                     model->info.clip_count);
     loader load = {.context = context, .model = (sunder_model *)model, .path = model->path};
-    sunder_player *created = calloc(1, sizeof *created);
+    sunder_animator *created = calloc(1, sizeof *created);
     sunder_result result = created ? build_animator(&load, created, clip) : SUNDER_OUT_OF_MEMORY;
-    sio_release(&load.scratch);
+    sio_free_pool(&load.scratch);
     if (result == SUNDER_OK)
         *animator = created;
     else
-        sunder_player_destroy(created);
-    return within(context, model->path, result);
+        sunder_animator_destroy(created);
+    return prefix_error(context, model->path, result);
 }
 
-void sunder_player_destroy(sunder_player *animator)
+void sunder_animator_destroy(sunder_animator *animator)
 {
     if (!animator)
         return;
     free(animator->joints.data);
     free(animator->channels.data);
-    sio_release(&animator->memory);
+    sio_free_pool(&animator->memory);
     free(animator);
 }
 
-void sunder_player_seek(sunder_player *animator, double seconds)
+void sunder_animator_seek(sunder_animator *animator, double seconds)
 {
     const sunder_model *model = animator->model;
     for (size_t i = 0; i < animator->channels.size / sizeof(node_channel); i++) {
@@ -122,12 +123,12 @@ void sunder_player_seek(sunder_player *animator, double seconds)
     }
 }
 
-const sunder_player_info *sunder_player_get_info(const sunder_player *animator)
+const sunder_animator_info *sunder_animator_get_info(const sunder_animator *animator)
 {
     return animator ? &animator->info : NULL;
 }
 
-const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *animator, uint32_t index)
+const sunder_animated_mesh *sunder_animator_get_mesh(const sunder_animator *animator, uint32_t index)
 {
     return animator && index < animator->model->info.mesh_count ? &animator->meshes[index] : NULL;
 }

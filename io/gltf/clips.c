@@ -25,9 +25,9 @@ sunder_result sio_read_clip(loader *load, const json_t *clip, pool *memory, floa
     json_array_foreach (json_object_get(clip, "channels"), i, source) {
         const json_t *target = json_object_get(source, "target");
         const json_t *sampler =
-            json_array_get(json_object_get(clip, "samplers"), size_of(source, "sampler", SIZE_MAX));
-        size_t node = size_of(target, "node", SIZE_MAX), input = size_of(sampler, "input", SIZE_MAX),
-               output = size_of(sampler, "output", SIZE_MAX);
+            json_array_get(json_object_get(clip, "samplers"), get_size(source, "sampler", SIZE_MAX));
+        size_t node = get_size(target, "node", SIZE_MAX), input = get_size(sampler, "input", SIZE_MAX),
+               output = get_size(sampler, "output", SIZE_MAX);
         uint32_t property = 0, interpolation = SUNDER_INTERPOLATION_CUBIC;
         while (property <= SUNDER_PROPERTY_MORPH &&
                strcmp(get_string(target, "path"), property_path(property)) != 0)

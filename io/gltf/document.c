@@ -42,7 +42,7 @@ static sunder_result check_extension_versions(loader *load, const json_t *holder
                       {CHARACTER_EXTENSION, RIGGED_VERSION},
                       {CLOTH_EXTENSION, RIGGED_VERSION}};
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && json_object_get(holder, "extensions"); i++) {
-        const json_t *version = json_object_get(extension_of(holder, EXTENSIONS[i].name), "version");
+        const json_t *version = json_object_get(get_extension(holder, EXTENSIONS[i].name), "version");
         CHECK(load->context, !version || json_is_number(version), "the version of its %s is not a number",
               EXTENSIONS[i].name);
         CHECK(load->context, json_number_value(version) <= EXTENSIONS[i].newest,
@@ -145,7 +145,7 @@ sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents)
 static sunder_result read_buffer(loader *load, const json_t *source, bytes binary, bytes *contents)
 {
     const char *uri = get_string(source, "uri");
-    size_t byte_length = size_of(source, "byteLength", 0);
+    size_t byte_length = get_size(source, "byteLength", 0);
     *contents = binary;
     if (*uri)
         TRY(sio_read_uri(load, uri, contents));
@@ -166,22 +166,22 @@ static sunder_result read_buffer_views(loader *load, bytes binary)
         char name[300];
         snprintf(name, sizeof name, *uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s",
                  i, uri);
-        if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) &&
+        if (!json_is_true(json_object_get(get_extension(item, MESHOPT_EXTENSION), "fallback")) &&
             (*uri || i == 0))
-            TRY(within(load->context, name,
-                       read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
+            TRY(prefix_error(load->context, name,
+                             read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
     }
 
     json_array_foreach (get_list(load->model, "bufferViews"), i, item) {
-        const json_t *packed = extension_of(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
-        size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0),
-               size = size_of(range, "byteLength", SIZE_MAX);
+        const json_t *packed = get_extension(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
+        size_t index = get_size(range, "buffer", SIZE_MAX), offset = get_size(range, "byteOffset", 0),
+               size = get_size(range, "byteLength", SIZE_MAX);
         CHECK(load->context,
               index < count && buffers[index].data && offset <= buffers[index].size &&
                   size <= buffers[index].size - offset,
               "buffer view %zu runs past the end of its buffer", i);
         bytes view = {buffers[index].data + offset, size};
-        TRY(sio_spend(load, size));
+        TRY(sio_spend_budget(load, size));
         if (packed)
             TRY(sio_decode_meshopt(load, packed, view, &view));
         sio_drop_extension(item, MESHOPT_EXTENSION);

@@ -15,7 +15,7 @@ static sunder_result redirect_accessor(sunder_model *model, json_t *target, byte
     json_object_del(target, "byteOffset");
     json_object_del(target, "min");
     json_object_del(target, "max");
-    return STORED(json_object_update_new(
+    return JSON_RESULT(json_object_update_new(
         target, json_pack("{sIsI}", "bufferView", (json_int_t)view, "count", (json_int_t)count)));
 }
 
@@ -52,11 +52,11 @@ static sunder_result store_primitive(loader *load, json_t *primitive, const drac
 {
     const char *name;
     json_t *id;
-    json_object_foreach (json_object_get(extension_of(primitive, DRACO_EXTENSION), "attributes"), name, id)
+    json_object_foreach (json_object_get(get_extension(primitive, DRACO_EXTENSION), "attributes"), name, id)
         TRY(store_attribute(load, mesh, vertex_count, name, to_size(id, 0),
-                            size_of(json_object_get(primitive, "attributes"), name, SIZE_MAX)));
+                            get_size(json_object_get(primitive, "attributes"), name, SIZE_MAX)));
 
-    uint32_t *indices, index = (uint32_t)size_of(primitive, "indices", SUNDER_NONE);
+    uint32_t *indices, index = (uint32_t)get_size(primitive, "indices", SUNDER_NONE);
     if (index == SUNDER_NONE)
         TRY(sio_push(load->model->root, "accessors", json_pack("{ss}", "type", "SCALAR"), &index));
     json_t *target = item_at(load->model, "accessors", index);
@@ -75,9 +75,9 @@ static sunder_result store_primitive(loader *load, json_t *primitive, const drac
 static sunder_result decode_primitive(loader *load, json_t *primitive, size_t mesh)
 {
     bytes packed =
-        view_at(load->model, size_of(extension_of(primitive, DRACO_EXTENSION), "bufferView", SIZE_MAX));
+        get_view(load->model, get_size(get_extension(primitive, DRACO_EXTENSION), "bufferView", SIZE_MAX));
     uint32_t vertex_count, index_count;
-    TRY(sio_spend(load, (uint64_t)packed.size * DRACO_COST));
+    TRY(sio_spend_budget(load, (uint64_t)packed.size * DRACO_COST));
     sio_begin_limits(packed.size);
     draco_mesh *decoded =
         packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
@@ -95,7 +95,7 @@ static sunder_result visit_draco_primitives(loader *load, bool decodes, size_t *
     json_t *mesh, *primitive;
     json_array_foreach (get_list(load->model, "meshes"), i, mesh)
         json_array_foreach (json_object_get(mesh, "primitives"), k, primitive)
-            if (extension_of(primitive, DRACO_EXTENSION) && ++*count && decodes)
+            if (get_extension(primitive, DRACO_EXTENSION) && ++*count && decodes)
                 TRY(decode_primitive(load, primitive, i));
     return SUNDER_OK;
 }

@@ -15,9 +15,10 @@ static sunder_result read_and_pack(loader *load, const isolated_read *request, p
 {
     const sunder_model_info *info = &load->model->info;
     TRY(request->read(load, request->file));
-    TRY(STORED(json_object_set_new(load->model->root, SKIPPED_KEY,
-                                   json_pack("{sIsI}", "primitives", (json_int_t)info->other_primitive_count,
-                                             "images", (json_int_t)info->missing_image_count))));
+    TRY(JSON_RESULT(
+        json_object_set_new(load->model->root, SKIPPED_KEY,
+                            json_pack("{sIsI}", "primitives", (json_int_t)info->other_primitive_count,
+                                      "images", (json_int_t)info->missing_image_count))));
     gltf_writer writer = {0};
     return sio_finish_in_memory(&writer, sio_copy_model(&writer, load->model), memory, output);
 }
@@ -29,7 +30,7 @@ static sunder_result run_read_task(sunder_context *context, pool *memory, const 
     load.context = context;
     load.scratch = (pool){0};
     sunder_result result = read_and_pack(&load, request, memory, output);
-    sio_release(&load.scratch);
+    sio_free_pool(&load.scratch);
     return result;
 }
 
@@ -44,8 +45,8 @@ sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *
     model->root = NULL;
     model->views.size = 0;
     TRY(sio_read_document(load, packed));
-    model->info.other_primitive_count = (uint32_t)size_of(get_list(model, SKIPPED_KEY), "primitives", 0);
-    model->info.missing_image_count = (uint32_t)size_of(get_list(model, SKIPPED_KEY), "images", 0);
+    model->info.other_primitive_count = (uint32_t)get_size(get_list(model, SKIPPED_KEY), "primitives", 0);
+    model->info.missing_image_count = (uint32_t)get_size(get_list(model, SKIPPED_KEY), "images", 0);
     json_object_del(model->root, SKIPPED_KEY);
     return SUNDER_OK;
 }

@@ -17,9 +17,9 @@ static void read_floats(const json_t *list, float *values, size_t count)
         values[i] = to_float(json_array_get(list, i), values[i]);
 }
 
-static void read_uv_transform(const json_t *slot, sunder_look *result)
+static void read_uv_transform(const json_t *slot, sunder_pbr_material *result)
 {
-    const json_t *uv_transform = extension_of(slot, "KHR_texture_transform");
+    const json_t *uv_transform = get_extension(slot, "KHR_texture_transform");
     float offset[2] = {0, 0}, scale[2] = {1, 1},
           angle = to_float(json_object_get(uv_transform, "rotation"), 0);
     read_floats(json_object_get(uv_transform, "offset"), offset, 2);
@@ -28,31 +28,31 @@ static void read_uv_transform(const json_t *slot, sunder_look *result)
     const float columns[6] = {c * scale[0], -s * scale[0], s * scale[1], c * scale[1], offset[0], offset[1]};
     memcpy(result->uv_transform, columns, sizeof columns);
     result->uv_set =
-        (uint32_t)(size_of(uv_transform, "texCoord", size_of(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);
+        (uint32_t)(get_size(uv_transform, "texCoord", get_size(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);
 }
 
-static void read_texture(const sunder_model *model, const json_t *slot, sunder_look *result,
+static void read_texture(const sunder_model *model, const json_t *slot, sunder_pbr_material *result,
                          sunder_texture *map)
 {
     const json_t *texture = referenced_item(model, "textures", slot, "index");
     const json_t *sampler = referenced_item(model, "samplers", texture, "sampler");
     size_t image =
-        size_of(texture, "source", size_of(extension_of(texture, "EXT_texture_webp"), "source", SIZE_MAX));
-    bytes file = view_at(model, size_of(item_at(model, "images", image), "bufferView", SIZE_MAX));
+        get_size(texture, "source", get_size(get_extension(texture, "EXT_texture_webp"), "source", SIZE_MAX));
+    bytes file = get_view(model, get_size(item_at(model, "images", image), "bufferView", SIZE_MAX));
     *map = (sunder_texture){
         file.data,
         file.size,
-        {(uint32_t)size_of(sampler, "wrapS", GL_REPEAT), (uint32_t)size_of(sampler, "wrapT", GL_REPEAT)},
-        size_of(sampler, "magFilter", 0) == GL_NEAREST};
+        {(uint32_t)get_size(sampler, "wrapS", GL_REPEAT), (uint32_t)get_size(sampler, "wrapT", GL_REPEAT)},
+        get_size(sampler, "magFilter", 0) == GL_NEAREST};
     if (file.data)
         read_uv_transform(slot, result);
 }
 
-static void read_material(const sunder_model *model, const json_t *material, sunder_look *result)
+static void read_material(const sunder_model *model, const json_t *material, sunder_pbr_material *result)
 {
     const json_t *pbr = json_object_get(material, "pbrMetallicRoughness");
     float transmission = to_float(
-        json_object_get(extension_of(material, "KHR_materials_transmission"), "transmissionFactor"), 0);
+        json_object_get(get_extension(material, "KHR_materials_transmission"), "transmissionFactor"), 0);
     bool masked = strcmp(get_string(material, "alphaMode"), "MASK") == 0,
          blended = strcmp(get_string(material, "alphaMode"), "BLEND") == 0;
     read_floats(json_object_get(pbr, "baseColorFactor"), result->color, 4);
@@ -69,14 +69,14 @@ static void read_material(const sunder_model *model, const json_t *material, sun
     read_texture(model, json_object_get(pbr, "baseColorTexture"), result, &result->color_map);
 }
 
-sunder_look sunder_look_default(void)
+sunder_pbr_material sunder_pbr_material_default(void)
 {
-    return (sunder_look){{1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
+    return (sunder_pbr_material){{1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
 }
 
-void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *result)
+void sunder_model_get_pbr_material(const sunder_model *model, uint32_t material, sunder_pbr_material *result)
 {
-    *result = sunder_look_default();
+    *result = sunder_pbr_material_default();
     if (model && material < model->info.material_count)
         read_material(model, item_at(model, "materials", material), result);
 }

@@ -37,7 +37,7 @@ static bool decode_stream(const json_t *settings, bytes packed, uint8_t *data, s
 
 sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes packed, bytes *view)
 {
-    size_t count = size_of(settings, "count", SIZE_MAX), stride = size_of(settings, "byteStride", 0);
+    size_t count = get_size(settings, "count", SIZE_MAX), stride = get_size(settings, "byteStride", 0);
     CHECK(load->context, stride > 0 && stride <= 256 && count <= packed.size * MAX_MESHOPT_RATIO / stride,
           "a meshopt buffer view has a wrong count or byteStride");
     uint8_t *data;

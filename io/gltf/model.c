@@ -5,7 +5,7 @@
 #define BASE_BUDGET (512 << 20)
 #define BUDGET_PER_BYTE 256
 
-sunder_result sio_spend(loader *load, uint64_t size)
+sunder_result sio_spend_budget(loader *load, uint64_t size)
 {
     uint64_t budget = BASE_BUDGET + BUDGET_PER_BYTE * load->model->source_bytes;
     load->spent += size < budget ? size : budget;
@@ -22,7 +22,7 @@ sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t 
     json_t *array = json_object_get(object, list);
     if (index)
         *index = (uint32_t)json_array_size(array);
-    return STORED(json_array_append_new(array, item));
+    return JSON_RESULT(json_array_append_new(array, item));
 }
 
 sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index)
@@ -61,7 +61,7 @@ void sunder_model_destroy(sunder_model *model)
     free(model->meshes.data);
     free(model->bindings.data);
     free(model->mesh_nodes.data);
-    sio_release(&model->memory);
+    sio_free_pool(&model->memory);
     free(model);
 }
 

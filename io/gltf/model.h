@@ -68,12 +68,12 @@ sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *
 // Counts `size` bytes that are about to be allocated or visited, and fails once the total is out of
 // proportion to the model's files. Without this, a few bytes could ask for any amount of work, through counts
 // that no data backs or through data that is used many times.
-sunder_result sio_spend(loader *load, uint64_t size);
+sunder_result sio_spend_budget(loader *load, uint64_t size);
 
 // ALLOCATE(), counted by sio_spend_budget().
-#define ALLOCATE_BUDGETED(load, memory, pointer, count)                           \
-    (sio_spend(load, (uint64_t)(count) * sizeof *(pointer)) ? SUNDER_INVALID_DATA \
-                                                            : ALLOCATE(memory, pointer, count))
+#define ALLOCATE_BUDGETED(load, memory, pointer, count)                                  \
+    (sio_spend_budget(load, (uint64_t)(count) * sizeof *(pointer)) ? SUNDER_INVALID_DATA \
+                                                                   : ALLOCATE(memory, pointer, count))
 
 // The bounding box of meshes in world space.
 sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count);
@@ -116,7 +116,7 @@ static inline size_t to_size(const json_t *value, size_t fallback)
                                                                                      : SIZE_MAX;
 }
 
-static inline size_t size_of(const json_t *object, const char *key, size_t fallback)
+static inline size_t get_size(const json_t *object, const char *key, size_t fallback)
 {
     return to_size(json_object_get(object, key), fallback);
 }
@@ -131,12 +131,12 @@ static inline json_t *item_at(const sunder_model *model, const char *list, size_
 static inline json_t *referenced_item(const sunder_model *model, const char *list, const json_t *object,
                                       const char *key)
 {
-    return item_at(model, list, size_of(object, key, SIZE_MAX));
+    return item_at(model, list, get_size(object, key, SIZE_MAX));
 }
 
 static inline sunder_result set_integer(json_t *object, const char *key, size_t value)
 {
-    return STORED(json_object_set_new(object, key, json_integer((json_int_t)value)));
+    return JSON_RESULT(json_object_set_new(object, key, json_integer((json_int_t)value)));
 }
 
 // The node that places one of the model's meshes, or SUNDER_NONE.
@@ -145,13 +145,13 @@ static inline uint32_t mesh_node(const sunder_model *model, size_t mesh)
     return ((const uint32_t *)model->mesh_nodes.data)[mesh];
 }
 
-static inline json_t *extension_of(const json_t *object, const char *name)
+static inline json_t *get_extension(const json_t *object, const char *name)
 {
     return json_object_get(json_object_get(object, "extensions"), name);
 }
 
 // The contents of a buffer view, or no data if there is no such view.
-static inline bytes view_at(const sunder_model *model, size_t index)
+static inline bytes get_view(const sunder_model *model, size_t index)
 {
     return index < model->views.size / sizeof(bytes) ? ((const bytes *)model->views.data)[index] : (bytes){0};
 }

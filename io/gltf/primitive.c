@@ -15,7 +15,7 @@ sunder_result sio_read_attribute(mesh_reader *reader, const json_t *attributes, 
     if (!json_object_get(attributes, name))
         return SUNDER_OK;
     accessor source;
-    size_t index = size_of(attributes, name, 0);
+    size_t index = get_size(attributes, name, 0);
     TRY(sio_get_accessor(load, index, &source));
     CHECK(load->context, source.count >= vertex_count, "%s has %zu elements for %u vertices", name,
           source.count, vertex_count);
@@ -95,13 +95,13 @@ sunder_result sio_read_primitive(mesh_reader *reader, const json_t *primitive, s
 {
     const sunder_model *model = reader->load->model;
     const json_t *attributes = json_object_get(primitive, "attributes");
-    size_t mode = size_of(primitive, "mode", MODE_TRIANGLES);
+    size_t mode = get_size(primitive, "mode", MODE_TRIANGLES);
     *mesh = sunder_mesh_default();
     if (mode < MODE_TRIANGLES || mode > MODE_FAN || !json_object_get(attributes, "POSITION"))
         return SUNDER_OK;
 
     accessor positions;
-    TRY(sio_get_accessor(reader->load, size_of(attributes, "POSITION", 0), &positions));
+    TRY(sio_get_accessor(reader->load, get_size(attributes, "POSITION", 0), &positions));
     uint32_t count = mesh->vertex_count = mesh->index_count = (uint32_t)positions.count;
     TRY(sio_read_attribute(reader, attributes, "POSITION", 3, count, &mesh->positions));
     TRY(sio_read_attribute(reader, attributes, "NORMAL", 3, count, &mesh->normals));
@@ -109,14 +109,14 @@ sunder_result sio_read_primitive(mesh_reader *reader, const json_t *primitive, s
     TRY(read_attribute_sets(reader, attributes, "TEXCOORD", 2, count, mesh->uvs, SUNDER_MAX_UV_SETS));
     TRY(read_attribute_sets(reader, attributes, "COLOR", 4, count, mesh->colors, SUNDER_MAX_COLOR_SETS));
     if (json_object_get(primitive, "indices"))
-        TRY(read_indices(reader, size_of(primitive, "indices", 0), mesh));
+        TRY(read_indices(reader, get_size(primitive, "indices", 0), mesh));
     if (mode != MODE_TRIANGLES)
         TRY(convert_to_triangle_list(reader->load, mode, mesh));
     mesh->index_count -= mesh->index_count % 3;
     if (!mesh->indices)
         mesh->vertex_count = mesh->index_count;
 
-    size_t material = size_of(primitive, "material", model->info.material_count);
+    size_t material = get_size(primitive, "material", model->info.material_count);
     CHECK(reader->load->context,
           material < model->info.material_count || !json_object_get(primitive, "material"),
           "it refers to a material that does not exist");

@@ -11,7 +11,7 @@ static sunder_result check_accessor(loader *load, size_t index)
     if (source.component_type != GL_FLOAT)
         return SUNDER_OK;
     size_t first = source.data ? 0 : source.count;
-    TRY(sio_spend(load, (uint64_t)(source.count - first) * source.components * 4));
+    TRY(sio_spend_budget(load, (uint64_t)(source.count - first) * source.components * 4));
     for (size_t i = first; i < source.count + source.sparse_count; i++) {
         const uint8_t *element = i < source.count ? source.data : source.sparse_values;
         size_t offset = i < source.count ? i * source.stride : (i - source.count) * source.components * 4;

@@ -24,7 +24,7 @@ static sunder_result read_sets(loader *load, pool *memory, const json_t *attribu
         snprintf(name, sizeof name, "%s_%zu", prefix, result->sets);
         if (!json_object_get(attributes, name))
             break;
-        TRY(sio_get_accessor(load, size_of(attributes, name, 0), &source));
+        TRY(sio_get_accessor(load, get_size(attributes, name, 0), &source));
         if (source.component_type != GL_FLOAT || (result->sets && source.count != result->count)) {
             result->count = 0;
             break;
@@ -96,6 +96,6 @@ sunder_result sio_repair_attributes(loader *load, json_t *attributes)
     sunder_result result = repair_sets(load, &scratch, attributes, "WEIGHTS", normalize_weights);
     if (result == SUNDER_OK)
         result = repair_sets(load, &scratch, attributes, "COLOR", clamp_colors);
-    sio_release(&scratch);
+    sio_free_pool(&scratch);
     return result;
 }

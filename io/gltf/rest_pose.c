@@ -32,7 +32,7 @@ static sunder_result apply_morph_target(mesh_reader *reader, const json_t *targe
                                         sunder_mesh *mesh, posed_vertices *vertices)
 {
     TRY(copy_streams(reader, mesh, vertices));
-    TRY(sio_spend(reader->load, mesh->vertex_count * sizeof(sunder_vec3) + sizeof *mesh));
+    TRY(sio_spend_budget(reader->load, mesh->vertex_count * sizeof(sunder_vec3) + sizeof *mesh));
     for (int i = 0; i < 3; i++) {
         sunder_view offsets;
         TRY(sio_read_attribute(reader, target, STREAMS[i].name, 3, mesh->vertex_count, &offsets));
@@ -55,7 +55,7 @@ sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joint
     CHECK(load->context, *count, "its skin does not exist or has no joints");
     if (json_object_get(skin, "inverseBindMatrices")) {
         accessor source;
-        TRY(sio_get_accessor(load, size_of(skin, "inverseBindMatrices", 0), &source));
+        TRY(sio_get_accessor(load, get_size(skin, "inverseBindMatrices", 0), &source));
         CHECK(load->context, source.components == 16 && source.count >= *count,
               "its skin has too few inverse bind matrices");
         TRY(ALLOCATE_BUDGETED(load, &load->scratch, inverse_binds, source.count));
@@ -144,7 +144,7 @@ static sunder_result apply_skin(mesh_reader *reader, const json_t *skin, const j
         sio_affine_to_doubles(affine_mul(reader->worlds[joints[i].node], joints[i].inverse_bind),
                               palette + 16 * i);
     skinned_source *source;
-    TRY(sio_spend(reader->load, (uint64_t)mesh->vertex_count * skin_weights.sets * 8 * sizeof(float)));
+    TRY(sio_spend_budget(reader->load, (uint64_t)mesh->vertex_count * skin_weights.sets * 8 * sizeof(float)));
     TRY(ALLOCATE(&reader->load->model->memory, source, 1));
     *source = (skinned_source){*mesh, skin_weights, skin};
     reader->skinned = source;
@@ -166,13 +166,13 @@ sunder_result sio_pose_at_rest(mesh_reader *reader, const json_t *node, const js
     const json_t *targets = json_object_get(primitive, "targets"),
                  *weights = json_object_get(node, "weights");
     if (!weights)
-        weights = json_object_get(item_at(model, "meshes", size_of(node, "mesh", 0)), "weights");
+        weights = json_object_get(item_at(model, "meshes", get_size(node, "mesh", 0)), "weights");
     model->info.morph_target_count =
         max_u32(model->info.morph_target_count, (uint32_t)json_array_size(targets));
 
     posed_vertices vertices = {0};
     reader->skinned = NULL;
-    TRY(sio_spend(reader->load, json_array_size(targets) * sizeof(double)));
+    TRY(sio_spend_budget(reader->load, json_array_size(targets) * sizeof(double)));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         float weight = (float)json_number_value(json_array_get(weights, i));
         if (weight != 0)
@@ -180,6 +180,6 @@ sunder_result sio_pose_at_rest(mesh_reader *reader, const json_t *node, const js
     }
     if (!json_object_get(node, "skin"))
         return SUNDER_OK;
-    const json_t *skin = item_at(model, "skins", size_of(node, "skin", 0));
+    const json_t *skin = item_at(model, "skins", get_size(node, "skin", 0));
     return apply_skin(reader, skin, json_object_get(primitive, "attributes"), mesh, &vertices);
 }

@@ -71,7 +71,7 @@ static sunder_result add_mesh_instance(const mesh_reader *reader, const sunder_m
 
 static json_t *get_instance_attributes(const json_t *node)
 {
-    return json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
+    return json_object_get(get_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
 }
 
 static sunder_result count_instances(loader *load, json_t *attributes, size_t *count)
@@ -100,7 +100,7 @@ static sunder_result check_instance_total(loader *load, const bool *in_scene)
         CHECK(load->context, total <= MAX_PLACED_MESHES, "the scene places more than %d meshes",
               MAX_PLACED_MESHES);
     }
-    return sio_spend(load, total * (sizeof(sunder_mesh) + sizeof(mesh_binding)));
+    return sio_spend_budget(load, total * (sizeof(sunder_mesh) + sizeof(mesh_binding)));
 }
 
 // Adds a mesh once for each transform of EXT_mesh_gpu_instancing.
@@ -112,7 +112,7 @@ static sunder_result add_gpu_instances(mesh_reader *reader, json_t *attributes, 
     sunder_view views[3];
     TRY(count_instances(reader->load, attributes, &count));
     // The indices were read even if there are no instances, so they count against the budget.
-    TRY(sio_spend(reader->load, count ? 0 : mesh->index_count * sizeof(uint32_t)));
+    TRY(sio_spend_budget(reader->load, count ? 0 : mesh->index_count * sizeof(uint32_t)));
     for (int i = 0; i < 3; i++)
         TRY(sio_read_attribute(reader, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)count, &views[i]));
 
@@ -160,7 +160,7 @@ static sunder_result add_node_mesh(mesh_reader *reader, const json_t *source, co
 static sunder_result mark_scene_nodes(loader *load, const uint32_t *order, bool *in_scene)
 {
     const sunder_model *model = load->model;
-    const json_t *scene = item_at(model, "scenes", size_of(model->root, "scene", 0));
+    const json_t *scene = item_at(model, "scenes", get_size(model->root, "scene", 0));
     CHECK(load->context, scene || !json_array_size(get_list(model, "scenes")),
           "its default scene does not exist");
     for (size_t i = 0; i < json_array_size(json_object_get(scene, "nodes")); i++) {
@@ -184,8 +184,8 @@ static void fill_info_counts(sunder_model *model)
     info->image_count = (uint32_t)json_array_size(get_list(model, "images"));
     info->skin_count = (uint32_t)json_array_size(get_list(model, "skins"));
     info->clip_count = (uint32_t)json_array_size(get_list(model, "animations"));
-    info->chunk_count =
-        (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
+    info->chunk_count = (uint32_t)get_size(
+        json_object_get(get_extension(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
         const json_t *joints = json_object_get(item_at(model, "skins", i), "joints");
         info->joint_count = max_u32(info->joint_count, (uint32_t)json_array_size(joints));
@@ -216,8 +216,9 @@ sunder_result sio_flatten_scene(loader *load)
         snprintf(name, sizeof name, *get_string(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
                  get_string(node, "name"));
         if (in_scene[i] && json_object_get(node, "mesh"))
-            TRY(within(load->context, name,
-                       add_node_mesh(&reader, json_array_get(meshes, size_of(node, "mesh", 0)), node, i)));
+            TRY(prefix_error(
+                load->context, name,
+                add_node_mesh(&reader, json_array_get(meshes, get_size(node, "mesh", 0)), node, i)));
     }
     for (size_t i = 0; !count && i < json_array_size(meshes); i++)
         TRY(add_node_mesh(&reader, json_array_get(meshes, i), NULL, SUNDER_NONE));

@@ -18,11 +18,11 @@ void sio_report_missing_image(loader *load, const char *name)
 // The missing image that a texture uses, or SIZE_MAX.
 static size_t find_missing_image(const sunder_model *model, json_t *texture, const bool *missing)
 {
-    size_t count = json_array_size(get_list(model, "images")), source = size_of(texture, "source", SIZE_MAX);
+    size_t count = json_array_size(get_list(model, "images")), source = get_size(texture, "source", SIZE_MAX);
     const char *name;
     json_t *extension;
     json_object_foreach (json_object_get(texture, "extensions"), name, extension) {
-        size_t image = size_of(extension, "source", SIZE_MAX);
+        size_t image = get_size(extension, "source", SIZE_MAX);
         if (image < count && missing[image])
             return image;
     }
@@ -65,15 +65,15 @@ static sunder_result remove_missing_references(const sunder_model *model, const 
 static sunder_result embed_image(loader *load, json_t *image, size_t index, bool *missing)
 {
     const char *uri = get_string(image, "uri");
-    uint32_t view = (uint32_t)size_of(image, "bufferView", SUNDER_NONE);
-    bytes contents = view_at(load->model, view), original = contents;
+    uint32_t view = (uint32_t)get_size(image, "bufferView", SUNDER_NONE);
+    bytes contents = get_view(load->model, view), original = contents;
     CHECK(load->context, json_is_object(image) && (*uri || contents.data),
           "image %zu has neither a uri nor a buffer view", index);
     uint64_t pixels = 0;
     sunder_result result = *uri ? sio_read_uri(load, uri, &contents) : SUNDER_OK;
     result = result == SUNDER_OK ? sio_check_image(load->context, contents, &pixels) : result;
     if (result == SUNDER_OK && !sio_image_mime_type(contents)) {
-        TRY(sio_spend(load, CONVERSION_COST + 4 * pixels));
+        TRY(sio_spend_budget(load, CONVERSION_COST + 4 * pixels));
         result = sio_make_gltf_image(load->context, &load->model->memory, &contents);
     }
     if (result == SUNDER_OUT_OF_MEMORY)
@@ -85,8 +85,8 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index, bool
     if (contents.data != original.data)
         TRY(sio_add_view(load->model, contents, 0, &view));
     json_object_del(image, "uri");
-    return STORED(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view,
-                                                          "mimeType", sio_image_mime_type(contents))));
+    return JSON_RESULT(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view,
+                                                               "mimeType", sio_image_mime_type(contents))));
 }
 
 sunder_result sio_embed_images(loader *load)

@@ -21,8 +21,8 @@ sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count)
     return bounds;
 }
 
-void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
-                                uint32_t mesh_count)
+void sunder_model_warn_about_units(sunder_context *context, const sunder_model *model,
+                                   const sunder_mesh *meshes, uint32_t mesh_count)
 {
     double extent = box_max_extent(sio_bound_meshes(meshes, mesh_count));
     if (!model->info.chunk_count &&
@@ -44,7 +44,7 @@ static sunder_result add_scale_node(sunder_model *model, json_t *scene, double f
         model->root, "nodes",
         json_pack("{sss[fff]sO}", "name", "scale", "scale", factor, factor, factor, "children", roots),
         &root));
-    return STORED(json_object_set_new(scene, "nodes", json_pack("[I]", (json_int_t)root)));
+    return JSON_RESULT(json_object_set_new(scene, "nodes", json_pack("[I]", (json_int_t)root)));
 }
 
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor)
@@ -59,5 +59,5 @@ sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, d
     CHECK(context, json_array_size(scenes) == 1,
           "%s: only a model with one scene can be scaled, and it has %zu", model->path,
           json_array_size(scenes));
-    return within(context, model->path, add_scale_node(model, json_array_get(scenes, 0), factor));
+    return prefix_error(context, model->path, add_scale_node(model, json_array_get(scenes, 0), factor));
 }

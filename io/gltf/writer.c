@@ -22,7 +22,7 @@ sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, 
     if (index)
         *index = writer->counts[list];
     writer->counts[list]++;
-    return STORED(failed);
+    return JSON_RESULT(failed);
 }
 
 static uint64_t pad_to_4(uint64_t size)
@@ -37,7 +37,7 @@ sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint
     bool failed = json_object_update_new(view, range);
     writer->binary_size += pad_to_4(data.size);
     TRY(sio_write_item(writer, LIST_VIEWS, view, index));
-    TRY(STORED(failed));
+    TRY(JSON_RESULT(failed));
     return sio_append(&writer->segments, &data, sizeof data);
 }
 
@@ -180,7 +180,7 @@ static sunder_result serialise_root(output_file *output)
 {
     if (!json_object_size(json_object_get(output->writer->root, "extensions")))
         json_object_del(output->writer->root, "extensions");
-    TRY(STORED(json_dump_callback(output->writer->root, append_text, &output->head, JSON_COMPACT)));
+    TRY(JSON_RESULT(json_dump_callback(output->writer->root, append_text, &output->head, JSON_COMPACT)));
     output->head.size--;
     return SUNDER_OK;
 }
@@ -205,7 +205,7 @@ static sunder_result write_to_memory(output_file *output, pool *memory, bytes *f
     TRY(ALLOCATED(stream));
     put_document(stream, output);
     *file = (bytes){data, measure_glb(output)};
-    return STORED(fclose(stream));
+    return JSON_RESULT(fclose(stream));
 }
 
 static void free_writer(gltf_writer *writer, output_file *output)
@@ -215,7 +215,7 @@ static void free_writer(gltf_writer *writer, output_file *output)
         free(writer->lists[list].data);
     free(writer->segments.data);
     json_decref(writer->root);
-    sio_release(&writer->memory);
+    sio_free_pool(&writer->memory);
 }
 
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
@@ -227,7 +227,7 @@ sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sund
             FAIL(context, SUNDER_INVALID_DATA, "the model has numbers that are too large for glTF's floats");
     result = result == SUNDER_OK ? write_document(context, &output, path) : result;
     free_writer(writer, &output);
-    return within(context, path, result);
+    return prefix_error(context, path, result);
 }
 
 sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file)
@@ -244,7 +244,7 @@ sunder_result sio_copy_model(gltf_writer *writer, const sunder_model *model)
     json_t *view;
     TRY(ALLOCATED(writer->root = json_deep_copy(model->root)));
     json_array_foreach (json_object_get(writer->root, "bufferViews"), i, view)
-        TRY(sio_write_view(writer, json_incref(view), view_at(model, i), NULL));
+        TRY(sio_write_view(writer, json_incref(view), get_view(model, i), NULL));
     json_object_del(writer->root, "bufferViews");
     return SUNDER_OK;
 }

@@ -93,7 +93,7 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     size_t count = count_indices(mesh, &max_corners);
     if (!count) {
         import->load->model->info.other_primitive_count++;
-        return STORED(json_array_append_new(import->primitives, json_null()));
+        return JSON_RESULT(json_array_append_new(import->primitives, json_null()));
     }
 
     // glTF forbids a texture on a mesh without UVs.
@@ -105,7 +105,7 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
         ++*material;
     }
     json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
-    TRY(STORED(json_array_append_new(import->primitives, primitive)));
+    TRY(JSON_RESULT(json_array_append_new(import->primitives, primitive)));
     TRY(add_attributes(import, mesh, json_object_get(primitive, "attributes")));
     uint32_t *indices;
     TRY(ALLOCATE(&import->load->model->memory, indices, count));
@@ -227,7 +227,7 @@ static sunder_result read_with_assimp(loader *load, bytes file)
 sunder_result sio_import(loader *load, bytes file)
 {
     bool only_points = false;
-    TRY(sio_screen_file(load, &file, &only_points));
+    TRY(sio_validate_import(load, &file, &only_points));
     load->model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
                                   sunder_version(), "scene", 0, "scenes", "nodes", 0);
     TRY(ALLOCATED(load->model->root));

@@ -11,7 +11,7 @@ file_reader sio_import;
 
 // Refuses a cut-off file, which Assimp would half read, and rewrites what Assimp would misread. Sets
 // `only_points` for a point cloud, which Assimp refuses.
-sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points);
+sunder_result sio_validate_import(loader *load, bytes *file, bool *only_points);
 sunder_result sio_validate_fbx(loader *load, bytes *file);
 
 static inline const char *next_line(const char *line)

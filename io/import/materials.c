@@ -91,14 +91,14 @@ static sunder_result set_texture_slot(loader *load, const struct aiScene *scene,
     struct aiString path;
     if (aiGetMaterialTexture(source, type, 0, &path, NULL, NULL, NULL, NULL, NULL, NULL) != aiReturn_SUCCESS)
         return SUNDER_OK;
-    uint32_t texture = (uint32_t)size_of(textures, path.data, 0);
+    uint32_t texture = (uint32_t)get_size(textures, path.data, 0);
     if (!json_object_get(textures, path.data)) {
         TRY(add_texture(load, scene, path.data, &texture));
-        TRY(STORED(json_object_set_new_nocheck(textures, path.data, json_integer(texture))));
+        TRY(JSON_RESULT(json_object_set_new_nocheck(textures, path.data, json_integer(texture))));
     }
-    return texture == SUNDER_NONE
-               ? SUNDER_OK
-               : STORED(json_object_set_new(holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
+    return texture == SUNDER_NONE ? SUNDER_OK
+                                  : JSON_RESULT(json_object_set_new(
+                                        holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
 }
 
 static double saturate(float value)

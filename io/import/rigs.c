@@ -87,7 +87,7 @@ static sunder_result add_morph_targets(loader *load, const struct aiMesh *mesh, 
                                        json_t *gltf_mesh)
 {
     json_t *extras = mesh->mNumAnimMeshes ? json_object() : NULL;
-    TRY(extras ? STORED(json_object_set_new(gltf_mesh, "extras", extras)) : SUNDER_OK);
+    TRY(extras ? JSON_RESULT(json_object_set_new(gltf_mesh, "extras", extras)) : SUNDER_OK);
     for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
         float *offsets;
@@ -146,7 +146,7 @@ static sunder_result decompose_node_matrix(json_t *node)
     if (json_object_del(node, "matrix"))
         return SUNDER_OK;
     sunder_bone_pose pose = sio_affine_to_pose(local);
-    return STORED(json_object_update_new(node, sio_describe_node(get_string(node, "name"), &pose)));
+    return JSON_RESULT(json_object_update_new(node, sio_describe_node(get_string(node, "name"), &pose)));
 }
 
 // Adds the keys of one sunder_property, with strictly rising times. `rate` is in ticks a second.
@@ -181,8 +181,8 @@ static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, 
     json_t *sampler = json_object();
     TRY(sio_push(animation, "samplers", sampler, &index));
     TRY(sio_add_accessor(load->model, times, count, GL_FLOAT, 1, sampler, "input"));
-    TRY(STORED(json_object_update_new(item_at(load->model, "accessors", size_of(sampler, "input", 0)),
-                                      time_range_json(times, count))));
+    TRY(JSON_RESULT(json_object_update_new(item_at(load->model, "accessors", get_size(sampler, "input", 0)),
+                                           time_range_json(times, count))));
     TRY(sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output"));
     return sio_add_channel(animation, index, node, property);
 }

@@ -282,7 +282,7 @@ static sunder_result validate_ply(loader *load, bytes *file, bool *only_points)
     return protect_leading_line_feed(load, file, start);
 }
 
-sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points)
+sunder_result sio_validate_import(loader *load, bytes *file, bool *only_points)
 {
     return sio_has_extension(load->path, ".obj")   ? validate_obj(load, file)
            : sio_has_extension(load->path, ".stl") ? validate_stl(load, file)

@@ -48,13 +48,13 @@ static sunder_result load_part(character_baker *baker, const char *reference, bo
     sunder_result result =
         path ? sio_find_model(&load, baker->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
-        result = within(load.context, load.path,
-                        sio_read_part(&load, baker->wardrobe, source,
-                                      reference                      ? names
-                                      : baker->names || !baker->root ? baker->names
-                                                                     : SIO_REMAINING_MESHES,
-                                      clips, &created));
-    sio_release(&load.scratch);
+        result = prefix_error(load.context, load.path,
+                              sio_read_part(&load, baker->wardrobe, source,
+                                            reference                      ? names
+                                            : baker->names || !baker->root ? baker->names
+                                                                           : SIO_REMAINING_MESHES,
+                                            clips, &created));
+    sio_free_pool(&load.scratch);
     return track_part(baker, result, created, part);
 }
 
@@ -83,8 +83,9 @@ static sunder_result read_list(character_baker *baker, const json_t *holder, con
     CHECK(baker->load.context, !list || json_is_array(list), "%s: it must be a list", key);
     json_array_foreach (list, i, json) {
         snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
-        TRY(within(baker->load.context, where, sio_check_object(baker->load.context, NULL, json, scope)));
-        TRY(within(baker->load.context, where, read(baker, json, array + i * size)));
+        TRY(prefix_error(baker->load.context, where,
+                         sio_check_object(baker->load.context, NULL, json, scope)));
+        TRY(prefix_error(baker->load.context, where, read(baker, json, array + i * size)));
     }
     return SUNDER_OK;
 }
@@ -168,7 +169,7 @@ static void warn_about_notify_clips(const character_baker *baker)
     for (uint32_t i = 0; info->clip_count && i < baker->desc.notify_count; i++) {
         suggestion nearest = {.wrong = baker->desc.notifies[i].clip};
         for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++) {
-            sio_offer(&nearest, clip->name);
+            sio_consider_name(&nearest, clip->name);
             if (strcmp(clip->name, nearest.wrong) == 0 &&
                 baker->desc.notifies[i].time > clip->duration + 1e-3)
                 sio_warn(baker->load.context,
@@ -177,7 +178,7 @@ static void warn_about_notify_clips(const character_baker *baker)
         }
         if (!nearest.best || strcmp(nearest.best, nearest.wrong) != 0)
             sio_warn(baker->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
-                     baker->config_path, nearest.wrong, sio_hint(&nearest));
+                     baker->config_path, nearest.wrong, sio_format_hint(&nearest));
     }
 }
 
@@ -204,9 +205,10 @@ static sunder_result load_leader(character_baker *baker)
     TRY(copy_names(baker, json_object_get(baker->root, "cloth_from"), 0, &cloths, &outfit.cloth_from_count));
     TRY(ALLOCATED(parts = sio_allocate(&baker->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
     for (uint32_t i = 1; i < outfit.reference_count; i++)
-        TRY(within(context, "parts", load_part(baker, references[i], true, &parts[i])));
-    TRY(within(context, references[0] = "leader",
-               load_part(baker, json_string_value(json_object_get(baker->root, "leader")), true, &parts[0])));
+        TRY(prefix_error(context, "parts", load_part(baker, references[i], true, &parts[i])));
+    TRY(prefix_error(
+        context, references[0] = "leader",
+        load_part(baker, json_string_value(json_object_get(baker->root, "leader")), true, &parts[0])));
     baker->desc.leader = parts[0];
     if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
         return SUNDER_OK;
@@ -217,7 +219,7 @@ static sunder_result load_leader(character_baker *baker)
     sunder_part *merged = NULL;
     uint32_t hidden;
     sunder_result result =
-        sio_dress(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
+        sio_merge_outfit(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
     return track_part(baker, result, merged, &baker->desc.leader);
 }
 
@@ -229,8 +231,9 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
              : sio_read_settings(context, baker->config_path, &baker->root));
     TRY(sio_check_object(context, NULL, baker->root, IN_CHARACTER));
     json_t *avoidance = json_object_get(baker->root, "avoidance");
-    TRY(avoidance ? within(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))
-                  : SUNDER_OK);
+    TRY(avoidance
+            ? prefix_error(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))
+            : SUNDER_OK);
     read_settings(baker->root, &baker->desc);
     TRY(read_list(baker, baker->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
                   &baker->desc.rule_count));
@@ -250,8 +253,8 @@ static sunder_result bake_automatically(character_baker *baker, const sunder_rig
     sunder_bone_rule *rules;
     TRY(load_part(baker, NULL, true, &baker->desc.leader));
     TRY(ALLOCATE(&baker->load.scratch, rules, desc->bone_count));
-    TRY(within(baker->load.context, baker->load.path,
-               sunder_character_asset_create(baker->load.context, &baker->desc, asset)));
+    TRY(prefix_error(baker->load.context, baker->load.path,
+                     sunder_character_asset_create(baker->load.context, &baker->desc, asset)));
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
     for (uint32_t i = 0; i < desc->bone_count; i++) {
         bool known = sunder_skeleton_find(sunder_part_get_info(baker->desc.leader)->skeleton,
@@ -272,8 +275,8 @@ static sunder_result bake_automatically(character_baker *baker, const sunder_rig
     sunder_character_asset_destroy(*asset);
     *asset = NULL;
     baker->desc.rules = rules;
-    return within(baker->load.context, baker->load.path,
-                  sunder_character_asset_create(baker->load.context, &baker->desc, asset));
+    return prefix_error(baker->load.context, baker->load.path,
+                        sunder_character_asset_create(baker->load.context, &baker->desc, asset));
 }
 
 static sunder_result load_or_bake_character(character_baker *baker, const char *reference,
@@ -283,15 +286,16 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
     sunder_context *context = baker->load.context;
     rigged_model *source;
     TRY(sio_find_model(&baker->load, baker->wardrobe, reference, &source, &baker->names));
-    const json_t *baked = extension_of(source->model->root, CHARACTER_EXTENSION);
+    const json_t *baked = get_extension(source->model->root, CHARACTER_EXTENSION);
     memset(source->picked_by_name, 0, source->model->info.node_count);
-    *looks = baked && !baker->config_path && !baker->names ? source->model : baker->wardrobe->looks;
+    *looks =
+        baked && !baker->config_path && !baker->names ? source->model : baker->wardrobe->material_library;
     if (baker->config_path)
-        return within(context, baker->config_path, bake_config(baker, desc->config_text, asset));
+        return prefix_error(context, baker->config_path, bake_config(baker, desc->config_text, asset));
     if (*looks != source->model)
         return bake_automatically(baker, desc, asset);
-    bytes blob = view_at(source->model, size_of(baked, "bufferView", SIZE_MAX));
-    return within(
+    bytes blob = get_view(source->model, get_size(baked, "bufferView", SIZE_MAX));
+    return prefix_error(
         context, baker->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
 }
@@ -317,7 +321,7 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
         sunder_part_destroy(((sunder_part **)baker.parts.data)[i]);
     free(baker.parts.data);
     json_decref(baker.root);
-    sio_release(&baker.load.scratch);
+    sio_free_pool(&baker.load.scratch);
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }
 
@@ -328,8 +332,8 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
     const char *names;
     bool baked = context && wardrobe && reference &&
                  sio_find_model(&load, wardrobe, reference, &source, &names) == SUNDER_OK &&
-                 extension_of(source->model->root, CHARACTER_EXTENSION);
-    sio_release(&load.scratch);
+                 get_extension(source->model->root, CHARACTER_EXTENSION);
+    sio_free_pool(&load.scratch);
     return baked;
 }
 

@@ -95,12 +95,12 @@ sunder_result sunder_model_load(sunder_context *context, const char *path, const
     loader load = {context, calloc(1, sizeof(sunder_model)), .path = path,
                    .allow_outside = desc && desc->allow_outside};
     sunder_result result = load.model ? read_model(&load) : SUNDER_OUT_OF_MEMORY;
-    sio_release(&load.scratch);
+    sio_free_pool(&load.scratch);
     if (result == SUNDER_OK)
         *model = load.model;
     else
         sunder_model_destroy(load.model);
-    return within(context, path, result);
+    return prefix_error(context, path, result);
 }
 
 sunder_result sunder_model_save(sunder_context *context, const sunder_model *model, const char *path)

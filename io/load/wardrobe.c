@@ -8,8 +8,8 @@ sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_
 {
     REQUIRE_ARGUMENTS(context, context && wardrobe);
     sunder_wardrobe *created = calloc(1, sizeof *created);
-    if (!created || !(created->looks = calloc(1, sizeof *created->looks)) ||
-        !(created->looks->root = json_pack("{s{}}", "asset"))) {
+    if (!created || !(created->material_library = calloc(1, sizeof *created->material_library)) ||
+        !(created->material_library->root = json_pack("{s{}}", "asset"))) {
         sunder_wardrobe_destroy(created);
         return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }
@@ -32,20 +32,20 @@ void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe)
     for (size_t i = 0; i < wardrobe->models.size / sizeof(rigged_model); i++)
         free_model((rigged_model *)wardrobe->models.data + i);
     free(wardrobe->models.data);
-    sunder_model_destroy(wardrobe->looks);
+    sunder_model_destroy(wardrobe->material_library);
     free(wardrobe);
 }
 
 const sunder_model *sunder_wardrobe_get_looks(const sunder_wardrobe *wardrobe)
 {
-    return wardrobe ? wardrobe->looks : NULL;
+    return wardrobe ? wardrobe->material_library : NULL;
 }
 
-void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe)
+void sunder_wardrobe_warn_about_units(sunder_context *context, const sunder_wardrobe *wardrobe)
 {
     for (size_t i = 0; wardrobe && i < wardrobe->models.size / sizeof(rigged_model); i++) {
         const sunder_model *model = ((const rigged_model *)wardrobe->models.data)[i].model;
-        sunder_model_hint_at_units(context, model, model->info.meshes, model->info.mesh_count);
+        sunder_model_warn_about_units(context, model, model->info.meshes, model->info.mesh_count);
     }
 }
 
@@ -58,7 +58,7 @@ static sunder_result add_model(loader *load, sunder_wardrobe *wardrobe, rigged_m
     TRY(ALLOCATE(&source->model->memory, source->picked_by_name, source->model->info.node_count));
     TRY(sio_read_skeleton(load, source));
     TRY(sio_read_physics(load, source));
-    TRY(sio_copy_notices(wardrobe->looks, source->model));
+    TRY(sio_copy_notices(wardrobe->material_library, source->model));
     return sio_append(&wardrobe->models, source, sizeof *source);
 }
 
@@ -83,7 +83,7 @@ static sunder_result find_or_load_model(loader *load, sunder_wardrobe *wardrobe,
         sunder_result result = add_model(load, wardrobe, &source);
         if (result != SUNDER_OK)
             free_model(&source);
-        TRY(within(load->context, load->path, result));
+        TRY(prefix_error(load->context, load->path, result));
     }
     *found = (rigged_model *)wardrobe->models.data + index;
     load->model = (*found)->model;
@@ -109,7 +109,7 @@ sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char
                              rigged_model **found, const char **names)
 {
     char *path = sio_format(&load->scratch, "%s", reference);
-    TRY(within(load->context, reference, ALLOCATED(load->path = path)));
+    TRY(prefix_error(load->context, reference, ALLOCATED(load->path = path)));
     *names = split_reference(path);
     return find_or_load_model(load, wardrobe, found);
 }
@@ -124,8 +124,9 @@ sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *war
     const char *names;
     sunder_result result = sio_find_model(&load, wardrobe, reference, &source, &names);
     if (result == SUNDER_OK)
-        result = within(context, load.path, sio_read_part(&load, wardrobe, source, names, clips, &created));
-    sio_release(&load.scratch);
+        result =
+            prefix_error(context, load.path, sio_read_part(&load, wardrobe, source, names, clips, &created));
+    sio_free_pool(&load.scratch);
     if (result == SUNDER_OK)
         *part = created;
     else

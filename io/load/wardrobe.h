@@ -9,8 +9,8 @@ sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char
                              rigged_model **found, const char **names);
 
 // Merges `parts`, which has one part for each of the desc's references. `hidden` gets the triangles removed.
-sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,
-                        const sunder_outfit_desc *desc, sunder_part *const *parts, sunder_part **merged,
-                        uint32_t *hidden);
+sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
+                               const sunder_outfit_desc *desc, sunder_part *const *parts,
+                               sunder_part **merged, uint32_t *hidden);
 
 #endif

@@ -22,12 +22,12 @@ static sunder_result write_records(gltf_writer *writer, json_t *cloth, const cha
     if (!size)
         return SUNDER_OK;
     TRY(sio_write_view(writer, json_object(), (bytes){records, size}, &view));
-    return STORED(json_object_set_new(cloth, key, json_integer(view)));
+    return JSON_RESULT(json_object_set_new(cloth, key, json_integer(view)));
 }
 
 static sunder_result write_cloth(part_writer *out, const sunder_cloth *cloth, json_t *extension)
 {
-    gltf_writer *writer = &out->bake->writer;
+    gltf_writer *writer = &out->exporter->writer;
     sunder_cloth_vertex *vertices;
     sunder_cloth_binding *bindings;
     uint32_t count = 0, material;
@@ -43,8 +43,8 @@ static sunder_result write_cloth(part_writer *out, const sunder_cloth *cloth, js
         count += bindings[count].vertex != SUNDER_NONE;
     }
     qsort(bindings, count, sizeof *bindings, compare_bindings);
-    TRY(sio_material_for(
-        out->bake, &(sunder_mesh){.render_material = cloth->render_material, .render_material_name = ""},
+    TRY(sio_get_material_index(
+        out->exporter, &(sunder_mesh){.render_material = cloth->render_material, .render_material_name = ""},
         &material));
     json_t *item = json_pack("{sIsfsfsIsI}", "material", (json_int_t)material, "damping",
                              (double)cloth->damping, "thickness", (double)cloth->thickness, "iterations",
@@ -62,13 +62,13 @@ sunder_result sio_write_cloth(part_writer *out, json_t *node)
     TRY(set_extension(node, CLOTH_EXTENSION, extension));
     for (uint32_t i = 0; i < out->info->cloth_count; i++)
         TRY(write_cloth(out, &out->info->cloths[i], extension));
-    return sio_use_extension(out->bake, CLOTH_EXTENSION, NULL);
+    return sio_use_extension(out->exporter, CLOTH_EXTENSION, NULL);
 }
 
 // Returns a copy of an array, since a buffer view need not be aligned. Returns NULL if memory ran out.
 static void *read_records(loader *load, const json_t *cloth, const char *key, size_t size, uint32_t *count)
 {
-    bytes view = view_at(load->model, size_of(cloth, key, SIZE_MAX));
+    bytes view = get_view(load->model, get_size(cloth, key, SIZE_MAX));
     void *records = sio_allocate(&load->scratch, *count = (uint32_t)(view.size / size), size);
     return records && *count ? memcpy(records, view.data, *count * size) : records;
 }
@@ -81,7 +81,7 @@ static uint32_t to_part_vertex(const sunder_range *range, uint32_t mesh_vertex)
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
                              const json_t *node, const sunder_range *range, sunder_part *part)
 {
-    const json_t *extension = extension_of(node, CLOTH_EXTENSION);
+    const json_t *extension = get_extension(node, CLOTH_EXTENSION);
     const float(*m)[4] = range->placement.columns;
     size_t i;
     json_t *item;
@@ -95,9 +95,9 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
         cloth.edges = read_records(load, item, "edges", sizeof *cloth.edges, &cloth.edge_count);
         TRY(ALLOCATED((cloth.vertices = vertices) && (cloth.bindings = bindings) && cloth.indices &&
                       cloth.edges));
-        TRY(sio_spend(load, ((uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count +
-                             cloth.edge_count) *
-                                sizeof *vertices));
+        TRY(sio_spend_budget(load, ((uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count +
+                                    cloth.edge_count) *
+                                       sizeof *vertices));
         for (uint32_t k = 0; k < cloth.vertex_count; k++) {
             sunder_vec3 p = vertices[k].position;
             float moved[3];
@@ -108,15 +108,15 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
         }
         for (uint32_t k = 0; k < cloth.binding_count; k++)
             bindings[k].vertex = to_part_vertex(range, bindings[k].vertex);
-        cloth.damping = float_of(item, "damping", cloth.damping);
-        cloth.thickness = float_of(item, "thickness", cloth.thickness);
-        cloth.iterations = (uint32_t)size_of(item, "iterations", cloth.iterations);
-        cloth.substeps = (uint32_t)size_of(item, "substeps", cloth.substeps);
-        TRY(sio_share_material(
+        cloth.damping = get_float(item, "damping", cloth.damping);
+        cloth.thickness = get_float(item, "thickness", cloth.thickness);
+        cloth.iterations = (uint32_t)get_size(item, "iterations", cloth.iterations);
+        cloth.substeps = (uint32_t)get_size(item, "substeps", cloth.substeps);
+        TRY(sio_intern_material(
             wardrobe, source,
-            (uint32_t)fmin((double)size_of(item, "material", SIZE_MAX), load->model->info.material_count),
+            (uint32_t)fmin((double)get_size(item, "material", SIZE_MAX), load->model->info.material_count),
             &cloth.render_material));
-        TRY(within(load->context, CLOTH_EXTENSION, sunder_part_add_cloth(load->context, part, &cloth)));
+        TRY(prefix_error(load->context, CLOTH_EXTENSION, sunder_part_add_cloth(load->context, part, &cloth)));
     }
     return SUNDER_OK;
 }

@@ -46,13 +46,13 @@ static sunder_result pick_by_name(part_reader *reader, const char *name)
             const char *known =
                 by_mesh ? get_string(get_node_mesh(reader, node), "name") : get_mesh_name(reader, node);
             TRY(ALLOCATED(known));
-            sio_offer(&nearest, known);
+            sio_consider_name(&nearest, known);
             if (!name || (*name && strcmp(name, known) == 0))
                 found = reader->picked[node] = true;
             reader->source->picked_by_name[node] |= name && reader->picked[node];
         }
     }
-    CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_hint(&nearest));
+    CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_format_hint(&nearest));
     return SUNDER_OK;
 }
 
@@ -148,11 +148,11 @@ static sunder_result read_mesh(part_reader *reader, const mesh_binding *bound, u
     *skinned = (sunder_skinned_mesh){mesh, .name = get_mesh_name(reader, node)};
     TRY(ALLOCATED(skinned->name));
     TRY(sio_read_primitive(&reader->mesh_data, bound->primitive, mesh));
-    TRY(sio_share_material(reader->wardrobe, reader->source, mesh->render_material, &mesh->render_material));
+    TRY(sio_intern_material(reader->wardrobe, reader->source, mesh->render_material, &mesh->render_material));
     // The part will copy its vertices, and visit them once for each morph target.
     size_t targets = json_array_size(json_object_get(bound->primitive, "targets"));
-    TRY(sio_spend(reader->load, (uint64_t)mesh->vertex_count * (VERTEX_BYTES + targets) +
-                                    mesh->index_count * sizeof(uint32_t)));
+    TRY(sio_spend_budget(reader->load, (uint64_t)mesh->vertex_count * (VERTEX_BYTES + targets) +
+                                           mesh->index_count * sizeof(uint32_t)));
     TRY(read_joints(reader, bound, node, skinned));
     TRY(read_morphs(reader, bound->primitive, node, skinned));
     json_object_foreach (json_object_get(bound->primitive, "attributes"), key, value)
@@ -170,8 +170,8 @@ static sunder_result add_morph_channel(part_reader *reader, const sunder_part_in
     const char *name = get_morph_name(reader, source->node, morph);
     uint32_t target = 0;
     TRY(ALLOCATED(name));
-    TRY(sio_spend(reader->load,
-                  sizeof *source + info->morph_count + reader->channels.size / sizeof(sunder_clip_channel)));
+    TRY(sio_spend_budget(reader->load, sizeof *source + info->morph_count +
+                                           reader->channels.size / sizeof(sunder_clip_channel)));
     while (target < info->morph_count && strcmp(info->morphs[target].name, name) != 0)
         target++;
     const sunder_clip_channel *known = (const sunder_clip_channel *)reader->channels.data;
@@ -202,8 +202,8 @@ static sunder_result read_clip(part_reader *reader, const json_t *source, float 
     for (size_t i = 0; i < reader->node_channels.size / sizeof(node_channel); i++) {
         const node_channel *next = (const node_channel *)reader->node_channels.data + i;
         sunder_clip_channel channel = {reader->source->node_bones[next->node], next->property, next->track};
-        TRY(sio_spend(reader->load,
-                      (uint64_t)next->track.key_count * (1 + next->track.width) * sizeof(float)));
+        TRY(sio_spend_budget(reader->load,
+                             (uint64_t)next->track.key_count * (1 + next->track.width) * sizeof(float)));
         if (next->property != SUNDER_PROPERTY_MORPH)
             TRY(sio_append(&reader->channels, &channel, sizeof channel));
         for (uint32_t k = 0;

@@ -23,7 +23,7 @@ static sunder_result intern_reference(sunder_model *library, const sunder_model 
     uint32_t index;
     if (!json_object_get(object, key))
         return SUNDER_OK;
-    TRY(intern_item(library, source, list, size_of(object, key, 0), &index));
+    TRY(intern_item(library, source, list, get_size(object, key, 0), &index));
     return set_integer(object, key, index);
 }
 
@@ -48,8 +48,8 @@ static sunder_result intern_image_view(sunder_model *library, bytes contents, js
 {
     uint32_t view = 0;
     while (view < library->views.size / sizeof(bytes) &&
-           (view_at(library, view).size != contents.size ||
-            (contents.size && memcmp(view_at(library, view).data, contents.data, contents.size) != 0)))
+           (get_view(library, view).size != contents.size ||
+            (contents.size && memcmp(get_view(library, view).data, contents.data, contents.size) != 0)))
         view++;
     TRY(view < library->views.size / sizeof(bytes) ? SUNDER_OK : sio_add_view(library, contents, 0, &view));
     return set_integer(image, "bufferView", view);
@@ -66,7 +66,7 @@ static sunder_result intern_item(sunder_model *library, const sunder_model *sour
                    : json_object();
     sunder_result result =
         strcmp(list, "images") == 0
-            ? intern_image_view(library, view_at(source, size_of(item, "bufferView", SIZE_MAX)), item)
+            ? intern_image_view(library, get_view(source, get_size(item, "bufferView", SIZE_MAX)), item)
         : material || strcmp(list, "textures") == 0 ? intern_references(library, source, item, material)
                                                     : SUNDER_OK;
     if (result != SUNDER_OK)
@@ -74,14 +74,14 @@ static sunder_result intern_item(sunder_model *library, const sunder_model *sour
     return result == SUNDER_OK ? intern_json(library, list, item, index) : result;
 }
 
-sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
-                                 uint32_t *index)
+sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
+                                  uint32_t *index)
 {
     if (!source->materials[material]) {
-        TRY(intern_item(wardrobe->looks, source->model, "materials", material, index));
+        TRY(intern_item(wardrobe->material_library, source->model, "materials", material, index));
         source->materials[material] = *index + 1;
-        wardrobe->looks->info.material_count =
-            (uint32_t)json_array_size(get_list(wardrobe->looks, "materials"));
+        wardrobe->material_library->info.material_count =
+            (uint32_t)json_array_size(get_list(wardrobe->material_library, "materials"));
     }
     *index = source->materials[material] - 1;
     return SUNDER_OK;
@@ -98,6 +98,6 @@ sunder_result sio_copy_notices(sunder_model *library, const sunder_model *source
                *notice = get_string(get_list(source, "asset"), "copyright");
     return strstr(known, notice)
                ? SUNDER_OK
-               : STORED(json_object_set_new(asset, "copyright",
-                                            json_sprintf("%s%s%s", known, *known ? "; " : "", notice)));
+               : JSON_RESULT(json_object_set_new(asset, "copyright",
+                                                 json_sprintf("%s%s%s", known, *known ? "; " : "", notice)));
 }

@@ -25,13 +25,13 @@ typedef struct physics_reader {
 static const json_t *get_physics_item(const physics_reader *reader, const char *list, const json_t *holder,
                                       const char *key)
 {
-    return json_array_get(json_object_get(reader->lists, list), size_of(holder, key, SIZE_MAX));
+    return json_array_get(json_object_get(reader->lists, list), get_size(holder, key, SIZE_MAX));
 }
 
 // A member of a node's KHR_physics_rigid_bodies, or NULL.
 static const json_t *get_node_physics(const physics_reader *reader, size_t node, const char *key)
 {
-    return json_object_get(extension_of(item_at(reader->load->model, "nodes", node), BODY_EXTENSION), key);
+    return json_object_get(get_extension(item_at(reader->load->model, "nodes", node), BODY_EXTENSION), key);
 }
 
 // A node's pose relative to its body's bone, without that bone's scale.
@@ -62,7 +62,7 @@ static void assign_body(physics_reader *reader, uint32_t node)
     if (bone_node == SUNDER_NONE) {
         *body = SUNDER_NONE;
     } else if (*body == reader->count) {
-        const json_t *extension = extension_of(item_at(model, "nodes", node), PHYSICS_EXTENSION);
+        const json_t *extension = get_extension(item_at(model, "nodes", node), PHYSICS_EXTENSION);
         reader->gltf_bodies[reader->count] =
             (gltf_body){.node = bone_node, .motion = get_node_physics(reader, node, "motion")};
         reader->bodies[reader->count++] =
@@ -82,7 +82,7 @@ static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 
     json_array_foreach (json_object_get(mesh, "primitives"), i, primitive) {
         accessor positions;
         TRY(sio_get_accessor(reader->load,
-                             size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
+                             get_size(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
                              &positions));
         TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, points,
                               shape->point_count + positions.count));
@@ -106,7 +106,7 @@ static sunder_result read_primitive_shape(const physics_reader *reader, const js
     const json_t *numbers = json_object_get(json, type), *sides = json_object_get(numbers, "size");
     size = to_vec3(absolute(to_dvec3(size)));
     if (strcmp(type, "sphere") == 0) {
-        shape->radius = float_of(numbers, "radius", 0.5) * fmaxf(size.x, fmaxf(size.y, size.z));
+        shape->radius = get_float(numbers, "radius", 0.5) * fmaxf(size.x, fmaxf(size.y, size.z));
     } else if (strcmp(type, "box") == 0) {
         float half[3];
         for (size_t k = 0; k < 3; k++)
@@ -117,10 +117,10 @@ static sunder_result read_primitive_shape(const physics_reader *reader, const js
         CHECK(reader->load->context, strcmp(type, "capsule") == 0 || strcmp(type, "cylinder") == 0,
               "a bone's collider has no shape, or one of the type \"%.50s\"", type);
         shape->kind = SUNDER_SHAPE_CAPSULE;
-        shape->radius = (float_of(numbers, "radiusTop", 0.25) + float_of(numbers, "radiusBottom", 0.25)) / 2 *
-                        fmaxf(size.x, size.z);
+        shape->radius = (get_float(numbers, "radiusTop", 0.25) + get_float(numbers, "radiusBottom", 0.25)) /
+                        2 * fmaxf(size.x, size.z);
         shape->half_extents.y =
-            fmaxf(float_of(numbers, "height", 0.5) / 2 * size.y - (type[1] == 'y' ? shape->radius : 0),
+            fmaxf(get_float(numbers, "height", 0.5) / 2 * size.y - (type[1] == 'y' ? shape->radius : 0),
                   1e-3f * shape->radius);
     }
     return SUNDER_OK;
@@ -131,19 +131,19 @@ static sunder_result read_collider(physics_reader *reader, uint32_t node, const 
     const json_t *geometry = json_object_get(collider, "geometry"),
                  *material = get_physics_item(reader, "physicsMaterials", collider, "physicsMaterial");
     const json_t *shapes =
-        json_object_get(extension_of(reader->load->model->root, SHAPE_EXTENSION), "shapes");
+        json_object_get(get_extension(reader->load->model->root, SHAPE_EXTENSION), "shapes");
     gltf_body *source = &reader->gltf_bodies[reader->node_bodies[node]];
     sunder_bone_body *body = &reader->bodies[reader->node_bodies[node]];
     sunder_bone_pose pose = pose_in_body(reader, node);
     sunder_bone_shape shape = {.position = pose.translation, .rotation = pose.rotation};
     TRY(json_object_get(geometry, "node")
-            ? read_hull(reader, size_of(geometry, "node", 0), pose.scale, &shape)
+            ? read_hull(reader, get_size(geometry, "node", 0), pose.scale, &shape)
             : read_primitive_shape(
-                  reader, json_array_get(shapes, size_of(geometry ? geometry : collider, "shape", SIZE_MAX)),
+                  reader, json_array_get(shapes, get_size(geometry ? geometry : collider, "shape", SIZE_MAX)),
                   pose.scale, &shape));
     if (!source->shapes.size) {
-        body->friction = float_of(material, "dynamicFriction", body->friction);
-        body->restitution = float_of(material, "restitution", 0);
+        body->friction = get_float(material, "dynamicFriction", body->friction);
+        body->restitution = get_float(material, "restitution", 0);
         source->filter = get_physics_item(reader, "collisionFilters", collider, "collisionFilter");
     }
     TRY(sio_append(&source->shapes, &shape, sizeof shape));
@@ -155,7 +155,7 @@ static sunder_result read_collider(physics_reader *reader, uint32_t node, const 
 // Reads a ball joint with angular limits. Linear limits are ignored, and a cone limits each of its axes.
 static sunder_result read_joint(physics_reader *reader, uint32_t node, const json_t *joint)
 {
-    size_t other = size_of(joint, "connectedNode", SIZE_MAX), i, k;
+    size_t other = get_size(joint, "connectedNode", SIZE_MAX), i, k;
     if (other >= reader->load->model->info.node_count || reader->node_bodies[other] == SUNDER_NONE ||
         reader->node_bodies[other] == reader->node_bodies[node])
         return SUNDER_OK;
@@ -165,10 +165,10 @@ static sunder_result read_joint(physics_reader *reader, uint32_t node, const jso
                         i, limit) {
         json_array_foreach (json_object_get(limit, "angularAxes"), k, axis) {
             size_t index = to_size(axis, 0) % 3;
-            float upper = float_of(limit, "max", PI_F),
+            float upper = get_float(limit, "max", PI_F),
                   lower = json_array_size(json_object_get(limit, "angularAxes")) > 1
                               ? -upper
-                              : float_of(limit, "min", -PI_F);
+                              : get_float(limit, "min", -PI_F);
             highest[index] = fmaxf(fminf(highest[index], upper), lowest[index]);
             lowest[index] = fminf(fmaxf(lowest[index], lower), highest[index]);
         }
@@ -207,7 +207,7 @@ static sunder_result spend_on_filter_pairs(const physics_reader *reader)
         filters += 1 + json_array_size(json_object_get(body->filter, "collideWithSystems")) +
                    json_array_size(json_object_get(body->filter, "notCollideWithSystems"));
     }
-    return sio_spend(reader->load, (uint64_t)fmin(4.0 * (double)systems * (double)filters, 1e18));
+    return sio_spend_budget(reader->load, (uint64_t)fmin(4.0 * (double)systems * (double)filters, 1e18));
 }
 
 // Treats each shape as a sphere of water of about the same width.
@@ -231,7 +231,7 @@ static float estimate_mass(const sunder_bone_body *body)
 static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **asset)
 {
     const sunder_model *model = reader->load->model;
-    const json_t *settings = extension_of(model->root, PHYSICS_EXTENSION), *json;
+    const json_t *settings = get_extension(model->root, PHYSICS_EXTENSION), *json;
     TRY(ALLOCATE(&reader->load->scratch, reader->node_bodies, model->info.node_count));
     TRY(ALLOCATE(&reader->load->scratch, reader->gltf_bodies, model->info.node_count));
     TRY(ALLOCATE(&reader->load->scratch, reader->bodies, model->info.node_count));
@@ -247,7 +247,7 @@ static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **a
     }
     TRY(spend_on_filter_pairs(reader));
     for (uint32_t b = 0; b < reader->count; b++) {
-        float mass = float_of(reader->gltf_bodies[b].motion, "mass", 0);
+        float mass = get_float(reader->gltf_bodies[b].motion, "mass", 0);
         reader->bodies[b].mass = mass > 0 ? mass : estimate_mass(&reader->bodies[b]);
         for (uint32_t a = 0; a < b; a++)
             if (filter_excludes(reader->gltf_bodies[a].filter, reader->gltf_bodies[b].filter) ||
@@ -261,18 +261,18 @@ static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **a
                                        reader->count,
                                        (uint32_t)(reader->constraints.size / sizeof *desc.constraints),
                                        (uint32_t)(reader->pairs.size / sizeof *desc.ignored_pairs),
-                                       (uint32_t)size_of(settings, "iterations", desc.iterations),
-                                       float_of(settings, "spinDamping", desc.spin_damping)};
+                                       (uint32_t)get_size(settings, "iterations", desc.iterations),
+                                       get_float(settings, "spinDamping", desc.spin_damping)};
     return reader->count ? sunder_physics_asset_create(reader->load->context, &desc, asset) : SUNDER_OK;
 }
 
 sunder_result sio_read_physics(loader *load, rigged_model *source)
 {
-    physics_reader reader = {load, source, .lists = extension_of(load->model->root, BODY_EXTENSION)};
+    physics_reader reader = {load, source, .lists = get_extension(load->model->root, BODY_EXTENSION)};
     sunder_result result = load->model->info.skin_count ? read_asset(&reader, &source->physics) : SUNDER_OK;
     for (uint32_t i = 0; i < reader.count; i++)
         free(reader.gltf_bodies[i].shapes.data);
     free(reader.constraints.data);
     free(reader.pairs.data);
-    return within(load->context, "its physics", result);
+    return prefix_error(load->context, "its physics", result);
 }

@@ -24,7 +24,7 @@ static void classify_nodes(const sunder_model *model, uint8_t *flags)
     json_array_foreach (get_list(model, "animations"), i, item)
         json_array_foreach (json_object_get(item, "channels"), k, inner)
             if (strcmp(get_string(json_object_get(inner, "target"), "path"), "weights") != 0)
-                mark_node(model, flags, size_of(json_object_get(inner, "target"), "node", SIZE_MAX), HELPER);
+                mark_node(model, flags, get_size(json_object_get(inner, "target"), "node", SIZE_MAX), HELPER);
     for (i = 0; i < model->info.mesh_count; i++) {
         uint32_t node = mesh_node(model, i);
         while (model->info.skin_count && model->parents[node] != SUNDER_NONE)

@@ -18,13 +18,13 @@ typedef struct rigged_model {
 
 struct sunder_wardrobe {
     sunder_load_desc desc;
-    sunder_model *looks; // Holds the materials of all parts, and nothing else.
-    buffer models;       // `rigged_model`
+    sunder_model *material_library; // Holds the materials of all parts, and nothing else.
+    buffer models;                  // `rigged_model`
 };
 
 // Finds the wardrobe's render material that equals a model's `material`, and adds it if it is new.
-sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
-                                 uint32_t *index);
+sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
+                                  uint32_t *index);
 
 // Adds a model's copyright notice and required extensions to the wardrobe's model of materials.
 sunder_result sio_copy_notices(sunder_model *library, const sunder_model *source);
@@ -58,7 +58,7 @@ typedef struct part_state {
 } part_state;
 
 typedef struct part_writer {
-    gltf_exporter *bake;
+    gltf_exporter *exporter;
     part_state state;
     const sunder_part_info *info;
     const sunder_skeleton_info *skeleton;
@@ -107,15 +107,13 @@ static inline sunder_result set_extension(json_t *object, const char *name, json
 {
     if (!json_object_get(object, "extensions"))
         json_object_set_new(object, "extensions", json_object());
-    return STORED(json_object_set_new(json_object_get(object, "extensions"), name, value));
+    return JSON_RESULT(json_object_set_new(json_object_get(object, "extensions"), name, value));
 }
 
-static inline float float_of(const json_t *object, const char *key, double fallback)
+static inline float get_float(const json_t *object, const char *key, double fallback)
 {
     const json_t *value = json_object_get(object, key);
     return clamp_input(json_is_number(value) ? json_number_value(value) : fallback);
 }
-
-#include "load/wardrobe.h"
 
 #endif

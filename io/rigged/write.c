@@ -8,11 +8,11 @@ static sunder_result write_part(part_writer *out)
     sunder_result result = out->nodes ? sio_write_bones(out) : SUNDER_OUT_OF_MEMORY;
     TRY(sio_add_node(out, SUNDER_NONE, body, &node));
     TRY(result);
-    TRY(sio_add_to_scene(&out->bake->writer, node));
+    TRY(sio_add_to_scene(&out->exporter->writer, node));
     TRY(sio_write_skin(out, &skin));
     TRY(sio_write_skinned_mesh(out, &mesh));
     if (mesh != SUNDER_NONE)
-        TRY(STORED(json_object_update_new(
+        TRY(JSON_RESULT(json_object_update_new(
             body, json_pack("{sIsI}", "mesh", (json_int_t)mesh, "skin", (json_int_t)skin))));
     for (uint32_t i = 0; out->state.is_complete && i < out->info->clip_count; i++)
         TRY(sio_write_clip(out, &out->info->clips[i], mesh == SUNDER_NONE ? SUNDER_NONE : node));
@@ -20,7 +20,8 @@ static sunder_result write_part(part_writer *out)
     TRY(out->state.is_complete && out->info->cloth_count && mesh != SUNDER_NONE ? sio_write_cloth(out, body)
                                                                                 : SUNDER_OK);
     for (size_t i = 0; i < json_array_size(out->nodes); i++)
-        TRY(sio_write_item(&out->bake->writer, LIST_NODES, json_incref(json_array_get(out->nodes, i)), NULL));
+        TRY(sio_write_item(&out->exporter->writer, LIST_NODES, json_incref(json_array_get(out->nodes, i)),
+                           NULL));
     return SUNDER_OK;
 }
 

@@ -22,7 +22,7 @@ static sunder_result begin_character_document(gltf_exporter *exporter,
         for (uint32_t i = 0; i < info->section_count; i++)
             if (info->sections[i].render_material == material)
                 named.render_material_name = info->sections[i].render_material_name;
-        TRY(sio_material_for(exporter, &named, &index));
+        TRY(sio_get_material_index(exporter, &named, &index));
     }
     return SUNDER_OK;
 }
@@ -108,7 +108,7 @@ static sunder_result write_limb(gltf_exporter *exporter, const sunder_character_
     json_t *node = sio_describe_node(name, &pose);
     bool failed = json_object_set_new(node, "mesh", json_integer(mesh));
     TRY(sio_write_item(&exporter->writer, LIST_NODES, node, &index));
-    TRY(STORED(failed));
+    TRY(JSON_RESULT(failed));
     return sio_add_to_scene(&exporter->writer, index);
 }
 

@@ -20,7 +20,7 @@ static sunder_result make_uniform_times(part_writer *out, const sunder_clip *cli
     float *times;
     joined->key_count = (uint32_t)fmin(ceil(clip->duration * RESAMPLING_RATE), MAX_RESAMPLED_KEYS) + 1;
     joined->interpolation = SUNDER_INTERPOLATION_LINEAR;
-    TRY(ALLOCATE(&out->bake->writer.memory, times, joined->key_count));
+    TRY(ALLOCATE(&out->exporter->writer.memory, times, joined->key_count));
     for (uint32_t i = 1; i < joined->key_count; i++)
         times[i] = (float)(clip->duration * i / (joined->key_count - 1));
     joined->times = times;
@@ -41,7 +41,7 @@ static sunder_result join_morph_tracks(part_writer *out, const sunder_clip *clip
     float *values;
     size_t width = joined->width = out->info->morph_count;
     TRY(same_keys ? SUNDER_OK : make_uniform_times(out, clip, joined));
-    TRY(ALLOCATE(&out->bake->writer.memory, values, count_key_values(joined) * width));
+    TRY(ALLOCATE(&out->exporter->writer.memory, values, count_key_values(joined) * width));
     for (size_t i = 0; i < count_key_values(joined) * width; i++)
         values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
                         ? out->info->morphs[i % width].weight
@@ -106,7 +106,7 @@ static sunder_result write_channel(clip_writer *out, const sunder_track *track, 
 
 sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t skin_node)
 {
-    clip_writer out = {&part->bake->writer, .view = part->bake->writer.counts[LIST_VIEWS]};
+    clip_writer out = {&part->exporter->writer, .view = part->exporter->writer.counts[LIST_VIEWS]};
     sunder_track morphs = {0};
     TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morph_tracks(part, clip, &morphs));
     size_t floats = count_key_values(&morphs) * (morphs.width + 1);

@@ -113,10 +113,10 @@ static sunder_result write_primitive(gltf_exporter *exporter, vertex_subset *sub
             subset->vertices[subset->remap[i] = subset->count++] = i;
     for (uint32_t i = 0; i < section->index_count; i++)
         indices[i] = subset->remap[mesh_indices[section->first_index + i]];
-    TRY(sio_material_for(exporter,
-                         &(sunder_mesh){.render_material = section->render_material,
-                                        .render_material_name = section->render_material_name},
-                         &material));
+    TRY(sio_get_material_index(exporter,
+                               &(sunder_mesh){.render_material = section->render_material,
+                                              .render_material_name = section->render_material_name},
+                               &material));
     TRY(sio_write_array(&exporter->writer, indices, GL_UNSIGNED_INT, 1, section->index_count,
                         GL_ELEMENT_ARRAY_BUFFER, false, &accessor_index));
     TRY(sio_push(holder, "primitives",
@@ -151,7 +151,7 @@ static void mark_cloth_vertices(const part_writer *out, vertex_subset *subset)
 static sunder_result fill_skinned_mesh(part_writer *out, json_t *mesh)
 {
     const sunder_part_info *info = out->info;
-    vertex_subset subset = {.writer = &out->bake->writer};
+    vertex_subset subset = {.writer = &out->exporter->writer};
     TRY(ALLOCATE(&subset.writer->memory, out->file_vertices, info->mesh->vertex_count));
     memset(out->file_vertices, 0xff, info->mesh->vertex_count * sizeof *out->file_vertices);
     for (uint32_t i = 0; i < out->state.section_count; i++) {
@@ -161,15 +161,15 @@ static sunder_result fill_skinned_mesh(part_writer *out, json_t *mesh)
         TRY(clear_subset(&subset, info->mesh->vertex_count));
         if (out->state.is_complete && i + 1 == out->state.section_count)
             mark_cloth_vertices(out, &subset);
-        TRY(write_primitive(out->bake, &subset, info->mesh, out->state.indices, &out->state.sections[i], mesh,
-                            &primitive));
+        TRY(write_primitive(out->exporter, &subset, info->mesh, out->state.indices, &out->state.sections[i],
+                            mesh, &primitive));
         TRY(write_influences(&subset, info, json_object_get(primitive, "attributes")));
         for (uint32_t k = 0; k < info->morph_count; k++)
             TRY(write_morph_target(&subset, &info->morphs[k], primitive));
         for (uint32_t k = 0; k < subset.count; k++)
             out->file_vertices[subset.vertices[k]] = out->vertex_count++;
     }
-    TRY(info->morph_count ? STORED(json_object_set_new(mesh, "extras", json_object())) : SUNDER_OK);
+    TRY(info->morph_count ? JSON_RESULT(json_object_set_new(mesh, "extras", json_object())) : SUNDER_OK);
     for (uint32_t i = 0; i < info->morph_count; i++) {
         TRY(sio_push(
             mesh, "weights",
@@ -194,8 +194,8 @@ static sunder_result finish_mesh(gltf_writer *writer, json_t *mesh, sunder_resul
 sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
 {
     json_t *mesh = json_pack("{ss}", "name", "body");
-    return finish_mesh(&out->bake->writer, mesh, mesh ? fill_skinned_mesh(out, mesh) : SUNDER_OUT_OF_MEMORY,
-                       index);
+    return finish_mesh(&out->exporter->writer, mesh,
+                       mesh ? fill_skinned_mesh(out, mesh) : SUNDER_OUT_OF_MEMORY, index);
 }
 
 static sunder_result fill_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,

@@ -14,8 +14,8 @@ static sunder_result add_body_child(const physics_writer *physics, uint32_t body
                                     sunder_vec3 position, sunder_quat rotation, json_t *extension,
                                     uint32_t *index)
 {
-    const char *name =
-        sio_format(&physics->out->bake->writer.memory, "%s_%s", physics->asset->bodies[body].bone, suffix);
+    const char *name = sio_format(&physics->out->exporter->writer.memory, "%s_%s",
+                                  physics->asset->bodies[body].bone, suffix);
     json_t *node = name ? sio_describe_node(name, &(sunder_bone_pose){position, rotation, {1, 1, 1}}) : NULL;
     sunder_result result = extension ? set_extension(node, BODY_EXTENSION, extension) : SUNDER_OK;
     TRY(sio_add_node(physics->out, physics->body_nodes[body], node, index));
@@ -25,10 +25,10 @@ static sunder_result add_body_child(const physics_writer *physics, uint32_t body
 static sunder_result describe_hull(const physics_writer *physics, const sunder_bone_shape *shape,
                                    json_t **geometry)
 {
-    gltf_writer *writer = &physics->out->bake->writer;
+    gltf_writer *writer = &physics->out->exporter->writer;
     uint32_t *indices, count, positions, triangles = 0, mesh, node;
     TRY(ALLOCATE(&writer->memory, indices, SUNDER_MAX_HULL_INDICES));
-    TRY(sunder_triangulate_hull(physics->out->bake->context, shape->points, shape->point_count, indices,
+    TRY(sunder_triangulate_hull(physics->out->exporter->context, shape->points, shape->point_count, indices,
                                 &count));
     TRY(sio_write_array(writer, shape->points, GL_FLOAT, 3, shape->point_count, GL_ARRAY_BUFFER, true,
                         &positions));
@@ -132,16 +132,17 @@ static sunder_result write_constraint(const physics_writer *physics, const sunde
 sunder_result sio_write_physics(part_writer *out)
 {
     physics_writer physics = {out, sunder_physics_asset_get_desc(out->info->physics), .lists = json_object()};
-    TRY(physics.lists ? sio_use_extension(out->bake, BODY_EXTENSION, physics.lists) : SUNDER_OUT_OF_MEMORY);
-    TRY(sio_use_extension(out->bake, PHYSICS_EXTENSION,
+    TRY(physics.lists ? sio_use_extension(out->exporter, BODY_EXTENSION, physics.lists)
+                      : SUNDER_OUT_OF_MEMORY);
+    TRY(sio_use_extension(out->exporter, PHYSICS_EXTENSION,
                           json_pack("{sisIsf}", "version", RIGGED_VERSION, "iterations",
                                     (json_int_t)physics.asset->iterations, "spinDamping",
                                     (double)physics.asset->spin_damping)));
-    TRY(ALLOCATE(&out->bake->writer.memory, physics.body_nodes, physics.asset->body_count));
+    TRY(ALLOCATE(&out->exporter->writer.memory, physics.body_nodes, physics.asset->body_count));
     for (uint32_t i = 0; i < physics.asset->body_count; i++) {
         for (uint32_t k = 0; !physics.shapes && k < physics.asset->bodies[i].shape_count; k++)
             if (physics.asset->bodies[i].shapes[k].kind != SUNDER_SHAPE_HULL)
-                TRY(sio_use_extension(out->bake, SHAPE_EXTENSION, physics.shapes = json_object()));
+                TRY(sio_use_extension(out->exporter, SHAPE_EXTENSION, physics.shapes = json_object()));
         TRY(write_body(&physics, i));
     }
     for (uint32_t i = 0; i < physics.asset->constraint_count; i++)

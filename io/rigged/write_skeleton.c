@@ -4,7 +4,7 @@
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index)
 {
     *index = out->first_node + (uint32_t)json_array_size(out->nodes);
-    TRY(STORED(json_array_append_new(out->nodes, node)));
+    TRY(JSON_RESULT(json_array_append_new(out->nodes, node)));
     return parent == SUNDER_NONE ? SUNDER_OK
                                  : sio_push(json_array_get(out->nodes, parent - out->first_node), "children",
                                             json_integer(*index), NULL);
@@ -24,10 +24,10 @@ sunder_result sio_write_bones(part_writer *out)
     }
     json_t *root_node = out->state.root_node;
     if (!root_node && roots == 1)
-        return sio_add_to_scene(&out->bake->writer, out->first_node);
+        return sio_add_to_scene(&out->exporter->writer, out->first_node);
     if (!root_node) {
         TRY(sio_add_node(out, SUNDER_NONE, root_node = json_pack("{ss}", "name", "armature"), &index));
-        TRY(sio_add_to_scene(&out->bake->writer, index));
+        TRY(sio_add_to_scene(&out->exporter->writer, index));
     }
     for (uint32_t i = 0; i < out->skeleton->bone_count; i++)
         TRY(bones[i].parent == SUNDER_NONE
@@ -40,7 +40,7 @@ sunder_result sio_write_bones(part_writer *out)
 // gets one, so that it is read back as a bone.
 sunder_result sio_write_skin(part_writer *out, uint32_t *index)
 {
-    gltf_writer *writer = &out->bake->writer;
+    gltf_writer *writer = &out->exporter->writer;
     uint32_t count = 0, accessor_index, *uses;
     sunder_matrix *inverse_binds;
     json_t *skin = json_object();

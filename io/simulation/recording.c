@@ -115,7 +115,7 @@ static sunder_result add_channel(recorder *state, uint32_t node, int property, u
 static json_t *make_node_name(const recorder *state, const sunder_actor *actor)
 {
     const char *name = actor->name ? actor->name : "chunk";
-    size_t number = size_of(state->name_counts, name, 0);
+    size_t number = get_size(state->name_counts, name, 0);
     return json_object_set_new_nocheck(state->name_counts, name, json_integer((json_int_t)number + 1))
                ? NULL
                : json_sprintf("%s_%zu", name, number);
@@ -199,7 +199,7 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
         if (json_object_get(exporter->added_materials, id))
             continue;
         sio_reuse_interior_material(exporter, i, &section);
-        TRY(sio_material_for(exporter, &section, &material));
+        TRY(sio_get_material_index(exporter, &section, &material));
         TRY(set_integer(exporter->added_materials, id, material));
     }
     return SUNDER_OK;

@@ -119,6 +119,6 @@ sunder_result sunder_surface_export_heights(sunder_context *context, const sunde
     double unused_range[2];
     sunder_result result =
         write_heights(context, &memory, surface, region, path, range ? range : unused_range);
-    sio_release(&memory);
-    return within(context, path, result);
+    sio_free_pool(&memory);
+    return prefix_error(context, path, result);
 }

@@ -8,11 +8,11 @@
 sunder_result sunder_check_export_path(sunder_context *context, const char *path);
 
 /// Warns if these meshes of a model are so large that its unit may not be the metre.
-void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
-                                uint32_t mesh_count);
+void sunder_model_warn_about_units(sunder_context *context, const sunder_model *model,
+                                   const sunder_mesh *meshes, uint32_t mesh_count);
 
 /// Does the same for each model that a wardrobe has read. `wardrobe` may be NULL.
-void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe);
+void sunder_wardrobe_warn_about_units(sunder_context *context, const sunder_wardrobe *wardrobe);
 
 /// Puts the scene under a scaled node, for sunder_model_save(). The model's `meshes` do not change. Fails if
 /// the model is baked or does not have exactly one scene.

@@ -13,7 +13,7 @@ typedef struct sunder_texture {
 } sunder_texture;
 
 /// What a plain renderer needs of a glTF material.
-typedef struct sunder_look {
+typedef struct sunder_pbr_material {
     float color[4]; ///< Linear. Transmission counts as transparency.
     float emissive[3], metallic, roughness;
     float alpha_cutoff; ///< 0 unless it is masked.
@@ -21,39 +21,39 @@ typedef struct sunder_look {
     uint32_t uv_set;       ///< This and `uv_transform` are those of the first of the maps below that exists.
     float uv_transform[6]; ///< Three columns of two.
     sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
-} sunder_look;
+} sunder_pbr_material;
 
 /// Plain, rough white.
-sunder_look sunder_look_default(void);
+sunder_pbr_material sunder_pbr_material_default(void);
 
 /// Reads one of a model's materials. Gives the default if `model` is NULL or has no such material.
-void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *result);
+void sunder_model_get_pbr_material(const sunder_model *model, uint32_t material, sunder_pbr_material *result);
 
 /// Samples a clip as matrices for a vertex shader. Morph targets stay at their default weights.
-typedef struct sunder_player sunder_player;
+typedef struct sunder_animator sunder_animator;
 
 /// If `clip` is SUNDER_NONE, the model stays at rest. The model must outlive the animator.
-sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
-                                   sunder_player **animator);
-void sunder_player_destroy(sunder_player *animator);
-void sunder_player_seek(sunder_player *animator, double seconds);
+sunder_result sunder_animator_create(sunder_context *context, const sunder_model *model, uint32_t clip,
+                                     sunder_animator **animator);
+void sunder_animator_destroy(sunder_animator *animator);
+void sunder_animator_seek(sunder_animator *animator, double seconds);
 
-typedef struct sunder_player_info {
+typedef struct sunder_animator_info {
     double duration;
     const double *matrices; ///< 16 each, column-major, into the scene's space.
     uint32_t matrix_count;
-} sunder_player_info;
+} sunder_animator_info;
 
-const sunder_player_info *sunder_player_get_info(const sunder_player *animator);
+const sunder_animator_info *sunder_animator_get_info(const sunder_animator *animator);
 
-typedef struct sunder_played_mesh {
+typedef struct sunder_animated_mesh {
     const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
     uint32_t first_matrix;   ///< The mesh's only matrix, or that of its joint 0.
     /// Sets of 4 floats for each vertex. A rigid mesh has neither set, and 4 influences need only the first.
     sunder_view joints[2], weights[2];
-} sunder_played_mesh;
+} sunder_animated_mesh;
 
 /// How the model's mesh `index` is drawn, or NULL past the last mesh.
-const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *animator, uint32_t index);
+const sunder_animated_mesh *sunder_animator_get_mesh(const sunder_animator *animator, uint32_t index);
 
 #endif

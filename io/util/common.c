@@ -53,7 +53,7 @@ char *sio_format(pool *memory, const char *format, ...)
     return text;
 }
 
-void sio_release(pool *memory)
+void sio_free_pool(pool *memory)
 {
     for (size_t i = 0; i < memory->count; i++)
         free(memory->blocks[i]);
@@ -77,7 +77,7 @@ sunder_result sio_append(buffer *target, const void *data, size_t size)
     return SUNDER_OK;
 }
 
-void sio_offer(suggestion *search, const char *known)
+void sio_consider_name(suggestion *search, const char *known)
 {
     size_t distance = sunder_name_distance(search->wrong, known);
     if (*known && (!search->best || distance < search->distance)) {
@@ -86,7 +86,7 @@ void sio_offer(suggestion *search, const char *known)
     }
 }
 
-const char *sio_hint(suggestion *search)
+const char *sio_format_hint(suggestion *search)
 {
     if (!search->best)
         return "";

@@ -44,7 +44,7 @@ PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
                       : FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: an argument is NULL", __func__))
 
 // Returns `result`. If that is a failure, first puts "`where`: " before the error message.
-static inline sunder_result within(sunder_context *context, const char *where, sunder_result result)
+static inline sunder_result prefix_error(sunder_context *context, const char *where, sunder_result result)
 {
     if (result != SUNDER_OK)
         sio_set_message(context, "%s: %s", where,
@@ -62,14 +62,14 @@ typedef struct pool {
 void *sio_allocate(pool *memory, size_t count, size_t size);
 // Like sprintf, into memory that the pool owns. Returns NULL if memory runs out.
 PRINTF_LIKE(2) char *sio_format(pool *memory, const char *format, ...);
-void sio_release(pool *memory);
+void sio_free_pool(pool *memory);
 
 // The result of an allocation that gave `pointer`. ALLOCATE() sets `pointer` to `count` zeroed elements.
 #define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
 #define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = sio_allocate(memory, count, sizeof *(pointer)))
 
 // Converts the status of a Jansson function, which is nonzero when memory runs out.
-#define STORED(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
+#define JSON_RESULT(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
 
 typedef struct bytes {
     const uint8_t *data;
@@ -91,10 +91,10 @@ typedef struct suggestion {
     char hint[160];
 } suggestion;
 
-void sio_offer(suggestion *search, const char *known);
+void sio_consider_name(suggestion *search, const char *known);
 
 // Returns `; did you mean "name"?`, or "" if no name was considered.
-const char *sio_hint(suggestion *search);
+const char *sio_format_hint(suggestion *search);
 
 // Reads a little-endian integer at any alignment.
 static inline uint32_t read_u32(const uint8_t *at)

@@ -162,6 +162,6 @@ sunder_result sio_read_reference(sunder_context *context, pool *memory, const ch
     const char *path;
     sunder_result result = resolve_reference(context, &scratch, origin, reference, allow_outside, &path);
     result = result == SUNDER_OK ? sio_read_file(context, memory, path, contents) : result;
-    sio_release(&scratch);
+    sio_free_pool(&scratch);
     return result;
 }

@@ -183,6 +183,6 @@ sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, 
     sunder_result result = sio_encode_png(&memory, pixels, width, height, 3, 8, &png);
     if (result == SUNDER_OK)
         result = sio_write_file(context, path, png);
-    sio_release(&memory);
-    return within(context, path, result);
+    sio_free_pool(&memory);
+    return prefix_error(context, path, result);
 }

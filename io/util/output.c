@@ -37,7 +37,7 @@ sunder_result sio_replace_file(sunder_context *context, const char *path, file_w
         remove(temporary);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    sio_release(&memory);
+    sio_free_pool(&memory);
     return result;
 }
 
@@ -55,5 +55,5 @@ sunder_result sio_write_file(sunder_context *context, const char *path, bytes co
 sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path)
 {
     REQUIRE_ARGUMENTS(context, data && path);
-    return within(context, path, sio_write_file(context, path, (bytes){data, size}));
+    return prefix_error(context, path, sio_write_file(context, path, (bytes){data, size}));
 }

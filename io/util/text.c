@@ -28,7 +28,7 @@ json_t *sio_json_string(const char *text)
     pool memory = {0};
     bytes utf8 = convert_to_utf8(&memory, "ISO-8859-1", (bytes){(const uint8_t *)text, strlen(text)});
     string = json_string((const char *)utf8.data);
-    sio_release(&memory);
+    sio_free_pool(&memory);
     return string;
 }
 

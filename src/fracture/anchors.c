@@ -17,7 +17,7 @@ static sunder_result anchor_piece(fracture_state *state, piece_link *link, box b
 {
     const cell_piece *piece = piece_at(state, link->pieces[0]);
     for (uint32_t i = 0; i < piece->facet_count; i++) {
-        if ((cap_of(&state->cut, &facets_of(&state->cut, piece)[i]) != NULL) != cut_faces)
+        if ((facet_cap(&state->cut, &piece_facets(&state->cut, piece)[i]) != NULL) != cut_faces)
             continue;
         convex_polygon inside = {.count = 3};
         load_facet(state, piece, i, inside.points);
@@ -58,8 +58,8 @@ static sunder_result anchor_in_box(fracture_state *state, box bounds, dvec3 norm
 static sunder_result anchor_side(fracture_state *state, unsigned side)
 {
     box model_bounds = empty_box();
-    for (uint32_t i = 0; i < state->solid->lots.count; i++)
-        model_bounds = box_union(model_bounds, state->solid->lots.items[i].bounds);
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
+        model_bounds = box_union(model_bounds, state->solid->material_groups.items[i].bounds);
     dvec3 axis = unit_axis(side / 2);
     double extent = dot(box_extent(model_bounds), axis);
     double depth = state->desc.anchor_depth > 0 ? state->desc.anchor_depth : SLAB_DEPTH * extent;

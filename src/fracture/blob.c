@@ -58,15 +58,15 @@ static void code_bond(codec *stream, sunder_bond *bond)
 
 static void code_meshes(codec *stream, sunder_breakable *breakable)
 {
-    CODE_ARRAY(stream, breakable->looks, FORMAT_BYTES);
-    for (uint32_t i = 0; i < breakable->looks.count; i++) {
-        CODE(stream, breakable->looks.items[i].render_material);
-        CODE(stream, breakable->looks.items[i].attributes);
-        su_code_string(stream, &breakable->looks.items[i].name);
+    CODE_ARRAY(stream, breakable->formats, FORMAT_BYTES);
+    for (uint32_t i = 0; i < breakable->formats.count; i++) {
+        CODE(stream, breakable->formats.items[i].render_material);
+        CODE(stream, breakable->formats.items[i].attributes);
+        su_code_string(stream, &breakable->formats.items[i].name);
     }
     CODE_ARRAY(stream, breakable->sections, SECTION_BYTES);
     for (uint32_t i = 0; i < breakable->sections.count; i++) {
-        CODE(stream, breakable->sections.items[i].look);
+        CODE(stream, breakable->sections.items[i].format);
         CODE(stream, breakable->sections.items[i].vertex_count);
         CODE(stream, breakable->sections.items[i].index_count);
     }

@@ -1,8 +1,8 @@
 // Merges the links between each pair of chunks into one bond, and measures its face.
 #include "fracture/state.h"
 
-#include "geometry/columns.h"
 #include "geometry/polygon.h"
+#include "geometry/ray_grid.h"
 
 // Where bodies overlap, so do their cut faces. The overlap is sampled by this many rays, through a slab as
 // thick as this fraction of the face's size.
@@ -20,7 +20,7 @@ typedef struct bond_builder {
     arena *scratch;
     key_value_array order;
     dvec2_array outline;
-    columns grid;
+    ray_grid grid;
 } bond_builder;
 
 // The chunk on one side of a link, or NONE for the ground.
@@ -52,19 +52,19 @@ static sunder_result sample_faces(bond_builder *builder, const uint32_t *links, 
         for (uint32_t k = 0; k < link->index_count; k++)
             bounds = box_including(
                 bounds,
-                in_axes(&axes, sub(point_position(&state->cut, link_points(state, link)[k]), origin)));
+                to_axes_coords(&axes, sub(point_position(&state->cut, link_points(state, link)[k]), origin)));
     }
-    su_columns_begin(&builder->grid, axes, origin, bounds, FACE_RAYS, links[0]);
+    su_begin_ray_grid(&builder->grid, axes, origin, bounds, FACE_RAYS, links[0]);
     for (uint32_t i = 0; i < count; i++) {
         const piece_link *link = &state->links.items[links[i]];
         for (uint32_t k = 0; k < link->index_count; k += 3) {
             dvec3 corners[3];
             load_points(&state->cut, link_points(state, link) + k, corners);
-            TRY(su_columns_add(&builder->grid, corners, false));
+            TRY(su_add_triangle_to_rays(&builder->grid, corners, false));
         }
     }
-    TRY(su_columns_thicken(&builder->grid, FACE_THICKNESS * box_max_extent(bounds)));
-    return su_columns_end(&builder->grid);
+    TRY(su_thicken_ray_hits(&builder->grid, FACE_THICKNESS * box_max_extent(bounds)));
+    return su_find_ray_grid_spans(&builder->grid);
 }
 
 // Adds parallel links to a bond's area moments in `sum`, and to its area-weighted normal in `direction`.
@@ -139,7 +139,7 @@ static sunder_result trace_bond_outline(bond_builder *builder, const uint32_t *l
         }
     }
     double tolerance = piece_tolerance(state, piece_at(state, first->pieces[0]));
-    TRY(su_convex_outline(builder->scratch, &builder->outline, &builder->order, tolerance,
+    TRY(su_convex_hull_2d(builder->scratch, &builder->outline, &builder->order, tolerance,
                           SUNDER_MAX_OUTLINE_POINTS));
     bond->outline_count = builder->outline.count;
     for (uint32_t i = 0; i < bond->outline_count; i++)

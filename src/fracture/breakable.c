@@ -6,12 +6,12 @@ sunder_result su_new_breakable(sunder_context *context, sunder_breakable **break
     return end_call(context, CREATE(context, *breakable));
 }
 
-sunder_result su_copy_formats(const look_array *looks, sunder_breakable *breakable)
+sunder_result su_copy_formats(const section_format_array *formats, sunder_breakable *breakable)
 {
-    for (uint32_t i = 0; i < looks->count; i++) {
-        look copy = looks->items[i];
+    for (uint32_t i = 0; i < formats->count; i++) {
+        section_format copy = formats->items[i];
         TRY(ALLOCATED(copy.name = su_copy_string(&breakable->memory, copy.name)));
-        TRY(PUSH(&breakable->memory, &breakable->looks, copy));
+        TRY(PUSH(&breakable->memory, &breakable->formats, copy));
     }
     return SUNDER_OK;
 }
@@ -115,8 +115,9 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
         return false;
     const section *range = &breakable->sections.items[index];
     const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
-    look format = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
-                                      : breakable->looks.items[range->look];
+    section_format format = range->format == NONE
+                                ? (section_format){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
+                                : breakable->formats.items[range->format];
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
     *mesh = sunder_mesh_default();
@@ -142,7 +143,7 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
     dvec3 corners[3];
     for (uint32_t i = 0; i < source->section_count; i++) {
         const section *range = &breakable->sections.items[source->first_section + i];
-        for (uint32_t k = 0; k < range->index_count && !(only_outer && range->look == NONE); k++) {
+        for (uint32_t k = 0; k < range->index_count && !(only_outer && range->format == NONE); k++) {
             size_t vertex = range->first_vertex + breakable->indices.items[range->first_index + k];
             corners[k % 3] = load3(breakable->vertices.items + vertex * vertex_floats(breakable));
             TRY(k % 3 == 2 ? visit(user, corners) : SUNDER_OK);

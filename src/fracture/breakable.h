@@ -9,7 +9,7 @@
 // A range of one chunk's vertices and indices with one render material.
 typedef struct section {
     uint32_t chunk;
-    uint32_t look; // NONE for the interior.
+    uint32_t format; // NONE for the interior.
     uint32_t first_vertex, vertex_count, first_index, index_count;
 } section;
 
@@ -18,7 +18,7 @@ struct sunder_breakable {
     sunder_breakable_info info;
     sunder_material *materials;
     uint32_t material_count;
-    look_array looks;
+    section_format_array formats;
     ARRAY(sunder_chunk) chunks;
     ARRAY(sunder_bond) bonds;
 
@@ -42,7 +42,7 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
 // Creates an empty breakable.
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable);
 // Appends copies of some section formats, with their names.
-sunder_result su_copy_formats(const look_array *looks, sunder_breakable *breakable);
+sunder_result su_copy_formats(const section_format_array *formats, sunder_breakable *breakable);
 
 // Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.
 sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children);

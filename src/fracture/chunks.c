@@ -45,7 +45,7 @@ static bool has_no_volume(const cluster *set)
 static bool is_small_enough_to_merge(const sliver_merger *merger, uint32_t root)
 {
     const cluster *set = &merger->clusters[root];
-    uint32_t group = piece_at(merger->state, root)->lot;
+    uint32_t group = piece_at(merger->state, root)->group;
     const group_stats *stats = &merger->stats[group];
     if (merger->only_surplus)
         return stats->count > stats->limit && set->volume < FRAGMENT * stats->mean_volume;
@@ -78,7 +78,7 @@ static void choose_best_links(sliver_merger *merger)
             if (set->best_link == NOT_MERGING)
                 continue;
             bool is_real_contact = link->has_area && !link->spans_wide_gap &&
-                                   piece_at(state, roots[0])->lot == piece_at(state, roots[1])->lot;
+                                   piece_at(state, roots[0])->group == piece_at(state, roots[1])->group;
             if ((is_real_contact || has_no_volume(set)) &&
                 (set->best_link == NONE ||
                  link_score(link) > link_score(&state->links.items[set->best_link])))
@@ -94,7 +94,7 @@ static void merge_clusters(sliver_merger *merger, uint32_t a, uint32_t b)
     kept->volume += absorbed->volume;
     kept->noise_volume += absorbed->noise_volume;
     kept->facets += absorbed->facets;
-    merger->stats[piece_at(merger->state, a)->lot].count--;
+    merger->stats[piece_at(merger->state, a)->group].count--;
 }
 
 // Among small chunks, as at the centre of a radial pattern, a small piece is no sliver.
@@ -143,7 +143,7 @@ static sunder_result measure_clusters(sliver_merger *merger)
 {
     fracture_state *state = merger->state;
     TRY(ALLOCATE_ZERO(state->memory, merger->clusters, state->cut.pieces.count));
-    TRY(ALLOCATE_ZERO(state->memory, merger->stats, state->solid->lots.count));
+    TRY(ALLOCATE_ZERO(state->memory, merger->stats, state->solid->material_groups.count));
     for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
         const cell_piece *piece = piece_at(state, i);
         cluster *set = &merger->clusters[sets_find(state->chunk_of, i)];
@@ -152,13 +152,13 @@ static sunder_result measure_clusters(sliver_merger *merger)
         set->noise_volume += piece_tolerance(state, piece) *
                              (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
         set->facets += piece->facet_count;
-        merger->stats[piece->lot].count += state->chunk_of[i] == i;
+        merger->stats[piece->group].count += state->chunk_of[i] == i;
     }
-    for (uint32_t i = 0; i < state->solid->lots.count; i++) {
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
         group_stats *stats = &merger->stats[i];
         uint32_t wanted = state->plans[i].target_count;
         stats->mean_volume =
-            state->solid->lots.items[i].volume / (wanted ? wanted : max_u32(stats->count, 1));
+            state->solid->material_groups.items[i].volume / (wanted ? wanted : max_u32(stats->count, 1));
         stats->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;

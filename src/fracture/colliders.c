@@ -65,7 +65,7 @@ static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const 
     TRY(map_reset(scratch, &fit->seen, 256));
     for (uint32_t i = 0; i < count; i++) {
         const cell_piece *piece = piece_at(state, pieces[i].value);
-        const facet *facets = facets_of(&state->cut, piece);
+        const facet *facets = piece_facets(&state->cut, piece);
         TRY(map_reserve(scratch, &fit->seen, 3 * (size_t)piece->facet_count / 2));
         TRY(RESERVE(scratch, &fit->points, 3 * piece->facet_count / 2 + 1));
         for (uint32_t k = 0; k < 3 * piece->facet_count; k++) {
@@ -79,7 +79,7 @@ static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const 
     candidate->fitted.spans_cells = pieces[0].key != pieces[count - 1].key;
     candidate->count = 0;
     candidate->final = false;
-    return su_hull(&fit->builder, fit->points.items, fit->points.count, &candidate->fitted.shape);
+    return su_build_hull(&fit->builder, fit->points.items, fit->points.count, &candidate->fitted.shape);
 }
 
 // Appends the triangles of the pieces that a hull was fitted to.
@@ -94,8 +94,8 @@ static sunder_result gather_hull_triangles(hull_fitter *fit, hull_candidate *tar
             continue;
         TRY(RESERVE(&fit->task->scratch, &fit->corners, 3 * piece->facet_count));
         for (uint32_t k = 0; k < 3 * piece->facet_count; k++)
-            fit->corners.items[fit->corners.count++] =
-                sub(point_position(&state->cut, facets_of(&state->cut, piece)[k / 3].points[k % 3]), centre);
+            fit->corners.items[fit->corners.count++] = sub(
+                point_position(&state->cut, piece_facets(&state->cut, piece)[k / 3].points[k % 3]), centre);
     }
     target->count = fit->corners.count - target->first;
     return SUNDER_OK;
@@ -139,7 +139,7 @@ static sunder_result fit_hull_to_half(hull_fitter *fit, const hull_candidate *wh
         }
     }
     half->count = fit->corners.count - half->first;
-    return su_hull(&fit->builder, fit->points.items, fit->points.count, &half->fitted.shape);
+    return su_build_hull(&fit->builder, fit->points.items, fit->points.count, &half->fitted.shape);
 }
 
 static double candidate_volume(const hull_fitter *fit)
@@ -213,7 +213,7 @@ static sunder_result fit_tiny_hull(hull_fitter *fit, uint32_t chunk)
     fit->candidates[0] =
         (hull_candidate){.fitted = {.chunk = chunk, .piece = fit->by_region.items[0].value}, .final = true};
     fit->candidate_count = 1;
-    return su_hull(&fit->builder, corners, 4, &fit->candidates[0].fitted.shape);
+    return su_build_hull(&fit->builder, corners, 4, &fit->candidates[0].fitted.shape);
 }
 
 static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
@@ -223,7 +223,7 @@ static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
         bounds = box_including(bounds, to_dvec3(main_hull->vertices[i]));
     for (uint32_t i = 0; i < main_hull->index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(main_hull, i, corners);
+        load_hull_triangle(main_hull, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         for (uint32_t k = 0; k < extra_hull->vertex_count; k++)
             if (dot(sub(to_dvec3(extra_hull->vertices[k]), corners[0]), normal) >
@@ -244,7 +244,7 @@ static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
         const cell_piece *piece = piece_at(state, index);
-        uint64_t region = pair_key(piece->lot + 1, region_of_piece(state, piece));
+        uint64_t region = pair_key(piece->group + 1, region_of_piece(state, piece));
         by_region[i] = (key_value){same_region(state, piece, largest_piece) ? 0 : region, index};
     }
     TRY(su_sort(&fit->task->scratch, by_region, count));
@@ -313,8 +313,8 @@ static bool hulls_may_overlap(const fracture_state *state, const fitted_hull *a,
     if (a->spans_cells || b->spans_cells)
         return a->spans_cells && (b->spans_cells ? a->chunk < b->chunk : a->chunk != b->chunk);
     // A brick at the edge of a sparse pattern need not be convex.
-    return a->chunk < b->chunk &&
-           (first->lot != second->lot || state->plans[first->lot].regions || first->site == second->site);
+    return a->chunk < b->chunk && (first->group != second->group || state->plans[first->group].regions ||
+                                   first->site == second->site);
 }
 
 // Whether another piece lies in the same cell. The pieces of a cell are consecutive.
@@ -334,8 +334,8 @@ static sunder_result separate_overlapping_hulls(collider_pass *pass)
     TRY(su_box_tree(state->memory, pass->hulls.count, hull_bounds, pass, &tree));
     for (uint32_t i = 0; i < pass->hulls.count; i++) {
         const cell_piece *piece = piece_at(state, pass->hulls.items[i].piece);
-        if (!pass->hulls.items[i].spans_cells && !state->plans[piece->lot].regions &&
-            state->solid->lots.count == 1 && !shares_cell(state, pass->hulls.items[i].piece))
+        if (!pass->hulls.items[i].spans_cells && !state->plans[piece->group].regions &&
+            state->solid->material_groups.count == 1 && !shares_cell(state, pass->hulls.items[i].piece))
             continue;
         for (box_search near = search_boxes(&tree, hull_bounds(pass, i)); next_box(&near);) {
             fitted_hull *a = &pass->hulls.items[i], *b = &pass->hulls.items[near.item];

@@ -43,10 +43,10 @@ typedef struct contact_search {
 static bool has_face_on_bisector(const contact_search *search, const cell_piece *piece,
                                  const cell_piece *other)
 {
-    const dvec3 *sites = search->state->plans[piece->lot].sites.points;
+    const dvec3 *sites = search->state->plans[piece->group].sites.points;
     dvec3 normal = normalize(sub(sites[other->site], sites[piece->site]));
     dvec3 middle = lerp(sites[other->site], sites[piece->site], 0.5);
-    const facet *facets = facets_of(&search->state->cut, piece);
+    const facet *facets = piece_facets(&search->state->cut, piece);
     for (uint32_t i = 0; i < piece->facet_count && !(facets[i].source & CAP_SOURCE); i++) {
         int k = 0;
         while (k < 3 && dot(normal, sub(middle, point_position(&search->state->cut, facets[i].points[k]))) <=
@@ -62,9 +62,9 @@ static bool may_touch(const contact_search *search, const cell_piece *probe, con
 {
     if (probe->body == target->body || !probe->facet_count)
         return false;
-    if (probe->lot != target->lot || same_region(search->state, probe, target))
+    if (probe->group != target->group || same_region(search->state, probe, target))
         return true;
-    return search->state->plans[probe->lot].has_aligned_sites &&
+    return search->state->plans[probe->group].has_aligned_sites &&
            has_face_on_bisector(search, probe, target) && has_face_on_bisector(search, target, probe);
 }
 
@@ -107,7 +107,7 @@ static bool is_piece_inside(const fracture_state *state, const cell_piece *inner
     for (uint32_t i = 0; i < outer->facet_count; i++) {
         dvec3 corners[3];
         load_facet(state, outer, i, corners);
-        winding += crossing_above(corners, inner->origin);
+        winding += triangle_winding_above(corners, inner->origin);
     }
     return winding > 0;
 }
@@ -191,7 +191,7 @@ static sunder_result link_overlap(fracture_state *state, arena *scratch, const c
     key_value_array order = {0};
     for (uint32_t i = 0; i < count; i++)
         TRY(PUSH(scratch, &outline, to_plane_coords(&axes, sub(points[i], centre))));
-    TRY(su_convex_outline(scratch, &outline, &order, 0, SUNDER_MAX_OUTLINE_POINTS));
+    TRY(su_convex_hull_2d(scratch, &outline, &order, 0, SUNDER_MAX_OUTLINE_POINTS));
     for (uint32_t i = 2; i < outline.count; i++)
         area += orient2d(outline.items[0], outline.items[i - 1], outline.items[i]) / 2;
     double limit = square(su_cube_root(minimum(probe->volume.measure, target->volume.measure)));
@@ -214,7 +214,7 @@ static sunder_result link_contact(fracture_state *state, const contact *pair, co
         if (patches[i].facing)
             TRY(su_add_to_link(state, &link, points + patches[i].first_point, patches[i].point_count));
     TRY(su_end_link(state, &link));
-    if (link.has_area || piece_at(state, pair->probe)->lot == piece_at(state, pair->target)->lot)
+    if (link.has_area || piece_at(state, pair->probe)->group == piece_at(state, pair->target)->group)
         return SUNDER_OK;
     arena scratch = arena_like(state->memory);
     return release_after(&scratch,

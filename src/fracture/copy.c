@@ -12,7 +12,7 @@
 static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
 {
     to->layout = from->layout;
-    TRY(su_copy_formats(&from->looks, to));
+    TRY(su_copy_formats(&from->formats, to));
     TRY(COPY_ARRAY(to, from, chunks));
     TRY(COPY_ARRAY(to, from, bonds));
     TRY(COPY_ARRAY(to, from, sections));
@@ -76,7 +76,7 @@ static sunder_result append_chunk_hull(hull_builder *builder, sunder_breakable *
     }
     hull shape = {0};
     if (points.count)
-        TRY(su_hull(builder, points.items, points.count, &shape));
+        TRY(su_build_hull(builder, points.items, points.count, &shape));
     su_free(builder->memory, points.items);
     sunder_collider collider = {shape.vertices, shape.indices, shape.vertex_count, shape.index_count};
     return shape.vertex_count ? su_append_collider(breakable, collider) : SUNDER_OK;

@@ -37,7 +37,7 @@ static sunder_result measure_gap(gap_search *search, uint32_t from, uint32_t to,
     uint32_t corners = 3 * probe->facet_count, step = corners / MAX_PROBE_CORNERS + 1;
     TRY(map_reset(search->scratch, &search->probed, MAX_PROBE_CORNERS));
     for (uint32_t i = 0; i < corners; i += step) {
-        uint32_t corner = facets_of(&state->cut, probe)[i / 3].points[i % 3];
+        uint32_t corner = piece_facets(&state->cut, probe)[i / 3].points[i % 3];
         dvec3 point = point_position(&state->cut, corner);
         box point_box = {point, point};
         if (!map_add(&search->probed, corner) ||

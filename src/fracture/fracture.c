@@ -95,8 +95,8 @@ static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable 
 static void mark_interior_triangles(sunder_solid *solid)
 {
     for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++)
-        if (t->look != NONE && solid->looks.items[t->look].render_material == SUNDER_INTERIOR)
-            t->look = NONE;
+        if (t->format != NONE && solid->formats.items[t->format].render_material == SUNDER_INTERIOR)
+            t->format = NONE;
 }
 
 // Makes a breakable that holds only the unbroken chunk.
@@ -124,8 +124,8 @@ static sunder_result refracture_chunk(fracture_state *state, arena *scratch,
     sunder_mesh *sections;
     sunder_solid *solid;
     TRY(list_chunk_sections(scratch, breakable, state->parent, &sections));
-    sunder_result result = su_solid_of_sections(state->context, sections, state->parent->section_count,
-                                                breakable->layout.attributes, &solid);
+    sunder_result result = su_create_solid_from_sections(
+        state->context, sections, state->parent->section_count, breakable->layout.attributes, &solid);
     if (result == SUNDER_OUT_OF_MEMORY)
         return result;
     // What is too small or too flat to be a solid stays as it is.

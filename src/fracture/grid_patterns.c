@@ -2,7 +2,7 @@
 // about the wanted number of its cells are occupied.
 #include "fracture/patterns.h"
 
-#include "geometry/columns.h"
+#include "geometry/ray_grid.h"
 
 enum {
     SAMPLES_PER_CHUNK = 8,
@@ -32,7 +32,7 @@ static sunder_result list_occupied_cells(site_placer *placer, const pattern_grid
     TRY(map_reset(placer->scratch, seen, 0));
     cells->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t cell = grid->cell_of(grid, in_axes(&grid->axes, sub(samples[i], grid->origin)));
+        uint64_t cell = grid->cell_of(grid, to_axes_coords(&grid->axes, sub(samples[i], grid->origin)));
         TRY(map_reserve(placer->scratch, seen, 1));
         if (map_add(seen, cell))
             TRY(PUSH(placer->scratch, cells, (key_value){cell, 0}));

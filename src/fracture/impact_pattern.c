@@ -110,7 +110,7 @@ static sunder_result place_plate_sites(site_placer *placer, polar_grid *grid)
         grid->reach = maximum(grid->reach, square(point.x) + square(point.y));
     }
     grid->reach = sqrt(grid->reach);
-    TRY(su_convex_outline(placer->scratch, &grid->outline, &order, 0, OUTLINE_POINTS));
+    TRY(su_convex_hull_2d(placer->scratch, &grid->outline, &order, 0, OUTLINE_POINTS));
     if (grid->outline.count < 3)
         return SUNDER_OK;
 
@@ -140,7 +140,7 @@ static dvec3 nearest_point_in_group(const site_placer *placer, dvec3 point)
     for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
         dvec3 corners[3];
         load_group_triangle(placer, i, corners);
-        winding += crossing_above(corners, point);
+        winding += triangle_winding_above(corners, point);
         if (box_distance_squared((box){point, point}, box_of_points(corners, 3)) >= min_distance)
             continue;
         dvec3 found = su_nearest_on_triangle(corners, point);

@@ -20,14 +20,15 @@ static sunder_result find_or_add_format(sunder_breakable *breakable, const sunde
     *index = NONE;
     if (mesh->render_material == SUNDER_INTERIOR)
         return SUNDER_OK;
-    for (*index = 0; *index < breakable->looks.count; ++*index)
-        if (breakable->looks.items[*index].render_material == mesh->render_material &&
-            breakable->looks.items[*index].attributes == attributes)
+    for (*index = 0; *index < breakable->formats.count; ++*index)
+        if (breakable->formats.items[*index].render_material == mesh->render_material &&
+            breakable->formats.items[*index].attributes == attributes)
             return SUNDER_OK;
     const char *name =
         su_copy_string(&breakable->memory, mesh->render_material_name ? mesh->render_material_name : "");
     TRY(ALLOCATED(name));
-    return PUSH(&breakable->memory, &breakable->looks, (look){mesh->render_material, attributes, name});
+    return PUSH(&breakable->memory, &breakable->formats,
+                (section_format){mesh->render_material, attributes, name});
 }
 
 // Checks the caller's meshes, adds a section for each, and chooses the vertex layout.
@@ -42,9 +43,10 @@ static sunder_result read_sections(importer *import)
         REQUIRE(import->context, mesh->normals.data && mesh->index_count,
                 "section %u has no normals or no triangles", i);
         TRY(find_or_add_format(breakable, mesh, attributes, &format));
-        TRY(PUSH(
-            &breakable->memory, &breakable->sections,
-            (section){.look = format, .vertex_count = mesh->vertex_count, .index_count = mesh->index_count}));
+        TRY(PUSH(&breakable->memory, &breakable->sections,
+                 (section){.format = format,
+                           .vertex_count = mesh->vertex_count,
+                           .index_count = mesh->index_count}));
         all_attributes |= attributes;
     }
     breakable->layout = su_vertex_layout(all_attributes);

@@ -33,7 +33,7 @@ static void join_cavity(fracture_state *state, uint32_t index)
 {
     const cell_piece *pieces = state->cut.pieces.items, *cavity = &pieces[index];
     uint32_t first = index, best = index;
-    while (first > 0 && pieces[first - 1].site == cavity->site && pieces[first - 1].lot == cavity->lot)
+    while (first > 0 && pieces[first - 1].site == cavity->site && pieces[first - 1].group == cavity->group)
         first--;
     for (uint32_t i = first; i < state->cut.pieces.count && pieces[i].site == cavity->site; i++)
         if (pieces[i].body == cavity->body && pieces[i].volume.measure > pieces[best].volume.measure &&
@@ -80,7 +80,7 @@ static bool is_cut_by_blade(const fracture_state *state, const piece_link *link)
 void su_join_uncut_pieces(fracture_state *state)
 {
     for (const piece_link *link = state->links.items; link < END_OF(state->links); link++)
-        if (piece_at(state, link->pieces[0])->lot == piece_at(state, link->pieces[1])->lot &&
+        if (piece_at(state, link->pieces[0])->group == piece_at(state, link->pieces[1])->group &&
             !is_cut_by_blade(state, link))
             sets_join(state->chunk_of, link->pieces[0], link->pieces[1]);
 }

@@ -2,7 +2,7 @@
 #include "fracture/state.h"
 
 #include "base/blade.h"
-#include "geometry/columns.h"
+#include "geometry/ray_grid.h"
 
 // The rays that sample overlaps: in a bake, in a cut that may run during a frame, and the fewest in a chunk.
 enum {
@@ -27,8 +27,10 @@ static bool bodies_may_overlap(const fracture_state *state, const uint32_t *memb
 // Where two materials overlap, the space goes to the one with less volume, such as a pane sunk in a wall.
 static bool owns_overlap(const fracture_state *state, uint32_t group, uint32_t other)
 {
-    const solid_lot *lots = state->solid->lots.items;
-    return lots[group].volume != lots[other].volume ? lots[group].volume < lots[other].volume : group < other;
+    const material_group *material_groups = state->solid->material_groups.items;
+    return material_groups[group].volume != material_groups[other].volume
+               ? material_groups[group].volume < material_groups[other].volume
+               : group < other;
 }
 
 // Lists the nearby pieces of other materials that may take space from a chunk.
@@ -39,23 +41,23 @@ static sunder_result list_overlapping_pieces(const mass_pass *pass, uint32_t chu
     overlapping->count = 0;
     if (!pass->pieces.count)
         return SUNDER_OK;
-    uint32_t group = largest_piece_of(state, chunk)->lot;
+    uint32_t group = largest_piece_of(state, chunk)->group;
     for (box_search near = search_boxes(&pass->pieces, chunk_bounds(state, chunk)); next_box(&near);)
         if (state->chunk_of[near.item] != chunk &&
-            owns_overlap(state, piece_at(state, near.item)->lot, group))
+            owns_overlap(state, piece_at(state, near.item)->group, group))
             TRY(PUSH(memory, overlapping, near.item));
     return SUNDER_OK;
 }
 
 static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const uint32_t *pieces,
-                                            uint32_t count, bool subtract, columns *grid)
+                                            uint32_t count, bool subtract, ray_grid *grid)
 {
     for (uint32_t i = 0; i < count; i++) {
         const cell_piece *piece = piece_at(state, pieces[i]);
         for (uint32_t k = 0; k < piece->facet_count; k++) {
             dvec3 corners[3];
             load_facet(state, piece, k, corners);
-            TRY(su_columns_add(grid, corners, subtract));
+            TRY(su_add_triangle_to_rays(grid, corners, subtract));
         }
     }
     return SUNDER_OK;
@@ -63,21 +65,21 @@ static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const u
 
 // Casts a grid of rays through a chunk and the pieces that take space from it.
 static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, const index_array *overlapping,
-                                  columns *grid)
+                                  ray_grid *grid)
 {
     double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
-    su_columns_across(grid, chunk_bounds(state, chunk),
-                      maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
+    su_begin_ray_grid_in_box(grid, chunk_bounds(state, chunk),
+                             maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
     TRY(add_pieces_to_ray_grid(state, group_members(&state->chunk_pieces, chunk),
                                group_size(&state->chunk_pieces, chunk), false, grid));
     TRY(add_pieces_to_ray_grid(state, overlapping->items, overlapping->count, true, grid));
-    return su_columns_end(grid);
+    return su_find_ray_grid_spans(grid);
 }
 
 static sunder_result compute_mass_batch(void *data, batch *task)
 {
     const fracture_state *state = ((const mass_pass *)data)->state;
-    columns grid = {.memory = &task->scratch};
+    ray_grid grid = {.memory = &task->scratch};
     index_array overlapping = {0};
     for (uint32_t chunk = task->begin; chunk < task->end; chunk++) {
         const uint32_t *members = group_members(&state->chunk_pieces, chunk);
@@ -95,7 +97,7 @@ static sunder_result compute_mass_batch(void *data, batch *task)
             volume = su_count_overlaps_once(&grid, volume, largest_piece->origin);
         }
 
-        uint32_t material = state->solid->lots.items[largest_piece->lot].material;
+        uint32_t material = state->solid->material_groups.items[largest_piece->group].material;
         double density = state->result->materials[material].density;
         tensor t = tensor_add_scaled((tensor){0}, central_moments(volume), density);
         state->result->chunks.items[chunk] = (sunder_chunk){
@@ -105,7 +107,7 @@ static sunder_result compute_mass_batch(void *data, batch *task)
             .volume = volume.measure,
             .material = material,
             .site = state->desc.stencil ? region_of_piece(state, largest_piece) : largest_piece->site};
-        if (state->desc.blade && state->plans[largest_piece->lot].sites.count == 1)
+        if (state->desc.blade && state->plans[largest_piece->group].sites.count == 1)
             state->result->chunks.items[chunk].site =
                 blade_signed_distance(&state->blade, state->result->chunks.items[chunk].centre) > 0;
     }
@@ -133,7 +135,7 @@ sunder_result su_compute_chunk_masses(fracture_state *state)
 {
     uint32_t count = state->result->chunks.count;
     mass_pass pass = {.state = state};
-    if (state->solid->lots.count > 1)
+    if (state->solid->material_groups.count > 1)
         TRY(su_build_piece_tree(state, state->memory, &pass.pieces));
     TRY(su_parallel(state->context, count, fine_grain(count), &pass, compute_mass_batch, NULL));
     su_free(state->memory, pass.pieces.nodes);

@@ -32,7 +32,7 @@ static sunder_result count_indices(void *data, batch *task)
             const cell_piece *piece = piece_at(state, group_members(&state->chunk_pieces, chunk)[i]);
             count += piece->facet_count;
             for (uint32_t k = 0; pieces > 1 && k < piece->facet_count; k++)
-                count -= is_inside_chunk(state, &facets_of(&state->cut, piece)[k]);
+                count -= is_inside_chunk(state, &piece_facets(&state->cut, piece)[k]);
         }
         pass->first_indices[chunk] = 3 * count;
     }
@@ -116,7 +116,7 @@ static sunder_result add_section(chunk_mesher *mesher, uint32_t chunk, const key
     TRY(RESERVE(&mesher->task->kept, &mesher->vertices, 3 * count));
     for (uint32_t i = 0; i < count;) {
         const facet *triangle = &state->cut.facets.items[facets[i].value];
-        const cap *face = cap_of(&state->cut, triangle);
+        const cap *face = facet_cap(&state->cut, triangle);
         if (face && face->fan) {
             i += add_cap_fan(mesher, &range, triangle, face);
         } else {
@@ -159,7 +159,7 @@ static sunder_result write_vertices(void *data, batch *task)
         if (i == task->outputs[SECTIONS].offset || range[-1].chunk != range->chunk)
             chunk->first_section = i;
         range->first_vertex += task->outputs[VERTICES].offset;
-        if (range->look == NONE)
+        if (range->format == NONE)
             su_write_interior_vertices(pass->state, range, sources, pass->uv_scales[chunk->material]);
         else
             su_write_outer_vertices(pass->state, range, sources);
@@ -205,7 +205,7 @@ sunder_result su_make_meshes(fracture_state *state)
     mesh_pass pass = {.state = state};
     uint32_t count = result->chunks.count;
     result->layout = state->solid->layout;
-    TRY(su_copy_formats(&state->solid->looks, result));
+    TRY(su_copy_formats(&state->solid->formats, result));
     TRY(choose_uv_scales(&pass));
     TRY(ALLOCATE_ZERO(state->memory, pass.first_indices, (size_t)count + 1));
     TRY(su_parallel(state->context, count, 1024, &pass, count_indices, NULL));

@@ -16,7 +16,7 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
 // The section format of a facet's source, or NONE for the interior.
 static inline uint32_t format_of_source(const fracture_state *state, uint32_t source)
 {
-    return source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].look;
+    return source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].format;
 }
 
 // Marks a variant of a point that belongs to one triangle alone. No attribute or cap index has this bit.
@@ -41,7 +41,7 @@ static inline uint32_t surface_variant(const fracture_state *state, vertex_sourc
 {
     const sunder_solid *solid = state->solid;
     const solid_triangle *triangle = &solid->triangles.items[vertex.source];
-    const cut_point *crossing = cut_point_of(&state->cut, vertex.point);
+    const cut_point *crossing = find_cut_point(&state->cut, vertex.point);
     uint32_t unshared = UNSHARED_VARIANT | vertex.source;
     if (!crossing)
         return min_u32(corner_attributes(triangle, vertex.point), unshared);

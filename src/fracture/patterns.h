@@ -8,7 +8,7 @@
 typedef struct site_placer {
     const fracture_state *state;
     arena *scratch;
-    const solid_lot *group;
+    const material_group *group;
     group_plan *plan;
     random_stream random;
     dvec3_array sites; // The result, in the fracture's arena.

@@ -44,7 +44,7 @@ typedef struct noise_warp {
 
 static double typical_face_width(const fracture_state *state, const cap *face)
 {
-    return state->plans[piece_at(state, face->pieces[0])->lot].face_width;
+    return state->plans[piece_at(state, face->pieces[0])->group].face_width;
 }
 
 // Hashes a lattice point to a value from -1 to 1. The low bits of a small integer's double are zero, so both
@@ -155,9 +155,9 @@ static void choose_edge_lengths(fracture_state *state, double *longest)
 {
     const cap *caps = state->cut.caps.items;
     for (uint32_t first = 0, end = 0; first < state->cut.caps.count; first = end) {
-        uint32_t group = piece_at(state, caps[first].pieces[0])->lot;
+        uint32_t group = piece_at(state, caps[first].pieces[0])->group;
         double area = 0, sum = 0, widest = state->solid->tolerances.items[caps[first].body];
-        for (; end < state->cut.caps.count && piece_at(state, caps[end].pieces[0])->lot == group; end++) {
+        for (; end < state->cut.caps.count && piece_at(state, caps[end].pieces[0])->group == group; end++) {
             if (!separates_chunks(state, &caps[end]))
                 continue;
             box bounds = empty_box();
@@ -184,7 +184,7 @@ static sunder_result find_movable_points(noise_warp *warp)
     TRY(ALLOCATE(state->memory, warp->widths, state->cut.points.count));
     for (uint32_t i = 0; i < state->cut.facets.count; i++) {
         const facet *triangle = &state->cut.facets.items[i];
-        const cap *face = cap_of(&state->cut, triangle);
+        const cap *face = facet_cap(&state->cut, triangle);
         for (int k = 0; face && k < 3; k++) {
             if (triangle->points[k] < vertices)
                 continue;

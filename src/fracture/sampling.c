@@ -1,7 +1,7 @@
 // Helpers of the site patterns: sampling a material group, its principal axes, and keeping sites apart.
 #include "fracture/patterns.h"
 
-#include "geometry/columns.h"
+#include "geometry/ray_grid.h"
 
 // A ladder or a ring fills little of its box, so the grid of rays is refined until enough spans lie inside.
 enum {
@@ -15,17 +15,17 @@ enum {
 
 typedef struct ray_cast_pass {
     const site_placer *placer;
-    columns *grid;
+    ray_grid *grid;
 } ray_cast_pass;
 
 static sunder_result intersect_triangle_batch(void *data, batch *task)
 {
     const ray_cast_pass *cast = data;
-    columns batch_grid = {.memory = &task->kept, .grid = cast->grid->grid};
+    ray_grid batch_grid = {.memory = &task->kept, .grid = cast->grid->grid};
     for (uint32_t i = task->begin; i < task->end; i++) {
         dvec3 corners[3];
         load_group_triangle(cast->placer, i, corners);
-        TRY(su_columns_add(&batch_grid, corners, false));
+        TRY(su_add_triangle_to_rays(&batch_grid, corners, false));
     }
     KEEP(task, 0, batch_grid.hits);
     return SUNDER_OK;
@@ -33,17 +33,17 @@ static sunder_result intersect_triangle_batch(void *data, batch *task)
 
 static sunder_result gather_ray_hits(void *data, parallel_loop *loop)
 {
-    columns *grid = ((ray_cast_pass *)data)->grid;
+    ray_grid *grid = ((ray_cast_pass *)data)->grid;
     TRY(GATHER(loop, 0, grid->memory, &grid->hits));
-    return su_columns_end(grid);
+    return su_find_ray_grid_spans(grid);
 }
 
 // Casts parallel rays through the group, until at least `wanted` spans lie inside it.
-static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, columns *grid)
+static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, ray_grid *grid)
 {
     ray_cast_pass cast = {placer, grid};
     for (double count = 1.5 * wanted;;) {
-        su_columns_across(grid, placer->group->bounds, count, random_bits(&placer->random));
+        su_begin_ray_grid_in_box(grid, placer->group->bounds, count, random_bits(&placer->random));
         TRY(su_parallel(placer->state->context, placer->group->triangle_count, 8192, &cast,
                         intersect_triangle_batch, gather_ray_hits));
         if (grid->spans.count >= wanted || count >= MAX_RAYS)
@@ -54,12 +54,12 @@ static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, columns
 
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points)
 {
-    columns grid = {.memory = placer->scratch};
+    ray_grid grid = {.memory = placer->scratch};
     TRY(cast_ray_grid(
         placer, count + (placer->state->desc.pattern == SUNDER_PATTERN_IMPACT ? MIN_QUICK_SPANS : MIN_SPANS),
         &grid));
     TRY(ALLOCATE(placer->scratch, *points, count));
-    const column_span *spans = grid.spans.items;
+    const ray_grid_span *spans = grid.spans.items;
     double total = 0, passed = 0;
     for (uint32_t i = 0; i < grid.spans.count; i++)
         total += spans[i].length;
@@ -133,6 +133,6 @@ box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 o
     const dvec3 *positions = placer->state->solid->positions.items + placer->group->first_vertex;
     box bounds = empty_box();
     for (uint32_t i = 0; i < placer->group->vertex_count; i++)
-        bounds = box_including(bounds, in_axes(axes, sub(positions[i], origin)));
+        bounds = box_including(bounds, to_axes_coords(axes, sub(positions[i], origin)));
     return bounds;
 }

@@ -128,14 +128,14 @@ static sunder_result place_group_sites(site_placer *placer)
 
 // How many chunks of `size` fill a group. Twice its volume over its area is a sheet's thickness but only a
 // third of a cube's side, so the estimate of thickness blends the two.
-static double chunk_count_for_size(const solid_lot *group, double size)
+static double chunk_count_for_size(const material_group *group, double size)
 {
     double slab = 2 * group->volume / group->area, thickness = slab * (1 + 2 * square(3 * slab / size));
     return group->volume / (square(size) * minimum(size, thickness));
 }
 
 // Whether a group takes part of the desc's `chunk_count`, and does not use its material's `chunk_size`.
-static bool uses_chunk_count(const fracture_state *state, const solid_lot *group)
+static bool uses_chunk_count(const fracture_state *state, const material_group *group)
 {
     const sunder_material *material = &state->result->materials[group->material];
     return !material->unbreakable && (material->chunk_size == 0 || state->parent);
@@ -144,26 +144,27 @@ static bool uses_chunk_count(const fracture_state *state, const solid_lot *group
 // Groups divide the count half by volume and half by area. By volume alone, a house's windows would get none.
 static sunder_result distribute_chunk_count(fracture_state *state)
 {
-    const solid_lot *lots = state->solid->lots.items;
+    const material_group *material_groups = state->solid->material_groups.items;
     double volume = 0, area = 0;
-    for (uint32_t i = 0; i < state->solid->lots.count; i++) {
-        volume += uses_chunk_count(state, &lots[i]) ? lots[i].volume : 0;
-        area += uses_chunk_count(state, &lots[i]) ? lots[i].area : 0;
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
+        volume += uses_chunk_count(state, &material_groups[i]) ? material_groups[i].volume : 0;
+        area += uses_chunk_count(state, &material_groups[i]) ? material_groups[i].area : 0;
     }
-    for (uint32_t i = 0; i < state->solid->lots.count; i++) {
-        const sunder_material *material = &state->result->materials[lots[i].material];
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
+        const sunder_material *material = &state->result->materials[material_groups[i].material];
         double count = 1;
         bool is_blade_or_stencil = state->desc.blade || state->desc.stencil;
         if (is_blade_or_stencil)
             count = material->unbreakable ? 1 : 2;
-        else if (uses_chunk_count(state, &lots[i]))
-            count = state->desc.chunk_count * (lots[i].volume / volume + lots[i].area / area) / 2;
+        else if (uses_chunk_count(state, &material_groups[i]))
+            count = state->desc.chunk_count *
+                    (material_groups[i].volume / volume + material_groups[i].area / area) / 2;
         else if (!material->unbreakable)
-            count = chunk_count_for_size(&lots[i], material->chunk_size);
+            count = chunk_count_for_size(&material_groups[i], material->chunk_size);
         if (state->desc.least_size > 0 && !is_blade_or_stencil)
-            count = minimum(count, chunk_count_for_size(&lots[i], state->desc.least_size));
+            count = minimum(count, chunk_count_for_size(&material_groups[i], state->desc.least_size));
         bool has_explicit_sites =
-            state->desc.site_count && !is_blade_or_stencil && uses_chunk_count(state, &lots[i]);
+            state->desc.site_count && !is_blade_or_stencil && uses_chunk_count(state, &material_groups[i]);
         REQUIRE(state->context, has_explicit_sites || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);
@@ -177,11 +178,11 @@ static sunder_result distribute_chunk_count(fracture_state *state)
 
 sunder_result su_place_sites(fracture_state *state)
 {
-    TRY(ALLOCATE(state->memory, state->plans, state->solid->lots.count));
+    TRY(ALLOCATE(state->memory, state->plans, state->solid->material_groups.count));
     TRY(distribute_chunk_count(state));
-    for (uint32_t i = 0; i < state->solid->lots.count; i++) {
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
         arena scratch = arena_like(state->memory);
-        site_placer placer = {state, &scratch, &state->solid->lots.items[i], &state->plans[i],
+        site_placer placer = {state, &scratch, &state->solid->material_groups.items[i], &state->plans[i],
                               .random = {mix_bits(state->desc.seed) + i}};
         if (placer.plan->target_count)
             TRY(release_after(&scratch, place_group_sites(&placer)));

@@ -105,13 +105,13 @@ static inline const cell_piece *piece_at(const fracture_state *state, uint32_t i
 
 static inline uint32_t region_of_piece(const fracture_state *state, const cell_piece *piece)
 {
-    const uint32_t *regions = state->plans[piece->lot].regions;
+    const uint32_t *regions = state->plans[piece->group].regions;
     return regions ? regions[piece->site] : piece->site;
 }
 
 static inline bool same_region(const fracture_state *state, const cell_piece *a, const cell_piece *b)
 {
-    return a->lot == b->lot && region_of_piece(state, a) == region_of_piece(state, b);
+    return a->group == b->group && region_of_piece(state, a) == region_of_piece(state, b);
 }
 
 // The length below which an edge of this piece is only rounding error.
@@ -128,7 +128,7 @@ static inline dvec3 piece_centre(const cell_piece *piece)
 static inline void load_facet(const fracture_state *state, const cell_piece *piece, uint32_t index,
                               dvec3 corners[3])
 {
-    load_points(&state->cut, facets_of(&state->cut, piece)[index].points, corners);
+    load_points(&state->cut, piece_facets(&state->cut, piece)[index].points, corners);
 }
 
 static inline const cell_piece *largest_piece_of(const fracture_state *state, uint32_t chunk)
@@ -154,7 +154,7 @@ static inline box chunk_bounds(const fracture_state *state, uint32_t chunk)
 // Whether a facet is a cut between two pieces that became one chunk.
 static inline bool is_inside_chunk(const fracture_state *state, const facet *triangle)
 {
-    const cap *face = cap_of(&state->cut, triangle);
+    const cap *face = facet_cap(&state->cut, triangle);
     return face && state->chunk_of[face->pieces[0]] == state->chunk_of[face->pieces[1]];
 }
 

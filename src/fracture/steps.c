@@ -10,10 +10,10 @@ static sunder_result copy_materials(fracture_state *state)
     sunder_breakable *result = state->result;
     TRY(su_copy_materials(context, &result->memory, desc->materials, desc->material_count, &result->materials,
                           &result->material_count));
-    for (uint32_t i = 0; i < state->solid->lots.count; i++)
-        REQUIRE(context, state->solid->lots.items[i].material < result->material_count,
-                "a mesh has material %u, but material_count is %u", state->solid->lots.items[i].material,
-                desc->material_count);
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
+        REQUIRE(context, state->solid->material_groups.items[i].material < result->material_count,
+                "a mesh has material %u, but material_count is %u",
+                state->solid->material_groups.items[i].material, desc->material_count);
     return SUNDER_OK;
 }
 
@@ -38,7 +38,7 @@ sunder_result su_run_fracture_steps(fracture_state *state)
     TRY(copy_materials(state));
     report_stage(state, SUNDER_STAGE_CUT);
     TRY(su_place_sites(state));
-    for (uint32_t group = 0; group < state->solid->lots.count; group++)
+    for (uint32_t group = 0; group < state->solid->material_groups.count; group++)
         TRY(su_dissect(state->context, &state->cut, group, &state->plans[group].sites));
 
     report_stage(state, SUNDER_STAGE_BONDS);

@@ -59,9 +59,9 @@ static bool index_sections(sunder_breakable *breakable)
         if (range->vertex_count > vertex_count - vertices ||
             range->index_count > breakable->indices.count - indices || !range->index_count ||
             range->index_count % 3 ||
-            (range->look != NONE &&
-             (range->look >= breakable->looks.count ||
-              breakable->looks.items[range->look].attributes & ~breakable->layout.attributes)))
+            (range->format != NONE &&
+             (range->format >= breakable->formats.count ||
+              breakable->formats.items[range->format].attributes & ~breakable->layout.attributes)))
             return false;
         range->first_vertex = vertices;
         range->first_index = indices;

@@ -7,10 +7,11 @@
 static void compute_corner_weights(const fracture_state *state, const solid_triangle *triangle,
                                    uint32_t point, double weights[3])
 {
-    const cut_point *crossing = cut_point_of(&state->cut, point);
+    const cut_point *crossing = find_cut_point(&state->cut, point);
     if (crossing && crossing->half_edge != NONE) {
         const solid_triangle *triangles = state->solid->triangles.items;
-        uint32_t from = start_of(triangles, crossing->half_edge), to = end_of(triangles, crossing->half_edge);
+        uint32_t from = half_edge_start(triangles, crossing->half_edge),
+                 to = half_edge_end(triangles, crossing->half_edge);
         int found = 0;
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = triangle->vertices[k];
@@ -22,7 +23,7 @@ static void compute_corner_weights(const fracture_state *state, const solid_tria
     }
     dvec3 corners[3];
     load_corners(state->solid->positions.items, triangle->vertices, corners);
-    su_barycentric(corners, point_position(&state->cut, point), weights);
+    su_nearest_barycentric(corners, point_position(&state->cut, point), weights);
 }
 
 static void interpolate_attributes(const fracture_state *state, const solid_triangle *triangle,
@@ -65,7 +66,7 @@ void su_write_outer_vertices(const fracture_state *state, const section *range, 
 {
     const sunder_solid *solid = state->solid;
     uint32_t floats = solid->layout.floats;
-    bool has_tangents = solid->looks.items[range->look].attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT);
+    bool has_tangents = solid->formats.items[range->format].attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT);
     dvec3 centre = state->result->chunks.items[range->chunk].centre;
     float *vertex = state->result->vertices.items + (size_t)range->first_vertex * (3 + floats);
     for (uint32_t i = 0; i < range->vertex_count; i++, vertex += 3 + floats) {

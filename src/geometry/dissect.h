@@ -45,9 +45,9 @@ typedef struct cap {
 typedef struct cell_piece {
     box bounds;
     dvec3 origin;
-    moments volume;     // Relative to `origin`.
-    uint32_t lot, body; // Its material group and body in the solid.
-    uint32_t site;      // The index of its cell's site in the caller's array.
+    moments volume;       // Relative to `origin`.
+    uint32_t group, body; // Its material group and body in the solid.
+    uint32_t site;        // The index of its cell's site in the caller's array.
     uint32_t first_facet, facet_count;
 } cell_piece;
 
@@ -69,7 +69,7 @@ sunder_result su_dissect(sunder_context *context, dissection *result, uint32_t g
 void su_measure_piece(const dissection *result, cell_piece *piece);
 
 // Returns NULL for a vertex of the solid.
-static inline cut_point *cut_point_of(const dissection *result, uint32_t point)
+static inline cut_point *find_cut_point(const dissection *result, uint32_t point)
 {
     uint32_t vertices = result->solid->positions.count;
     return point < vertices ? NULL : &result->points.items[point - vertices];
@@ -99,13 +99,13 @@ static inline void load_points(const dissection *result, const uint32_t points[3
         corners[i] = point_position(result, points[i]);
 }
 
-static inline const facet *facets_of(const dissection *result, const cell_piece *piece)
+static inline const facet *piece_facets(const dissection *result, const cell_piece *piece)
 {
     return result->facets.items + piece->first_facet;
 }
 
 // Returns NULL for a facet of the solid's surface.
-static inline const cap *cap_of(const dissection *result, const facet *triangle)
+static inline const cap *facet_cap(const dissection *result, const facet *triangle)
 {
     return triangle->source & CAP_SOURCE ? &result->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
 }

@@ -182,7 +182,7 @@ static void write_hull(const quickhull *state, const dvec3 *points, hull *result
     }
 }
 
-sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
+sunder_result su_build_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
 {
     result->vertex_count = result->index_count = 0;
     result->volume = 0;

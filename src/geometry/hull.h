@@ -30,9 +30,9 @@ typedef struct hull_builder {
 
 // Builds a hull from the points that add the most volume, at most HULL_VERTICES, so it lies within the true
 // hull. It has no vertices if the points are coplanar.
-sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
+sunder_result su_build_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
-static inline void hull_triangle(const hull *convex, uint32_t first_index, dvec3 corners[3])
+static inline void load_hull_triangle(const hull *convex, uint32_t first_index, dvec3 corners[3])
 {
     for (uint32_t i = 0; i < 3; i++)
         corners[i] = to_dvec3(convex->vertices[convex->indices[first_index + i]]);

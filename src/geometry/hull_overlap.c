@@ -46,7 +46,7 @@ static dvec3 try_separating_axis(hull_pair *pair, dvec3 direction)
 static dvec3 face_axis(const hull_pair *pair, int side, uint32_t first_index)
 {
     dvec3 corners[3];
-    hull_triangle(side ? pair->b : pair->a, first_index, corners);
+    load_hull_triangle(side ? pair->b : pair->a, first_index, corners);
     return scale(area_normal(corners[0], corners[1], corners[2]), side ? -1 : 1);
 }
 
@@ -72,13 +72,13 @@ static sunder_result clip_hull(hull_builder *builder, hull *shape, dvec3 normal,
     uint32_t count = 0;
     for (uint32_t i = 0; i < shape->index_count; i += 3) {
         convex_polygon clipped = {.count = 3};
-        hull_triangle(shape, i, clipped.points);
+        load_hull_triangle(shape, i, clipped.points);
         su_clip_polygon(&clipped, normal, point);
         memcpy(points + count, clipped.points, clipped.count * sizeof *points);
         count += clipped.count;
     }
     hull rest;
-    TRY(su_hull(builder, points, count, &rest));
+    TRY(su_build_hull(builder, points, count, &rest));
     if (rest.vertex_count)
         *shape = rest;
     return SUNDER_OK;

@@ -52,7 +52,7 @@ static double nearest_fraction_on_edge(dvec3 from, dvec3 to, dvec3 point)
     return squared > 0 ? clamp(dot(sub(point, from), sub(to, from)) / squared, 0, 1) : 0;
 }
 
-void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3])
+void su_nearest_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3])
 {
     dvec3 normal = area_normal(triangle[0], triangle[1], triangle[2]);
     double total = 0;
@@ -81,7 +81,7 @@ void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3])
 dvec3 su_nearest_on_triangle(const dvec3 triangle[3], dvec3 point)
 {
     double weights[3];
-    su_barycentric(triangle, point, weights);
+    su_nearest_barycentric(triangle, point, weights);
     return point_in_triangle(triangle, weights[1], weights[2]);
 }
 
@@ -91,7 +91,7 @@ static bool origin_is_left(dvec3 from, dvec3 to, double area)
     return area != 0 ? area > 0 : from.y != to.y ? from.y > to.y : from.x < to.x;
 }
 
-int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z)
+int su_intersect_z_axis(dvec3 a, dvec3 b, dvec3 c, double *z)
 {
     double at_a = cross(b, c).z, at_b = cross(c, a).z, at_c = cross(a, b).z, total = at_a + at_b + at_c;
     bool left = origin_is_left(b, c, at_a);
@@ -139,7 +139,7 @@ static uint32_t simplify_outline(dvec2 *outline, uint32_t count, double toleranc
 }
 
 // Andrew's monotone chain.
-sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
+sunder_result su_convex_hull_2d(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit)
 {
     uint32_t count = points->count, size = 0;

@@ -33,24 +33,24 @@ void su_clip_polygon_to_triangle(convex_polygon *polygon, const dvec3 triangle[3
 dvec3 su_nearest_on_triangle(const dvec3 triangle[3], dvec3 point);
 
 // Writes the barycentric weights of the point of a triangle that is nearest to `point`.
-void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3]);
+void su_nearest_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3]);
 
 // Intersects the z axis with a triangle, and writes the hit's `z`. Returns 1 if the triangle faces +z, -1 if
 // it faces -z, and 0 on a miss. A hit on a shared edge counts for only one triangle.
-int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z);
+int su_intersect_z_axis(dvec3 a, dvec3 b, dvec3 c, double *z);
 
 // What a triangle adds to the winding number at `point`, counted along a ray towards +z.
-static inline int crossing_above(const dvec3 triangle[3], dvec3 point)
+static inline int triangle_winding_above(const dvec3 triangle[3], dvec3 point)
 {
     double z = 0;
     int sign =
-        su_pierce_triangle(sub(triangle[0], point), sub(triangle[1], point), sub(triangle[2], point), &z);
+        su_intersect_z_axis(sub(triangle[0], point), sub(triangle[1], point), sub(triangle[2], point), &z);
     return z > 0 ? sign : 0;
 }
 
 // Replaces points by their convex hull, counter-clockwise. Drops corners flatter than `tolerance`, and then
 // the smallest corners until at most `limit` remain. `order` is a buffer to reuse.
-sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
+sunder_result su_convex_hull_2d(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit);
 
 #endif

@@ -1,5 +1,5 @@
 // Rasterises triangles onto the rays, and sums winding numbers along each ray.
-#include "geometry/columns.h"
+#include "geometry/ray_grid.h"
 
 #include "base/random.h"
 #include "geometry/polygon.h"
@@ -7,7 +7,7 @@
 // The fraction of its volume that a wholly buried piece keeps, since a body needs some mass.
 #define MIN_BURIED_FRACTION 0.01
 
-void su_columns_begin(columns *rays, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
+void su_begin_ray_grid(ray_grid *rays, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
 {
     dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_max_extent(bounds)));
     uint32_t width = (uint32_t)clamp(sqrt(count * extent.x / extent.y), 1, count),
@@ -21,12 +21,12 @@ void su_columns_begin(columns *rays, plane_axes axes, dvec3 origin, box bounds, 
     rays->hits.count = rays->spans.count = 0;
 }
 
-void su_columns_across(columns *rays, box bounds, double count, uint64_t seed)
+void su_begin_ray_grid_in_box(ray_grid *rays, box bounds, double count, uint64_t seed)
 {
     unsigned axis = largest_axis(negate(box_extent(bounds)));
     plane_axes axes = {unit_axis((axis + 1) % 3), unit_axis((axis + 2) % 3), unit_axis(axis)};
-    su_columns_begin(rays, axes, bounds.min, (box){splat(0), in_axes(&axes, box_extent(bounds))}, count,
-                     seed);
+    su_begin_ray_grid(rays, axes, bounds.min, (box){splat(0), to_axes_coords(&axes, box_extent(bounds))},
+                      count, seed);
 }
 
 // Returns a ray's jittered position, in grid cells.
@@ -41,12 +41,12 @@ static uint32_t grid_index(double coordinate, uint32_t count)
     return (uint32_t)clamp(coordinate, 0, count - 1);
 }
 
-sunder_result su_columns_add(columns *rays, const dvec3 triangle[3], bool excluded)
+sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], bool excluded)
 {
     const ray_layout *grid = &rays->grid;
     dvec3 corners[3], units = {1 / grid->spacing.x, 1 / grid->spacing.y, 1};
     for (int i = 0; i < 3; i++)
-        corners[i] = mul(in_axes(&grid->axes, sub(triangle[i], grid->origin)), units);
+        corners[i] = mul(to_axes_coords(&grid->axes, sub(triangle[i], grid->origin)), units);
     box bounds = box_of_points(corners, 3);
 
     for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height);
@@ -62,8 +62,8 @@ sunder_result su_columns_add(columns *rays, const dvec3 triangle[3], bool exclud
         for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
             dvec3 position = ray_position(grid, x, y);
             ray_hit_record hit = {.ray = y * grid->width + x, .excluded = excluded};
-            hit.sign = (int16_t)-su_pierce_triangle(sub(corners[0], position), sub(corners[1], position),
-                                                    sub(corners[2], position), &hit.depth);
+            hit.sign = (int16_t)-su_intersect_z_axis(sub(corners[0], position), sub(corners[1], position),
+                                                     sub(corners[2], position), &hit.depth);
             if (hit.sign)
                 TRY(PUSH(rays->memory, &rays->hits, hit));
         }
@@ -71,7 +71,7 @@ sunder_result su_columns_add(columns *rays, const dvec3 triangle[3], bool exclud
     return SUNDER_OK;
 }
 
-sunder_result su_columns_thicken(columns *rays, double thickness)
+sunder_result su_thicken_ray_hits(ray_grid *rays, double thickness)
 {
     for (uint32_t i = 0, count = rays->hits.count; i < count; i++) {
         ray_hit_record top = rays->hits.items[i];
@@ -82,7 +82,7 @@ sunder_result su_columns_thicken(columns *rays, double thickness)
     return SUNDER_OK;
 }
 
-sunder_result su_columns_end(columns *rays)
+sunder_result su_find_ray_grid_spans(ray_grid *rays)
 {
     const ray_layout *grid = &rays->grid;
     const ray_hit_record *hits = rays->hits.items;
@@ -105,8 +105,8 @@ sunder_result su_columns_end(columns *rays)
         for (uint32_t i = first; i + 1 < end; i++) {
             const ray_hit_record *hit = &hits[order[i].value];
             windings[hit->excluded] += hit->sign;
-            column_span span = {add_scaled(ray_origin, grid->axes.normal, hit->depth),
-                                hits[order[i + 1].value].depth - hit->depth, windings[0], windings[1] > 0};
+            ray_grid_span span = {add_scaled(ray_origin, grid->axes.normal, hit->depth),
+                                  hits[order[i + 1].value].depth - hit->depth, windings[0], windings[1] > 0};
             if (span.winding != 0 && span.length > 0)
                 TRY(PUSH(rays->memory, &rays->spans, span));
         }
@@ -114,11 +114,11 @@ sunder_result su_columns_end(columns *rays)
     return SUNDER_OK;
 }
 
-moments su_count_overlaps_once(const columns *rays, moments exact, dvec3 origin)
+moments su_count_overlaps_once(const ray_grid *rays, moments exact, dvec3 origin)
 {
     moments covered = {0}, excess = {0};
     for (uint32_t i = 0; i < rays->spans.count; i++) {
-        const column_span *span = &rays->spans.items[i];
+        const ray_grid_span *span = &rays->spans.items[i];
         dvec3 along = scale(rays->grid.axes.normal, span->length),
               middle = add_scaled(sub(span->start, origin), along, 0.5);
         tensor second =

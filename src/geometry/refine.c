@@ -200,7 +200,7 @@ static sunder_result rebuild_piece(cap_refiner *refiner, uint32_t index, const f
     cell_piece *piece = &result->pieces.items[index];
     uint32_t first = result->facets.count;
     for (uint32_t i = piece->first_facet; i < piece->first_facet + piece->facet_count; i++) {
-        const cap *face = cap_of(result, &old[i]);
+        const cap *face = facet_cap(result, &old[i]);
         if (!face || longest[face - result->caps.items] == 0) {
             TRY(add_split_facet(refiner, old[i]));
             continue;

@@ -4,7 +4,7 @@
 // The thickness that flat points are given, as a fraction of their length.
 #define LEAST_THICKNESS 0.05
 
-sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
+sunder_result su_compute_shape_bounds(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
 {
     REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL,
             "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
@@ -33,8 +33,8 @@ box su_body_bounds(const sunder_bone_body *body)
 {
     box all = empty_box(), shape_bounds = all;
     for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
-        sunder_shape_desc desc = desc_of_shape(shape);
-        su_measure_shape(NULL, &desc, &shape_bounds);
+        sunder_shape_desc desc = bone_shape_to_desc(shape);
+        su_compute_shape_bounds(NULL, &desc, &shape_bounds);
         all = box_union(
             all, transform_box(&(transform){to_dvec3(shape->position), shape->rotation, 1}, shape_bounds));
     }
@@ -48,9 +48,9 @@ sunder_mass su_box_mass(box bounds, double mass)
     return (sunder_mass){(float)mass, to_vec3(box_centre(bounds)), to_vec3(inertia), QUAT_IDENTITY};
 }
 
-sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
+sunder_result su_build_hull_or_box(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
 {
-    TRY(su_hull(builder, points, count, result));
+    TRY(su_build_hull(builder, points, count, result));
     if (result->vertex_count)
         return SUNDER_OK;
     box bounds = box_of_points(points, count);
@@ -58,7 +58,7 @@ sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t
     dvec3 corners[8];
     for (int i = 0; i < 8; i++)
         corners[i] = add(bounds.min, mul(box_extent(bounds), (dvec3){i & 1, i >> 1 & 1, i >> 2}));
-    return su_hull(builder, corners, 8, result);
+    return su_build_hull(builder, corners, 8, result);
 }
 
 static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *source, uint32_t count,
@@ -69,7 +69,7 @@ static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *source,
     TRY(ALLOCATE(scratch, points, count));
     for (uint32_t i = 0; i < count; i++)
         points[i] = to_dvec3(source[i]);
-    TRY(su_hull(&(hull_builder){.memory = scratch}, points, count, &convex));
+    TRY(su_build_hull(&(hull_builder){.memory = scratch}, points, count, &convex));
     *index_count = convex.vertex_count ? convex.index_count : 0;
     for (uint32_t i = 0; i < *index_count; i++) {
         dvec3 corner = to_dvec3(convex.vertices[convex.indices[i]]);
@@ -89,7 +89,7 @@ sunder_result sunder_triangulate_hull(sunder_context *context, const sunder_vec3
     box bounds;
     REQUIRE(context, context && points && indices && index_count,
             "sunder_triangulate_hull: an argument is NULL");
-    TRY(su_measure_shape(
+    TRY(su_compute_shape_bounds(
         context,
         &(sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count},
         &bounds));

@@ -8,14 +8,14 @@
 
 #include <sunder/physics_asset.h>
 
-static inline sunder_shape_desc desc_of_shape(const sunder_bone_shape *shape)
+static inline sunder_shape_desc bone_shape_to_desc(const sunder_bone_shape *shape)
 {
     return (sunder_shape_desc){shape->kind, shape->radius, shape->half_extents, shape->points,
                                shape->point_count};
 }
 
 // Fails unless the shape is finite and has a size along each axis.
-sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds);
+sunder_result su_compute_shape_bounds(sunder_context *context, const sunder_shape_desc *shape, box *bounds);
 
 // Creates a shape in the engine, or returns 0 if it is not finite. A skin can overflow when it is posed, and
 // an engine's hull builder may never return from such points.
@@ -28,6 +28,6 @@ box su_body_bounds(const sunder_bone_body *body);
 sunder_mass su_box_mass(box bounds, double mass);
 
 // Builds the hull of the points, or their padded box if they are coplanar.
-sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
+sunder_result su_build_hull_or_box(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
 #endif

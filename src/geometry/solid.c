@@ -34,7 +34,7 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
     TRY(map_reset(scratch, &known_formats, input->count));
     for (uint32_t i = 0; i < input->count; i++) {
         sunder_mesh *mesh = &input->meshes[i];
-        look format = {0};
+        section_format format = {0};
         TRY(su_check_mesh(context, sources, i, mesh, &format.attributes));
         REQUIRE(context, mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
                 "the meshes have more than %u triangles", MAX_TRIANGLES);
@@ -43,11 +43,11 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
 
         uint32_t *known = map_at(&known_formats, pair_key(mesh->render_material, format.attributes));
         if (*known == NONE) {
-            *known = solid->looks.count;
+            *known = solid->formats.count;
             format.render_material = mesh->render_material;
             const char *name = mesh->render_material_name;
             TRY(ALLOCATED(format.name = su_copy_string(&solid->memory, name ? name : "")));
-            TRY(PUSH(&solid->memory, &solid->looks, format));
+            TRY(PUSH(&solid->memory, &solid->formats, format));
         }
         input->formats[i] = *known;
     }
@@ -126,8 +126,8 @@ static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count,
     TRY(gather_materials(&input, initial));
     TRY(check_model_size(initial.context, &initial.solid->report));
     TRY(repair_meshes(input.repairs.items, input.repairs.count));
-    REQUIRE(initial.context, initial.solid->lots.count, "none of the model's %u triangles has any area",
-            initial.solid->report.source_triangles);
+    REQUIRE(initial.context, initial.solid->material_groups.count,
+            "none of the model's %u triangles has any area", initial.solid->report.source_triangles);
     return SUNDER_OK;
 }
 
@@ -146,8 +146,8 @@ static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count
     return end_call(initial.context, result);
 }
 
-sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
-                                   uint32_t attributes, sunder_solid **solid)
+sunder_result su_create_solid_from_sections(sunder_context *context, const sunder_mesh *sections,
+                                            uint32_t count, uint32_t attributes, sunder_solid **solid)
 {
     const sunder_solid_desc options = sunder_solid_desc_default();
     return create_solid(sections, count, attributes,

@@ -14,26 +14,26 @@
 typedef struct solid_triangle {
     uint32_t vertices[3];
     uint32_t corners[3]; // Records of attributes; NONE on a triangle that repair added.
-    uint32_t look;       // Index of its section format; NONE on a triangle that repair added.
+    uint32_t format;     // Index of its section format; NONE on a triangle that repair added.
     uint32_t body;       // During repair this is its shell.
 } solid_triangle;
 
 typedef ARRAY(solid_triangle) triangle_array;
 
 // What the source triangles of one mesh section have in common. `attributes` has a bit for each.
-typedef struct look {
+typedef struct section_format {
     uint32_t render_material, attributes;
     const char *name;
-} look;
+} section_format;
 
-typedef ARRAY(look) look_array;
+typedef ARRAY(section_format) section_format_array;
 
-typedef struct solid_lot {
+typedef struct material_group {
     uint32_t material;
     uint32_t first_triangle, triangle_count, first_vertex, vertex_count, body_count;
     box bounds;
     double volume, area;
-} solid_lot;
+} material_group;
 
 struct sunder_solid {
     arena memory;
@@ -45,16 +45,16 @@ struct sunder_solid {
     index_array twins; // For each half-edge, the opposite one.
     vertex_layout layout;
     float_array attributes;
-    look_array looks;
-    ARRAY(solid_lot) lots;
+    section_format_array formats;
+    ARRAY(material_group) material_groups;
     ARRAY(double) tolerances; // For each body, the length below which a cut edge is only rounding.
     sunder_solid_info report;
 };
 
 // Creates the solid that the sections of a chunk enclose, and trusts their shells. Its layout has at least
 // `attributes`.
-sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
-                                   uint32_t attributes, sunder_solid **solid);
+sunder_result su_create_solid_from_sections(sunder_context *context, const sunder_mesh *sections,
+                                            uint32_t count, uint32_t attributes, sunder_solid **solid);
 
 static inline uint32_t next_half_edge(uint32_t half_edge)
 {
@@ -66,14 +66,14 @@ static inline uint32_t previous_half_edge(uint32_t half_edge)
     return half_edge % 3 == 0 ? half_edge + 2 : half_edge - 1;
 }
 
-static inline uint32_t start_of(const solid_triangle *triangles, uint32_t half_edge)
+static inline uint32_t half_edge_start(const solid_triangle *triangles, uint32_t half_edge)
 {
     return triangles[half_edge / 3].vertices[half_edge % 3];
 }
 
-static inline uint32_t end_of(const solid_triangle *triangles, uint32_t half_edge)
+static inline uint32_t half_edge_end(const solid_triangle *triangles, uint32_t half_edge)
 {
-    return start_of(triangles, next_half_edge(half_edge));
+    return half_edge_start(triangles, next_half_edge(half_edge));
 }
 
 static inline void load_corners(const dvec3 *positions, const uint32_t vertices[3], dvec3 corners[3])

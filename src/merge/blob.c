@@ -49,7 +49,7 @@ static void code_vertices(codec *stream, sunder_part *part)
     CODE(stream, attributes);
     CODE(stream, part->vertex_count);
     CODE(stream, part->influence_count);
-    CODE(stream, part->reach);
+    CODE(stream, part->max_coordinate);
     if (su_expect(stream, (part->influence_count == 4 || part->influence_count == 8) &&
                               part->vertex_count <= (stream->end - stream->offset) / 48) &&
         stream->source)
@@ -223,7 +223,7 @@ void su_code_part(sunder_context *context, codec *stream, sunder_part **part)
     code_physics(context, stream, coded);
     if (stream->source) {
         *part = NULL;
-        su_deliver_part(context, stream->result, coded, part);
+        su_finish_part(context, stream->result, coded, part);
     }
 }
 

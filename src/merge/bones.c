@@ -124,14 +124,15 @@ static sunder_result add_joints(merge_state *merge, merge_input *input, uint32_t
         return SUNDER_OK;
     affine rebinding = choose_rebinding(merge, input, first_joints);
     input->is_rebound = affine_is_finite(rebinding) && matrix_determinant(rebinding.linear) != 0 &&
-                        !joints_agree(AFFINE_IDENTITY, rebinding, input->part->reach);
+                        !joints_agree(AFFINE_IDENTITY, rebinding, input->part->max_coordinate);
     input->rebinding = input->is_rebound ? rebinding : AFFINE_IDENTITY;
     affine inverse_rebinding = affine_inverse(input->rebinding);
     const matrix *linear = &input->rebinding.linear;
-    double max_coordinate = max_component(add_scaled(
-        absolute(input->rebinding.offset),
-        add(add(absolute(linear->x), absolute(linear->y)), absolute(linear->z)), input->part->reach));
-    merged->reach = maximum(merged->reach, max_coordinate);
+    double max_coordinate =
+        max_component(add_scaled(absolute(input->rebinding.offset),
+                                 add(add(absolute(linear->x), absolute(linear->y)), absolute(linear->z)),
+                                 input->part->max_coordinate));
+    merged->max_coordinate = maximum(merged->max_coordinate, max_coordinate);
 
     TRY(ALLOCATE(&merge->scratch, input->joints, input->part->joints.count));
     for (uint32_t i = 0; i < input->part->joints.count; i++) {

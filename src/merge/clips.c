@@ -86,7 +86,7 @@ sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, c
     for (uint32_t i = 0; i < clip->channel_count; i++)
         TRY(end_call(context, add_channel(part, &channels, clip->channels[i], NULL)));
     TRY(end_call(context, append_clip(part, clip->name, clip->duration, channels)));
-    su_describe_part(part);
+    su_update_part_info(part);
     return SUNDER_OK;
 }
 

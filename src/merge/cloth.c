@@ -80,7 +80,7 @@ static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sund
     TRY(DUPLICATE(&part->memory, cloth.bindings, cloth.binding_count));
     match_solver_settings(context, part->cloths.count ? part->cloths.items : &cloth, &cloth);
     TRY(PUSH(&part->memory, &part->cloths, cloth));
-    su_describe_part(part);
+    su_update_part_info(part);
     return SUNDER_OK;
 }
 

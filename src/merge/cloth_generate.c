@@ -260,7 +260,7 @@ static sunder_result make_cloth(cloth_builder *builder)
                 recipe->stiffness <= 1,
             "density must be above 0, max_distance not negative, and stiffness from 0 to 1");
     box_tree tree;
-    TRY(su_rest_positions(builder->context, &builder->scratch, builder->part, &builder->points, NULL));
+    TRY(su_skin_rest_pose(builder->context, &builder->scratch, builder->part, &builder->points, NULL));
     TRY(select_cloth_triangles(builder));
     TRY(cluster_vertices(builder));
     TRY(make_cloth_triangles(builder));

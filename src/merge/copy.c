@@ -44,7 +44,7 @@ static sunder_result fill_part_copy(sunder_context *context, const sunder_part *
     *part = *source;
     part->memory = memory;
     part->skeleton = NULL;
-    part->physics = su_share_physics(source->physics);
+    part->physics = su_retain_physics_asset(source->physics);
     memset(&part->clips, 0, sizeof part->clips);
     memset(&part->cloths, 0, sizeof part->cloths);
     TRY(sunder_skeleton_create(context, source->skeleton->info.bones, source->skeleton->info.bone_count,
@@ -62,5 +62,5 @@ sunder_result sunder_part_copy(sunder_context *context, const sunder_part *sourc
     REQUIRE(context, context && source && copy, "sunder_part_copy: an argument is NULL");
     sunder_part *part;
     TRY(end_call(context, CREATE(context, part)));
-    return su_deliver_part(context, fill_part_copy(context, source, part), part, copy);
+    return su_finish_part(context, fill_part_copy(context, source, part), part, copy);
 }

@@ -60,7 +60,7 @@ static bool segment_hits_triangle(dvec3 from, dvec3 to, const dvec3 corners[3], 
         dvec2 flat = to_plane_coords(&axes, sub(corners[k], from));
         projected[k] = (dvec3){flat.x, flat.y, dot(sub(corners[k], from), axes.normal)};
     }
-    int facing = su_pierce_triangle(projected[0], projected[1], projected[2], &depth);
+    int facing = su_intersect_z_axis(projected[0], projected[1], projected[2], &depth);
     return (from_behind ? facing > 0 : facing != 0) && depth >= 0 && depth <= length(sub(to, from));
 }
 
@@ -81,7 +81,7 @@ static bool is_inside(const triangle_set *volume, const dvec3 corners[3])
     for (box_search above =
              search_boxes(&volume->tree, (box){corners[0], {corners[0].x, corners[0].y, DBL_MAX}});
          next_box(&above);)
-        winding += crossing_above(volume->corners + 3 * (size_t)above.item, corners[0]);
+        winding += triangle_winding_above(volume->corners + 3 * (size_t)above.item, corners[0]);
     for (box_search near = search_boxes(&volume->tree, box_of_points(corners, 3));
          winding && next_box(&near);) {
         const dvec3 *wall = volume->corners + 3 * (size_t)near.item;

@@ -106,7 +106,8 @@ static sunder_result copy_geometry(merge_state *merge, sunder_mesh *mesh, sunder
                               ? load3(normal)
                               : area_normal(load3(corners), load3(corners + 3), load3(corners + 6));
         store3(normal, normalize_or(direction, unit_axis(1)));
-        part->reach = maximum(part->reach, max_component(absolute(load3(part->positions + 3 * i))));
+        part->max_coordinate =
+            maximum(part->max_coordinate, max_component(absolute(load3(part->positions + 3 * i))));
     }
     return PUSH(&part->memory, &part->sections,
                 (sunder_section){mesh->render_material, 0, mesh->index_count,
@@ -210,5 +211,5 @@ sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton 
         result = import_meshes(&merge, skeleton, meshes, parts);
     for (uint32_t i = 0; parts && i < mesh_count; i++)
         su_release(&parts[i].memory);
-    return su_deliver_part(context, release_after(&merge.scratch, result), merge.merged, part);
+    return su_finish_part(context, release_after(&merge.scratch, result), merge.merged, part);
 }

@@ -46,7 +46,7 @@ static sunder_result run_merge_pass(merge_call *call, const sunder_merge_item *i
     TRY(RESERVE(&call->scratch, &call->temporaries, 1u));
     TRY(CREATE(call->context, merge.merged));
     sunder_result result = release_after(&merge.scratch, fill_merged_part(&merge, items, &call->desc));
-    TRY(su_deliver_part(call->context, result, merge.merged, merged));
+    TRY(su_finish_part(call->context, result, merge.merged, merged));
     return PUSH(&call->scratch, &call->temporaries, *merged);
 }
 
@@ -89,7 +89,7 @@ static sunder_result choose_cover_distance(merge_call *call, const sunder_part *
         return SUNDER_OK;
     sunder_vec3 *positions;
     box bounds = empty_box();
-    TRY(su_rest_positions(call->context, &call->scratch, part, &positions, NULL));
+    TRY(su_skin_rest_pose(call->context, &call->scratch, part, &positions, NULL));
     for (uint32_t i = 0; i < part->indices.count; i++)
         bounds = box_including(bounds, to_dvec3(positions[part->indices.items[i]]));
     *distance = maximum(DEFAULT_COVER_FRACTION * box_extent(bounds).y, 1e-6);

@@ -13,7 +13,7 @@ sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes)
     return SUNDER_OK;
 }
 
-void su_describe_part(sunder_part *part)
+void su_update_part_info(sunder_part *part)
 {
     part->mesh = sunder_mesh_default();
     part->mesh.vertex_count = part->vertex_count;
@@ -34,11 +34,11 @@ void su_describe_part(sunder_part *part)
         part->info.cloth_vertex_count += part->cloths.items[i].vertex_count;
 }
 
-sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *built,
-                              sunder_part **part)
+sunder_result su_finish_part(sunder_context *context, sunder_result result, sunder_part *built,
+                             sunder_part **part)
 {
     if (result == SUNDER_OK)
-        su_describe_part(*part = built);
+        su_update_part_info(*part = built);
     else
         sunder_part_destroy(built);
     return end_call(context, result);

@@ -20,7 +20,7 @@ struct sunder_part {
     float *positions, *attributes[ATTRIBUTE_COUNT]; // An attribute that the part lacks is NULL.
     uint16_t *joint_indices;
     float *weights;
-    double reach; // No vertex coordinate is larger than this in magnitude.
+    double max_coordinate; // No vertex coordinate is larger than this in magnitude.
 
     index_array indices;
     ARRAY(sunder_section) sections;
@@ -37,11 +37,11 @@ struct sunder_part {
 sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes);
 
 // Updates the part's `mesh` and `info` from its arrays. Call it after any change to those.
-void su_describe_part(sunder_part *part);
+void su_update_part_info(sunder_part *part);
 
 // Allocates and computes the vertices' model-space positions in the rest pose, and the rest palette unless
 // `palette` is NULL. Fails if a position is out of range, which finite bones and vertices can still cause.
-sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *part,
+sunder_result su_skin_rest_pose(sunder_context *context, arena *memory, const sunder_part *part,
                                 sunder_vec3 **positions, sunder_matrix **palette);
 
 // Returns the weighted sum of one vertex's joint matrices.
@@ -59,15 +59,15 @@ void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const s
                     sunder_vec3 *normals);
 
 // In sorted records whose first field is a vertex, returns the first record at or past `vertex`.
-uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex);
-#define FIRST_AT(items, count, vertex) su_first_at(items, sizeof *(items), count, vertex)
+uint32_t su_lower_bound(const void *items, size_t size, uint32_t count, uint32_t vertex);
+#define LOWER_BOUND(items, count, vertex) su_lower_bound(items, sizeof *(items), count, vertex)
 
 // Validates a character's transform as su_check_transform() does, and its bone matrices unless they are NULL.
 sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placement,
                             const sunder_matrix *matrices);
 
 // Adds a reference to a physics asset, which may be NULL, and returns the asset.
-sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset);
+sunder_physics_asset *su_retain_physics_asset(const sunder_physics_asset *asset);
 
 // Creates a physics asset from `desc`, and makes it the part's.
 sunder_result su_create_part_physics(sunder_context *context, sunder_part *part,
@@ -89,7 +89,7 @@ static inline uint32_t main_bone(const sunder_part *part, uint32_t vertex)
 void su_code_part(sunder_context *context, codec *stream, sunder_part **part);
 
 // Ends a public call that built a part: stores it in `*part` if `result` is SUNDER_OK, or else destroys it.
-sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *built,
-                              sunder_part **part);
+sunder_result su_finish_part(sunder_context *context, sunder_result result, sunder_part *built,
+                             sunder_part **part);
 
 #endif

@@ -34,8 +34,8 @@ static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bo
     TRY(ALLOCATED(body->shapes = shapes));
     for (sunder_bone_shape *shape = shapes; shape < shapes + body->shape_count; shape++) {
         box bounds;
-        sunder_shape_desc desc = desc_of_shape(shape);
-        TRY(su_measure_shape(context, &desc, &bounds));
+        sunder_shape_desc desc = bone_shape_to_desc(shape);
+        TRY(su_compute_shape_bounds(context, &desc, &bounds));
         REQUIRE(context, is_valid_frame(shape->position, shape->rotation),
                 "a shape's position is not finite, or its rotation is not of length 1");
         shape->point_count = shape->kind == SUNDER_SHAPE_HULL ? shape->point_count : 0;
@@ -120,7 +120,7 @@ sunder_result sunder_physics_asset_create(sunder_context *context, const sunder_
     return end_call(context, result);
 }
 
-sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset)
+sunder_physics_asset *su_retain_physics_asset(const sunder_physics_asset *asset)
 {
     sunder_physics_asset *shared = (sunder_physics_asset *)asset;
     if (shared)
@@ -146,7 +146,7 @@ sunder_result sunder_part_set_physics(sunder_context *context, sunder_part *part
     for (uint32_t i = 0, bone; asset && i < asset->info.body_count; i++)
         TRY(su_find_bone(context, part->skeleton, asset->info.bodies[i].bone, &bone));
     sunder_physics_asset *old = part->physics;
-    part->info.physics = part->physics = su_share_physics(asset);
+    part->info.physics = part->physics = su_retain_physics_asset(asset);
     sunder_physics_asset_destroy(old);
     return SUNDER_OK;
 }

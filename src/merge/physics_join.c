@@ -1,7 +1,7 @@
 // Adds constraints between the disconnected groups of bodies in a physics asset.
 #include "base/sets.h"
 #include "geometry/shapes.h"
-#include "merge/anatomy.h"
+#include "merge/segmentation.h"
 
 // The swing and twist limit of an added constraint, in radians.
 #define JOIN_LIMIT 0.4f
@@ -45,13 +45,13 @@ static sunder_result find_body_groups(physics_join *join, const sunder_part *par
 
 static sunder_result join_body_groups(sunder_context *context, physics_join *join, sunder_part *part)
 {
-    anatomy body;
+    segmentation body;
     TRY(find_body_groups(join, part));
-    TRY(su_study_anatomy(context, &join->scratch, part, &body));
+    TRY(su_segment_body(context, &join->scratch, part, &body));
     for (uint32_t i = 0; i < join->asset.body_count; i++) {
-        uint32_t ancestor = body.carriers[join->bones[i]];
+        uint32_t ancestor = body.skin_parents[join->bones[i]];
         while (ancestor != NONE && join->bodies[ancestor] == NONE)
-            ancestor = body.carriers[ancestor];
+            ancestor = body.skin_parents[ancestor];
         uint32_t parent = ancestor == NONE ? 0 : join->bodies[ancestor];
         if (sets_find(join->groups, i) == sets_find(join->groups, parent))
             continue;

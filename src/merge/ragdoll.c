@@ -1,6 +1,6 @@
 // Generates a ragdoll's physics asset: a hull for each body segment, and a constraint to its parent.
 #include "geometry/shapes.h"
-#include "merge/anatomy.h"
+#include "merge/segmentation.h"
 
 #define WATER_DENSITY 1000.0
 
@@ -20,7 +20,7 @@
 
 typedef struct ragdoll_builder {
     arena scratch;
-    anatomy body;
+    segmentation body;
     dvec3 forward;
     hull_builder builder;
     hull *hulls;
@@ -41,7 +41,7 @@ static sunder_result make_segment_body(ragdoll_builder *ragdoll, uint32_t index)
     for (uint32_t i = 0; i < count; i++)
         points[i] = inverse_transform_point(
             &segment->frame, to_dvec3(ragdoll->body.points[group_members(&ragdoll->body.skins, index)[i]]));
-    TRY(su_solid_hull(&ragdoll->builder, points, count, body_hull));
+    TRY(su_build_hull_or_box(&ragdoll->builder, points, count, body_hull));
     *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = body_hull->vertices,
                                  .point_count = body_hull->vertex_count, .rotation = QUAT_IDENTITY};
     ragdoll->bodies[index] = (sunder_bone_body){
@@ -63,7 +63,7 @@ static void distribute_body_mass(ragdoll_builder *ragdoll, double mass)
             (float)(ragdoll->bodies[i].mass / total_weight * (mass > 0 ? mass : WATER_DENSITY * volume));
 }
 
-static const body_segment *only_child(const anatomy *body, const body_segment *segment)
+static const body_segment *only_child(const segmentation *body, const body_segment *segment)
 {
     const body_segment *child = segment + 1;
     while (segment->child_count == 1 && body->segments.items + child->parent != segment)
@@ -72,7 +72,7 @@ static const body_segment *only_child(const anatomy *body, const body_segment *s
 }
 
 // Returns the vector from a segment's joint to its far end.
-static dvec3 segment_span(const anatomy *body, const body_segment *segment)
+static dvec3 segment_span(const segmentation *body, const body_segment *segment)
 {
     const body_segment *child = only_child(body, segment);
     return child ? sub(child->frame.position, segment->frame.position)
@@ -81,7 +81,8 @@ static dvec3 segment_span(const anatomy *body, const body_segment *segment)
 
 // Returns the segment below the knee or elbow of the limb that holds `segment`, or NULL. A limb is an
 // unbranched chain, off the midline, with a free end. Its hinge is between its two longest adjacent segments.
-static const body_segment *find_limb_hinge(const anatomy *body, const body_segment *segment, dvec3 forward)
+static const body_segment *find_limb_hinge(const segmentation *body, const body_segment *segment,
+                                           dvec3 forward)
 {
     const body_segment *segments = body->segments.items, *hinge = NULL;
     double longest = 0;
@@ -101,7 +102,7 @@ static const body_segment *find_limb_hinge(const anatomy *body, const body_segme
 }
 
 // Guesses the direction that the character faces: X or Z by its mirror symmetry, with the sign of its feet.
-static dvec3 find_forward(const anatomy *body)
+static dvec3 find_forward(const segmentation *body)
 {
     const body_segment *segments = body->segments.items, *end = END_OF(body->segments), *lowest = segments;
     double mismatches[2] = {0, 0};
@@ -162,7 +163,7 @@ static bool has_separating_face(const hull *first, const hull *other, const tran
 {
     for (uint32_t i = 0; i < first->index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(first, i, corners);
+        load_hull_triangle(first, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         uint32_t clear = 0;
         while (clear < other->vertex_count &&
@@ -196,7 +197,7 @@ static sunder_result find_ignored_pairs(ragdoll_builder *ragdoll)
 static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *ragdoll, sunder_part *part,
                                       double mass)
 {
-    TRY(su_study_anatomy(context, &ragdoll->scratch, part, &ragdoll->body));
+    TRY(su_segment_body(context, &ragdoll->scratch, part, &ragdoll->body));
     uint32_t count = ragdoll->body.segments.count;
     REQUIRE(context, count && is_positive(ragdoll->body.size),
             "the part has no skin on a named bone, other than cloth, to make bodies of");

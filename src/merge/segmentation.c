@@ -1,5 +1,5 @@
 // Divides a character into body segments, for ragdolls and for choosing where limbs sever.
-#include "merge/anatomy.h"
+#include "merge/segmentation.h"
 
 // Fractions of the character's size. A bone with a smaller skin or a shorter length is not a segment. A bone
 // that starts further than the gap from its parent's skin is not attached to that parent.
@@ -30,7 +30,7 @@ typedef struct bone_skin {
 
 typedef struct segmenter {
     arena *memory;
-    anatomy *body;
+    segmentation *body;
     bone_skin *bones;
     uint32_t bone_count;
     uint32_t *vertex_bones; // Each vertex's bone, and later its segment. NONE if it is ignored.
@@ -98,7 +98,7 @@ static uint32_t count_shared_vertices(const segmenter *state, uint32_t a, uint32
 static void link_bones_by_skeleton(segmenter *state)
 {
     const sunder_bone *bones = state->body->part->skeleton->info.bones;
-    uint32_t *parents = state->body->carriers;
+    uint32_t *parents = state->body->skin_parents;
     for (uint32_t i = 0; i < state->bone_count; i++) {
         bone_skin *skin = &state->bones[i];
         uint32_t parent = bones[i].parent;
@@ -135,8 +135,8 @@ static sunder_result join_bone_trees(segmenter *state, index_array *order)
     while (next != NONE && state->bones[next].subtree_count) {
         uint32_t first = order->count, tree = next;
         state->bones[tree].attached = true;
-        state->body->carriers[tree] = best[tree];
-        state->body->rehung[tree] = best[tree] != NONE;
+        state->body->skin_parents[tree] = best[tree];
+        state->body->is_reparented[tree] = best[tree] != NONE;
         for (uint32_t i = tree; i < state->bone_count; i++)
             if (state->bones[i].root == tree && state->bones[i].vertex_count)
                 TRY(PUSH(state->memory, order, i));
@@ -173,7 +173,7 @@ static void absorb_minor_bones(segmenter *state, const index_array *order)
     double size = state->body->size;
     for (uint32_t i = order->count; i-- > 1;) {
         uint32_t bone = order->items[i];
-        bone_skin *skin = &state->bones[bone], *parent = &state->bones[state->body->carriers[bone]];
+        bone_skin *skin = &state->bones[bone], *parent = &state->bones[state->body->skin_parents[bone]];
         transform relative = relative_transform(&parent->frame, &skin->frame);
         box bounds_in_parent = transform_box(&relative, skin->bounds);
         if ((skin->absorbs_children = should_absorb_children(skin, size)))
@@ -185,7 +185,7 @@ static void absorb_minor_bones(segmenter *state, const index_array *order)
                           bounds_in_parent));
         skin->is_minor =
             is_small || (skin->kept_children == 1 && skin->next_joint < MIN_SEGMENT_LENGTH * size);
-        state->body->substantial[bone] = !is_small;
+        state->body->is_major[bone] = !is_small;
         parent->kept_children += skin->is_minor ? skin->kept_children : 1;
         parent->kept_below += skin->kept_below + !skin->is_minor;
         if (!is_small) {
@@ -200,20 +200,20 @@ static void absorb_minor_bones(segmenter *state, const index_array *order)
     }
     for (uint32_t i = 1; i < order->count; i++) {
         bone_skin *skin = &state->bones[order->items[i]];
-        if (state->bones[state->body->carriers[order->items[i]]].absorbs_children) {
+        if (state->bones[state->body->skin_parents[order->items[i]]].absorbs_children) {
             skin->is_minor = skin->absorbs_children = true;
-            state->body->substantial[order->items[i]] = false;
+            state->body->is_major[order->items[i]] = false;
         }
     }
 }
 
 static sunder_result make_segments(segmenter *state, const index_array *order)
 {
-    anatomy *body = state->body;
+    segmentation *body = state->body;
     uint32_t *bone_segments;
     TRY(ALLOCATE(state->memory, bone_segments, state->bone_count));
     for (uint32_t i = 0; i < order->count; i++) {
-        uint32_t bone = order->items[i], parent = i ? bone_segments[body->carriers[bone]] : NONE;
+        uint32_t bone = order->items[i], parent = i ? bone_segments[body->skin_parents[bone]] : NONE;
         bone_segments[bone] = state->bones[bone].is_minor ? parent : body->segments.count;
         if (state->bones[bone].is_minor)
             continue;
@@ -234,16 +234,17 @@ static sunder_result make_segments(segmenter *state, const index_array *order)
                     body->segments.count, &body->skins);
 }
 
-sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sunder_part *part, anatomy *body)
+sunder_result su_segment_body(sunder_context *context, arena *memory, const sunder_part *part,
+                              segmentation *body)
 {
     const sunder_skeleton_info *skeleton = &part->skeleton->info;
     segmenter state = {memory, body, .bone_count = skeleton->bone_count};
     index_array order = {0};
-    *body = (anatomy){.part = part};
-    TRY(su_rest_positions(context, memory, part, &body->points, NULL));
-    TRY(ALLOCATE(memory, body->carriers, state.bone_count));
-    TRY(ALLOCATE_ZERO(memory, body->substantial, state.bone_count));
-    TRY(ALLOCATE_ZERO(memory, body->rehung, state.bone_count));
+    *body = (segmentation){.part = part};
+    TRY(su_skin_rest_pose(context, memory, part, &body->points, NULL));
+    TRY(ALLOCATE(memory, body->skin_parents, state.bone_count));
+    TRY(ALLOCATE_ZERO(memory, body->is_major, state.bone_count));
+    TRY(ALLOCATE_ZERO(memory, body->is_reparented, state.bone_count));
     TRY(ALLOCATE(memory, state.bones, state.bone_count));
     TRY(map_reset(memory, &state.shared_counts, 0));
     for (uint32_t i = 0; i < state.bone_count; i++)

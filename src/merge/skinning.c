@@ -12,7 +12,7 @@ void sunder_part_palette(const sunder_part *part, const sunder_matrix *bone_matr
     }
 }
 
-uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex)
+uint32_t su_lower_bound(const void *items, size_t size, uint32_t count, uint32_t vertex)
 {
     uint32_t low = 0;
     while (low < count) {
@@ -29,7 +29,7 @@ uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t ve
 static void add_morph(skin_job *job, int stream, const sunder_morph *morph, uint32_t first, float weight)
 {
     size_t width = stream_width(stream);
-    for (uint32_t i = FIRST_AT(morph->offsets, morph->offset_count, first);
+    for (uint32_t i = LOWER_BOUND(morph->offsets, morph->offset_count, first);
          i < morph->offset_count && morph->offsets[i].vertex - first < job->vertex_count; i++) {
         const sunder_morph_offset *offset = &morph->offsets[i];
         if (job->sources[stream] != job->targets[stream])
@@ -74,7 +74,7 @@ void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette, con
         su_skin_range(part, palette, morph_weights, 0, part->vertex_count, positions, normals, tangents);
 }
 
-sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *part,
+sunder_result su_skin_rest_pose(sunder_context *context, arena *memory, const sunder_part *part,
                                 sunder_vec3 **positions, sunder_matrix **palette)
 {
     sunder_matrix *matrices;
@@ -157,7 +157,7 @@ void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const s
     for (uint32_t i = 0, start = 0; targets && simulated && i < part->cloths.count;
          start += part->cloths.items[i++].vertex_count) {
         const sunder_cloth *cloth = &part->cloths.items[i];
-        for (uint32_t next = FIRST_AT(cloth->bindings, cloth->binding_count, first), index;
+        for (uint32_t next = LOWER_BOUND(cloth->bindings, cloth->binding_count, first), index;
              next < cloth->binding_count && (index = cloth->bindings[next].vertex - first) < count;)
             next = drape_vertex(cloth, next, targets + start, simulated + start, origin, &positions[index],
                                 normals ? &normals[index] : NULL);

@@ -52,7 +52,7 @@ static bool measure_scan_texel(texel_scan *scan)
         return true;
     double nearest[3];
     dvec3 centre = {scan->x, scan->y, 0};
-    su_barycentric(scan->corners, centre, nearest);
+    su_nearest_barycentric(scan->corners, centre, nearest);
     scan->nearest = (dvec2){nearest[1], nearest[2]};
     double gap = length(sub(centre, point_in_triangle(scan->corners, nearest[1], nearest[2])));
     scan->gap = gap > EDGE_TOLERANCE ? gap : 0;

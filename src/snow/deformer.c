@@ -113,8 +113,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *de
     REQUIRE(context, desc->trace_length >= 0 && desc->teleport_distance >= 0,
             "trace_length and teleport_distance must not be negative");
     if (desc->shape) {
-        TRY(su_add_shape(context, &deformer->memory, &deformer->shape, desc->shape,
-                         &(transform){{0, 0, 0}, QUAT_IDENTITY, 1}));
+        TRY(su_add_deformer_piece(context, &deformer->memory, &deformer->shape, desc->shape,
+                                  &(transform){{0, 0, 0}, QUAT_IDENTITY, 1}));
     } else if (desc->depths) {
         TRY(add_depth_image(context, deformer));
     } else {
@@ -123,7 +123,7 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *de
         REQUIRE(context, deformer->shape.triangles.count, "the meshes have no triangles");
         TRY(ALLOCATE(&deformer->memory, deformer->previous_points, deformer->shape.points.count));
     }
-    su_measure_mould(&deformer->shape);
+    su_measure_deformer_shape(&deformer->shape);
     REQUIRE(context, box_max_extent(deformer->shape.bounds) <= 2 * MAX_POINT_DISTANCE,
             "the shape is over 1e9 m in size");
     return SUNDER_OK;
@@ -179,7 +179,7 @@ sunder_result sunder_deformer_set_positions(sunder_context *context, sunder_defo
                                                       to_dvec3(deformer->previous_points[i])));
     deformer->max_point_motion = sqrt(furthest);
     deformer->points_changed = true;
-    su_measure_mould(shape);
+    su_measure_deformer_shape(shape);
     return SUNDER_OK;
 }
 
@@ -189,7 +189,7 @@ sunder_result sunder_deformer_set_depths(sunder_context *context, sunder_deforme
     REQUIRE(context, deformer && depths, "sunder_deformer_set_depths: an argument is NULL");
     REQUIRE(context, deformer->desc.depths, "the deformer was not made of a depth image");
     triangulate_depth_image(deformer, depths);
-    su_measure_mould(&deformer->shape);
+    su_measure_deformer_shape(&deformer->shape);
     deformer->pressed_at = 0;
     return SUNDER_OK;
 }

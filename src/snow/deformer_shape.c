@@ -17,7 +17,7 @@ static sunder_result add_hull_features(arena *memory, deformer_shape *shape, con
         edge_starts[indices[i]][indices[i - i % 3 + (i + 1) % 3]] = (uint8_t)i;
     for (uint32_t face = 0; face < convex->index_count / 3; face++) {
         dvec3 corners[3];
-        hull_triangle(convex, 3 * face, corners);
+        load_hull_triangle(convex, 3 * face, corners);
         normals[face] = normalize(area_normal(corners[0], corners[1], corners[2]));
         bool repeats = false;
         for (uint32_t other = 0; other < face; other++)
@@ -50,14 +50,14 @@ static sunder_result build_shape_hull(arena *scratch, const sunder_shape_desc *d
         points[i] = is_box ? mul(to_dvec3(desc->half_extents),
                                  (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1})
                            : to_dvec3(desc->points[i]);
-    return su_solid_hull(&(hull_builder){.memory = scratch}, points, count, convex);
+    return su_build_hull_or_box(&(hull_builder){.memory = scratch}, points, count, convex);
 }
 
-sunder_result su_add_shape(sunder_context *context, arena *memory, deformer_shape *shape,
-                           const sunder_shape_desc *desc, const transform *placement)
+sunder_result su_add_deformer_piece(sunder_context *context, arena *memory, deformer_shape *shape,
+                                    const sunder_shape_desc *desc, const transform *placement)
 {
     box bounds;
-    TRY(su_measure_shape(context, desc, &bounds));
+    TRY(su_compute_shape_bounds(context, desc, &bounds));
     convex_piece piece = {shape->points.count, .first_feature = shape->features.count};
     hull convex = {.vertex_count = desc->kind == SUNDER_SHAPE_CAPSULE ? 2 : 1};
     if (desc->kind == SUNDER_SHAPE_SPHERE || desc->kind == SUNDER_SHAPE_CAPSULE) {
@@ -75,7 +75,7 @@ sunder_result su_add_shape(sunder_context *context, arena *memory, deformer_shap
     return PUSH(memory, &shape->pieces, piece);
 }
 
-void su_measure_mould(deformer_shape *shape)
+void su_measure_deformer_shape(deformer_shape *shape)
 {
     double padding = 0, max_radius = 0;
     shape->bounds = shape->points.count ? empty_box() : (box){{0, 0, 0}, {0, 0, 0}};

@@ -31,11 +31,11 @@ typedef struct deformer_shape {
 } deformer_shape;
 
 // Validates a collision shape, and adds it to `shape` as a convex piece.
-sunder_result su_add_shape(sunder_context *context, arena *memory, deformer_shape *shape,
-                           const sunder_shape_desc *desc, const transform *placement);
+sunder_result su_add_deformer_piece(sunder_context *context, arena *memory, deformer_shape *shape,
+                                    const sunder_shape_desc *desc, const transform *placement);
 
 // Updates the shape's `bounds` and `max_radius` from its points.
-void su_measure_mould(deformer_shape *shape);
+void su_measure_deformer_shape(deformer_shape *shape);
 
 // A shape whose points move in straight lines, in the coordinates of a window.
 typedef struct shape_sweep {

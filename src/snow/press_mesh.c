@@ -44,7 +44,7 @@ static sunder_result gather_triangle_samples(const mesh_stroke *state, const atl
     rect area = {0};
     for (uint32_t i = 0; i < clipped.count; i++) {
         double weights[3];
-        su_barycentric(corners, clipped.points[i], weights);
+        su_nearest_barycentric(corners, clipped.points[i], weights);
         dvec2 at = atlas_triangle_texel(triangle, (dvec2){weights[1], weights[2]});
         area = rect_union(area, rect_expand((rect){floor_texel(at.x), floor_texel(at.y), 1, 1}, 3));
     }

@@ -95,7 +95,7 @@ static const atlas_triangle *nearest_atlas_triangle(const snow_atlas *atlas, dve
         dvec3 corners[3];
         double found[3];
         atlas_triangle_corners(atlas, &atlas->triangles.items[search.item], corners);
-        su_barycentric(corners, point, found);
+        su_nearest_barycentric(corners, point, found);
         double distance = length(sub(point, point_in_triangle(corners, found[1], found[2])));
         if (distance <= reach) {
             nearest = &atlas->triangles.items[search.item];

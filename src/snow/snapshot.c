@@ -48,7 +48,7 @@ static void snow_layout(codec *stream, void *object)
         for (snow_tile *next = surface->tiles.oldest; next; next = next->newer) {
             CODE(stream, next->x);
             CODE(stream, next->y);
-            CODE(stream, next->falls);
+            CODE(stream, next->snowfall);
             code_texels(stream, next);
         }
     }
@@ -65,7 +65,7 @@ sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow,
     return su_save_blob(context, &SNOW_SNAPSHOT, snow_layout, snow, snapshot, capacity);
 }
 
-static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile_store *store)
+static sunder_result read_tiles(codec *stream, rect bounds, uint64_t snowfall, tile_store *store)
 {
     uint32_t count;
     CODE(stream, count);
@@ -75,14 +75,15 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile
         int32_t x, y;
         CODE(stream, x);
         CODE(stream, y);
-        CODE(stream, store->falls);
-        if (!su_expect(stream, rect_has(bounds, x, y) && !su_find_tile(store, x, y) && store->falls <= falls))
+        CODE(stream, store->snowfall);
+        if (!su_expect(stream,
+                       rect_has(bounds, x, y) && !su_find_tile(store, x, y) && store->snowfall <= snowfall))
             break;
         snow_tile *tile = su_touch_tile(store, NULL, x, y);
         TRY(ALLOCATED(tile));
         code_texels(stream, tile);
     }
-    store->falls = falls;
+    store->snowfall = snowfall;
     return SUNDER_OK;
 }
 
@@ -110,8 +111,8 @@ static sunder_result read_surface(sunder_context *context, codec *stream, sunder
     return SUNDER_OK;
 }
 
-sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const void *snapshot, size_t size,
-                           snow_reading *staged)
+sunder_result su_stage_snow(sunder_context *context, sunder_snow *snow, const void *snapshot, size_t size,
+                            staged_snow *staged)
 {
     codec stream;
     uint32_t count;
@@ -127,7 +128,7 @@ sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const voi
     return su_end_reading(context, &SNOW_SNAPSHOT, &stream);
 }
 
-void su_adopt_snow(snow_reading *staged)
+void su_apply_staged_snow(staged_snow *staged)
 {
     for (uint32_t i = 0; staged->snow && i < staged->snow->surfaces.count; i++) {
         sunder_surface *surface = staged->snow->surfaces.items[i];
@@ -142,7 +143,7 @@ void su_adopt_snow(snow_reading *staged)
     }
 }
 
-void su_end_snow_reading(snow_reading *staged)
+void su_free_staged_snow(staged_snow *staged)
 {
     for (uint32_t i = 0; staged->snow && i < staged->snow->surfaces.count; i++)
         su_free_tiles(&staged->surfaces[i].tiles);
@@ -154,10 +155,10 @@ sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, co
                                   size_t size)
 {
     REQUIRE(context, snow && snapshot, "sunder_snow_restore: an argument is NULL");
-    snow_reading staged = {0};
-    sunder_result result = su_read_snow(context, snow, snapshot, size, &staged);
+    staged_snow staged = {0};
+    sunder_result result = su_stage_snow(context, snow, snapshot, size, &staged);
     if (result == SUNDER_OK)
-        su_adopt_snow(&staged);
-    su_end_snow_reading(&staged);
+        su_apply_staged_snow(&staged);
+    su_free_staged_snow(&staged);
     return end_call(context, result);
 }

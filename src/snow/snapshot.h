@@ -11,17 +11,17 @@ typedef struct staged_surface {
 } staged_surface;
 
 // A snapshot that has been read but not applied. Zero it first, and always free it.
-typedef struct snow_reading {
+typedef struct staged_snow {
     sunder_snow *snow;
     staged_surface *surfaces;
-} snow_reading;
+} staged_snow;
 
 // Validates a snapshot and stages its contents, without changing the snow.
-sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const void *snapshot, size_t size,
-                           snow_reading *staged);
+sunder_result su_stage_snow(sunder_context *context, sunder_snow *snow, const void *snapshot, size_t size,
+                            staged_snow *staged);
 
 // Swaps the staged tiles and poses into the snow. Cannot fail.
-void su_adopt_snow(snow_reading *staged);
-void su_end_snow_reading(snow_reading *staged);
+void su_apply_staged_snow(staged_snow *staged);
+void su_free_staged_snow(staged_snow *staged);
 
 #endif

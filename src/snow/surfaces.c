@@ -199,10 +199,10 @@ sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, doubl
         sunder_surface *surface = snow->surfaces.items[i];
         // This much fills any track and levels any pile, so more would change nothing.
         surface->snowfall += minimum(metres / surface->info.depth * SNOWFALL_STEPS, 4 * UINT16_MAX);
-        uint64_t falls = whole_snowfall_steps(surface->snowfall);
-        if (falls == surface->tiles.falls)
+        uint64_t snowfall = whole_snowfall_steps(surface->snowfall);
+        if (snowfall == surface->tiles.snowfall)
             continue;
-        su_apply_snowfall(&surface->tiles, falls);
+        su_apply_snowfall(&surface->tiles, snowfall);
         su_update_tile_info(surface);
         surface->changed = ++snow->clock;
     }

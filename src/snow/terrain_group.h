@@ -8,8 +8,8 @@
 #define FOR_TERRAINS_FROM(first, name, group)                           \
     for (const group_member *(name) = (group)->members.items + (first); \
          (name) < (group)->members.items + (group)->members.count; (name)++)
-#define FOR_TERRAINS(name, group) FOR_TERRAINS_FROM(0, name, group)
-#define FOR_OTHER_TERRAINS(name, group) FOR_TERRAINS_FROM(1, name, group)
+#define FOR_TERRAINS(name, group) FOR_TERRAINS_FROM (0, name, group)
+#define FOR_OTHER_TERRAINS(name, group) FOR_TERRAINS_FROM (1, name, group)
 
 // Returns the same window in a member's texel coordinates.
 static inline snow_window window_in_member(const group_member *member, const snow_window *window)

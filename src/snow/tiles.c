@@ -62,12 +62,12 @@ static void record_change(tile_store *store, snow_tile *near, rect changed)
 const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
 {
     store->changes.count = store->changes_taken ? 0 : store->changes.count;
-    for (uint32_t i = 0; store->reported_snowfall != store->falls && i < store->all.count; i++)
+    for (uint32_t i = 0; store->reported_snowfall != store->snowfall && i < store->all.count; i++)
         record_change(store, store->all.items[i], tile_dirty_rect(store->all.items[i]));
     for (uint32_t i = 0; i < store->changes.count; i++)
         store->changes.items[i] = rect_intersect(store->changes.items[i], bounds);
     DROP_WHERE(store->changes, i, rect_empty(store->changes.items[i]));
-    store->reported_snowfall = store->falls;
+    store->reported_snowfall = store->snowfall;
     store->changes_taken = true;
     store->generation = store->generation % UINT32_MAX + 1;
     *count = store->changes.count;
@@ -126,13 +126,13 @@ static snow_tile *evict_oldest_tile(tile_store *store)
 // Returns the snowfall that has not yet been applied to a tile, in quantisation steps.
 static float pending_snowfall(const tile_store *store, const snow_tile *tile)
 {
-    return (float)minimum((double)(store->falls - tile->falls) * store->rest_level / SNOWFALL_STEPS,
+    return (float)minimum((double)(store->snowfall - tile->snowfall) * store->rest_level / SNOWFALL_STEPS,
                           2 * UINT16_MAX);
 }
 
-void su_apply_snowfall(tile_store *store, uint64_t falls)
+void su_apply_snowfall(tile_store *store, uint64_t snowfall)
 {
-    store->falls = falls;
+    store->snowfall = snowfall;
     while (store->oldest && pending_snowfall(store, store->oldest) >=
                                 maximum(store->rest_level, 2 * (store->peak - store->rest_level)))
         su_free(store->memory, evict_oldest_tile(store));
@@ -167,7 +167,7 @@ static snow_tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t
     tile->x = align_down(x, TILE_SIDE);
     tile->y = align_down(y, TILE_SIDE);
     tile->change_generation = 0;
-    tile->falls = store->falls;
+    tile->snowfall = store->snowfall;
     tile->track_bounds = empty_box();
     memset(tile->held, 0, sizeof tile->held);
     texel_run fresh = {0};
@@ -211,7 +211,7 @@ static void apply_pending_snowfall(tile_store *store, snow_tile *tile)
         store->kernels->unpack(&job);
         store->kernels->pack(&job);
     }
-    tile->falls = store->falls;
+    tile->snowfall = store->snowfall;
 }
 
 // Like su_touch_tile(), but the caller must journal the texels that it changes.
@@ -225,7 +225,7 @@ static snow_tile *acquire_tile(tile_store *store, journal *undo, int32_t x, int3
     else if (!(tile = make_tile(store, undo, x, y)))
         return NULL;
     link_tile(store, tile, store->newest);
-    if (tile->falls == store->falls)
+    if (tile->snowfall == store->snowfall)
         return tile;
     if (su_journal_tile(undo, tile) != SUNDER_OK)
         return NULL;

@@ -14,7 +14,7 @@ typedef struct snow_tile {
     bool is_journaled;
 
     int32_t x, y;             // Of its first texel.
-    uint64_t falls;           // The store's snowfall count when the levels were last updated.
+    uint64_t snowfall;        // The store's snowfall count when the levels were last updated.
     box track_bounds;         // Bounds the ground under its tracks, in the surface's space.
     uint64_t held[TILE_SIDE]; // A bit for each texel that a deformer stands in, so that nothing slumps there.
     texel_run runs[TILE_SIDE / BLOCK_WIDTH * TILE_SIDE];
@@ -31,9 +31,9 @@ typedef struct tile_store {
     snow_tile *oldest, *newest;
     uint32_t max_tiles;
 
-    float step;                        // The quantisation step of a stored level, in texels.
-    float rest_level, peak;            // In steps: the untouched level, and the highest there has been.
-    uint64_t falls, reported_snowfall; // Snowfall steps: so far, and at the last su_take_changes().
+    float step;                           // The quantisation step of a stored level, in texels.
+    float rest_level, peak;               // In steps: the untouched level, and the highest there has been.
+    uint64_t snowfall, reported_snowfall; // Snowfall steps: so far, and at the last su_take_changes().
 
     ARRAY(rect) changes;
     uint32_t generation; // Counts the calls of su_take_changes(), and is never 0.
@@ -125,6 +125,6 @@ sunder_result su_pack_window(tile_store *store, journal *undo, const snow_window
 const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count);
 
 // Sets the total snowfall, in steps, and frees the tiles whose tracks it has filled.
-void su_apply_snowfall(tile_store *store, uint64_t falls);
+void su_apply_snowfall(tile_store *store, uint64_t snowfall);
 
 #endif

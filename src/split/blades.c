@@ -1,6 +1,6 @@
 // Finds the chunks that a blade crosses, and the bonds that it severs.
 #include "base/map.h"
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 // A chunk's surface is taken to lie within this many times its hulls' radius.
 #define MAX_RADIUS_RATIO 2
@@ -75,8 +75,8 @@ static bool blade_severs_bond(const sunder_bond_graph *graph, const sunder_blade
     return covers_bond(blade, &bond);
 }
 
-sunder_result su_aim_blade(surgery *job, const island *body, const sunder_blade *blade,
-                           chunk_shape_function *find, const void *data)
+sunder_result su_plan_island_slice(split_job *job, const island *body, const sunder_blade *blade,
+                                   chunk_shape_function *find, const void *data)
 {
     job->compaction_count = compaction_count_of(job->target);
     const sunder_structure *target = job->target;
@@ -87,28 +87,28 @@ sunder_result su_aim_blade(surgery *job, const island *body, const sunder_blade 
         if (found.crosses && (!found.touches || target->flags[chunk] & CHUNK_UNBREAKABLE))
             TRY(PUSH(job->memory, &job->uncut, chunk));
         else if (found.crosses)
-            TRY(su_aim_slice(job, chunk, shape, blade));
+            TRY(su_plan_chunk_slice(job, chunk, shape, blade));
         FOR_NEIGHBOURS (next, graph, chunk)
             if (graph->bonds[next->bond].a == chunk && can_break(target, next->bond) &&
                 blade_severs_bond(graph, blade, next->bond))
-                TRY(PUSH(job->memory, &job->parted, next->bond));
+                TRY(PUSH(job->memory, &job->crossed_bonds, next->bond));
     }
     return SUNDER_OK;
 }
 
 // Lists the chunks that the blade crosses but does not cut through. They keep their bonds on both sides.
-static sunder_result list_uncut_chunks(surgery *job, map *uncut)
+static sunder_result list_uncut_chunks(split_job *job, map *uncut)
 {
-    graft *patch = &job->plan;
+    graph_patch *patch = &job->patch;
     TRY(map_reset(patch->scratch, uncut,
-                  (size_t)job->uncut.count + job->incisions.count + patch->chunks.count));
+                  (size_t)job->uncut.count + job->chunk_splits.count + patch->chunks.count));
     for (uint32_t i = 0; i < job->uncut.count; i++)
         *map_at(uncut, job->uncut.items[i]) = 0;
     uint32_t child = job->target->graph->info.chunk_count;
-    for (const incision *split = job->incisions.items; split < END_OF(job->incisions); split++) {
+    for (const chunk_split *split = job->chunk_splits.items; split < END_OF(job->chunk_splits); split++) {
         for (uint32_t i = 0; i < (split->pieces ? split->pieces->chunks.count : 1); i++) {
             uint32_t chunk = split->pieces ? child++ : split->chunk;
-            if (!split->slices || split->blade.radius == 0)
+            if (!split->uses_blade || split->blade.radius == 0)
                 continue;
             blade_crossing found = blade_crossing_of(
                 split->pieces ? &(chunk_shape){split->pieces, i, split->source.placement} : &split->source,
@@ -125,18 +125,18 @@ static bool touches_uncut_chunk(const map *uncut, const graph_bond *bond)
     return map_get(uncut, bond->a) != NONE || map_get(uncut, bond->b) != NONE;
 }
 
-sunder_result su_list_severed_bonds(surgery *job)
+sunder_result su_list_severed_bonds(split_job *job)
 {
-    graft *patch = &job->plan;
+    graph_patch *patch = &job->patch;
     const sunder_bond_graph *graph = job->target->graph;
     map uncut = {0};
     TRY(list_uncut_chunks(job, &uncut));
-    for (const uint32_t *bond = job->parted.items; bond < END_OF(job->parted); bond++)
+    for (const uint32_t *bond = job->crossed_bonds.items; bond < END_OF(job->crossed_bonds); bond++)
         if (can_break(job->target, *bond) && !touches_uncut_chunk(&uncut, &graph->bonds[*bond]))
             TRY(PUSH(patch->scratch, &patch->severed, *bond));
     const split_record *record = patch->splits.items;
-    for (const incision *split = job->incisions.items; split < END_OF(job->incisions); split++) {
-        for (uint32_t i = 0; split->slices && split->pieces && i < record->info.bond_count; i++) {
+    for (const chunk_split *split = job->chunk_splits.items; split < END_OF(job->chunk_splits); split++) {
+        for (uint32_t i = 0; split->uses_blade && split->pieces && i < record->info.bond_count; i++) {
             uint32_t index = record->info.first_bond + i;
             const patch_bond *added = &patch->bonds.items[index - graph->info.bond_count];
             if (added->origin == NONE

@@ -1,6 +1,6 @@
 // Each child takes the part of a bond's outline that lies in its hulls. The outline is first pushed a little
 // into the parent, where the hulls cross it squarely and so divide it without overlap.
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 #include "geometry/polygon.h"
 
@@ -40,7 +40,7 @@ static sunder_result add_child_hull(child_hulls *children, uint32_t chunk, const
         if (twin == added.end_plane)
             planes[added.end_plane++] =
                 (hull_plane){normal, add_scaled(placement->position, normal,
-                                                placement->scale * hull_reach(hull, local_normal))};
+                                                placement->scale * hull_support(hull, local_normal))};
     }
     for (uint32_t k = 0; k < hull->vertex_count; k++)
         added.bounds = box_including(added.bounds, transform_point(placement, to_dvec3(hull->vertices[k])));
@@ -110,7 +110,7 @@ static patch_bond reassign_bond_to_child(const child_hulls *children, patch_bond
 static sunder_result add_bond_part(child_hulls *children, const offset_outline *pushed, patch_bond part,
                                    moments area, patch_bond_array *parts)
 {
-    TRY(su_convex_outline(children->scratch, &children->corners, &children->order, 0,
+    TRY(su_convex_hull_2d(children->scratch, &children->corners, &children->order, 0,
                           SUNDER_MAX_OUTLINE_POINTS));
     sunder_bond *bond = &part.bond;
     bond->centroid = add(bond->centroid, centroid_of(area));

@@ -38,7 +38,7 @@ static inline dvec3 hull_normal(const sunder_collider *collider, uint32_t first_
 }
 
 // The support function: how far a hull extends from its chunk's centre along `direction`.
-static inline double hull_reach(const sunder_collider *collider, dvec3 direction)
+static inline double hull_support(const sunder_collider *collider, dvec3 direction)
 {
     double reach = -DBL_MAX;
     for (uint32_t i = 0; i < collider->vertex_count; i++)
@@ -46,7 +46,7 @@ static inline double hull_reach(const sunder_collider *collider, dvec3 direction
     return reach;
 }
 
-static inline sunder_chunk placed_chunk(const transform *pose, sunder_chunk chunk)
+static inline sunder_chunk transform_chunk(const transform *pose, sunder_chunk chunk)
 {
     double cubed = pose->scale * pose->scale * pose->scale;
     chunk.centre = transform_point(pose, chunk.centre);
@@ -57,7 +57,7 @@ static inline sunder_chunk placed_chunk(const transform *pose, sunder_chunk chun
 }
 
 // Transforms a bond, and adds `first_chunk` to its chunks' indices.
-static inline sunder_bond placed_bond(const transform *pose, uint32_t first_chunk, sunder_bond bond)
+static inline sunder_bond transform_bond(const transform *pose, uint32_t first_chunk, sunder_bond bond)
 {
     bond.centroid = transform_point(pose, bond.centroid);
     bond.second_moments = rotate_tensor(pose->rotation, bond.second_moments, square(square(pose->scale)));

@@ -1,5 +1,5 @@
 // Plans the split of single chunks, and fractures them into their pieces.
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 #include "base/random.h"
 #include "base/sets.h"
@@ -50,7 +50,7 @@ sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sun
     return SUNDER_OK;
 }
 
-sunder_result su_new_keepsake(sunder_context *context, shared_breakable **shared)
+sunder_result su_new_shared_breakable(sunder_context *context, shared_breakable **shared)
 {
     TRY(CREATE(context, *shared));
     (*shared)->reference_count = 1;
@@ -58,31 +58,33 @@ sunder_result su_new_keepsake(sunder_context *context, shared_breakable **shared
     return SUNDER_OK;
 }
 
-sunder_result su_add_incision(surgery *job, uint32_t chunk, chunk_shape source, incision **added)
+sunder_result su_add_chunk_split(split_job *job, uint32_t chunk, chunk_shape source, chunk_split **added)
 {
     const split_record *parent_split = su_split_of(job->target, chunk);
-    TRY(EXTEND(job->memory, &job->incisions, 1u));
-    *added = &job->incisions.items[job->incisions.count - 1];
-    **added = (incision){chunk, source,
-                         .source_reference = su_retain_breakable(parent_split ? parent_split->kept : NULL)};
+    TRY(EXTEND(job->memory, &job->chunk_splits, 1u));
+    *added = &job->chunk_splits.items[job->chunk_splits.count - 1];
+    **added = (chunk_split){chunk, source,
+                            .source_reference =
+                                su_retain_breakable(parent_split ? parent_split->shared_pieces : NULL)};
     return SUNDER_OK;
 }
 
-sunder_result su_aim_impact(sunder_context *context, surgery *job, chunk_shape source,
-                            const sunder_impact_desc *impact)
+sunder_result su_plan_impact_split(sunder_context *context, split_job *job, chunk_shape source,
+                                   const sunder_impact_desc *impact)
 {
-    incision *split;
-    TRY(su_add_incision(job, impact->chunk, source, &split));
+    chunk_split *split;
+    TRY(su_add_chunk_split(job, impact->chunk, source, &split));
     split->impact = *impact;
     split->pieces = sunder_breakable_get_children(source.breakable, source.chunk);
     return split->pieces ? su_check_pieces(context, job->memory, split->pieces) : SUNDER_OK;
 }
 
-sunder_result su_aim_slice(surgery *job, uint32_t chunk, chunk_shape source, const sunder_blade *blade)
+sunder_result su_plan_chunk_slice(split_job *job, uint32_t chunk, chunk_shape source,
+                                  const sunder_blade *blade)
 {
-    incision *split;
-    TRY(su_add_incision(job, chunk, source, &split));
-    split->slices = true;
+    chunk_split *split;
+    TRY(su_add_chunk_split(job, chunk, source, &split));
+    split->uses_blade = true;
     split->blade = *blade;
     return SUNDER_OK;
 }
@@ -111,16 +113,16 @@ static uint32_t place_hole_sites(const hole_shape *hole, const transform *pose, 
     return count;
 }
 
-sunder_result su_make_incision(sunder_context *context, incision *split)
+sunder_result su_fracture_chunk_split(sunder_context *context, chunk_split *split)
 {
     if (split->pieces)
         return SUNDER_OK;
     const transform *placement = &split->source.placement;
     dvec3 point = inverse_transform_point(placement, split->impact.point);
-    sunder_blade blade = split->slices ? blade_to_local(placement, split->blade) : split->blade;
+    sunder_blade blade = split->uses_blade ? blade_to_local(placement, split->blade) : split->blade;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     dvec3 sites[HOLE_SPOKES + 1];
-    if (split->slices) {
+    if (split->uses_blade) {
         desc.blade = &blade;
     } else if (makes_hole(split)) {
         double width = minimum(split->hole.radii[0], split->hole.radii[1]) / placement->scale;
@@ -136,17 +138,18 @@ sunder_result su_make_incision(sunder_context *context, incision *split)
         desc.seed = split->impact.seed;
         desc.roughness = split->impact.roughness;
     }
-    TRY(su_new_keepsake(context, &split->made));
+    TRY(su_new_shared_breakable(context, &split->shared_pieces));
     TRY(sunder_fracture_chunk(context, split->source.breakable, split->source.chunk, &desc,
-                              &split->made->breakable));
-    split->pieces = split->made->breakable->chunks.count > 1 ? split->made->breakable : NULL;
+                              &split->shared_pieces->breakable));
+    split->pieces =
+        split->shared_pieces->breakable->chunks.count > 1 ? split->shared_pieces->breakable : NULL;
     return SUNDER_OK;
 }
 
-void su_end_surgery(surgery *job)
+void su_end_split_job(split_job *job)
 {
-    for (uint32_t i = 0; i < job->incisions.count; i++) {
-        su_release_breakable(job->incisions.items[i].source_reference);
-        su_release_breakable(job->incisions.items[i].made);
+    for (uint32_t i = 0; i < job->chunk_splits.count; i++) {
+        su_release_breakable(job->chunk_splits.items[i].source_reference);
+        su_release_breakable(job->chunk_splits.items[i].shared_pieces);
     }
 }

@@ -1,34 +1,35 @@
 // The public calls that split a structure's chunks without a world.
 #include "base/job.h"
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 typedef struct standalone_job {
     sunder_job job;
-    surgery splits;
+    split_job splits;
 } standalone_job;
 
 static sunder_result step_split_job(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
-    const surgery *splits = &((standalone_job *)job)->splits;
-    *done = stage + 1 >= splits->incisions.count;
-    return splits->incisions.count ? su_make_incision(context, &splits->incisions.items[stage]) : SUNDER_OK;
+    const split_job *splits = &((standalone_job *)job)->splits;
+    *done = stage + 1 >= splits->chunk_splits.count;
+    return splits->chunk_splits.count ? su_fracture_chunk_split(context, &splits->chunk_splits.items[stage])
+                                      : SUNDER_OK;
 }
 
 static sunder_result apply_split_job(sunder_context *context, sunder_job *job, bool *changed)
 {
     (void)context;
-    surgery *splits = &((standalone_job *)job)->splits;
-    if (su_is_stale(splits))
+    split_job *splits = &((standalone_job *)job)->splits;
+    if (su_split_job_is_stale(splits))
         return SUNDER_OK;
-    TRY(su_prepare_surgery(splits));
-    su_commit_graft(splits->target, &splits->plan);
+    TRY(su_prepare_split_job(splits));
+    su_commit_graph_patch(splits->target, &splits->patch);
     *changed = changes_anything(splits);
     return SUNDER_OK;
 }
 
 static void end_split_job(sunder_job *job)
 {
-    su_end_surgery(&((standalone_job *)job)->splits);
+    su_end_split_job(&((standalone_job *)job)->splits);
 }
 
 static sunder_result new_standalone_job(sunder_context *context, sunder_structure *structure, uint64_t tag,
@@ -37,15 +38,15 @@ static sunder_result new_standalone_job(sunder_context *context, sunder_structur
     static const job_kind KIND = {step_split_job, apply_split_job, end_split_job};
     TRY(end_call(context, CREATE(context, *created)));
     (*created)->job.kind = &KIND;
-    (*created)->splits = (surgery){&(*created)->job.memory, structure, .tag = tag};
+    (*created)->splits = (split_job){&(*created)->job.memory, structure, .tag = tag};
     return SUNDER_OK;
 }
 
-static sunder_result plan_split_into_pieces(sunder_context *context, surgery *splits, uint32_t chunk,
+static sunder_result plan_split_into_pieces(sunder_context *context, split_job *splits, uint32_t chunk,
                                             const sunder_breakable *pieces)
 {
-    incision *split;
-    TRY(su_add_incision(splits, chunk, (chunk_shape){.placement = translation(splat(0))}, &split));
+    chunk_split *split;
+    TRY(su_add_chunk_split(splits, chunk, (chunk_shape){.placement = translation(splat(0))}, &split));
     split->pieces = pieces;
     return su_check_pieces(context, splits->memory, pieces);
 }
@@ -122,14 +123,14 @@ static chunk_shape find_shape(const void *data, uint32_t chunk)
                          record ? chunk - record->info.first_chunk : chunk, translation(splat(0))};
 }
 
-static sunder_result plan_impact_fracture(sunder_context *context, surgery *splits,
+static sunder_result plan_impact_fracture(sunder_context *context, split_job *splits,
                                           const sunder_breakable *breakable, const sunder_impact_desc *impact)
 {
     if (!island_of(splits->target, impact->chunk) || splits->target->flags[impact->chunk] & CHUNK_UNBREAKABLE)
         return SUNDER_OK;
     TRY(check_pieces_present(context, splits->target, impact->chunk));
-    return su_aim_impact(context, splits,
-                         find_shape(&(shape_source){splits->target, breakable}, impact->chunk), impact);
+    return su_plan_impact_split(
+        context, splits, find_shape(&(shape_source){splits->target, breakable}, impact->chunk), impact);
 }
 
 sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_structure *structure,
@@ -156,7 +157,7 @@ sunder_result sunder_structure_fracture(sunder_context *context, sunder_structur
 }
 
 // Plans the slice of one island, or with SUNDER_NO_ISLAND of all islands that are still in place.
-static sunder_result plan_island_slices(sunder_context *context, surgery *splits,
+static sunder_result plan_island_slices(sunder_context *context, split_job *splits,
                                         const sunder_breakable *breakable, sunder_island_id only_island,
                                         const sunder_blade *blade)
 {
@@ -168,7 +169,7 @@ static sunder_result plan_island_slices(sunder_context *context, surgery *splits
         const island *body = find_island(target, id);
         for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next)
             TRY(check_pieces_present(context, target, chunk));
-        TRY(su_aim_blade(splits, body, blade, find_shape, &(shape_source){target, breakable}));
+        TRY(su_plan_island_slice(splits, body, blade, find_shape, &(shape_source){target, breakable}));
     }
     return SUNDER_OK;
 }

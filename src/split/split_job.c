@@ -1,36 +1,36 @@
 // Builds the graph patch of a split job from the pieces of its chunks.
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 #include "base/map.h"
 
 typedef struct patch_builder {
-    surgery *job;
-    graft *patch;
+    split_job *job;
+    graph_patch *patch;
     ARRAY(child_hulls) children; // For each split.
     map split_of_chunk;          // From a parent chunk to its index in `children`.
     patch_bond_array halfway;
 } patch_builder;
 
-bool su_is_stale(const surgery *job)
+bool su_split_job_is_stale(const split_job *job)
 {
-    for (uint32_t i = 0; i < job->incisions.count; i++)
-        if (!island_of(job->target, job->incisions.items[i].chunk))
+    for (uint32_t i = 0; i < job->chunk_splits.count; i++)
+        if (!island_of(job->target, job->chunk_splits.items[i].chunk))
             return true;
-    for (uint32_t i = 0; i < job->parted.count; i++)
+    for (uint32_t i = 0; i < job->crossed_bonds.count; i++)
         if ((job->compaction_count != compaction_count_of(job->target) &&
-             job->parted.items[i] >= shared_graph(job->target)->info.bond_count) ||
-            job->target->health[job->parted.items[i]] == HEALTH_DIVIDED)
+             job->crossed_bonds.items[i] >= shared_graph(job->target)->info.bond_count) ||
+            job->target->health[job->crossed_bonds.items[i]] == HEALTH_DIVIDED)
             return true;
     return false;
 }
 
-static sunder_result add_child_chunks(patch_builder *builder, const incision *split)
+static sunder_result add_child_chunks(patch_builder *builder, const chunk_split *split)
 {
-    graft *patch = builder->patch;
+    graph_patch *patch = builder->patch;
     const sunder_bond_graph *graph = builder->job->target->graph;
     uint32_t first = graph->info.chunk_count + patch->chunks.count, count = split->pieces->chunks.count;
     for (uint32_t i = 0; i < count; i++) {
-        sunder_chunk child = placed_chunk(&split->source.placement, split->pieces->chunks.items[i]);
+        sunder_chunk child = transform_chunk(&split->source.placement, split->pieces->chunks.items[i]);
         child.material = graph->chunks[split->chunk].material;
         TRY(PUSH(patch->scratch, &patch->chunks, child));
     }
@@ -40,7 +40,7 @@ static sunder_result add_child_chunks(patch_builder *builder, const incision *sp
     TRY(PUSH(patch->scratch, &builder->children, hulls));
     return PUSH(patch->scratch, &patch->splits,
                 (split_record){{split->chunk, first, count, .tag = patch->tag, .pieces = split->pieces},
-                               split->made});
+                               split->shared_pieces});
 }
 
 // A bond between two chunks that both split is divided by one's children, and then by the other's.
@@ -63,36 +63,38 @@ static sunder_result divide_parent_bond(patch_builder *builder, uint32_t split_i
 }
 
 // Adds the bonds between a split's children, and then the parts of the parent's bonds.
-static sunder_result add_child_bonds(patch_builder *builder, const incision *split)
+static sunder_result add_child_bonds(patch_builder *builder, const chunk_split *split)
 {
-    graft *patch = builder->patch;
+    graph_patch *patch = builder->patch;
     const sunder_structure *target = builder->job->target;
     uint32_t split_index = map_get(&builder->split_of_chunk, split->chunk), before = patch->bonds.count;
     sunder_split *record = &patch->splits.items[split_index].info;
     for (uint32_t i = 0; i < split->pieces->bonds.count; i++) {
         const sunder_bond *bond = &split->pieces->bonds.items[i];
         if (bond->b != SUNDER_GROUND)
-            TRY(PUSH(patch->scratch, &patch->bonds,
-                     (patch_bond){placed_bond(&split->source.placement, record->first_chunk, *bond), NONE}));
+            TRY(PUSH(
+                patch->scratch, &patch->bonds,
+                (patch_bond){transform_bond(&split->source.placement, record->first_chunk, *bond), NONE}));
     }
     FOR_NEIGHBOURS (next, target->graph, split->chunk)
-        TRY(joins(target->health[next->bond]) ? divide_parent_bond(builder, split_index, next) : SUNDER_OK);
+        TRY(connects(target->health[next->bond]) ? divide_parent_bond(builder, split_index, next)
+                                                 : SUNDER_OK);
     record->first_bond = target->graph->info.bond_count + before;
     record->bond_count = patch->bonds.count - before;
     return SUNDER_OK;
 }
 
-sunder_result su_prepare_surgery(surgery *job)
+sunder_result su_prepare_split_job(split_job *job)
 {
-    patch_builder builder = {job, .patch = &job->plan};
-    const incision *cuts = job->incisions.items;
-    job->plan = (graft){job->memory, .tag = job->tag};
-    TRY(map_reset(job->memory, &builder.split_of_chunk, job->incisions.count));
-    for (uint32_t i = 0; i < job->incisions.count; i++)
+    patch_builder builder = {job, .patch = &job->patch};
+    const chunk_split *cuts = job->chunk_splits.items;
+    job->patch = (graph_patch){job->memory, .tag = job->tag};
+    TRY(map_reset(job->memory, &builder.split_of_chunk, job->chunk_splits.count));
+    for (uint32_t i = 0; i < job->chunk_splits.count; i++)
         TRY(cuts[i].pieces ? add_child_chunks(&builder, &cuts[i]) : SUNDER_OK);
-    for (uint32_t i = 0; i < job->incisions.count; i++)
+    for (uint32_t i = 0; i < job->chunk_splits.count; i++)
         TRY(cuts[i].pieces ? add_child_bonds(&builder, &cuts[i]) : SUNDER_OK);
-    TRY(su_prepare_graph_patch(job->target, &job->plan));
+    TRY(su_prepare_graph_patch(job->target, &job->patch));
     TRY(su_list_severed_bonds(job));
-    return su_reserve_patch_breaks(job->target, &job->plan);
+    return su_reserve_patch_breaks(job->target, &job->patch);
 }

@@ -14,10 +14,10 @@ typedef struct bond_arrays {
 static bool is_dead_bond(const sunder_structure *structure, uint32_t bond)
 {
     return bond >= shared_graph(structure)->info.bond_count &&
-           (!joins(structure->health[bond]) || !island_of(structure, structure->graph->bonds[bond].a));
+           (!connects(structure->health[bond]) || !island_of(structure, structure->graph->bonds[bond].a));
 }
 
-uint32_t su_spent_bond_count(const sunder_structure *structure)
+uint32_t su_dead_bond_count(const sunder_structure *structure)
 {
     uint32_t count = 0;
     for (uint32_t bond = shared_graph(structure)->info.bond_count; bond < structure->graph->info.bond_count;
@@ -101,7 +101,7 @@ static void renumber_bonds(sunder_structure *structure, const bond_arrays *packe
     grown->compaction_count++;
 }
 
-// Frees each array of `dropped` that `kept` does not share.
+// Frees each array of `dropped` that `shared_pieces` does not share.
 static void free_old_arrays(sunder_structure *structure, const bond_arrays *dropped, const bond_arrays *kept)
 {
     void *const pairs[][2] = {{dropped->graph.bonds, kept->graph.bonds},
@@ -121,7 +121,7 @@ sunder_result sunder_structure_compact(sunder_context *context, sunder_structure
 {
     REQUIRE(context, structure, "the structure is NULL");
     REQUIRE(context, structure->info.at_rest, "the structure is not at rest; update it until it is");
-    if (!su_spent_bond_count(structure))
+    if (!su_dead_bond_count(structure))
         return SUNDER_OK;
     growable_graph *grown = structure->grown;
     arena scratch = arena_like(&structure->memory);

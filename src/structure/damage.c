@@ -173,7 +173,7 @@ static sunder_result advance_ring(sunder_structure *structure, chunk_ring *ring,
         structure->chunks[chunk].mark = mark + 1;
         FOR_NEIGHBOURS (next, structure->graph, chunk) {
             uint32_t seen = next->chunk == SUNDER_GROUND ? mark : structure->chunks[next->chunk].mark;
-            if (!is_whole(structure->health[next->bond]) || seen == mark + 1)
+            if (!has_health(structure->health[next->bond]) || seen == mark + 1)
                 continue;
             TRY(PUSH(&structure->memory, &structure->hits, (bond_hit){next->bond, 0}));
             if (seen == mark)
@@ -198,7 +198,7 @@ static sunder_result list_impact_hits(const damage_query *query)
     chunk_ring ring = {query->damage.chunk, query->damage.chunk,
                        structure->graph->chunks[query->damage.chunk].mass};
     double force = length(query->damage.impulse) / query->damage.duration, mass = body->mass.measure;
-    uint32_t mark = su_fresh_marks(structure);
+    uint32_t mark = su_new_visit_mark(structure);
     structure->chunks[ring.first].next_queued = NONE;
     for (double hardest = 1; ring.first != NONE && force > 0 && hardest >= MIN_RING_DAMAGE;) {
         if (!body->anchored)
@@ -216,7 +216,7 @@ static sunder_result list_impact_hits(const damage_query *query)
             uint32_t bond = structure->hits.items[i].bond;
             double bond_load = force * structure->graph->bonds[bond].area / area,
                    capacity = breaking_force(structure, bond);
-            double left = capacity * health_share(structure->health[bond]);
+            double left = capacity * health_fraction(structure->health[bond]);
             passed += can_break(structure, bond) && bond_load >= left ? bond_load - left
                                                                       : RING_FRACTION * bond_load;
             hardest = maximum(hardest, bond_load / capacity);
@@ -251,7 +251,7 @@ static sunder_result list_hits(damage_query *query)
 static bool has_live_bond(const sunder_structure *structure, uint32_t chunk)
 {
     FOR_NEIGHBOURS (next, structure->graph, chunk)
-        if (is_whole(structure->health[next->bond]))
+        if (has_health(structure->health[next->bond]))
             return true;
     return false;
 }
@@ -293,14 +293,14 @@ static void queue_impact_solve(const damage_query *query)
 
 sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
 {
-    TRY(RESERVE(&structure->memory, &structure->orders, structure->hits.count));
+    TRY(RESERVE(&structure->memory, &structure->breaks, structure->hits.count));
     TRY(su_reserve_dirty(structure, structure->hits.count));
     for (uint32_t i = 0; i < structure->hits.count; i++) {
         uint32_t bond = structure->hits.items[i].bond;
         if (!can_break(structure, bond))
             continue;
         if (reduce_health(&structure->health[bond], structure->hits.items[i].fraction)) {
-            order_break(structure, bond, (reason){tag, SUNDER_CAUSE_DAMAGE});
+            queue_break(structure, bond, (break_reason){tag, SUNDER_CAUSE_DAMAGE});
             continue;
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.
@@ -349,7 +349,7 @@ sunder_result su_reserve_damage(sunder_structure *structure, size_t more_bonds, 
     size_t bonds = structure->graph->info.bond_count + more_bonds + 1;
     structure->hits.count = 0;
     TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->hits, bonds));
-    TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->orders, bonds));
+    TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->breaks, bonds));
     if (!structure->stress)
         return SUNDER_OK;
     // A bond may be weakened first, and then broken.

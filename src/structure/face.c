@@ -31,7 +31,7 @@ static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
 }
 
 // Takes the bond's outline, or without one the rectangle that has its second moments.
-static void set_face_corners(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
+static void set_face_corners(const sunder_bond *bond, const plane_axes *axes, dvec2 second, bond_face *shape)
 {
     dvec2 half = {sqrt(3 * second.x / bond->area), sqrt(3 * second.y / bond->area)};
     bool has_outline = bond->outline_count >= 3;
@@ -73,20 +73,20 @@ static float_tensor tensor_from_principal_values(const plane_axes *axes, dvec3 v
     return to_float_tensor(tensor_add_outer(sum, axes->normal, values.z));
 }
 
-void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring)
+void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, bond_face *shape, stiffness *spring)
 {
     dvec3 across = normalize_or(sub(b.material ? b.centre : bond->centroid, a.centre), negate(unit_axis(1)));
     plane_axes axes =
         principal_axes(axes_from_normal(normalize_or(to_dvec3(bond->normal), across)), bond->second_moments);
     dvec2 second = principal_moments(&axes, bond);
-    *shape = (face){.u = to_vec3(axes.u),
-                    .v = to_vec3(axes.v),
-                    .normal = to_vec3(axes.normal),
-                    .area = clamp_to_float(bond->area),
-                    .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
-                    .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
-                    .strength = weaker_strength(a.material, b.material),
-                    .strengthening = 1};
+    *shape = (bond_face){.u = to_vec3(axes.u),
+                         .v = to_vec3(axes.v),
+                         .normal = to_vec3(axes.normal),
+                         .area = clamp_to_float(bond->area),
+                         .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
+                         .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
+                         .strength = weaker_strength(a.material, b.material),
+                         .strengthening = 1};
     set_face_corners(bond, &axes, second, shape);
 
     dvec2 near = side_compliance(bond, axes.normal, a), far = side_compliance(bond, axes.normal, b);
@@ -96,7 +96,7 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
         &axes, (dvec3){stretch * second.y, stretch * second.x, shear * (second.x + second.y)});
 }
 
-void su_describe_face(const face *shape, sunder_bond *bond)
+void su_describe_face(const bond_face *shape, sunder_bond *bond)
 {
     plane_axes axes = {to_dvec3(shape->u), to_dvec3(shape->v), to_dvec3(shape->normal)};
     bond->area = shape->area;
@@ -109,7 +109,7 @@ void su_describe_face(const face *shape, sunder_bond *bond)
             to_vec3(from_plane_coords(&axes, (dvec2){shape->corners[i][0], shape->corners[i][1]}));
 }
 
-stresses su_face_stresses(const face *shape, const bond_force *load)
+stresses su_face_stresses(const bond_face *shape, const bond_force *load)
 {
     dvec3 u = to_dvec3(shape->u), v = to_dvec3(shape->v), normal = to_dvec3(shape->normal);
     dvec3 traction = scale(to_dvec3(load->force), 1.0 / shape->area), moment = to_dvec3(load->moment);

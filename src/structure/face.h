@@ -26,14 +26,14 @@ typedef struct stresses {
 } stresses;
 
 // The shape and strength of a bond, in its principal axes `u` and `v`.
-typedef struct face {
+typedef struct bond_face {
     sunder_vec3 u, v, normal;
     float area, uu, vv; // The integrals of 1, uu and vv.
     uint32_t corner_count;
     float corners[SUNDER_MAX_OUTLINE_POINTS][2];
     stresses strength; // Of the material.
     float strengthening;
-} face;
+} bond_face;
 
 // One side of a bond: the material between a chunk's centre and the face. The ground has no material.
 typedef struct bond_side {
@@ -42,16 +42,16 @@ typedef struct bond_side {
 } bond_side;
 
 // Computes the face and the stiffness of a bond between two sides.
-void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring);
+void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, bond_face *shape, stiffness *spring);
 
 // Fills in a bond's area, normal, second moments and outline from a face.
-void su_describe_face(const face *shape, sunder_bond *bond);
+void su_describe_face(const bond_face *shape, sunder_bond *bond);
 
 // The highest tension, compression and shear on a face, in pascals.
-stresses su_face_stresses(const face *shape, const bond_force *load);
+stresses su_face_stresses(const bond_face *shape, const bond_force *load);
 
 // The highest ratio of a stress to the material's strength.
-static inline double face_usage(const face *shape, stresses peak)
+static inline double face_usage(const bond_face *shape, stresses peak)
 {
     return maximum(maximum((double)peak.tension / shape->strength.tension,
                            (double)peak.compression / shape->strength.compression),

@@ -55,7 +55,7 @@ static bond_side bond_side_of(const sunder_bond_graph *graph, uint32_t chunk)
 
 void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bond)
 {
-    face *shape = &graph->faces[index];
+    bond_face *shape = &graph->faces[index];
     stiffness spring;
     su_make_face(bond, bond_side_of(graph, bond->a), bond_side_of(graph, bond->b), shape, &spring);
     double capacity = bond->area * minimum(shape->strength.tension, shape->strength.shear);

@@ -42,7 +42,7 @@ struct sunder_bond_graph {
     sunder_bond_graph_info info;
     graph_chunk *chunks;
     graph_bond *bonds;
-    face *faces;
+    bond_face *faces;
     sunder_material *materials;
     // Each chunk's range of `neighbours`. It lists every bond that the chunk has ever had, by rising index.
     uint32_t *first_neighbour, *end_neighbour;

@@ -12,7 +12,7 @@ static float max_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
     return (float)most;
 }
 
-static void write_bonds(sunder_structure *structure, const graft *patch, const sunder_split *split)
+static void write_bonds(sunder_structure *structure, const graph_patch *patch, const sunder_split *split)
 {
     sunder_bond_graph *graph = &structure->grown->graph;
     float between_siblings = max_strengthening(graph, split->chunk);
@@ -25,7 +25,7 @@ static void write_bonds(sunder_structure *structure, const graft *patch, const s
     }
 }
 
-sunder_result su_index_graph_patch(sunder_structure *structure, graft *patch)
+sunder_result su_index_graph_patch(sunder_structure *structure, graph_patch *patch)
 {
     const sunder_bond_graph *graph = structure->graph;
     box_tree longer = graph->tree;
@@ -66,7 +66,7 @@ static void add_neighbours(growable_graph *grown, const key_value *ends, uint32_
     graph->end_neighbour[chunk] = grown->neighbours_used;
 }
 
-void su_append_graph_patch(sunder_structure *structure, const graft *patch)
+void su_append_graph_patch(sunder_structure *structure, const graph_patch *patch)
 {
     growable_graph *grown = structure->grown;
     sunder_bond_graph *graph = &grown->graph;
@@ -86,7 +86,7 @@ void su_append_graph_patch(sunder_structure *structure, const graft *patch)
         add_neighbours(grown, patch->ends.items + first, end - first);
     }
     for (uint32_t i = 0; i < patch->splits.count; i++) {
-        su_retain_breakable(patch->splits.items[i].kept);
+        su_retain_breakable(patch->splits.items[i].shared_pieces);
         grown->splits.items[grown->splits.count++] = patch->splits.items[i];
     }
     graph->info.chunk_count = patch->chunk_count;
@@ -94,7 +94,7 @@ void su_append_graph_patch(sunder_structure *structure, const graft *patch)
     graph->tree.count = patch->node_count;
 }
 
-static const sunder_split *find_split(const graft *patch, uint32_t chunk)
+static const sunder_split *find_split(const graph_patch *patch, uint32_t chunk)
 {
     for (uint32_t i = 0; i < patch->splits.count; i++)
         if (patch->splits.items[i].info.chunk == chunk)
@@ -103,7 +103,7 @@ static const sunder_split *find_split(const graft *patch, uint32_t chunk)
 }
 
 // A pending break of a split chunk's pin, or of a divided bond, becomes one for each of its parts.
-static sunder_result inherit_break(const sunder_bond_graph *graph, graft *patch, pending_break pending)
+static sunder_result inherit_break(const sunder_bond_graph *graph, graph_patch *patch, pending_break pending)
 {
     if (pending.bond == NONE) {
         const sunder_split *split = find_split(patch, pending.chunk);
@@ -120,10 +120,10 @@ static sunder_result inherit_break(const sunder_bond_graph *graph, graft *patch,
     return SUNDER_OK;
 }
 
-sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch)
+sunder_result su_prepare_graph_patch(sunder_structure *structure, graph_patch *patch)
 {
-    for (uint32_t i = 0; i < structure->orders.count; i++)
-        TRY(inherit_break(structure->graph, patch, structure->orders.items[i]));
+    for (uint32_t i = 0; i < structure->breaks.count; i++)
+        TRY(inherit_break(structure->graph, patch, structure->breaks.items[i]));
     if (!patch->splits.count)
         return SUNDER_OK;
     TRY(su_reserve_graph(structure, patch->chunks.count, patch->bonds.count, 0));
@@ -142,16 +142,16 @@ sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch)
     return su_reserve_dirty(structure, patch->splits.count + 1);
 }
 
-sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graft *patch)
+sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graph_patch *patch)
 {
-    return RESERVE(&structure->memory, &structure->orders, patch->severed.count + patch->breaks.count);
+    return RESERVE(&structure->memory, &structure->breaks, patch->severed.count + patch->breaks.count);
 }
 
 // Retires a split chunk and its bonds. Its children take its flags, its loads and its place in its island.
 static void replace_parent_by_children(sunder_structure *structure, const sunder_split *split)
 {
     FOR_NEIGHBOURS (next, structure->graph, split->chunk)
-        if (joins(structure->health[next->bond]))
+        if (connects(structure->health[next->bond]))
             structure->health[next->bond] = HEALTH_DIVIDED;
     memset(structure->flags + split->first_chunk, structure->flags[split->chunk] & ~CHUNK_SOLVED,
            split->chunk_count);
@@ -161,21 +161,21 @@ static void replace_parent_by_children(sunder_structure *structure, const sunder
     su_mark_dirty(structure, (dirty_chunk){split->first_chunk, MAX_BLAME, split->tag});
 }
 
-void su_commit_graft(sunder_structure *structure, const graft *patch)
+void su_commit_graph_patch(sunder_structure *structure, const graph_patch *patch)
 {
     if (patch->splits.count) {
         su_abandon_solve(structure);
         su_append_graph_patch(structure, patch);
         for (uint32_t i = 0; i < patch->splits.count; i++)
             replace_parent_by_children(structure, &patch->splits.items[i].info);
-        DROP_WHERE(structure->orders, i,
-                   structure->orders.items[i].bond != NONE &&
-                       structure->health[structure->orders.items[i].bond] == HEALTH_DIVIDED);
+        DROP_WHERE(structure->breaks, i,
+                   structure->breaks.items[i].bond != NONE &&
+                       structure->health[structure->breaks.items[i].bond] == HEALTH_DIVIDED);
         for (uint32_t i = 0; i < patch->breaks.count; i++)
-            structure->orders.items[structure->orders.count++] = patch->breaks.items[i];
+            structure->breaks.items[structure->breaks.count++] = patch->breaks.items[i];
     }
     for (uint32_t i = 0; i < patch->severed.count; i++)
         if (can_break(structure, patch->severed.items[i]))
-            order_break(structure, patch->severed.items[i], (reason){patch->tag, SUNDER_CAUSE_DAMAGE});
+            queue_break(structure, patch->severed.items[i], (break_reason){patch->tag, SUNDER_CAUSE_DAMAGE});
     refresh_structure_info(structure);
 }

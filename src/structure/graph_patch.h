@@ -15,7 +15,7 @@ typedef struct patch_bond {
 typedef ARRAY(patch_bond) patch_bond_array;
 
 // The records to append. They already have the indices that they will have in the structure.
-typedef struct graft {
+typedef struct graph_patch {
     arena *scratch;
     uint64_t tag;
     split_array splits;
@@ -27,20 +27,20 @@ typedef struct graft {
     uint32_t chunk_count, bond_count, node_count; // Of the structure, once it is patched.
     key_value_array ends;                         // The new bonds, sorted by the chunk at each end.
     ARRAY(pending_break) breaks;                  // They replace the pending breaks of what is split.
-} graft;
+} graph_patch;
 
 // Writes the patch's records past the ends of the graph's arrays, and reserves memory for the commit.
-sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch);
+sunder_result su_prepare_graph_patch(sunder_structure *structure, graph_patch *patch);
 
 // The last step before the commit. Until it is called, `severed` may grow.
-sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graft *patch);
+sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graph_patch *patch);
 // Makes the prepared records part of the structure, retires the split chunks, and queues the severed bonds.
-void su_commit_graft(sunder_structure *structure, const graft *patch);
+void su_commit_graph_patch(sunder_structure *structure, const graph_patch *patch);
 
 // The part of preparing that indexes records which are already in the graph's arrays.
-sunder_result su_index_graph_patch(sunder_structure *structure, graft *patch);
+sunder_result su_index_graph_patch(sunder_structure *structure, graph_patch *patch);
 // The part of committing that extends the graph's counts, adjacency lists and list of splits.
-void su_append_graph_patch(sunder_structure *structure, const graft *patch);
+void su_append_graph_patch(sunder_structure *structure, const graph_patch *patch);
 
 // Writes a snapshot's splits with their chunks and bonds, or reads them into a new structure.
 void su_code_splits(codec *stream, sunder_structure *structure);

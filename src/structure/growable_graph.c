@@ -84,7 +84,7 @@ sunder_result su_reserve_graph(sunder_structure *structure, size_t chunks, size_
         structure->graph = &structure->grown->graph;
     }
     growable_graph *grown = structure->grown;
-    TRY(ensure_capacity(structure, grow_chunk_arrays, &grown->chunk_room, info.chunk_count + chunks));
+    TRY(ensure_capacity(structure, grow_chunk_arrays, &grown->reserved_chunks, info.chunk_count + chunks));
     TRY(ensure_capacity(structure, grow_bond_arrays, &grown->reserved_bonds, info.bond_count + bonds));
     return ensure_capacity(structure, grow_neighbour_array, &grown->reserved_neighbours,
                            grown->neighbours_used + neighbours);
@@ -131,10 +131,10 @@ void su_release_breakable(shared_breakable *shared)
     su_release(&shared->memory);
 }
 
-void su_forget_pieces(split_record *record)
+void su_release_pieces(split_record *record)
 {
-    su_release_breakable(record->kept);
-    record->kept = NULL;
+    su_release_breakable(record->shared_pieces);
+    record->shared_pieces = NULL;
     record->info.pieces = NULL;
 }
 
@@ -146,13 +146,13 @@ void su_trim_splits(sunder_structure *structure)
         while (gone < record->info.chunk_count && !island_of(structure, record->info.first_chunk + gone))
             gone++;
         if (gone == record->info.chunk_count)
-            su_forget_pieces(record);
+            su_release_pieces(record);
     }
 }
 
 void su_emit_split_events(sunder_structure *structure)
 {
-    for (growable_graph *grown = structure->grown; unannounced_splits(structure); grown->reported_count++) {
+    for (growable_graph *grown = structure->grown; unreported_splits(structure); grown->reported_count++) {
         const sunder_split *split = &grown->splits.items[grown->reported_count].info;
         const graph_chunk *parent = &structure->graph->chunks[split->chunk];
         structure->events.items[structure->events.count++] =

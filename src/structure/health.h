@@ -14,30 +14,30 @@
 #define HEALTH_DIVIDED 0xffffffffu
 #define MAX_SOLVE_NUMBER (HEALTH_DIVIDED - HEALTH_BROKEN - 1)
 
-static inline bool joins(uint32_t health)
+static inline bool connects(uint32_t health)
 {
     return health < HEALTH_BROKEN;
 }
 
-static inline bool is_whole(uint32_t health)
+static inline bool has_health(uint32_t health)
 {
-    return health != NO_HEALTH && joins(health);
+    return health != NO_HEALTH && connects(health);
 }
 
 static inline bool is_broken(uint32_t health)
 {
-    return !joins(health) && health != HEALTH_DIVIDED;
+    return !connects(health) && health != HEALTH_DIVIDED;
 }
 
 // Whether a bond connected its chunks when a solve began. A solve takes many updates, and sees that state.
 static inline bool connects_in_solve(uint32_t health, uint32_t solve_number)
 {
-    return joins(health) || health == (HEALTH_BROKEN | solve_number);
+    return connects(health) || health == (HEALTH_BROKEN | solve_number);
 }
 
-static inline double health_share(uint32_t health)
+static inline double health_fraction(uint32_t health)
 {
-    return joins(health) ? (double)health / FULL_HEALTH : 0;
+    return connects(health) ? (double)health / FULL_HEALTH : 0;
 }
 
 #endif

@@ -7,7 +7,7 @@
 static void strengthen_if_overloaded(sunder_bond_graph *graph, uint32_t bond, double safety_factor)
 {
     sunder_bond_graph_info *info = &graph->info;
-    face *shape = &graph->faces[bond];
+    bond_face *shape = &graph->faces[bond];
     double usage = face_usage(shape, su_face_stresses(shape, &graph->intact_forces[bond]));
     if (usage * safety_factor > 1) {
         strengthen_bond(graph, bond, clamp_to_float(usage * safety_factor));

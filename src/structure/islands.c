@@ -8,7 +8,7 @@ typedef struct island_search {
     bool grounded;
 } island_search;
 
-uint32_t su_fresh_marks(sunder_structure *structure)
+uint32_t su_new_visit_mark(sunder_structure *structure)
 {
     if (structure->last_mark >= UINT32_MAX - 2) {
         for (uint32_t i = 0; i < structure->graph->info.chunk_count; i++)
@@ -133,7 +133,7 @@ static bool expand_search(sunder_structure *structure, island_search *side, uint
         return false;
     side->grounded |= (structure->flags[side->head] & CHUNK_PINNED) != 0;
     FOR_NEIGHBOURS (next, structure->graph, side->head) {
-        if (!joins(structure->health[next->bond]))
+        if (!connects(structure->health[next->bond]))
             continue;
         live_chunk *reached = next->chunk == SUNDER_GROUND ? NULL : &structure->chunks[next->chunk];
         side->grounded |= !reached;
@@ -151,7 +151,7 @@ static bool expand_search(sunder_structure *structure, island_search *side, uint
 }
 
 // Makes a new island of the chunks that a search has visited.
-static void detach_island(sunder_structure *structure, uint32_t first, reason why)
+static void detach_island(sunder_structure *structure, uint32_t first, break_reason why)
 {
     uint32_t parent_slot = structure->chunks[first].island;
     island *parent = &structure->islands.items[parent_slot];
@@ -179,9 +179,9 @@ static void detach_island(sunder_structure *structure, uint32_t first, reason wh
 }
 
 // Searches from both ends of a broken bond, until the searches meet, both reach the ground, or one runs out.
-static void detach_if_disconnected(sunder_structure *structure, uint32_t a, uint32_t b, reason why)
+static void detach_if_disconnected(sunder_structure *structure, uint32_t a, uint32_t b, break_reason why)
 {
-    uint32_t mark = su_fresh_marks(structure);
+    uint32_t mark = su_new_visit_mark(structure);
     island_search sides[2] = {begin_search(structure, a, mark), begin_search(structure, b, mark + 1)};
     for (int turn = 0; !sides[0].grounded || !sides[1].grounded; turn ^= 1) {
         island_search *side = &sides[turn];
@@ -200,7 +200,7 @@ sunder_result su_reserve_breaks(sunder_structure *structure, size_t count)
     TRY(RESERVE(&structure->memory, &structure->islands, islands + 1));
     TRY(RESERVE(&structure->memory, &structure->new_islands, islands + 1));
     TRY(RESERVE(&structure->memory, &structure->events,
-                count + islands + structure->new_islands.count + unannounced_splits(structure) + 1));
+                count + islands + structure->new_islands.count + unreported_splits(structure) + 1));
     return su_reserve_dirty(structure, 2 * count);
 }
 

@@ -4,7 +4,7 @@
 sunder_result su_create_stress(sunder_structure *structure)
 {
     TRY(ALLOCATE_ZERO(&structure->memory, structure->stress, 1));
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     state->gravity = structure->graph->gravity;
     state->solve_number = 1;
     TRY(ALLOCATE(&structure->memory, state->chunks, structure->graph->info.chunk_count));
@@ -15,7 +15,7 @@ sunder_result su_create_stress(sunder_structure *structure)
 
 sunder_result su_reserve_dirty(sunder_structure *structure, size_t count)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (!state)
         return SUNDER_OK;
     if (state->next_dirty > state->dirty.count / 2) {
@@ -29,7 +29,7 @@ sunder_result su_reserve_dirty(sunder_structure *structure, size_t count)
 
 void su_mark_dirty(sunder_structure *structure, dirty_chunk entry)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     const island *body = island_of(structure, entry.chunk);
     if (!state || !body || (!body->stressed && !state->loads.count && state->job.stage == STAGE_IDLE))
         return;
@@ -55,7 +55,7 @@ static chunk_load load_on(const sunder_structure *structure, uint32_t chunk)
 
 void su_remove_load(sunder_structure *structure, uint32_t chunk)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (!state || state->chunks[chunk].load == NONE)
         return;
     chunk_load last = state->loads.items[--state->loads.count];
@@ -67,7 +67,7 @@ void su_remove_load(sunder_structure *structure, uint32_t chunk)
 // Sets a chunk's entry in `loads`, or removes it if it is empty. There must be room for a new entry.
 static void store_load(sunder_structure *structure, chunk_load load)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     uint32_t *index = &state->chunks[load.chunk].load;
     if (!load.pinned && same_point(load.force, splat(0))) {
         su_remove_load(structure, load.chunk);
@@ -117,7 +117,7 @@ static void move_load_to_child(const sunder_structure *structure, const sunder_s
 
 void su_pass_loads_to_children(sunder_structure *structure, const sunder_split *split)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (!state)
         return;
     chunk_load load = load_on(structure, split->chunk);
@@ -150,15 +150,15 @@ static sunder_result pin_chunk(sunder_structure *structure, uint32_t chunk, uint
 // Queues the removal of a chunk's pin and of its baked anchors.
 static sunder_result release_anchors(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
-    reason why = {tag, SUNDER_CAUSE_RELEASE};
-    TRY(RESERVE(&structure->memory, &structure->orders, neighbour_count(structure->graph, chunk) + 1));
+    break_reason why = {tag, SUNDER_CAUSE_RELEASE};
+    TRY(RESERVE(&structure->memory, &structure->breaks, neighbour_count(structure->graph, chunk) + 1));
     if ((structure->flags[chunk] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_PINNED) {
         structure->flags[chunk] |= CHUNK_RELEASED;
-        structure->orders.items[structure->orders.count++] = (pending_break){NONE, chunk, why};
+        structure->breaks.items[structure->breaks.count++] = (pending_break){NONE, chunk, why};
     }
     FOR_NEIGHBOURS (next, structure->graph, chunk)
-        if (next->chunk == SUNDER_GROUND && is_whole(structure->health[next->bond]))
-            order_break(structure, next->bond, why);
+        if (next->chunk == SUNDER_GROUND && has_health(structure->health[next->bond]))
+            queue_break(structure, next->bond, why);
     refresh_structure_info(structure);
     return SUNDER_OK;
 }

@@ -124,7 +124,7 @@ static void code_job(codec *stream, sunder_structure *structure, uint64_t *work)
 
 static void code_stress(codec *stream, sunder_structure *structure, uint64_t *work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     const sunder_bond_graph *graph = structure->graph;
     CODE(stream, state->tolerance);
     CODE_FINITE(stream, state->gravity);
@@ -135,7 +135,7 @@ static void code_stress(codec *stream, sunder_structure *structure, uint64_t *wo
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
         CODE(stream, state->chunks[i].dirty_since);
     for (uint32_t i = 0; i < graph->info.bond_count; i++) {
-        if (!(structure->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !is_whole(structure->health[i]))
+        if (!(structure->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !has_health(structure->health[i]))
             continue;
         CODE_FLOATS(stream, state->forces[i]);
         su_expect(stream,
@@ -176,12 +176,12 @@ static void code_state(codec *stream, sunder_structure *structure, uint64_t *wor
     if (stream->version > 1)
         su_code_small(stream, stream->source ? &structure->info.broken_count : &freed,
                       MAX_GRAPH_COUNT * (uint64_t)2);
-    CODE_ARRAY(stream, structure->orders, BREAK_BYTES);
-    for (uint32_t i = 0; i < structure->orders.count; i++) {
-        CODE(stream, structure->orders.items[i].bond);
-        CODE(stream, structure->orders.items[i].chunk);
-        CODE(stream, structure->orders.items[i].why.tag);
-        code_index(stream, &structure->orders.items[i].why.cause, SUNDER_CAUSE_RELEASE + 1);
+    CODE_ARRAY(stream, structure->breaks, BREAK_BYTES);
+    for (uint32_t i = 0; i < structure->breaks.count; i++) {
+        CODE(stream, structure->breaks.items[i].bond);
+        CODE(stream, structure->breaks.items[i].chunk);
+        CODE(stream, structure->breaks.items[i].why.tag);
+        code_index(stream, &structure->breaks.items[i].why.cause, SUNDER_CAUSE_RELEASE + 1);
     }
     if (structure->stress)
         code_stress(stream, structure, work);
@@ -191,7 +191,7 @@ static void write_snapshot(codec *stream, void *object)
 {
     sunder_structure *structure = object;
     const sunder_bond_graph_info *info = &shared_graph(structure)->info;
-    const stress *state = structure->stress;
+    const stress_state *state = structure->stress;
     bool solving = state && state->job.stage == STAGE_SOLVING && state->job.begun;
     code_header(stream, &(snapshot_header){info->hash, info->chunk_count, info->bond_count, state != NULL});
     su_code_splits(stream, structure);
@@ -232,7 +232,7 @@ static bool check_saved_bonds(sunder_structure *structure)
         const graph_bond *bond = &structure->graph->bonds[i];
         const island *body = island_of(structure, bond->a);
         structure->info.broken_count += is_broken(structure->health[i]);
-        if (joins(structure->health[i]) &&
+        if (connects(structure->health[i]) &&
             (structure->health[i] > FULL_HEALTH ||
              (bond->b == SUNDER_GROUND ? body && !body->anchored : body != island_of(structure, bond->b))))
             return false;
@@ -248,8 +248,8 @@ static bool check_saved_bonds(sunder_structure *structure)
 // Each pending break must name a bond with no health left, or a chunk.
 static bool check_pending_breaks(const sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < structure->orders.count; i++) {
-        const pending_break *order = &structure->orders.items[i];
+    for (uint32_t i = 0; i < structure->breaks.count; i++) {
+        const pending_break *order = &structure->breaks.items[i];
         if (order->bond == NONE ? order->chunk >= structure->graph->info.chunk_count
                                 : order->bond >= structure->graph->info.bond_count ||
                                       structure->health[order->bond] != NO_HEALTH)
@@ -258,7 +258,7 @@ static bool check_pending_breaks(const sunder_structure *structure)
     return true;
 }
 
-static bool link_loads(stress *state)
+static bool link_loads(stress_state *state)
 {
     for (uint32_t i = 0; state && i < state->loads.count; i++) {
         uint32_t *index = &state->chunks[state->loads.items[i].chunk].load;
@@ -272,7 +272,7 @@ static bool link_loads(stress *state)
 // Runs the solve that was under way again, up to the same `work`.
 static sunder_result resume_job(sunder_structure *structure, uint64_t work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (!state || (state->job.stage != STAGE_SOLVING && state->job.stage != STAGE_MEASURING))
         return SUNDER_OK;
     TRY(su_begin_stress_job(structure));

@@ -28,7 +28,7 @@ static void code_added_chunk(codec *stream, graph_chunk *chunk)
               is_in_range(chunk->centre) && is_positive(chunk->mass) && tensor_is_finite(chunk->second));
 }
 
-static void code_face(codec *stream, face *shape)
+static void code_face(codec *stream, bond_face *shape)
 {
     CODE_NUMBERS(stream, shape->u);
     CODE_NUMBERS(stream, shape->v);
@@ -60,7 +60,7 @@ static void code_added_bond(codec *stream, sunder_bond_graph *graph, uint32_t in
 }
 
 // Reads or writes the list of splits, and counts the structure's chunks and bonds.
-static void code_split_list(codec *stream, const sunder_bond_graph *shared, graft *patch)
+static void code_split_list(codec *stream, const sunder_bond_graph *shared, graph_patch *patch)
 {
     uint64_t chunks = 0, bonds = 0;
     CODE_ARRAY(stream, patch->splits, SPLIT_BYTES);
@@ -85,7 +85,7 @@ static void code_split_list(codec *stream, const sunder_bond_graph *shared, graf
     patch->bond_count = (uint32_t)(shared->info.bond_count + bonds);
 }
 
-static void code_split_records(codec *stream, growable_graph *grown, const graft *patch)
+static void code_split_records(codec *stream, growable_graph *grown, const graph_patch *patch)
 {
     graph_chunk *chunks = grown->graph.chunks;
     CODE(stream, grown->reported_count);
@@ -102,7 +102,7 @@ static void code_split_records(codec *stream, growable_graph *grown, const graft
         code_added_bond(stream, &grown->graph, bond, patch->chunk_count);
 }
 
-static sunder_result read_splits(codec *stream, sunder_structure *structure, graft *patch)
+static sunder_result read_splits(codec *stream, sunder_structure *structure, graph_patch *patch)
 {
     code_split_list(stream, structure->graph, patch);
     if (stream->result != SUNDER_OK || !patch->splits.count)
@@ -119,7 +119,7 @@ static sunder_result read_splits(codec *stream, sunder_structure *structure, gra
 void su_code_splits(codec *stream, sunder_structure *structure)
 {
     arena scratch = arena_like(&structure->memory), *structure_memory = stream->memory;
-    graft patch = {.scratch = &scratch};
+    graph_patch patch = {.scratch = &scratch};
     if (stream->source) {
         stream->memory = &scratch;
         stream->result = release_after(&scratch, read_splits(stream, structure, &patch));

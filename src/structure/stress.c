@@ -29,7 +29,7 @@ const bond_force *su_resting_force(const sunder_structure *structure, uint32_t b
 {
     uint32_t chunk = structure->graph->bonds[bond].a;
     const island *body = island_of(structure, chunk);
-    if (!structure->stress || !body || !body->stressed || !is_whole(structure->health[bond]))
+    if (!structure->stress || !body || !body->stressed || !has_health(structure->health[bond]))
         return NULL;
     return structure->flags[chunk] & CHUNK_SOLVED ? &structure->stress->forces[bond]
                                                   : &structure->graph->intact_forces[bond];
@@ -37,14 +37,14 @@ const bond_force *su_resting_force(const sunder_structure *structure, uint32_t b
 
 double su_bond_usage(const sunder_structure *structure, uint32_t bond, const bond_force *force)
 {
-    const face *shape = &structure->graph->faces[bond];
+    const bond_face *shape = &structure->graph->faces[bond];
     return face_usage(shape, su_face_stresses(shape, force)) /
-           (shape->strengthening * structure->strength * health_share(structure->health[bond]));
+           (shape->strengthening * structure->strength * health_fraction(structure->health[bond]));
 }
 
 sunder_result su_begin_stress_job(sunder_structure *structure)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     const stress_job *job = &state->job;
     if (!state->solver)
         TRY(su_create_solver(&structure->memory, structure->graph, &state->solver));
@@ -59,7 +59,7 @@ sunder_result su_begin_stress_job(sunder_structure *structure)
 
 void su_abandon_solve(sunder_structure *structure)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     stress_job *job = state ? &state->job : NULL;
     if (!job || (job->stage != STAGE_SOLVING && job->stage != STAGE_MEASURING))
         return;
@@ -73,7 +73,7 @@ void su_abandon_solve(sunder_structure *structure)
 // Resets the job, and gives it the resting loads on a chunk's island.
 static sunder_result prepare_job(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     stress_job *job = &state->job;
     job->seeds.count = job->loads.count = job->impacts.count = job->overloads.count = job->cursor = 0;
     job->island = island_id_of(structure, chunk);
@@ -91,7 +91,7 @@ static sunder_result prepare_job(sunder_structure *structure, uint32_t chunk, ui
     return SUNDER_OK;
 }
 
-static void launch_job(stress *state)
+static void launch_job(stress_state *state)
 {
     state->solve_number = state->solve_number % MAX_SOLVE_NUMBER + 1;
     state->job.stage = STAGE_SOLVING;
@@ -102,7 +102,7 @@ static void launch_job(stress *state)
 // The tag for the next job: that of the heaviest, and then the latest, dirty chunk on the same island.
 static uint64_t tag_to_blame(const sunder_structure *structure, uint64_t *work)
 {
-    const stress *state = structure->stress;
+    const stress_state *state = structure->stress;
     const dirty_chunk *first = state->dirty.items + state->next_dirty, *blamed = first;
     uint32_t count = min_u32(state->dirty.count - state->next_dirty, MAX_BLAME_CANDIDATES);
     for (const dirty_chunk *next = first; next < first + count; next++)
@@ -116,7 +116,7 @@ static uint64_t tag_to_blame(const sunder_structure *structure, uint64_t *work)
 // Takes the next dirty chunk, and starts a solve of its island's resting state if one is needed.
 static sunder_result start_dirty_chunk_job(sunder_structure *structure, uint64_t *work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     dirty_chunk next = state->dirty.items[state->next_dirty];
     island *body = island_of(structure, next.chunk);
     *work += LIST_WORK;
@@ -136,7 +136,7 @@ static sunder_result start_dirty_chunk_job(sunder_structure *structure, uint64_t
 // Of the updates that queued impacts on the job's island, the one with the largest total force.
 static uint32_t hardest_update(const sunder_structure *structure)
 {
-    const stress *state = structure->stress;
+    const stress_state *state = structure->stress;
     uint32_t hardest = 0, update = 0;
     double max_force = -1, sum = 0;
     for (const queued_impact *next = state->impacts.items; next < END_OF(state->impacts); next++) {
@@ -154,7 +154,7 @@ static uint32_t hardest_update(const sunder_structure *structure)
 // updates are dropped and do only their local damage.
 static sunder_result start_impact_job(sunder_structure *structure, uint64_t *work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     stress_job *job = &state->job;
     uint32_t kept = 0, hardest = 0;
     job->impacts.count = 0;
@@ -189,7 +189,7 @@ static sunder_result start_impact_job(sunder_structure *structure, uint64_t *wor
 static sunder_result advance_stress_solve(sunder_context *context, sunder_structure *structure,
                                           uint64_t *work, uint64_t budget)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (!state->job.begun)
         TRY(su_begin_stress_job(structure));
     const stress_solution *solution = su_get_solution(state->solver);
@@ -257,7 +257,7 @@ static void end_measuring(sunder_structure *structure, bool converged)
 // Checks the next slice of the solution's bonds for overload, and then marks its chunks as solved.
 static sunder_result measure_stress_slice(sunder_structure *structure, uint64_t *work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     stress_job *job = &state->job;
     const stress_solution *solution = su_get_solution(state->solver);
     uint32_t end = solution->bond_count + (job->impacts.count ? 0 : solution->chunk_count);
@@ -281,7 +281,7 @@ static sunder_result measure_stress_slice(sunder_structure *structure, uint64_t 
 }
 
 // Ends the job. Its impacts are queued again unless they freed an island.
-static void end_breaking(stress *state)
+static void end_breaking(stress_state *state)
 {
     stress_job *job = &state->job;
     for (uint32_t i = 0; !job->freed_island && i < job->impacts.count; i++) {
@@ -296,7 +296,7 @@ static void end_breaking(stress *state)
 // no longer bears that load, and is spared.
 static sunder_result break_worst_bond(sunder_structure *structure, uint64_t *work)
 {
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     stress_job *job = &state->job;
     TRY(su_reserve_breaks(structure, 1));
     TRY(RESERVE(&structure->memory, &state->impacts, job->impacts.count));
@@ -307,7 +307,7 @@ static sunder_result break_worst_bond(sunder_structure *structure, uint64_t *wor
         (job->impacts.count || island_id_of(structure, chunk) == job->island)) {
         uint32_t *health = &structure->health[worst.bond];
         double fraction = worst.usage >= job->threshold ? 1 : MAX_WEAKENING * minimum(worst.usage - 1, 1);
-        if (reduce_health(health, fraction * health_share(*health))) {
+        if (reduce_health(health, fraction * health_fraction(*health))) {
             su_apply_break(structure, &(pending_break){worst.bond, NONE, {job->tag, SUNDER_CAUSE_STRESS}});
             job->freed_island |= structure->new_islands.count > new_islands;
             *work += BREAK_WORK;
@@ -326,7 +326,7 @@ static sunder_result break_worst_bond(sunder_structure *structure, uint64_t *wor
 static sunder_result step_stress_job(sunder_context *context, sunder_structure *structure, uint64_t *work,
                                      uint64_t budget)
 {
-    const stress *state = structure->stress;
+    const stress_state *state = structure->stress;
     switch (state->job.stage) {
     case STAGE_SOLVING:
         return advance_stress_solve(context, structure, work, budget);

@@ -62,7 +62,7 @@ typedef struct stress_job {
     double threshold;          // The usage from which a bond breaks outright.
 } stress_job;
 
-typedef struct stress {
+typedef struct stress_state {
     double tolerance;
     dvec3 gravity;
     stress_chunk *chunks;
@@ -77,7 +77,7 @@ typedef struct stress {
     // These are made when first needed.
     bond_force *forces;
     stress_solver *solver;
-} stress;
+} stress_state;
 
 // loads.c
 
@@ -109,7 +109,7 @@ sunder_result su_begin_stress_job(sunder_structure *structure);
 void su_abandon_solve(sunder_structure *structure);
 
 // Cancels all queued solves and breaks. For a replay client, which is told what breaks.
-void su_forget_pending(sunder_structure *structure);
+void su_cancel_pending_breaks(sunder_structure *structure);
 
 // Solves and breaks bonds until `budget` is spent or all is at rest. Returns the work, in the solver's units.
 uint64_t su_run_stress(sunder_context *context, sunder_structure *structure, uint64_t budget);
@@ -119,12 +119,12 @@ static inline bool is_valid_tolerance(double tolerance)
     return tolerance >= 1e-10 && tolerance <= 0.1;
 }
 
-static inline bool is_measuring_rest(const stress *state)
+static inline bool is_measuring_rest(const stress_state *state)
 {
     return state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
 }
 
-static inline bool stress_is_at_rest(const stress *state)
+static inline bool stress_is_at_rest(const stress_state *state)
 {
     return !state || (state->job.stage == STAGE_IDLE && state->next_dirty == state->dirty.count &&
                       !state->impacts.count);
@@ -136,7 +136,7 @@ static inline void refresh_structure_info(sunder_structure *structure)
     structure->info.events = structure->events.items;
     structure->info.event_count = structure->events.count;
     structure->info.at_rest =
-        !structure->orders.count && !unannounced_splits(structure) && stress_is_at_rest(structure->stress);
+        !structure->breaks.count && !unreported_splits(structure) && stress_is_at_rest(structure->stress);
 }
 
 #endif

@@ -77,17 +77,17 @@ void sunder_structure_destroy(sunder_structure *structure)
     if (structure->stress)
         su_destroy_solver(structure->stress->solver);
     for (uint32_t i = 0; i < split_count(structure); i++)
-        su_forget_pieces(&structure->grown->splits.items[i]);
+        su_release_pieces(&structure->grown->splits.items[i]);
     su_release(&structure->memory);
 }
 
-void su_forget_pending(sunder_structure *structure)
+void su_cancel_pending_breaks(sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < structure->orders.count; i++)
-        if (structure->orders.items[i].bond != NONE)
-            structure->health[structure->orders.items[i].bond] = NO_HEALTH + 1;
-    structure->orders.count = 0;
-    stress *state = structure->stress;
+    for (uint32_t i = 0; i < structure->breaks.count; i++)
+        if (structure->breaks.items[i].bond != NONE)
+            structure->health[structure->breaks.items[i].bond] = NO_HEALTH + 1;
+    structure->breaks.count = 0;
+    stress_state *state = structure->stress;
     if (state) {
         for (uint32_t i = state->next_dirty; i < state->dirty.count; i++)
             state->chunks[state->dirty.items[i].chunk].dirty_since = 0;
@@ -114,16 +114,16 @@ sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_s
 sunder_result sunder_structure_update(sunder_context *context, sunder_structure *structure, uint32_t budget)
 {
     REQUIRE(context, structure, "the structure is NULL");
-    if (structure->orders.count || unannounced_splits(structure)) {
-        sunder_result reserved = su_reserve_breaks(structure, structure->orders.count);
+    if (structure->breaks.count || unreported_splits(structure)) {
+        sunder_result reserved = su_reserve_breaks(structure, structure->breaks.count);
         refresh_structure_info(structure);
         TRY(end_call(context, reserved));
     }
     structure->events.count = 0;
     su_emit_split_events(structure);
-    for (uint32_t i = 0; i < structure->orders.count; i++)
-        su_apply_break(structure, &structure->orders.items[i]);
-    structure->orders.count = 0;
+    for (uint32_t i = 0; i < structure->breaks.count; i++)
+        su_apply_break(structure, &structure->breaks.items[i]);
+    structure->breaks.count = 0;
 
     uint64_t work = 0;
     if (!stress_is_at_rest(structure->stress))
@@ -154,10 +154,10 @@ void sunder_structure_trim(sunder_structure *structure)
     FREE_ARRAY(memory, &structure->new_islands);
     FREE_ARRAY(memory, &structure->hits);
     SHRINK(memory, &structure->islands);
-    if (!structure->orders.count)
-        FREE_ARRAY(memory, &structure->orders);
+    if (!structure->breaks.count)
+        FREE_ARRAY(memory, &structure->breaks);
     su_trim_splits(structure);
-    stress *state = structure->stress;
+    stress_state *state = structure->stress;
     if (state && stress_is_at_rest(state)) {
         su_destroy_solver(state->solver);
         state->solver = NULL;
@@ -179,7 +179,7 @@ bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,
                                  .b = record->b,
                                  .centroid = record->centroid,
                                  .area = record->area,
-                                 .health = health_share(structure->health[bond]),
+                                 .health = health_fraction(structure->health[bond]),
                                  .strengthening = graph->faces[bond].strengthening};
     const bond_force *force = su_resting_force(structure, bond);
     if (force) {

@@ -23,10 +23,10 @@ typedef struct live_chunk {
 } live_chunk;
 
 // Why a bond breaks: the tag and the sunder_cause for its event.
-typedef struct reason {
+typedef struct break_reason {
     uint64_t tag;
     uint32_t cause;
-} reason;
+} break_reason;
 
 // A connected set of chunks. An unused slot has no chunks, and `first` is then the next unused slot.
 typedef struct island {
@@ -43,7 +43,7 @@ typedef struct island {
 // A bond that the next update will break. If `bond` is NONE, a chunk that it will unpin.
 typedef struct pending_break {
     uint32_t bond, chunk;
-    reason why;
+    break_reason why;
 } pending_break;
 
 // An island that came off during this update, and whose event is still to be emitted.
@@ -51,7 +51,7 @@ typedef struct island_origin {
     uint32_t island;
     bool freed;
     sunder_island_id parent;
-    reason why;
+    break_reason why;
 } island_origin;
 
 // Damage to one bond.
@@ -70,7 +70,7 @@ typedef struct shared_breakable {
 
 typedef struct split_record {
     sunder_split info;
-    shared_breakable *kept; // Owns the pieces; NULL if they are borrowed or freed.
+    shared_breakable *shared_pieces; // Owns the pieces; NULL if they are borrowed or freed.
 } split_record;
 
 typedef ARRAY(split_record) split_array;
@@ -81,7 +81,7 @@ typedef struct growable_graph {
     // bonds are kept up to date.
     sunder_bond_graph graph;
     const sunder_bond_graph *shared;
-    uint32_t chunk_room, reserved_bonds, reserved_neighbours, neighbours_used;
+    uint32_t reserved_chunks, reserved_bonds, reserved_neighbours, neighbours_used;
     split_array splits;
     uint32_t reported_count; // How many splits have had their event.
     uint32_t compaction_count;
@@ -99,12 +99,12 @@ struct sunder_structure {
     ARRAY(island) islands;
     uint32_t free_slot, last_mark;
 
-    ARRAY(pending_break) orders;
+    ARRAY(pending_break) breaks;
     ARRAY(island_origin) new_islands;
     ARRAY(sunder_structure_event) events;
     ARRAY(bond_hit) hits;
-    struct stress *stress; // NULL without stress.
-    growable_graph *grown; // NULL until room is made for splits. `graph` then points into it.
+    struct stress_state *stress; // NULL without stress.
+    growable_graph *grown;       // NULL until room is made for splits. `graph` then points into it.
 };
 
 // The graph that the structure was created from.
@@ -128,7 +128,7 @@ static inline uint32_t compaction_count_of(const sunder_structure *structure)
     return structure->grown ? structure->grown->compaction_count : 0;
 }
 
-static inline uint32_t unannounced_splits(const sunder_structure *structure)
+static inline uint32_t unreported_splits(const sunder_structure *structure)
 {
     return structure->grown ? structure->grown->splits.count - structure->grown->reported_count : 0;
 }
@@ -166,14 +166,15 @@ static inline bool can_break(const sunder_structure *structure, uint32_t index)
 {
     const graph_bond *bond = &structure->graph->bonds[index];
     uint32_t both = structure->flags[bond->a] & (bond->b == SUNDER_GROUND ? 0xff : structure->flags[bond->b]);
-    return is_whole(structure->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(structure, bond->a);
+    return has_health(structure->health[index]) && !(both & CHUNK_UNBREAKABLE) &&
+           island_of(structure, bond->a);
 }
 
 // Queues a bond for the next update to break. It must have health, and `breaks` must have room.
-static inline void order_break(sunder_structure *structure, uint32_t bond, reason why)
+static inline void queue_break(sunder_structure *structure, uint32_t bond, break_reason why)
 {
     structure->health[bond] = NO_HEALTH;
-    structure->orders.items[structure->orders.count++] = (pending_break){bond, NONE, why};
+    structure->breaks.items[structure->breaks.count++] = (pending_break){bond, NONE, why};
 }
 
 // Takes a fraction of full health from a bond that can break. Returns whether none is left.
@@ -205,7 +206,7 @@ sunder_result su_return_structure(sunder_context *context, sunder_result result,
 // compaction.c
 
 // The number of bonds that sunder_structure_compact() would free.
-uint32_t su_spent_bond_count(const sunder_structure *structure);
+uint32_t su_dead_bond_count(const sunder_structure *structure);
 
 // damage.c
 
@@ -240,7 +241,7 @@ shared_breakable *su_retain_breakable(shared_breakable *shared);
 void su_release_breakable(shared_breakable *shared);
 
 // Drops a split's reference to its pieces.
-void su_forget_pieces(split_record *record);
+void su_release_pieces(split_record *record);
 
 // Releases the pieces of the splits that have no chunk left.
 void su_trim_splits(sunder_structure *structure);
@@ -264,7 +265,7 @@ sunder_result su_check_island(sunder_context *context, const sunder_structure *s
 bool su_is_in_place(const sunder_structure *structure, uint32_t slot);
 
 // Returns a visit mark that no chunk has. The next higher mark is unused too.
-uint32_t su_fresh_marks(sunder_structure *structure);
+uint32_t su_new_visit_mark(sunder_structure *structure);
 
 // Reserves memory for `count` calls of su_apply_break(), which then cannot fail.
 sunder_result su_reserve_breaks(sunder_structure *structure, size_t count);

@@ -13,7 +13,7 @@ sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world
             "the body is a chunk's, a hit box's or a limb's; only props and the game's own have settings");
     REQUIRE(context, !settings || PHYSICS(world, get_state, body, &(sunder_body_state){0}),
             "the physics has no body with the id %#llx", (unsigned long long)body);
-    world_character *character = su_look_up(world, ENTRY_CHARACTER, stored.settings.character);
+    world_character *character = su_look_up_id(world, ENTRY_CHARACTER, stored.settings.character);
     REQUIRE(context, character || !stored.settings.character, "the world has no character with the id %#llx",
             (unsigned long long)stored.settings.character);
     TRY(end_call(context, su_store_body_settings(world, &stored, !settings)));

@@ -15,7 +15,7 @@ static sunder_result build_prop(sunder_context *context, sunder_world *world, co
 {
     TRY(su_init_prop(context, world, desc, piece));
     piece->tag = desc->tag;
-    piece->pose = piece->before = (transform){desc->transform.position, desc->transform.rotation, 1};
+    piece->pose = piece->previous_pose = (transform){desc->transform.position, desc->transform.rotation, 1};
     piece->velocity.linear = desc->velocity;
     TRY(su_create_prop_body(context, world, piece));
     TRY(world->desc.snow && piece->state != PIECE_FIXED ? su_create_snow_contact(world, piece) : SUNDER_OK);
@@ -39,7 +39,7 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
         su_remove_piece(world, piece);
         return end_call(context, result);
     }
-    sunder_prop_id id = su_register(world, ENTRY_PROP, piece);
+    sunder_prop_id id = su_register_id(world, ENTRY_PROP, piece);
     if (prop)
         *prop = id;
     return SUNDER_OK;
@@ -47,9 +47,9 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
 
 sunder_body_id sunder_world_get_prop(const sunder_world *world, sunder_prop_id prop, sunder_transform *result)
 {
-    const world_piece *piece = su_look_up(world, ENTRY_PROP, prop);
+    const world_piece *piece = su_look_up_id(world, ENTRY_PROP, prop);
     if (piece && result) {
-        *result = su_shown_pose(world, piece);
+        *result = su_interpolated_pose(world, piece);
         result->scale = piece->scale;
     }
     return piece ? piece->body : 0;

@@ -96,7 +96,7 @@ sunder_instance_id sunder_world_next_instance(const sunder_world *world, sunder_
 
 static void remove_entry(sunder_world *world, uint64_t id)
 {
-    void *object = su_look_up(world, kind_of_id(id), id);
+    void *object = su_look_up_id(world, kind_of_id(id), id);
     if (kind_of_id(id) == ENTRY_INSTANCE) {
         su_destroy_world_structure(world, ((world_instance *)object)->structure);
     } else if (kind_of_id(id) == ENTRY_CHARACTER) {
@@ -105,16 +105,16 @@ static void remove_entry(sunder_world *world, uint64_t id)
         su_remove_prop(world, id);
     } else {
         su_destroy_asset(world, object);
-        su_unregister(world, id);
+        su_unregister_id(world, id);
     }
 }
 
 sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id)
 {
-    const world_asset *asset = su_look_up(world, ENTRY_ASSET, id);
+    const world_asset *asset = su_look_up_id(world, ENTRY_ASSET, id);
     REQUIRE(context,
-            asset || su_look_up(world, ENTRY_INSTANCE, id) || su_look_up(world, ENTRY_PROP, id) ||
-                su_look_up(world, ENTRY_CHARACTER, id),
+            asset || su_look_up_id(world, ENTRY_INSTANCE, id) || su_look_up_id(world, ENTRY_PROP, id) ||
+                su_look_up_id(world, ENTRY_CHARACTER, id),
             "the world has nothing with the id %#llx; it may have been removed", (unsigned long long)id);
     REQUIRE(context, !asset || !asset->user_count, "the asset still has %u instances", asset->user_count);
     begin_call(context, world);
@@ -169,11 +169,11 @@ static void process_contacts(sunder_world *world)
     su_read_poses(world);
     su_read_carriers(world);
     if (updates_loads && !follows_log(world))
-        attempt(world, su_update_resting_loads(world));
+        track_result(world, su_update_resting_loads(world));
     for (uint32_t i = 0; i < world->contacts.pairs.count; i++) {
         const contact_pair *pair = &world->contacts.pairs.items[i];
-        su_take_collision(world, &pair->merged, 0);
-        su_take_collision(world, &pair->merged, 1);
+        su_handle_hit_box_contact(world, &pair->merged, 0);
+        su_handle_hit_box_contact(world, &pair->merged, 1);
         if (is_animated_hit_box(pair->merged.users[0]) || is_animated_hit_box(pair->merged.users[1]))
             continue;
         su_add_landing_events(world, &pair->merged);
@@ -182,7 +182,7 @@ static void process_contacts(sunder_world *world)
     }
     su_limit_mass_ratios(world);
     if (world->info.step_count % STEPS_BETWEEN_SLEEP_CHECKS == 0)
-        attempt(world, su_sleep_calm_piles(world));
+        track_result(world, su_sleep_calm_piles(world));
 }
 
 static void step_world(sunder_world *world)
@@ -207,9 +207,9 @@ static void step_world(sunder_world *world)
     su_apply_blade_pushes(world);
     su_update_event_velocities(world, first_event);
     enter_phase(world, SUNDER_PHASE_CHARACTERS);
-    su_follow_characters(world);
+    su_read_all_cloths(world);
     su_end_overlap_ignores(world);
-    su_watch_limbs(world);
+    su_update_limb_avoidance(world);
     enter_phase(world, SUNDER_PHASE_SNOW);
     if (world->desc.snow) {
         su_couple_snow(world);
@@ -234,7 +234,7 @@ static sunder_result take_steps(sunder_context *context, sunder_world *world, ui
     world->published_events = world->events.count;
     world->published_collisions = world->collisions.count;
     su_refresh_structure_info(world);
-    return end_call(context, world->outcome);
+    return end_call(context, world->call_result);
 }
 
 sunder_result sunder_world_step(sunder_context *context, sunder_world *world)

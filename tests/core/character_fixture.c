@@ -169,7 +169,7 @@ surface_sums measure_body(void)
 {
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(character_test.asset);
     const sunder_character_info *info = sunder_character_get_info(character_test.character);
-    sunder_index_range *ranges = zeroed(asset->max_ranges, sizeof *ranges);
+    sunder_index_range *ranges = xcalloc(asset->max_ranges, sizeof *ranges);
     surface_totals totals = {.sums = {.bounds = empty_box()}};
     for (uint32_t i = 0, count = sunder_character_get_ranges(character_test.character, ranges); i < count;
          i++) {

@@ -3,7 +3,7 @@
 #define SUNDER_TESTS_CHECK_H
 
 #include "base/random.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 #include <sunder/sunder.h>
 

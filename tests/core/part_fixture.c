@@ -24,7 +24,7 @@ int tear_down_parts(void **state)
 {
     while (part_test.part_count)
         sunder_part_destroy(part_test.parts[--part_test.part_count]);
-    posture_free(&part_test.current);
+    part_pose_free(&part_test.current);
     return tear_down_structure(state);
 }
 
@@ -86,7 +86,7 @@ sunder_part *merge_parts(const sunder_merge_desc *desc, ...)
 
 void *save_part(const sunder_part *part, size_t *size)
 {
-    void *blob = zeroed(*size = sunder_part_blob_size(part), 1);
+    void *blob = xcalloc(*size = sunder_part_blob_size(part), 1);
     assert_ok(sunder_part_save(test.context, part, blob, *size));
     return blob;
 }
@@ -94,8 +94,8 @@ void *save_part(const sunder_part *part, size_t *size)
 sunder_vec3 *skin_positions(const sunder_part *part, const sunder_matrix *matrices,
                             const float *morph_weights)
 {
-    sunder_matrix *palette = zeroed(INFO(part)->joint_count, sizeof *palette);
-    sunder_vec3 *points = zeroed(INFO(part)->mesh->vertex_count, sizeof *points);
+    sunder_matrix *palette = xcalloc(INFO(part)->joint_count, sizeof *palette);
+    sunder_vec3 *points = xcalloc(INFO(part)->mesh->vertex_count, sizeof *points);
     sunder_part_palette(part, matrices ? matrices : BONES(part)->rest_matrices, palette);
     sunder_part_skin(part, palette, morph_weights, points, NULL, NULL);
     free(palette);

@@ -12,7 +12,7 @@ extern struct part_fixture {
     sunder_part *parts[32];
     uint32_t part_count, warning_count;
     char warning[1024];
-    posture current;
+    part_pose current;
 } part_test;
 
 // Also sets up the structure fixture. The context records its warnings in `part_test`.

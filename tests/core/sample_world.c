@@ -82,8 +82,8 @@ sample_world *new_sample(sunder_log_mode log)
 
 const char *other_backend(void)
 {
-    return built_backend(1) && strcmp(world_test.backend, built_backend(0)) == 0 ? built_backend(1)
-                                                                                 : built_backend(0);
+    return get_backend_name(1) && strcmp(world_test.backend, get_backend_name(0)) == 0 ? get_backend_name(1)
+                                                                                       : get_backend_name(0);
 }
 
 static void add_snow(sample_world *sample)

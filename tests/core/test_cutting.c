@@ -255,7 +255,7 @@ static hull box_hull(hull_builder *builder, dvec3 half)
     hull result;
     for (int i = 0; i < 8; i++)
         corners[i] = mul(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1});
-    assert_int_equal(su_hull(builder, corners, 8, &result), SUNDER_OK);
+    assert_int_equal(su_build_hull(builder, corners, 8, &result), SUNDER_OK);
     return result;
 }
 
@@ -275,7 +275,7 @@ TEST(overlapping_hulls_keep_their_centres_when_they_are_separated)
         for (const hull *kept = pair; kept < pair + 2; kept++) {
             for (uint32_t k = 0; k < kept->index_count; k += 3) {
                 dvec3 corners[3];
-                hull_triangle(kept, k, corners);
+                load_hull_triangle(kept, k, corners);
                 assert_true(dot(corners[0], area_normal(corners[0], corners[1], corners[2])) >= 0);
             }
         }

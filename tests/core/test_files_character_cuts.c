@@ -19,7 +19,7 @@ static struct {
     sunder_character *character;
     const sunder_limb *pieces[MOST_PIECES];
     uint32_t piece_count;
-    posture current;
+    part_pose current;
     double size;
 } subject;
 
@@ -83,10 +83,10 @@ static mesh_totals measure_skin(random_stream *rng)
 {
     const sunder_character_info *info = sunder_character_get_info(subject.character);
     const sunder_part_info *part = sunder_part_get_info(info->part);
-    uint32_t *indices = zeroed(part->mesh->index_count, sizeof *indices), count = 0;
-    sunder_section *sections = zeroed(part->section_count, sizeof *sections);
-    sunder_matrix *palette = zeroed(part->joint_count, sizeof *palette);
-    sunder_vec3 *points = zeroed(part->mesh->vertex_count, sizeof *points);
+    uint32_t *indices = xcalloc(part->mesh->index_count, sizeof *indices), count = 0;
+    sunder_section *sections = xcalloc(part->section_count, sizeof *sections);
+    sunder_matrix *palette = xcalloc(part->joint_count, sizeof *palette);
+    sunder_vec3 *points = xcalloc(part->mesh->vertex_count, sizeof *points);
     for (uint32_t i = sunder_character_gather(subject.character, indices, sections); i-- > 0;)
         count += sections[i].index_count;
     sunder_part_palette(info->part, info->matrices, palette);
@@ -188,12 +188,13 @@ static void cut_character_file(const char *path, uint64_t seed)
     assert_ok(
         sunder_character_create(test.context, &(sunder_character_desc){asset, pool, 0}, &subject.character));
     const sunder_part_info *info = sunder_part_get_info(part);
-    posture_set(&subject.current, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
+    part_pose_sample(&subject.current, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL,
+                     0.37);
     assert_ok(sunder_character_set_pose(test.context, subject.character,
                                         &(transform){splat(0), QUAT_IDENTITY, 1}, subject.current.matrices,
                                         subject.current.morph_weights, 0));
     slice_and_wound(seed);
-    posture_free(&subject.current);
+    part_pose_free(&subject.current);
     sunder_character_destroy(subject.character);
     sunder_limb_pool_destroy(pool);
     sunder_character_asset_destroy(asset);

@@ -41,7 +41,8 @@ static peer open_peer(const sunder_character_asset *asset, uint32_t log, const s
     return result;
 }
 
-static void cut_through_bones(const peer *server, const sunder_part *part, const posture *now, uint64_t seed)
+static void cut_through_bones(const peer *server, const sunder_part *part, const part_pose *now,
+                              uint64_t seed)
 {
     random_stream rng = {seed};
     uint32_t bones = sunder_skeleton_get_info(sunder_part_get_info(part)->skeleton)->bone_count;
@@ -97,7 +98,7 @@ static void replay_file(const char *path, uint64_t seed)
     sunder_part *part;
     sunder_character_asset *asset;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
-    posture now = {0};
+    part_pose now = {0};
     peer peers[PEER_COUNT];
     assert_ok(sunder_wardrobe_create(test.context, NULL, &wardrobe));
     assert_ok(sunder_wardrobe_part(test.context, wardrobe, path, true, &part));
@@ -105,7 +106,7 @@ static void replay_file(const char *path, uint64_t seed)
     desc.damage_levels = false;
     assert_ok(sunder_character_asset_create(test.context, &desc, &asset));
     const sunder_part_info *info = sunder_part_get_info(part);
-    posture_set(&now, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
+    part_pose_sample(&now, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
     // Only the server has the pose.
     for (int i = SERVER; i < PEER_COUNT; i++)
         peers[i] = open_peer(asset, i == SERVER ? SUNDER_LOG_WRITE : SUNDER_LOG_FOLLOW,
@@ -117,7 +118,7 @@ static void replay_file(const char *path, uint64_t seed)
         sunder_world_destroy(peers[i].world);
         peers[i].physics->destroy(peers[i].physics->self);
     }
-    posture_free(&now);
+    part_pose_free(&now);
     sunder_character_asset_destroy(asset);
     sunder_part_destroy(part);
     sunder_wardrobe_destroy(wardrobe);

@@ -47,7 +47,7 @@ TEST(a_limb_with_too_high_a_weld_count_is_still_cut_correctly)
     bake_character();
     const sunder_limb *limb = sever("upper", NULL), *pieces = NULL;
     sunder_blade blade = {D(0, 2, 0), .normal = D(0, 1, 0)};
-    ((limb_slot *)limb)->weld_count = MOST_WELDS;
+    ((limb_slot *)limb)->weld_count = MAX_LIMB_WELDS;
     assert_ok(sunder_limb_slice(test.context, limb, &limb->transform, &blade, &pieces));
     assert_close(measure_limb(pieces).volume + measure_limb(pieces->next).volume, 3 * TUBE_AREA, 1e-4);
 }

@@ -75,7 +75,7 @@ TEST(a_damaged_character_needs_one_draw_call_per_material)
     degrade("upper");
     sever("tip", NULL);
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(character_test.asset);
-    uint32_t *indices = zeroed(INFO(asset->part)->mesh->index_count, sizeof *indices), listed = 0;
+    uint32_t *indices = xcalloc(INFO(asset->part)->mesh->index_count, sizeof *indices), listed = 0;
     sunder_section sections[2];
     sunder_index_range ranges[32];
     assert_int_equal(asset->layer_count, character_test.desc.combine == SUNDER_COMBINE_MERGE ? 1 : 7);
@@ -213,7 +213,7 @@ TEST(a_snapshot_restores_onto_a_loaded_asset_and_a_reset_undoes_all_damage)
     char snapshot[512];
     size_t size = sunder_character_snapshot_size(character_test.character),
            blob_size = sunder_character_asset_blob_size(character_test.asset);
-    void *blob = zeroed(blob_size, 1);
+    void *blob = xcalloc(blob_size, 1);
     assert_ok(sunder_character_save(test.context, character_test.character, snapshot, sizeof snapshot));
     assert_ok(sunder_character_asset_save(test.context, character_test.asset, blob, blob_size));
     degrade("upper");

@@ -12,8 +12,8 @@ static float random_signed(random_stream *rng)
 static void pose_at_random(const sunder_part *part, uint64_t seed)
 {
     random_stream rng = {seed};
-    posture_free(&part_test.current);
-    posture_set(&part_test.current, part, NULL, 0);
+    part_pose_free(&part_test.current);
+    part_pose_sample(&part_test.current, part, NULL, 0);
     for (uint32_t i = 0; i < BONES(part)->bone_count; i++)
         part_test.current.pose[i].rotation =
             unit_quat(D(random_signed(&rng), random_signed(&rng), random_signed(&rng)), 1.5);
@@ -189,7 +189,7 @@ TEST(morph_targets_unite_by_name_and_attributes_survive)
     add_key(second, "scowl", 0, SUNDER_PROPERTY_MORPH, (float[]){0.75f});
     const sunder_part *all = merge_parts(NULL, morphing_part("smile", "blink", false), second, NULL);
     assert_int_equal(INFO(all)->morph_count, 3);
-    posture_set(&part_test.current, all, INFO(all)->clips, 0);
+    part_pose_sample(&part_test.current, all, INFO(all)->clips, 0);
     part_test.current.morph_weights[0] = 0.125f;
     sunder_vec3 *points = skin_positions(all, NULL, part_test.current.morph_weights);
     assert_near(points[0].x, 0.125, 1e-7);
@@ -210,7 +210,7 @@ TEST(clips_of_one_name_merge_and_the_leaders_channels_win)
     const sunder_part *all = merge_parts(NULL, leader, rival, tail, NULL);
     assert_int_equal(INFO(all)->clip_count, 2);
     assert_int_equal(INFO(all)->clips[1].channels[0].target, BONE(all, "b"));
-    posture_set(&part_test.current, all, INFO(all)->clips, 0);
+    part_pose_sample(&part_test.current, all, INFO(all)->clips, 0);
     assert_at(load3(part_test.current.matrices[BONE(all, "tail")].columns[3]), D(5, 0, 2), 1e-6);
     assert_int_equal(INFO(merge_parts(&(sunder_merge_desc){0}, leader, NULL))->clip_count, 0);
 }
@@ -220,7 +220,7 @@ TEST(a_clip_keeps_its_pose_on_a_leader_that_lacks_a_bone_in_between)
     sunder_part *necked = box_on_bone("a,neck,head", 1, 2, 0);
     add_key(necked, "nod", 2, SUNDER_PROPERTY_TRANSLATION, (float[]){0, 1, 0.5f});
     const sunder_part *all = merge_parts(NULL, box_on_bone("a,head", 2, 0, 0), necked, NULL);
-    posture_set(&part_test.current, all, INFO(all)->clips, 0);
+    part_pose_sample(&part_test.current, all, INFO(all)->clips, 0);
     assert_at(load3(part_test.current.matrices[BONE(all, "head")].columns[3]), D(0, 2, 0.5), 1e-6);
 }
 
@@ -253,7 +253,7 @@ TEST(covered_skin_is_found_and_bare_skin_is_not)
                       *all = merge_parts(NULL, body, boots, NULL);
     const sunder_mesh *mesh = INFO(all)->mesh;
     uint32_t body_triangles = INFO(body)->mesh->index_count / 3;
-    bool *removed = zeroed(mesh->index_count, 1), *at_rest = zeroed(body_triangles, 1);
+    bool *removed = xcalloc(mesh->index_count, 1), *at_rest = xcalloc(body_triangles, 1);
     assert_ok(sunder_part_find_covered(test.context, all, (bool[]){false, true}, 0.04, removed));
     assert_int_equal(count_set(removed, body_triangles), 0);
     assert_ok(sunder_part_find_covered(test.context, all, NULL, 0.04, removed));

@@ -9,7 +9,7 @@ static int winding_in(uint32_t chunk, dvec3 point)
     for (uint32_t i = 0; i < chunk_at(chunk)->section_count; i++) {
         sunder_breakable_get_section(test.breakable, chunk_at(chunk)->first_section + i, &mesh);
         for (uint32_t k = 0; k < mesh.index_count; k += 3)
-            winding += crossing_above(
+            winding += triangle_winding_above(
                 (dvec3[]){section_point(&mesh, k), section_point(&mesh, k + 1), section_point(&mesh, k + 2)},
                 sub(point, chunk_at(chunk)->centre));
     }

@@ -55,7 +55,7 @@ TEST(morph_targets_move_the_stump_and_its_cap)
     assert_close(measure_body().interior_area, 4 * TUBE_AREA, 1e-5);
 
     const sunder_part *part = sunder_character_get_info(character_test.character)->part;
-    sunder_vec3 *points = zeroed(INFO(part)->mesh->vertex_count, sizeof *points);
+    sunder_vec3 *points = xcalloc(INFO(part)->mesh->vertex_count, sizeof *points);
     sunder_matrix palette[16];
     sunder_part_palette(part, sunder_character_get_info(character_test.character)->matrices, palette);
     sunder_character_skin(character_test.character, palette, &(float){0.5f}, points, NULL, NULL);
@@ -227,8 +227,8 @@ TEST(a_character_keeps_its_volume_through_any_order_of_cuts)
     random_stream rng = {5};
     for (int run = 0; run < 4; run++) {
         assert_ok(sunder_character_reset(test.context, character_test.character, 0));
-        posture_set(&part_test.current, character_test.desc.leader, INFO(character_test.desc.leader)->clips,
-                    random_unit(&rng));
+        part_pose_sample(&part_test.current, character_test.desc.leader,
+                         INFO(character_test.desc.leader)->clips, random_unit(&rng));
         assert_ok(sunder_character_set_pose(test.context, character_test.character,
                                             &(transform){splat(0), QUAT_IDENTITY, 1},
                                             part_test.current.matrices, NULL, 0));

@@ -11,7 +11,7 @@ enum {
 #define BREACHED_BY 2.5
 #define FALLEN_BY 6.5
 
-static stage scene;
+static scene_runner scene;
 
 static struct observations {
     uint32_t cracks_while_upright; // Bonds of the tower that stress broke.
@@ -20,7 +20,7 @@ static struct observations {
 
 static double height_of_last_chunk(uint32_t placement)
 {
-    const sunder_instance_info *info = stage_actor(&scene, placement);
+    const sunder_instance_info *info = scene_object_chunks(&scene, placement);
     uint32_t last = info->chunk_count - 1;
     return sunder_transform_point(&info->transforms[last],
                                   sunder_breakable_get_chunk(info->breakable, last)->centre)
@@ -30,8 +30,8 @@ static double height_of_last_chunk(uint32_t placement)
 static bool is_cannonball(sunder_body_id body)
 {
     bool found = false;
-    for (uint32_t i = 0; i < scene.actors.count; i++)
-        found |= body == sunder_world_get_prop(scene.world, scene.actors.items[i].ball, NULL);
+    for (uint32_t i = 0; i < scene.objects.count; i++)
+        found |= body == sunder_world_get_prop(scene.world, scene.objects.items[i].ball, NULL);
     return found;
 }
 
@@ -39,15 +39,16 @@ static void play_until(double time)
 {
     const sunder_world_info *info = sunder_world_get_info(scene.world);
     while (scene.clock < time) {
-        assert_int_equal(stage_advance(&scene, 1.0 / STEPS_PER_SECOND), SUNDER_OK);
+        assert_int_equal(scene_advance(&scene, 1.0 / STEPS_PER_SECOND), SUNDER_OK);
         bool is_upright = height_of_last_chunk(SIEGE_TOWER) > 12;
         for (uint32_t i = 0; is_upright && i < info->event_count; i++)
-            seen.cracks_while_upright += info->events[i].kind == SUNDER_EVENT_BOND_BROKEN &&
-                                         info->events[i].cause == SUNDER_CAUSE_STRESS &&
-                                         info->events[i].instance == scene.actors.items[SIEGE_TOWER].instance;
+            seen.cracks_while_upright +=
+                info->events[i].kind == SUNDER_EVENT_BOND_BROKEN &&
+                info->events[i].cause == SUNDER_CAUSE_STRESS &&
+                info->events[i].instance == scene.objects.items[SIEGE_TOWER].instance;
         for (uint32_t i = 0; i < info->collision_count; i++)
-            for (uint32_t k = 0; k < scene.roles.count; k++)
-                seen.hit_by_rubble[k] |= info->collisions[i].character == scene.roles.items[k].id &&
+            for (uint32_t k = 0; k < scene.characters.count; k++)
+                seen.hit_by_rubble[k] |= info->collisions[i].character == scene.characters.items[k].id &&
                                          info->collisions[i].mass > 20 &&
                                          !is_cannonball(info->collisions[i].body);
     }
@@ -56,7 +57,7 @@ static void play_until(double time)
 static bool wall_stands(void)
 {
     sunder_world_hit hit = sunder_world_hit_default();
-    return sunder_world_cast_ray(scene.world, (vector){-6.1, 3.7, 1}, (vector){0, 0, -2},
+    return sunder_world_cast_ray(scene.world, (dvec3){-6.1, 3.7, 1}, (dvec3){0, 0, -2},
                                  SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS), &hit);
 }
 
@@ -66,10 +67,10 @@ static double least_snow(double x, double z)
     sunder_snow_sample sample = sunder_snow_sample_default();
     double least = INFINITY;
     for (int i = -20; i <= 20; i++) {
-        assert_true(sunder_snow_get_sample(scene.snow, (vector){x + 0.05 * i, 0, z}, 5, &sample));
+        assert_true(sunder_snow_get_sample(scene.snow, (dvec3){x + 0.05 * i, 0, z}, 5, &sample));
         least = fmin(least, sample.depth);
     }
-    assert_true(sunder_snow_get_sample(scene.snow, (vector){-20, 0, 20}, 5, &sample));
+    assert_true(sunder_snow_get_sample(scene.snow, (dvec3){-20, 0, 20}, 5, &sample));
     return least / sample.depth;
 }
 
@@ -77,11 +78,12 @@ static double least_snow(double x, double z)
 static uint32_t count_casualties(void)
 {
     uint32_t fallen = 0;
-    for (uint32_t i = 0; i < scene.roles.count; i++) {
-        const sunder_character_view *view = sunder_world_get_character(scene.world, scene.roles.items[i].id);
+    for (uint32_t i = 0; i < scene.characters.count; i++) {
+        const sunder_character_view *view =
+            sunder_world_get_character(scene.world, scene.characters.items[i].id);
         sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
         bool is_wounded =
-            sunder_character_get_wounds(scene.roles.items[i].character, view->matrices, wounds) > 0;
+            sunder_character_get_wounds(scene.characters.items[i].character, view->matrices, wounds) > 0;
         assert_true(seen.hit_by_rubble[i] || !(view->is_ragdoll || is_wounded));
         fallen += view->is_ragdoll && is_wounded;
     }
@@ -101,14 +103,14 @@ static void assert_tower_falls(void)
 
 TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
 {
-    for (uint32_t i = 0; built_backend(i); i++) {
-        print_message("On %s:\n", built_backend(i));
+    for (uint32_t i = 0; get_backend_name(i); i++) {
+        print_message("On %s:\n", get_backend_name(i));
         scene.context = test.context;
         seen = (struct observations){0};
-        assert_int_equal(build_siege_of(&scene, SOLDIERS), SUNDER_OK);
-        assert_int_equal(stage_start(&scene, built_backend(i)), SUNDER_OK);
+        assert_int_equal(build_siege_with_soldiers(&scene, SOLDIERS), SUNDER_OK);
+        assert_int_equal(scene_start(&scene, get_backend_name(i)), SUNDER_OK);
         double top = height_of_last_chunk(SIEGE_TOWER);
-        vector ahead = plus(scene.roles.items->transform.position, (vector){0, 0, -1}, 1);
+        dvec3 ahead = add_scaled(scene.characters.items->transform.position, (dvec3){0, 0, -1}, 1);
         assert_true(wall_stands());
         assert_near(least_snow(ahead.x, ahead.z), 1, 0.01);
 
@@ -118,13 +120,13 @@ TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
         assert_int_equal(count_casualties(), 0);
         assert_tower_falls();
 
-        assert_int_equal(stage_rewind(&scene), SUNDER_OK);
+        assert_int_equal(scene_rewind(&scene), SUNDER_OK);
         play_until(0.2);
         assert_true(wall_stands());
         assert_near(height_of_last_chunk(SIEGE_TOWER), top, 1e-6);
         assert_near(least_snow(15, 5), 1, 0.01);
         assert_int_equal(count_casualties(), 0);
-        stage_free(&scene);
+        scene_free(&scene);
     }
 }
 

@@ -339,7 +339,7 @@ TEST(snowfall_refills_tracks_whether_or_not_they_are_read)
     double rim = height_at(0.27, 0);
     for (int i = 0; i < 400; i++)
         assert_ok(sunder_snow_fall(test.context, snow_test.snow, 0.025 / 400));
-    assert_int_equal(snow_test.surface->tiles.oldest->falls, 0);
+    assert_int_equal(snow_test.surface->tiles.oldest->snowfall, 0);
     for (int pressed = 0; pressed < 2; pressed++) {
         assert_near(height_at(0, 0), 0.075, 1e-4);
         assert_near(height_at(0.27, 0), maximum(rim - 0.0125, DEPTH), 1e-4);

@@ -34,7 +34,7 @@ static const sunder_breakable *build_model(uint32_t anchors)
     assert_ok(sunder_fracture(test.context, &mesh, 1, &test.desc, breakable));
     test.desc.anchors = test.desc.site_count = 0;
     shape_free(&test.model);
-    build_structure(blocks_of(*breakable));
+    build_structure(blocks_from_breakable(*breakable));
     return *breakable;
 }
 

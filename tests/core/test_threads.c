@@ -49,7 +49,7 @@ static void build_wall(void)
     test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
     test.desc.chunk_count = 200;
     fracture_model();
-    build_structure(blocks_of(test.breakable));
+    build_structure(blocks_from_breakable(test.breakable));
 }
 
 TEST(every_stage_of_a_fracture_runs_on_the_thread_pool)

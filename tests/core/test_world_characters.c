@@ -16,7 +16,8 @@ static sunder_character_id add_character(const sunder_part *part, transform at)
 static void walk(sunder_character_id id, const sunder_part *part, int steps, double speed)
 {
     for (int i = 1; i <= steps; i++) {
-        posture_set(&part_test.current, part, INFO(part)->clips, fmod(i / 60.0, INFO(part)->clips->duration));
+        part_pose_sample(&part_test.current, part, INFO(part)->clips,
+                         fmod(i / 60.0, INFO(part)->clips->duration));
         transform at = translation(D(0, 0, speed * i / 60));
         assert_ok(sunder_world_pose_character(test.context, world_test.world, id, &at,
                                               part_test.current.matrices, false));

@@ -31,7 +31,7 @@ int tear_down_world(void **state)
 int run_on_each_backend(CMFixtureFunction before, CMFixtureFunction after)
 {
     int failures = 0;
-    for (uint32_t i = 0; (world_test.backend = built_backend(i)); i++) {
+    for (uint32_t i = 0; (world_test.backend = get_backend_name(i)); i++) {
         print_message("On %s:\n", world_test.backend);
         failures += run_all_tests(world_test.backend, before, after);
         // The engines have their own allocators, so a second backend would fail the same allocations.

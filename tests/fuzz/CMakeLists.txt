@@ -7,7 +7,7 @@ target_link_libraries(sunder_fuzzing PUBLIC sunder)
 
 # What the core's targets share.
 file(GLOB sources CONFIGURE_DEPENDS core/*.c)
-add_library(sunder_fuzzing_core STATIC EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/apps/demos/models/shapes.c)
+add_library(sunder_fuzzing_core STATIC EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/apps/shared/shapes.c)
 sunder_configure(sunder_fuzzing_core)
 target_include_directories(sunder_fuzzing_core PUBLIC . .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(sunder_fuzzing_core PUBLIC sunder_fuzzing sunder_bullet)
@@ -16,7 +16,7 @@ target_link_libraries(sunder_fuzzing_core PUBLIC sunder_fuzzing sunder_bullet)
 file(GLOB sources CONFIGURE_DEPENDS files/*.c)
 add_library(sunder_fuzzing_files STATIC EXCLUDE_FROM_ALL ${sources})
 sunder_configure(sunder_fuzzing_files)
-target_include_directories(sunder_fuzzing_files PUBLIC . ${PROJECT_SOURCE_DIR}/io PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(sunder_fuzzing_files PUBLIC . ${PROJECT_SOURCE_DIR}/io ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sunder_fuzzing_files PUBLIC sunder_fuzzing sunder_io)
 
 # Tracing comparisons finds the keywords of a text format. In geometry it only takes most of the time.

@@ -153,14 +153,14 @@ static void read_back(sunder_result written)
 static void use_as_scene(const sunder_model *model)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
-    sunder_player *player;
+    sunder_animator *player;
     for (uint32_t i = 0; i < info->material_count; i++) {
-        sunder_look look = sunder_look_default();
-        sunder_model_get_look(model, i, &look);
+        sunder_pbr_material look = sunder_pbr_material_default();
+        sunder_model_get_pbr_material(model, i, &look);
     }
-    if (sunder_player_create(context, model, info->clip_count ? 0 : SUNDER_NONE, &player) == SUNDER_OK) {
-        sunder_player_seek(player, 0.5);
-        sunder_player_destroy(player);
+    if (sunder_animator_create(context, model, info->clip_count ? 0 : SUNDER_NONE, &player) == SUNDER_OK) {
+        sunder_animator_seek(player, 0.5);
+        sunder_animator_destroy(player);
     }
     read_back(sunder_model_save(context, model, path_in_folder("output.glb")));
 }

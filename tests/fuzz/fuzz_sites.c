@@ -76,7 +76,7 @@ static void screen(loader *load, bytes input)
     bool only_points;
     FUZZ_ASSERT(ALLOCATE(&load->scratch, copy, input.size + 1) == SUNDER_OK);
     bytes file = {memcpy(copy, input.data, input.size), input.size};
-    if (sio_screen_file(load, &file, &only_points) != SUNDER_OK)
+    if (sio_validate_import(load, &file, &only_points) != SUNDER_OK)
         return;
     FUZZ_ASSERT(file.size && ALLOCATE(&load->scratch, copy, file.size) == SUNDER_OK);
     memcpy(copy, file.data, file.size);
@@ -92,6 +92,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         (kind ? read_outlines : read_sites)(&load.scratch, put_file(NAMES[kind], data + 1, size - 1));
     else
         screen(&load, (bytes){data + 1, size - 1});
-    sio_release(&load.scratch);
+    sio_free_pool(&load.scratch);
     return 0;
 }

@@ -1,7 +1,7 @@
 // Prints a hash of what each module makes, which must be the same on every platform.
 #include "demos/models/mannequin.h"
-#include "demos/models/shapes.h"
 #include "measure.h"
+#include "shared/shapes.h"
 
 #include <sunder/sunder.h>
 

@@ -1,13 +1,13 @@
 // Builds bond graphs of cubes or of a fractured building.
 #include "demos/models/blocks.h"
 
-#include "demos/models/shapes.h"
 #include "shared/common.h"
+#include "shared/shapes.h"
 
 static blocks allocate_blocks(size_t chunks, size_t bonds)
 {
-    return (blocks){.chunks = zeroed(chunks, sizeof(sunder_chunk)),
-                    .bonds = zeroed(bonds, sizeof(sunder_bond))};
+    return (blocks){.chunks = xcalloc(chunks, sizeof(sunder_chunk)),
+                    .bonds = xcalloc(bonds, sizeof(sunder_bond))};
 }
 
 void blocks_free(blocks *model)
@@ -56,7 +56,7 @@ blocks blocks_grid(uint32_t nx, uint32_t ny, uint32_t nz, double edge, uint32_t 
     return model;
 }
 
-blocks blocks_of(const sunder_breakable *breakable)
+blocks blocks_from_breakable(const sunder_breakable *breakable)
 {
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
     blocks model = allocate_blocks(info->chunk_count, info->bond_count);
@@ -78,7 +78,7 @@ blocks blocks_building(sunder_context *context, uint32_t chunk_count)
     sunder_breakable *breakable;
     if (sunder_fracture(context, &mesh, 1, &desc, &breakable) != SUNDER_OK)
         abort();
-    blocks model = blocks_of(breakable);
+    blocks model = blocks_from_breakable(breakable);
     sunder_breakable_destroy(breakable);
     shape_free(&frame);
     return model;

@@ -17,7 +17,7 @@ void blocks_free(blocks *model);
 blocks blocks_grid(uint32_t nx, uint32_t ny, uint32_t nz, double edge, uint32_t anchors);
 
 // Copies a breakable's chunks and bonds.
-blocks blocks_of(const sunder_breakable *breakable);
+blocks blocks_from_breakable(const sunder_breakable *breakable);
 
 // Fractures a building of floors, pillars and walls into about this many chunks, anchored at the bottom.
 blocks blocks_building(sunder_context *context, uint32_t chunk_count);

@@ -25,8 +25,8 @@ static sunder_bone_shape fit_capsule(const sunder_bone_shape *hull)
 sunder_result fit_capsules(sunder_context *context, sunder_part *part)
 {
     sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(sunder_part_get_info(part)->physics);
-    sunder_bone_body *bodies = zeroed(desc.body_count, sizeof *bodies);
-    sunder_bone_shape *shapes = zeroed(desc.body_count, sizeof *shapes);
+    sunder_bone_body *bodies = xcalloc(desc.body_count, sizeof *bodies);
+    sunder_bone_shape *shapes = xcalloc(desc.body_count, sizeof *shapes);
     for (uint32_t i = 0; i < desc.body_count; i++) {
         bodies[i] = desc.bodies[i];
         shapes[i] = fit_capsule(bodies[i].shapes);

@@ -3,7 +3,7 @@
 
 #include "demos/models/layout.h"
 #include "demos/models/masonry.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 static const float TILES[4] = {0.04f, 0.052f, 0.075f, 1}, OAK[4] = {0.085f, 0.042f, 0.02f, 1},
                    IRON[4] = {0.025f, 0.025f, 0.03f, 1}, BRONZE[4] = {0.085f, 0.06f, 0.03f, 1},
@@ -46,8 +46,8 @@ sunder_result create_roof(sunder_context *context, double radius, uint32_t sides
     };
     float eaves = (float)(radius / cos(PI / sides)),
           height = (float)(sides > 4 ? 1.6 * radius : 1.15 * radius);
-    profile_point outline[2 * ROWS + 3] = {{0, 0.72f * height, .paint = OAK},
-                                           {eaves - 0.45f, 0, .paint = OAK}};
+    profile_point outline[2 * ROWS + 3] = {{0, 0.72f * height, .color = OAK},
+                                           {eaves - 0.45f, 0, .color = OAK}};
     // Each row of slates overhangs the one below. Snow has slid off the lowest.
     for (uint32_t i = 0; i < 2 * ROWS; i++) {
         uint32_t row = i / 2;
@@ -56,7 +56,7 @@ sunder_result create_roof(sunder_context *context, double radius, uint32_t sides
                                          row >= BARE_ROWS ? SNOW_COLOR : TILES,
                                          i == 2 * BARE_ROWS && sides > 4 ? TILES : NULL};
     }
-    outline[2 * ROWS + 2] = (profile_point){0, height, .paint = TILES};
+    outline[2 * ROWS + 2] = (profile_point){0, height, .color = TILES};
     shape model = {0};
     shape_add_lathe(&model, yaw_transform(splat(0), PI / sides), outline, COUNT_OF(outline), sides, 0);
     shape_add_colored_box(&model, IRON, (sunder_vec3){-0.04f, height - 0.3f, -0.04f},
@@ -91,19 +91,19 @@ sunder_result create_gate(sunder_context *context, sunder_breakable **breakable)
 sunder_result create_cannon(sunder_context *context, sunder_breakable **breakable)
 {
     static const profile_point BARREL[] = {
-        {0, -1.15f, .paint = BRONZE},    {0.1f, -1.1f, .paint = BRONZE},   {0.07f, -0.95f, .paint = BRONZE},
-        {0.33f, -0.8f, .paint = IRON},   {0.33f, -0.68f, .paint = BRONZE}, {0.29f, -0.66f, .paint = BRONZE},
-        {0.27f, 0.3f, .paint = IRON},    {0.3f, 0.32f, .paint = IRON},     {0.3f, 0.44f, .paint = IRON},
-        {0.25f, 0.46f, .paint = BRONZE}, {0.22f, 1.5f, .paint = BRONZE},   {0.29f, 1.62f, .paint = BRONZE},
-        {0.29f, 1.72f, .paint = IRON},   {0.18f, 1.72f, .paint = IRON},    {0, 1.2f, .paint = IRON}};
-    static const profile_point RIM[] = {{0.62f, -0.06f, .paint = OAK},  {0.73f, -0.06f, .paint = IRON},
-                                        {0.77f, -0.06f, .paint = IRON}, {0.77f, 0.06f, .paint = IRON},
-                                        {0.73f, 0.06f, .paint = OAK},   {0.62f, 0.06f, .paint = OAK},
-                                        {0.62f, -0.06f, .paint = OAK}};
-    static const profile_point SPOKE[] = {{0, -0.68f, .paint = OAK},
-                                          {0.05f, -0.66f, .paint = OAK},
-                                          {0.05f, 0.66f, .paint = OAK},
-                                          {0, 0.68f, .paint = OAK}};
+        {0, -1.15f, .color = BRONZE},    {0.1f, -1.1f, .color = BRONZE},   {0.07f, -0.95f, .color = BRONZE},
+        {0.33f, -0.8f, .color = IRON},   {0.33f, -0.68f, .color = BRONZE}, {0.29f, -0.66f, .color = BRONZE},
+        {0.27f, 0.3f, .color = IRON},    {0.3f, 0.32f, .color = IRON},     {0.3f, 0.44f, .color = IRON},
+        {0.25f, 0.46f, .color = BRONZE}, {0.22f, 1.5f, .color = BRONZE},   {0.29f, 1.62f, .color = BRONZE},
+        {0.29f, 1.72f, .color = IRON},   {0.18f, 1.72f, .color = IRON},    {0, 1.2f, .color = IRON}};
+    static const profile_point RIM[] = {{0.62f, -0.06f, .color = OAK},  {0.73f, -0.06f, .color = IRON},
+                                        {0.77f, -0.06f, .color = IRON}, {0.77f, 0.06f, .color = IRON},
+                                        {0.73f, 0.06f, .color = OAK},   {0.62f, 0.06f, .color = OAK},
+                                        {0.62f, -0.06f, .color = OAK}};
+    static const profile_point SPOKE[] = {{0, -0.68f, .color = OAK},
+                                          {0.05f, -0.66f, .color = OAK},
+                                          {0.05f, 0.66f, .color = OAK},
+                                          {0, 0.68f, .color = OAK}};
     const float sin45 = sqrtf(0.5f);
     shape model = {0};
     shape_add_lathe(&model, (sunder_transform){{0, 1.2, 0}, {sinf(0.715f), 0, 0, cosf(0.715f)}, 1}, BARREL,
@@ -120,10 +120,10 @@ sunder_result create_cannon(sunder_context *context, sunder_breakable **breakabl
         shape_add_colored_box(&model, OAK, (sunder_vec3){x - 0.08f, 0.6f, -1},
                               (sunder_vec3){x + 0.08f, 1.2f, 0.45f});
         shape_add_lathe(&model, (sunder_transform){{x, 0.48, -1.5}, {sinf(0.57f), 0, 0, cosf(0.57f)}, 1},
-                        (profile_point[]){{0, -1, .paint = OAK},
-                                          {0.12f, -1, .paint = OAK},
-                                          {0.16f, 1, .paint = OAK},
-                                          {0, 1, .paint = OAK}},
+                        (profile_point[]){{0, -1, .color = OAK},
+                                          {0.12f, -1, .color = OAK},
+                                          {0.16f, 1, .color = OAK},
+                                          {0, 1, .color = OAK}},
                         4, 4, 0);
     }
     shape_add_colored_box(&model, IRON, (sunder_vec3){-0.82f, 0.68f, -0.09f},
@@ -136,15 +136,15 @@ sunder_result create_fir(sunder_context *context, sunder_breakable **breakable)
     enum {
         TIERS = 7
     };
-    profile_point outline[3 * TIERS + 3] = {{0, 0, .paint = OAK}, {0.22f, 0, .paint = OAK}};
+    profile_point outline[3 * TIERS + 3] = {{0, 0, .color = OAK}, {0.22f, 0, .color = OAK}};
     for (uint32_t tier = 0; tier < TIERS; tier++) {
         float tier_radius = 2.1f - 0.26f * (float)tier, y = 1 + 1.1f * (float)tier;
         outline[2 + 3 * tier] =
-            (profile_point){tier ? 0.45f * tier_radius : 0.2f, y + 0.2f, .paint = NEEDLES};
+            (profile_point){tier ? 0.45f * tier_radius : 0.2f, y + 0.2f, .color = NEEDLES};
         outline[3 + 3 * tier] = (profile_point){tier_radius, y, SNOW_COLOR, NEEDLES};
         outline[4 + 3 * tier] = (profile_point){0.62f * tier_radius, y + 0.75f, NEEDLES, SNOW_COLOR};
     }
-    outline[3 * TIERS + 2] = (profile_point){0, 9.3f, .paint = NEEDLES};
+    outline[3 * TIERS + 2] = (profile_point){0, 9.3f, .color = NEEDLES};
     shape model = {0};
     shape_add_lathe(&model, sunder_transform_at(0, 0, 0), outline, COUNT_OF(outline), 14, 0.27f);
     return fracture_timber(context, &model, desc_with_chunks(1), 0, breakable);

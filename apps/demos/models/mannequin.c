@@ -109,7 +109,7 @@ static const struct tube {
     garment garment;
     const ring *rings;
     int first, last;
-    float inflation, paint[3];
+    float inflation, color[3];
 } TUBES[] = {{GARMENT_BODY, TRUNK, 0, 14, 0, {0.62f, 0.37f, 0.23f}},
              {GARMENT_BODY, ARM, 0, 9, 0, {0.62f, 0.37f, 0.23f}},
              {GARMENT_BODY, LEG, 0, 10, 0, {0.62f, 0.37f, 0.23f}},
@@ -190,7 +190,7 @@ static loft_vertex tube_vertex(const struct tube *tube, double along, double ang
     return (loft_vertex){to_vec3(mul(p, mirror)),
                          to_vec3(mul(normal, mirror)),
                          {(float)(angle / (2 * PI)), at.y},
-                         {tube->paint[0], tube->paint[1], tube->paint[2], 1},
+                         {tube->color[0], tube->color[1], tube->color[2], 1},
                          {(float)bone_on_side(bone, side), (float)bone_on_side(bone + (weight > 0), side)},
                          {1 - weight, weight}};
 }

@@ -2,7 +2,7 @@
 #include "demos/models/masonry.h"
 
 #include "demos/models/layout.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 #define SNOW_HEIGHT 0.13f
 #define SNOW_LIP 0.03f
@@ -94,9 +94,9 @@ static void add_block_mesh(shape *model, const masonry_block *block, const mason
 {
     sunder_vec3 min = to_vec3(block->bounds.min), max = to_vec3(block->bounds.max);
     shape flat = {0};
-    memcpy(flat.paint, block->color, sizeof flat.paint);
+    memcpy(flat.color, block->color, sizeof flat.color);
     shape_add_block(&flat, min, max, style->bevel, style->mortar);
-    memcpy(flat.paint, SNOW_COLOR, sizeof flat.paint);
+    memcpy(flat.color, SNOW_COLOR, sizeof flat.color);
     if (block->is_snowy)
         shape_add_block(&flat, (sunder_vec3){min.x - SNOW_LIP, max.y - 2 * SNOW_LIP, min.z - SNOW_LIP},
                         (sunder_vec3){max.x + SNOW_LIP, max.y + SNOW_HEIGHT, max.z + SNOW_LIP},
@@ -106,7 +106,7 @@ static void add_block_mesh(shape *model, const masonry_block *block, const mason
         for (uint32_t k = 0; k < 3; k++)
             corners[k] = to_vec3(
                 sub(bend_block_point(style, block->bounds, to_dvec3(flat.vertices[i + k].position)), centre));
-        memcpy(model->paint, flat.vertices[i].color, sizeof model->paint);
+        memcpy(model->color, flat.vertices[i].color, sizeof model->color);
         shape_add_triangle(model, corners[0], corners[1], corners[2]);
     }
     shape_free(&flat);
@@ -138,8 +138,8 @@ sunder_result create_masonry(sunder_context *context, const block_list *blocks, 
         sunder_collider collider;
         sunder_vec3 corners[8];
         shape model;
-    } *items = zeroed(count, sizeof *items);
-    sunder_mesh *sections = zeroed(count, sizeof *sections);
+    } *items = xcalloc(count, sizeof *items);
+    sunder_mesh *sections = xcalloc(count, sizeof *sections);
     bond_list bonds = {0};
     for (uint32_t i = 0; i < count; i++) {
         const masonry_block *block = &blocks->items[i];

@@ -73,7 +73,7 @@ static bool open_window(display *screen, const char *title)
 
 sunder_result display_open(sunder_context *context, const char *title, display **opened)
 {
-    display *screen = zeroed(1, sizeof *screen);
+    display *screen = xcalloc(1, sizeof *screen);
     if (title ? open_window(screen, title) : open_headless(screen)) {
         *opened = screen;
         return SUNDER_OK;

@@ -45,7 +45,7 @@ struct draw_instance {
 
 static gpu_mesh *allocate_mesh(const sunder_breakable *breakable, const sunder_model *model)
 {
-    gpu_mesh *gpu = zeroed(1, sizeof *gpu);
+    gpu_mesh *gpu = xcalloc(1, sizeof *gpu);
     gpu->materials = (material_cache){.breakable = breakable, .model = model};
     memcpy(gpu->placement, sunder_mesh_default().transform, sizeof gpu->placement);
     return gpu;
@@ -86,7 +86,7 @@ gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
     gpu->attributes[COLOR] = mesh->colors[0];
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
         *(views[4 + set] = &gpu->uvs[set]) = mesh->uvs[set];
-    char *block = zeroed(mesh->vertex_count, (13 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
+    char *block = xcalloc(mesh->vertex_count, (13 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
     for (size_t i = 0; i < 4 + SUNDER_MAX_UV_SETS; i++) {
         if (!views[i]->data)
             continue;
@@ -144,7 +144,7 @@ static void upload_vertex_list(gpu_mesh *gpu, vertex_list *list, bool skinned)
     free(list->items);
 }
 
-static void append_played_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunder_played_mesh *played,
+static void append_played_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunder_animated_mesh *played,
                                uint32_t uv_set)
 {
     const sunder_mesh *mesh = played->mesh;
@@ -164,17 +164,17 @@ static void append_played_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunde
     }
 }
 
-gpu_mesh *gpu_mesh_from_player(const sunder_player *player, const sunder_model *model)
+gpu_mesh *gpu_mesh_from_player(const sunder_animator *player, const sunder_model *model)
 {
     gpu_mesh *gpu = allocate_mesh(NULL, model);
     const sunder_model_info *info = sunder_model_get_info(model);
-    const sunder_played_mesh *played;
+    const sunder_animated_mesh *played;
     vertex_list vertices = {0};
     for (uint32_t material = 0; material <= info->material_count; material++) {
         sunder_draw draw = {material, 0, gpu->indices.count, 0};
-        sunder_look look = sunder_look_default();
-        sunder_model_get_look(model, material, &look);
-        for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++)
+        sunder_pbr_material look = sunder_pbr_material_default();
+        sunder_model_get_pbr_material(model, material, &look);
+        for (uint32_t i = 0; (played = sunder_animator_get_mesh(player, i)); i++)
             if (played->mesh->render_material == material)
                 append_played_mesh(gpu, &vertices, played, look.uv_set);
         draw.index_count = gpu->indices.count - draw.first_index;
@@ -266,8 +266,8 @@ static void set_indices(const draw_instance *instance, const uint32_t *indices, 
 
 draw_instance *instance_create(gpu_mesh *gpu, uint32_t bone_count, dvec3 origin)
 {
-    draw_instance *instance = zeroed(1, sizeof *instance);
-    *instance = (draw_instance){gpu, origin, .bones = zeroed(bone_count, sizeof *instance->bones),
+    draw_instance *instance = xcalloc(1, sizeof *instance);
+    *instance = (draw_instance){gpu, origin, .bones = xcalloc(bone_count, sizeof *instance->bones),
                                 .bone_count = bone_count};
     glGenVertexArrays(1, &instance->vertex_array);
     glGenBuffers(1, &instance->indices);

@@ -16,7 +16,7 @@ typedef struct draw_instance draw_instance;
 gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
                                  const sunder_model *model);
 // Uploads all meshes of an animated model, with a bone for each of the player's matrices.
-gpu_mesh *gpu_mesh_from_player(const sunder_player *player, const sunder_model *model);
+gpu_mesh *gpu_mesh_from_player(const sunder_animator *player, const sunder_model *model);
 
 // Uploads a mesh whose attributes are packed, for one instance with one bone. `settings` has the colours of a
 // character's interior, and may be NULL.

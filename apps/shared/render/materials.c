@@ -51,7 +51,7 @@ static GLuint get_texture(material_cache *cache, const sunder_texture *source, b
 }
 
 // Gets the look of a material's cut faces. A baked model has their textures, on each section's mesh.
-static void get_interior_look(const material_cache *cache, uint32_t material, sunder_look *look)
+static void get_interior_look(const material_cache *cache, uint32_t material, sunder_pbr_material *look)
 {
     const sunder_model_info *baked = sunder_model_get_info(cache->model);
     sunder_mesh section = sunder_mesh_default();
@@ -59,7 +59,7 @@ static void get_interior_look(const material_cache *cache, uint32_t material, su
                          sunder_breakable_get_section(cache->breakable, i, &section);
          i++) {
         if (section.render_material == SUNDER_INTERIOR && section.material == material) {
-            sunder_model_get_look(cache->model, baked->meshes[i].render_material, look);
+            sunder_model_get_pbr_material(cache->model, baked->meshes[i].render_material, look);
             return;
         }
     }
@@ -72,7 +72,7 @@ static void get_interior_look(const material_cache *cache, uint32_t material, su
 }
 
 // Gets the look of outer faces that have no render material: glass is clearer there than in its cracks.
-static void get_default_look(const material_cache *cache, uint32_t material, sunder_look *look)
+static void get_default_look(const material_cache *cache, uint32_t material, sunder_pbr_material *look)
 {
     if (sunder_breakable_get_material(cache->breakable, material)->interior_color[3] >= 1)
         return;
@@ -86,9 +86,9 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
         if (cache->entries.items[i].render_material == draw->render_material &&
             cache->entries.items[i].material == draw->material)
             return &cache->entries.items[i];
-    gpu_material material = {draw->render_material, draw->material, .look = sunder_look_default()};
+    gpu_material material = {draw->render_material, draw->material, .look = sunder_pbr_material_default()};
     const char *name = sunder_model_get_name(cache->model, SUNDER_MODEL_MATERIALS, draw->render_material);
-    sunder_model_get_look(cache->model, draw->render_material, &material.look);
+    sunder_model_get_pbr_material(cache->model, draw->render_material, &material.look);
     if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
         get_interior_look(cache, draw->material, &material.look);
     else if (cache->breakable && !cache->model)
@@ -120,7 +120,7 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
 
 void bind_material(const gpu_material *material, GLuint program)
 {
-    const sunder_look *look = &material->look;
+    const sunder_pbr_material *look = &material->look;
     GLint present[MAP_COUNT];
     for (GLenum i = 0; i < MAP_COUNT; i++) {
         glActiveTexture(GL_TEXTURE0 + i);

@@ -20,7 +20,7 @@ enum {
 
 typedef struct gpu_material {
     uint32_t render_material, material;
-    sunder_look look;
+    sunder_pbr_material look;
     GLuint maps[MAP_COUNT];
     float grain;   // The strength of the noise that replaces a missing texture.
     float snow[3]; // As in shaders/mesh.frag.

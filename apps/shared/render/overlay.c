@@ -25,7 +25,7 @@ void add_line(render_frame *frame, dvec3 from, dvec3 to, const float color[3])
 // Colours each chunk by its worst bond, from blue at 1% of the highest usage to red. Returns that usage.
 static double tint_by_stress(draw_instance *gpu, const sunder_instance_info *instance)
 {
-    double *usages = zeroed(instance->chunk_count, sizeof *usages), worst = 0;
+    double *usages = xcalloc(instance->chunk_count, sizeof *usages), worst = 0;
     sunder_bond_state bond = sunder_bond_state_default();
     for (uint32_t i = 0; sunder_structure_get_bond(instance->structure, i, &bond); i++) {
         const uint32_t ends[2] = {bond.a - instance->first_chunk, bond.b - instance->first_chunk};

@@ -166,7 +166,7 @@ sunder_result renderer_create(sunder_context *context, gl_renderer **created)
         {SHADER_lines_vert, SHADER_lines_frag},
         {SHADER_flakes_vert, SHADER_flakes_frag},
         {SHADER_particles_vert, SHADER_particles_frag}};
-    gl_renderer *renderer = *created = zeroed(1, sizeof *renderer);
+    gl_renderer *renderer = *created = xcalloc(1, sizeof *renderer);
     for (shader_variant variant = VARIANT_PLAIN; variant < VARIANT_BLENDED; variant++) {
         TRY(compile_program(context, SHADER_mesh_vert, SHADER_depth_frag, variant,
                             &renderer->programs[PROGRAM_DEPTH + variant]));
@@ -356,7 +356,7 @@ void renderer_present(const gl_renderer *renderer)
 uint8_t *renderer_read_pixels(const gl_renderer *renderer)
 {
     size_t row = 3 * (size_t)renderer->width, rows = (size_t)renderer->height;
-    uint8_t *pixels = zeroed(2 * rows, row), *upside_down = pixels + rows * row;
+    uint8_t *pixels = xcalloc(2 * rows, row), *upside_down = pixels + rows * row;
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glReadPixels(0, 0, renderer->width, renderer->height, GL_RGB, GL_UNSIGNED_BYTE, upside_down);
     for (size_t y = 0; y < rows; y++)

@@ -32,7 +32,7 @@ static void create_mesh(skinned_renderer *skin)
     skin->mesh =
         gpu_mesh_from_mesh(info->mesh, skin->materials, damage ? asset_settings(damage->asset) : NULL);
     skin->instance = instance_create(skin->mesh, 1, skin->origin);
-    skin->positions = zeroed(2 * (size_t)count, sizeof *skin->positions);
+    skin->positions = xcalloc(2 * (size_t)count, sizeof *skin->positions);
     skin->normals = skin->positions + count;
     sunder_part_palette(skin->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, skin->palette);
     sunder_part_skin(skin->part, skin->palette, NULL, skin->positions, NULL, NULL);
@@ -44,15 +44,15 @@ skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_
                                           const sunder_model *materials, dvec3 origin)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
-    skinned_renderer *skin = zeroed(1, sizeof *skin);
+    skinned_renderer *skin = xcalloc(1, sizeof *skin);
     *skin = (skinned_renderer){
         part,
         character,
         materials,
         origin,
-        .matrices = zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *skin->matrices),
-        .palette = zeroed(info->joint_count, sizeof *skin->palette),
-        .cloth = zeroed(info->cloth_vertex_count, sizeof *skin->cloth)};
+        .matrices = xcalloc(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *skin->matrices),
+        .palette = xcalloc(info->joint_count, sizeof *skin->palette),
+        .cloth = xcalloc(info->cloth_vertex_count, sizeof *skin->cloth)};
     create_mesh(skin);
     return skin;
 }
@@ -66,8 +66,8 @@ static void update_damage(skinned_renderer *skin)
         skin->part = damage->part;
         create_mesh(skin);
     }
-    uint32_t *indices = zeroed(skin->info->mesh->index_count, sizeof *indices);
-    sunder_section *sections = zeroed(skin->info->section_count, sizeof *sections);
+    uint32_t *indices = xcalloc(skin->info->mesh->index_count, sizeof *indices);
+    sunder_section *sections = xcalloc(skin->info->section_count, sizeof *sections);
     instance_set_sections(skin->instance, indices, sections,
                           sunder_character_gather(skin->character, indices, sections));
     skin->version = damage->version;

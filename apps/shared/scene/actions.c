@@ -6,29 +6,30 @@
 #define HIT_SPEED 2.5
 #define SLASH_DEPTH 2 // In radii.
 
-void add_ball_object(stage *scene, timed_action *timed)
+void add_ball_object(scene_runner *scene, timed_action *timed)
 {
-    timed->ball_object = scene->actors.count;
-    APPEND(scene->actors,
+    timed->ball_object = scene->objects.count;
+    APPEND(scene->objects,
            (scene_object){.asset = scene->ball_asset,
                           .transform = {sub(timed->action.point, scene->offset), {0, 0, 0, 1}, 0}});
 }
 
-void scene_add_action(stage *scene, sunder_action action)
+void scene_add_action(scene_runner *scene, sunder_action action)
 {
     APPEND(scene->schedule, (timed_action){.action = action});
     if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
         add_ball_object(scene, &LAST(scene->schedule));
 }
 
-static void warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)
+static void warn_of_miss(const scene_runner *scene, const char *kind, const sunder_action *action)
 {
     char text[96];
     snprintf(text, sizeof text, "the %s at %g s misses, and changes nothing", kind, action->time);
     sunder_context_warn(scene->context, text);
 }
 
-static sunder_result wound_character(stage *scene, scene_character *entity, const sunder_action *action)
+static sunder_result wound_character(scene_runner *scene, scene_character *entity,
+                                     const sunder_action *action)
 {
     sunder_wound wound = sunder_wound_default();
     float radius = (float)action->radius, half_sweep = (float)length(action->sweep) / 2;
@@ -46,7 +47,7 @@ static sunder_result wound_character(stage *scene, scene_character *entity, cons
 }
 
 // A limb that a hit severs flies on in the hit's direction.
-sunder_result run_character_action(stage *scene, scene_character *entity, const sunder_action *action)
+sunder_result run_character_action(scene_runner *scene, scene_character *entity, const sunder_action *action)
 {
     dvec3 push = action->kind == SUNDER_ACTION_HIT ? scale(normalize(action->direction), HIT_SPEED)
                                                    : action->direction;
@@ -71,7 +72,7 @@ sunder_result run_character_action(stage *scene, scene_character *entity, const 
     }
 }
 
-static sunder_result slice_world(stage *scene, const sunder_action *action, dvec3 point, uint64_t tag)
+static sunder_result slice_world(scene_runner *scene, const sunder_action *action, dvec3 point, uint64_t tag)
 {
     sunder_blade blade = {point, action->direction, action->radius, action->sweep,
                           action->speed >= 0 ? action->speed : PARTING_SPEED};
@@ -83,7 +84,7 @@ static sunder_result slice_world(stage *scene, const sunder_action *action, dvec
 }
 
 // Fires the action's bullet from `from`, and records the outcome in `due`.
-static sunder_result fire_bullet(stage *scene, timed_action *due, dvec3 from, uint64_t tag)
+static sunder_result fire_bullet(scene_runner *scene, timed_action *due, dvec3 from, uint64_t tag)
 {
     sunder_shot shot = sunder_shot_default();
     TRY(sunder_shot_preset(scene->context, due->action.round, &shot));
@@ -99,12 +100,12 @@ static sunder_result fire_bullet(stage *scene, timed_action *due, dvec3 from, ui
 }
 
 // Applies one action. `tag` marks the world's events that it causes.
-static sunder_result run_action(stage *scene, timed_action *due, uint64_t tag)
+static sunder_result run_action(scene_runner *scene, timed_action *due, uint64_t tag)
 {
     const sunder_action *action = &due->action;
     dvec3 point = sub(action->point, scene->offset);
     if (sunder_action_is_for_character(action))
-        return run_character_action(scene, &scene->roles.items[action->character], action);
+        return run_character_action(scene, &scene->characters.items[action->character], action);
     if (action->kind == SUNDER_ACTION_BULLET)
         return fire_bullet(scene, due, point, tag);
     if (action->kind == SUNDER_ACTION_EXPLOSION)
@@ -136,14 +137,14 @@ static sunder_result run_action(stage *scene, timed_action *due, uint64_t tag)
     ball.mass = action->mass;
     ball.tag = tag;
     return sunder_world_add_prop(scene->context, scene->world, &ball,
-                                 &scene->actors.items[due->ball_object].ball);
+                                 &scene->objects.items[due->ball_object].ball);
 }
 
-sunder_result run_due_actions(stage *scene)
+sunder_result run_due_actions(scene_runner *scene)
 {
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
         timed_action *next = &scene->schedule.items[i];
-        if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
+        if (!next->done && next->action.time < scene_time(scene) + 0.5 / STEPS_PER_SECOND) {
             next->done = true;
             char when[64];
             snprintf(when, sizeof when, "the action at %g s", next->action.time);

@@ -3,7 +3,7 @@
 
 void scene_character_free(scene_character *entity)
 {
-    posture_free(&entity->pose);
+    part_pose_free(&entity->pose);
     sunder_character_destroy(entity->character);
     sunder_character_asset_destroy(entity->shares_asset ? NULL : entity->asset);
     sunder_part_destroy(entity->asset ? NULL : (sunder_part *)entity->part);
@@ -18,10 +18,10 @@ sunder_result scene_character_set_asset(scene_character *entity, sunder_context 
     return sunder_character_initialise(context, entity->character, asset);
 }
 
-const scene_character *scene_limb_owner(const stage *scene, const sunder_limb_view *limb)
+const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_limb_view *limb)
 {
-    const scene_character *entity = scene->roles.items;
-    while (entity + 1 < scene->roles.items + scene->roles.count && entity->id != limb->character)
+    const scene_character *entity = scene->characters.items;
+    while (entity + 1 < scene->characters.items + scene->characters.count && entity->id != limb->character)
         entity++;
     return entity;
 }
@@ -29,8 +29,8 @@ const scene_character *scene_limb_owner(const stage *scene, const sunder_limb_vi
 sunder_box box_including_character(sunder_box bounds, const scene_character *entity)
 {
     const sunder_part_info *info = sunder_part_get_info(entity->part);
-    sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
-    sunder_vec3 *points = zeroed(info->mesh->vertex_count, sizeof *points);
+    sunder_matrix *palette = xcalloc(info->joint_count, sizeof *palette);
+    sunder_vec3 *points = xcalloc(info->mesh->vertex_count, sizeof *points);
     sunder_part_palette(entity->part,
                         entity->pose.matrices ? entity->pose.matrices
                                               : sunder_skeleton_get_info(info->skeleton)->rest_matrices,
@@ -45,7 +45,7 @@ sunder_box box_including_character(sunder_box bounds, const scene_character *ent
     return bounds;
 }
 
-sunder_result scene_character_update(stage *scene, scene_character *entity, double time)
+sunder_result scene_character_update(scene_runner *scene, scene_character *entity, double time)
 {
     if (time >= entity->despawn_time || time < entity->spawn_time) {
         sunder_character_id id = entity->id;
@@ -53,10 +53,10 @@ sunder_result scene_character_update(stage *scene, scene_character *entity, doub
         return id ? sunder_world_remove(scene->context, scene->world, id) : SUNDER_OK;
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    posture_set(&entity->pose, entity->part, entity->clip,
-                entity->clip && entity->clip->duration > 0
-                    ? fmod(time + entity->clip_offset, entity->clip->duration)
-                    : 0);
+    part_pose_sample(&entity->pose, entity->part, entity->clip,
+                     entity->clip && entity->clip->duration > 0
+                         ? fmod(time + entity->clip_offset, entity->clip->duration)
+                         : 0);
     desc.part = entity->part;
     desc.character = entity->character;
     desc.matrices = entity->pose.matrices;

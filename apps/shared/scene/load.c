@@ -24,7 +24,7 @@ static sunder_result fracture_asset(sunder_context *context, scene_asset *asset,
     return fail_in(context, path, result);
 }
 
-static scene_asset *append_asset(stage *scene)
+static scene_asset *append_asset(scene_runner *scene)
 {
     APPEND(scene->assets,
            (scene_asset){.export_desc = sunder_export_desc_default(), .desc = sunder_asset_desc_default()});
@@ -32,7 +32,8 @@ static scene_asset *append_asset(stage *scene)
 }
 
 // Adds a model file as an asset, and fractures it unless it is baked.
-static sunder_result load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
+static sunder_result load_asset(scene_runner *scene, const char *path, sunder_config *config,
+                                bool allow_outside)
 {
     scene_asset *asset = append_asset(scene);
     sunder_load_desc desc = load_options(allow_outside);
@@ -53,13 +54,13 @@ static sunder_result load_asset(stage *scene, const char *path, sunder_config *c
     return SUNDER_OK;
 }
 
-static void place_last_asset(stage *scene)
+static void place_last_asset(scene_runner *scene)
 {
     APPEND(scene->placements, (sunder_placement){scene->assets.count - 1, sunder_transform_at(0, 0, 0), true,
                                                  scene->placements.count});
 }
 
-void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
+void scene_add_breakable(scene_runner *scene, sunder_breakable *breakable, double safety_factor)
 {
     scene_asset *asset = append_asset(scene);
     asset->breakable = breakable;
@@ -68,16 +69,16 @@ void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safet
 }
 
 // Adds a character of the scene file. It is baked only if it has a config or an action may damage it.
-static sunder_result load_character(stage *scene, uint32_t index, bool allow_outside)
+static sunder_result load_character(scene_runner *scene, uint32_t index, bool allow_outside)
 {
     const sunder_scene_character *entry = sunder_scene_get_character(scene->file, index);
     sunder_load_desc desc = load_options(allow_outside);
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
-    APPEND(scene->roles, (scene_character){.materials = sunder_wardrobe_get_looks(scene->wardrobe),
-                                           .transform = entry->transform,
-                                           .velocity = entry->velocity,
-                                           .despawn_time = INFINITY});
-    scene_character *entity = &scene->roles.items[index];
+    APPEND(scene->characters, (scene_character){.materials = sunder_wardrobe_get_looks(scene->wardrobe),
+                                                .transform = entry->transform,
+                                                .velocity = entry->velocity,
+                                                .despawn_time = INFINITY});
+    scene_character *entity = &scene->characters.items[index];
     LIST(const char *) bones = {0};
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
         const sunder_action *action = &scene->schedule.items[i].action;
@@ -104,7 +105,7 @@ static sunder_result load_character(stage *scene, uint32_t index, bool allow_out
     return entry->clip ? find_clip(scene->context, entity->part, entry->clip, &entity->clip) : SUNDER_OK;
 }
 
-sunder_result scene_load(stage *scene, const char *path, bool allow_outside)
+sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outside)
 {
     if (!has_extension(path, ".json")) {
         TRY(load_asset(scene, path, NULL, allow_outside));

@@ -2,7 +2,7 @@
 #include "shared/scene/recording.h"
 
 // Appends a transform to the track, converted to file space.
-static void add_transform(recorded_track *track, const stage *scene, sunder_transform pose)
+static void add_transform(recorded_track *track, const scene_runner *scene, sunder_transform pose)
 {
     pose.position = add(pose.position, scene->offset);
     APPEND(track->frames, pose);
@@ -30,8 +30,8 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
     if (!track->version)
         return SUNDER_OK;
     const sunder_part_info *info = sunder_part_get_info(damage->part);
-    track->indices = zeroed(info->mesh->index_count, sizeof *track->indices);
-    track->sections = zeroed(info->section_count, sizeof *track->sections);
+    track->indices = xcalloc(info->mesh->index_count, sizeof *track->indices);
+    track->sections = xcalloc(info->section_count, sizeof *track->sections);
     track->section_count = sunder_character_gather(track->entity->character, track->indices, track->sections);
     if (damage->part == track->entity->part)
         return SUNDER_OK;
@@ -48,7 +48,7 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
 }
 
 // Finds or begins the track of `limb`, or if that is NULL, of the character in its current state of damage.
-static sunder_result get_character_track(scene_recording *recording, const stage *scene,
+static sunder_result get_character_track(scene_recording *recording, const scene_runner *scene,
                                          const scene_character *entity, const sunder_limb *limb,
                                          recorded_track **found)
 {
@@ -70,7 +70,7 @@ static sunder_result get_character_track(scene_recording *recording, const stage
     return SUNDER_OK;
 }
 
-static sunder_result record_character(scene_recording *recording, const stage *scene,
+static sunder_result record_character(scene_recording *recording, const scene_runner *scene,
                                       const scene_character *entity)
 {
     const sunder_skeleton *skeleton = sunder_part_get_info(entity->part)->skeleton;
@@ -79,7 +79,7 @@ static sunder_result record_character(scene_recording *recording, const stage *s
     recorded_track *track;
     TRY(get_character_track(recording, scene, entity, NULL, &track));
     sunder_matrix *matrices =
-        memcpy(zeroed(bones, sizeof *matrices), view->matrices, bones * sizeof *matrices);
+        memcpy(xcalloc(bones, sizeof *matrices), view->matrices, bones * sizeof *matrices);
     add_transform(track, scene, view->transform);
     for (uint32_t i = 0; i < bones; i++)
         APPEND(track->poses, (sunder_bone_pose){0});
@@ -96,7 +96,7 @@ static void pad_children_track(recorded_track *track, uint32_t frame_count)
         APPEND(track->frames, (sunder_transform){.rotation.w = 1});
 }
 
-static sunder_result record_children(scene_recording *recording, stage *scene)
+static sunder_result record_children(scene_recording *recording, scene_runner *scene)
 {
     const sunder_instance_info *info;
     for (recorded_track wanted = {0}; (info = scene_next_children(scene, &wanted.children, &wanted.asset));) {
@@ -114,20 +114,20 @@ static sunder_result record_children(scene_recording *recording, stage *scene)
     return SUNDER_OK;
 }
 
-sunder_result recording_add_frame(scene_recording *recording, stage *scene)
+sunder_result recording_add_frame(scene_recording *recording, scene_runner *scene)
 {
-    for (; !recording->times.count && recording->object_count < scene->actors.count;
+    for (; !recording->times.count && recording->object_count < scene->objects.count;
          recording->object_count++)
         APPEND(recording->tracks, (recorded_track){0});
-    APPEND(recording->times, (float)stage_time(scene));
+    APPEND(recording->times, (float)scene_time(scene));
     for (uint32_t i = 0; i < recording->object_count; i++) {
-        const sunder_instance_info *info = stage_actor(scene, i);
+        const sunder_instance_info *info = scene_object_chunks(scene, i);
         for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
             add_transform(&recording->tracks.items[i], scene, info->transforms[chunk]);
     }
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        if (scene->roles.items[i].id)
-            TRY(record_character(recording, scene, &scene->roles.items[i]));
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        if (scene->characters.items[i].id)
+            TRY(record_character(recording, scene, &scene->characters.items[i]));
     const sunder_limb_view *view;
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
         recorded_track *track;
@@ -160,12 +160,12 @@ static sunder_actor describe_character_track(const recorded_track *track,
     return actor;
 }
 
-sunder_result recording_save(scene_recording *recording, const stage *scene, const char *path)
+sunder_result recording_save(scene_recording *recording, const scene_runner *scene, const char *path)
 {
     LIST(sunder_actor) actors = {0};
-    sunder_export_desc *export_descs = zeroed(scene->roles.count, sizeof *export_descs);
+    sunder_export_desc *export_descs = xcalloc(scene->characters.count, sizeof *export_descs);
     for (uint32_t i = 0; i < recording->object_count; i++) {
-        const scene_object *object = &scene->actors.items[i];
+        const scene_object *object = &scene->objects.items[i];
         const scene_asset *asset = &scene->assets.items[object->asset];
         APPEND(actors,
                (sunder_actor){asset->breakable, &asset->export_desc, object->instance ? "chunk" : "ball",
@@ -180,11 +180,11 @@ sunder_result recording_save(scene_recording *recording, const stage *scene, con
         APPEND(actors, (sunder_actor){track->pieces, &asset->export_desc, "shard", track->frames.items,
                                       .origin = asset->breakable});
     }
-    for (uint32_t i = 0; i < scene->roles.count; i++) {
-        export_descs[i] = (sunder_export_desc){.source = scene->roles.items[i].materials};
+    for (uint32_t i = 0; i < scene->characters.count; i++) {
+        export_descs[i] = (sunder_export_desc){.source = scene->characters.items[i].materials};
         for (recorded_track *track = recording->tracks.items;
              track < recording->tracks.items + recording->tracks.count; track++) {
-            if (track->entity != &scene->roles.items[i])
+            if (track->entity != &scene->characters.items[i])
                 continue;
             pad_character_track(track, recording->times.count);
             APPEND(actors, describe_character_track(track, &export_descs[i]));

@@ -31,10 +31,10 @@ typedef struct scene_recording {
 } scene_recording;
 
 // Records the scene as it is now. A zeroed recording is empty.
-sunder_result recording_add_frame(scene_recording *recording, stage *scene);
+sunder_result recording_add_frame(scene_recording *recording, scene_runner *scene);
 
 // Writes all frames as .glb or .gltf.
-sunder_result recording_save(scene_recording *recording, const stage *scene, const char *path);
+sunder_result recording_save(scene_recording *recording, const scene_runner *scene, const char *path);
 
 void recording_free(scene_recording *recording);
 

@@ -1,7 +1,7 @@
 // Advances a running scene, answers queries about it, and frees it.
 #include "shared/scene/runner.h"
 
-void stage_free(stage *scene)
+void scene_free(scene_runner *scene)
 {
     sunder_world_destroy(scene->world);
     if (scene->physics)
@@ -20,32 +20,32 @@ void stage_free(stage *scene)
         sunder_model_destroy(scene->assets.items[i].model);
     }
     free(scene->weather.particles.items);
-    for (uint32_t i = scene->roles.count; i-- > 0;)
-        scene_character_free(&scene->roles.items[i]);
-    free(scene->roles.items);
+    for (uint32_t i = scene->characters.count; i-- > 0;)
+        scene_character_free(&scene->characters.items[i]);
+    free(scene->characters.items);
     sunder_wardrobe_destroy(scene->wardrobe);
     sunder_scene_destroy(scene->file);
     free(scene->assets.items);
     free(scene->placements.items);
     free(scene->schedule.items);
-    free(scene->actors.items);
-    *scene = (stage){.context = scene->context};
+    free(scene->objects.items);
+    *scene = (scene_runner){.context = scene->context};
 }
 
-sunder_result stage_advance(stage *scene, double seconds)
+sunder_result scene_advance(scene_runner *scene, double seconds)
 {
     // The world drops the rest of a slow frame, so the characters and the script must too.
     seconds = fmin(seconds, (double)sunder_world_desc_default().max_steps / STEPS_PER_SECOND);
-    scene->watch = (stopwatch){.counts_cpu = scene->watch.counts_cpu};
-    stopwatch_enter(&scene->watch, SUNDER_PHASE_CONTACTS);
+    scene->timer = (stopwatch){.counts_cpu = scene->timer.counts_cpu};
+    stopwatch_enter(&scene->timer, SUNDER_PHASE_CONTACTS);
     TRY(run_due_actions(scene));
     TRY(scene->snow ? sunder_snow_fall(scene->context, scene->snow, scene->settings.snowfall * seconds)
                     : SUNDER_OK);
-    stopwatch_enter(&scene->watch, SUNDER_PHASE_CHARACTERS);
+    stopwatch_enter(&scene->timer, SUNDER_PHASE_CHARACTERS);
     TRY(scene->script.update ? scene->script.update(scene, scene->script.state, seconds) : SUNDER_OK);
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        TRY(scene_character_update(scene, &scene->roles.items[i], scene->clock + seconds));
-    stopwatch_enter(&scene->watch, SUNDER_PHASE_NONE);
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        TRY(scene_character_update(scene, &scene->characters.items[i], scene->clock + seconds));
+    stopwatch_enter(&scene->timer, SUNDER_PHASE_NONE);
     scene->clock += seconds;
     TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
                                           : sunder_world_update(scene->context, scene->world, seconds));
@@ -58,22 +58,23 @@ sunder_result stage_advance(stage *scene, double seconds)
     return SUNDER_OK;
 }
 
-bool scene_is_at_rest(const stage *scene)
+bool scene_is_at_rest(const scene_runner *scene)
 {
     const sunder_world_info *info = sunder_world_get_info(scene->world);
-    for (uint32_t i = 0; i < scene->roles.count; i++) {
+    for (uint32_t i = 0; i < scene->characters.count; i++) {
         const sunder_character_view *view =
-            sunder_world_get_character(scene->world, scene->roles.items[i].id);
+            sunder_world_get_character(scene->world, scene->characters.items[i].id);
         if (view && !view->is_asleep &&
-            (view->is_ragdoll || scene->roles.items[i].clip || length(scene->roles.items[i].velocity) > 0))
+            (view->is_ragdoll || scene->characters.items[i].clip ||
+             length(scene->characters.items[i].velocity) > 0))
             return false;
     }
     return !info->awake_count && !info->flying_count && !info->busy_count;
 }
 
-const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
+const sunder_instance_info *scene_object_chunks(scene_runner *scene, uint32_t index)
 {
-    scene_object *object = &scene->actors.items[index];
+    scene_object *object = &scene->objects.items[index];
     if (object->instance)
         return sunder_world_get_instance(scene->world, object->instance);
     sunder_world_get_prop(scene->world, object->ball, &object->transform);
@@ -83,13 +84,13 @@ const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
     return &object->info;
 }
 
-const sunder_instance_info *scene_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset)
+const sunder_instance_info *scene_next_children(scene_runner *scene, sunder_instance_id *id, uint32_t *asset)
 {
     while ((*id = sunder_world_next_instance(scene->world, *id))) {
         const sunder_instance_info *info = sunder_world_get_instance(scene->world, *id);
         for (uint32_t i = 0; info->origin && i < scene->placements.count; i++) {
-            *asset = scene->actors.items[i].asset;
-            if (scene->actors.items[i].instance == info->origin)
+            *asset = scene->objects.items[i].asset;
+            if (scene->objects.items[i].instance == info->origin)
                 return info;
         }
     }

@@ -42,7 +42,7 @@ typedef struct scene_character {
     dvec3 velocity;
     double spawn_time, despawn_time; // In seconds.
     sunder_character_id id;          // 0 while it is not in the world.
-    posture pose;
+    part_pose pose;
     double notify_time; // Its notifies have fired up to this time.
     double clip_offset; // Seconds added to the time in its clip.
     bool shares_asset;  // An earlier character owns the asset.
@@ -68,24 +68,24 @@ typedef struct scene_surface {
     sunder_surface *surface;
 } scene_surface;
 
-struct stage;
+struct scene_runner;
 
 // Callbacks by which a built-in scene moves things before each step.
 typedef struct scene_script {
     void *state;
-    sunder_result (*update)(struct stage *scene, void *state, double seconds);
+    sunder_result (*update)(struct scene_runner *scene, void *state, double seconds);
     void (*destroy)(void *state);
     uint32_t ball_count;  // Balls that the script moves. They follow the placements among the objects.
     const char *key_help; // Printed for the user, or NULL.
 } scene_script;
 
 // Zero it and set `context`, fill the lists with the functions below, and then call scene_start().
-typedef struct stage {
+typedef struct scene_runner {
     sunder_context *context;
     LIST(scene_asset) assets;
     LIST(sunder_placement) placements;
     LIST(timed_action) schedule;
-    LIST(scene_character) roles;
+    LIST(scene_character) characters;
     LIST(scene_surface) surfaces;
     scene_script script;
     sunder_scene *file;
@@ -98,7 +98,7 @@ typedef struct stage {
     sunder_world *world;
     sunder_snow *snow; // NULL without surfaces.
     double steering;   // From the user: 1 is to the left, and -1 to the right.
-    LIST(scene_object) actors;
+    LIST(scene_object) objects;
     sunder_box bounds; // Of the placements, characters and surfaces at the start.
     dvec3 offset;      // From simulation space to file space.
     double chunk_size; // The width of a typical chunk.
@@ -107,59 +107,59 @@ typedef struct stage {
     sunder_drawing *ball_drawing;
     uint32_t broken_count, split_count;
     double freed_mass; // The mass that has lost its anchor.
-    stopwatch watch;   // Times the last advance. The script counts as the characters' phase.
+    stopwatch timer;   // Times the last advance. The script counts as the characters' phase.
     double clock;      // Seconds of animation. Unlike scene_time(), it also runs between steps.
-} stage;
+} scene_runner;
 
 // Destroys all that the scene owns, and leaves it empty with the same context.
-void stage_free(stage *scene);
+void scene_free(scene_runner *scene);
 
 // Loads a .json scene file. Any other file is loaded as one model and placed at the origin.
-sunder_result scene_load(stage *scene, const char *path, bool allow_outside);
+sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outside);
 
 // Takes ownership of the breakable, and places it at the origin.
-void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
+void scene_add_breakable(scene_runner *scene, sunder_breakable *breakable, double safety_factor);
 // Schedules an action, before or after the start. Its points are in file space.
-void scene_add_action(stage *scene, sunder_action action);
+void scene_add_action(scene_runner *scene, sunder_action action);
 
 // Adds the object that will show the ball of a SHOOT action.
-void add_ball_object(stage *scene, timed_action *timed);
+void add_ball_object(scene_runner *scene, timed_action *timed);
 // Applies each scheduled action whose time has come.
-sunder_result run_due_actions(stage *scene);
+sunder_result run_due_actions(scene_runner *scene);
 
 // Creates the world, and adds the scene's contents. `backend` is a name, or NULL for the default.
-sunder_result stage_start(stage *scene, const char *backend);
+sunder_result scene_start(scene_runner *scene, const char *backend);
 
 // Restores the start in the same world, as a game does between rounds. Severed limbs stay where they lie.
-sunder_result stage_rewind(stage *scene);
+sunder_result scene_rewind(scene_runner *scene);
 
 // Runs the actions that are due, moves the characters, and updates the world by `seconds`.
-sunder_result stage_advance(stage *scene, double seconds);
+sunder_result scene_advance(scene_runner *scene, double seconds);
 
 // Returns the seconds that the world has simulated.
-static inline double stage_time(const stage *scene)
+static inline double scene_time(const scene_runner *scene)
 {
     return (double)sunder_world_get_info(scene->world)->step_count / STEPS_PER_SECOND;
 }
 
-bool scene_is_at_rest(const stage *scene);
+bool scene_is_at_rest(const scene_runner *scene);
 
 // Returns an object's chunks, in simulation space. Valid until the scene next changes.
-const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
+const sunder_instance_info *scene_object_chunks(scene_runner *scene, uint32_t index);
 
 // Iterates over the instances that hold children of split chunks, and returns NULL at the end. Start with an
 // `id` of 0. `asset` gets the asset of the placement that they split from.
-const sunder_instance_info *scene_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset);
+const sunder_instance_info *scene_next_children(scene_runner *scene, sunder_instance_id *id, uint32_t *asset);
 
-void scene_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed);
+void scene_add_surface(scene_runner *scene, sunder_surface_desc desc, bool is_placed);
 // Adds a surface of a scene file, and loads the model that it lies on, if any.
-sunder_result scene_load_surface(stage *scene, const sunder_scene_surface *entry, bool allow_outside);
+sunder_result scene_load_surface(scene_runner *scene, const sunder_scene_surface *entry, bool allow_outside);
 // Creates each surface in the scene's snow, and a height field collider under each terrain.
-sunder_result scene_create_surfaces(stage *scene);
+sunder_result scene_create_surfaces(scene_runner *scene);
 sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface);
 
 // Returns the height of the ground under the snow near a point, in simulation space.
-double scene_ground_height(const stage *scene, dvec3 point);
+double scene_ground_height(const scene_runner *scene, dvec3 point);
 
 void scene_character_free(scene_character *entity);
 
@@ -170,12 +170,12 @@ sunder_box box_including_character(sunder_box bounds, const scene_character *ent
 sunder_result scene_character_set_asset(scene_character *entity, sunder_context *context,
                                         sunder_character_asset *asset);
 // Applies a ragdoll, sever, degrade, level, wound or hit action to the character.
-sunder_result run_character_action(stage *scene, scene_character *entity, const sunder_action *action);
+sunder_result run_character_action(scene_runner *scene, scene_character *entity, const sunder_action *action);
 
 // Returns the character that a severed limb came from.
-const scene_character *scene_limb_owner(const stage *scene, const sunder_limb_view *limb);
+const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_limb_view *limb);
 
 // Spawns, poses or despawns the character for this time, and fires its notifies.
-sunder_result scene_character_update(stage *scene, scene_character *entity, double time);
+sunder_result scene_character_update(scene_runner *scene, scene_character *entity, double time);
 
 #endif

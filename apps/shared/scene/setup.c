@@ -1,8 +1,8 @@
 // Starts a scene: measures it, creates its world and adds its contents. Also resets it for another round.
 #include "shared/scene/runner.h"
 
-#include "demos/models/shapes.h"
 #include "shared/backends.h"
+#include "shared/shapes.h"
 
 // A scene further out is moved to the origin. At this distance an engine's floats resolve 0.1 mm.
 #define NEAR_ORIGIN 500
@@ -16,7 +16,7 @@
 #define STRESS_BUDGET 4000
 
 // Sets the scene's bounds, typical chunk size, offset and ground height.
-static void measure_scene(stage *scene)
+static void measure_scene(scene_runner *scene)
 {
     double widths = 0, chunks = 0;
     sunder_mesh section = sunder_mesh_default();
@@ -33,9 +33,9 @@ static void measure_scene(stage *scene)
             chunks++;
         }
     }
-    for (uint32_t i = 0; i < scene->roles.count; i++) {
-        sunder_box start = box_including_character(empty_box(), &scene->roles.items[i]);
-        dvec3 travel = scale(scene->roles.items[i].velocity, FRAMED_SECONDS);
+    for (uint32_t i = 0; i < scene->characters.count; i++) {
+        sunder_box start = box_including_character(empty_box(), &scene->characters.items[i]);
+        dvec3 travel = scale(scene->characters.items[i].velocity, FRAMED_SECONDS);
         sunder_box end = {add(start.min, travel), add(start.max, travel)};
         scene->bounds = box_union(scene->bounds, box_union(start, end));
         widths += box_radius(start) / 4;
@@ -54,7 +54,7 @@ static void measure_scene(stage *scene)
 }
 
 // Creates the physics backend, the snow, the world and the ground.
-static sunder_result create_world(stage *scene, const char *backend)
+static sunder_result create_world(scene_runner *scene, const char *backend)
 {
     sunder_physics_desc engine = sunder_physics_desc_default();
     TRY(create_physics(scene->context, backend, &engine, &scene->physics));
@@ -68,7 +68,7 @@ static sunder_result create_world(stage *scene, const char *backend)
     desc.profiles = scene->profile;
     desc.profile_count = scene->profile != NULL;
     desc.on_phase = stopwatch_enter;
-    desc.phase_user = &scene->watch;
+    desc.phase_user = &scene->timer;
     TRY(sunder_world_create(scene->context, &desc, &scene->world));
 
     float radius = (float)box_radius(scene->bounds);
@@ -85,7 +85,7 @@ static sunder_result create_world(stage *scene, const char *backend)
     return sunder_world_add_prop(scene->context, scene->world, &ground, NULL);
 }
 
-static sunder_result add_assets(stage *scene)
+static sunder_result add_assets(scene_runner *scene)
 {
     for (uint32_t i = 0; i < scene->assets.count; i++) {
         scene_asset *asset = &scene->assets.items[i];
@@ -100,7 +100,7 @@ static sunder_result add_assets(stage *scene)
 }
 
 // Whether the placement is upright on the ground. An unanchored one then starts asleep, and otherwise falls.
-static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc,
+static bool stands_on_ground(const scene_runner *scene, const sunder_instance_desc *desc,
                              const sunder_breakable *breakable)
 {
     sunder_box bounds = empty_box();
@@ -113,10 +113,10 @@ static bool stands_on_ground(const stage *scene, const sunder_instance_desc *des
 }
 
 // Adds the placements of one group to the world, bonded to each other.
-static sunder_result place_group(stage *scene, uint32_t group)
+static sunder_result place_group(scene_runner *scene, uint32_t group)
 {
-    sunder_instance_desc *descs = zeroed(scene->placements.count, sizeof *descs);
-    sunder_instance_id *ids = zeroed(scene->placements.count, sizeof *ids);
+    sunder_instance_desc *descs = xcalloc(scene->placements.count, sizeof *descs);
+    sunder_instance_id *ids = xcalloc(scene->placements.count, sizeof *ids);
     uint32_t count = 0;
     for (uint32_t i = group; i < scene->placements.count; i++) {
         const sunder_placement *placement = &scene->placements.items[i];
@@ -135,16 +135,16 @@ static sunder_result place_group(stage *scene, uint32_t group)
                                                    BONDING_GAP * scene->chunk_size, ids);
     for (uint32_t i = group, next = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == group)
-            scene->actors.items[i].instance = ids[next++];
+            scene->objects.items[i].instance = ids[next++];
     free(descs);
     free(ids);
     return result;
 }
 
 // Adds the unit iron sphere that all balls are drawn with.
-static sunder_result create_ball_asset(stage *scene)
+static sunder_result create_ball_asset(scene_runner *scene)
 {
-    shape sphere = {.paint = {0.03f, 0.03f, 0.035f, 1}};
+    shape sphere = {.color = {0.03f, 0.03f, 0.035f, 1}};
     shape_add_sphere(&sphere, (sunder_vec3){0, 0, 0}, 1, 24);
     sunder_mesh mesh = shape_mesh(&sphere);
     mesh.render_material_name = "iron";
@@ -161,37 +161,37 @@ static sunder_result create_ball_asset(stage *scene)
 }
 
 // Adds the placements and the characters to the world.
-static sunder_result populate_world(stage *scene)
+static sunder_result populate_world(scene_runner *scene)
 {
     TRY(scene->script.update ? scene->script.update(scene, scene->script.state, 0) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == i)
             TRY(place_group(scene, i));
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        TRY(scene_character_update(scene, &scene->roles.items[i], 0));
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        TRY(scene_character_update(scene, &scene->characters.items[i], 0));
     return SUNDER_OK;
 }
 
-sunder_result stage_start(stage *scene, const char *backend)
+sunder_result scene_start(scene_runner *scene, const char *backend)
 {
     measure_scene(scene);
     TRY(create_world(scene, backend));
     TRY(add_assets(scene));
     TRY(create_ball_asset(scene));
     for (uint32_t i = 0; i < scene->placements.count; i++)
-        APPEND(scene->actors, (scene_object){.asset = scene->placements.items[i].model});
+        APPEND(scene->objects, (scene_object){.asset = scene->placements.items[i].model});
     for (uint32_t i = 0; i < scene->script.ball_count; i++)
-        APPEND(scene->actors, (scene_object){.asset = scene->ball_asset});
+        APPEND(scene->objects, (scene_object){.asset = scene->ball_asset});
     for (uint32_t i = 0; i < scene->schedule.count; i++)
         if (scene->schedule.items[i].action.kind == SUNDER_ACTION_SHOOT)
             add_ball_object(scene, &scene->schedule.items[i]);
     return populate_world(scene);
 }
 
-static sunder_result remove_objects(stage *scene)
+static sunder_result remove_objects(scene_runner *scene)
 {
-    for (uint32_t i = 0; i < scene->actors.count; i++) {
-        scene_object *object = &scene->actors.items[i];
+    for (uint32_t i = 0; i < scene->objects.count; i++) {
+        scene_object *object = &scene->objects.items[i];
         // Removing the first placement of a group removes the whole group.
         if (object->ball || sunder_world_get_instance(scene->world, object->instance))
             TRY(sunder_world_remove(scene->context, scene->world,
@@ -202,11 +202,11 @@ static sunder_result remove_objects(stage *scene)
     return SUNDER_OK;
 }
 
-sunder_result stage_rewind(stage *scene)
+sunder_result scene_rewind(scene_runner *scene)
 {
     TRY(remove_objects(scene));
-    for (uint32_t i = 0; i < scene->roles.count; i++) {
-        scene_character *entity = &scene->roles.items[i];
+    for (uint32_t i = 0; i < scene->characters.count; i++) {
+        scene_character *entity = &scene->characters.items[i];
         TRY(entity->id ? sunder_world_remove(scene->context, scene->world, entity->id) : SUNDER_OK);
         TRY(entity->character ? sunder_character_reset(scene->context, entity->character, 0) : SUNDER_OK);
         entity->id = 0;

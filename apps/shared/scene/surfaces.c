@@ -5,13 +5,13 @@
 #define FIELD_RADII 2
 #define FIELD_MARGIN 4
 
-void scene_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed)
+void scene_add_surface(scene_runner *scene, sunder_surface_desc desc, bool is_placed)
 {
     scene_surface surface = {desc, *desc.substance, .is_placed = is_placed};
     APPEND(scene->surfaces, surface);
 }
 
-sunder_result scene_load_surface(stage *scene, const sunder_scene_surface *entry, bool allow_outside)
+sunder_result scene_load_surface(scene_runner *scene, const sunder_scene_surface *entry, bool allow_outside)
 {
     scene_add_surface(scene, *entry->desc, entry->is_placed || entry->path);
     scene_surface *surface = &LAST(scene->surfaces);
@@ -39,11 +39,11 @@ sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface
 }
 
 // Adds a static collider for a terrain. The engine's height fields are square, so the border is repeated.
-static sunder_result add_height_field(stage *scene, const sunder_surface_desc *desc)
+static sunder_result add_height_field(scene_runner *scene, const sunder_surface_desc *desc)
 {
     sunder_physics *physics = scene->physics;
     uint32_t columns = desc->height_columns, rows = desc->height_rows, size = columns > rows ? columns : rows;
-    float *heights = zeroed((size_t)size * size, sizeof *heights);
+    float *heights = xcalloc((size_t)size * size, sizeof *heights);
     for (uint32_t i = 0; i < size * size; i++)
         heights[i] = desc->heights[(i / size < rows ? i / size : rows - 1) * columns +
                                    (i % size < columns ? i % size : columns - 1)];
@@ -63,7 +63,7 @@ static sunder_result add_height_field(stage *scene, const sunder_surface_desc *d
                                      "the physics engine refuses the heights of a surface");
 }
 
-sunder_result scene_create_surfaces(stage *scene)
+sunder_result scene_create_surfaces(scene_runner *scene)
 {
     for (scene_surface *surface = scene->surfaces.items;
          surface && surface < scene->surfaces.items + scene->surfaces.count; surface++) {
@@ -80,7 +80,7 @@ sunder_result scene_create_surfaces(stage *scene)
     return SUNDER_OK;
 }
 
-double scene_ground_height(const stage *scene, dvec3 point)
+double scene_ground_height(const scene_runner *scene, dvec3 point)
 {
     sunder_snow_sample under = sunder_snow_sample_default();
     return sunder_snow_get_sample(scene->snow, point, 1, &under) ? under.point.y - under.depth

@@ -9,15 +9,15 @@
 #define CLICK_DAMAGE 34
 
 // Hits the character under the click, or else shoots a ball, aimed high by as much as it will fall.
-static void shoot_at_click(stage *scene, const camera *view, const user_input *input)
+static void shoot_at_click(scene_runner *scene, const camera *view, const user_input *input)
 {
     dvec3 ray = camera_ray(view, input->click_x, input->click_y);
     double range = length(sub(view->eye, view->target)), radius = BALL_RADIUS * scene->chunk_size;
     sunder_world_hit found = sunder_world_hit_default();
     if (sunder_world_cast_ray(scene->world, view->eye, scale(ray, 3 * range), 0, &found))
         range = length(sub(found.point, view->eye));
-    for (uint32_t i = 0; found.character && i < scene->roles.count; i++) {
-        if (scene->roles.items[i].id == found.character && scene->roles.items[i].character) {
+    for (uint32_t i = 0; found.character && i < scene->characters.count; i++) {
+        if (scene->characters.items[i].id == found.character && scene->characters.items[i].character) {
             scene_add_action(scene,
                              (sunder_action){0, SUNDER_ACTION_HIT, add(view->eye, scene->offset),
                                              scale(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
@@ -30,7 +30,7 @@ static void shoot_at_click(stage *scene, const camera *view, const user_input *i
                                             radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
 }
 
-sunder_result view_play(scene_view *viewer, stage *scene)
+sunder_result view_play(scene_view *viewer, scene_runner *scene)
 {
     fputs("Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n", stderr);
     if (scene->script.key_help)
@@ -45,7 +45,7 @@ sunder_result view_play(scene_view *viewer, stage *scene)
         scene->steering = input.steering;
         if (input.clicked)
             shoot_at_click(scene, &viewer->frame.camera, &input);
-        TRY(paused ? SUNDER_OK : stage_advance(scene, input.seconds));
+        TRY(paused ? SUNDER_OK : scene_advance(scene, input.seconds));
         TRY(view_draw_scene(viewer, scene));
         renderer_present(viewer->renderer);
     }

@@ -45,13 +45,13 @@ void view_clear(scene_view *viewer, bool same_model)
     free(viewer->surfaces.items);
 
     free(viewer->characters.items);
-    posture_free(&viewer->single_part.pose);
+    part_pose_free(&viewer->single_part.pose);
     for (uint32_t i = 0; i < viewer->meshes.count; i++)
         gpu_mesh_destroy(viewer->meshes.items[i]);
     free(viewer->frame.instances.items);
     free(viewer->frame.lines.items);
     free(viewer->meshes.items);
-    sunder_player_destroy(viewer->player);
+    sunder_animator_destroy(viewer->player);
     *viewer = (scene_view){
         viewer->overlay, viewer->explode,  {.width = viewer->frame.width, .height = viewer->frame.height},
         viewer->screen,  viewer->renderer, .previous_mesh = viewer->previous_mesh};
@@ -83,13 +83,13 @@ static dvec3 explode_offset(const scene_view *viewer, dvec3 point)
 }
 
 // Grows `bounds` to hold the skins throughout a recording, judged by some vertices and their first joints.
-static sunder_box box_including_animation(sunder_box bounds, sunder_player *player)
+static sunder_box box_including_animation(sunder_box bounds, sunder_animator *player)
 {
-    const sunder_player_info *info = sunder_player_get_info(player);
-    const sunder_played_mesh *played;
+    const sunder_animator_info *info = sunder_animator_get_info(player);
+    const sunder_animated_mesh *played;
     for (int moment = 0; info->duration > 0 && moment <= 8; moment++) {
-        sunder_player_seek(player, info->duration * moment / 8);
-        for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++) {
+        sunder_animator_seek(player, info->duration * moment / 8);
+        for (uint32_t i = 0; (played = sunder_animator_get_mesh(player, i)); i++) {
             for (uint32_t k = 0; played->joints[0].data && k < played->mesh->vertex_count; k += 7) {
                 float joint = 0, weight = 0;
                 read_attribute(played->joints[0], k, &joint, 1);
@@ -110,7 +110,7 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
                              uint32_t clip)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
-    TRY(sunder_player_create(context, model, clip, &viewer->player));
+    TRY(sunder_animator_create(context, model, clip, &viewer->player));
     // A recording's balls start far away, and without a size.
     sunder_box bounds = empty_box();
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
@@ -126,7 +126,7 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
                                    clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN),
                      NULL);
     APPEND(viewer->meshes, gpu_mesh_from_player(viewer->player, model));
-    uint32_t bone_count = sunder_player_get_info(viewer->player)->matrix_count;
+    uint32_t bone_count = sunder_animator_get_info(viewer->player)->matrix_count;
     APPEND(viewer->frame.instances, instance_create(LAST(viewer->meshes), bone_count, viewer->frame.origin));
     APPEND(viewer->objects, (drawn_item){.instance = LAST(viewer->frame.instances)});
     return SUNDER_OK;
@@ -140,7 +140,7 @@ sunder_result view_set_part(scene_view *viewer, sunder_context *context, const s
     sunder_box bounds = box_including_character(empty_box(), &viewer->single_part);
     double ground = bounds.min.y;
     for (int moment = 0; clip && moment <= 8; moment++) {
-        posture_set(&viewer->single_part.pose, part, clip, clip->duration * moment / 8);
+        part_pose_sample(&viewer->single_part.pose, part, clip, clip->duration * moment / 8);
         bounds = box_including_character(bounds, &viewer->single_part);
     }
     bounds.min.y = ground;
@@ -155,7 +155,7 @@ static void draw_part(scene_view *viewer, double time)
 {
     scene_character *entity = &viewer->single_part;
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
-    posture_set(&entity->pose, entity->part, entity->clip, time);
+    part_pose_sample(&entity->pose, entity->part, entity->clip, time);
     skinned_renderer_submit(
         viewer->characters.items[0], &viewer->frame, viewer->overlay,
         &(sunder_character_view){.transform = entity->transform, .matrices = entity->pose.matrices},
@@ -165,12 +165,12 @@ static void draw_part(scene_view *viewer, double time)
 
 void view_draw_model(scene_view *viewer, double time)
 {
-    const sunder_player_info *info = sunder_player_get_info(viewer->player);
+    const sunder_animator_info *info = sunder_animator_get_info(viewer->player);
     if (!info) {
         draw_part(viewer, time);
         return;
     }
-    sunder_player_seek(viewer->player, time);
+    sunder_animator_seek(viewer->player, time);
     for (uint32_t i = 0; i < info->matrix_count; i++) {
         double columns[16];
         memcpy(columns, info->matrices + 16 * (size_t)i, sizeof columns);
@@ -182,7 +182,7 @@ void view_draw_model(scene_view *viewer, double time)
     renderer_draw(viewer->renderer, &viewer->frame);
 }
 
-void view_set_scene(scene_view *viewer, const stage *scene, const camera *view)
+void view_set_scene(scene_view *viewer, const scene_runner *scene, const camera *view)
 {
     frame_fit_bounds(
         &viewer->frame,
@@ -196,10 +196,10 @@ void view_set_scene(scene_view *viewer, const stage *scene, const camera *view)
     }
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(viewer->meshes, NULL);
-    for (uint32_t i = 0; i < scene->roles.count; i++)
+    for (uint32_t i = 0; i < scene->characters.count; i++)
         APPEND(viewer->characters,
-               skinned_renderer_create(scene->roles.items[i].part, scene->roles.items[i].character,
-                                       scene->roles.items[i].materials, viewer->frame.origin));
+               skinned_renderer_create(scene->characters.items[i].part, scene->characters.items[i].character,
+                                       scene->characters.items[i].materials, viewer->frame.origin));
 }
 
 static bool shows_hulls(const scene_view *viewer, const sunder_instance_info *instance)
@@ -244,7 +244,7 @@ static void submit_instance(scene_view *viewer, sunder_context *context, drawn_i
 
     sunder_instance_info exploded = *instance;
     sunder_transform *transforms =
-        viewer->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
+        viewer->explode > 0 ? xcalloc(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
         dvec3 centre = transform_point(&instance->transforms[i],
                                        sunder_breakable_get_chunk(instance->breakable, i)->centre);
@@ -258,7 +258,7 @@ static void submit_instance(scene_view *viewer, sunder_context *context, drawn_i
     free(transforms);
 }
 
-void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, uint32_t asset,
+void view_submit_object(scene_view *viewer, uint32_t index, const scene_runner *scene, uint32_t asset,
                         const sunder_instance_info *instance)
 {
     gpu_mesh **mesh = &viewer->meshes.items[asset];
@@ -276,7 +276,7 @@ void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, 
 }
 
 // Adds the children of split chunks to the frame, and destroys the items of those that have left the world.
-static void submit_children(scene_view *viewer, stage *scene)
+static void submit_children(scene_view *viewer, scene_runner *scene)
 {
     const sunder_instance_info *info;
     uint32_t asset;
@@ -302,7 +302,7 @@ static void submit_children(scene_view *viewer, stage *scene)
     }
 }
 
-static void submit_limbs(scene_view *viewer, const stage *scene)
+static void submit_limbs(scene_view *viewer, const scene_runner *scene)
 {
     const sunder_limb_view *view;
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
@@ -321,18 +321,18 @@ static void submit_limbs(scene_view *viewer, const stage *scene)
     }
 }
 
-sunder_result view_draw_scene(scene_view *viewer, stage *scene)
+sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene)
 {
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
-    for (uint32_t i = 0; i < scene->roles.count; i++)
-        if (scene->roles.items[i].id)
+    for (uint32_t i = 0; i < scene->characters.count; i++)
+        if (scene->characters.items[i].id)
             skinned_renderer_submit(viewer->characters.items[i], &viewer->frame, viewer->overlay,
-                                    sunder_world_get_character(scene->world, scene->roles.items[i].id),
-                                    scene->roles.items[i].pose.morph_weights);
+                                    sunder_world_get_character(scene->world, scene->characters.items[i].id),
+                                    scene->characters.items[i].pose.morph_weights);
     submit_limbs(viewer, scene);
     submit_children(viewer, scene);
-    for (uint32_t i = 0; i < scene->actors.count; i++)
-        view_submit_object(viewer, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
+    for (uint32_t i = 0; i < scene->objects.count; i++)
+        view_submit_object(viewer, i, scene, scene->objects.items[i].asset, scene_object_chunks(scene, i));
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         TRY(snow_renderer_submit(scene->context, &viewer->surfaces.items[i], scene->surfaces.items[i].surface,
                                  &viewer->frame));

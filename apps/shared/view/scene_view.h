@@ -34,7 +34,7 @@ typedef struct scene_view {
     double max_usage;                // The bond usage that the stress overlay draws red.
 
     // In place of a scene, it may show one of these two.
-    sunder_player *player;
+    sunder_animator *player;
     scene_character single_part; // Its part is borrowed.
 } scene_view;
 
@@ -50,17 +50,17 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
                              uint32_t clip);
 sunder_result view_set_part(scene_view *viewer, sunder_context *context, const sunder_part *part,
                             const sunder_model *materials, const sunder_clip *clip);
-void view_set_scene(scene_view *viewer, const stage *scene, const camera *view);
+void view_set_scene(scene_view *viewer, const scene_runner *scene, const camera *view);
 
 // Adds object `index` to the frame. The first calls create the objects, and must come in order of index.
-void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, uint32_t asset,
+void view_submit_object(scene_view *viewer, uint32_t index, const scene_runner *scene, uint32_t asset,
                         const sunder_instance_info *instance);
 
 // Draws the model or the part at this second of its clip.
 void view_draw_model(scene_view *viewer, double time);
-sunder_result view_draw_scene(scene_view *viewer, stage *scene);
+sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene);
 
 // Advances and draws the scene until the user closes the window.
-sunder_result view_play(scene_view *viewer, stage *scene);
+sunder_result view_play(scene_view *viewer, scene_runner *scene);
 
 #endif

@@ -40,7 +40,7 @@ static sunder_result fail_with_nearest_bone(sunder_context *context, const sunde
 {
     const char *nearest = NULL;
     for (uint32_t i = 0; i < asset->sites.count; i++)
-        if ((severing ? severs(asset, i) : asset->sites.items[i].level_count > 1) &&
+        if ((severing ? site_can_sever(asset, i) : asset->sites.items[i].level_count > 1) &&
             (!nearest ||
              sunder_name_distance(bone, site_name(asset, i)) < sunder_name_distance(bone, nearest)))
             nearest = site_name(asset, i);
@@ -52,8 +52,8 @@ static sunder_result fail_with_nearest_bone(sunder_context *context, const sunde
                            : "\" has");
 }
 
-sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *asset, const char *bone,
-                             uint32_t level, uint32_t *index)
+sunder_result su_find_damageable_site(sunder_context *context, const sunder_character_asset *asset,
+                                      const char *bone, uint32_t level, uint32_t *index)
 {
     TRY(find_site(context, asset, bone, index));
     REQUIRE(context, asset->settings.damage_levels, "damage levels are switched off for this character");
@@ -65,13 +65,14 @@ sunder_result su_find_levels(sunder_context *context, const sunder_character_ass
     return SUNDER_OK;
 }
 
-sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *asset, const char *bone,
-                          uint32_t *index)
+sunder_result su_find_severable_site(sunder_context *context, const sunder_character_asset *asset,
+                                     const char *bone, uint32_t *index)
 {
     TRY(find_site(context, asset, bone, index));
     REQUIRE(context, asset->settings.dismemberment, "dismemberment is switched off for this character");
-    return *index != NONE && severs(asset, *index) ? SUNDER_OK
-                                                   : fail_with_nearest_bone(context, asset, bone, true);
+    return *index != NONE && site_can_sever(asset, *index)
+               ? SUNDER_OK
+               : fail_with_nearest_bone(context, asset, bone, true);
 }
 
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick)
@@ -95,8 +96,8 @@ static sunder_result check_notify(sunder_context *context, const sunder_characte
                                               : asset->settings.damage_levels))
         return SUNDER_OK;
     return notify->kind == SUNDER_NOTIFY_SEVER
-               ? su_find_cut(context, asset, notify->bone, &index)
-               : su_find_levels(context, asset, notify->bone, notify->level, &index);
+               ? su_find_severable_site(context, asset, notify->bone, &index)
+               : su_find_damageable_site(context, asset, notify->bone, notify->level, &index);
 }
 
 static sunder_result check_settings(sunder_context *context, const sunder_character_asset *asset)
@@ -131,7 +132,8 @@ static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut
              (owner == asset->sites.count || asset->sites.items[owner].level_count > 1) &&
              at < END_OF(asset->patches);
              at++) {
-            if (min_u32(at->when.owner, asset->sites.count) != owner || !is_below(asset, at->when.zone, cut))
+            if (min_u32(at->when.owner, asset->sites.count) != owner ||
+                !site_is_in_subtree(asset, at->when.zone, cut))
                 continue;
             size_t *sum = sums[owner < asset->sites.count ? at->when.level : 0];
             most[0] = (sum[0] += at->vertex_count) > most[0] ? sum[0] : most[0];
@@ -156,7 +158,7 @@ static void fill_asset_info(sunder_character_asset *asset)
     asset->hash = asset->part->skeleton->hash;
     for (uint32_t i = 0; i < asset->sites.count; i++) {
         const bone_site *site = &asset->sites.items[i];
-        size_t bytes = severs(asset, i) && !zone_above(asset, i) ? limb_bytes_bound(asset, i) : 0;
+        size_t bytes = site_can_sever(asset, i) && !parent_zone(asset, i) ? limb_bytes_bound(asset, i) : 0;
         asset->info.limb_bytes = bytes > asset->info.limb_bytes ? bytes : asset->info.limb_bytes;
         asset->hash = mix_bits(mix_bits(asset->hash ^ pair_key(site->bone, site->zone)) ^
                                pair_key(site->end, site->level_count));

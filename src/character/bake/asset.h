@@ -15,19 +15,19 @@
 #define MAX_LIMB_MODELS 255
 
 // The convex hull of some skin, with its mass properties, in a bone's space.
-typedef struct bulk {
-    hull shell; // Without vertices if there is no skin.
+typedef struct mass_hull {
+    hull convex; // Without vertices if there is no skin.
     dvec3 centre;
-    tensor spread; // The second moments per kilogram, about the centre.
+    tensor unit_moments; // The second moments per kilogram, about the centre.
     double mass;
-} bulk;
+} mass_hull;
 
-bool su_mass_hull_is_valid(const bulk *body);
+bool su_mass_hull_is_valid(const mass_hull *body);
 
 // Builds a mass hull at a density of 1. It is empty if the points are out of range, as they are for a bone
 // that is scaled to almost nothing.
-sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *body);
-void su_code_bulk(codec *stream, bulk *body);
+sunder_result su_build_mass_hull(hull_builder *builder, const dvec3 *points, uint32_t count, mass_hull *body);
+void su_code_mass_hull(codec *stream, mass_hull *body);
 
 // Sites are in depth-first order.
 typedef struct bone_site {
@@ -37,7 +37,7 @@ typedef struct bone_site {
     uint32_t rule; // Or NONE.
     uint32_t level_count;
     uint32_t first_model; // The first of its rule's limbs in `models`.
-    bulk body;
+    mass_hull body;
     dvec3 stump, stump_direction; // In the space of the parent's bone.
 } bone_site;
 
@@ -45,7 +45,7 @@ typedef struct bone_site {
 typedef struct limb_model {
     const char *tag;
     uint32_t level_count;
-    bulk body;
+    mass_hull body;
 } limb_model;
 
 typedef enum patch_kind {
@@ -58,16 +58,16 @@ typedef enum patch_kind {
 } patch_kind;
 
 // When a triangle is shown.
-typedef struct condition {
+typedef struct patch_condition {
     uint16_t zone;
     uint16_t owner;                     // The site that must be at `level`, or ANY_LEVEL.
     uint8_t level, kind, model, unused; // `kind` is a patch_kind, and `model` counts the site's limbs.
-} condition;
+} patch_condition;
 
 #define ANY_LEVEL UINT16_MAX
 
 typedef struct patch {
-    condition when;
+    patch_condition when;
     uint32_t section;
     uint32_t first_index, index_count, first_vertex, vertex_count;
     uint32_t layer, first_in_layer; // Its layer, and its first index there.
@@ -82,7 +82,7 @@ struct sunder_character_asset {
     ARRAY(bone_site) sites;
     ARRAY(limb_model) models;
     ARRAY(patch) patches; // By section.
-    uint32_t *bone_sites; // For each bone, the nearest site at or above it in the anatomy.
+    uint32_t *bone_sites; // For each bone, the nearest site at or above it in the body's segmentation.
     // For each vertex, a weld id below the vertex count. Vertices with the same id stay together in every
     // pose.
     uint32_t *welds;
@@ -90,17 +90,17 @@ struct sunder_character_asset {
 };
 
 // Whether the site `lower` is `upper` or one of its descendants.
-static inline bool is_below(const sunder_character_asset *asset, uint32_t lower, uint32_t upper)
+static inline bool site_is_in_subtree(const sunder_character_asset *asset, uint32_t lower, uint32_t upper)
 {
     return lower >= upper && lower < asset->sites.items[upper].end;
 }
 
-static inline bool severs(const sunder_character_asset *asset, uint32_t index)
+static inline bool site_can_sever(const sunder_character_asset *asset, uint32_t index)
 {
     return index && asset->sites.items[index].zone == index;
 }
 
-static inline uint32_t zone_above(const sunder_character_asset *asset, uint32_t index)
+static inline uint32_t parent_zone(const sunder_character_asset *asset, uint32_t index)
 {
     return asset->sites.items[asset->sites.items[index].parent].zone;
 }
@@ -111,11 +111,11 @@ static inline const char *site_name(const sunder_character_asset *asset, uint32_
 }
 
 // Finds a bone's site. Fails with the cause unless the bone has that damage level.
-sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *asset, const char *bone,
-                             uint32_t level, uint32_t *index);
+sunder_result su_find_damageable_site(sunder_context *context, const sunder_character_asset *asset,
+                                      const char *bone, uint32_t level, uint32_t *index);
 // Finds a bone's site. Fails with the cause unless the bone can sever.
-sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *asset, const char *bone,
-                          uint32_t *index);
+sunder_result su_find_severable_site(sunder_context *context, const sunder_character_asset *asset,
+                                     const char *bone, uint32_t *index);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 

@@ -3,15 +3,15 @@
 #define SUNDER_CHARACTER_BAKE_BAKER_H
 
 #include "character/bake/asset.h"
-#include "character/bake/lineage.h"
+#include "character/bake/vertices.h"
 #include "geometry/weld.h"
-#include "merge/anatomy.h"
+#include "merge/segmentation.h"
 
 typedef struct skin_face {
     uint32_t corners[3];
     uint32_t section; // Of the source, or NONE for the interior.
     uint32_t site;    // The site that it is skin of.
-    condition when;
+    patch_condition when;
 } skin_face;
 
 typedef ARRAY(skin_face) face_array;
@@ -23,7 +23,7 @@ typedef struct skin_mesh {
     vertex_layout layout;
     sunder_matrix *palette; // The skinning matrices at rest.
     double size;
-    ARRAY(draft_vertex) vertices;
+    ARRAY(unpacked_vertex) vertices;
     face_array faces;
     dvec3_array points; // The distinct rest positions.
     welder weld;        // Fills `points`.
@@ -36,7 +36,7 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
 sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy);
 
 // Returns a vertex's blended matrix at rest, from the mesh's space to the model's.
-affine su_rest_skinning_matrix(const skin_mesh *mesh, const draft_vertex *vertex);
+affine su_rest_skinning_matrix(const skin_mesh *mesh, const unpacked_vertex *vertex);
 
 // Sets a vertex's rest position and normal, both given in the model's space.
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);
@@ -50,7 +50,8 @@ typedef double edge_split_function(const void *data, uint32_t from, uint32_t to)
 sunder_result su_split_edges(skin_mesh *mesh, face_array *faces, edge_split_function *choose_split,
                              const void *data);
 
-static inline const draft_vertex *face_vertex(const skin_mesh *mesh, const skin_face *face, uint32_t corner)
+static inline const unpacked_vertex *face_vertex(const skin_mesh *mesh, const skin_face *face,
+                                                 uint32_t corner)
 {
     return &mesh->vertices.items[face->corners[corner % 3]];
 }
@@ -79,7 +80,7 @@ typedef struct asset_baker {
     ARRAY(bake_input) inputs;
     ARRAY(sunder_part *) owned; // Temporary parts, destroyed after the bake.
     sunder_part *source;        // All inputs merged.
-    anatomy segmented;          // The source's skin, sorted by bone.
+    segmentation segmented;     // The source's skin, sorted by bone.
     skin_mesh mesh;
     cut_plane *planes; // For each site.
 } asset_baker;

@@ -70,9 +70,9 @@ static void code_settings(codec *stream, sunder_character_asset_desc *settings)
     su_expect(stream, settings->combine <= SUNDER_COMBINE_LEADER_POSE);
 }
 
-void su_code_bulk(codec *stream, bulk *body)
+void su_code_mass_hull(codec *stream, mass_hull *body)
 {
-    hull *convex = &body->shell;
+    hull *convex = &body->convex;
     CODE(stream, convex->vertex_count);
     CODE(stream, convex->index_count);
     if (!su_expect(stream, convex->vertex_count <= HULL_VERTICES &&
@@ -81,7 +81,7 @@ void su_code_bulk(codec *stream, bulk *body)
     su_code(stream, convex->vertices, sizeof(float), 3 * (size_t)convex->vertex_count);
     su_code(stream, convex->indices, 1, convex->index_count);
     CODE_DOUBLES(stream, body->centre);
-    CODE_DOUBLES(stream, body->spread);
+    CODE_DOUBLES(stream, body->unit_moments);
     CODE(stream, body->mass);
     CODE(stream, convex->volume);
     for (uint32_t i = 0; i < convex->index_count; i++)
@@ -98,10 +98,10 @@ static bool is_valid_site(const sunder_character_asset *asset, uint32_t index)
         (index ? site->parent >= index : site->parent != NONE || site->zone))
         return false;
     if (index && (site->end > asset->sites.items[site->parent].end ||
-                  (site->zone != index && site->zone != zone_above(asset, index))))
+                  (site->zone != index && site->zone != parent_zone(asset, index))))
         return false;
     if (site->rule == NONE)
-        return site->level_count == 1 && !severs(asset, index);
+        return site->level_count == 1 && !site_can_sever(asset, index);
     return site->rule < asset->settings.rule_count &&
            (uint64_t)site->first_model + asset->settings.rules[site->rule].limb_count <= asset->models.count;
 }
@@ -112,7 +112,7 @@ static void code_sites(codec *stream, sunder_character_asset *asset)
     for (uint32_t i = 0; i < asset->models.count; i++) {
         su_code_string(stream, &asset->models.items[i].tag);
         CODE(stream, asset->models.items[i].level_count);
-        su_code_bulk(stream, &asset->models.items[i].body);
+        su_code_mass_hull(stream, &asset->models.items[i].body);
     }
     CODE_ARRAY(stream, asset->sites, 128);
     for (uint32_t i = 0; su_expect(stream, asset->sites.count <= MAX_SITES) && i < asset->sites.count; i++) {
@@ -121,7 +121,7 @@ static void code_sites(codec *stream, sunder_character_asset *asset)
                                    &site->rule, &site->level_count, &site->first_model};
         for (size_t k = 0; k < COUNT_OF(words); k++)
             CODE(stream, *words[k]);
-        su_code_bulk(stream, &site->body);
+        su_code_mass_hull(stream, &site->body);
         CODE_DOUBLES(stream, site->stump);
         CODE_DOUBLES(stream, site->stump_direction);
         su_expect(stream, is_valid_site(asset, i));
@@ -138,7 +138,7 @@ static bool is_valid_patch(const sunder_character_asset *asset, const patch *run
     const sunder_part *part = asset->part;
     bool valid =
         run->when.zone < asset->sites.count && run->when.kind < PATCH_KINDS &&
-        (run->when.kind <= PATCH_PROP || severs(asset, run->when.zone)) &&
+        (run->when.kind <= PATCH_PROP || site_can_sever(asset, run->when.zone)) &&
         run->when.level < SUNDER_MAX_LEVELS &&
         (run->when.owner == ANY_LEVEL ||
          (run->when.owner < asset->sites.count &&

@@ -101,7 +101,7 @@ static int count_unmatched_limb_edges(const stump_capper *stump, uint32_t corner
             const skin_face *other = &stump->mesh->faces.items[use / 3];
             if (!passes_face_filter(other, filter))
                 continue;
-            if (is_below(stump->baker->asset, other->when.zone, stump->cut))
+            if (site_is_in_subtree(stump->baker->asset, other->when.zone, stump->cut))
                 surplus += backwards ? -1 : use >= corner;
             else if (backwards)
                 *beyond = use;
@@ -118,7 +118,7 @@ static sunder_result find_rim(stump_capper *stump, const index_array *seams, fac
     for (uint32_t i = 0, beyond; i < seams->count; i++) {
         uint32_t corner = seams->items[i];
         const skin_face *face = &faces[corner / 3];
-        if (!is_below(stump->baker->asset, face->when.zone, stump->cut) ||
+        if (!site_is_in_subtree(stump->baker->asset, face->when.zone, stump->cut) ||
             !passes_face_filter(face, filter) ||
             count_unmatched_limb_edges(stump, corner, filter, &beyond) <= 0 || beyond == NONE)
             continue;
@@ -218,12 +218,12 @@ static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const pl
 {
     skin_mesh *mesh = stump->mesh;
     TRY(su_copy_vertex(mesh, like, added));
-    draft_vertex *vertex = &mesh->vertices.items[*added];
+    unpacked_vertex *vertex = &mesh->vertices.items[*added];
     dvec2 flat = to_plane_coords(axes, scale(sub(vertex->rest, stump->baker->planes[stump->cut].joint),
                                              INTERIOR_REPEATS / mesh->size));
     matrix to_mesh = matrix_inverse(su_rest_skinning_matrix(mesh, vertex).linear);
-    su_dress_as_interior(vertex, &mesh->layout, (dvec2){flat.x, sign * flat.y},
-                         matrix_apply(&to_mesh, axes->u));
+    su_set_interior_attributes(vertex, &mesh->layout, (dvec2){flat.x, sign * flat.y},
+                               matrix_apply(&to_mesh, axes->u));
     return su_move_vertex(mesh, *added, vertex->rest, scale(axes->normal, sign));
 }
 
@@ -272,7 +272,7 @@ static bool is_exposed_by_cut(const stump_capper *stump, uint32_t loop)
 static sunder_result find_skin_sheets(stump_capper *stump)
 {
     const skin_mesh *mesh = stump->mesh;
-    const draft_vertex *vertices = mesh->vertices.items;
+    const unpacked_vertex *vertices = mesh->vertices.items;
     loop_finder border = {.memory = mesh->memory};
     shell_measure *measures;
     TRY(sets_create(mesh->memory, &stump->shells, mesh->points.count));
@@ -383,7 +383,7 @@ static sunder_result cap_exposed_holes(stump_capper *stump, int side, bool cross
     uint32_t starts = stump->rim.count;
     for (const rim_edge *edge = stump->borders.items; edge < END_OF(stump->borders); edge++) {
         dvec3 offset = sub(rim_position(stump, edge->from), plane->joint);
-        if (edge->from[1] != (side ? zone_above(stump->baker->asset, stump->cut) : stump->cut) ||
+        if (edge->from[1] != (side ? parent_zone(stump->baker->asset, stump->cut) : stump->cut) ||
             (!crossed && length(offset) > HOLE_REACH * plane->radius))
             continue;
         TRY(PUSH(stump->mesh->memory, &stump->rim,
@@ -453,6 +453,6 @@ sunder_result su_cap_zone_cuts(asset_baker *baker)
     TRY(index_corners_by_edge(&stump));
     TRY(find_zone_seams(&stump, &seams));
     for (stump.cut = 1; stump.cut < baker->asset->sites.count; stump.cut++)
-        TRY(severs(baker->asset, stump.cut) ? cap_cut(&stump, &seams) : SUNDER_OK);
+        TRY(site_can_sever(baker->asset, stump.cut) ? cap_cut(&stump, &seams) : SUNDER_OK);
     return SUNDER_OK;
 }

@@ -63,7 +63,7 @@ static sunder_result attach_limb_to_bone(asset_baker *baker, const sunder_part *
     if (!bone_joint) {
         sunder_vec3 *positions, *normals;
         sunder_matrix *palette;
-        TRY(su_rest_positions(baker->context, &baker->scratch, limb, &positions, &palette));
+        TRY(su_skin_rest_pose(baker->context, &baker->scratch, limb, &positions, &palette));
         TRY(ALLOCATE(&baker->scratch, normals, limb->vertex_count));
         sunder_part_skin(limb, palette, NULL, positions, normals, NULL);
         limb_mesh.positions.data = positions;

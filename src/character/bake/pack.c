@@ -22,7 +22,7 @@ static uint32_t resolve_section(const asset_baker *baker, uint32_t section)
 }
 
 // The leader's mesh is the first layer, and then come the levels of each site that has any.
-static uint32_t patch_layer(const asset_baker *baker, condition when)
+static uint32_t patch_layer(const asset_baker *baker, patch_condition when)
 {
     uint32_t layer = 1 + when.level;
     if (when.owner == ANY_LEVEL || baker->asset->settings.combine == SUNDER_COMBINE_MERGE)
@@ -40,7 +40,7 @@ static sunder_result list_patches(patch_packer *packer)
     const face_array *faces = &baker->mesh.faces;
     TRY(ALLOCATE(&baker->scratch, packer->order, faces->count));
     for (uint32_t i = 0; i < faces->count; i++) {
-        condition when = faces->items[i].when;
+        patch_condition when = faces->items[i].when;
         uint32_t low_bits =
             (uint32_t)when.kind << 29 | (uint32_t)when.zone << 18 | (uint32_t)when.model << 8 | when.level;
         packer->order[i] = (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 44 |
@@ -90,7 +90,7 @@ static sunder_result pack_vertices(const patch_packer *packer, sunder_part *part
     const sunder_part *source = mesh->source;
     part->influence_count = source->influence_count;
     part->vertex_count = packer->vertices.count;
-    part->reach = source->reach;
+    part->max_coordinate = source->max_coordinate;
     TRY(su_allocate_vertices(part, mesh->layout.attributes));
     for (size_t i = 0; i < part->vertex_count; i++)
         su_store_vertex(part, &mesh->layout, i, &mesh->vertices.items[packer->vertices.items[i]]);
@@ -124,14 +124,14 @@ static sunder_result fill_part(patch_packer *packer, uint32_t layer, sunder_part
             run->vertex_count = packer->vertices.count - first;
         }
     }
-    const lineage origins = {source, baker->mesh.vertices.items + source->vertex_count,
-                             baker->mesh.vertices.count - source->vertex_count, &packer->vertices};
-    TRY(su_add_lenders(&baker->scratch, &origins));
+    const vertex_origins origins = {source, baker->mesh.vertices.items + source->vertex_count,
+                                    baker->mesh.vertices.count - source->vertex_count, &packer->vertices};
+    TRY(su_append_cloth_skin_vertices(&baker->scratch, &origins));
     TRY(pack_vertices(packer, part));
-    return su_inherit(baker->context, &baker->scratch, &origins, part);
+    return su_copy_morphs_and_cloth(baker->context, &baker->scratch, &origins, part);
 }
 
-static double shared_weight(const sunder_part *source, const draft_vertex *a, const draft_vertex *b)
+static double shared_weight(const sunder_part *source, const unpacked_vertex *a, const unpacked_vertex *b)
 {
     double shared = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && a->weights[i] > 0; i++)
@@ -146,13 +146,13 @@ static double shared_weight(const sunder_part *source, const draft_vertex *a, co
 static sunder_result find_welds(patch_packer *packer)
 {
     asset_baker *baker = packer->baker;
-    const draft_vertex *vertices = baker->mesh.vertices.items;
+    const unpacked_vertex *vertices = baker->mesh.vertices.items;
     uint32_t *latest, *earlier, *welds;
     TRY(ALLOCATE_NONE(&baker->scratch, latest, baker->mesh.points.count));
     TRY(ALLOCATE(&baker->scratch, earlier, packer->vertices.count));
     TRY(ALLOCATE(&baker->asset->memory, welds, packer->vertices.count));
     for (uint32_t i = 0; i < packer->vertices.count; i++) {
-        const draft_vertex *vertex = &vertices[packer->vertices.items[i]];
+        const unpacked_vertex *vertex = &vertices[packer->vertices.items[i]];
         uint32_t twin = latest[vertex->point];
         while (twin != NONE &&
                shared_weight(baker->source, vertex, &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
@@ -169,7 +169,7 @@ static sunder_result make_part(patch_packer *packer, uint32_t layer, sunder_part
 {
     sunder_part *part;
     TRY(CREATE(packer->baker->context, part));
-    return su_deliver_part(packer->baker->context, fill_part(packer, layer, part), part, output);
+    return su_finish_part(packer->baker->context, fill_part(packer, layer, part), part, output);
 }
 
 sunder_result su_pack_patches(asset_baker *baker)
@@ -181,7 +181,7 @@ sunder_result su_pack_patches(asset_baker *baker)
     TRY(find_welds(&packer));
     for (uint32_t i = 0; i < baker->source->clips.count; i++)
         TRY(sunder_part_add_clip(baker->context, asset->part, &baker->source->clips.items[i]));
-    uint32_t layers = patch_layer(baker, (condition){.owner = (uint16_t)asset->sites.count});
+    uint32_t layers = patch_layer(baker, (patch_condition){.owner = (uint16_t)asset->sites.count});
     TRY(RESERVE(&asset->memory, &asset->layers, layers));
     for (; asset->layers.count < layers; asset->layers.count++)
         TRY(make_part(&packer, asset->layers.count, &asset->layers.items[asset->layers.count]));

@@ -8,18 +8,19 @@
 typedef struct site_chooser {
     asset_baker *baker;
     uint32_t *rules; // For each bone, its rule or NONE.
-    groups children; // Each bone's children in the anatomy.
+    groups children; // Each bone's children in the body's segmentation.
 } site_chooser;
 
-// Returns the skeleton's parent, unless the anatomy says otherwise. A root bone hangs on the first segment.
+// Returns the skeleton's parent, unless the segmentation says otherwise. A root bone hangs on the first
+// segment.
 static uint32_t anatomical_parent(const asset_baker *baker, uint32_t bone)
 {
     uint32_t parent = baker->source->skeleton->info.bones[bone].parent,
              first = baker->segmented.segments.items->bone;
-    return bone == first                   ? NONE
-           : baker->segmented.rehung[bone] ? baker->segmented.carriers[bone]
-           : parent == NONE                ? first
-                                           : parent;
+    return bone == first                          ? NONE
+           : baker->segmented.is_reparented[bone] ? baker->segmented.skin_parents[bone]
+           : parent == NONE                       ? first
+                                                  : parent;
 }
 
 static bool carries_whole_body(const asset_baker *baker, uint32_t bone)
@@ -46,7 +47,7 @@ static sunder_result assign_bone_rules(site_chooser *chooser)
     baker->user_rule_count = baker->rules.count;
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {
         if (chooser->rules[bone] != NONE ||
-            !(baker->segmented.substantial[bone] || bone == baker->segmented.segments.items->bone))
+            !(baker->segmented.is_major[bone] || bone == baker->segmented.segments.items->bone))
             continue;
         sunder_bone_rule rule = sunder_bone_rule_default();
         rule.bone = skeleton->bones[bone].name;
@@ -88,7 +89,7 @@ static sunder_result list_sites(site_chooser *chooser, const uint32_t *above)
     TRY(PUSH(&baker->scratch, &stack, baker->segmented.segments.items->bone));
     while (stack.count) {
         uint32_t bone = stack.items[--stack.count], parent = above[bone] == NONE ? NONE : sites[above[bone]];
-        bool is_site = parent == NONE || chooser->rules[bone] != NONE || baker->segmented.substantial[bone];
+        bool is_site = parent == NONE || chooser->rules[bone] != NONE || baker->segmented.is_major[bone];
         sites[bone] = is_site ? baker->asset->sites.count : parent;
         TRY(is_site ? add_site(chooser, bone, parent) : SUNDER_OK);
         for (uint32_t i = group_size(&chooser->children, bone); i-- > 0;)
@@ -101,7 +102,7 @@ sunder_result su_choose_sites(asset_baker *baker)
 {
     uint32_t count = baker->source->skeleton->info.bone_count, *above;
     site_chooser chooser = {.baker = baker};
-    TRY(su_study_anatomy(baker->context, &baker->scratch, baker->source, &baker->segmented));
+    TRY(su_segment_body(baker->context, &baker->scratch, baker->source, &baker->segmented));
     REQUIRE(baker->context, baker->segmented.segments.count && is_positive(baker->segmented.size),
             "the character has no skin on a named bone, other than cloth");
     TRY(assign_bone_rules(&chooser));
@@ -113,36 +114,36 @@ sunder_result su_choose_sites(asset_baker *baker)
     return list_sites(&chooser, above);
 }
 
-bool su_mass_hull_is_valid(const bulk *body)
+bool su_mass_hull_is_valid(const mass_hull *body)
 {
-    for (uint32_t i = 0; i < body->shell.vertex_count; i++)
-        if (!is_in_range(to_dvec3(body->shell.vertices[i])))
+    for (uint32_t i = 0; i < body->convex.vertex_count; i++)
+        if (!is_in_range(to_dvec3(body->convex.vertices[i])))
             return false;
-    return is_in_range(body->centre) && tensor_is_finite(body->spread) && isfinite(body->shell.volume) &&
-           (body->mass == 0 || is_positive(body->mass));
+    return is_in_range(body->centre) && tensor_is_finite(body->unit_moments) &&
+           isfinite(body->convex.volume) && (body->mass == 0 || is_positive(body->mass));
 }
 
-sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *body)
+sunder_result su_build_mass_hull(hull_builder *builder, const dvec3 *points, uint32_t count, mass_hull *body)
 {
-    TRY(su_solid_hull(builder, points, count, &body->shell));
+    TRY(su_build_hull_or_box(builder, points, count, &body->convex));
     moments sum = {0};
-    for (uint32_t i = 0; i < body->shell.index_count; i += 3) {
+    for (uint32_t i = 0; i < body->convex.index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(&body->shell, i, corners);
+        load_hull_triangle(&body->convex, i, corners);
         add_tetrahedron(&sum, corners[0], corners[1], corners[2]);
     }
     body->centre = centroid_of(sum);
-    body->spread =
+    body->unit_moments =
         tensor_add_scaled(isotropic_tensor(0), central_moments(sum), sum.measure > 0 ? 1 / sum.measure : 0);
     body->mass = maximum(sum.measure, 0);
     if (!su_mass_hull_is_valid(body))
-        *body = (bulk){0};
+        *body = (mass_hull){0};
     return SUNDER_OK;
 }
 
 // Builds the mass hull of a site's intact skin, or of one of its artist's limbs, at a density of 1.
 static sunder_result build_site_hull(asset_baker *baker, uint32_t index, uint32_t model, dvec3_array *points,
-                                     bulk *body)
+                                     mass_hull *body)
 {
     affine bone = affine_from_matrix(
                &baker->source->skeleton->info.rest_matrices[baker->asset->sites.items[index].bone]),
@@ -158,7 +159,7 @@ static sunder_result build_site_hull(asset_baker *baker, uint32_t index, uint32_
     }
     if (!points->count)
         return SUNDER_OK;
-    TRY(su_measure_bulk(&(hull_builder){.memory = &baker->scratch}, points->items, points->count, body));
+    TRY(su_build_mass_hull(&(hull_builder){.memory = &baker->scratch}, points->items, points->count, body));
     body->mass *= fabs(matrix_determinant(bone.linear));
     return SUNDER_OK;
 }

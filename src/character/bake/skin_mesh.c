@@ -4,7 +4,7 @@
 // As a fraction of the character's size. Meshes that were quantised separately meet no better than this.
 #define WELD_FRACTION 4e-5
 
-static sunder_result assign_welded_point(skin_mesh *mesh, draft_vertex *vertex)
+static sunder_result assign_welded_point(skin_mesh *mesh, unpacked_vertex *vertex)
 {
     return su_weld_point(&mesh->weld, vertex->rest, &vertex->point);
 }
@@ -32,9 +32,9 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
                                 double size, skin_mesh *mesh)
 {
     sunder_vec3 *points;
-    *mesh = (skin_mesh){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size,
+    *mesh = (skin_mesh){memory, source, su_vertex_layout(su_part_attribute_mask(source)), .size = size,
                         .weld = {.memory = memory, .points = &mesh->points}};
-    TRY(su_rest_positions(context, memory, source, &points, &mesh->palette));
+    TRY(su_skin_rest_pose(context, memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
     TRY(map_reset(memory, &mesh->weld.indices, source->vertex_count));
     for (size_t i = 0; i < source->vertex_count; i++) {
@@ -51,14 +51,14 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
 
 sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy)
 {
-    draft_vertex added = mesh->vertices.items[vertex];
+    unpacked_vertex added = mesh->vertices.items[vertex];
     added.parents[0] = added.parents[1] = vertex;
-    added.share = 0;
+    added.fraction = 0;
     *copy = mesh->vertices.count;
     return PUSH(mesh->memory, &mesh->vertices, added);
 }
 
-affine su_rest_skinning_matrix(const skin_mesh *mesh, const draft_vertex *vertex)
+affine su_rest_skinning_matrix(const skin_mesh *mesh, const unpacked_vertex *vertex)
 {
     return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
 }
@@ -72,7 +72,7 @@ dvec3 su_rest_normal(const skin_mesh *mesh, uint32_t vertex)
 
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal)
 {
-    draft_vertex *moved = &mesh->vertices.items[vertex];
+    unpacked_vertex *moved = &mesh->vertices.items[vertex];
     matrix to_mesh = matrix_inverse(su_rest_skinning_matrix(mesh, moved).linear);
     store3(moved->position, add(load3(moved->position), matrix_apply(&to_mesh, sub(rest, moved->rest))));
     store3(moved->attributes, normalize_or(matrix_apply(&to_mesh, normal), load3(moved->attributes)));
@@ -82,9 +82,9 @@ sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3
 
 static sunder_result add_edge_vertex(skin_mesh *mesh, uint32_t from, uint32_t to, double fraction)
 {
-    const draft_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
-    draft_vertex added = {.parents = {from, to}};
-    su_mix_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
+    const unpacked_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
+    unpacked_vertex added = {.parents = {from, to}};
+    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
     TRY(assign_welded_point(mesh, &added));
     return PUSH(mesh->memory, &mesh->vertices, added);
 }

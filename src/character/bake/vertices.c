@@ -1,7 +1,7 @@
 // Loads, stores and interpolates skinned vertices, and remaps morph targets and cloth.
-#include "character/bake/lineage.h"
+#include "character/bake/vertices.h"
 
-uint32_t su_attributes_of_part(const sunder_part *part)
+uint32_t su_part_attribute_mask(const sunder_part *part)
 {
     uint32_t attributes = 0;
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
@@ -9,10 +9,11 @@ uint32_t su_attributes_of_part(const sunder_part *part)
     return attributes;
 }
 
-void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index, draft_vertex *vertex)
+void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index,
+                    unpacked_vertex *vertex)
 {
     size_t width = part->influence_count;
-    *vertex = (draft_vertex){.parents = {NONE, NONE}};
+    *vertex = (unpacked_vertex){.parents = {NONE, NONE}};
     memcpy(vertex->position, part->positions + 3 * index, sizeof vertex->position);
     for (unsigned which = 0; layout->attributes >> which; which++)
         for (uint32_t k = 0; part->attributes[which] && k < attribute_floats(which); k++)
@@ -24,7 +25,8 @@ void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t
     }
 }
 
-void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t index, const draft_vertex *vertex)
+void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t index,
+                     const unpacked_vertex *vertex)
 {
     size_t width = part->influence_count;
     memcpy(part->positions + 3 * index, vertex->position, sizeof vertex->position);
@@ -38,7 +40,8 @@ void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t inde
     }
 }
 
-static void lerp_influences(const draft_vertex *ends[2], float fraction, uint32_t width, draft_vertex *mixed)
+static void lerp_influences(const unpacked_vertex *ends[2], float fraction, uint32_t width,
+                            unpacked_vertex *mixed)
 {
     uint16_t joints[2 * SUNDER_MAX_INFLUENCES] = {0};
     float weights[2 * SUNDER_MAX_INFLUENCES] = {0}, total = 0;
@@ -67,20 +70,20 @@ static void lerp_influences(const draft_vertex *ends[2], float fraction, uint32_
         mixed->weights[k] /= total;
 }
 
-void su_mix_vertices(const draft_vertex *ends[2], double fraction, const vertex_layout *layout,
-                     uint32_t width, draft_vertex *mixed)
+void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const vertex_layout *layout,
+                      uint32_t width, unpacked_vertex *mixed)
 {
     mixed->rest = lerp(ends[0]->rest, ends[1]->rest, fraction);
-    mixed->share = (float)fraction;
+    mixed->fraction = (float)fraction;
     store3(mixed->position, lerp(load3(ends[0]->position), load3(ends[1]->position), fraction));
     for (uint32_t i = 0; i < layout->floats; i++)
         mixed->attributes[i] =
             (float)(ends[0]->attributes[i] + fraction * (ends[1]->attributes[i] - ends[0]->attributes[i]));
     store3(mixed->attributes, normalize_or(load3(mixed->attributes), load3(ends[0]->attributes)));
-    lerp_influences(ends, mixed->share, width, mixed);
+    lerp_influences(ends, mixed->fraction, width, mixed);
 }
 
-void su_dress_as_interior(draft_vertex *vertex, const vertex_layout *layout, dvec2 uv, dvec3 tangent)
+void su_set_interior_attributes(unpacked_vertex *vertex, const vertex_layout *layout, dvec2 uv, dvec3 tangent)
 {
     for (unsigned which = ATTRIBUTE_UV; layout->attributes >> which; which++) {
         float values[4] = {1, 1, 1, 1};
@@ -94,7 +97,7 @@ void su_dress_as_interior(draft_vertex *vertex, const vertex_layout *layout, dve
     }
 }
 
-sunder_result su_add_lenders(arena *memory, const lineage *origins)
+sunder_result su_append_cloth_skin_vertices(arena *memory, const vertex_origins *origins)
 {
     for (uint32_t i = 0; i < origins->source->cloths.count; i++)
         for (uint32_t k = 0; k < origins->source->cloths.items[i].vertex_count; k++)
@@ -109,7 +112,7 @@ static sunder_vec3 lerp_vec3(sunder_vec3 a, sunder_vec3 b, float fraction)
 
 // Most vertices are moved by no morph target, so this lists the others once for all targets.
 typedef struct morph_remapper {
-    const lineage *origins;
+    const vertex_origins *origins;
     const sunder_morph_offset **moved; // For each id. Those of the source are NULL between morph targets.
     sunder_morph_offset *mixed;        // For each added vertex.
     index_array added, kept;           // Those that any target moves: indices into `added`, and into `ids`.
@@ -117,7 +120,7 @@ typedef struct morph_remapper {
 
 static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remap)
 {
-    const lineage *origins = remap->origins;
+    const vertex_origins *origins = remap->origins;
     const sunder_part *source = origins->source;
     bool *moves;
     TRY(ALLOCATE_ZERO(scratch, moves, source->vertex_count + origins->added_count));
@@ -138,20 +141,20 @@ static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remap
 static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph morph, sunder_part *part)
 {
     static const sunder_morph_offset STILL = {0};
-    const lineage *origins = remap->origins;
+    const vertex_origins *origins = remap->origins;
     const sunder_morph_offset **moved = remap->moved;
     ARRAY(sunder_morph_offset) offsets = {0};
     for (uint32_t i = 0; i < morph.offset_count; i++)
         moved[morph.offsets[i].vertex] = &morph.offsets[i];
     for (const uint32_t *at = remap->added.items; at < END_OF(remap->added); at++) {
-        const draft_vertex *vertex = &origins->added[*at];
+        const unpacked_vertex *vertex = &origins->added[*at];
         const sunder_morph_offset *a = moved[vertex->parents[0]], *b = moved[vertex->parents[1]];
         moved[origins->source->vertex_count + *at] = a || b ? &remap->mixed[*at] : NULL;
         a = a ? a : &STILL;
         b = b ? b : &STILL;
-        remap->mixed[*at] = (sunder_morph_offset){0, lerp_vec3(a->position, b->position, vertex->share),
-                                                  lerp_vec3(a->normal, b->normal, vertex->share),
-                                                  lerp_vec3(a->tangent, b->tangent, vertex->share)};
+        remap->mixed[*at] = (sunder_morph_offset){0, lerp_vec3(a->position, b->position, vertex->fraction),
+                                                  lerp_vec3(a->normal, b->normal, vertex->fraction),
+                                                  lerp_vec3(a->tangent, b->tangent, vertex->fraction)};
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < remap->kept.count; i++)
@@ -172,7 +175,7 @@ static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph mor
 
 // An added vertex follows the cloth as its nearer parent does. The vertices that skin the cloth begin at
 // `first_skin_vertex`.
-static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const lineage *origins,
+static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
                                    sunder_cloth cloth, uint32_t first_skin_vertex, sunder_part *part)
 {
     uint32_t first_added = origins->source->vertex_count;
@@ -185,10 +188,10 @@ static sunder_result inherit_cloth(sunder_context *context, arena *scratch, cons
          cloth.binding_count && i < origins->ids->count - origins->source->info.cloth_vertex_count; i++) {
         uint32_t id = origins->ids->items[i];
         while (id >= first_added)
-            id = origins->added[id - first_added].parents[origins->added[id - first_added].share > 0.5f];
+            id = origins->added[id - first_added].parents[origins->added[id - first_added].fraction > 0.5f];
         if (id < cloth.bindings->vertex || id > cloth.bindings[cloth.binding_count - 1].vertex)
             continue;
-        for (uint32_t k = FIRST_AT(cloth.bindings, cloth.binding_count, id);
+        for (uint32_t k = LOWER_BOUND(cloth.bindings, cloth.binding_count, id);
              k < cloth.binding_count && cloth.bindings[k].vertex == id; k++)
             TRY(PUSH(scratch, &bindings,
                      (sunder_cloth_binding){i, cloth.bindings[k].triangle, cloth.bindings[k].weight}));
@@ -198,7 +201,8 @@ static sunder_result inherit_cloth(sunder_context *context, arena *scratch, cons
     return sunder_part_add_cloth(context, part, &cloth);
 }
 
-sunder_result su_inherit(sunder_context *context, arena *scratch, const lineage *origins, sunder_part *part)
+sunder_result su_copy_morphs_and_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
+                                       sunder_part *part)
 {
     const sunder_part *source = origins->source;
     morph_remapper remap = {.origins = origins};

@@ -31,11 +31,13 @@ static uint32_t site_of_joint(const asset_baker *baker, uint16_t joint)
     return baker->asset->bone_sites[baker->source->joints.items[joint].bone];
 }
 
-static double weight_in_subtree(const asset_baker *baker, const draft_vertex *vertex, uint32_t cut)
+static double weight_in_subtree(const asset_baker *baker, const unpacked_vertex *vertex, uint32_t cut)
 {
     double sum = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && vertex->weights[i] > 0; i++)
-        sum += is_below(baker->asset, site_of_joint(baker, vertex->joints[i]), cut) ? vertex->weights[i] : 0;
+        sum += site_is_in_subtree(baker->asset, site_of_joint(baker, vertex->joints[i]), cut)
+                   ? vertex->weights[i]
+                   : 0;
     return sum;
 }
 
@@ -43,7 +45,7 @@ static double weight_in_subtree(const asset_baker *baker, const draft_vertex *ve
 static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
 {
     asset_baker *baker = cutter->baker;
-    const draft_vertex *vertices = baker->mesh.vertices.items;
+    const unpacked_vertex *vertices = baker->mesh.vertices.items;
     const bone_site *site = &baker->asset->sites.items[cutter->cut];
     const sunder_matrix *rest = baker->source->skeleton->info.rest_matrices;
     uint32_t site_vertex_count = 0;
@@ -87,14 +89,14 @@ static double height_above_cut(const zone_cutter *cutter, uint32_t vertex)
 // Sums a vertex's weights on other branches of the body, such as the other leg.
 static double weight_on_other_branches(const zone_cutter *cutter, uint32_t vertex)
 {
-    const draft_vertex *skinned = &cutter->baker->mesh.vertices.items[vertex];
+    const unpacked_vertex *skinned = &cutter->baker->mesh.vertices.items[vertex];
     double sum = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && skinned->weights[i] > 0; i++) {
         uint32_t on = site_of_joint(cutter->baker, skinned->joints[i]);
-        sum +=
-            is_below(cutter->baker->asset, on, cutter->cut) || is_below(cutter->baker->asset, cutter->cut, on)
-                ? 0
-                : skinned->weights[i];
+        sum += site_is_in_subtree(cutter->baker->asset, on, cutter->cut) ||
+                       site_is_in_subtree(cutter->baker->asset, cutter->cut, on)
+                   ? 0
+                   : skinned->weights[i];
     }
     return sum;
 }
@@ -106,8 +108,8 @@ static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
     const asset_baker *baker = cutter->baker;
     uint32_t owner = cutter->owners.items[vertex];
     if (owner != NONE &&
-        (is_below(baker->asset, owner, cutter->cut) || site_rule(baker, cutter->cut)->level_count))
-        return is_below(baker->asset, owner, cutter->cut) ? 1 : -1;
+        (site_is_in_subtree(baker->asset, owner, cutter->cut) || site_rule(baker, cutter->cut)->level_count))
+        return site_is_in_subtree(baker->asset, owner, cutter->cut) ? 1 : -1;
     double below = weight_in_subtree(baker, &baker->mesh.vertices.items[vertex], cutter->cut),
            foreign = weight_on_other_branches(cutter, vertex);
     double vote = below - 0.5 + PLANE_VOTE * clamp(height_above_cut(cutter, vertex) / VOTING_DISTANCE, -1, 1);
@@ -191,7 +193,7 @@ static sunder_result cut_zone(zone_cutter *cutter)
     }
     const float *votes = cutter->votes.items;
     for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
-        if (face->when.kind != PATCH_MODEL && face->when.zone == zone_above(baker->asset, cutter->cut) &&
+        if (face->when.kind != PATCH_MODEL && face->when.zone == parent_zone(baker->asset, cutter->cut) &&
             votes[face->corners[0]] + votes[face->corners[1]] + votes[face->corners[2]] > 0)
             face->when.zone = (uint16_t)cutter->cut;
     return SUNDER_OK;
@@ -239,10 +241,10 @@ static sunder_result label_faces(zone_cutter *cutter)
         const bake_input *from = input_of_vertex(baker, face->corners[0]);
         uint16_t owner = (uint16_t)cutter->owners.items[face->corners[0]];
         face->when = from->model == NONE
-                         ? (condition){0, owner, (uint8_t)from->level,
-                                       .kind = props[face->corners[0]] ? PATCH_PROP : PATCH_SKIN}
-                         : (condition){owner, ANY_LEVEL, (uint8_t)from->level, PATCH_MODEL,
-                                       .model = (uint8_t)from->model};
+                         ? (patch_condition){0, owner, (uint8_t)from->level,
+                                             .kind = props[face->corners[0]] ? PATCH_PROP : PATCH_SKIN}
+                         : (patch_condition){owner, ANY_LEVEL, (uint8_t)from->level, PATCH_MODEL,
+                                             .model = (uint8_t)from->model};
     }
     return SUNDER_OK;
 }
@@ -250,7 +252,7 @@ static sunder_result label_faces(zone_cutter *cutter)
 // Returns the site of a face's heaviest joint if that is in the face's zone, or else the zone's site.
 static uint32_t site_of_face(const asset_baker *baker, const skin_face *face)
 {
-    const draft_vertex *heaviest = face_vertex(&baker->mesh, face, 0);
+    const unpacked_vertex *heaviest = face_vertex(&baker->mesh, face, 0);
     for (uint32_t k = 1; k < 3; k++)
         heaviest = face_vertex(&baker->mesh, face, k)->weights[0] > heaviest->weights[0]
                        ? face_vertex(&baker->mesh, face, k)
@@ -267,7 +269,7 @@ sunder_result su_split_into_zones(asset_baker *baker)
     TRY(ALLOCATE_ZERO(&baker->scratch, baker->planes, baker->asset->sites.count));
     TRY(label_faces(&cutter));
     for (cutter.cut = 1; cutter.cut < baker->asset->sites.count; cutter.cut++)
-        TRY(severs(baker->asset, cutter.cut) ? cut_zone(&cutter) : SUNDER_OK);
+        TRY(site_can_sever(baker->asset, cutter.cut) ? cut_zone(&cutter) : SUNDER_OK);
     for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++)
         face->site = site_of_face(baker, face);
     return SUNDER_OK;

@@ -71,10 +71,10 @@ static sunder_result find_carved_triangles(wound_carver *carver)
     TRY(ALLOCATE_ZERO(memory, carver->is_carved, carver->clip.triangles.count));
     for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++) {
         for (uint32_t i = 0; piece->site == 0 && i < piece->facet_count; i++) {
-            const facet *face = &facets_of(cells, piece)[i];
+            const facet *face = &piece_facets(cells, piece)[i];
             for (int k = 0; k < 3; k++)
                 carver->on_cavity[face->points[k]] = true;
-            if (!cap_of(cells, face))
+            if (!facet_cap(cells, face))
                 carver->is_carved[face->source] = true;
         }
     }
@@ -127,7 +127,8 @@ static sunder_result rebuild_carved_surface(wound_carver *carver)
     key_value_array outside = {0};
     for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++)
         for (uint32_t i = piece->first_facet; piece->site && i < piece->first_facet + piece->facet_count; i++)
-            if (!cap_of(cells, &cells->facets.items[i]) && carver->is_carved[cells->facets.items[i].source])
+            if (!facet_cap(cells, &cells->facets.items[i]) &&
+                carver->is_carved[cells->facets.items[i].source])
                 TRY(PUSH(mesh->memory, &outside, (key_value){cells->facets.items[i].source, i}));
     TRY(su_sort(mesh->memory, outside.items, outside.count));
     for (uint32_t first = 0, end; first < outside.count; first = end) {
@@ -146,7 +147,7 @@ static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, c
 {
     mesh_clipper *clip = &carver->clip;
     matrix normals = normal_matrix(clip->to_model.linear);
-    dvec3 face_normal = cap_of(&clip->cells, face)->normal;
+    dvec3 face_normal = facet_cap(&clip->cells, face)->normal;
     uint32_t corners[3];
     bool is_slash = carver->wound->sharpness > 0;
     for (int k = 0; k < 3; k++) {
@@ -163,7 +164,7 @@ static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, c
 // Negative inside the core. The rim always counts as outside, so that no edge of the skin is split.
 static double height_over_core(const wound_carver *carver, uint32_t point)
 {
-    const cut_point *created = cut_point_of(&carver->clip.cells, point);
+    const cut_point *created = find_cut_point(&carver->clip.cells, point);
     double height =
         length(affine_point(&carver->wound->to_core, point_position(&carver->clip.cells, point))) - 1;
     return created && created->cells[3] != NONE ? height : maximum(height, MIN_RIM_HEIGHT);
@@ -212,15 +213,15 @@ static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, i
     const dissection *cells = &carver.clip.cells;
     dvec3 seeds[ELLIPSOID_FACES + 1];
     TRY(load_carve_group(context, &carver.clip, shells, to_model));
-    box *bounds = &carver.clip.solid.lots.items->bounds;
+    box *bounds = &carver.clip.solid.material_groups.items->bounds;
     *bounds = box_union(*bounds, (box){splat(-2), splat(2)});
     TRY(su_clip_into_cells(context, &carver.clip, seeds, place_wound_seeds(wound, seeds)));
     TRY(find_carved_triangles(&carver));
     TRY(rebuild_carved_surface(&carver));
     for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++) {
         for (uint32_t i = 0; piece->site == 0 && i < piece->facet_count; i++) {
-            const facet *face = &facets_of(cells, piece)[i];
-            TRY(cap_of(cells, face) ? add_layered_cavity_facet(&carver, face, piece) : SUNDER_OK);
+            const facet *face = &piece_facets(cells, piece)[i];
+            TRY(facet_cap(cells, face) ? add_layered_cavity_facet(&carver, face, piece) : SUNDER_OK);
         }
     }
     return SUNDER_OK;

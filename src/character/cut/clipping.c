@@ -59,28 +59,28 @@ sunder_result su_load_clip_solid(mesh_clipper *clip, const uint32_t *bodies, con
 {
     posed_mesh *mesh = clip->mesh;
     sunder_solid *solid = &clip->solid;
-    solid_lot lot = {.triangle_count = clip->triangles.count, .bounds = empty_box()};
+    material_group group = {.triangle_count = clip->triangles.count, .bounds = empty_box()};
     affine to_solid = affine_inverse(clip->to_model = *to_model);
-    TRY(map_reset(mesh->memory, &clip->lookup, 3 * (size_t)lot.triangle_count));
-    TRY(RESIZE(mesh->memory, &solid->triangles, lot.triangle_count));
-    TRY(RESERVE(mesh->memory, &clip->welds, 3 * lot.triangle_count));
-    for (uint32_t i = 0; i < 3 * lot.triangle_count; i++) {
+    TRY(map_reset(mesh->memory, &clip->lookup, 3 * (size_t)group.triangle_count));
+    TRY(RESIZE(mesh->memory, &solid->triangles, group.triangle_count));
+    TRY(RESERVE(mesh->memory, &clip->welds, 3 * group.triangle_count));
+    for (uint32_t i = 0; i < 3 * group.triangle_count; i++) {
         uint32_t vertex = solid->triangles.items[i / 3].vertices[i % 3] =
             *map_at_or(&clip->lookup, weld_of_corner(clip, i), clip->welds.count);
         clip->welds.items[vertex] = weld_of_corner(clip, i);
         clip->welds.count += vertex == clip->welds.count;
         solid->triangles.items[i / 3].body = bodies[i / 3];
-        lot.body_count = max_u32(lot.body_count, bodies[i / 3] + 1);
+        group.body_count = max_u32(group.body_count, bodies[i / 3] + 1);
     }
-    TRY(RESIZE(mesh->memory, &solid->positions, lot.vertex_count = clip->welds.count));
-    TRY(ALLOCATE_ZERO(mesh->memory, solid->nudges.items, lot.vertex_count));
-    TRY(RESIZE(mesh->memory, &solid->tolerances, lot.body_count));
-    for (uint32_t i = 0; i < lot.vertex_count; i++)
+    TRY(RESIZE(mesh->memory, &solid->positions, group.vertex_count = clip->welds.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, solid->nudges.items, group.vertex_count));
+    TRY(RESIZE(mesh->memory, &solid->tolerances, group.body_count));
+    for (uint32_t i = 0; i < group.vertex_count; i++)
         solid->positions.items[i] = affine_point(&to_solid, posed_position(mesh, clip->welds.items[i]));
-    for (uint32_t i = 0; i < lot.body_count; i++)
+    for (uint32_t i = 0; i < group.body_count; i++)
         solid->tolerances.items[i] = tolerance;
-    lot.bounds = box_of_points(solid->positions.items, lot.vertex_count);
-    return PUSH(mesh->memory, &solid->lots, lot);
+    group.bounds = box_of_points(solid->positions.items, group.vertex_count);
+    return PUSH(mesh->memory, &solid->material_groups, group);
 }
 
 sunder_result su_clip_into_cells(sunder_context *context, mesh_clipper *clip, const dvec3 *seeds,
@@ -139,7 +139,7 @@ static sunder_result add_vertex_in_triangle(mesh_clipper *clip, uint32_t point, 
     dvec3 corners[3];
     double weights[3] = {1, 0, 0};
     load_corners(clip->solid.positions.items, clip->solid.triangles.items[triangle].vertices, corners);
-    su_barycentric(corners, point_position(&clip->cells, point), weights);
+    su_nearest_barycentric(corners, point_position(&clip->cells, point), weights);
     double base = weights[0] + weights[1];
     const uint32_t *ends = clipped_triangle(clip, triangle)->corners;
     TRY(su_add_vertex_between(clip->mesh, ends[0], ends[1], base > 0 ? weights[1] / base : 0, vertex));
@@ -153,11 +153,12 @@ sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t
     uint32_t corner = *vertex = vertex_at_clip_point(clip, triangle, point), from = corner, to = corner;
     if (corner != NONE && clip->mesh->vertices.items[corner].side == side)
         return SUNDER_OK;
-    const cut_point *created = cut_point_of(&clip->cells, point);
+    const cut_point *created = find_cut_point(&clip->cells, point);
     if (created && created->half_edge != NONE) {
-        from =
-            vertex_at_clip_point(clip, triangle, start_of(clip->solid.triangles.items, created->half_edge));
-        to = vertex_at_clip_point(clip, triangle, end_of(clip->solid.triangles.items, created->half_edge));
+        from = vertex_at_clip_point(clip, triangle,
+                                    half_edge_start(clip->solid.triangles.items, created->half_edge));
+        to = vertex_at_clip_point(clip, triangle,
+                                  half_edge_end(clip->solid.triangles.items, created->half_edge));
     }
     bool on_edge = created && from != NONE && to != NONE;
     point_variant *variant;
@@ -183,10 +184,10 @@ static uint32_t find_nearest_surface_vertex(const mesh_clipper *clip, uint32_t p
     uint32_t nearest = NONE;
     double least = DBL_MAX;
     for (uint32_t i = 0; i < 3 * piece->facet_count; i++) {
-        const facet *face = &facets_of(cells, piece)[i / 3];
+        const facet *face = &piece_facets(cells, piece)[i / 3];
         const uint32_t *welds = clip->points.items[face->points[i % 3]].welds;
         double distance = distance_squared(point_position(cells, face->points[i % 3]), position);
-        if (!cap_of(cells, face) && distance < least && min_u32(welds[0], welds[1]) != NONE) {
+        if (!facet_cap(cells, face) && distance < least && min_u32(welds[0], welds[1]) != NONE) {
             nearest = min_u32(welds[0], welds[1]);
             least = distance;
         }

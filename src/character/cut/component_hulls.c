@@ -8,7 +8,7 @@
 
 static bool needs_new_hull(const site_region *region)
 {
-    return region->touched || !region->uncut.hull->shell.vertex_count;
+    return region->touched || !region->uncut.hull->convex.vertex_count;
 }
 
 // Fits a hull to the extreme vertices along each axis, and to others at roughly even steps through the list.
@@ -38,7 +38,7 @@ static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *buil
         points[point_count++] =
             affine_point(&to_bone, posed_position(mesh, vertices[(i * count + jitter) / steps]));
     }
-    return su_measure_bulk(builder, points, point_count, &entry->hull);
+    return su_build_mass_hull(builder, points, point_count, &entry->hull);
 }
 
 // Divides each region group's mass among its new hulls by volume, which is what their `mass` holds so far.
@@ -52,7 +52,7 @@ static sunder_result distribute_region_mass(const posed_mesh *mesh, component_se
     TRY(ALLOCATE_ZERO(mesh->memory, totals, mesh->regions.count));
     for (const site_region *region = regions; region < END_OF(mesh->regions); region++) {
         totals[region->group].mass += region->uncut.hull->mass;
-        totals[region->group].old_volume += SAMPLED_VOLUME_FRACTION * region->uncut.hull->shell.volume;
+        totals[region->group].old_volume += SAMPLED_VOLUME_FRACTION * region->uncut.hull->convex.volume;
     }
     for (const component_hull *entry = components->hulls.items; entry < END_OF(components->hulls); entry++)
         if (needs_new_hull(&regions[entry->site]))

@@ -8,7 +8,7 @@
 // The mass hull of what one component has of one site.
 typedef struct component_hull {
     uint32_t component, site;
-    bulk hull;
+    mass_hull hull;
 } component_hull;
 
 typedef struct component_set {
@@ -48,7 +48,7 @@ void su_add_component_to_limb(const posed_mesh *mesh, const component_set *compo
 // The place of a component's first hull. The next component's ends them.
 static inline uint32_t first_component_hull(const component_set *components, uint32_t index)
 {
-    return FIRST_AT(components->hulls.items, components->hulls.count, index);
+    return LOWER_BOUND(components->hulls.items, components->hulls.count, index);
 }
 
 // Visits the runs that have one key.

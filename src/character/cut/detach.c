@@ -177,7 +177,7 @@ static bool has_lost_all_skin(const cut_job *job, uint32_t site)
 {
     bool had_skin = false;
     for (uint32_t i = site; i < job->source.asset->sites.items[site].end; i++) {
-        if (job->result->hulls[i].shell.vertex_count)
+        if (job->result->hulls[i].convex.vertex_count)
             return false;
         had_skin |= job->mesh.regions.items[i].vertex_count > 0;
     }

@@ -62,7 +62,8 @@ void su_code_cut_job(codec *stream, cut_job *job)
     } else {
         su_code_small(stream, &request->site, asset->sites.count);
         su_code_kick(stream, &request->kick);
-        su_expect(stream, severs(asset, request->site) && su_check_kick(NULL, &request->kick) == SUNDER_OK);
+        su_expect(stream,
+                  site_can_sever(asset, request->site) && su_check_kick(NULL, &request->kick) == SUNDER_OK);
     }
     code_source_patches(stream, &job->source);
     code_cut_pose(stream, &job->base.memory, asset->part, &job->pose);

@@ -26,7 +26,7 @@ static void assign_vertex_sites(const sunder_character_asset *asset, const patch
 {
     const uint16_t *joints = asset->part->joint_indices;
     const size_t width = asset->part->influence_count, first = range->first_vertex;
-    uint32_t zone = range->when.kind == PATCH_STUMP ? zone_above(asset, range->when.zone) : range->when.zone,
+    uint32_t zone = range->when.kind == PATCH_STUMP ? parent_zone(asset, range->when.zone) : range->when.zone,
              joint = NONE, site = 0;
     for (uint32_t i = 0, count = range->vertex_count; i < count; i++) {
         if (joints[width * (first + i)] != joint) {
@@ -135,7 +135,7 @@ sunder_result su_pose_mesh(sunder_context *context, posed_mesh *mesh, const cut_
     }
     uint32_t *first_at_weld;
     mesh->palette = pose->palette;
-    mesh->layout = su_vertex_layout(su_attributes_of_part(part));
+    mesh->layout = su_vertex_layout(su_part_attribute_mask(part));
     TRY(ALLOCATE_NONE(mesh->memory, first_at_weld, source->weld_count));
     TRY(reserve_posed_vertices(mesh, (size_t)whole.vertex_count + SPARE_CUT_CAPACITY));
     TRY(RESERVE(mesh->memory, &mesh->triangles, whole.index_count / 3 + SPARE_CUT_CAPACITY));
@@ -169,7 +169,8 @@ uint32_t su_get_cut_section(posed_mesh *mesh, uint32_t render_material)
 }
 
 // Returns a vertex in bind space. A vertex of the source is first loaded into `buffer`.
-static const draft_vertex *get_bind_vertex(const posed_mesh *mesh, uint32_t vertex, draft_vertex *buffer)
+static const unpacked_vertex *get_bind_vertex(const posed_mesh *mesh, uint32_t vertex,
+                                              unpacked_vertex *buffer)
 {
     uint32_t id = mesh->vertices.items[vertex].id;
     if (id >= mesh->part->vertex_count)
@@ -198,23 +199,23 @@ static sunder_result append_posed_vertex(posed_mesh *mesh, uint32_t original, ui
 sunder_result su_add_vertex_copy(posed_mesh *mesh, uint32_t original, uint32_t *vertex)
 {
     TRY(append_posed_vertex(mesh, original, vertex));
-    draft_vertex *added = &mesh->added.items[mesh->added.count - 1];
-    const draft_vertex *source = get_bind_vertex(mesh, original, added);
+    unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
+    const unpacked_vertex *source = get_bind_vertex(mesh, original, added);
     if (source != added)
         *added = *source;
     added->parents[0] = added->parents[1] = mesh->vertices.items[original].id;
-    added->share = 0;
+    added->fraction = 0;
     return SUNDER_OK;
 }
 
-static affine vertex_skinning_map(const posed_mesh *mesh, const draft_vertex *vertex)
+static affine vertex_skinning_map(const posed_mesh *mesh, const unpacked_vertex *vertex)
 {
     return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
 }
 
 // Blended weights would skin a blended position off the straight posed edge, so this moves the bind position
 // to make up for that. A large shift is skipped: it means that the blend has nearly collapsed.
-static void keep_on_posed_edge(const posed_mesh *mesh, const draft_vertex *ends[2], draft_vertex *added)
+static void keep_on_posed_edge(const posed_mesh *mesh, const unpacked_vertex *ends[2], unpacked_vertex *added)
 {
     if (added->weights[0] == 1 ||
         (memcmp(ends[0]->joints, ends[1]->joints, sizeof added->joints) == 0 &&
@@ -224,8 +225,9 @@ static void keep_on_posed_edge(const posed_mesh *mesh, const draft_vertex *ends[
            blend = vertex_skinning_map(mesh, added);
     dvec3 a = load3(ends[0]->position), b = load3(ends[1]->position), middle = load3(added->position);
     matrix to_bind = matrix_inverse(blend.linear);
-    dvec3 shift = matrix_apply(&to_bind, sub(lerp(affine_point(&from, a), affine_point(&to, b), added->share),
-                                             affine_point(&blend, middle)));
+    dvec3 shift =
+        matrix_apply(&to_bind, sub(lerp(affine_point(&from, a), affine_point(&to, b), added->fraction),
+                                   affine_point(&blend, middle)));
     if (length_squared(shift) <= 4 * distance_squared(a, b))
         store3(added->position, add(middle, shift));
 }
@@ -234,11 +236,11 @@ sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to
                                     uint32_t *vertex)
 {
     TRY(append_posed_vertex(mesh, fraction > 0.5 ? to : from, vertex));
-    draft_vertex buffers[2], *added = &mesh->added.items[mesh->added.count - 1];
-    const draft_vertex *ends[2] = {get_bind_vertex(mesh, from, &buffers[0]),
-                                   get_bind_vertex(mesh, to, &buffers[1])};
-    *added = (draft_vertex){.parents = {mesh->vertices.items[from].id, mesh->vertices.items[to].id}};
-    su_mix_vertices(ends, fraction, &mesh->layout, mesh->part->influence_count, added);
+    unpacked_vertex buffers[2], *added = &mesh->added.items[mesh->added.count - 1];
+    const unpacked_vertex *ends[2] = {get_bind_vertex(mesh, from, &buffers[0]),
+                                      get_bind_vertex(mesh, to, &buffers[1])};
+    *added = (unpacked_vertex){.parents = {mesh->vertices.items[from].id, mesh->vertices.items[to].id}};
+    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->part->influence_count, added);
     keep_on_posed_edge(mesh, ends, added);
     sunder_vec3 *normals = mesh->normals.items;
     mesh->vertices.items[*vertex].weld = *vertex;
@@ -252,7 +254,7 @@ sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to
 sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point, uint32_t *vertex)
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
-    draft_vertex *added = &mesh->added.items[mesh->added.count - 1];
+    unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
     matrix to_bind = matrix_inverse(vertex_skinning_map(mesh, added).linear);
     dvec3 moved =
         add(load3(added->position), matrix_apply(&to_bind, sub(point, posed_position(mesh, original))));
@@ -266,10 +268,10 @@ sunder_result su_add_interior_vertex(posed_mesh *mesh, uint32_t original, const 
                                      uint32_t *vertex)
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
-    draft_vertex *added = &mesh->added.items[mesh->added.count - 1];
+    unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
     matrix to_bind = matrix_inverse(vertex_skinning_map(mesh, added).linear);
     store3(added->attributes, normalize_or(matrix_apply(&to_bind, facing->normal), unit_axis(1)));
-    su_dress_as_interior(
+    su_set_interior_attributes(
         added, &mesh->layout,
         to_plane_coords(facing, scale(posed_position(mesh, original), INTERIOR_REPEATS / mesh->size)),
         matrix_apply(&to_bind, facing->u));

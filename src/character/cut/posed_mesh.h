@@ -6,7 +6,7 @@
 #include "base/blade.h"
 #include "base/sets.h"
 #include "base/sort.h"
-#include "character/bake/lineage.h"
+#include "character/bake/vertices.h"
 #include "character/runtime/character.h"
 
 // The skin that is cut, in bind space: either a cut mesh, or some patches of an asset.
@@ -68,7 +68,7 @@ typedef struct posed_mesh {
     ARRAY(posed_vertex) vertices;
     ARRAY(sunder_vec3) positions, normals;
     float_array tangents;
-    ARRAY(draft_vertex) added; // The vertices that the cut has added, in bind space.
+    ARRAY(unpacked_vertex) added; // The vertices that the cut has added, in bind space.
     ARRAY(posed_triangle) triangles;
     ARRAY(sunder_section) sections;
 

@@ -92,12 +92,12 @@ static sunder_result trim_cloth(arena *scratch, const sunder_cloth *before, sund
 static sunder_result fill_cut_part(sunder_context *context, const posed_mesh *mesh,
                                    const component_set *components, index_array *ids, sunder_part *part)
 {
-    const lineage origins = {mesh->part, mesh->added.items, mesh->added.count, ids};
-    TRY(su_add_lenders(mesh->memory, &origins));
+    const vertex_origins origins = {mesh->part, mesh->added.items, mesh->added.count, ids};
+    TRY(su_append_cloth_skin_vertices(mesh->memory, &origins));
     part->vertex_count = ids->count;
     part->influence_count = mesh->part->influence_count;
-    part->reach = mesh->part->reach;
-    TRY(su_allocate_vertices(part, su_attributes_of_part(mesh->part)));
+    part->max_coordinate = mesh->part->max_coordinate;
+    TRY(su_allocate_vertices(part, su_part_attribute_mask(mesh->part)));
     FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, components->root)
         copy_bind_vertices(mesh, mesh->vertices.items[run->first].id, run->end - run->first,
                            components->local_indices[run->first], part);
@@ -118,7 +118,7 @@ static sunder_result fill_cut_part(sunder_context *context, const posed_mesh *me
     }
     TRY(PUSH(&part->memory, &part->ranges,
              (sunder_range){"body", 0, part->vertex_count, affine_to_matrix(AFFINE_IDENTITY)}));
-    TRY(su_inherit(context, mesh->memory, &origins, part));
+    TRY(su_copy_morphs_and_cloth(context, mesh->memory, &origins, part));
     for (uint32_t i = 0; i < part->cloths.count; i++)
         TRY(trim_cloth(mesh->memory, &mesh->part->cloths.items[i], &part->cloths.items[i]));
     return SUNDER_OK;

@@ -241,7 +241,7 @@ static sunder_result clip_band(sunder_context *context, mesh_clipper *clip, cons
         if (fabs(height) <= ON_PLANE_DISTANCE * mesh->size)
             clip->solid.nudges.items[i] = to_vec3(scale(blade->normal, wanted - height));
     }
-    box *bounds = &clip->solid.lots.items->bounds;
+    box *bounds = &clip->solid.material_groups.items->bounds;
     su_blade_sites(&plane, *bounds = box_expand(*bounds, mesh->size / 2), seeds);
     return su_clip_into_cells(context, clip, seeds, 2);
 }
@@ -255,8 +255,8 @@ static sunder_result add_piece_triangles(mesh_clipper *clip, const sunder_blade 
     plane_axes facing = axes_from_normal(scale(blade->normal, side ? -1 : 1));
     uint32_t interior = su_get_cut_section(mesh, SUNDER_INTERIOR), corners[3];
     for (uint32_t i = 0; i < piece->facet_count; i++) {
-        const facet *face = &facets_of(&clip->cells, piece)[i];
-        if ((cap_of(&clip->cells, face) != NULL) != caps)
+        const facet *face = &piece_facets(&clip->cells, piece)[i];
+        if ((facet_cap(&clip->cells, face) != NULL) != caps)
             continue;
         for (int k = 0; k < 3; k++)
             TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0, &facing, &corners[k])

@@ -1,8 +1,8 @@
 // Places a wound on the posed skin, and carves it if that is asked for or if it goes through a limb.
 #include "character/cut/job.h"
 
-#include "geometry/columns.h"
 #include "geometry/polygon.h"
+#include "geometry/ray_grid.h"
 
 // A limb's core is an ellipsoid along its bone. These are its length and width, as multiples of the length
 // and the least width of the site's mass hull.
@@ -26,9 +26,9 @@ static skin_contact cast_wound_ray(const posed_mesh *mesh, const sunder_wound *w
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] =
-                in_axes(&axes, sub(posed_position(mesh, mesh->triangles.items[i].corners[k]), wound->point));
-        if (su_pierce_triangle(corners[0], corners[1], corners[2], &depth) && depth >= 0 &&
+            corners[k] = to_axes_coords(
+                &axes, sub(posed_position(mesh, mesh->triangles.items[i].corners[k]), wound->point));
+        if (su_intersect_z_axis(corners[0], corners[1], corners[2], &depth) && depth >= 0 &&
             depth <= nearest) {
             nearest = depth;
             contact.triangle = i;
@@ -67,13 +67,14 @@ static dvec3 region_axis(const site_region *region)
 // The map from model space to one where a region's core is the unit ball.
 static affine model_to_core(const site_region *region)
 {
-    const bulk *source = region->uncut.hull;
+    const mass_hull *source = region->uncut.hull;
     double variances[3];
     dvec3 principal[3];
-    su_principal_axes(source->spread, variances, principal);
+    su_principal_axes(source->unit_moments, variances, principal);
     plane_axes axes = axes_from_normal(region_axis(region));
-    double half_length = CORE_LENGTH *
-                         sqrt(5 * maximum(dot(axes.normal, tensor_apply(source->spread, axes.normal)), 0)),
+    double half_length =
+               CORE_LENGTH *
+               sqrt(5 * maximum(dot(axes.normal, tensor_apply(source->unit_moments, axes.normal)), 0)),
            radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));
     affine to_bone = {{scale(axes.normal, half_length), scale(axes.u, radius), scale(axes.v, radius)},
                       source->centre};
@@ -91,7 +92,7 @@ static affine bind_wound_to_skin(const posed_mesh *mesh, const sunder_wound *wou
         if (distance_squared(posed_position(mesh, corners[k]), contact->point) <
             distance_squared(posed_position(mesh, vertex), contact->point))
             vertex = corners[k];
-    draft_vertex skin;
+    unpacked_vertex skin;
     su_load_vertex(mesh->part, &mesh->layout, mesh->vertices.items[vertex].id, &skin);
     dvec3 inward = contact->inward, fallback = axes_from_normal(inward).u, radii = to_dvec3(wound->radii);
     dvec3 along = normalize_or(project_on_plane(wound->along, inward), fallback);

@@ -30,20 +30,20 @@ static uint32_t choose_limb_model(sunder_character *character, uint32_t site, co
 
 static bool is_site_on_limb(const sunder_character *character, const baked_limb *plan, uint32_t site)
 {
-    return is_below(character->asset, site, plan->site) && !character->sites[site].gone;
+    return site_is_in_subtree(character->asset, site, plan->site) && !character->sites[site].gone;
 }
 
-static bool is_patch_on_limb(const sunder_character *character, const baked_limb *plan, condition when)
+static bool is_patch_on_limb(const sunder_character *character, const baked_limb *plan, patch_condition when)
 {
     if (when.kind == PATCH_MODEL)
         return when.zone == plan->site && when.model == plan->model &&
                when.level == character->sites[plan->site].level;
-    if (!is_below(character->asset, when.zone, plan->site) || !level_matches(character, when) ||
+    if (!site_is_in_subtree(character->asset, when.zone, plan->site) || !level_matches(character, when) ||
         (plan->model != NONE && when.kind != PATCH_PROP))
         return false;
     if (when.kind == PATCH_STUMP)
         return character->sites[when.zone].gone &&
-               is_site_on_limb(character, plan, zone_above(character->asset, when.zone));
+               is_site_on_limb(character, plan, parent_zone(character->asset, when.zone));
     return when.kind == PATCH_CAP ? when.zone == plan->site : is_site_on_limb(character, plan, when.zone);
 }
 
@@ -69,9 +69,9 @@ static uint32_t list_limb_hulls(const sunder_character *character, const baked_l
     uint32_t count = 0, end = plan->model == NONE ? asset->sites.items[plan->site].end : plan->site + 1;
     for (uint32_t i = plan->site; i < end; i++) {
         const bone_site *baked = &asset->sites.items[i];
-        const bulk *source =
+        const mass_hull *source =
             plan->model == NONE ? &baked->body : &asset->models.items[baked->first_model + plan->model].body;
-        if (!character->sites[i].gone && source->shell.vertex_count)
+        if (!character->sites[i].gone && source->convex.vertex_count)
             hulls[count++] = (posed_hull){source, &character->matrices[baked->bone]};
     }
     return count;
@@ -91,7 +91,7 @@ static const sunder_matrix *make_limb_palette(const sunder_character *character,
     sunder_part_palette(asset->part, character->matrices, palette);
     for (uint32_t i = 0; i < asset->part->joints.count; i++) {
         const sunder_joint *joint = &asset->part->joints.items[i];
-        if (plan->model != NONE && is_below(asset, asset->bone_sites[joint->bone], plan->site))
+        if (plan->model != NONE && site_is_in_subtree(asset, asset->bone_sites[joint->bone], plan->site))
             palette[i] =
                 affine_to_matrix(affine_mul(from_rest, affine_mul(affine_from_matrix(&rest[joint->bone]),
                                                                   affine_from_matrix(&joint->inverse_bind))));

@@ -61,7 +61,7 @@ struct sunder_character {
     void *owner;            // For whatever holds the character, or NULL. This module never reads it.
 };
 
-static inline bool level_matches(const sunder_character *character, condition when)
+static inline bool level_matches(const sunder_character *character, patch_condition when)
 {
     return when.owner == ANY_LEVEL || character->sites[when.owner].level == when.level;
 }
@@ -73,20 +73,20 @@ static inline cut_mesh *cut_mesh_of(const sunder_character *character)
 }
 
 // The mass hull of what is left of a site.
-static inline const bulk *site_hull(const sunder_character *character, uint32_t site)
+static inline const mass_hull *site_hull(const sunder_character *character, uint32_t site)
 {
     return cut_mesh_of(character) ? &cut_mesh_of(character)->hulls[site]
                                   : &character->asset->sites.items[site].body;
 }
 
 // Whether a patch is part of the character as it is now, stumps included.
-static inline bool is_patch_attached(const sunder_character *character, condition when)
+static inline bool is_patch_attached(const sunder_character *character, patch_condition when)
 {
     bool gone = character->sites[when.zone].gone;
     if (when.kind <= PATCH_PROP)
         return !gone & level_matches(character, when);
     return when.kind == PATCH_STUMP && gone &&
-           !character->sites[zone_above(character->asset, when.zone)].gone && level_matches(character, when);
+           !character->sites[parent_zone(character->asset, when.zone)].gone && level_matches(character, when);
 }
 
 // The map from the space of a site's bone to model space, in the last pose.

@@ -19,8 +19,8 @@ static sunder_result fit_body_to_cut_site(arena *scratch, const sunder_character
 {
     uint32_t bone = sunder_skeleton_find(asset->part->skeleton, body->bone), site = asset->bone_sites[bone];
     const bone_site *baked = &asset->sites.items[site];
-    const bulk *remaining = &mesh->hulls[site];
-    if (baked->bone != bone || !(remaining->mass < baked->body.mass) || !remaining->shell.vertex_count)
+    const mass_hull *remaining = &mesh->hulls[site];
+    if (baked->bone != bone || !(remaining->mass < baked->body.mass) || !remaining->convex.vertex_count)
         return SUNDER_OK;
     const sunder_matrix *rest = &asset->part->skeleton->info.rest_matrices[bone];
     transform frame = rigid_part_of_matrix(rest);
@@ -29,15 +29,15 @@ static sunder_result fit_body_to_cut_site(arena *scratch, const sunder_character
     sunder_vec3 *points;
     box bounds = empty_box();
     TRY(ALLOCATE(scratch, shape, 1));
-    TRY(ALLOCATE(scratch, points, remaining->shell.vertex_count));
-    for (uint32_t i = 0; i < remaining->shell.vertex_count; i++) {
-        points[i] = to_vec3(affine_point(&to_body, to_dvec3(remaining->shell.vertices[i])));
+    TRY(ALLOCATE(scratch, points, remaining->convex.vertex_count));
+    for (uint32_t i = 0; i < remaining->convex.vertex_count; i++) {
+        points[i] = to_vec3(affine_point(&to_body, to_dvec3(remaining->convex.vertices[i])));
         bounds = box_including(bounds, to_dvec3(points[i]));
     }
     if (!is_in_range(box_extent(bounds)) || max_component(negate(box_extent(bounds))) >= 0)
         return SUNDER_OK;
     *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = points,
-                                 .point_count = remaining->shell.vertex_count, .rotation = QUAT_IDENTITY};
+                                 .point_count = remaining->convex.vertex_count, .rotation = QUAT_IDENTITY};
     body->shapes = shape;
     body->shape_count = 1;
     body->mass = (float)maximum(
@@ -64,7 +64,7 @@ sunder_result su_finish_cut_mesh(sunder_context *context, const sunder_character
     part->joints_used = asset->part->joints_used;
     part->clips = asset->part->clips;
     TRY(release_after(&scratch, fit_physics_to_cut_mesh(context, &scratch, asset, mesh)));
-    su_describe_part(part);
+    su_update_part_info(part);
     return SUNDER_OK;
 }
 
@@ -124,7 +124,7 @@ static void code_welds_sites_and_hulls(codec *stream, const sunder_character_ass
     for (uint32_t i = 0; stream->source && i < count; i++)
         su_expect(stream, mesh->welds[i] < count && mesh->sites[i] < asset->sites.count);
     for (uint32_t i = 0; i < asset->sites.count; i++)
-        su_code_bulk(stream, &mesh->hulls[i]);
+        su_code_mass_hull(stream, &mesh->hulls[i]);
 }
 
 void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_character_asset *asset,

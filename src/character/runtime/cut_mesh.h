@@ -11,7 +11,7 @@ typedef struct cut_mesh {
     sunder_part *part; // Its skeleton, joints and clips are borrowed from the asset.
     uint32_t *welds;   // For each vertex, a number below the vertex count. Equal numbers mean one position.
     uint16_t *sites;   // The site of each vertex.
-    bulk *hulls;       // The mass hull of each site.
+    mass_hull *hulls;  // The mass hull of each site.
 } cut_mesh;
 
 // Creates a cut mesh with an empty part and one reference.

@@ -63,7 +63,7 @@ static double hit_distance_to_hull(const hull *convex, const affine *to_world, c
     double enter = 0, leave = 1, outside = -DBL_MAX, sign = matrix_determinant(to_world->linear) < 0 ? -1 : 1;
     for (uint32_t i = 0; i < convex->index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(convex, i, corners);
+        load_hull_triangle(convex, i, corners);
         for (int k = 0; k < 3; k++)
             corners[k] = affine_point(to_world, corners[k]);
         dvec3 normal = scale(normalize(area_normal(corners[0], corners[1], corners[2])), sign);
@@ -88,7 +88,7 @@ uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *h
             affine_mul(affine_from_transform(&character->info.transform), site_to_model(character, i));
         double distance = character->sites[i].gone
                               ? DBL_MAX
-                              : hit_distance_to_hull(&site_hull(character, i)->shell, &to_world, hit);
+                              : hit_distance_to_hull(&site_hull(character, i)->convex, &to_world, hit);
         site = distance < nearest ? i : site;
         nearest = minimum(nearest, distance);
     }
@@ -108,7 +108,7 @@ sunder_result sunder_character_get_level(sunder_context *context, const sunder_c
     uint32_t site;
     TRY(su_check_character(context, character));
     REQUIRE(context, level, "sunder_character_get_level: level is NULL");
-    TRY(su_find_levels(context, character->asset, bone, 0, &site));
+    TRY(su_find_damageable_site(context, character->asset, bone, 0, &site));
     *level = character->sites[site].level;
     return SUNDER_OK;
 }

@@ -1,7 +1,7 @@
 // Lists, gathers and skins the parts of a character that are visible.
 #include "character/runtime/character.h"
 
-static inline bool is_patch_visible(const sunder_character *character, condition when)
+static inline bool is_patch_visible(const sunder_character *character, patch_condition when)
 {
     if (character->asset->settings.hides_by_scale)
         return when.kind <= PATCH_PROP && level_matches(character, when);

@@ -71,10 +71,10 @@ void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t coun
     sunder_limb *limb = &builder->slot->limb;
     moments sum = {0};
     for (uint32_t i = 0; i < count; i++) {
-        const bulk *source = hulls[i].hull;
+        const mass_hull *source = hulls[i].hull;
         affine to_model = affine_from_matrix(hulls[i].bone);
         moments central = {source->mass, splat(0),
-                           transform_tensor(&to_model.linear, source->spread, source->mass)};
+                           transform_tensor(&to_model.linear, source->unit_moments, source->mass)};
         sum = moments_add_scaled(
             sum, moments_translate(central, sub(affine_point(&to_model, source->centre), origin)), 1);
     }
@@ -82,7 +82,7 @@ void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t coun
     limb->transform = (transform){transform_point(model, builder->centre), model->rotation, model->scale};
     limb->mass = limb_mass_properties(sum, model->scale);
     for (uint32_t i = 0; i < count; i++) {
-        const hull *convex = &hulls[i].hull->shell;
+        const hull *convex = &hulls[i].hull->convex;
         affine to_model = affine_from_matrix(hulls[i].bone);
         sunder_bone_shape *shape = su_add_limb_shape(builder);
         shape->point_count = convex->vertex_count;

@@ -7,7 +7,7 @@
 #include <sunder/carving.h>
 
 // Slicing a limb allocates a word for each weld number, so a stored limb may not have more than this.
-#define MOST_WELDS (1u << 26)
+#define MAX_LIMB_WELDS (1u << 26)
 
 // A limb, and the range of its pool's block that holds its arrays.
 typedef struct limb_slot {
@@ -34,7 +34,7 @@ typedef struct cloth_pose {
 
 // A mass hull, and the matrix that takes it to model space.
 typedef struct posed_hull {
-    const bulk *hull;
+    const mass_hull *hull;
     const sunder_matrix *bone;
 } posed_hull;
 

@@ -53,7 +53,7 @@ static void code_limb_mesh(codec *stream, limb_slot *slot)
     su_code(stream, (void *)mesh->indices, sizeof(uint32_t), mesh->index_count);
     su_code(stream, slot->welds, sizeof(uint32_t), mesh->vertex_count);
     CODE(stream, slot->weld_count);
-    su_expect(stream, slot->weld_count <= MOST_WELDS);
+    su_expect(stream, slot->weld_count <= MAX_LIMB_WELDS);
     for (uint32_t i = 0; stream->source && i < mesh->vertex_count; i++)
         su_expect(stream, slot->welds[i] < slot->weld_count &&
                               is_in_range(to_dvec3(((const sunder_vec3 *)mesh->positions.data)[i])));

@@ -56,7 +56,7 @@ static bool are_saved_sites_valid(const sunder_character_asset *asset, codec str
         code_site_state(&stream, &state);
         gone[i] = state.gone;
         bool parent_gone = i && gone[asset->sites.items[i].parent],
-             can_come_off = severs(asset, i) || (is_cut && i);
+             can_come_off = site_can_sever(asset, i) || (is_cut && i);
         su_expect(&stream, is_site_state_valid(asset, i, &state) &&
                                (state.gone == parent_gone || (state.gone && can_come_off)));
     }

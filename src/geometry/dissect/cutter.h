@@ -44,7 +44,7 @@ typedef struct solid_cutter {
     arena *memory;
     dissection *result;
     const sunder_solid *solid;
-    const solid_lot *group;
+    const material_group *group;
     uint32_t group_index, first_point, first_cap;
     voronoi cells;
 
@@ -90,7 +90,7 @@ static inline uint32_t vertex_cell(const solid_cutter *cut, uint32_t vertex)
 
 static inline uint32_t merged_point(const dissection *result, uint32_t point)
 {
-    const cut_point *added = cut_point_of(result, point);
+    const cut_point *added = find_cut_point(result, point);
     return added ? added->merged : point;
 }
 

@@ -4,7 +4,7 @@
 static uint32_t find_merge_root(const dissection *result, uint32_t point)
 {
     for (uint32_t next; (next = merged_point(result, point)) != point; point = next)
-        cut_point_of(result, point)->merged = merged_point(result, next);
+        find_cut_point(result, point)->merged = merged_point(result, next);
     return point;
 }
 
@@ -14,19 +14,19 @@ static void merge_short_edges(solid_cutter *cut)
 {
     dissection *result = cut->result;
     for (uint32_t point = cut->first_point; point < next_point_id(result); point++)
-        cut_point_of(result, point)->merged = point;
+        find_cut_point(result, point)->merged = point;
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
         uint32_t a = find_merge_root(result, cut->short_edges.items[i].from);
         uint32_t b = find_merge_root(result, cut->short_edges.items[i].to);
-        cut_point *later = cut_point_of(result, max_u32(a, b));
+        cut_point *later = find_cut_point(result, max_u32(a, b));
         if (later)
             later->merged = min_u32(a, b);
     }
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
         const uint32_t ends[2] = {cut->short_edges.items[i].from, cut->short_edges.items[i].to};
         for (int k = 0; k < 2; k++)
-            if (cut_point_of(result, ends[k]))
-                cut_point_of(result, ends[k])->merged = find_merge_root(result, ends[k]);
+            if (find_cut_point(result, ends[k]))
+                find_cut_point(result, ends[k])->merged = find_merge_root(result, ends[k]);
     }
 }
 
@@ -48,7 +48,7 @@ sunder_result su_dissect(sunder_context *context, dissection *result, uint32_t g
                         .memory = &scratch,
                         .result = result,
                         .solid = result->solid,
-                        .group = &result->solid->lots.items[group],
+                        .group = &result->solid->material_groups.items[group],
                         .group_index = group,
                         .first_point = next_point_id(result),
                         .first_cap = result->caps.count};

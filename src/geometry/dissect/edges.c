@@ -47,8 +47,8 @@ static sunder_result add_edge_cut_points(void *data, batch *task)
     TRY(RESERVE(&task->kept, &points, 2 * (task->end - task->begin)));
     for (uint32_t i = 3 * task->begin; i < 3 * task->end; i++) {
         uint32_t half_edge = 3 * cut->cut_triangles.items[i / 3] + i % 3;
-        uint32_t start = start_of(solid->triangles.items, half_edge),
-                 end = end_of(solid->triangles.items, half_edge);
+        uint32_t start = half_edge_start(solid->triangles.items, half_edge),
+                 end = half_edge_end(solid->triangles.items, half_edge);
         uint32_t cell = vertex_cell(cut, start), last_cell = vertex_cell(cut, end);
         *first_cut_of(cut, half_edge) = points.count;
         if (cell == last_cell || solid->twins.items[half_edge] < half_edge)

@@ -31,7 +31,7 @@ void su_measure_piece(const dissection *result, cell_piece *piece)
 {
     if (!piece->facet_count)
         return;
-    const facet *facets = facets_of(result, piece);
+    const facet *facets = piece_facets(result, piece);
     uint32_t apex = facets[0].points[0];
     const facet degenerate = {{apex, apex, apex}, NONE};
     dvec3 origin = point_position(result, apex);

@@ -89,8 +89,8 @@ static void lay_out_pieces(const cell_assembler *cell, cell_piece *pieces, uint3
     const solid_triangle *triangles = cell->cut->solid->triangles.items;
     const uint32_t *node = cell->nodes.items;
     for (uint32_t i = 0; i < count; i++)
-        pieces[i] =
-            (cell_piece){.lot = cell->cut->group_index, .site = cell->cut->cells.source_indices[cell->index]};
+        pieces[i] = (cell_piece){.group = cell->cut->group_index,
+                                 .site = cell->cut->cells.source_indices[cell->index]};
     for (uint32_t i = 0; i < group_size(&cell->by_cell->uncut, cell->index); i++, node++) {
         pieces[*node].first_facet++;
         pieces[*node].body = triangles[uncut_triangle_in_cell(cell, i)].body;

@@ -114,7 +114,7 @@ static sunder_result add_corner_points(void *data, batch *task)
     for (uint32_t corner = task->begin; corner < task->end; corner++) {
         layer_range range = field->ranges[corner];
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
-            cut_point *point = cut_point_of(field->cut->result, field->first_point + i);
+            cut_point *point = find_cut_point(field->cut->result, field->first_point + i);
             *point = (cut_point){.position = from_lattice(&cells->grid, cells->corners[corner].position),
                                  .half_edge = NONE};
             memcpy(point->cells, cells->tetrahedra.items[corner].sites, sizeof point->cells);

@@ -61,8 +61,8 @@ static sunder_result add_border_points(outline_tracer *trace, uint32_t half_edge
 {
     const solid_cutter *cut = trace->cut;
     arena *scratch = &trace->task->scratch;
-    uint32_t start = start_of(cut->solid->triangles.items, half_edge), cell = vertex_cell(cut, start);
-    uint32_t last_cell = vertex_cell(cut, end_of(cut->solid->triangles.items, half_edge));
+    uint32_t start = half_edge_start(cut->solid->triangles.items, half_edge), cell = vertex_cell(cut, start);
+    uint32_t last_cell = vertex_cell(cut, half_edge_end(cut->solid->triangles.items, half_edge));
     TRY(PUSH(scratch, &trace->border, (border_point){start, cell}));
     if (cell == last_cell)
         return SUNDER_OK;
@@ -70,10 +70,10 @@ static sunder_result add_border_points(outline_tracer *trace, uint32_t half_edge
     uint32_t lower_half_edge = min_u32(half_edge, cut->solid->twins.items[half_edge]);
     uint32_t point = cut->first_cuts[lower_half_edge - 3 * cut->group->first_triangle];
     bool forward = lower_half_edge == half_edge;
-    while (!forward && cut_point_of(cut->result, point)->cells[1] != cell)
+    while (!forward && find_cut_point(cut->result, point)->cells[1] != cell)
         point++;
     for (; cell != last_cell; point = forward ? point + 1 : point - 1) {
-        uint32_t next = cut_point_of(cut->result, point)->cells[forward];
+        uint32_t next = find_cut_point(cut->result, point)->cells[forward];
         TRY(map_reserve(scratch, &trace->known, 1));
         *map_at(&trace->known, pair_key(cell, next)) = trace->border.count;
         TRY(PUSH(scratch, &trace->border, (border_point){point, next}));

@@ -6,7 +6,7 @@
 
 typedef struct group_appender {
     repair_mesh *mesh;
-    solid_lot group;
+    material_group group;
     key_value_array order;  // The mesh's triangles, in their new order.
     uint32_t *new_triangle; // For each triangle of the mesh.
     uint32_t *new_vertex;   // For each vertex of the mesh.
@@ -115,6 +115,6 @@ sunder_result su_append_material_group(repair_mesh *mesh)
     su_free(mesh->memory, mesh->twins.items);
 
     solid->report.volume += append.group.volume;
-    TRY(PUSH(&solid->memory, &solid->lots, append.group));
+    TRY(PUSH(&solid->memory, &solid->material_groups, append.group));
     return su_finish_vertices(mesh, &append.group, append.flags);
 }

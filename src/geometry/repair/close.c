@@ -26,7 +26,7 @@ static sunder_result twin_added_edges(shell_closer *closer, repair_mesh *mesh, u
     TRY(map_reset(mesh->memory, unpaired, 2 * (size_t)total));
     for (uint32_t i = 0; i < total; i++) {
         uint32_t half_edge = i < rim->count ? rim->items[i] : 3 * first_added + i - rim->count;
-        uint32_t from = start_of(triangles, half_edge), to = end_of(triangles, half_edge);
+        uint32_t from = half_edge_start(triangles, half_edge), to = half_edge_end(triangles, half_edge);
         // Half-edges that wait for a twin form a list through `twins`.
         uint32_t *opposite = map_at(unpaired, pair_key(to, from)), other = *opposite;
         if (other != NONE) {
@@ -57,7 +57,7 @@ static sunder_result cap_shell_holes(shell_closer *closer, const repair_mesh *me
     TRY(map_reset(mesh->memory, &closer->traced, closer->rim.count));
     for (const uint32_t *first = closer->rim.items; first < END_OF(closer->rim); first++) {
         for (uint32_t edge = *first; map_add(&closer->traced, edge); edge = open_edge_before(mesh, edge)) {
-            uint32_t vertex = start_of(mesh->triangles.items, edge);
+            uint32_t vertex = half_edge_start(mesh->triangles.items, edge);
             TRY(edge == *first ? capper_begin_loop(&closer->holes) : SUNDER_OK);
             TRY(capper_add_point(&closer->holes, mesh->positions.items[vertex], vertex));
         }

@@ -22,8 +22,8 @@ static sunder_result list_open_vertices(crack_closer *cracks)
     for (uint32_t half_edge = 0; half_edge < mesh->edge_rings.count; half_edge++) {
         if (mesh->edge_rings.items[half_edge] != half_edge)
             continue;
-        uint32_t ends[2] = {start_of(mesh->triangles.items, half_edge),
-                            end_of(mesh->triangles.items, half_edge)};
+        uint32_t ends[2] = {half_edge_start(mesh->triangles.items, half_edge),
+                            half_edge_end(mesh->triangles.items, half_edge)};
         double size = length(sub(mesh->positions.items[ends[0]], mesh->positions.items[ends[1]]));
         for (int i = 0; i < 2; i++) {
             if (slots[ends[i]] == NONE) {
@@ -65,8 +65,8 @@ static sunder_result weld_open_vertices(crack_closer *cracks, uint32_t *welded)
 static double fraction_along_half_edge(const repair_mesh *mesh, uint32_t half_edge, uint32_t vertex)
 {
     const dvec3 *positions = mesh->positions.items;
-    dvec3 from = positions[start_of(mesh->triangles.items, half_edge)];
-    dvec3 step = sub(positions[end_of(mesh->triangles.items, half_edge)], from);
+    dvec3 from = positions[half_edge_start(mesh->triangles.items, half_edge)];
+    dvec3 step = sub(positions[half_edge_end(mesh->triangles.items, half_edge)], from);
     return dot(sub(positions[vertex], from), step) / length_squared(step);
 }
 
@@ -76,9 +76,9 @@ static sunder_result find_t_junctions(const crack_closer *cracks, uint32_t half_
 {
     const repair_mesh *mesh = cracks->mesh;
     const solid_triangle *triangles = mesh->triangles.items;
-    dvec3 ends[2] = {mesh->positions.items[start_of(triangles, half_edge)],
-                     mesh->positions.items[end_of(triangles, half_edge)]};
-    uint32_t opposite = start_of(triangles, previous_half_edge(half_edge));
+    dvec3 ends[2] = {mesh->positions.items[half_edge_start(triangles, half_edge)],
+                     mesh->positions.items[half_edge_end(triangles, half_edge)]};
+    uint32_t opposite = half_edge_start(triangles, previous_half_edge(half_edge));
     junctions->count = 0;
     for (box_search near = search_boxes(&cracks->tree, box_of_points(ends, 2)); next_box(&near);) {
         uint32_t found = cracks->vertices.items[near.item];

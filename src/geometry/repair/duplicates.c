@@ -26,7 +26,7 @@ typedef struct duplicate_finder {
 
 static uint32_t opposite_vertex(const repair_mesh *mesh, uint32_t half_edge)
 {
-    return start_of(mesh->triangles.items, previous_half_edge(half_edge));
+    return half_edge_start(mesh->triangles.items, previous_half_edge(half_edge));
 }
 
 static bool may_be_duplicate(const repair_mesh *mesh, uint32_t triangle)

@@ -47,14 +47,14 @@ static sunder_result add_attribute_record(repair_mesh *mesh, sunder_mesh *source
 static sunder_result gather_mesh(repair_mesh *mesh, welder *welded, sunder_mesh *source, uint32_t format)
 {
     source_transform to_model = load_mesh_transform(source->transform);
-    uint32_t attributes = mesh->solid->looks.items[format].attributes, record = NONE;
+    uint32_t attributes = mesh->solid->formats.items[format].attributes, record = NONE;
     struct {
         uint32_t vertex, record;
     } * loaded;
     TRY(ALLOCATE_NONE(mesh->memory, loaded, source->vertex_count));
 
     for (uint32_t first = 0; first < source->index_count; first += 3) {
-        solid_triangle triangle = {.look = format};
+        solid_triangle triangle = {.format = format};
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t vertex = read_index(source, first + (to_model.mirrored ? (3 - k) % 3 : k));
             if (loaded[vertex].vertex == NONE) {

@@ -15,8 +15,9 @@ sunder_result su_register_inlay(inlay_set *inlays, const repair_mesh *mesh, cons
     const solid_triangle *triangles = mesh->triangles.items;
     TRY(map_reserve(mesh->memory, &inlays->by_edge, rim->count));
     for (const uint32_t *edge = rim->items; edge < END_OF(*rim); edge++)
-        *map_at(&inlays->by_edge, hash_edge_positions(mesh, start_of(triangles, *edge),
-                                                      end_of(triangles, *edge))) = inlays->sheets.count;
+        *map_at(&inlays->by_edge, hash_edge_positions(mesh, half_edge_start(triangles, *edge),
+                                                      half_edge_end(triangles, *edge))) =
+            inlays->sheets.count;
     return PUSH(mesh->memory, &inlays->sheets,
                 (inlay){mesh, first_added, mesh->triangles.count, rim->count, NONE, 0});
 }
@@ -45,10 +46,10 @@ sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32
     inlays->vertices = (welder){mesh->memory, &mesh->positions, .indices = inlays->vertices.indices};
     TRY(map_reset(mesh->memory, &inlays->vertices.indices, rim->count));
     for (uint32_t i = 0; i < rim->count; i++)
-        TRY(su_add_weld_target(&inlays->vertices, start_of(mesh->triangles.items, rim->items[i])));
+        TRY(su_add_weld_target(&inlays->vertices, half_edge_start(mesh->triangles.items, rim->items[i])));
     for (uint32_t i = 0; i < rim->count; i++) {
-        uint32_t from = start_of(mesh->triangles.items, rim->items[i]);
-        uint32_t to = end_of(mesh->triangles.items, rim->items[i]);
+        uint32_t from = half_edge_start(mesh->triangles.items, rim->items[i]);
+        uint32_t to = half_edge_end(mesh->triangles.items, rim->items[i]);
         uint32_t found = map_get(&inlays->by_edge, hash_edge_positions(mesh, to, from));
         if (found == NONE || inlays->sheets.items[found].owner == mesh)
             continue;

@@ -38,7 +38,7 @@ static bool shell_contains_point(const shell_nester *nest, uint32_t outer, dvec3
         dvec3 corners[3];
         load_corners(mesh->positions.items, mesh->triangles.items[hit.item].vertices, corners);
         if (mesh->triangles.items[hit.item].body == outer)
-            winding += crossing_above(corners, point);
+            winding += triangle_winding_above(corners, point);
     }
     return winding != 0;
 }

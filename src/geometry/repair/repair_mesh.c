@@ -103,11 +103,11 @@ double su_angle_around_edge(const repair_mesh *mesh, uint32_t half_edge)
 {
     const solid_triangle *triangles = mesh->triangles.items;
     const dvec3 *positions = mesh->positions.items;
-    uint32_t from = start_of(triangles, half_edge), to = end_of(triangles, half_edge);
+    uint32_t from = half_edge_start(triangles, half_edge), to = half_edge_end(triangles, half_edge);
     dvec3 low = positions[min_u32(from, to)], high = positions[max_u32(from, to)];
     plane_axes axes = axes_from_normal(normalize(sub(high, low)));
-    dvec2 opposite =
-        to_plane_coords(&axes, sub(positions[start_of(triangles, previous_half_edge(half_edge))], low));
+    dvec2 opposite = to_plane_coords(
+        &axes, sub(positions[half_edge_start(triangles, previous_half_edge(half_edge))], low));
     double sum = fabs(opposite.x) + fabs(opposite.y), along = sum > 0 ? opposite.x / sum : 1;
     return opposite.y >= 0 ? 1 - along : 3 + along;
 }

@@ -58,7 +58,7 @@ sunder_result su_nest_shells(repair_mesh *mesh);
 sunder_result su_append_material_group(repair_mesh *mesh);
 
 // Writes the final attributes and the nudges of a material group that was just appended.
-sunder_result su_finish_vertices(repair_mesh *mesh, const solid_lot *group, const uint8_t *flags);
+sunder_result su_finish_vertices(repair_mesh *mesh, const material_group *group, const uint8_t *flags);
 
 // Drops triangles that are marked as removed or repeat a vertex, and rebuilds `edge_rings`.
 sunder_result su_link_edges(repair_mesh *mesh);
@@ -109,7 +109,8 @@ sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32
 
 static inline bool runs_to_higher_vertex(const repair_mesh *mesh, uint32_t half_edge)
 {
-    return start_of(mesh->triangles.items, half_edge) < end_of(mesh->triangles.items, half_edge);
+    return half_edge_start(mesh->triangles.items, half_edge) <
+           half_edge_end(mesh->triangles.items, half_edge);
 }
 
 // Returns the other half-edge on an edge that has exactly two, or else NONE.

@@ -12,7 +12,7 @@ enum {
 
 typedef struct vertex_finisher {
     const repair_mesh *mesh;
-    const solid_lot *group;
+    const material_group *group;
     const uint8_t *flags;
     double crease_cosine;
     groups corners;   // The group's half-edges, counted from its first, by their start vertex.
@@ -40,8 +40,8 @@ static sunder_result list_fan_corners(const vertex_finisher *pass, arena *scratc
         dvec3 normal = triangle_normal(solid->positions.items, triangle);
         double area = length(normal);
         TRY(PUSH(scratch, fan,
-                 (fan_corner){half_edge, triangle->look == NONE, area, scale(normal, area > 0 ? 1 / area : 0),
-                              splat(0)}));
+                 (fan_corner){half_edge, triangle->format == NONE, area,
+                              scale(normal, area > 0 ? 1 / area : 0), splat(0)}));
         pass->visited[half_edge - 3 * pass->group->first_triangle] = true;
         half_edge = solid->twins.items[previous_half_edge(half_edge)];
     } while (half_edge != start);
@@ -184,7 +184,7 @@ static sunder_result join_attribute_records(void *data, parallel_loop *loop)
     return su_run_again(loop, data, renumber_attribute_records);
 }
 
-sunder_result su_finish_vertices(repair_mesh *mesh, const solid_lot *group, const uint8_t *flags)
+sunder_result su_finish_vertices(repair_mesh *mesh, const material_group *group, const uint8_t *flags)
 {
     sunder_solid *solid = mesh->solid;
     vertex_finisher pass = {mesh, group, flags, .crease_cosine = su_unit_circle(mesh->desc->crease_angle).x};
@@ -193,7 +193,7 @@ sunder_result su_finish_vertices(repair_mesh *mesh, const solid_lot *group, cons
     for (uint32_t t = 0; t < group->triangle_count; t++) {
         const solid_triangle *triangle = &solid->triangles.items[group->first_triangle + t];
         memcpy(&vertices[3 * (size_t)t], triangle->vertices, sizeof triangle->vertices);
-        solid->report.added_triangles += triangle->look == NONE;
+        solid->report.added_triangles += triangle->format == NONE;
     }
     TRY(su_group(mesh->memory, vertices, sizeof *vertices, count, solid->positions.count, &pass.corners));
     su_free(mesh->memory, vertices);

@@ -11,7 +11,7 @@
 
 static bool windings_agree(const repair_mesh *mesh, uint32_t half_edge, uint32_t other)
 {
-    return start_of(mesh->triangles.items, half_edge) != start_of(mesh->triangles.items, other);
+    return half_edge_start(mesh->triangles.items, half_edge) != half_edge_start(mesh->triangles.items, other);
 }
 
 static double normal_cosine(const repair_mesh *mesh, uint32_t half_edge, uint32_t other)

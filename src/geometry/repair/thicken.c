@@ -75,8 +75,8 @@ static sunder_result add_back_and_rim(const sheet_thickener *sheet, uint32_t she
         TRY(su_add_interior_triangle(mesh, back_of[v[0]], back_of[v[2]], back_of[v[1]], shell_index));
     }
     for (uint32_t i = 0; i < rim->count; i++) {
-        uint32_t from = start_of(mesh->triangles.items, rim->items[i]);
-        uint32_t to = end_of(mesh->triangles.items, rim->items[i]);
+        uint32_t from = half_edge_start(mesh->triangles.items, rim->items[i]);
+        uint32_t to = half_edge_end(mesh->triangles.items, rim->items[i]);
         TRY(su_add_interior_triangle(mesh, to, from, back_of[from], shell_index));
         TRY(su_add_interior_triangle(mesh, to, back_of[from], back_of[to], shell_index));
     }

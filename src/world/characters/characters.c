@@ -54,7 +54,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     checked.key = checked.key ? checked.key : world->characters->last_key + 1;
     REQUIRE(context,
             checked.key &&
-                (checked.key > world->characters->last_key || !su_character_with_key(world, checked.key)),
+                (checked.key > world->characters->last_key || !su_find_character_by_key(world, checked.key)),
             "the key %u is taken; give the character another", checked.key);
     begin_call(context, world);
     world_character *added;
@@ -65,7 +65,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         return end_call(context, result);
     }
     world->characters->last_key = max_u32(world->characters->last_key, checked.key);
-    *character = added->id = su_register(world, ENTRY_CHARACTER, added);
+    *character = added->id = su_register_id(world, ENTRY_CHARACTER, added);
     for (uint32_t i = 0; i < added->asset.body_count; i++)
         added->boxes[i].piece->character = *character;
     if (added->live) {
@@ -75,7 +75,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     return SUNDER_OK;
 }
 
-world_character *su_character_with_key(const sunder_world *world, uint64_t key)
+world_character *su_find_character_by_key(const sunder_world *world, uint64_t key)
 {
     for (uint32_t i = 0; i < world->characters->all.count; i++)
         if (world->characters->all.items[i]->key == key)
@@ -87,7 +87,7 @@ world_character *su_character_with_key(const sunder_world *world, uint64_t key)
 static sunder_result find_world_character(sunder_context *context, sunder_world *world,
                                           sunder_character_id id, world_character **character)
 {
-    REQUIRE(context, (*character = su_look_up(world, ENTRY_CHARACTER, id)),
+    REQUIRE(context, (*character = su_look_up_id(world, ENTRY_CHARACTER, id)),
             "the world has no character with the id %#llx", (unsigned long long)id);
     begin_call(context, world);
     return SUNDER_OK;
@@ -153,9 +153,9 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
             "the character has no physics asset; sunder_part_generate_physics() makes one");
     REQUIRE(context, can_be_ragdoll(world, character), "the physics table has no joints");
     TRY(end_call(context, su_reserve_log_and_pieces(world, RECORD_HEAD_BYTES, 0)));
-    su_log(world, RECORD_RAGDOLL, character->key, su_code_index, &(uint32_t){ragdoll});
+    su_log_record(world, RECORD_RAGDOLL, character->key, su_code_index, &(uint32_t){ragdoll});
     su_set_ragdoll(world, character, ragdoll);
-    return end_call(context, world->outcome);
+    return end_call(context, world->call_result);
 }
 
 // The piece of the hit box whose bounds are nearest to a point, or NULL if no hit box has a body.
@@ -187,11 +187,11 @@ sunder_result sunder_world_push_character(sunder_context *context, sunder_world 
     if (!nearest)
         return SUNDER_OK;
     double mass = character->view.is_ragdoll ? nearest->mass : su_character_mass(character);
-    impulse = scale(impulse, FASTEST * mass / maximum(length(impulse), FASTEST * mass));
+    impulse = scale(impulse, MAX_BODY_SPEED * mass / maximum(length(impulse), MAX_BODY_SPEED * mass));
     if (character->view.is_ragdoll)
         su_apply_impulse(world, nearest->body, nearest, impulse, point);
     else
-        su_knock_back(world, character, scale(impulse, 1 / mass));
+        su_record_knockback(world, character, scale(impulse, 1 / mass));
     return SUNDER_OK;
 }
 
@@ -201,7 +201,7 @@ void su_steer_characters(sunder_world *world)
         steer_world_character(world, world->characters->all.items[i], false);
 }
 
-void su_follow_characters(sunder_world *world)
+void su_read_all_cloths(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->characters->all.count; i++)
         su_read_cloths(world, world->characters->all.items[i]);
@@ -209,7 +209,7 @@ void su_follow_characters(sunder_world *world)
 
 const sunder_character_view *sunder_world_get_character(sunder_world *world, sunder_character_id id)
 {
-    world_character *character = su_look_up(world, ENTRY_CHARACTER, id);
+    world_character *character = su_look_up_id(world, ENTRY_CHARACTER, id);
     if (!character)
         return NULL;
     character->view.is_asleep = character->view.is_ragdoll;

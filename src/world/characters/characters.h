@@ -8,7 +8,7 @@
 #define MAX_LIMB_SHAPES 32
 
 // What a piece that is a limb has, besides what all pieces have.
-typedef struct loose_limb {
+typedef struct world_limb {
     const sunder_limb *source; // NULL while this entry is free.
     sunder_character_id character;
     sunder_profile profile, avoidance;
@@ -16,7 +16,7 @@ typedef struct loose_limb {
     uint32_t steps_left; // Until the avoidance ends.
     sunder_child children[MAX_LIMB_SHAPES];
     uint32_t child_count;
-} loose_limb;
+} world_limb;
 
 // One body of a character's physics asset.
 typedef struct hit_box {
@@ -76,7 +76,7 @@ typedef struct character_state {
     uint32_t last_key;
     bool warned_of_no_cloth;
     sunder_limb_pool *limb_pool;
-    loose_limb *loose_limbs; // One for each slot of the pool.
+    world_limb *world_limbs; // One for each slot of the pool.
     piece_array limbs;       // The oldest first.
     sunder_limb_view limb_view;
 } character_state;
@@ -105,14 +105,14 @@ static inline transform bone_body_pose(const world_character *character, uint32_
 // characters.c
 
 // NULL if there is none.
-world_character *su_character_with_key(const sunder_world *world, uint64_t key);
+world_character *su_find_character_by_key(const sunder_world *world, uint64_t key);
 // Puts the hit boxes and the cloth where the pose has them, with no motion on the way.
 void su_teleport_character(sunder_world *world, world_character *character);
 void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdoll);
 // Before the engine's step, sends all hit boxes and cloth towards their poses.
 void su_steer_characters(sunder_world *world);
 // After the engine's step, reads where all cloth hangs.
-void su_follow_characters(sunder_world *world);
+void su_read_all_cloths(sunder_world *world);
 // Presses every character's feet into the snow.
 void su_press_all_feet(sunder_world *world);
 
@@ -141,9 +141,9 @@ void su_set_capsule(sunder_world *world, world_character *character, body_handle
 // Whether a ray has hit the body that moves some character.
 bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit);
 // Records a velocity that an animated character has been given, for the ragdoll that it may become.
-void su_knock_back(const sunder_world *world, world_character *character, dvec3 velocity);
+void su_record_knockback(const sunder_world *world, world_character *character, dvec3 velocity);
 // If this side of a contact is a hit box, corrects the other body's impulse and reports the collision.
-void su_take_collision(sunder_world *world, const sunder_contact *contact, int side);
+void su_handle_hit_box_contact(sunder_world *world, const sunder_contact *contact, int side);
 
 // damage.c
 
@@ -185,14 +185,14 @@ sunder_result su_ensure_limb_pool(sunder_world *world);
 // Takes a slot of that pool, removing the oldest limbs until there is room. NULL if the pool is too small.
 limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
 // Adds a piece with the source, character and profiles of `desc`, which avoids for this long.
-void su_add_limb(sunder_world *world, const loose_limb *desc, double avoidance_seconds, uint64_t tag);
+void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag);
 // Gives a piece the mass and the shapes of its limb. Returns whether the engine created any shape.
-bool su_shape_limb(sunder_world *world, world_piece *piece);
+bool su_create_limb_shapes(sunder_world *world, world_piece *piece);
 // Replaces a limb's body by one with its present profile. If the engine has no room, the limb flies without
 // one.
 void su_create_limb_body(sunder_world *world, world_piece *piece);
 // Counts down each limb's avoidance by one step, and ends those that are over.
-void su_watch_limbs(sunder_world *world);
+void su_update_limb_avoidance(sunder_world *world);
 
 // ragdolls.c
 
@@ -214,7 +214,7 @@ void su_refit_hit_boxes(sunder_world *world, world_character *character);
 // removal.c
 
 // Takes the limbs of the world's pool out of the character's pending events.
-void su_disown_limbs(world_character *character);
+void su_forget_world_limbs(world_character *character);
 void su_destroy_world_character(sunder_world *world, world_character *character);
 
 #endif

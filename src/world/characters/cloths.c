@@ -108,8 +108,8 @@ static void recreate_cloth_body(sunder_world *world, world_character *character,
     const sunder_cloth *cloth = &character->live->info.part->cloths.items[index];
     skin_cloth_world_targets(character, character->part->skeleton->info.rest_matrices);
     bool created =
-        attempt(world, create_cloth_body(world, character, cloth, character->cloth_world_targets + first,
-                                         &character->cloths[index]));
+        track_result(world, create_cloth_body(world, character, cloth, character->cloth_world_targets + first,
+                                              &character->cloths[index]));
     character->cloth_edge_counts[index] = cloth->edge_count;
     skin_cloth_world_targets(character, character->matrices);
     for (uint32_t k = first; k < first + cloth->vertex_count; k++)

@@ -31,7 +31,7 @@ dvec3 su_character_centre(const world_character *character)
         if (character->boxes[i].gone)
             continue;
         mass += character->asset.bodies[i].mass;
-        centre = lerp(centre, transform_point(&piece->before, box_centre(piece->bounds)),
+        centre = lerp(centre, transform_point(&piece->previous_pose, box_centre(piece->bounds)),
                       character->asset.bodies[i].mass / mass);
     }
     return centre;
@@ -78,7 +78,8 @@ bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit)
         return false;
     if (is_known_capsule(world, hit->body))
         return true;
-    bool is_person = su_get_properties(world, hit->body, hit->user, 0, splat(0), &body) && body.is_person;
+    bool is_person =
+        su_get_body_properties(world, hit->body, hit->user, 0, splat(0), &body) && body.is_person;
     for (uint32_t i = 0; is_person && i < world->characters->all.count; i++)
         if (world->characters->all.items[i]->asset.body_count &&
             looks_like_capsule_of(world, world->characters->all.items[i], &body))
@@ -95,7 +96,7 @@ static bool is_ignoring_body(const sunder_world *world, const world_piece *piece
     return false;
 }
 
-void su_knock_back(const sunder_world *world, world_character *character, dvec3 velocity)
+void su_record_knockback(const sunder_world *world, world_character *character, dvec3 velocity)
 {
     if (world->time > character->knockback_time || length(velocity) > length(character->knockback))
         character->knockback = velocity;
@@ -106,32 +107,33 @@ void su_knock_back(const sunder_world *world, world_character *character, dvec3 
 static void yield_to_body(sunder_world *world, world_character *character, const sunder_contact *contact,
                           int side, const body_properties *other)
 {
-    double mass = su_character_mass(character), speed = maximum(su_closing_speed_now(world, contact), 0);
+    double mass = su_character_mass(character),
+           speed = maximum(su_corrected_closing_speed(world, contact), 0);
     double mass_fraction = other->mass / (other->mass + mass);
     dvec3 normal = normal_into(contact, side);
     if (!(other->mass > 0) || is_ignoring_body(world, contact->users[side], other->id))
         return;
-    su_knock_back(world, character, scale(normal, mass_fraction * speed));
+    su_record_knockback(world, character, scale(normal, mass_fraction * speed));
     if (other->info.motion != SUNDER_MOTION_DYNAMIC ||
         (other->mass <= FIRM_MASS_RATIO * mass && other->mass * speed <= FIRM_SPEED * mass))
         return;
     su_replace_impulse(world, other, scale(normal, -mass * mass_fraction * speed), other->centre);
     for (uint32_t i = 0; i < character->asset.body_count; i++)
         if (!is_ignoring_body(world, character->boxes[i].piece, other->id))
-            su_ignore_for(world, character->boxes[i].piece, other->id, YIELDING_SECONDS);
+            su_ignore_pair_for(world, character->boxes[i].piece, other->id, YIELDING_SECONDS);
 }
 
-void su_take_collision(sunder_world *world, const sunder_contact *contact, int side)
+void su_handle_hit_box_contact(sunder_world *world, const sunder_contact *contact, int side)
 {
     const world_piece *piece = contact->users[side], *other = contact->users[!side];
-    world_character *character = piece ? su_look_up(world, ENTRY_CHARACTER, piece->character) : NULL;
+    world_character *character = piece ? su_look_up_id(world, ENTRY_CHARACTER, piece->character) : NULL;
     body_properties body;
     if (!character || (other && other->character == piece->character) ||
         body_of_handle(&character->capsule) == contact->bodies[!side])
         return;
     bool is_animated = is_animated_hit_box(piece);
     if (is_animated && !is_animated_hit_box(other)) {
-        if (!su_get_side_properties(world, contact, !side, &body) || !(body.mass > 0) ||
+        if (!su_get_contact_body_properties(world, contact, !side, &body) || !(body.mass > 0) ||
             (other && other->state == PIECE_FIXED))
             return;
         if (looks_like_capsule_of(world, character, &body)) {
@@ -144,12 +146,13 @@ void su_take_collision(sunder_world *world, const sunder_contact *contact, int s
         return;
     }
     if (closing_speed(contact) >= world->desc.impact_speed)
-        NOTE(world, collisions,
-             (sunder_collision){
-                 piece->character, piece->bone,
-                 other && contact->masses[!side] > 0 ? clamp_to_float(other->mass) : contact->masses[!side],
-                 other ? other->tag : su_settings_of(world, contact->bodies[!side]).tag,
-                 contact->bodies[!side], contact->point, to_vec3(normal_into(contact, side)),
-                 contact->velocities[!side], (float)closing_speed(contact),
-                 is_animated && character->knockback_time == world->time ? character->knockback : splat(0)});
+        WORLD_PUSH(
+            world, collisions,
+            (sunder_collision){
+                piece->character, piece->bone,
+                other && contact->masses[!side] > 0 ? clamp_to_float(other->mass) : contact->masses[!side],
+                other ? other->tag : su_get_body_settings(world, contact->bodies[!side]).tag,
+                contact->bodies[!side], contact->point, to_vec3(normal_into(contact, side)),
+                contact->velocities[!side], (float)closing_speed(contact),
+                is_animated && character->knockback_time == world->time ? character->knockback : splat(0)});
 }

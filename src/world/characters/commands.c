@@ -25,7 +25,8 @@ void su_code_command(codec *stream, void *object)
         CODE(stream, command->rng_state);
     if (command->kind == COMMAND_SEVER) {
         su_code_kick(stream, &command->kick);
-        su_expect(stream, severs(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
+        su_expect(stream,
+                  site_can_sever(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
     }
     if (command->kind == COMMAND_ADD_WOUND)
         su_code_shader_wound(stream, asset, command->wound);
@@ -57,5 +58,5 @@ void su_log_command(character_command command)
     command.state = command.character->sites[command.site];
     command.rng_state = command.character->rng.state;
     if (owner)
-        su_log(owner->world, RECORD_CHARACTER, owner->key, su_code_command, &command);
+        su_log_record(owner->world, RECORD_CHARACTER, owner->key, su_code_command, &command);
 }

@@ -51,7 +51,7 @@ sunder_result sunder_character_sever(sunder_context *context, sunder_character *
     static const sunder_kick NO_KICK = {0};
     uint32_t site;
     TRY(su_check_changeable(context, character));
-    TRY(su_find_cut(context, character->asset, bone, &site));
+    TRY(su_find_severable_site(context, character->asset, bone, &site));
     TRY(su_check_kick(context, kick = kick ? kick : &NO_KICK));
     TRY(su_reserve_commands(context, character, sever_command_bytes(character, kick), 1));
     bool was_there = !character->sites[site].gone;
@@ -66,7 +66,7 @@ sunder_result sunder_character_degrade(sunder_context *context, sunder_character
 {
     uint32_t site;
     TRY(su_check_changeable(context, character));
-    TRY(su_find_levels(context, character->asset, bone, 0, &site));
+    TRY(su_find_damageable_site(context, character->asset, bone, 0, &site));
     TRY(su_reserve_commands(context, character, SMALL_COMMAND_BYTES, 0));
     bool has_changed = set_and_log_level(character, site, su_choose_next_level(character, site));
     if (changed)
@@ -79,7 +79,7 @@ sunder_result sunder_character_set_level(sunder_context *context, sunder_charact
 {
     uint32_t site;
     TRY(su_check_changeable(context, character));
-    TRY(su_find_levels(context, character->asset, bone, level, &site));
+    TRY(su_find_damageable_site(context, character->asset, bone, level, &site));
     TRY(su_reserve_commands(context, character, SMALL_COMMAND_BYTES, 0));
     set_and_log_level(character, site, level);
     return SUNDER_OK;
@@ -105,7 +105,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     uint32_t level = su_reduce_health(character, site, hit->amount);
     su_log_command((character_command){COMMAND_SET_SITE, character, .site = site});
     set_and_log_level(character, site, level);
-    if (character->sites[site].health == 0 && severs(character->asset, site))
+    if (character->sites[site].health == 0 && site_can_sever(character->asset, site))
         sever_site_or_warn(context, character, site, &hit->kick);
     return SUNDER_OK;
 }
@@ -129,8 +129,8 @@ static bool fire_notify(sunder_context *context, sunder_character *character, co
 {
     uint32_t site;
     if (notify->kind == SUNDER_NOTIFY_SEVER
-            ? su_find_cut(NULL, character->asset, notify->bone, &site)
-            : su_find_levels(NULL, character->asset, notify->bone, notify->level, &site))
+            ? su_find_severable_site(NULL, character->asset, notify->bone, &site)
+            : su_find_damageable_site(NULL, character->asset, notify->bone, notify->level, &site))
         return false;
     if (notify->kind == SUNDER_NOTIFY_SEVER)
         sever_site_or_warn(context, character, site, &notify->kick);

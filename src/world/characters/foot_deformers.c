@@ -31,7 +31,7 @@ static sunder_result fit_foot_deformers(sunder_world *world, world_character *ch
     sunder_vec3 *rest;
     uint32_t *bones;
     box bounds = empty_box();
-    TRY(su_rest_positions(world->context, scratch, part, &rest, NULL));
+    TRY(su_skin_rest_pose(world->context, scratch, part, &rest, NULL));
     TRY(ALLOCATE_NONE(scratch, bones, part->vertex_count));
     for (uint32_t i = 0; i < part->indices.count; i++)
         bounds = box_including(bounds, to_dvec3(rest[part->indices.items[i]]));
@@ -79,12 +79,12 @@ void su_press_foot_deformers(sunder_world *world, world_character *character)
          foot < END_OF(character->foot_deformers); foot++) {
         if (character->view.is_ragdoll ||
             (character->live && sunder_character_is_gone(character->live, foot->bone))) {
-            attempt(world, sunder_snow_lift(world->context, world->desc.snow, foot->deformer));
+            track_result(world, sunder_snow_lift(world->context, world->desc.snow, foot->deformer));
             continue;
         }
         transform frame = bone_body_pose(character, foot->bone);
         frame.scale = character->view.transform.scale;
-        press_went_well(
+        track_press_result(
             world, sunder_snow_press(world->context, world->desc.snow, foot->deformer, &frame, false, NULL));
     }
 }

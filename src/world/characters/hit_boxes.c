@@ -10,7 +10,7 @@
 static double hit_box_radius(const world_character *character, uint32_t index)
 {
     const world_piece *piece = character->boxes[index].piece;
-    double radius = size_of(piece) / 2;
+    double radius = piece_diagonal(piece) / 2;
     for (uint32_t i = 0; i < 2 * character->asset.constraint_count; i++) {
         const sunder_bone_constraint *constraint = &character->asset.constraints[i / 2];
         if (constraint->bodies[i % 2] == index)
@@ -28,7 +28,7 @@ static sunder_body_desc describe_hit_box_body(const world_character *character, 
     world_piece *piece = target->piece;
     bool is_ragdoll = character->view.is_ragdoll;
     dvec3 centre = is_ragdoll ? box_centre(piece->bounds) : splat(0);
-    piece->velocity.linear = velocity_of(piece, transform_point(&piece->pose, centre));
+    piece->velocity.linear = piece_velocity_at(piece, transform_point(&piece->pose, centre));
     piece->centre = centre;
     piece->mass = is_ragdoll ? source->mass * square(piece->scale) * piece->scale : 0;
     sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
@@ -38,7 +38,7 @@ static sunder_body_desc describe_hit_box_body(const world_character *character, 
                               .children = character->children.items + target->first_child,
                               .child_count = target->child_count,
                               .mass = mass,
-                              .state = body_state_of(piece),
+                              .state = piece_body_state(piece),
                               .friction = source->friction,
                               .restitution = source->restitution,
                               .spin_damping = character->asset.spin_damping,
@@ -69,9 +69,9 @@ void su_create_hit_box_bodies(sunder_world *world, world_character *character)
         if (character->boxes[i].gone)
             continue;
         su_release_body(world, piece);
-        su_set_state(world, piece, PIECE_AWAKE);
+        su_set_piece_state(world, piece, PIECE_AWAKE);
         sunder_body_desc desc = describe_hit_box_body(character, i);
-        attempt(world, ALLOCATED(su_take_body(world, piece, &desc)));
+        track_result(world, ALLOCATED(su_acquire_body(world, piece, &desc)));
         character->bodies[i] = piece->body;
     }
     su_ignore_capsule(world, character, true);
@@ -92,7 +92,7 @@ sunder_result su_set_hit_box_shapes(sunder_world *world, world_character *charac
     sunder_child *created = world->children.items;
     uint32_t count = 0;
     for (const sunder_bone_shape *shape = source->shapes; count < source->shape_count; shape++, count++) {
-        sunder_shape_desc desc = desc_of_shape(shape);
+        sunder_shape_desc desc = bone_shape_to_desc(shape);
         created[count] =
             (sunder_child){su_create_shape(&world->physics, &desc),
                            to_vec3(scale(to_dvec3(shape->position), size)), shape->rotation, (float)size, 0};
@@ -113,7 +113,7 @@ sunder_result su_visit_bone_shapes(const sunder_bone_shape *shapes, uint32_t cou
                                    shape_visitor *visit, void *user)
 {
     for (uint32_t i = 0; i < count; i++) {
-        sunder_shape_desc shape = desc_of_shape(&shapes[i]);
+        sunder_shape_desc shape = bone_shape_to_desc(&shapes[i]);
         TRY(visit(user, &shape,
                   &(transform){scale(to_dvec3(shapes[i].position), size), shapes[i].rotation, size}));
     }
@@ -123,7 +123,7 @@ sunder_result su_visit_bone_shapes(const sunder_bone_shape *shapes, uint32_t cou
 static sunder_result visit_hit_box_shapes(const sunder_world *world, const world_piece *piece,
                                           shape_visitor *visit, void *user)
 {
-    const world_character *character = su_look_up(world, ENTRY_CHARACTER, piece->character);
+    const world_character *character = su_look_up_id(world, ENTRY_CHARACTER, piece->character);
     for (uint32_t i = 0; character && i < character->asset.body_count; i++)
         if (character->boxes[i].piece == piece)
             return su_visit_bone_shapes(character->asset.bodies[i].shapes,
@@ -143,7 +143,7 @@ static sunder_result create_hit_box(sunder_world *world, world_character *charac
     TRY(ALLOCATED(target->piece = su_new_piece(world, (world_piece){&HIT_BOX_TYPE, .state = PIECE_AWAKE})));
     target->piece->bone = target->bone;
     target->piece->scale = character->view.transform.scale;
-    target->piece->pose = target->piece->before = bone_body_pose(character, target->bone);
+    target->piece->pose = target->piece->previous_pose = bone_body_pose(character, target->bone);
     return su_set_hit_box_shapes(world, character, source, target);
 }
 
@@ -157,14 +157,14 @@ sunder_result su_create_hit_boxes(sunder_world *world, world_character *characte
     TRY(ALLOCATE_ZERO(&character->memory, character->joints, source->constraint_count));
     TRY(ALLOCATE(&character->memory, character->attachments, character->part->skeleton->info.bone_count));
     character->asset = *source;
-    character->physics_asset = su_share_physics(character->part->physics);
+    character->physics_asset = su_retain_physics_asset(character->part->physics);
     character->view.bodies = character->bodies;
     for (uint32_t i = 0; i < source->body_count; i++) {
         TRY(create_hit_box(world, character, &source->bodies[i], &character->boxes[i]));
         character->boxes[i].piece->tag = character->tag;
     }
     su_create_hit_box_bodies(world, character);
-    REQUIRE(world->context, world->outcome == SUNDER_OK, "the physics has no room for another body");
+    REQUIRE(world->context, world->call_result == SUNDER_OK, "the physics has no room for another body");
     return SUNDER_OK;
 }
 
@@ -188,10 +188,10 @@ void su_steer_hit_boxes(sunder_world *world, world_character *character, bool ju
         if (!piece->body)
             continue;
         transform goal = bone_body_pose(character, character->boxes[i].bone);
-        if (jump || length(sub(goal.position, piece->pose.position)) > FASTEST * seconds)
-            piece->pose = piece->before = goal;
+        if (jump || length(sub(goal.position, piece->pose.position)) > MAX_BODY_SPEED * seconds)
+            piece->pose = piece->previous_pose = goal;
         piece->velocity = velocity_between(&piece->pose, &goal, seconds);
-        sunder_body_state state = body_state_of(piece);
+        sunder_body_state state = piece_body_state(piece);
         state.awake = spatial_dot(piece->velocity, piece->velocity) > 0;
         PHYSICS(world, set_state, piece->body, &state);
     }

@@ -7,13 +7,13 @@
 
 void su_create_limb_body(sunder_world *world, world_piece *piece)
 {
-    const loose_limb *limb = piece->limb;
+    const world_limb *limb = piece->limb;
     const sunder_profile *profile = limb->avoiding ? &limb->avoidance : &limb->profile;
     sunder_body_desc desc = {SUNDER_MOTION_DYNAMIC,
                              limb->children,
                              limb->child_count,
                              limb->source->mass,
-                             body_state_of(piece),
+                             piece_body_state(piece),
                              LIMB_FRICTION,
                              0,
                              LIMB_DAMPING,
@@ -22,10 +22,10 @@ void su_create_limb_body(sunder_world *world, world_piece *piece)
                              .fast = true,
                              .user = piece};
     su_release_body(world, piece);
-    su_take_body(world, piece, &desc);
-    piece->place = transform_box(&piece->pose, piece->bounds);
+    su_acquire_body(world, piece, &desc);
+    piece->world_bounds = transform_box(&piece->pose, piece->bounds);
     if (!piece->body)
-        su_set_state(world, piece, PIECE_FLYING);
+        su_set_piece_state(world, piece, PIECE_FLYING);
 }
 
 static double limb_support_distance(const world_piece *piece, dvec3 direction)
@@ -40,7 +40,7 @@ static double limb_support_distance(const world_piece *piece, dvec3 direction)
 
 static void release_world_limb(sunder_world *world, world_piece *piece)
 {
-    loose_limb *limb = piece->limb;
+    world_limb *limb = piece->limb;
     for (uint32_t i = 0; i < limb->child_count; i++)
         PHYSICS(world, destroy_shape, limb->children[i].shape);
     sunder_limb_release(limb->source);
@@ -94,25 +94,25 @@ sunder_result su_ensure_limb_pool(sunder_world *world)
 {
     if (world->characters->limb_pool)
         return SUNDER_OK;
-    if (!world->characters->loose_limbs)
-        TRY(ALLOCATE_ZERO(&world->memory, world->characters->loose_limbs, world->desc.max_limbs));
+    if (!world->characters->world_limbs)
+        TRY(ALLOCATE_ZERO(&world->memory, world->characters->world_limbs, world->desc.max_limbs));
     TRY(RESERVE(&world->memory, &world->characters->limbs, world->desc.max_limbs));
     return sunder_limb_pool_create(world->context, world->desc.max_limbs, world->desc.limb_bytes,
                                    &world->characters->limb_pool);
 }
 
-bool su_shape_limb(sunder_world *world, world_piece *piece)
+bool su_create_limb_shapes(sunder_world *world, world_piece *piece)
 {
-    loose_limb *limb = piece->limb;
+    world_limb *limb = piece->limb;
     const sunder_limb *source = limb->source;
-    piece->mass = piece->first_mass = source->mass.mass;
+    piece->mass = piece->initial_mass = source->mass.mass;
     piece->bone = source->bone;
     piece->chunk_count = 1;
     piece->bounds = transform_box(
         &(transform){splat(0), QUAT_IDENTITY, piece->scale},
         su_body_bounds(&(sunder_bone_body){.shapes = source->shapes, .shape_count = source->shape_count}));
     for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
-        sunder_shape_desc desc = desc_of_shape(&source->shapes[i]);
+        sunder_shape_desc desc = bone_shape_to_desc(&source->shapes[i]);
         limb->children[limb->child_count] = (sunder_child){
             su_create_shape(&world->physics, &desc), {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0};
         limb->child_count += limb->children[limb->child_count].shape != 0;
@@ -120,13 +120,13 @@ bool su_shape_limb(sunder_world *world, world_piece *piece)
     return limb->child_count > 0;
 }
 
-void su_add_limb(sunder_world *world, const loose_limb *desc, double avoidance_seconds, uint64_t tag)
+void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag)
 {
     const sunder_limb *source = desc->source;
-    loose_limb *limb = world->characters->loose_limbs;
+    world_limb *limb = world->characters->world_limbs;
     while (limb->source)
         limb++;
-    *limb = (loose_limb){source,
+    *limb = (world_limb){source,
                          desc->character,
                          desc->profile,
                          desc->avoidance,
@@ -141,10 +141,11 @@ void su_add_limb(sunder_world *world, const loose_limb *desc, double avoidance_s
     }
     world->characters->limbs.items[world->characters->limbs.count++] = piece;
     piece->scale = source->transform.scale;
-    piece->pose = piece->before = (transform){source->transform.position, source->transform.rotation, 1};
+    piece->pose = piece->previous_pose =
+        (transform){source->transform.position, source->transform.rotation, 1};
     piece->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
     piece->tag = tag;
-    if (su_shape_limb(world, piece))
+    if (su_create_limb_shapes(world, piece))
         su_create_limb_body(world, piece);
     else
         su_remove_piece(world, piece);
@@ -160,14 +161,14 @@ static void end_avoidance(sunder_world *world, world_piece *piece)
         FOR_PIECES (other, world, state) {
             bool is_movable = other->limb || other->character || other->mass > 0;
             if (other != piece && other->body && is_movable && su_bounds_overlap(piece, other) &&
-                NOTE(world, bodies.overlap_ignores,
-                     (overlap_ignore_pair){piece, other, piece->body, other->body}))
+                WORLD_PUSH(world, bodies.overlap_ignores,
+                           (overlap_ignore_pair){piece, other, piece->body, other->body}))
                 PHYSICS(world, ignore_pair, piece->body, other->body, true);
         }
     }
 }
 
-void su_watch_limbs(sunder_world *world)
+void su_update_limb_avoidance(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
         world_piece *piece = world->characters->limbs.items[i];
@@ -183,7 +184,7 @@ const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t inde
         return NULL;
     const world_piece *piece = world->characters->limbs.items[index];
     world->characters->limb_view =
-        (sunder_limb_view){piece->limb->source, su_shown_pose(world, piece), piece->limb->character,
+        (sunder_limb_view){piece->limb->source, su_interpolated_pose(world, piece), piece->limb->character,
                            piece->body, piece->limb->avoiding};
     world->characters->limb_view.transform.scale *= piece->scale;
     return &world->characters->limb_view;

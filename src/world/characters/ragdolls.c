@@ -46,7 +46,7 @@ static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_cha
                               constraint->highest,
                               character->asset.iterations};
     sunder_joint_id joint = PHYSICS(world, create_joint, &desc);
-    attempt(world, ALLOCATED(joint));
+    track_result(world, ALLOCATED(joint));
     return joint;
 }
 
@@ -102,7 +102,7 @@ void su_read_ragdoll(const sunder_world *world, world_character *character, bool
                                       : character->boxes[character->attachments[i].box].piece;
         if (!body)
             continue;
-        transform frame = interpolated ? su_shown_pose(world, body) : body->pose;
+        transform frame = interpolated ? su_interpolated_pose(world, body) : body->pose;
         frame = relative_transform(&character->view.transform, &frame);
         frame.scale = 1;
         character->matrices[i] = affine_to_matrix(

@@ -36,10 +36,10 @@ static bool adopt_physics_asset(sunder_world *world, world_character *character)
         if (has_same_hull(&desc->bodies[i], &character->asset.bodies[i]))
             continue;
         remove_hit_box_body(world, character, i);
-        attempt(world, su_set_hit_box_shapes(world, character, &desc->bodies[i], &character->boxes[i]));
+        track_result(world, su_set_hit_box_shapes(world, character, &desc->bodies[i], &character->boxes[i]));
         changed = true;
     }
-    su_share_physics(latest);
+    su_retain_physics_asset(latest);
     sunder_physics_asset_destroy(character->physics_asset);
     character->physics_asset = latest;
     character->asset = *desc;
@@ -57,7 +57,7 @@ void su_refit_hit_boxes(sunder_world *world, world_character *character)
         if (gone && !entry->gone)
             remove_hit_box_body(world, character, i);
         if (entry->gone && !gone) {
-            entry->piece->pose = entry->piece->before = bone_body_pose(character, entry->bone);
+            entry->piece->pose = entry->piece->previous_pose = bone_body_pose(character, entry->bone);
             entry->piece->velocity = (spatial_vector){0};
             needs_bodies = true;
         }

@@ -1,7 +1,7 @@
 // Takes a character out of its world.
 #include "world/characters/characters.h"
 
-void su_disown_limbs(world_character *character)
+void su_forget_world_limbs(world_character *character)
 {
     su_forget_limbs_of_pool(character->live, character->world->characters->limb_pool);
 }
@@ -10,7 +10,7 @@ void su_destroy_world_character(sunder_world *world, world_character *character)
 {
     if (character->live && character->live->owner == character) {
         // The limbs of its pending events are the world's, which may be destroyed first.
-        su_disown_limbs(character);
+        su_forget_world_limbs(character);
         character->live->owner = NULL;
         character->live->pose_seconds = 0;
     }
@@ -20,7 +20,7 @@ void su_destroy_world_character(sunder_world *world, world_character *character)
     su_destroy_hit_boxes(world, character);
     DROP_WHERE(world->characters->all, i, world->characters->all.items[i] == character);
     if (character->id)
-        su_unregister(world, character->id);
+        su_unregister_id(world, character->id);
     su_release(&character->memory);
 }
 

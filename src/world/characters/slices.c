@@ -1,5 +1,5 @@
 // Slices the characters and limbs of a world that a blade reaches.
-#include "world/characters/carvings.h"
+#include "world/characters/slices.h"
 
 #include "world/characters/commands.h"
 
@@ -28,8 +28,9 @@ static box hit_box_bounds(const world_character *character)
     return bounds;
 }
 
-sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
-                                arena *memory, carving_array *slices)
+sunder_result su_begin_character_slices(sunder_context *context, sunder_world *world,
+                                        const sunder_blade *blade, arena *memory,
+                                        character_slice_array *slices)
 {
     TRY(RESERVE(memory, slices, world->characters->limbs.count + world->characters->all.count));
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
@@ -55,7 +56,8 @@ sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, co
     return SUNDER_OK;
 }
 
-sunder_result su_step_carvings(sunder_context *context, const carving_array *slices, bool *done)
+sunder_result su_step_character_slices(sunder_context *context, const character_slice_array *slices,
+                                       bool *done)
 {
     uint32_t next = 0;
     while (next < slices->count && slices->items[next].job->done)
@@ -64,13 +66,14 @@ sunder_result su_step_carvings(sunder_context *context, const carving_array *sli
     return *done ? SUNDER_OK : sunder_job_step(context, slices->items[next].job, NULL);
 }
 
-sunder_result su_prepare_carvings(sunder_world *world, const carving_array *slices, size_t log_bytes)
+sunder_result su_prepare_character_slices(sunder_world *world, const character_slice_array *slices,
+                                          size_t log_bytes)
 {
     uint32_t limb_count = 0;
     for (const character_slice *slice = slices->items; slice < END_OF(*slices); slice++) {
         cut_job *job = (cut_job *)slice->job;
         size_t bytes = 0;
-        if (su_look_up(world, ENTRY_CHARACTER, slice->character))
+        if (su_look_up_id(world, ENTRY_CHARACTER, slice->character))
             TRY(su_prepare_cut(job, &bytes));
         log_bytes += bytes;
         limb_count += job->components.count;
@@ -82,7 +85,7 @@ sunder_result su_prepare_carvings(sunder_world *world, const carving_array *slic
 // character.
 static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_job *job)
 {
-    loose_limb desc = *piece->limb;
+    world_limb desc = *piece->limb;
     spatial_vector velocity = piece->velocity;
     uint64_t tag = piece->tag;
     job->pose.model = limb_placement(piece);
@@ -98,13 +101,13 @@ static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_j
     }
 }
 
-bool su_apply_carvings(sunder_world *world, const carving_array *slices)
+bool su_apply_character_slices(sunder_world *world, const character_slice_array *slices)
 {
     bool any = false;
     for (const character_slice *slice = slices->items; slice < END_OF(*slices); slice++) {
         bool changed = false;
-        if (su_look_up(world, ENTRY_CHARACTER, slice->character))
-            attempt(world, sunder_job_apply(world->context, slice->job, &changed));
+        if (su_look_up_id(world, ENTRY_CHARACTER, slice->character))
+            track_result(world, sunder_job_apply(world->context, slice->job, &changed));
         for (uint32_t i = 0; slice->serial && !changed && has_cut_anything((cut_job *)slice->job) &&
                              i < world->characters->limbs.count;
              i++)
@@ -115,7 +118,7 @@ bool su_apply_carvings(sunder_world *world, const carving_array *slices)
     return any;
 }
 
-void su_end_carvings(const carving_array *slices)
+void su_destroy_character_slices(const character_slice_array *slices)
 {
     for (uint32_t i = 0; i < slices->count; i++)
         sunder_job_destroy(slices->items[i].job);

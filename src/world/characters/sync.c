@@ -69,7 +69,7 @@ void su_spawn_limb(sunder_context *context, const sunder_character *character, c
         character->asset, length(to_dvec3(limb->velocity)), owner->world->desc.step_seconds);
     begin_call(context, owner->world);
     su_add_limb(owner->world,
-                &(loose_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance},
+                &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance},
                 avoidance_seconds, owner->tag);
     su_refresh_world_info(owner->world);
 }
@@ -82,7 +82,7 @@ void su_sync_bodies(sunder_context *context, const sunder_character *character)
     begin_call(context, owner->world);
     su_refit_hit_boxes(owner->world, owner);
     su_refit_cloths(owner->world, owner);
-    if (owner->world->outcome != SUNDER_OK)
+    if (owner->world->call_result != SUNDER_OK)
         WARN(context, "the physics has no room for a character's new hit boxes or cloth");
     su_refresh_world_info(owner->world);
 }
@@ -91,7 +91,7 @@ bool sunder_character_get_stump(const sunder_character *character, uint32_t bone
                                 sunder_vec3 *direction)
 {
     uint32_t site = su_find_site_on_bone(character, bone);
-    if (site == NONE || !severs(character->asset, site) || !position || !direction)
+    if (site == NONE || !site_can_sever(character->asset, site) || !position || !direction)
         return false;
     su_sync_pose(character);
     su_locate_stump(character, site, position, direction);

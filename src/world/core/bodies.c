@@ -4,7 +4,7 @@
 // A piece overlaps a body while its centre is within this fraction of its width of that body's bounds.
 #define OVERLAP_FRACTION 0.3
 
-bool su_take_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc)
+bool su_acquire_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc)
 {
     body_pool *pool = &world->bodies;
     bool reused =
@@ -93,11 +93,11 @@ void su_end_overlap_ignores(sunder_world *world)
     DROP_WHERE(world->bodies.overlap_ignores, i, end_overlap(world, &world->bodies.overlap_ignores.items[i]));
 }
 
-void su_ignore_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds)
+void su_ignore_pair_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds)
 {
     if (piece->body && other &&
-        NOTE(world, bodies.timed_ignores,
-             (timed_ignore_pair){piece, piece->serial, piece->body, other, world->time + seconds}))
+        WORLD_PUSH(world, bodies.timed_ignores,
+                   (timed_ignore_pair){piece, piece->serial, piece->body, other, world->time + seconds}))
         PHYSICS(world, ignore_pair, piece->body, other, true);
 }
 

@@ -68,10 +68,10 @@ static bool is_shaped_like_person(const sunder_world *world, const sunder_body_i
            (info->upright || (height >= SHORTEST_PERSON && height >= 1.5 * width && max_component(up) > 0.9));
 }
 
-bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
-                       dvec3 velocity, body_properties *body)
+bool su_get_body_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
+                            dvec3 velocity, body_properties *body)
 {
-    *body = (body_properties){id, piece, .settings = su_settings_of(world, id)};
+    *body = (body_properties){id, piece, .settings = su_get_body_settings(world, id)};
     const sunder_body_info *info = &body->info;
     if (!(world->physics.describe_body ? PHYSICS(world, describe_body, id, &body->info)
                                        : guess_body_info(world, mass, velocity, body)))
@@ -100,9 +100,9 @@ bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece
     return true;
 }
 
-bool su_get_side_properties(const sunder_world *world, const sunder_contact *contact, int side,
-                            body_properties *body)
+bool su_get_contact_body_properties(const sunder_world *world, const sunder_contact *contact, int side,
+                                    body_properties *body)
 {
-    return su_get_properties(world, contact->bodies[side], contact->users[side], contact->masses[side],
-                             to_dvec3(contact->velocities[side]), body);
+    return su_get_body_properties(world, contact->bodies[side], contact->users[side], contact->masses[side],
+                                  to_dvec3(contact->velocities[side]), body);
 }

@@ -22,7 +22,7 @@ static uint32_t settings_lower_bound(const body_pool *pool, sunder_body_id id)
     return low;
 }
 
-sunder_body_settings su_settings_of(const sunder_world *world, sunder_body_id id)
+sunder_body_settings su_get_body_settings(const sunder_world *world, sunder_body_id id)
 {
     uint32_t found = settings_lower_bound(&world->bodies, id);
     if (found == world->bodies.settings.count ||
@@ -75,6 +75,6 @@ sunder_result su_store_body_settings(sunder_world *world, const stored_settings 
 uint64_t su_contact_tag(const sunder_world *world, const sunder_contact *contact, int side)
 {
     const world_piece *piece = contact->users[side], *other = contact->users[!side];
-    uint64_t tag = other ? other->tag : su_settings_of(world, contact->bodies[!side]).tag;
+    uint64_t tag = other ? other->tag : su_get_body_settings(world, contact->bodies[!side]).tag;
     return tag ? tag : piece->tag;
 }

@@ -53,9 +53,10 @@ static void add_loaded_body(sunder_world *world, const sunder_contact *contact, 
     if (*index != NONE)
         return;
     body_properties body = {.mass = piece && is_dynamic(piece) ? piece->mass : 0,
-                            .centre = piece ? transform_point(&piece->before, piece->centre) : splat(0)};
+                            .centre =
+                                piece ? transform_point(&piece->previous_pose, piece->centre) : splat(0)};
     if (!piece || (piece->prop && piece->prop->motion == SUNDER_MOTION_KINEMATIC))
-        su_get_side_properties(world, contact, side, &body);
+        su_get_contact_body_properties(world, contact, side, &body);
     *index = world->contacts.loaded_bodies.count++;
     world->contacts.loaded_bodies.items[*index] =
         (loaded_body){scale(world->gravity, body.mass), .centre = body.centre, body.mass, NONE,

@@ -56,7 +56,7 @@ void su_take_contacts(sunder_world *world, bool all)
     set->count = set->pairs.count = set->corrected.count = 0;
     set->all = PHYSICS(world, take_contacts, all ? 0 : (float)world->desc.impact_speed, &set->count);
     if (set->count)
-        attempt(world, merge_contacts_by_pair(world));
+        track_result(world, merge_contacts_by_pair(world));
 }
 
 static corrected_body *find_correction(const sunder_world *world, sunder_body_id id)
@@ -67,7 +67,7 @@ static corrected_body *find_correction(const sunder_world *world, sunder_body_id
     return NULL;
 }
 
-double su_closing_speed_now(const sunder_world *world, const sunder_contact *contact)
+double su_corrected_closing_speed(const sunder_world *world, const sunder_contact *contact)
 {
     double speed = closing_speed(contact);
     for (int side = 0; side < 2; side++) {
@@ -97,7 +97,7 @@ void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 
     if (body->info.motion != SUNDER_MOTION_DYNAMIC || !(body->mass > 0))
         return;
     if (!find_correction(world, body->id)) {
-        if (!NOTE(world, contacts.corrected, (corrected_body){body->id, {0, 0, 0}}))
+        if (!WORLD_PUSH(world, contacts.corrected, (corrected_body){body->id, {0, 0, 0}}))
             return;
         undo_contacts(world, body);
     }

@@ -9,7 +9,7 @@
 #include "world/core/piece.h"
 
 // In m/s. Engines limit their bodies to less than this.
-#define FASTEST 2000.0
+#define MAX_BODY_SPEED 2000.0
 
 // The channels of what is too loose to count as ground.
 #define LOOSE_CHANNELS                                                                          \
@@ -120,8 +120,8 @@ struct sunder_world {
     double interpolation; // The moment that is drawn, from 0 to 1 within the last step.
     uint32_t steps_left;  // In the update in progress.
     uint32_t restore_count;
-    sunder_context *context; // Of the call in progress.
-    sunder_result outcome;   // Its last failure; see track_result().
+    sunder_context *context;   // Of the call in progress.
+    sunder_result call_result; // Its last failure; see track_result().
     bool warned_of_snow, warned_of_bodies, warned_of_contacts;
 
     // Each of these is defined by the header of its folder.
@@ -148,20 +148,21 @@ extern const piece_type su_prop_type;
 
 // Keeps a failure as the result of the call in progress, so that a step can go on without memory and report
 // that at its end. Returns whether `result` is SUNDER_OK.
-static inline bool attempt(sunder_world *world, sunder_result result)
+static inline bool track_result(sunder_world *world, sunder_result result)
 {
-    world->outcome = result == SUNDER_OK ? world->outcome : result;
+    world->call_result = result == SUNDER_OK ? world->call_result : result;
     return result == SUNDER_OK;
 }
 
 // Appends to one of the world's arrays. A failure goes to track_result(), and gives false.
-#define NOTE(world, array, ...) attempt(world, PUSH(&(world)->memory, &(world)->array, __VA_ARGS__))
+#define WORLD_PUSH(world, array, ...) \
+    track_result(world, PUSH(&(world)->memory, &(world)->array, __VA_ARGS__))
 
 // Every public call that may use track_result() or warn begins with this.
 static inline void begin_call(sunder_context *context, sunder_world *world)
 {
     world->context = context;
-    world->outcome = SUNDER_OK;
+    world->call_result = SUNDER_OK;
 }
 
 static inline bool follows_log(const sunder_world *world)
@@ -171,10 +172,10 @@ static inline bool follows_log(const sunder_world *world)
 
 // Like track_result(), for a press into snow. A shape that is too large for a surface's texels passes through
 // it, which is only a warning, given once.
-static inline bool press_went_well(sunder_world *world, sunder_result result)
+static inline bool track_press_result(sunder_world *world, sunder_result result)
 {
     if (result != SUNDER_INVALID_ARGUMENT)
-        return attempt(world, result);
+        return track_result(world, result);
     if (!world->warned_of_snow)
         sunder_context_warn(world->context, sunder_error_message(world->context));
     world->warned_of_snow = true;
@@ -220,7 +221,7 @@ static inline sunder_world_event damage_event(uint32_t kind, uint64_t tag, dvec3
 // bodies.c
 
 // Gives a piece a body, a parked one if possible. Returns false if the engine has no room.
-bool su_take_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc);
+bool su_acquire_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc);
 
 // Parks a piece's body, if it has one, for reuse.
 void su_release_body(sunder_world *world, world_piece *piece);
@@ -236,7 +237,7 @@ bool su_bounds_overlap(const world_piece *a, const world_piece *b);
 void su_end_overlap_ignores(sunder_world *world);
 
 // Lets a piece pass through a body for this long, and then until they no longer overlap.
-void su_ignore_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds);
+void su_ignore_pair_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds);
 
 // Lets the timed_ignore_pairs collide again that have expired and no longer overlap.
 void su_end_timed_ignores(sunder_world *world);
@@ -249,17 +250,17 @@ void su_apply_impulse(sunder_world *world, sunder_body_id body, world_piece *pie
 
 // Returns false if there is no such body. `piece` is NULL for a body of the game's. `mass`, which is 0 unless
 // the body is dynamic, and `velocity` are used only if the backend has no describe_body().
-bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
-                       dvec3 velocity, body_properties *body);
+bool su_get_body_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
+                            dvec3 velocity, body_properties *body);
 
 // Like su_get_body_properties(), for the body on one side of a contact.
-bool su_get_side_properties(const sunder_world *world, const sunder_contact *contact, int side,
-                            body_properties *body);
+bool su_get_contact_body_properties(const sunder_world *world, const sunder_contact *contact, int side,
+                                    body_properties *body);
 
 // body_settings.c
 
 // A body's settings, or the defaults. Their material is valid until any settings change.
-sunder_body_settings su_settings_of(const sunder_world *world, sunder_body_id id);
+sunder_body_settings su_get_body_settings(const sunder_world *world, sunder_body_id id);
 
 // Checks a caller's settings and copies them. NULL gives the defaults.
 sunder_result su_read_body_settings(sunder_context *context, const sunder_body_settings *user_settings,
@@ -277,7 +278,7 @@ uint64_t su_contact_tag(const sunder_world *world, const sunder_contact *contact
 void su_take_contacts(sunder_world *world, bool all);
 
 // A contact's closing speed after the impulses that su_replace_impulse() has given in this step.
-double su_closing_speed_now(const sunder_world *world, const sunder_contact *contact);
+double su_corrected_closing_speed(const sunder_world *world, const sunder_contact *contact);
 
 // Undoes the engine's contact response for a dynamic body, once in a step, and gives it this impulse instead.
 // `point` is on the body as it was before the step.
@@ -297,7 +298,7 @@ void su_drop_published_events(sunder_world *world);
 // pieces.c
 
 // Moves a piece to the list of a state. One that comes to rest records its pose and bounds.
-void su_set_state(sunder_world *world, world_piece *piece, piece_state state);
+void su_set_piece_state(sunder_world *world, world_piece *piece, piece_state state);
 
 // Creates a piece as a copy of `prototype`, with a new serial and the identity pose. NULL without memory.
 world_piece *su_new_piece(sunder_world *world, world_piece prototype);
@@ -323,7 +324,7 @@ void su_wake_if_moved(sunder_world *world, world_piece *piece);
 // Copies the poses, velocities and sleep of the awake and sleeping pieces from the engine.
 void su_read_poses(sunder_world *world);
 // A piece's pose for drawing: interpolated within the last step, and scaled down while it fades.
-transform su_shown_pose(const sunder_world *world, const world_piece *piece);
+transform su_interpolated_pose(const sunder_world *world, const world_piece *piece);
 
 // Gives scenery or flying debris a body again, and wakes it.
 void su_revive_debris(sunder_world *world, world_piece *piece);

@@ -14,7 +14,7 @@ sunder_result su_reserve_ids(sunder_world *world, entry_kind kind, uint32_t coun
                                                       : SUNDER_OUT_OF_MEMORY;
 }
 
-uint64_t su_register(sunder_world *world, entry_kind kind, void *object)
+uint64_t su_register_id(sunder_world *world, entry_kind kind, void *object)
 {
     id_table *table = &world->tables[kind];
     uint32_t slot = table->first_free;
@@ -27,14 +27,14 @@ uint64_t su_register(sunder_world *world, entry_kind kind, void *object)
     return make_id(world, kind, slot);
 }
 
-void su_unregister(sunder_world *world, uint64_t id)
+void su_unregister_id(sunder_world *world, uint64_t id)
 {
     id_table *table = &world->tables[kind_of_id(id)];
     table->entries.items[slot_of_id(id)] = (id_slot){0};
     table->first_free = min_u32(table->first_free, slot_of_id(id));
 }
 
-void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id)
+void *su_look_up_id(const sunder_world *world, entry_kind kind, uint64_t id)
 {
     return world && slot_of_id(id) < world->tables[kind].entries.count &&
                    make_id(world, kind, slot_of_id(id)) == id

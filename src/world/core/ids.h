@@ -43,10 +43,10 @@ static inline entry_kind kind_of_id(uint64_t id)
 
 // Makes room for this many more ids, so that su_register_id() cannot fail.
 sunder_result su_reserve_ids(sunder_world *world, entry_kind kind, uint32_t count);
-uint64_t su_register(sunder_world *world, entry_kind kind, void *object);
-void su_unregister(sunder_world *world, uint64_t id);
+uint64_t su_register_id(sunder_world *world, entry_kind kind, void *object);
+void su_unregister_id(sunder_world *world, uint64_t id);
 // The object with this id, or NULL if the id is stale or of another kind, or `world` is NULL.
-void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id);
+void *su_look_up_id(const sunder_world *world, entry_kind kind, uint64_t id);
 
 // The next id of a kind, in the order of slots. Pass 0 for the first; it returns 0 after the last.
 uint64_t su_next_id(const sunder_world *world, entry_kind kind, uint64_t id);

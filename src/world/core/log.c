@@ -47,8 +47,8 @@ static void drop_log(world_log *log)
     log->has_gap = true;
 }
 
-void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_function *layout,
-            const void *object)
+void su_log_record(sunder_world *world, record_kind kind, uint64_t subject, layout_function *layout,
+                   const void *object)
 {
     if (world->desc.log != SUNDER_LOG_WRITE)
         return;
@@ -56,10 +56,10 @@ void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_func
     uint64_t step = world->info.step_count + (world->steps_left == 0);
     bool has_step_record =
         step == log->step ||
-        attempt(world, append_record(world, (record_head){RECORD_STEP, 0, step}, NULL, NULL));
+        track_result(world, append_record(world, (record_head){RECORD_STEP, 0, step}, NULL, NULL));
     log->step = step;
     if (!has_step_record ||
-        !attempt(world, append_record(world, (record_head){kind, 0, subject}, layout, (void *)object)))
+        !track_result(world, append_record(world, (record_head){kind, 0, subject}, layout, (void *)object)))
         drop_log(log);
 }
 

@@ -55,8 +55,8 @@ void su_code_record_head(codec *stream, record_head *head);
 void su_code_index(codec *stream, void *index);
 
 // Appends a record, whose body `layout` writes from `object`. Does nothing unless the world writes a log.
-void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_function *layout,
-            const void *object);
+void su_log_record(sunder_world *world, record_kind kind, uint64_t subject, layout_function *layout,
+                   const void *object);
 
 // Fails in a world that follows a log, where only the log may break things.
 sunder_result su_check_not_following(sunder_context *context, const sunder_world *world);

@@ -64,7 +64,7 @@ typedef struct world_piece {
     // An island has the first of these, a prop the second and a limb the third.
     struct world_structure *structure;
     prop_desc *prop;
-    struct loose_limb *limb;
+    struct world_limb *limb;
     double scale; // Of any but an island.
     sunder_island_id island;
     uint32_t chunk_count;
@@ -78,18 +78,18 @@ typedef struct world_piece {
     dvec3 origin; // The origin of its frame, in the structure's space.
     dvec3 centre; // Of mass. This and `bounds` are in its frame.
     box bounds;
-    double mass, first_mass;
+    double mass, initial_mass;
     bool broke_off;
-    double engine_mass;      // Above 0 while its body has this mass in place of `mass`.
-    double pressed_at;       // When a much heavier body last lay on it.
-    double next_landing_at;  // It adds no landing event before this.
-    double settles_at;       // If it has broken off, it takes no resting loads after this.
-    transform pose, before;  // Of its frame, after the last step and the one before.
-    spatial_vector velocity; // Of its centre.
+    double engine_mass;            // Above 0 while its body has this mass in place of `mass`.
+    double pressed_at;             // When a much heavier body last lay on it.
+    double next_landing_at;        // It adds no landing event before this.
+    double settles_at;             // If it has broken off, it takes no resting loads after this.
+    transform pose, previous_pose; // Of its frame, after the last step and the one before.
+    spatial_vector velocity;       // Of its centre.
 
     bool may_support_scenery; // It has not moved since it lay still at `rest_pose`.
     transform rest_pose;
-    box place; // Its bounds in the world, unless it is awake or flying.
+    box world_bounds; // Valid unless it is awake or flying.
 
     sunder_deformer *deformer;         // NULL until it nears snow.
     struct snow_contact *snow_contact; // Lies in the deformer's memory.
@@ -136,18 +136,18 @@ static inline dvec3 centre_in_world(const world_piece *piece)
 }
 
 // The velocity of the point of a piece that is at this world position.
-static inline dvec3 velocity_of(const world_piece *piece, dvec3 point)
+static inline dvec3 piece_velocity_at(const world_piece *piece, dvec3 point)
 {
     return shift_motion(piece->velocity, sub(point, centre_in_world(piece))).linear;
 }
 
-static inline sunder_body_state body_state_of(const world_piece *piece)
+static inline sunder_body_state piece_body_state(const world_piece *piece)
 {
     return (sunder_body_state){piece->pose.position, piece->pose.rotation, to_vec3(piece->velocity.linear),
                                to_vec3(piece->velocity.angular), piece->state == PIECE_AWAKE};
 }
 
-static inline double size_of(const world_piece *piece)
+static inline double piece_diagonal(const world_piece *piece)
 {
     return length(box_extent(piece->bounds));
 }
@@ -157,7 +157,7 @@ static inline double distance_moved(const world_piece *piece, const transform *e
 {
     double turn = length(quat_xyz(quat_mul(quat_conjugate(earlier->rotation), piece->pose.rotation)));
     return length(sub(centre_in_world(piece), transform_point(earlier, piece->centre))) +
-           turn * size_of(piece);
+           turn * piece_diagonal(piece);
 }
 
 static inline bool is_island_piece(const world_piece *piece)

@@ -27,7 +27,7 @@ static void unlink_piece(sunder_world *world, world_piece *piece)
     world->pieces.prop_counts[piece->state] -= !piece->structure && !piece->limb;
 }
 
-void su_set_state(sunder_world *world, world_piece *piece, piece_state state)
+void su_set_piece_state(sunder_world *world, world_piece *piece, piece_state state)
 {
     // An engine may wake a piece again at once, because one near it still moves. That keeps its sleep checks.
     if (piece->state != PIECE_AWAKE &&
@@ -40,7 +40,7 @@ void su_set_state(sunder_world *world, world_piece *piece, piece_state state)
     if (state == PIECE_ASLEEP || state == PIECE_SCENERY) {
         piece->may_support_scenery = true;
         piece->rest_pose = piece->pose;
-        piece->place = transform_box(&piece->pose, piece->bounds);
+        piece->world_bounds = transform_box(&piece->pose, piece->bounds);
         piece->velocity = (spatial_vector){0};
     }
 }
@@ -50,7 +50,7 @@ world_piece *su_new_piece(sunder_world *world, world_piece prototype)
     world_piece *piece = world->pieces.heads[PIECE_SPARE];
     if (piece)
         unlink_piece(world, piece);
-    else if (!attempt(world, ALLOCATE(&world->memory, piece, 1)))
+    else if (!track_result(world, ALLOCATE(&world->memory, piece, 1)))
         return NULL;
     *piece = prototype;
     piece->serial = ++world->pieces.last_serial;
@@ -110,22 +110,23 @@ void su_remove_piece(sunder_world *world, world_piece *piece)
     if (piece->state != PIECE_FLYING)
         su_wake_region(world, transform_box(&piece->pose, piece->bounds));
     piece->serial = 0;
-    su_set_state(world, piece, PIECE_SPARE);
+    su_set_piece_state(world, piece, PIECE_SPARE);
 }
 
 void su_wake_if_moved(sunder_world *world, world_piece *piece)
 {
-    if (!piece->may_support_scenery || distance_moved(piece, &piece->rest_pose) <
-                                           minimum(LEAVING_DISTANCE, LEAVING_FRACTION * size_of(piece)))
+    if (!piece->may_support_scenery ||
+        distance_moved(piece, &piece->rest_pose) <
+            minimum(LEAVING_DISTANCE, LEAVING_FRACTION * piece_diagonal(piece)))
         return;
     piece->may_support_scenery = false;
-    su_wake_region(world, piece->place);
+    su_wake_region(world, piece->world_bounds);
 }
 
 static void read_pose(sunder_world *world, world_piece *piece)
 {
     sunder_body_state state;
-    piece->before = piece->pose;
+    piece->previous_pose = piece->pose;
     if (!piece->body || !PHYSICS(world, get_state, piece->body, &state) ||
         (!state.awake && piece->state == PIECE_ASLEEP))
         return;
@@ -137,7 +138,7 @@ static void read_pose(sunder_world *world, world_piece *piece)
     }
     su_wake_if_moved(world, piece);
     if (state.awake != (piece->state == PIECE_AWAKE))
-        su_set_state(world, piece, state.awake ? PIECE_AWAKE : PIECE_ASLEEP);
+        su_set_piece_state(world, piece, state.awake ? PIECE_AWAKE : PIECE_ASLEEP);
 }
 
 void su_read_poses(sunder_world *world)
@@ -152,9 +153,9 @@ void su_read_poses(sunder_world *world)
     }
 }
 
-transform su_shown_pose(const sunder_world *world, const world_piece *piece)
+transform su_interpolated_pose(const sunder_world *world, const world_piece *piece)
 {
-    bool still = same_pose(&piece->before, &piece->pose);
+    bool still = same_pose(&piece->previous_pose, &piece->pose);
     if (piece->state == PIECE_SCENERY ||
         (piece->state != PIECE_FADING && (still || world->interpolation == 1)))
         return piece->pose;
@@ -165,8 +166,8 @@ transform su_shown_pose(const sunder_world *world, const world_piece *piece)
             world->time - (1 - world->interpolation) * world->desc.step_seconds - piece->state_changed_at;
         pose.scale = clamp(1 - age / world->desc.fade_seconds, 0, 1);
     } else {
-        pose.rotation = quat_nlerp(piece->before.rotation, piece->pose.rotation, world->interpolation);
-        centre = lerp(transform_point(&piece->before, piece->centre), centre, world->interpolation);
+        pose.rotation = quat_nlerp(piece->previous_pose.rotation, piece->pose.rotation, world->interpolation);
+        centre = lerp(transform_point(&piece->previous_pose, piece->centre), centre, world->interpolation);
     }
     pose.position = add_scaled(centre, rotate(pose.rotation, piece->centre), -pose.scale);
     return pose;
@@ -174,8 +175,8 @@ transform su_shown_pose(const sunder_world *world, const world_piece *piece)
 
 void su_revive_debris(sunder_world *world, world_piece *piece)
 {
-    su_set_state(world, piece, PIECE_AWAKE);
-    piece->before = piece->pose;
+    su_set_piece_state(world, piece, PIECE_AWAKE);
+    piece->previous_pose = piece->pose;
     piece->type->create_body(world, piece);
 }
 

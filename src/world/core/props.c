@@ -19,8 +19,8 @@ static sunder_result check_prop(sunder_context *context, const sunder_prop_desc 
             desc->motion);
     REQUIRE(context, desc->mass >= 1e-12 && desc->mass <= 1e15,
             "the prop's mass is %g; it must be from 1e-12 to 1e15", desc->mass);
-    REQUIRE(context, length(desc->velocity) <= FASTEST,
-            "the prop's velocity must be finite, and at most %g m/s", FASTEST);
+    REQUIRE(context, length(desc->velocity) <= MAX_BODY_SPEED,
+            "the prop's velocity must be finite, and at most %g m/s", MAX_BODY_SPEED);
     REQUIRE(context,
             desc->friction >= 0 && desc->friction <= 1e3 && desc->restitution >= 0 && desc->restitution <= 1,
             "the prop's friction must be from 0 to 1000, and its restitution from 0 to 1");
@@ -32,7 +32,7 @@ sunder_result su_init_prop(sunder_context *context, const sunder_world *world, c
 {
     bool dynamic = desc->motion == SUNDER_MOTION_DYNAMIC;
     TRY(check_prop(context, desc));
-    TRY(su_measure_shape(context, desc->shape, &piece->bounds));
+    TRY(su_compute_shape_bounds(context, desc->shape, &piece->bounds));
     TRY(CREATE(context, piece->prop));
     prop_desc *prop = piece->prop;
     *prop = (prop_desc){prop->memory, *desc->shape,   .motion = desc->motion,
@@ -60,7 +60,7 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
         .children = &(sunder_child){prop->shape_id, {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0},
         .child_count = 1,
         .mass = prop_mass(piece, prop->shape.kind),
-        .state = body_state_of(piece),
+        .state = piece_body_state(piece),
         .friction = prop->friction,
         .restitution = prop->restitution,
         .spin_damping = ROLLING_DAMPING,
@@ -68,7 +68,7 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
         .ignores = prop->profile.ignores,
         .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
         .user = piece};
-    REQUIRE(context, su_take_body(world, piece, &body), "the physics has no room for another body");
+    REQUIRE(context, su_acquire_body(world, piece, &body), "the physics has no room for another body");
     return SUNDER_OK;
 }
 
@@ -93,6 +93,6 @@ const piece_type su_prop_type = {su_free_prop_desc, .visit_shapes = visit_prop_s
 
 void su_remove_prop(sunder_world *world, sunder_prop_id id)
 {
-    su_remove_piece(world, su_look_up(world, ENTRY_PROP, id));
-    su_unregister(world, id);
+    su_remove_piece(world, su_look_up_id(world, ENTRY_PROP, id));
+    su_unregister_id(world, id);
 }

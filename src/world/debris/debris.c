@@ -43,7 +43,7 @@ static void discard_debris(sunder_world *world, world_piece *piece)
         su_release_body(world, piece);
         su_remove_deformer(world, piece);
         su_wake_region(world, transform_box(&piece->pose, piece->bounds));
-        su_set_state(world, piece, PIECE_FADING);
+        su_set_piece_state(world, piece, PIECE_FADING);
         piece->state_changed_at -= world->desc.fade_seconds + world->desc.step_seconds;
     }
 }
@@ -56,8 +56,8 @@ static void retire_debris(sunder_world *world, world_piece *piece)
     if (world->desc.afterlife == SUNDER_AFTERLIFE_REMOVE)
         discard_debris(world, piece);
     else
-        su_set_state(world, piece,
-                     world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
+        su_set_piece_state(world, piece,
+                           world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
 }
 
 // Whether a piece lies on a moving body, such as a lift or a lorry, which would leave scenery behind.
@@ -66,7 +66,7 @@ static bool lies_on_a_vehicle(const sunder_world *world, const world_piece *piec
     sunder_ray_hit below;
     dvec3 down = normalize(world->gravity);
     return world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY && length(down) > 0 &&
-           PHYSICS(world, cast_ray, centre_in_world(piece), to_vec3(scale(down, 2 * size_of(piece))),
+           PHYSICS(world, cast_ray, centre_in_world(piece), to_vec3(scale(down, 2 * piece_diagonal(piece))),
                    debris_ray_ignores(piece), &below) &&
            below.motion != SUNDER_MOTION_STATIC;
 }
@@ -75,7 +75,7 @@ static bool lies_on_a_vehicle(const sunder_world *world, const world_piece *piec
 static void step_flying_debris(sunder_world *world, world_piece *piece)
 {
     double seconds = world->desc.step_seconds;
-    piece->before = piece->pose;
+    piece->previous_pose = piece->pose;
     piece->velocity.linear = add_scaled(piece->velocity.linear, world->gravity, seconds);
     dvec3 centre = centre_in_world(piece), move = scale(piece->velocity.linear, seconds),
           direction = normalize(move);
@@ -115,7 +115,7 @@ static void evict_debris(sunder_world *world, world_piece *piece)
         retire_debris(world, piece);
     } else {
         su_release_body(world, piece);
-        su_set_state(world, piece, PIECE_FLYING);
+        su_set_piece_state(world, piece, PIECE_FLYING);
     }
 }
 
@@ -127,12 +127,12 @@ static uint32_t evict_lightest(sunder_world *world, piece_state state, uint32_t 
     FOR_PIECES (piece, world, state)
         if (is_loose_debris(piece) && (!must_stay_solid(world, piece) || piece->mass < heaviest_solid) &&
             (state == PIECE_ASLEEP || piece->chunk_count <= MAX_RUBBLE_CHUNKS) &&
-            NOTE(world, selected, piece))
-            NOTE(world, order,
-                 (key_value){
-                     double_sort_key(su_cube_root(piece->mass) / (1 + world->time - piece->created_at)),
-                     world->selected.count - 1});
-    attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
+            WORLD_PUSH(world, selected, piece))
+            WORLD_PUSH(world, order,
+                       (key_value){
+                           double_sort_key(su_cube_root(piece->mass) / (1 + world->time - piece->created_at)),
+                           world->selected.count - 1});
+    track_result(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0; count && i < world->order.count; i++) {
         world_piece *piece = world->selected.items[world->order.items[i].value];
         if (!lies_on_a_vehicle(world, piece)) {
@@ -186,7 +186,7 @@ static void restore_solid_bodies(sunder_world *world)
                              !evict_lightest(world, PIECE_AWAKE, 1, heaviest)))
             su_revive_debris(world, piece);
         if (!piece->body) {
-            su_set_state(world, piece, before);
+            su_set_piece_state(world, piece, before);
             return;
         }
     }
@@ -214,9 +214,9 @@ static void revive_woken_scenery(sunder_world *world)
         all = box_union(all, world->pieces.wake_regions.items[i]);
     FOR_PIECES (piece, world, PIECE_SCENERY) {
         for (uint32_t i = 0; piece->state == PIECE_SCENERY && i < world->pieces.wake_regions.count &&
-                             boxes_overlap(piece->place, all);
+                             boxes_overlap(piece->world_bounds, all);
              i++)
-            if (boxes_overlap(piece->place, world->pieces.wake_regions.items[i]))
+            if (boxes_overlap(piece->world_bounds, world->pieces.wake_regions.items[i]))
                 su_revive_debris(world, piece);
     }
     world->pieces.wake_regions.count = 0;

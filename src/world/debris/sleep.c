@@ -92,7 +92,7 @@ sunder_result su_sleep_calm_piles(sunder_world *world)
             continue;
         PHYSICS(world, set_state, piece->body,
                 &(sunder_body_state){piece->pose.position, piece->pose.rotation, .awake = false});
-        su_set_state(world, piece, PIECE_ASLEEP);
+        su_set_piece_state(world, piece, PIECE_ASLEEP);
     }
     return SUNDER_OK;
 }

@@ -13,7 +13,7 @@ static void read_breaks(codec *stream, sunder_structure *live)
 {
     uint64_t bond = 0;
     while (has_unread_bytes(stream)) {
-        reason why = {0};
+        break_reason why = {0};
         uint32_t count = 0;
         su_code_small(stream, &why.cause, SUNDER_CAUSE_RELEASE + 1);
         su_code_number(stream, &why.tag);
@@ -22,7 +22,7 @@ static void read_breaks(codec *stream, sunder_structure *live)
             su_code_number(stream, &stride);
             bond += (uint64_t)unzigzag(stride);
             if (su_expect(stream, bond < live->graph->info.bond_count && can_break(live, (uint32_t)bond)))
-                order_break(live, (uint32_t)bond, why);
+                queue_break(live, (uint32_t)bond, why);
         }
     }
 }
@@ -31,11 +31,11 @@ static sunder_result replay_breaks(sunder_world *world, world_structure *structu
 {
     sunder_structure *live = structure->live;
     // Each bond takes a byte at least.
-    TRY(RESERVE(&live->memory, &live->orders, stream->end - stream->offset));
+    TRY(RESERVE(&live->memory, &live->breaks, stream->end - stream->offset));
     read_breaks(stream, live);
     sunder_result result =
         stream->result == SUNDER_OK ? su_update_world_structure(world, structure, 0) : stream->result;
-    su_forget_pending(live);
+    su_cancel_pending_breaks(live);
     su_mark_busy(world, structure);
     return result;
 }
@@ -54,8 +54,8 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *batch, w
 {
     uint64_t tag = 0;
     sunder_blade blade = {0};
-    surgery *cuts;
-    uint32_t mark = su_fresh_marks(structure->live);
+    split_job *cuts;
+    uint32_t mark = su_new_visit_mark(structure->live);
     su_code_number(stream, &tag);
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
     while (has_unread_bytes(stream)) {
@@ -83,7 +83,7 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *batch, w
                 ? su_add_impact_split(batch->world->context, batch, structure, chunk, point, tag)
             : method == SPLIT_BY_HOLE
                 ? su_add_hole_split(batch, structure, chunk, &hole, tag)
-                : su_aim_slice(cuts, chunk, structure_chunk_shape(structure, chunk), &blade));
+                : su_plan_chunk_slice(cuts, chunk, structure_chunk_shape(structure, chunk), &blade));
     }
     return stream->result;
 }
@@ -95,15 +95,15 @@ static sunder_result run_logged_splits(codec *stream, world_split_job *batch, wo
     TRY(read_logged_splits(stream, batch, structure, &counts));
     while (!batch->job.done)
         TRY(su_step_splits(context, &batch->job, 0, &batch->job.done));
-    surgery *cuts = &batch->splits.items->cuts;
+    split_job *cuts = &batch->splits.items->cuts;
     for (uint32_t i = 0; i < counts.count; i++) {
-        const sunder_breakable *pieces = cuts->incisions.items[i].pieces;
+        const sunder_breakable *pieces = cuts->chunk_splits.items[i].pieces;
         su_expect(stream, pieces && pieces->chunks.count == counts.items[i]);
     }
     TRY(stream->result);
     TRY(su_prepare_splits(context, batch));
     // The bonds that a blade severs come in a record of their own.
-    cuts->plan.severed.count = 0;
+    cuts->patch.severed.count = 0;
     su_commit_splits(batch);
     return SUNDER_OK;
 }
@@ -180,13 +180,13 @@ static sunder_result replay_ragdoll(sunder_world *world, world_character *charac
 static sunder_result replay_character_command(sunder_world *world, world_character *character, codec *stream)
 {
     // A command begins a call on the world, which clears the result so far.
-    sunder_result earlier_result = world->outcome;
+    sunder_result earlier_result = world->call_result;
     arena scratch = arena_like(&world->memory);
     stream->memory = &scratch;
     sunder_result result =
         character->live ? su_replay_command(world->context, character->live, stream) : SUNDER_INVALID_DATA;
     stream->memory = NULL;
-    attempt(world, earlier_result);
+    track_result(world, earlier_result);
     return release_after(&scratch, result);
 }
 
@@ -213,7 +213,7 @@ static sunder_result replay_record(sunder_world *world, const record_head *head,
     if (head->kind == RECORD_EXPLOSION)
         return replay_explosion(world, stream);
     if (is_about_character(head)) {
-        world_character *character = su_character_with_key(world, head->subject);
+        world_character *character = su_find_character_by_key(world, head->subject);
         return character ? (head->kind == RECORD_CHARACTER ? replay_character_command
                                                            : replay_ragdoll)(world, character, stream)
                          : SUNDER_OK;
@@ -253,14 +253,15 @@ void su_replay_due_records(sunder_world *world)
             return;
         sunder_result result = replay_record(world, &head, &stream);
         if (result == SUNDER_OUT_OF_MEMORY) {
-            attempt(world, result);
+            track_result(world, result);
             return;
         }
         if (result != SUNDER_OK)
-            attempt(world, FAIL(world->context, SUNDER_INVALID_DATA,
-                                "the log does not fit %s %llu; both worlds must add the same things in the "
-                                "same order",
-                                subject_noun(&head), (unsigned long long)head.subject));
+            track_result(world,
+                         FAIL(world->context, SUNDER_INVALID_DATA,
+                              "the log does not fit %s %llu; both worlds must add the same things in the "
+                              "same order",
+                              subject_noun(&head), (unsigned long long)head.subject));
         log->first = su_mark_after(log->first, stream.source, stream.end);
         log->consumed += (uint32_t)stream.end;
     }

@@ -9,7 +9,7 @@ static uint64_t hash_world_structure(const world_structure *structure)
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
         hash = mix_bits(hash + (island_of(live, i) ? hash_point(graph->chunks[i].centre) : 1));
     for (uint32_t i = 0; i < graph->info.bond_count; i++)
-        if (joins(live->health[i]) && island_of(live, graph->bonds[i].a))
+        if (connects(live->health[i]) && island_of(live, graph->bonds[i].a))
             hash = mix_bits(hash + i + 1);
     return hash;
 }

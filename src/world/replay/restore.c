@@ -22,7 +22,7 @@ static uint32_t hull_count(const world_structure *structure)
 }
 
 // After this, only the engine can run out of anything.
-static sunder_result reserve_for_restore(sunder_world *world, const world_image *saved)
+static sunder_result reserve_for_restore(sunder_world *world, const saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->structures.count; i++) {
         uint32_t hulls = hull_count(saved->structures.items[i]);
@@ -48,7 +48,7 @@ static void clear_world(sunder_world *world)
         su_remove_prop(world, id);
     for (uint32_t i = 0; i < world->characters->all.count; i++)
         if (world->characters->all.items[i]->live)
-            su_disown_limbs(world->characters->all.items[i]);
+            su_forget_world_limbs(world->characters->all.items[i]);
     while (world->characters->limbs.count)
         su_remove_piece(world, world->characters->limbs.items[0]);
     state->pushes.count = state->blade_pushes.count = world->bodies.timed_ignores.count =
@@ -69,7 +69,7 @@ static void restore_id_table(sunder_world *world, entry_kind kind, id_table *rea
     SWAP(id_table, world->tables[kind], *read);
 }
 
-static void restore_header(sunder_world *world, world_image *saved)
+static void restore_header(sunder_world *world, saved_world *saved)
 {
     world->restore_count++;
     world->time = saved->time;
@@ -83,29 +83,29 @@ static void restore_header(sunder_world *world, world_image *saved)
     restore_id_table(world, ENTRY_INSTANCE, &saved->instances);
     restore_id_table(world, ENTRY_PROP, &saved->props);
     FOR_IDS (id, world, ENTRY_INSTANCE)
-        ((world_instance *)su_look_up(world, ENTRY_INSTANCE, id))->id = id;
+        ((world_instance *)su_look_up_id(world, ENTRY_INSTANCE, id))->id = id;
 }
 
-static void restore_world_character(sunder_world *world, character_image *saved)
+static void restore_world_character(sunder_world *world, saved_world_character *saved)
 {
     world_character *character = saved->character;
-    sunder_result earlier_result = world->outcome;
+    sunder_result earlier_result = world->call_result;
     su_set_ragdoll(world, character, false);
     character->knockback = splat(0);
     character->view.transform = saved->placed;
     memcpy(character->matrices, saved->matrices,
            character->part->skeleton->info.bone_count * sizeof *character->matrices);
     if (character->live)
-        su_restore_character(world->context, character->live, &saved->harmed);
+        su_restore_character(world->context, character->live, &saved->damage);
     for (uint32_t i = 0; saved->ragdoll_boxes && i < character->asset.body_count; i++) {
         world_piece *body = character->boxes[i].piece;
-        body->pose = body->before = saved->ragdoll_boxes[i].pose;
+        body->pose = body->previous_pose = saved->ragdoll_boxes[i].pose;
         body->centre = saved->ragdoll_boxes[i].centre;
         body->velocity = saved->ragdoll_boxes[i].velocity;
     }
     su_set_ragdoll(world, character, saved->ragdoll_boxes != NULL);
     su_teleport_character(world, character);
-    attempt(world, earlier_result);
+    track_result(world, earlier_result);
 }
 
 // A carrier was added before its structure, and so has its body by now.
@@ -124,18 +124,18 @@ static void restore_world_structure(sunder_world *world, world_structure *struct
     structure->damaged = structure->live->info.broken_count || structure->child_instances.count ||
                          !structure->live->info.island_count;
     if (follows_log(world))
-        su_forget_pending(structure->live);
+        su_cancel_pending_breaks(structure->live);
     if (!structure->live->info.at_rest)
         su_mark_busy(world, structure);
 }
 
 static void restore_limb(sunder_world *world, world_piece *piece)
 {
-    loose_limb *limb = &world->characters->loose_limbs[world->characters->limbs.count];
+    world_limb *limb = &world->characters->world_limbs[world->characters->limbs.count];
     *limb = *piece->limb;
     piece->limb = limb;
     world->characters->limbs.items[world->characters->limbs.count++] = piece;
-    su_shape_limb(world, piece);
+    su_create_limb_shapes(world, piece);
 }
 
 static void restore_piece(sunder_world *world, world_piece *piece)
@@ -153,18 +153,18 @@ static void restore_piece(sunder_world *world, world_piece *piece)
         else
             su_update_island_mass(piece);
     } else if (piece->prop) {
-        attempt(world, su_create_prop_body(world->context, world, piece));
+        track_result(world, su_create_prop_body(world->context, world, piece));
     } else if (has_body && piece->limb->child_count) {
         su_create_limb_body(world, piece);
     }
-    piece->place =
+    piece->world_bounds =
         transform_box(piece->may_support_scenery ? &piece->rest_pose : &piece->pose, piece->bounds);
     if (has_body && !piece->body)
-        attempt(world,
-                FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
+        track_result(
+            world, FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
 }
 
-static void restore_pieces(sunder_world *world, world_image *saved)
+static void restore_pieces(sunder_world *world, saved_world *saved)
 {
     uint32_t next = 0;
     for (; next < saved->pieces.count && saved->pieces.items[next]->prop; next++)
@@ -184,7 +184,7 @@ static void restore_pieces(sunder_world *world, world_image *saved)
 }
 
 // Restores pushes, throws and resting loads. A world that follows a log gets their effects from the log.
-static void restore_pending_forces(sunder_world *world, const world_image *saved)
+static void restore_pending_forces(sunder_world *world, const saved_world *saved)
 {
     structure_state *state = world->structures;
     for (uint32_t i = 0; i < saved->pushes.count; i++)
@@ -204,7 +204,7 @@ static void restore_pending_forces(sunder_world *world, const world_image *saved
     }
 }
 
-static void restore_timed_ignores(sunder_world *world, const world_image *saved)
+static void restore_timed_ignores(sunder_world *world, const saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->timed_ignores.count; i++) {
         timed_ignore_pair pair = saved->timed_ignores.items[i];
@@ -218,12 +218,12 @@ static void restore_timed_ignores(sunder_world *world, const world_image *saved)
     }
 }
 
-static sunder_result restore_world(sunder_world *world, world_image *saved, const void *snapshot, size_t size)
+static sunder_result restore_world(sunder_world *world, saved_world *saved, const void *snapshot, size_t size)
 {
     TRY(su_read_saved_world(saved, snapshot, size));
     TRY(reserve_for_restore(world, saved));
     clear_world(world);
-    world->outcome = SUNDER_OK;
+    world->call_result = SUNDER_OK;
     restore_header(world, saved);
     for (uint32_t i = 0; i < saved->characters.count; i++)
         restore_world_character(world, &saved->characters.items[i]);
@@ -235,13 +235,13 @@ static sunder_result restore_world(sunder_world *world, world_image *saved, cons
     for (uint32_t i = 0; i < saved->wake_regions.count; i++)
         world->pieces.wake_regions.items[world->pieces.wake_regions.count++] = saved->wake_regions.items[i];
     if (saved->snow.snow)
-        su_adopt_snow(&saved->snow);
+        su_apply_staged_snow(&saved->snow);
     su_refresh_structure_info(world);
-    return world->outcome;
+    return world->call_result;
 }
 
 // Frees what the world has not taken, and the old data that it has swapped in.
-static void free_saved_world(sunder_world *world, world_image *saved)
+static void free_saved_world(sunder_world *world, saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->pieces.count; i++) {
         su_free_prop_desc(world, saved->pieces.items[i]);
@@ -250,11 +250,11 @@ static void free_saved_world(sunder_world *world, world_image *saved)
     for (uint32_t i = 0; i < saved->structures.count && saved->structures.items[i]; i++)
         su_destroy_world_structure(world, saved->structures.items[i]);
     for (uint32_t i = 0; i < saved->characters.count; i++)
-        su_release_saved_character(&saved->characters.items[i].harmed);
+        su_release_saved_character(&saved->characters.items[i].damage);
     su_free(&world->memory, saved->instances.entries.items);
     su_free(&world->memory, saved->props.entries.items);
     sunder_limb_pool_destroy(saved->limb_pool);
-    su_end_snow_reading(&saved->snow);
+    su_free_staged_snow(&saved->snow);
     su_release(&saved->scratch);
 }
 
@@ -262,7 +262,7 @@ sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
                                    size_t size)
 {
     REQUIRE(context, context && world && snapshot, "sunder_world_restore: an argument is NULL");
-    world_image saved = {world, .context = context, .scratch = arena_like(&world->memory)};
+    saved_world saved = {world, .context = context, .scratch = arena_like(&world->memory)};
     begin_call(context, world);
     sunder_result result = restore_world(world, &saved, snapshot, size);
     free_saved_world(world, &saved);

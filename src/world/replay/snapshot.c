@@ -21,7 +21,7 @@ static void code_id_table(codec *stream, id_table *table)
         su_code_small(stream, &table->entries.items[i].generation, (uint64_t)UINT32_MAX + 1);
 }
 
-static void code_world_header(codec *stream, world_image *saved)
+static void code_world_header(codec *stream, saved_world *saved)
 {
     CODE_FINITE(stream, saved->time);
     CODE(stream, saved->accumulator);
@@ -37,7 +37,7 @@ static void code_world_header(codec *stream, world_image *saved)
     stream->memory = &saved->scratch;
 }
 
-static sunder_result code_prop(codec *stream, world_image *saved, id_slot *entry)
+static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry)
 {
     world_piece *piece = entry->object;
     TRY(su_code_piece(stream, saved, &piece));
@@ -66,7 +66,7 @@ static sunder_result code_prop(codec *stream, world_image *saved, id_slot *entry
 }
 
 // Codes a structure, which may be NULL, and one of its chunks, which may be gone.
-static void code_world_chunk(codec *stream, const world_image *saved, world_structure **structure,
+static void code_world_chunk(codec *stream, const saved_world *saved, world_structure **structure,
                              uint32_t *chunk)
 {
     uint32_t key = *structure ? (*structure)->key : 0;
@@ -76,7 +76,7 @@ static void code_world_chunk(codec *stream, const world_image *saved, world_stru
     su_code_small(stream, chunk, *structure ? (*structure)->live->graph->info.chunk_count : 1);
 }
 
-static void code_pushes(codec *stream, world_image *saved)
+static void code_pushes(codec *stream, saved_world *saved)
 {
     CODE_ARRAY(stream, saved->pushes, PUSH_BYTES);
     for (uint32_t i = 0; i < saved->pushes.count; i++) {
@@ -96,7 +96,7 @@ static void code_pushes(codec *stream, world_image *saved)
 }
 
 // Throws from contacts are applied within their step, so none that is saved has a striker.
-static void code_throws(codec *stream, world_image *saved)
+static void code_throws(codec *stream, saved_world *saved)
 {
     CODE_ARRAY(stream, saved->throws, THROW_BYTES);
     for (uint32_t i = 0; i < saved->throws.count; i++) {
@@ -107,7 +107,7 @@ static void code_throws(codec *stream, world_image *saved)
     }
 }
 
-static void code_resting_loads(codec *stream, world_image *saved)
+static void code_resting_loads(codec *stream, saved_world *saved)
 {
     CODE_ARRAY(stream, saved->resting_loads, RESTING_LOAD_BYTES);
     for (uint32_t i = 0; i < saved->resting_loads.count; i++) {
@@ -129,7 +129,7 @@ static void code_resting_loads(codec *stream, world_image *saved)
     }
 }
 
-static sunder_result code_timed_ignores(codec *stream, world_image *saved)
+static sunder_result code_timed_ignores(codec *stream, saved_world *saved)
 {
     CODE_ARRAY(stream, saved->timed_ignores, TIMED_IGNORE_BYTES);
     for (uint32_t i = 0; i < saved->timed_ignores.count; i++) {
@@ -146,7 +146,7 @@ static sunder_result code_timed_ignores(codec *stream, world_image *saved)
     return SUNDER_OK;
 }
 
-static sunder_result code_snow(codec *stream, world_image *saved)
+static sunder_result code_snow(codec *stream, saved_world *saved)
 {
     sunder_snow *snow = saved->world->desc.snow;
     bool stored = snow != NULL;
@@ -160,10 +160,10 @@ static sunder_result code_snow(codec *stream, world_image *saved)
     size_t size;
     const void *blob = su_next_blob(stream, &size);
     REQUIRE(saved->context, snow, "the snapshot has snow, and this world was made without");
-    return su_read_snow(saved->context, snow, blob, size, &saved->snow);
+    return su_stage_snow(saved->context, snow, blob, size, &saved->snow);
 }
 
-static sunder_result code_saved_world(codec *stream, world_image *saved)
+static sunder_result code_saved_world(codec *stream, saved_world *saved)
 {
     code_world_header(stream, saved);
     for (uint32_t i = 0; i < saved->props.entries.count; i++)
@@ -186,7 +186,7 @@ static sunder_result code_saved_world(codec *stream, world_image *saved)
 static void write_world(codec *stream, void *object)
 {
     sunder_world *world = object;
-    code_saved_world(stream, &(world_image){world, world->time, world->accumulator, world->info.step_count,
+    code_saved_world(stream, &(saved_world){world, world->time, world->accumulator, world->info.step_count,
                                             world->structures->last_key, world->characters->last_key,
                                             follows_log(world) ? world->log.first : world->log.end,
                                             world->tables[ENTRY_INSTANCE], world->tables[ENTRY_PROP],
@@ -207,7 +207,7 @@ sunder_result sunder_world_save(sunder_context *context, const sunder_world *wor
     return su_save_blob(context, &WORLD_SNAPSHOT, write_world, world, snapshot, capacity);
 }
 
-sunder_result su_read_saved_world(world_image *saved, const void *snapshot, size_t size)
+sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size_t size)
 {
     codec stream;
     TRY(su_begin_reading(saved->context, &WORLD_SNAPSHOT, snapshot, size, &saved->scratch, &stream));

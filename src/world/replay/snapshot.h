@@ -15,16 +15,16 @@ typedef struct body_reference {
     sunder_body_id game_body;
 } body_reference;
 
-typedef struct character_image {
+typedef struct saved_world_character {
     world_character *character;
     transform placed;
     sunder_matrix *matrices;
     world_piece *ragdoll_boxes; // Only their motion; NULL unless it is a ragdoll.
-    saved_character harmed;
-} character_image;
+    saved_character damage;
+} saved_world_character;
 
 // A world as a snapshot has it. Saving fills only the fields down to `structures`, with the world's own.
-typedef struct world_image {
+typedef struct saved_world {
     sunder_world *world;
     double time, accumulator;
     uint64_t step_count;
@@ -46,34 +46,34 @@ typedef struct world_image {
     ARRAY(body_reference) carriers; // For each structure.
     piece_array strikers;           // For each timed_ignore_pair: the piece of its other body, or NULL.
     sunder_limb_pool *limb_pool;
-    ARRAY(character_image) characters;
-    snow_reading snow;
-} world_image;
+    ARRAY(saved_world_character) characters;
+    staged_snow snow;
+} saved_world;
 
 // These functions leave a message for any failure except their stream's.
 
 // snapshot.c
 
 // Reads a whole snapshot into `saved`, which has its world, context and scratch, and is otherwise zero.
-sunder_result su_read_saved_world(world_image *saved, const void *snapshot, size_t size);
+sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size_t size);
 
 // snapshot_pieces.c
 
 void su_code_point(codec *stream, dvec3 *point);
 // Codes a pointer to a piece by its serial. It reads as NULL if the piece is gone, or is a hit box.
-void su_code_piece_reference(codec *stream, const world_image *saved, world_piece **piece, uint64_t serial);
+void su_code_piece_reference(codec *stream, const saved_world *saved, world_piece **piece, uint64_t serial);
 
 // Codes what all kinds of piece have. When reading, it first allocates the piece and adds it to `pieces`.
-sunder_result su_code_piece(codec *stream, world_image *saved, world_piece **piece);
+sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece);
 void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece);
-void su_code_body_reference(codec *stream, const world_image *saved, sunder_body_id body,
+void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body_id body,
                             body_reference *read);
 
 // snapshot_structures.c, snapshot_characters.c
 
-sunder_result su_code_structures(codec *stream, world_image *saved);
-sunder_result su_code_characters(codec *stream, world_image *saved);
-sunder_result su_code_limbs(codec *stream, world_image *saved);
+sunder_result su_code_structures(codec *stream, saved_world *saved);
+sunder_result su_code_characters(codec *stream, saved_world *saved);
+sunder_result su_code_limbs(codec *stream, saved_world *saved);
 
 // The instance that the game added from which a chunk descends, through any splits.
 world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk);

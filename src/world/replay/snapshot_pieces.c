@@ -30,12 +30,12 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
     su_expect(stream, spatial_dot(velocity, velocity) <= square(MAX_SAVED_SPEED));
     if (stream->source) {
         piece->state = (piece_state)state_code;
-        piece->pose = piece->before = pose;
+        piece->pose = piece->previous_pose = pose;
         piece->velocity = velocity;
     }
 }
 
-static sunder_result add_saved_piece(world_image *saved, world_piece **piece)
+static sunder_result add_saved_piece(saved_world *saved, world_piece **piece)
 {
     TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
     TRY(map_reserve(&saved->scratch, &saved->by_serial, 1));
@@ -44,7 +44,7 @@ static sunder_result add_saved_piece(world_image *saved, world_piece **piece)
     return SUNDER_OK;
 }
 
-sunder_result su_code_piece(codec *stream, world_image *saved, world_piece **piece)
+sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece)
 {
     TRY(stream->result);
     TRY(stream->source ? add_saved_piece(saved, piece) : SUNDER_OK);
@@ -62,7 +62,7 @@ sunder_result su_code_piece(codec *stream, world_image *saved, world_piece **pie
     return stream->result;
 }
 
-void su_code_piece_reference(codec *stream, const world_image *saved, world_piece **piece, uint64_t serial)
+void su_code_piece_reference(codec *stream, const saved_world *saved, world_piece **piece, uint64_t serial)
 {
     serial = !stream->source && *piece && (*piece)->serial == serial ? serial : 0;
     su_code_number(stream, &serial);
@@ -80,7 +80,7 @@ static bool is_game_body(const sunder_world *world, sunder_body_id body)
            PHYSICS(world, get_state, body, &(sunder_body_state){0});
 }
 
-void su_code_body_reference(codec *stream, const world_image *saved, sunder_body_id body,
+void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body_id body,
                             body_reference *read)
 {
     world_piece *piece = stream->source ? NULL : su_find_piece_by_body(saved->world, body);

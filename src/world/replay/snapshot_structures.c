@@ -2,7 +2,7 @@
 #include "world/replay/snapshot.h"
 
 #include "fracture/drawable.h"
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 // The fewest bytes that each takes.
 enum {
@@ -13,7 +13,7 @@ enum {
 static uint64_t id_of_asset(const sunder_world *world, const world_asset *asset)
 {
     FOR_IDS (id, world, ENTRY_ASSET)
-        if (su_look_up(world, ENTRY_ASSET, id) == asset)
+        if (su_look_up_id(world, ENTRY_ASSET, id) == asset)
             return id;
     return 0;
 }
@@ -21,16 +21,16 @@ static uint64_t id_of_asset(const sunder_world *world, const world_asset *asset)
 // The asset with this fingerprint. Among assets that differ only in their looks, the id `hint` decides.
 static world_asset *find_asset(const sunder_world *world, uint64_t fingerprint, uint64_t hint)
 {
-    world_asset *asset = su_look_up(world, ENTRY_ASSET, hint);
+    world_asset *asset = su_look_up_id(world, ENTRY_ASSET, hint);
     for (uint64_t id = 0; !asset || asset->fingerprint != fingerprint;
-         asset = su_look_up(world, ENTRY_ASSET, id))
+         asset = su_look_up_id(world, ENTRY_ASSET, id))
         if (!(id = su_next_id(world, ENTRY_ASSET, id)))
             return NULL;
     return asset;
 }
 
 // Codes an instance's slot in the id table. An instance that is read gets its id when it is restored.
-static void code_instance_slot(codec *stream, world_image *saved, world_instance *instance)
+static void code_instance_slot(codec *stream, saved_world *saved, world_instance *instance)
 {
     uint32_t slot = slot_of_id(instance->id);
     su_code_small(stream, &slot, saved->instances.entries.count);
@@ -41,7 +41,7 @@ static void code_instance_slot(codec *stream, world_image *saved, world_instance
         entry->object = instance;
 }
 
-static sunder_result code_instance(codec *stream, world_image *saved, world_structure *structure,
+static sunder_result code_instance(codec *stream, saved_world *saved, world_structure *structure,
                                    uint32_t index)
 {
     world_instance prototype = stream->source ? (world_instance){0} : structure->instances[index];
@@ -89,7 +89,7 @@ static sunder_result read_structure(codec *stream, sunder_context *context, worl
             TRY(su_draw_chunks(chunk_instance(structure, chunk)->drawing));
     }
     for (uint32_t bond = 0; bond < structure->initial.graph->info.bond_count; bond++)
-        TRY(joins(live->health[bond]) ? SUNDER_OK : su_show_bond_faces(context, structure, bond));
+        TRY(connects(live->health[bond]) ? SUNDER_OK : su_show_bond_faces(context, structure, bond));
     TRY(su_draw_separate_islands(structure));
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     TRY(ALLOCATE_ZERO(&structure->memory, structure->child_instances.items, split_count(live)));
@@ -104,16 +104,16 @@ world_instance *su_origin_instance(const world_structure *structure, uint32_t ch
     return chunk_instance(structure, chunk);
 }
 
-static sunder_result read_child_instance(codec *stream, const world_image *saved, world_structure *structure,
+static sunder_result read_child_instance(codec *stream, const saved_world *saved, world_structure *structure,
                                          uint32_t index)
 {
     sunder_context *context = saved->context;
     split_record *split = &structure->live->grown->splits.items[index];
     size_t size;
     const void *blob = su_next_blob(stream, &size);
-    TRY(su_new_keepsake(context, &split->kept));
-    TRY(sunder_breakable_load(context, blob, size, &split->kept->breakable));
-    split->info.pieces = split->kept->breakable;
+    TRY(su_new_shared_breakable(context, &split->shared_pieces));
+    TRY(sunder_breakable_load(context, blob, size, &split->shared_pieces->breakable));
+    split->info.pieces = split->shared_pieces->breakable;
     if (!su_expect(stream, split->info.pieces->chunks.count == split->info.chunk_count))
         return stream->result;
     TRY(su_make_child_instance(context, split->info.pieces, &structure->child_instances.items[index]));
@@ -123,7 +123,7 @@ static sunder_result read_child_instance(codec *stream, const world_image *saved
 }
 
 // Only splits that have a chunk left are stored.
-static sunder_result code_child_instance(codec *stream, world_image *saved, world_structure *structure,
+static sunder_result code_child_instance(codec *stream, saved_world *saved, world_structure *structure,
                                          uint32_t index)
 {
     const sunder_split *split = &structure->live->grown->splits.items[index].info;
@@ -145,14 +145,14 @@ static sunder_result code_child_instance(codec *stream, world_image *saved, worl
     return stream->result;
 }
 
-static sunder_result code_island_body(codec *stream, world_image *saved, world_structure *structure,
+static sunder_result code_island_body(codec *stream, saved_world *saved, world_structure *structure,
                                       sunder_island_id id)
 {
     const island *body = find_island(structure->live, id);
     world_piece *piece = structure->pieces[body->first];
     TRY(su_code_piece(stream, saved, &piece));
     CODE_DOUBLES(stream, piece->origin);
-    CODE_FINITE(stream, piece->first_mass);
+    CODE_FINITE(stream, piece->initial_mass);
     su_code_bool(stream, &piece->broke_off);
     su_expect(stream, is_in_range(piece->origin) && body->anchored == (piece->state == PIECE_FIXED));
     if (stream->source) {
@@ -162,7 +162,7 @@ static sunder_result code_island_body(codec *stream, world_image *saved, world_s
     return stream->result;
 }
 
-static sunder_result code_world_structure(codec *stream, world_image *saved, world_structure *structure)
+static sunder_result code_world_structure(codec *stream, saved_world *saved, world_structure *structure)
 {
     dvec3 graph_gravity = structure->initial.gravity;
     world_instance *instances = structure->instances;
@@ -201,7 +201,7 @@ static sunder_result code_world_structure(codec *stream, world_image *saved, wor
     return SUNDER_OK;
 }
 
-sunder_result su_code_structures(codec *stream, world_image *saved)
+sunder_result su_code_structures(codec *stream, saved_world *saved)
 {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     CODE_ARRAY(stream, saved->structures, STRUCTURE_BYTES);

@@ -40,8 +40,8 @@ typedef struct deformer_builder {
 static sunder_result add_to_deformer(void *user, const sunder_shape_desc *shape, const transform *placement)
 {
     const deformer_builder *builder = user;
-    return su_add_shape(builder->context, &builder->deformer->memory, &builder->deformer->shape, shape,
-                        placement);
+    return su_add_deformer_piece(builder->context, &builder->deformer->memory, &builder->deformer->shape,
+                                 shape, placement);
 }
 
 static sunder_result build_piece_deformer(sunder_world *world, world_piece *piece)
@@ -51,8 +51,8 @@ static sunder_result build_piece_deformer(sunder_world *world, world_piece *piec
     TRY(ALLOCATE_ZERO(&deformer->memory, piece->snow_contact, 1));
     TRY(piece->type->visit_shapes(world, piece, add_to_deformer,
                                   &(deformer_builder){world->context, deformer}));
-    su_measure_mould(&deformer->shape);
-    deformer->desc.teleport_distance = FASTEST * world->desc.step_seconds;
+    su_measure_deformer_shape(&deformer->shape);
+    deformer->desc.teleport_distance = MAX_BODY_SPEED * world->desc.step_seconds;
     piece->snow_contact->chunk_count = piece->chunk_count;
     return SUNDER_OK;
 }
@@ -72,7 +72,7 @@ static bool ensure_snow_contact(sunder_world *world, world_piece *piece)
     if (piece->snow_contact && piece->snow_contact->chunk_count == piece->chunk_count)
         return true;
     return su_may_reach_snow(world->desc.snow, transform_box(&piece->pose, piece->bounds)) &&
-           press_went_well(world, su_create_snow_contact(world, piece));
+           track_press_result(world, su_create_snow_contact(world, piece));
 }
 
 // A light body may sink further in one step than its kinetic energy could dig. This moves it back.
@@ -80,8 +80,8 @@ static void rewind_overshoot(sunder_world *world, world_piece *piece, sunder_bod
 {
     sunder_snow_contact snow_hit = sunder_snow_contact_default();
     if (piece->character ||
-        !press_went_well(world, sunder_snow_probe(world->context, world->desc.snow, piece->deformer,
-                                                  &piece->pose, &snow_hit)) ||
+        !track_press_result(world, sunder_snow_probe(world->context, world->desc.snow, piece->deformer,
+                                                     &piece->pose, &snow_hit)) ||
         snow_hit.volume <= 0 || snow_hit.area <= 0)
         return;
     double speed = -dot(to_dvec3(state->velocity), snow_hit.normal);
@@ -102,8 +102,8 @@ static void press_shape(sunder_world *world, world_piece *piece)
     sunder_snow_contact *snow_hit = &contact->contact;
     *snow_hit = sunder_snow_contact_default();
     contact->is_supported =
-        press_went_well(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
-                                                 &piece->pose, false, snow_hit)) &&
+        track_press_result(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
+                                                    &piece->pose, false, snow_hit)) &&
         snow_hit->area > 0;
     contact->pressed_pose = piece->pose;
     const sunder_snow *snow = world->desc.snow;
@@ -255,7 +255,7 @@ static void apply_snow_resistance(sunder_world *world, world_piece *piece)
     dvec3 velocity_bias = sub(scale(world->gravity, seconds),
                               contact->surface_moves ? ground_velocity(world, piece) : splat(0));
     coupled_body body = {{add(to_dvec3(state.velocity), velocity_bias), to_dvec3(state.angular_velocity)},
-                         18 / square(size_of(piece))};
+                         18 / square(piece_diagonal(piece))};
     solve_snow_contact(piece, &body, seconds);
     state.velocity = to_vec3(sub(body.motion.linear, velocity_bias));
     state.angular_velocity = to_vec3(body.motion.angular);
@@ -274,8 +274,8 @@ void su_couple_snow(sunder_world *world)
             if (piece->body && piece->mass > 0)
                 apply_snow_resistance(world, piece);
             else
-                press_went_well(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
-                                                         &piece->pose, false, NULL));
+                track_press_result(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
+                                                            &piece->pose, false, NULL));
         }
     }
 }

@@ -2,7 +2,7 @@
 #include "world/structures/structures.h"
 
 #include "base/random.h"
-#include "split/surgery.h"
+#include "split/split_job.h"
 
 sunder_asset_desc sunder_asset_desc_default(void)
 {
@@ -115,7 +115,7 @@ sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *worl
         su_destroy_asset(world, asset);
         return end_call(context, result);
     }
-    *id = su_register(world, ENTRY_ASSET, asset);
+    *id = su_register_id(world, ENTRY_ASSET, asset);
     return SUNDER_OK;
 }
 

@@ -52,7 +52,7 @@ static sunder_result add_instance_chunks(structure_graph_builder *builder, uint3
     const world_instance *instance = &builder->structure->instances[index];
     const sunder_breakable *breakable = instance->asset->breakable;
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
-        sunder_chunk chunk = placed_chunk(&instance->placement, breakable->chunks.items[i]);
+        sunder_chunk chunk = transform_chunk(&instance->placement, breakable->chunks.items[i]);
         chunk.material += builder->materials.count;
         for (uint32_t k = 0; builder->structure->instance_count > 1 && k < chunk.collider_count; k++) {
             placed_hull hull = {&breakable->colliders.items[chunk.first_collider + k],
@@ -101,7 +101,7 @@ static sunder_result add_instance_bonds(structure_graph_builder *builder, uint32
     uint32_t loose_sides = instance->anchored ? 0 : ~0u;
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
         sunder_bond bond =
-            placed_bond(&instance->placement, instance->info.first_chunk, breakable->bonds.items[i]);
+            transform_bond(&instance->placement, instance->info.first_chunk, breakable->bonds.items[i]);
         if (bond.b == SUNDER_GROUND &&
             is_inside_other_instance(builder, index,
                                      add_scaled(bond.centroid, to_dvec3(bond.normal), 2 * builder->gap)))
@@ -114,7 +114,7 @@ static sunder_result add_instance_bonds(structure_graph_builder *builder, uint32
         if (bond->b == SUNDER_GROUND)
             sets_join(builder->joined, index, builder->structure->instance_count);
         TRY(PUSH(&builder->scratch, &builder->bonds,
-                 placed_bond(&instance->placement, instance->info.first_chunk, *bond)));
+                 transform_bond(&instance->placement, instance->info.first_chunk, *bond)));
         TRY(PUSH(&builder->scratch, &builder->sources, i));
     }
     return SUNDER_OK;

@@ -32,7 +32,7 @@ static void follow_carrier(const sunder_world *world, const world_structure *str
     rider->velocity =
         (spatial_vector){to_dvec3(PHYSICS(world, velocity_at, structure->carrier.id, centre_in_world(rider))),
                          to_dvec3(state.angular_velocity)};
-    rider->place = transform_box(&rider->pose, rider->bounds);
+    rider->world_bounds = transform_box(&rider->pose, rider->bounds);
 }
 
 void su_move_carried_structures(sunder_world *world)
@@ -42,8 +42,8 @@ void su_move_carried_structures(sunder_world *world)
         if (!rider || !rider->body)
             continue;
         follow_carrier(world, world->structures->carried.items[i], rider);
-        sunder_body_state state = body_state_of(rider);
-        state.velocity = to_vec3(velocity_of(rider, rider->pose.position));
+        sunder_body_state state = piece_body_state(rider);
+        state.velocity = to_vec3(piece_velocity_at(rider, rider->pose.position));
         state.awake = spatial_dot(rider->velocity, rider->velocity) > 0;
         PHYSICS(world, set_state, rider->body, &state);
     }
@@ -66,7 +66,7 @@ void su_read_carriers(sunder_world *world)
         world_piece *rider = anchored_piece(structure);
         if (!rider)
             continue;
-        rider->before = rider->pose;
+        rider->previous_pose = rider->pose;
         follow_carrier(world, structure, rider);
         smooth_acceleration(world, structure,
                             structure->has_velocity ? sub(rider->velocity.linear, structure->velocity)
@@ -77,7 +77,7 @@ void su_read_carriers(sunder_world *world)
             rotate(quat_conjugate(rider->pose.rotation), sub(world->gravity, structure->acceleration));
         if (length(sub(gravity, structure->gravity)) >
                 TILT_STEP * maximum(length(gravity), length(world->gravity)) &&
-            attempt(world, sunder_structure_set_gravity(world->context, structure->live, gravity))) {
+            track_result(world, sunder_structure_set_gravity(world->context, structure->live, gravity))) {
             structure->gravity = gravity;
             su_mark_busy(world, structure);
         }

@@ -8,8 +8,8 @@ sunder_result su_reserve_chunks(sunder_context *context, world_structure *struct
 {
     if (count && !structure->live->grown)
         TRY(sunder_structure_reserve(context, structure->live, count, BONDS_PER_CHILD * count));
-    uint32_t before = structure->piece_capacity,
-             capacity = count ? structure->live->grown->chunk_room : structure->live->graph->info.chunk_count;
+    uint32_t before = structure->piece_capacity, capacity = count ? structure->live->grown->reserved_chunks
+                                                                  : structure->live->graph->info.chunk_count;
     if (capacity <= before)
         return SUNDER_OK;
     world_piece **pieces;
@@ -94,9 +94,9 @@ void su_remove_world_chunk(sunder_world *world, world_structure *structure, uint
     if (!split || --instance->live_chunk_count)
         return;
     structure->child_instances.items[split - structure->live->grown->splits.items] = NULL;
-    su_unregister(world, instance->id);
+    su_unregister_id(world, instance->id);
     su_destroy_child_instance(world, instance);
-    su_forget_pieces(split);
+    su_release_pieces(split);
 }
 
 void su_remove_world_island(sunder_world *world, world_structure *structure, sunder_island_id id)

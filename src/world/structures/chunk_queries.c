@@ -14,7 +14,7 @@ double su_distance_to_chunk(const world_structure *structure, uint32_t chunk, dv
         double outside = -DBL_MAX;
         for (uint32_t k = 0; k < collider->index_count; k += 3) {
             dvec3 normal = hull_normal(collider, k);
-            outside = maximum(outside, dot(offset, normal) - hull_reach(collider, normal));
+            outside = maximum(outside, dot(offset, normal) - hull_support(collider, normal));
         }
         least = minimum(least, outside);
     }
@@ -96,7 +96,7 @@ double su_chunk_support(const world_structure *structure, uint32_t chunk, dvec3 
         scale(rotate(quat_conjugate(shape.placement.rotation), direction), shape.placement.scale);
     double reach = 0;
     FOR_HULLS (collider, &shape)
-        reach = maximum(reach, hull_reach(collider, local_direction));
+        reach = maximum(reach, hull_support(collider, local_direction));
     return reach;
 }
 

@@ -12,7 +12,7 @@ static bool is_target_in_box(const world_piece *piece, const box *bounds)
 {
     bool settled = piece->state == PIECE_FIXED || piece->state == PIECE_SCENERY;
     return (piece->structure || piece->limb || (piece->character && piece->body && piece->mass > 0)) &&
-           boxes_overlap(settled ? piece->place : transform_box(&piece->pose, piece->bounds), *bounds);
+           boxes_overlap(settled ? piece->world_bounds : transform_box(&piece->pose, piece->bounds), *bounds);
 }
 
 sunder_result su_select_pieces(sunder_world *world, const world_structure *only, box bounds)

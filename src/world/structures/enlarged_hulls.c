@@ -42,7 +42,7 @@ static sunder_result list_collider_planes(hull_gap_search *search)
         for (uint32_t k = 0; k < collider->index_count; k += 3) {
             dvec3 normal = hull_normal(collider, k);
             TRY(PUSH(&search->scratch, &search->planes,
-                     (collider_plane){normal, hull_reach(collider, normal)}));
+                     (collider_plane){normal, hull_support(collider, normal)}));
         }
     }
     search->first_planes[breakable->colliders.count] = search->planes.count;
@@ -127,7 +127,7 @@ static sunder_result collect_missed_triangle(void *user, const dvec3 corners[3])
 static sunder_result add_support_point(hull_gap_search *search, uint32_t collider, dvec3 direction)
 {
     const missed_corner *furthest = NULL;
-    double reach = hull_reach(&search->breakable->colliders.items[collider], direction);
+    double reach = hull_support(&search->breakable->colliders.items[collider], direction);
     for (const missed_corner *next = search->missed.items; next < END_OF(search->missed); next++) {
         if (next->collider == collider && dot(next->point, direction) > reach) {
             reach = dot(next->point, direction);

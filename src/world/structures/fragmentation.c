@@ -61,7 +61,7 @@ static sunder_result list_fragments(sunder_world *world, const contact_impact *i
         energy -= energy_per_volume * chunk_volume(&live->graph->chunks[chunk]);
         FOR_NEIGHBOURS (next, live->graph, chunk) {
             uint32_t *mark = next->chunk == SUNDER_GROUND ? &listed : &live->chunks[next->chunk].mark;
-            if (!is_whole(live->health[next->bond]) || *mark == taken)
+            if (!has_health(live->health[next->bond]) || *mark == taken)
                 continue;
             energy -= bond_energy(live, next->bond);
             TRY(*mark == listed ? SUNDER_OK
@@ -118,8 +118,9 @@ static sunder_result bend_remainder(const contact_impact *impact, uint32_t chunk
         energy < CRACK_OPENING * su_chunk_strength(impact->structure, chunk) * cross_section *
                      su_chunk_thickness(impact->structure, chunk))
         return SUNDER_OK;
-    double seconds = maximum(minimum(BENDING_TRAVEL * size_of(piece) / impact->speed, MAX_BENDING_SECONDS),
-                             PI / 2 * sqrt(impact->reduced_mass / impact->stiffness));
+    double seconds =
+        maximum(minimum(BENDING_TRAVEL * piece_diagonal(piece) / impact->speed, MAX_BENDING_SECONDS),
+                PI / 2 * sqrt(impact->reduced_mass / impact->stiffness));
     dvec3 force = rotate(quat_conjugate(impact->space.rotation),
                          scale(impact->normal, impact->reduced_mass * impact->speed / seconds));
     return su_queue_impact(live, (chunk_load){force, live->graph->chunks[chunk].centre, chunk, false},

@@ -63,7 +63,7 @@ hole_shape su_crater_hole(dvec3 point, dvec3 axis, double volume)
 sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double fraction)
 {
     FOR_NEIGHBOURS (next, live->graph, chunk)
-        if (is_whole(live->health[next->bond]))
+        if (has_health(live->health[next->bond]))
             TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(fraction, 1)}));
     return SUNDER_OK;
 }

@@ -22,7 +22,7 @@ static uint32_t touched_chunk(const sunder_contact *contact, int side)
     uint32_t chunk = contact->children[side];
     if (piece && was_split(piece->structure, chunk))
         chunk = su_nearest_chunk(piece->structure, NULL,
-                                 to_structure_space(piece, &piece->before, contact->point), false);
+                                 to_structure_space(piece, &piece->previous_pose, contact->point), false);
     return piece && chunk != NONE && piece->structure->pieces[chunk] == piece ? chunk : NONE;
 }
 
@@ -40,7 +40,7 @@ static bool may_damage(const sunder_world *world, const sunder_contact *contact,
     double needed = MIN_ENERGY * su_chunk_strength(piece->structure, contact->children[side]) *
                     square(thickness) * thickness;
     return piece->structure->can_split ||
-           square(speed) / 2 * su_settings_of(world, contact->bodies[!side]).damage_scale >
+           square(speed) / 2 * su_get_body_settings(world, contact->bodies[!side]).damage_scale >
                needed * inverse_mass;
 }
 
@@ -59,7 +59,7 @@ static double mass_at_contact(const body_properties *body, const sunder_contact 
         return effective_mass(body);
     const island *mass_island = piece_island(piece);
     matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(mass_island->mass))));
-    dvec3 lever = rotate(quat_conjugate(piece->before.rotation),
+    dvec3 lever = rotate(quat_conjugate(piece->previous_pose.rotation),
                          cross(sub(contact->point, body->centre), to_dvec3(contact->normal)));
     return 1 / (1 / piece->mass + maximum(dot(lever, matrix_apply(&inverse, lever)), 0));
 }
@@ -95,7 +95,7 @@ static bool describe_impact(const sunder_world *world, const contact_pair *pair,
         return false;
     transform back = translation(negate(piece->origin));
     *impact = (contact_impact){pair, bodies[!side], bodies[side], piece->structure, chunk, .speed = speed};
-    impact->space = transform_mul(&piece->before, &back);
+    impact->space = transform_mul(&piece->previous_pose, &back);
     impact->normal = normal_into(contact, side);
     impact->velocity = scale(relative_velocity(contact), side ? -1 : 1);
     impact->striker_mass = mass_at_contact(&bodies[!side], contact);
@@ -123,8 +123,8 @@ static bool is_pushing(sunder_world *world, const contact_impact *impact)
             return pushes;
         }
     }
-    NOTE(world, structures->stopped_bodies,
-         (stopped_body){impact->striker.id, impact->structure->key, impact->speed, world->time});
+    WORLD_PUSH(world, structures->stopped_bodies,
+               (stopped_body){impact->striker.id, impact->structure->key, impact->speed, world->time});
     return false;
 }
 
@@ -143,20 +143,20 @@ static sunder_result damage_heavier_body(sunder_world *world, contact_impact *im
 void su_resolve_impact(sunder_world *world, const contact_pair *pair)
 {
     const sunder_contact *contact = &pair->merged;
-    double speed = su_closing_speed_now(world, contact), exit_speed = 0;
+    double speed = su_corrected_closing_speed(world, contact), exit_speed = 0;
     body_properties bodies[2];
     contact_impact impact;
     if (speed < world->desc.impact_speed ||
         !(may_damage(world, contact, 0, speed) || may_damage(world, contact, 1, speed)) ||
-        !su_get_side_properties(world, contact, 0, &bodies[0]) ||
-        !su_get_side_properties(world, contact, 1, &bodies[1]))
+        !su_get_contact_body_properties(world, contact, 0, &bodies[0]) ||
+        !su_get_contact_body_properties(world, contact, 1, &bodies[1]))
         return;
     int heavier = effective_mass(&bodies[1]) > effective_mass(&bodies[0]);
     if (describe_impact(world, pair, bodies, heavier, speed, &impact))
-        attempt(world, damage_heavier_body(world, &impact, &exit_speed));
+        track_result(world, damage_heavier_body(world, &impact, &exit_speed));
     if (describe_impact(world, pair, bodies, !heavier, speed - exit_speed, &impact) &&
         !is_pushing(world, &impact))
-        attempt(world, su_fragment_target(world, &impact));
+        track_result(world, su_fragment_target(world, &impact));
 }
 
 void su_add_landing_events(sunder_world *world, const sunder_contact *contact)
@@ -177,6 +177,6 @@ void su_add_landing_events(sunder_world *world, const sunder_contact *contact)
         if (chunk != NONE)
             su_set_event_chunk(piece->structure, chunk, &event);
         piece->next_landing_at = world->time + SECONDS_BETWEEN_LANDINGS;
-        NOTE(world, events, event);
+        WORLD_PUSH(world, events, event);
     }
 }

@@ -23,7 +23,7 @@ sunder_instance_desc sunder_instance_desc_default(void)
 static sunder_result check_instance_desc(sunder_context *context, const sunder_world *world,
                                          sunder_instance_desc *desc)
 {
-    REQUIRE(context, su_look_up(world, ENTRY_ASSET, desc->asset),
+    REQUIRE(context, su_look_up_id(world, ENTRY_ASSET, desc->asset),
             "the instance's asset is not in this world");
     return su_check_transform(context, &desc->transform);
 }
@@ -31,7 +31,7 @@ static sunder_result check_instance_desc(sunder_context *context, const sunder_w
 sunder_result su_find_instance(sunder_context *context, const sunder_world *world, sunder_instance_id id,
                                world_instance **instance)
 {
-    *instance = su_look_up(world, ENTRY_INSTANCE, id);
+    *instance = su_look_up_id(world, ENTRY_INSTANCE, id);
     REQUIRE(context, *instance || !id, "the world has no instance with the id %#llx", (unsigned long long)id);
     return SUNDER_OK;
 }
@@ -150,7 +150,7 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
     for (uint32_t i = 0; i < count; i++) {
         sunder_instance_desc desc = descs[i];
         TRY(check_instance_desc(context, world, &desc));
-        world_instance prototype = {.asset = su_look_up(world, ENTRY_ASSET, desc.asset),
+        world_instance prototype = {.asset = su_look_up_id(world, ENTRY_ASSET, desc.asset),
                                     .placement =
                                         i ? relative_transform(&space, &desc.transform)
                                           : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale},
@@ -172,7 +172,7 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
         world_piece *piece = su_add_island(world, structure, id, &space, state);
         TRY(ALLOCATED(piece));
         su_create_island_body(world, piece);
-        TRY(world->outcome);
+        TRY(world->call_result);
         REQUIRE(context, piece->body, "the physics has no room for another body");
     }
     TRY(RESERVE(&world->memory, &world->structures->busy,
@@ -180,7 +180,7 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
     if (!structure->live->info.at_rest)
         su_mark_busy(world, structure);
     TRY(su_draw_separate_islands(structure));
-    TRY(world->outcome);
+    TRY(world->call_result);
     TRY(RESERVE(&world->memory, &world->structures->all, 1u));
     return su_reserve_ids(world, ENTRY_INSTANCE, count);
 }
@@ -206,7 +206,7 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     structure->key = ++world->structures->last_key;
     world->structures->all.items[world->structures->all.count++] = structure;
     for (uint32_t i = 0; i < count; i++) {
-        structure->instances[i].id = su_register(world, ENTRY_INSTANCE, &structure->instances[i]);
+        structure->instances[i].id = su_register_id(world, ENTRY_INSTANCE, &structure->instances[i]);
         structure->instances[i].info.structure = structure->live;
         if (instances)
             instances[i] = structure->instances[i].id;
@@ -240,7 +240,7 @@ void su_destroy_world_structure(sunder_world *world, world_structure *structure)
         structure->instances[i].asset->user_count--;
         sunder_drawing_destroy(structure->instances[i].drawing);
         if (structure->instances[i].id)
-            su_unregister(world, structure->instances[i].id);
+            su_unregister_id(world, structure->instances[i].id);
     }
     sunder_structure_destroy(structure->live);
     if (structure->instance_count > 1)
@@ -252,7 +252,7 @@ void su_destroy_world_structure(sunder_world *world, world_structure *structure)
 
 const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunder_instance_id id)
 {
-    world_instance *instance = su_look_up(world, ENTRY_INSTANCE, id);
+    world_instance *instance = su_look_up_id(world, ENTRY_INSTANCE, id);
     if (!instance)
         return NULL;
     const world_structure *structure = instance->structure;
@@ -264,7 +264,7 @@ const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunde
     for (uint32_t i = 0; i < instance->info.chunk_count; i++) {
         const world_piece *piece = structure->pieces[instance->info.first_chunk + i];
         if (piece && piece != last) {
-            transform pose = su_shown_pose(world, piece), local = instance->placement;
+            transform pose = su_interpolated_pose(world, piece), local = instance->placement;
             local.position = sub(local.position, piece->origin);
             shown = transform_mul(&pose, &local);
             last = piece;

@@ -14,7 +14,7 @@ sunder_mass su_update_island_mass(world_piece *piece)
 {
     const island *mass_island = piece_island(piece);
     dvec3 centre = sub(island_centre(mass_island), piece->origin);
-    piece->velocity.linear = velocity_of(piece, transform_point(&piece->pose, centre));
+    piece->velocity.linear = piece_velocity_at(piece, transform_point(&piece->pose, centre));
     piece->centre = centre;
     piece->mass = mass_island->mass.measure;
     piece->chunk_count = mass_island->count;
@@ -28,7 +28,7 @@ sunder_mass su_update_island_mass(world_piece *piece)
     tensor inertia = inertia_of(central_moments(mass_island->mass));
     sunder_tensor_principal(&inertia, values, axes);
     double least = MIN_INERTIA_FRACTION * maximum(max_component((dvec3){values[0], values[1], values[2]}),
-                                                  1e-4 * piece->mass * square(size_of(piece)));
+                                                  1e-4 * piece->mass * square(piece_diagonal(piece)));
     return (sunder_mass){clamp_to_float(piece->mass),
                          to_vec3(centre),
                          {clamp_to_float(maximum(values[0], least)),
@@ -49,8 +49,8 @@ bool su_add_chunk_hulls(sunder_world *world, const world_piece *piece, uint32_t 
         sunder_shape_id shape = is_alone || !instance->asset->enlarged_shapes[i]
                                     ? instance->asset->shapes[i]
                                     : instance->asset->enlarged_shapes[i];
-        if (!NOTE(world, children,
-                  (sunder_child){shape, at, instance->placement.rotation, (float)size, chunk}))
+        if (!WORLD_PUSH(world, children,
+                        (sunder_child){shape, at, instance->placement.rotation, (float)size, chunk}))
             return false;
     }
     return true;
@@ -90,28 +90,28 @@ void su_create_island_body(sunder_world *world, world_piece *piece)
                   : body_of_handle(&piece->structure->carrier) ? SUNDER_MOTION_KINEMATIC
                                                                : SUNDER_MOTION_STATIC;
     desc.mass = su_update_island_mass(piece);
-    desc.state = body_state_of(piece);
+    desc.state = piece_body_state(piece);
     desc.friction = material->friction;
     desc.restitution = material->restitution;
     desc.spin_damping = piece->chunk_count <= MAX_RUBBLE_CHUNKS ? RUBBLE_DAMPING : 0;
     desc.channel = profile->channel;
     desc.ignores = profile->ignores;
-    desc.fast = !fixed && (piece->chunk_count <= MAX_SWEPT_CHUNKS || size_of(piece) < MAX_SWEPT_SIZE);
+    desc.fast = !fixed && (piece->chunk_count <= MAX_SWEPT_CHUNKS || piece_diagonal(piece) < MAX_SWEPT_SIZE);
     desc.reports_contacts = true;
     desc.user = piece;
     su_release_body(world, piece);
     if (list_island_hulls(world, piece)) {
         desc.children = world->children.items;
         desc.child_count = world->children.count;
-        su_take_body(world, piece, &desc);
+        su_acquire_body(world, piece, &desc);
     }
     if (piece->body && fixed && body_of_handle(&piece->structure->carrier))
         PHYSICS(world, ignore_pair, piece->body, piece->structure->carrier.id, true);
-    piece->place = transform_box(&piece->pose, piece->bounds);
+    piece->world_bounds = transform_box(&piece->pose, piece->bounds);
     if (piece->body || fixed)
         return;
-    su_set_state(world, piece, PIECE_FLYING);
-    if (!world->warned_of_bodies && world->outcome == SUNDER_OK)
+    su_set_piece_state(world, piece, PIECE_FLYING);
+    if (!world->warned_of_bodies && world->call_result == SUNDER_OK)
         WARN(world->context,
              "the engine has no room for more bodies, so the lightest debris goes without; give it more");
     world->warned_of_bodies = true;
@@ -155,7 +155,7 @@ static sunder_result visit_island_shapes(const sunder_world *world, const world_
 // An object that was free from the start is not debris until it has lost half of itself.
 static bool island_is_debris(const world_piece *piece)
 {
-    return piece->broke_off || piece->mass < piece->first_mass / 2;
+    return piece->broke_off || piece->mass < piece->initial_mass / 2;
 }
 
 static const sunder_profile *island_profile(const world_piece *piece)
@@ -187,9 +187,10 @@ world_piece *su_add_island(sunder_world *world, world_structure *structure, sund
     if (!piece)
         return NULL;
     piece->island = id;
-    piece->first_mass = find_island(structure->live, id)->mass.measure;
+    piece->initial_mass = find_island(structure->live, id)->mass.measure;
     piece->origin = island_centre(find_island(structure->live, id));
-    piece->pose = piece->before = (transform){transform_point(space, piece->origin), space->rotation, 1};
+    piece->pose = piece->previous_pose =
+        (transform){transform_point(space, piece->origin), space->rotation, 1};
     FOR_CHUNKS (chunk, piece)
         structure->pieces[chunk] = piece;
     return piece;

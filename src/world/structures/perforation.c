@@ -50,9 +50,9 @@ static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 direction = i ? axes->v : axes->u;
-        halves[i] =
-            minimum(chunk_half_width(&as_chunk, rotate(quat_conjugate(piece->before.rotation), direction)),
-                    dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
+        halves[i] = minimum(
+            chunk_half_width(&as_chunk, rotate(quat_conjugate(piece->previous_pose.rotation), direction)),
+            dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
     }
     return (dvec2){halves[0], halves[1]};
 }

@@ -27,12 +27,12 @@
 #define FOR_RIM(next, member, live, members, count, mark)                                    \
     for (const plug_chunk *(member) = (members); (member) < (members) + (count); (member)++) \
         FOR_NEIGHBOURS (next, (live)->graph, (member)->chunk)                                \
-            if (is_whole((live)->health[(next)->bond]) &&                                    \
+            if (has_health((live)->health[(next)->bond]) &&                                  \
                 ((next)->chunk == SUNDER_GROUND || (live)->chunks[(next)->chunk].mark != (mark)))
 
 uint32_t su_mark_plug(const sunder_world *world, sunder_structure *live, uint32_t count)
 {
-    uint32_t mark = su_fresh_marks(live);
+    uint32_t mark = su_new_visit_mark(live);
     for (uint32_t i = 0; i < count; i++)
         live->chunks[world->structures->plug_chunks.items[i].chunk].mark = mark;
     return mark;
@@ -75,7 +75,7 @@ static const world_instance *game_instance_of_chunk(const sunder_world *world,
                                                     const world_structure *structure, uint32_t chunk)
 {
     const world_instance *instance = chunk_instance(structure, chunk);
-    return instance->info.origin ? su_look_up(world, ENTRY_INSTANCE, instance->info.origin) : instance;
+    return instance->info.origin ? su_look_up_id(world, ENTRY_INSTANCE, instance->info.origin) : instance;
 }
 
 // Whether two chunks have the same material, and descend from the same instance.
@@ -103,7 +103,7 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
         found->mass += mass;
         found->centre = lerp(found->centre, middle, mass / found->mass);
         FOR_NEIGHBOURS (next, live->graph, chunk) {
-            if (next->chunk == SUNDER_GROUND || !joins(live->health[next->bond]) ||
+            if (next->chunk == SUNDER_GROUND || !connects(live->health[next->bond]) ||
                 live->chunks[next->chunk].mark - inside <= 1)
                 continue;
             bool is_alike = is_same_part(world, structure, first, next->chunk);
@@ -133,7 +133,7 @@ typedef struct rim_sums {
 static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chunk, dvec3 origin, dvec3 axis,
                        rim_sums *sums)
 {
-    const face *shape = &live->graph->faces[bond];
+    const bond_face *shape = &live->graph->faces[bond];
     double strength = bond_strength(live, bond);
     tensor second = tensor_add_outer(tensor_add_outer((tensor){0}, to_dvec3(shape->u), shape->uu),
                                      to_dvec3(shape->v), shape->vv);
@@ -177,8 +177,8 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
     const plug_chunk *members = world->structures->plug_chunks.items;
     uint32_t mark = su_mark_plug(world, live, pushed->count);
     rim_sums sums = {0};
-    FOR_RIM(next, member, live, members, pushed->count, mark)
-    add_to_rim(live, next->bond, member->chunk, pushed->centre, axis, &sums);
+    FOR_RIM (next, member, live, members, pushed->count, mark)
+        add_to_rim(live, next->bond, member->chunk, pushed->centre, axis, &sums);
     double strength = sums.shape.measure, net = 0, total = 0;
     pushed->force = pushed->work = LARGEST_INPUT;
     if (!(strength > 0) || sums.is_unbreakable)
@@ -186,8 +186,7 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
     plane_axes axes = axes_from_normal(axis);
     pushed->thickness = rim_thickness(&sums, &axes);
     pushed->rim_centre = add(pushed->centre, centroid_of(sums.shape));
-    FOR_RIM(next, member, live, members, pushed->count, mark)
-    {
+    FOR_RIM (next, member, live, members, pushed->count, mark) {
         double part = strength_by_angle(live, next->bond, member->chunk, pushed, axis);
         net += part;
         total += fabs(part);
@@ -220,7 +219,7 @@ static sunder_result widen_plug(sunder_world *world, sunder_structure *live, dve
     *is_whole_piece = true;
     for (uint32_t i = 0; i < state->plug_chunks.count; i++) {
         FOR_NEIGHBOURS (next, live->graph, state->plug_chunks.items[i].chunk) {
-            if (next->chunk == SUNDER_GROUND || !joins(live->health[next->bond]) ||
+            if (next->chunk == SUNDER_GROUND || !connects(live->health[next->bond]) ||
                 live->chunks[next->chunk].mark == mark)
                 continue;
             if (distance_squared(live->graph->chunks[next->chunk].centre, centre) > square(radius)) {
@@ -270,8 +269,8 @@ sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *imp
 sunder_result su_wear_rim(const sunder_world *world, sunder_structure *live, uint32_t count, double fraction)
 {
     uint32_t mark = su_mark_plug(world, live, count);
-    FOR_RIM(next, member, live, world->structures->plug_chunks.items, count, mark)
-    TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(fraction, 1)}));
+    FOR_RIM (next, member, live, world->structures->plug_chunks.items, count, mark)
+        TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(fraction, 1)}));
     return SUNDER_OK;
 }
 
@@ -290,7 +289,7 @@ sunder_result su_crack_plug(const sunder_world *world, sunder_structure *live, u
                      (bond_hit){next->bond,
                                 cost <= *energy
                                     ? 1
-                                    : (float)(*energy / cost * health_share(live->health[next->bond]))}));
+                                    : (float)(*energy / cost * health_fraction(live->health[next->bond]))}));
             *energy -= minimum(cost, *energy);
         }
     }

@@ -11,7 +11,7 @@
 
 static double bond_capacity(const sunder_structure *live, uint32_t bond)
 {
-    return live->graph->bonds[bond].capacity * live->strength * health_share(live->health[bond]);
+    return live->graph->bonds[bond].capacity * live->strength * health_fraction(live->health[bond]);
 }
 
 static double chunk_capacity(const sunder_structure *live, uint32_t chunk)
@@ -27,19 +27,19 @@ static void list_punched_chunks(sunder_world *world, const world_structure *stru
                                 const sunder_damage *impact)
 {
     sunder_structure *live = structure->live;
-    uint32_t seen = su_fresh_marks(live);
+    uint32_t seen = su_new_visit_mark(live);
     double radius = maximum(impact->radius, MIN_REACH * live->graph->chunks[impact->chunk].size);
     live->chunks[impact->chunk].mark = seen;
     world->ids.count = 0;
-    NOTE(world, ids, impact->chunk);
+    WORLD_PUSH(world, ids, impact->chunk);
     for (uint32_t i = 0; i < world->ids.count; i++) {
         FOR_NEIGHBOURS (next, live->graph, world->ids.items[i]) {
-            if (!joins(live->health[next->bond]) || next->chunk == SUNDER_GROUND ||
+            if (!connects(live->health[next->bond]) || next->chunk == SUNDER_GROUND ||
                 live->chunks[next->chunk].mark == seen)
                 continue;
             live->chunks[next->chunk].mark = seen;
             if (su_distance_to_chunk(structure, next->chunk, impact->point, radius) < radius)
-                NOTE(world, ids, next->chunk);
+                WORLD_PUSH(world, ids, next->chunk);
         }
     }
 }
@@ -54,7 +54,7 @@ double su_punch_chunks(sunder_world *world, const world_structure *structure, su
         impact.chunk = world->ids.items[i];
         double capacity = chunk_capacity(structure->live, impact.chunk);
         if (capacity > force ||
-            !attempt(world, sunder_structure_damage(world->context, structure->live, &impact)))
+            !track_result(world, sunder_structure_damage(world->context, structure->live, &impact)))
             continue;
         force -= capacity;
         radius = maximum(radius, length(sub(structure_chunk(structure, impact.chunk)->centre, impact.point)));
@@ -66,7 +66,8 @@ double su_punch_chunks(sunder_world *world, const world_structure *structure, su
 static double scatter_weight(const pending_push *push, const world_piece *piece, double size)
 {
     double distance = length(sub(centre_in_world(piece), push->point)) / size;
-    return piece->structure == push->structure && piece->body && size_of(piece) < 2 * SCATTER_REACH * size
+    return piece->structure == push->structure && piece->body &&
+                   piece_diagonal(piece) < 2 * SCATTER_REACH * size
                ? 1 / square(1 + square(distance / 2))
                : 0;
 }
@@ -78,7 +79,7 @@ double su_scatter_shards(sunder_world *world, const pending_push *push, uint32_t
     if (!push->structure->can_split || !struck->broke_off || struck->created_at != world->time)
         return 1;
     double momentum = length(push->impulse),
-           fastest = minimum(KEPT_FRACTION * momentum / struck->mass, FASTEST);
+           fastest = minimum(KEPT_FRACTION * momentum / struck->mass, MAX_BODY_SPEED);
     double size = maximum(structure_chunk(push->structure, chunk)->size, push->radius), weighted_mass = 0;
     dvec3 direction = normalize(push->impulse);
     for (uint32_t i = 0; i < fresh->count; i++)
@@ -92,7 +93,7 @@ double su_scatter_shards(sunder_world *world, const pending_push *push, uint32_t
         dvec3 aside = normalize(sub(centre_in_world(piece), push->point));
         su_kick_piece(world, piece,
                       (spatial_vector){scale(direction, speed),
-                                       scale(cross(direction, aside), speed / (2 * size_of(piece)))});
+                                       scale(cross(direction, aside), speed / (2 * piece_diagonal(piece)))});
     }
     return KEPT_FRACTION;
 }

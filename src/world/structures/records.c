@@ -32,7 +32,7 @@ static void write_breaks(codec *stream, void *object)
 void su_log_breaks(sunder_world *world, const world_structure *structure)
 {
     if (structure->live->events.count)
-        su_log(world, RECORD_BREAK, structure->key, write_breaks, structure->live);
+        su_log_record(world, RECORD_BREAK, structure->key, write_breaks, structure->live);
 }
 
 static bool same_blade(const sunder_blade *a, const sunder_blade *b)
@@ -56,14 +56,14 @@ void su_code_hole(codec *stream, hole_shape *hole)
 
 static void write_splits(codec *stream, void *object)
 {
-    surgery *job = object;
+    split_job *job = object;
     const sunder_blade *last = NULL;
     su_code_number(stream, &job->tag);
-    for (incision *cut = job->incisions.items; cut < END_OF(job->incisions); cut++) {
+    for (chunk_split *cut = job->chunk_splits.items; cut < END_OF(job->chunk_splits); cut++) {
         if (!cut->pieces)
             continue;
         uint32_t method = makes_hole(cut)                         ? SPLIT_BY_HOLE
-                          : !cut->slices                          ? SPLIT_BY_IMPACT
+                          : !cut->uses_blade                      ? SPLIT_BY_IMPACT
                           : last && same_blade(last, &cut->blade) ? SPLIT_BY_SAME_BLADE
                                                                   : SPLIT_BY_BLADE;
         su_code_index(stream, &cut->chunk);
@@ -80,23 +80,23 @@ static void write_splits(codec *stream, void *object)
     }
 }
 
-void su_log_splits(sunder_world *world, const world_structure *structure, const surgery *job)
+void su_log_splits(sunder_world *world, const world_structure *structure, const split_job *job)
 {
-    if (job->plan.splits.count)
-        su_log(world, RECORD_SPLIT, structure->key, write_splits, job);
+    if (job->patch.splits.count)
+        su_log_record(world, RECORD_SPLIT, structure->key, write_splits, job);
 }
 
-size_t su_split_record_bytes(const surgery *job)
+size_t su_split_record_bytes(const split_job *job)
 {
     codec stream = {0};
-    write_splits(&stream, (surgery *)job);
+    write_splits(&stream, (split_job *)job);
     return RECORD_HEAD_BYTES + stream.offset;
 }
 
 void su_log_removal(sunder_world *world, const world_structure *structure, uint32_t chunk)
 {
     if (structure->key)
-        su_log(world, RECORD_REMOVAL, structure->key, su_code_index, &chunk);
+        su_log_record(world, RECORD_REMOVAL, structure->key, su_code_index, &chunk);
 }
 
 static void code_quantised_velocity(codec *stream, dvec3 *velocity)
@@ -122,8 +122,8 @@ void su_code_kick_record(codec *stream, void *object)
 void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity)
 {
     if (piece->structure)
-        su_log(world, RECORD_KICK, piece->structure->key, su_code_kick_record,
-               &(kick_record){piece_island(piece)->first, velocity});
+        su_log_record(world, RECORD_KICK, piece->structure->key, su_code_kick_record,
+                      &(kick_record){piece_island(piece)->first, velocity});
 }
 
 void su_code_blast(codec *stream, void *object)
@@ -133,10 +133,10 @@ void su_code_blast(codec *stream, void *object)
     CODE(stream, blast->radius);
     CODE(stream, blast->speed);
     su_expect(stream, is_in_range(blast->point) && (blast->radius == 0 || is_positive(blast->radius)) &&
-                          blast->speed >= 0 && blast->speed <= FASTEST);
+                          blast->speed >= 0 && blast->speed <= MAX_BODY_SPEED);
 }
 
 void su_log_blast(sunder_world *world, const pending_push *blast)
 {
-    su_log(world, RECORD_BLAST, 0, su_code_blast, blast);
+    su_log_record(world, RECORD_BLAST, 0, su_code_blast, blast);
 }

@@ -47,11 +47,11 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
         resting_load fresh = {support->structure, contact->children[side],
                               .tag = su_contact_tag(world, contact, side)};
         fresh.source = handle_of_body(contact->bodies[!side], source);
-        fresh.force = rotate(quat_conjugate(support->before.rotation), scale(force, side ? 1 : -1));
-        fresh.point = to_structure_space(support, &support->before, contact->point);
+        fresh.force = rotate(quat_conjugate(support->previous_pose.rotation), scale(force, side ? 1 : -1));
+        fresh.point = to_structure_space(support, &support->previous_pose, contact->point);
         // Bodies that have just fallen asleep report one last contact, which is already remembered.
         if (!still_rests(world, &fresh))
-            NOTE(world, structures->resting_loads, fresh);
+            WORLD_PUSH(world, structures->resting_loads, fresh);
     }
 }
 
@@ -59,7 +59,7 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
 static sunder_result set_chunk_load(sunder_world *world, world_structure *structure, chunk_load load,
                                     double tolerance, uint64_t tag)
 {
-    const stress *state = structure->live->stress;
+    const stress_state *state = structure->live->stress;
     uint32_t position = state->chunks[load.chunk].load;
     dvec3 before = position == NONE ? splat(0) : state->loads.items[position].force;
     double weight = structure_chunk(structure, load.chunk)->mass * length(world->gravity);

@@ -68,7 +68,7 @@ static sunder_result reserve_impact(sunder_world *world, world_structure *struct
 // Reserves for an impact after a split. At worst each child has a part of each of its parent's bonds. Twice
 // that allows for what the split itself leaves to be broken and solved.
 static sunder_result reserve_for_children(sunder_world *world, world_structure *structure,
-                                          const incision *cut)
+                                          const chunk_split *cut)
 {
     if (!cut->pieces)
         return reserve_impact(world, structure, 0, 0);
@@ -82,13 +82,13 @@ static sunder_result reserve_for_children(sunder_world *world, world_structure *
 static sunder_result commit_single_split(sunder_context *context, world_split_job *batch,
                                          world_structure *structure)
 {
-    const surgery *cuts = &batch->splits.items->cuts;
-    TRY(reserve_for_children(batch->world, structure, cuts->incisions.items));
+    const split_job *cuts = &batch->splits.items->cuts;
+    TRY(reserve_for_children(batch->world, structure, cuts->chunk_splits.items));
     TRY(su_prepare_splits(context, batch));
-    if (!su_commit_splits(batch) && !makes_hole(cuts->incisions.items))
-        cuts->target->flags[cuts->incisions.items->chunk] |= CHUNK_FINAL;
-    uint32_t *left = cuts->incisions.items->hole.is_chip ? &batch->world->structures->chips_left
-                                                         : &batch->world->structures->splits_left;
+    if (!su_commit_splits(batch) && !makes_hole(cuts->chunk_splits.items))
+        cuts->target->flags[cuts->chunk_splits.items->chunk] |= CHUNK_FINAL;
+    uint32_t *left = cuts->chunk_splits.items->hole.is_chip ? &batch->world->structures->chips_left
+                                                            : &batch->world->structures->splits_left;
     *left -= *left > 0;
     return SUNDER_OK;
 }
@@ -173,8 +173,7 @@ static void find_split_target(const world_piece *piece, const sunder_damage *bla
 {
     world_structure *structure = piece->structure;
     const sunder_structure *live = structure->live;
-    const sunder_split *fresh =
-        sunder_structure_get_split(live, split_count(live) - unannounced_splits(live));
+    const sunder_split *fresh = sunder_structure_get_split(live, split_count(live) - unreported_splits(live));
     dvec3 point = to_structure_space(piece, &piece->pose, blast->point);
     FOR_CHUNKS (chunk, piece) {
         const world_instance *instance = chunk_instance(structure, chunk);
@@ -225,7 +224,7 @@ sunder_result su_deliver_impact(sunder_world *world, world_structure *structure,
                          .radius = hole_radius};
     push.impulse = rotate(space.rotation, impact.impulse);
     world->structures->pushes.items[world->structures->pushes.count++] = push;
-    return world->outcome;
+    return world->call_result;
 }
 
 typedef struct impact_job {

@@ -14,7 +14,7 @@ static world_structure *structure_of_split(const world_split_job *batch, const s
 }
 
 sunder_result su_get_structure_split(world_split_job *batch, world_structure *structure, uint64_t tag,
-                                     surgery **cuts)
+                                     split_job **cuts)
 {
     uint32_t i = 0;
     while (i < batch->splits.count &&
@@ -36,18 +36,18 @@ sunder_result su_add_impact_split(sunder_context *context, world_split_job *batc
     desc.chunk_count = settings->chunk_count;
     desc.least_size = settings->least_size;
     desc.roughness = settings->roughness;
-    surgery *cuts;
+    split_job *cuts;
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
-    return su_aim_impact(context, cuts, structure_chunk_shape(structure, chunk), &desc);
+    return su_plan_impact_split(context, cuts, structure_chunk_shape(structure, chunk), &desc);
 }
 
 sunder_result su_add_hole_split(world_split_job *batch, world_structure *structure, uint32_t chunk,
                                 const hole_shape *hole, uint64_t tag)
 {
-    surgery *cuts;
-    incision *cut;
+    split_job *cuts;
+    chunk_split *cut;
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
-    TRY(su_add_incision(cuts, chunk, structure_chunk_shape(structure, chunk), &cut));
+    TRY(su_add_chunk_split(cuts, chunk, structure_chunk_shape(structure, chunk), &cut));
     cut->hole = *hole;
     return SUNDER_OK;
 }
@@ -55,7 +55,7 @@ sunder_result su_add_hole_split(world_split_job *batch, world_structure *structu
 static bool find_next_split(world_split_job *batch)
 {
     while (batch->next_structure < batch->splits.count &&
-           batch->next_cut == batch->splits.items[batch->next_structure].cuts.incisions.count) {
+           batch->next_cut == batch->splits.items[batch->next_structure].cuts.chunk_splits.count) {
         batch->next_structure++;
         batch->next_cut = 0;
     }
@@ -69,11 +69,11 @@ sunder_result su_step_splits(sunder_context *context, sunder_job *job, uint32_t 
     if (find_next_split(batch)) {
         structure_split *task = &batch->splits.items[batch->next_structure];
         uint32_t index = batch->next_cut++;
-        incision *cut = &task->cuts.incisions.items[index];
+        chunk_split *cut = &task->cuts.chunk_splits.items[index];
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
         TRY(index ? SUNDER_OK
-                  : ALLOCATE_ZERO(&job->memory, task->child_instances, task->cuts.incisions.count));
-        TRY(su_make_incision(context, cut));
+                  : ALLOCATE_ZERO(&job->memory, task->child_instances, task->cuts.chunk_splits.count));
+        TRY(su_fracture_chunk_split(context, cut));
         TRY(cut->pieces ? su_make_child_instance(context, cut->pieces, &task->child_instances[index])
                         : SUNDER_OK);
     }
@@ -84,16 +84,16 @@ sunder_result su_step_splits(sunder_context *context, sunder_job *job, uint32_t 
 void su_end_splits(sunder_job *job)
 {
     FOR_SPLITS (task, (world_split_job *)job) {
-        for (uint32_t i = 0; task->child_instances && i < task->cuts.incisions.count; i++)
+        for (uint32_t i = 0; task->child_instances && i < task->cuts.chunk_splits.count; i++)
             su_destroy_child_instance(NULL, task->child_instances[i]);
-        su_end_surgery(&task->cuts);
+        su_end_split_job(&task->cuts);
     }
 }
 
 bool su_splits_are_stale(const world_split_job *batch)
 {
     FOR_SPLITS (task, batch)
-        if (!structure_of_split(batch, task) || su_is_stale(&task->cuts))
+        if (!structure_of_split(batch, task) || su_split_job_is_stale(&task->cuts))
             return true;
     return false;
 }
@@ -111,19 +111,19 @@ static sunder_result prepare_structure_split(sunder_context *context, world_spli
 {
     sunder_world *world = batch->world;
     world_structure *structure = structure_of_split(batch, task);
-    const graft *plan = &task->cuts.plan;
-    TRY(su_prepare_surgery(&task->cuts));
-    TRY(su_reserve_chunks(context, structure, plan->chunks.count));
-    TRY(RESERVE(&structure->memory, &structure->child_instances, plan->splits.count));
-    TRY(RESIZE(&world->memory, &world->ids, plan->splits.count));
+    const graph_patch *patch = &task->cuts.patch;
+    TRY(su_prepare_split_job(&task->cuts));
+    TRY(su_reserve_chunks(context, structure, patch->chunks.count));
+    TRY(RESERVE(&structure->memory, &structure->child_instances, patch->splits.count));
+    TRY(RESIZE(&world->memory, &world->ids, patch->splits.count));
     world->children.count = 0;
-    for (uint32_t i = 0; i < task->cuts.incisions.count; i++) {
+    for (uint32_t i = 0; i < task->cuts.chunk_splits.count; i++) {
         if (!task->child_instances[i])
             continue;
         TRY(su_make_asset_shapes(context, world, task->child_instances[i]->asset));
         TRY(EXTEND(&world->memory, &world->children,
                    task->child_instances[i]->asset->breakable->colliders.count));
-        TRY(su_draw_chunks(chunk_instance(structure, task->cuts.incisions.items[i].chunk)->drawing));
+        TRY(su_draw_chunks(chunk_instance(structure, task->cuts.chunk_splits.items[i].chunk)->drawing));
     }
     return SUNDER_OK;
 }
@@ -133,7 +133,7 @@ static sunder_result prepare_all_splits(sunder_context *context, world_split_job
     uint32_t count = 0;
     FOR_SPLITS (task, batch) {
         TRY(prepare_structure_split(context, batch, task));
-        count += task->cuts.plan.splits.count;
+        count += task->cuts.patch.splits.count;
     }
     TRY(su_reserve_log_and_pieces(batch->world, su_splits_log_bytes(batch), 0));
     return su_reserve_ids(batch->world, ENTRY_INSTANCE, count);
@@ -143,7 +143,7 @@ sunder_result su_prepare_splits(sunder_context *context, world_split_job *batch)
 {
     sunder_result result = prepare_all_splits(context, batch);
     FOR_SPLITS (task, batch)
-        for (uint32_t i = 0; result != SUNDER_OK && i < task->cuts.incisions.count; i++)
+        for (uint32_t i = 0; result != SUNDER_OK && i < task->cuts.chunk_splits.count; i++)
             if (task->child_instances[i])
                 su_destroy_asset_shapes(batch->world, task->child_instances[i]->asset);
     return result;
@@ -153,7 +153,7 @@ sunder_result su_prepare_splits(sunder_context *context, world_split_job *batch)
 static void move_resting_loads(sunder_world *world, const world_structure *structure,
                                const sunder_split *split)
 {
-    const stress *state = structure->live->stress;
+    const stress_state *state = structure->live->stress;
     uint32_t loaded_child = split->first_chunk;
     for (uint32_t child = loaded_child; state && child < split->first_chunk + split->chunk_count; child++)
         loaded_child = state->chunks[child].load == NONE ? loaded_child : child;
@@ -163,13 +163,13 @@ static void move_resting_loads(sunder_world *world, const world_structure *struc
             load->chunk = loaded_child;
 }
 
-static void add_child_instance(sunder_world *world, world_structure *structure, const incision *cut,
+static void add_child_instance(sunder_world *world, world_structure *structure, const chunk_split *cut,
                                const sunder_split *split, world_instance *instance)
 {
     const world_instance *parent = chunk_instance(structure, split->chunk);
     su_init_child_instance(instance, parent, split);
-    instance->asset->splitting.depth_left -= cut->made && !cut->slices && !makes_hole(cut);
-    instance->id = su_register(world, ENTRY_INSTANCE, instance);
+    instance->asset->splitting.depth_left -= cut->shared_pieces && !cut->uses_blade && !makes_hole(cut);
+    instance->id = su_register_id(world, ENTRY_INSTANCE, instance);
     structure->child_instances.items[structure->child_instances.count++] = instance;
     for (uint32_t i = 0; i < split->chunk_count; i++)
         structure->pieces[split->first_chunk + i] = structure->pieces[split->chunk];
@@ -207,19 +207,19 @@ bool su_commit_splits(world_split_job *batch)
     bool changed = false;
     FOR_SPLITS (task, batch) {
         world_structure *structure = structure_of_split(batch, task);
-        const graft *plan = &task->cuts.plan;
+        const graph_patch *patch = &task->cuts.patch;
         if (!changes_anything(&task->cuts))
             continue;
         su_log_splits(world, structure, &task->cuts);
-        su_commit_graft(structure->live, plan);
-        for (uint32_t i = 0, split = 0; i < task->cuts.incisions.count; i++) {
+        su_commit_graph_patch(structure->live, patch);
+        for (uint32_t i = 0, split = 0; i < task->cuts.chunk_splits.count; i++) {
             if (task->child_instances[i])
-                add_child_instance(world, structure, &task->cuts.incisions.items[i],
-                                   &plan->splits.items[split++].info, task->child_instances[i]);
+                add_child_instance(world, structure, &task->cuts.chunk_splits.items[i],
+                                   &patch->splits.items[split++].info, task->child_instances[i]);
             task->child_instances[i] = NULL;
         }
-        for (const split_record *next = plan->splits.items; next < END_OF(plan->splits);)
-            next = replace_split_hulls(world, structure, next, plan->splits.items + plan->splits.count);
+        for (const split_record *next = patch->splits.items; next < END_OF(patch->splits);)
+            next = replace_split_hulls(world, structure, next, patch->splits.items + patch->splits.count);
         su_mark_busy(world, structure);
         changed = structure->damaged = true;
     }

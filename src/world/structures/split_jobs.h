@@ -3,7 +3,7 @@
 #define SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 
 #include "base/job.h"
-#include "split/surgery.h"
+#include "split/split_job.h"
 #include "world/structures/damage.h"
 
 // A job names a structure by a handle, which goes stale if it is removed or the world is restored.
@@ -21,7 +21,7 @@ static inline world_structure *structure_of_handle(const sunder_world *world, ui
 
 // The splits in one structure.
 typedef struct structure_split {
-    surgery cuts;
+    split_job cuts;
     uint64_t structure_handle;
     world_instance **child_instances; // For each cut; NULL if it stays whole, or once it is committed.
 } structure_split;
@@ -36,7 +36,7 @@ typedef struct world_split_job {
 
 // Finds or adds the batch's cuts for a structure. The pointer is valid until the next call.
 sunder_result su_get_structure_split(world_split_job *batch, world_structure *structure, uint64_t tag,
-                                     surgery **cuts);
+                                     split_job **cuts);
 
 // Adds the split that a hit makes at a point in the structure's space. The point also gives the seed.
 sunder_result su_add_impact_split(sunder_context *context, world_split_job *batch, world_structure *structure,

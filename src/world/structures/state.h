@@ -2,7 +2,7 @@
 #ifndef SUNDER_WORLD_STRUCTURES_STATE_H
 #define SUNDER_WORLD_STRUCTURES_STATE_H
 
-#include "split/surgery.h"
+#include "split/split_job.h"
 #include "structure/structure.h"
 #include "world/core/core.h"
 
@@ -231,15 +231,15 @@ static inline double cracking_stress(double tension, double shear)
 // The force that a bond can bear in an impact, at its present health.
 static inline double bond_strength(const sunder_structure *live, uint32_t bond)
 {
-    const face *shape = &live->graph->faces[bond];
+    const bond_face *shape = &live->graph->faces[bond];
     return shape->area * cracking_stress(shape->strength.tension, shape->strength.shear) *
-           shape->strengthening * live->strength * health_share(live->health[bond]);
+           shape->strengthening * live->strength * health_fraction(live->health[bond]);
 }
 
 // The shorter side of a bond's face, as if that were a rectangle.
 static inline double bond_width(const sunder_structure *live, uint32_t bond)
 {
-    const face *shape = &live->graph->faces[bond];
+    const bond_face *shape = &live->graph->faces[bond];
     return sqrt(12 * minimum(shape->uu, shape->vv) / shape->area);
 }
 

@@ -167,8 +167,8 @@ world_piece *su_add_island(sunder_world *world, world_structure *structure, sund
 void su_log_breaks(sunder_world *world, const world_structure *structure);
 
 void su_code_hole(codec *stream, hole_shape *hole);
-void su_log_splits(sunder_world *world, const world_structure *structure, const surgery *job);
-size_t su_split_record_bytes(const surgery *job);
+void su_log_splits(sunder_world *world, const world_structure *structure, const split_job *job);
+size_t su_split_record_bytes(const split_job *job);
 void su_log_removal(sunder_world *world, const world_structure *structure, uint32_t chunk);
 void su_code_kick_record(codec *stream, void *object);
 void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity);

@@ -27,7 +27,8 @@ void su_launch_piece(sunder_world *world, world_piece *piece, spatial_vector cha
         2 * chunk_half_width(structure_chunk(piece->structure, chunk),
                              rotate(quat_conjugate(piece->pose.rotation), normalize(change.linear)));
     if (width < 3 * MAX_ESCAPE_SECONDS * length(change.linear))
-        su_ignore_for(world, piece, parent->body, minimum(width / length(change.linear), MAX_ESCAPE_SECONDS));
+        su_ignore_pair_for(world, piece, parent->body,
+                           minimum(width / length(change.linear), MAX_ESCAPE_SECONDS));
 }
 
 void su_kick_piece(sunder_world *world, world_piece *piece, spatial_vector change)
@@ -42,7 +43,7 @@ dvec3 su_random_spin(const world_piece *piece, double speed)
     dvec3 spin = splat(0);
     for (unsigned axis = 0; axis < 3; axis++)
         spin = add_scaled(spin, unit_axis(axis),
-                          random_between(&rng, -MAX_SPIN, MAX_SPIN) * speed / size_of(piece));
+                          random_between(&rng, -MAX_SPIN, MAX_SPIN) * speed / piece_diagonal(piece));
     return spin;
 }
 
@@ -64,13 +65,13 @@ static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const
         striker = next->striker.id ? next->striker : striker;
     }
     matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(thrown->mass))));
-    double speed = length(sum.linear) / piece->mass, factor = minimum(1, FASTEST / maximum(speed, 1));
+    double speed = length(sum.linear) / piece->mass, factor = minimum(1, MAX_BODY_SPEED / maximum(speed, 1));
     dvec3 spin = piece->chunk_count == 1 ? su_random_spin(piece, speed)
                                          : rotate(piece->pose.rotation, matrix_apply(&inverse, sum.angular));
     su_kick_piece(world, piece,
                   (spatial_vector){rotate(piece->pose.rotation, scale(sum.linear, factor / piece->mass)),
                                    scale(spin, factor)});
-    su_ignore_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
+    su_ignore_pair_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
 }
 
 void su_apply_throws(sunder_world *world)
@@ -80,9 +81,9 @@ void su_apply_throws(sunder_world *world)
     for (uint32_t i = 0; i < throws->count; i++) {
         const world_piece *piece = throws->items[i].structure->pieces[throws->items[i].chunk];
         if (piece && piece->state != PIECE_FIXED && piece->state != PIECE_FADING)
-            NOTE(world, order, (key_value){piece->serial, i});
+            WORLD_PUSH(world, order, (key_value){piece->serial, i});
     }
-    if (attempt(world, su_sort(&world->memory, world->order.items, world->order.count))) {
+    if (track_result(world, su_sort(&world->memory, world->order.items, world->order.count))) {
         for (uint32_t first = 0, end; first < world->order.count; first = end) {
             const pending_throw *any = &throws->items[world->order.items[first].value];
             end = run_end(world->order.items, world->order.count, first);

@@ -54,18 +54,18 @@ static void add_structure_event(sunder_world *world, const world_structure *stru
         event->kind,         event->cause, event->tag,  transform_point(&space, event->position),
         .area = event->area, event->mass,  .bone = NONE};
     su_set_event_chunk(structure, chunk, &world_event);
-    world_event.velocity = to_vec3(velocity_of(structure->pieces[chunk], world_event.position));
+    world_event.velocity = to_vec3(piece_velocity_at(structure->pieces[chunk], world_event.position));
     if (event->kind == SUNDER_EVENT_BOND_BROKEN)
         world_event.normal =
             to_vec3(rotate(space.rotation, to_dvec3(structure->live->graph->faces[event->bond].normal)));
-    NOTE(world, events, world_event);
+    WORLD_PUSH(world, events, world_event);
 }
 
 void su_update_event_velocities(sunder_world *world, uint32_t first)
 {
     for (uint32_t i = first; i < world->events.count; i++) {
         sunder_world_event *event = &world->events.items[i];
-        const world_instance *instance = su_look_up(world, ENTRY_INSTANCE, event->instance);
+        const world_instance *instance = su_look_up_id(world, ENTRY_INSTANCE, event->instance);
         const world_piece *piece =
             instance ? instance->structure->pieces[instance->info.first_chunk + event->chunk] : NULL;
         if (piece && (event->kind == SUNDER_EVENT_ISLAND_FREED || event->kind == SUNDER_EVENT_ISLAND_SPLIT)) {
@@ -78,7 +78,7 @@ void su_update_event_velocities(sunder_world *world, uint32_t first)
 static void on_bond_broken(sunder_world *world, const world_structure *structure,
                            const sunder_structure_event *event)
 {
-    attempt(world, su_show_bond_faces(world->context, structure, event->bond));
+    track_result(world, su_show_bond_faces(world->context, structure, event->bond));
     add_structure_event(world, structure, event, structure->live->graph->bonds[event->bond].a);
 }
 
@@ -106,12 +106,12 @@ static void on_new_island(sunder_world *world, world_structure *structure,
     const island *freed = find_island(structure->live, event->island);
     world_piece *parent = structure->pieces[freed->first];
     add_structure_event(world, structure, event, freed->first);
-    if (!parent->split_order && NOTE(world, selected, parent))
+    if (!parent->split_order && WORLD_PUSH(world, selected, parent))
         parent->split_order = world->selected.count;
     for (uint32_t chunk = freed->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
         structure->pieces[chunk] = NULL;
         if (parent->split_order)
-            NOTE(world, order, (key_value){pair_key(parent->split_order, chunk), chunk});
+            WORLD_PUSH(world, order, (key_value){pair_key(parent->split_order, chunk), chunk});
     }
     transform space = structure_transform(parent);
     world_piece *piece = su_add_island(world, structure, event->island, &space, PIECE_AWAKE);
@@ -126,14 +126,16 @@ static void on_new_island(sunder_world *world, world_structure *structure,
     piece->settles_at = parent->settles_at;
     structure->is_collapsing |=
         parent->state == PIECE_FIXED &&
-        (structure->lost_mass += event->mass) > COLLAPSE_MASS_FRACTION * parent->first_mass;
-    piece->velocity = (spatial_vector){velocity_of(parent, piece->pose.position), parent->velocity.angular};
-    piece->before = (transform){transform_point(&parent->before, sub(piece->origin, parent->origin)),
-                                parent->before.rotation, 1};
+        (structure->lost_mass += event->mass) > COLLAPSE_MASS_FRACTION * parent->initial_mass;
+    piece->velocity =
+        (spatial_vector){piece_velocity_at(parent, piece->pose.position), parent->velocity.angular};
+    piece->previous_pose =
+        (transform){transform_point(&parent->previous_pose, sub(piece->origin, parent->origin)),
+                    parent->previous_pose.rotation, 1};
     su_create_island_body(world, piece);
-    NOTE(world, structures->new_pieces, piece);
+    WORLD_PUSH(world, structures->new_pieces, piece);
     if (parent->state == PIECE_FIXED || parent->may_support_scenery)
-        su_wake_region(world, piece->place);
+        su_wake_region(world, piece->world_bounds);
 }
 
 // Takes the chunks that have broken off out of a piece's body, or removes the piece if none is left.
@@ -151,7 +153,7 @@ static void remove_lost_chunks(sunder_world *world, world_piece *piece, const ke
     }
     piece->slow_checks = 0;
     if (!fixed)
-        su_set_state(world, piece, PIECE_AWAKE);
+        su_set_piece_state(world, piece, PIECE_AWAKE);
     // A piece gets a new body once it is small enough for other settings.
     bool changes_class = remainder->count <= MAX_RUBBLE_CHUNKS ||
                          (remainder->count <= MAX_SWEPT_CHUNKS && piece->chunk_count > MAX_SWEPT_CHUNKS);
@@ -181,7 +183,7 @@ static void process_structure_events(sunder_world *world, world_structure *struc
         else
             on_new_island(world, structure, event);
     }
-    attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
+    track_result(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0, first = 0; i < world->selected.count; i++) {
         uint32_t end = first;
         while (end < world->order.count && world->order.items[end].key >> 32 == i + 1)
@@ -191,7 +193,7 @@ static void process_structure_events(sunder_world *world, world_structure *struc
         first = end;
     }
     // An island that got no piece for lack of memory is removed, now that no body has its shapes.
-    for (uint32_t i = 0; world->outcome != SUNDER_OK && i < live->events.count; i++) {
+    for (uint32_t i = 0; world->call_result != SUNDER_OK && i < live->events.count; i++) {
         const island *lost = find_island(live, live->events.items[i].island);
         if (lost && !structure->pieces[lost->first])
             su_remove_world_island(world, structure, live->events.items[i].island);
@@ -204,7 +206,7 @@ sunder_result su_update_world_structure(sunder_world *world, world_structure *st
     su_log_breaks(world, structure);
     process_structure_events(world, structure);
     if (follows_log(world))
-        su_forget_pending(structure->live);
+        su_cancel_pending_breaks(structure->live);
     return SUNDER_OK;
 }
 
@@ -229,10 +231,10 @@ static uint32_t step_budget(const sunder_world *world, uint32_t *waiting)
 // Without memory for it, the bonds are kept for now.
 static void free_spent_bonds(sunder_world *world, world_structure *structure)
 {
-    uint32_t count = follows_log(world) ? 0 : su_spent_bond_count(structure->live);
+    uint32_t count = follows_log(world) ? 0 : su_dead_bond_count(structure->live);
     if (count >= maximum(MIN_SPENT_BONDS, MIN_SPENT_FRACTION * structure->live->graph->info.bond_count) &&
         sunder_structure_compact(NULL, structure->live) == SUNDER_OK)
-        su_log(world, RECORD_COMPACTION, structure->key, NULL, NULL);
+        su_log_record(world, RECORD_COMPACTION, structure->key, NULL, NULL);
 }
 
 void su_update_structures(sunder_world *world)
@@ -251,7 +253,7 @@ void su_update_structures(sunder_world *world)
             continue;
         uint32_t fair_budget = left / max_u32(waiting--, 1);
         uint32_t budget = left == SUNDER_UNLIMITED ? left : min_u32(left, max_u32(fair_budget, MIN_BUDGET));
-        if (!attempt(world, su_update_world_structure(world, structure, budget)))
+        if (!track_result(world, su_update_world_structure(world, structure, budget)))
             continue;
         world->info.stress_work += structure->live->info.work;
         left -= left == SUNDER_UNLIMITED ? 0 : min_u32(left, structure->live->info.work);

@@ -1,12 +1,12 @@
 // sunder_world_slice(): one job that cuts the chunks, characters and limbs that a blade crosses.
-#include "world/characters/carvings.h"
+#include "world/characters/slices.h"
 #include "world/structures/split_jobs.h"
 #include "world/weapons/weapons.h"
 
 typedef struct slice_job {
     world_split_job base;
     blade_push_array blade_pushes; // For each piece that the blade met.
-    carving_array carvings;
+    character_slice_array carvings;
 } slice_job;
 
 static chunk_shape find_sliced_shape(const void *structure, uint32_t chunk)
@@ -19,11 +19,11 @@ static sunder_result add_island_to_slice(slice_job *slice, world_piece *piece,
 {
     transform space = structure_transform(piece);
     sunder_blade blade = blade_to_local(&space, *world_blade);
-    surgery *cuts;
+    split_job *cuts;
     TRY(su_get_structure_split(&slice->base, piece->structure, tag, &cuts));
-    uint32_t before = cuts->incisions.count + cuts->parted.count;
-    TRY(su_aim_blade(cuts, piece_island(piece), &blade, find_sliced_shape, piece->structure));
-    if (cuts->incisions.count + cuts->parted.count > before)
+    uint32_t before = cuts->chunk_splits.count + cuts->crossed_bonds.count;
+    TRY(su_plan_island_slice(cuts, piece_island(piece), &blade, find_sliced_shape, piece->structure));
+    if (cuts->chunk_splits.count + cuts->crossed_bonds.count > before)
         return PUSH(
             &slice->base.job.memory, &slice->blade_pushes,
             (blade_push){piece, piece->serial, blade.point, scale(blade.normal, blade.parting_speed)});
@@ -49,13 +49,13 @@ static sunder_result add_islands_to_slice(slice_job *slice, const world_structur
 static sunder_result step_slice(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
     slice_job *slice = (slice_job *)job;
-    TRY(su_step_carvings(context, &slice->carvings, done));
+    TRY(su_step_character_slices(context, &slice->carvings, done));
     return *done ? su_step_splits(context, job, stage, done) : SUNDER_OK;
 }
 
 static void end_slice(sunder_job *job)
 {
-    su_end_carvings(&((slice_job *)job)->carvings);
+    su_destroy_character_slices(&((slice_job *)job)->carvings);
     su_end_splits(job);
 }
 
@@ -64,7 +64,7 @@ static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool 
     slice_job *slice = (slice_job *)job;
     sunder_world *world = slice->base.world;
     begin_call(context, world);
-    TRY(su_prepare_carvings(world, &slice->carvings, su_splits_log_bytes(&slice->base)));
+    TRY(su_prepare_character_slices(world, &slice->carvings, su_splits_log_bytes(&slice->base)));
     if (!su_splits_are_stale(&slice->base)) {
         TRY(RESERVE(&world->memory, &world->structures->blade_pushes, slice->blade_pushes.count));
         TRY(su_prepare_splits(context, &slice->base));
@@ -73,7 +73,7 @@ static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool 
     for (uint32_t i = 0; *changed && i < slice->blade_pushes.count; i++)
         world->structures->blade_pushes.items[world->structures->blade_pushes.count++] =
             slice->blade_pushes.items[i];
-    *changed |= su_apply_carvings(world, &slice->carvings);
+    *changed |= su_apply_character_slices(world, &slice->carvings);
     su_refresh_structure_info(world);
     return SUNDER_OK;
 }
@@ -94,7 +94,8 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     slice->base.world = world;
     sunder_result result = add_islands_to_slice(slice, instance ? instance->structure : NULL, &checked, tag);
     if (result == SUNDER_OK && !instance)
-        result = su_begin_carvings(context, world, &checked, &slice->base.job.memory, &slice->carvings);
+        result =
+            su_begin_character_slices(context, world, &checked, &slice->base.job.memory, &slice->carvings);
     return su_deliver_job(context, result, &slice->base.job, job);
 }
 

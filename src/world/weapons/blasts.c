@@ -15,7 +15,7 @@ static sunder_result free_chunks_in_blast(sunder_world *world, const world_piece
          next_box(&search);) {
         const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
         for (int i = 0;
-             i < 2 && ends[i] != SUNDER_GROUND && is_whole(piece->structure->live->health[search.item]);
+             i < 2 && ends[i] != SUNDER_GROUND && has_health(piece->structure->live->health[search.item]);
              i++) {
             damage.chunk = ends[i];
             if (piece->structure->pieces[ends[i]] == piece &&
@@ -46,8 +46,8 @@ sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, s
 {
     REQUIRE(context, context && world, "sunder_world_blast: an argument is NULL");
     TRY(su_check_not_following(context, world));
-    REQUIRE(context, speed >= 0 && speed <= FASTEST, "the blast's speed is %g; it must be from 0 to %g",
-            speed, FASTEST);
+    REQUIRE(context, speed >= 0 && speed <= MAX_BODY_SPEED,
+            "the blast's speed is %g; it must be from 0 to %g", speed, MAX_BODY_SPEED);
     sunder_damage damage = sunder_damage_default();
     damage.point = centre;
     damage.radius = radius;
@@ -87,7 +87,7 @@ static void throw_by_blast(sunder_world *world, const pending_push *blast, world
     double distance = length(outward),
            speed = blast->speed * (1 - (1 - EDGE_FRACTION) * distance / blast->radius);
     if (distance > blast->radius || piece->state == PIECE_FIXED ||
-        (piece->chunk_count > 1 && size_of(piece) > 4 * blast->radius))
+        (piece->chunk_count > 1 && piece_diagonal(piece) > 4 * blast->radius))
         return;
     outward = normalize_or(outward, normalize(negate(world->gravity)));
     dvec3 exit = piece->structure && piece->created_at == world->time ? escape_direction(piece) : splat(0);
@@ -110,7 +110,7 @@ void su_apply_pushes(sunder_world *world)
             su_revive_debris(world, piece);
         if (piece && is_dynamic(piece)) {
             double fraction = minimum(su_scatter_shards(world, push, chunk),
-                                      FASTEST * piece->mass / maximum(length(push->impulse), DBL_MIN));
+                                      MAX_BODY_SPEED * piece->mass / maximum(length(push->impulse), DBL_MIN));
             su_apply_impulse(world, piece->body, piece, scale(push->impulse, fraction), push->point);
             su_log_kick(world, piece,
                         (spatial_vector){scale(push->impulse, fraction / piece->mass), {0, 0, 0}});
@@ -118,8 +118,8 @@ void su_apply_pushes(sunder_world *world)
         if (!push->structure)
             su_log_blast(world, push);
         if (push->structure ||
-            !attempt(world, su_select_pieces(world, NULL,
-                                             box_expand((box){push->point, push->point}, push->radius))))
+            !track_result(world, su_select_pieces(world, NULL,
+                                                  box_expand((box){push->point, push->point}, push->radius))))
             continue;
         for (uint32_t k = 0; k < world->selected.count; k++)
             throw_by_blast(world, push, world->selected.items[k]);

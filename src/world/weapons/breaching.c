@@ -39,12 +39,12 @@ static moments plate_moments(const world_structure *structure, uint32_t chunk)
     sunder_structure *live = structure->live;
     const graph_chunk *chunks = live->graph->chunks;
     uint32_t listed[MAX_PLATE_CHUNKS] = {chunk}, count = 1,
-             mark = live->chunks[chunk].mark = su_fresh_marks(live);
+             mark = live->chunks[chunk].mark = su_new_visit_mark(live);
     moments mass = chunk_moments(&chunks[chunk], chunks[chunk].centre);
     for (uint32_t i = 0, ring_end = 1; i < count; i++) {
         FOR_NEIGHBOURS (next, live->graph, listed[i]) {
             if (count == MAX_PLATE_CHUNKS || next->chunk == SUNDER_GROUND ||
-                !joins(live->health[next->bond]) || live->chunks[next->chunk].mark == mark ||
+                !connects(live->health[next->bond]) || live->chunks[next->chunk].mark == mark ||
                 chunks[next->chunk].material != chunks[chunk].material)
                 continue;
             live->chunks[listed[count++] = next->chunk].mark = mark;

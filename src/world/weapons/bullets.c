@@ -28,7 +28,7 @@ static const target_medium FLESH = {1050, 2e6, true};
 static bool medium_of_span(const sunder_world *world, const ray_span *span, target_medium *medium)
 {
     const world_piece *piece = span->piece;
-    const sunder_material *material = span->chunk == NONE ? su_settings_of(world, span->body).material
+    const sunder_material *material = span->chunk == NONE ? su_get_body_settings(world, span->body).material
                                                           : chunk_material(piece->structure, span->chunk);
     *medium = material
                   ? su_target_medium(material, span->chunk == NONE ? 1 : piece->structure->live->strength)
@@ -177,7 +177,7 @@ static void log_shot(sunder_world *world, sunder_shot shot)
     dvec3 direction = normalize(sub(shot.to, shot.from));
     shot.from =
         add_scaled(shot.from, direction, maximum(state->sorted_spans.items->entry - LOGGED_LEAD_DISTANCE, 0));
-    su_log(world, RECORD_SHOT, 0, su_code_shot, &shot);
+    su_log_record(world, RECORD_SHOT, 0, su_code_shot, &shot);
 }
 
 static sunder_result reserve_for_shot(sunder_world *world)

@@ -55,7 +55,7 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
         world->physics.list_game_bodies ? PHYSICS(world, list_game_bodies, reach, &count) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         body_properties body;
-        if (!su_get_properties(world, found[i], NULL, 0, splat(0), &body))
+        if (!su_get_body_properties(world, found[i], NULL, 0, splat(0), &body))
             continue;
         const sunder_body_state *now = &body.info.state;
         dvec3 centre = add(now->position, rotate(now->rotation, to_dvec3(body.info.centre))),
@@ -89,7 +89,7 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
     dvec3 velocity = throw_velocity(world, blast, centre, area, su_character_mass(character));
     if (length(velocity) < MIN_THROW_SPEED || su_is_shielded(world, blast, centre, 0, 0))
         return;
-    su_knock_back(world, character, velocity);
+    su_record_knockback(world, character, velocity);
     sunder_collision collision = {character->id, nearest->bone, .tag = blast->tag, .knockback = velocity};
     collision.point = transform_point(&nearest->pose, box_centre(nearest->bounds));
     collision.normal = to_vec3(normalize(velocity));
@@ -125,7 +125,7 @@ sunder_result su_detonate(sunder_world *world, explosion blast)
 {
     box reach = box_expand((box){blast.centre, blast.centre}, su_blast_reach(blast.charge));
     TRY(prepare_explosion(world, &blast, reach));
-    su_log(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
+    su_log_record(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
     world->events.items[world->events.count++] =
         damage_event(SUNDER_EVENT_EXPLOSION, blast.tag, blast.centre, blast.charge);
     for (uint32_t i = 0; i < world->selected.count; i++)

@@ -38,7 +38,7 @@ static sunder_result add_ray_crossing(void *user, const dvec3 corners[3])
     double distance;
     for (int i = 0; i < 3; i++)
         seen[i] = matrix_apply(&ray->onto, sub(corners[i], ray->origin));
-    if (!su_pierce_triangle(seen[0], seen[1], seen[2], &distance))
+    if (!su_intersect_z_axis(seen[0], seen[1], seen[2], &distance))
         return SUNDER_OK;
     TRY(EXTEND(&ray->world->memory, &state->crossings, 1u));
     ray_crossing *slot = END_OF(state->crossings) - 1;

@@ -3,7 +3,7 @@
 
 #include "base/mesh.h"
 #include "core/watertight.h"
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 static sunder_vec3 choose_corner(void)
 {
@@ -62,7 +62,7 @@ static void add_defect(shape *model)
 
 sunder_mesh choose_mesh(void)
 {
-    shape model = {.paint = {1, 1, 1, varies()}};
+    shape model = {.color = {1, 1, 1, varies()}};
     for (uint32_t count = 1 + choose(4); count--;)
         add_shell(&model);
     FUZZ_ASSERT(model.vertices);

@@ -1,7 +1,7 @@
 // Fuzzed surfaces and deformers, and fuzzed calls on snow.
 #include "snow.h"
 
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 #define COARSE_TEXEL 0.125
 

@@ -1,13 +1,13 @@
 // Vertices that are derived from those of a part, and the morph targets and cloth that they inherit.
-#ifndef SUNDER_CHARACTER_BAKE_LINEAGE_H
-#define SUNDER_CHARACTER_BAKE_LINEAGE_H
+#ifndef SUNDER_CHARACTER_BAKE_VERTICES_H
+#define SUNDER_CHARACTER_BAKE_VERTICES_H
 
 #include "merge/part.h"
 
 // How often the interior's texture repeats over the character's size.
 #define INTERIOR_REPEATS 4
 
-typedef struct draft_vertex {
+typedef struct unpacked_vertex {
     float position[3], attributes[MAX_ATTRIBUTE_FLOATS]; // In the part's mesh space.
     uint16_t joints[SUNDER_MAX_INFLUENCES];
     float weights[SUNDER_MAX_INFLUENCES];
@@ -15,31 +15,34 @@ typedef struct draft_vertex {
     uint32_t point; // The same for all vertices at one position.
     // It lies at `fraction` between two earlier vertices, from which it takes morph offsets and cloth.
     uint32_t parents[2];
-    float share;
-} draft_vertex;
+    float fraction;
+} unpacked_vertex;
 
 // Returns an ATTRIBUTE_BIT for each attribute that the part has.
-uint32_t su_attributes_of_part(const sunder_part *part);
-void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index, draft_vertex *vertex);
+uint32_t su_part_attribute_mask(const sunder_part *part);
+void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index,
+                    unpacked_vertex *vertex);
 void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t index,
-                     const draft_vertex *vertex);
+                     const unpacked_vertex *vertex);
 // Interpolates two vertices, and keeps the `width` heaviest influences. Leaves `point` and `parents` alone.
-void su_mix_vertices(const draft_vertex *ends[2], double fraction, const vertex_layout *layout,
-                     uint32_t width, draft_vertex *mixed);
+void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const vertex_layout *layout,
+                      uint32_t width, unpacked_vertex *mixed);
 // Sets the UVs, tangent and white colour of an interior vertex. `tangent` is in the mesh's space.
-void su_dress_as_interior(draft_vertex *vertex, const vertex_layout *layout, dvec2 uv, dvec3 tangent);
+void su_set_interior_attributes(unpacked_vertex *vertex, const vertex_layout *layout, dvec2 uv,
+                                dvec3 tangent);
 
 // Where each vertex of a new part comes from. An id past the source's vertices is one of the added ones.
-typedef struct lineage {
+typedef struct vertex_origins {
     const sunder_part *source;
-    const draft_vertex *added;
+    const unpacked_vertex *added;
     uint32_t added_count;
     index_array *ids; // For each vertex of the new part.
-} lineage;
+} vertex_origins;
 
 // Appends to `ids` the vertices from which cloth takes its skin weights. They must come last.
-sunder_result su_add_lenders(arena *memory, const lineage *origins);
+sunder_result su_append_cloth_skin_vertices(arena *memory, const vertex_origins *origins);
 // Gives a part the source's morph targets and cloth, remapped to its vertices.
-sunder_result su_inherit(sunder_context *context, arena *scratch, const lineage *origins, sunder_part *part);
+sunder_result su_copy_morphs_and_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
+                                       sunder_part *part);
 
 #endif

@@ -1,5 +1,5 @@
 // Generates triangle meshes of boxes, spheres, tori and surfaces of revolution.
-#include "demos/models/shapes.h"
+#include "shared/shapes.h"
 
 #include "shared/common.h"
 
@@ -16,7 +16,7 @@ sunder_mesh shape_mesh(const shape *model)
     mesh.positions = (sunder_view){&model->vertices->position, sizeof(shape_vertex)};
     mesh.normals = (sunder_view){&model->vertices->normal, sizeof(shape_vertex)};
     mesh.uvs[0] = (sunder_view){model->vertices->uv, sizeof(shape_vertex)};
-    if (model->paint[3] > 0)
+    if (model->color[3] > 0)
         mesh.colors[0] = (sunder_view){model->vertices->color, sizeof(shape_vertex)};
     return mesh;
 }
@@ -27,7 +27,7 @@ static void add_vertex(shape *model, shape_vertex vertex)
         model->capacity = 2 * model->capacity + 64;
         model->vertices = xrealloc(model->vertices, model->capacity, sizeof vertex);
     }
-    memcpy(vertex.color, model->paint, sizeof vertex.color);
+    memcpy(vertex.color, model->color, sizeof vertex.color);
     model->vertices[model->count++] = vertex;
 }
 
@@ -64,7 +64,7 @@ void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max)
 
 void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, sunder_vec3 max)
 {
-    memcpy(model->paint, color, sizeof model->paint);
+    memcpy(model->color, color, sizeof model->color);
     shape_add_box(model, min, max);
 }
 
@@ -114,10 +114,10 @@ void shape_add_lathe(shape *model, sunder_transform placement, const profile_poi
                 &placement, (dvec3){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
         }
         uint32_t lean = band->zigzag_color && i % 2;
-        memcpy(model->paint, band->zigzag_color ? band->zigzag_color : band->paint, sizeof model->paint);
+        memcpy(model->color, band->zigzag_color ? band->zigzag_color : band->color, sizeof model->color);
         if (band[0].radius > 0)
             shape_add_triangle(model, corners[0], corners[1], corners[3 - lean]);
-        memcpy(model->paint, band->paint, sizeof model->paint);
+        memcpy(model->color, band->color, sizeof model->color);
         if (band[1].radius > 0)
             shape_add_triangle(model, corners[lean], corners[3], corners[2]);
     }
@@ -154,14 +154,14 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
 {
 #define CORNER(signs, axis) block_corner(min, max, bevel, signs, axis)
     float face_color[4];
-    memcpy(face_color, model->paint, sizeof face_color);
+    memcpy(face_color, model->color, sizeof face_color);
     for (int side = 0; side < 6; side++) {
         int axis = side / 2, base = side % 2 << axis, u = 1 << (axis + 2 - side % 2) % 3,
             v = 7 - u - (1 << axis);
         shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis),
                        CORNER(base + v, axis));
     }
-    memcpy(model->paint, edge_color, sizeof face_color);
+    memcpy(model->color, edge_color, sizeof face_color);
     for (int signs = 0; signs < 8; signs++) {
         int odd = (signs ^ signs >> 1 ^ signs >> 2) & 1;
         shape_add_triangle(model, CORNER(signs, 0), CORNER(signs, 2 - odd), CORNER(signs, 1 + odd));
@@ -172,5 +172,5 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
                                CORNER(far, first));
         }
     }
-    memcpy(model->paint, face_color, sizeof face_color);
+    memcpy(model->color, face_color, sizeof face_color);
 }

@@ -1,5 +1,5 @@
 // Merges parts that are read from files: turns mesh names and materials into the options of sunder_merge().
-#include "rigged/rigged.h"
+#include "load/wardrobe.h"
 
 // Fails, suggesting the nearest name, if no part has a mesh called `name`.
 static sunder_result require_mesh(sunder_context *context, sunder_part *const *parts, uint32_t part_count,
@@ -11,11 +11,11 @@ static sunder_result require_mesh(sunder_context *context, sunder_part *const *p
         for (uint32_t k = 0; k < info->range_count; k++) {
             if (strcmp(name, info->ranges[k].name) == 0)
                 return SUNDER_OK;
-            sio_offer(&nearest, info->ranges[k].name);
+            sio_consider_name(&nearest, info->ranges[k].name);
         }
     }
     return FAIL(context, SUNDER_INVALID_ARGUMENT, "cloth: no mesh \"%.200s\" among those merged%s", name,
-                sio_hint(&nearest));
+                sio_format_hint(&nearest));
 }
 
 // Gives the item a cloth recipe for each of its meshes that the outfit names in `cloth_from`.
@@ -38,22 +38,22 @@ static sunder_result add_cloth_recipes(pool *scratch, const sunder_outfit_desc *
 }
 
 // Lists the blended and alpha-tested materials in the desc.
-static sunder_result list_see_through_materials(pool *scratch, const sunder_model *looks,
+static sunder_result list_see_through_materials(pool *scratch, const sunder_model *library,
                                                 sunder_merge_desc *desc)
 {
-    uint32_t *materials, count = looks->info.material_count;
+    uint32_t *materials, count = library->info.material_count;
     TRY(ALLOCATE(scratch, materials, count));
     desc->see_through_materials = materials;
     for (uint32_t i = 0; i < count; i++) {
-        sunder_look look = sunder_look_default();
-        sunder_model_get_look(looks, i, &look);
+        sunder_pbr_material look = sunder_pbr_material_default();
+        sunder_model_get_pbr_material(library, i, &look);
         if (look.blended || look.alpha_cutoff > 0)
             materials[desc->see_through_material_count++] = i;
     }
     return SUNDER_OK;
 }
 
-static sunder_result merge_outfit(sunder_context *context, pool *scratch, const sunder_model *looks,
+static sunder_result merge_outfit(sunder_context *context, pool *scratch, const sunder_model *library,
                                   const sunder_outfit_desc *outfit, sunder_part *const *parts,
                                   sunder_part **merged)
 {
@@ -70,23 +70,23 @@ static sunder_result merge_outfit(sunder_context *context, pool *scratch, const 
     desc.generate_physics = outfit->physics;
     desc.cloth = outfit->cloth;
     desc.hide_covered = outfit->hide_covered;
-    TRY(list_see_through_materials(scratch, looks, &desc));
+    TRY(list_see_through_materials(scratch, library, &desc));
     sunder_result result = sunder_merge(context, items, count, &desc, merged);
     if (result != SUNDER_INVALID_ARGUMENT)
         return result;
     // A message about one item starts with "part N", counting from 1. Any other goes under the leader's name.
     const char *message = sunder_error_message(context);
     unsigned long number = strncmp(message, "part ", 5) == 0 ? strtoul(message + 5, NULL, 10) : 0;
-    return within(context, outfit->references[number && number <= count ? number - 1 : 0], result);
+    return prefix_error(context, outfit->references[number && number <= count ? number - 1 : 0], result);
 }
 
-sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,
-                        const sunder_outfit_desc *desc, sunder_part *const *parts, sunder_part **merged,
-                        uint32_t *hidden)
+sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
+                               const sunder_outfit_desc *desc, sunder_part *const *parts,
+                               sunder_part **merged, uint32_t *hidden)
 {
     pool scratch = {0};
-    sunder_result result = merge_outfit(context, &scratch, wardrobe->looks, desc, parts, merged);
-    sio_release(&scratch);
+    sunder_result result = merge_outfit(context, &scratch, wardrobe->material_library, desc, parts, merged);
+    sio_free_pool(&scratch);
     TRY(result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result);
     uint32_t triangle_count = 0;
     for (uint32_t i = 0; i < desc->reference_count; i++)
@@ -118,7 +118,7 @@ sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wa
     for (uint32_t i = 0; result == SUNDER_OK && i < desc.reference_count; i++)
         result = sunder_wardrobe_part(context, wardrobe, desc.references[i], true, &parts[i]);
     if (result == SUNDER_OK)
-        result = sio_dress(context, wardrobe, &desc, parts, &merged, &removed);
+        result = sio_merge_outfit(context, wardrobe, &desc, parts, &merged, &removed);
     for (uint32_t i = 0; i < desc.reference_count; i++)
         sunder_part_destroy(parts[i]);
     free(parts);

@@ -1,6 +1,6 @@
 // Generates simple triangle meshes, for the scenes, benchmarks and tests.
-#ifndef SUNDER_APPS_DEMOS_MODELS_SHAPES_H
-#define SUNDER_APPS_DEMOS_MODELS_SHAPES_H
+#ifndef SUNDER_APPS_SHARED_SHAPES_H
+#define SUNDER_APPS_SHARED_SHAPES_H
 
 #include <sunder/mesh.h>
 
@@ -13,7 +13,7 @@ typedef struct shape_vertex {
 typedef struct shape {
     shape_vertex *vertices;
     uint32_t count, capacity;
-    float paint[4]; // The colour of what is added next. While its alpha is 0, the mesh has no colours.
+    float color[4]; // The colour of what is added next. While its alpha is 0, the mesh has no colours.
 } shape;
 
 void shape_free(shape *model);
@@ -40,7 +40,7 @@ void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t s
 // A point of the profile of a surface of revolution, and the colour of the band above it.
 typedef struct profile_point {
     float radius, height;
-    const float *paint;
+    const float *color;
     const float *zigzag_color; // A second colour, which reaches up into the band in a zigzag; or NULL.
 } profile_point;
 

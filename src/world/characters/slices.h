@@ -11,17 +11,20 @@ typedef struct character_slice {
     uint64_t serial;               // Of the limb's piece; 0 for a character.
 } character_slice;
 
-typedef ARRAY(character_slice) carving_array;
+typedef ARRAY(character_slice) character_slice_array;
 
 // Begins the jobs. The caller destroys them, even after a failure.
-sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
-                                arena *memory, carving_array *slices);
+sunder_result su_begin_character_slices(sunder_context *context, sunder_world *world,
+                                        const sunder_blade *blade, arena *memory,
+                                        character_slice_array *slices);
 // Runs one stage of the first job that has any left.
-sunder_result su_step_carvings(sunder_context *context, const carving_array *slices, bool *done);
+sunder_result su_step_character_slices(sunder_context *context, const character_slice_array *slices,
+                                       bool *done);
 // Reserves what applying the jobs takes, and `log_bytes` more of the log.
-sunder_result su_prepare_carvings(sunder_world *world, const carving_array *slices, size_t log_bytes);
+sunder_result su_prepare_character_slices(sunder_world *world, const character_slice_array *slices,
+                                          size_t log_bytes);
 // Applies the jobs, but for those whose target has gone or changed. Returns whether anything was cut.
-bool su_apply_carvings(sunder_world *world, const carving_array *slices);
-void su_end_carvings(const carving_array *slices);
+bool su_apply_character_slices(sunder_world *world, const character_slice_array *slices);
+void su_destroy_character_slices(const character_slice_array *slices);
 
 #endif

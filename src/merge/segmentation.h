@@ -1,7 +1,7 @@
 // Divides a character into body segments, and finds their tree from the skin. The skeleton's tree may differ:
 // a foot that is animated by inverse kinematics is often a child of the root.
-#ifndef SUNDER_MERGE_ANATOMY_H
-#define SUNDER_MERGE_ANATOMY_H
+#ifndef SUNDER_MERGE_SEGMENTATION_H
+#define SUNDER_MERGE_SEGMENTATION_H
 
 #include "base/sort.h"
 #include "merge/part.h"
@@ -15,20 +15,20 @@ typedef struct body_segment {
     box bounds;      // Of its skin, in that frame.
 } body_segment;
 
-typedef struct anatomy {
+typedef struct segmentation {
     const sunder_part *part;
-    sunder_vec3 *points; // Each vertex at rest.
-    double size;         // The character's largest extent.
-    uint32_t *carriers;  // For each bone, the bone that its skin is attached to, or NONE.
-    bool *rehung;        // For each bone: that parent is not the one that the skeleton gives it.
-    bool *substantial;   // For each bone: it has such a parent, and is more than a finger or an eye.
+    sunder_vec3 *points;    // Each vertex at rest.
+    double size;            // The character's largest extent.
+    uint32_t *skin_parents; // For each bone, the bone that its skin is attached to, or NONE.
+    bool *is_reparented;    // For each bone: that parent is not the one that the skeleton gives it.
+    bool *is_major;         // For each bone: it has such a parent, and is more than a finger or an eye.
     ARRAY(body_segment) segments;
     groups skins; // Each segment's vertices.
-} anatomy;
+} segmentation;
 
 // Segments a part. Cloth and unreferenced vertices are ignored, so there may be no segments.
-sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sunder_part *part,
-                               anatomy *body);
+sunder_result su_segment_body(sunder_context *context, arena *memory, const sunder_part *part,
+                              segmentation *body);
 
 static inline dvec3 segment_centre(const body_segment *segment)
 {
