@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Fails if the files of src/world call each other in a circle. It reads the objects in the given build folder.
+# Fails if files of the core, of io or of the apps call each other in a circle. It reads the objects in the given build
+# folder. A backend is one class in several files, and is left out.
 set -euo pipefail
-cd "$1/src/CMakeFiles/sunder.dir"
-objects=$(cd "$OLDPWD/src" && find world -name '*.c' | sed 's/$/.o/')
+cd "$(dirname "$0")/.."
+objects=()
+for source in $(find src io apps -name '*.c' -o -name '*.cpp'); do
+    objects+=("$1/${source%%/*}"/CMakeFiles/*.dir/"${source#*/}.o")
+done
 
 # Lines of a symbol and a file, by symbol.
-symbols() {
-    # shellcheck disable=SC2086
-    nm --print-file-name --extern-only --portability "$1" $objects | awk '{print $2, $1}' | sort
-}
+symbols() { nm --print-file-name --extern-only --portability "$1" "${objects[@]}" | awk '{print $2, $1}' | sort; }
 
 join <(symbols --undefined-only) <(symbols --defined-only) | cut -d ' ' -f 2,3 | tsort >/dev/null

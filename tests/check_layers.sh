@@ -1,72 +1,90 @@
 #!/usr/bin/env bash
-# Fails if a folder includes one that is not below it. docs/architecture.md draws the layers.
+# Fails if a file includes a folder or a library that its own folder may not use. docs/architecture.md draws the layers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# What the includes of each folder may begin with, besides its own name and the C library's headers.
-allowed() {
-    case $1 in
-    src/base) echo "" ;;
-    src/geometry | src/structure | src/rig) echo "base" ;;
-    src/fracture) echo "base geometry structure" ;;
-    src/split) echo "base geometry structure fracture" ;;
-    src/snow) echo "base geometry" ;;
-    src/merge) echo "base geometry rig" ;;
-    src/character) echo "base geometry rig merge" ;;
-    src/world) echo "base geometry structure fracture split rig merge character snow" ;;
-    backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
-    io) echo "bake config gltf import rigged viewing.h editing.h scene.h io_tool.h sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h utf8proc.h assimp draco" ;;
-    apps/pool | apps/common) echo "" ;;
-    apps/scenes) echo "common" ;;
-    apps/bakery) echo "common io_tool.h" ;;
-    apps/stage) echo "common scenes io_tool.h" ;;
-    apps/render) echo "common io_tool.h shaders.h SDL.h epoxy stb_image.h webp" ;;
-    apps/studio) echo "common stage render" ;;
-    apps/ui) echo "SDL.h epoxy imgui.h cstdio cstring" ;;
-    apps/sandbox) echo "bakery common pool stage render studio ui jansson.h" ;;
-    apps/cli) echo "bakery pool sandbox scenes stage render studio io_tool.h jansson.h" ;;
-    *) echo "$1 has no place in the layers" >&2 && return 1 ;;
-    esac
-}
+# Each line has a folder, and then the folders and the libraries that it uses directly. It may also use all that
+# those folders may, so a folder comes after them, and no two can include each other.
+LAYERS='
+src/math
+src/base                src/math
+src/geometry            src/base
+src/geometry/dissect    src/geometry
+src/geometry/repair     src/geometry
+src/structure/graph     src/base
+src/structure/solver    src/structure/graph
+src/structure           src/structure/solver
+src/rig                 src/base
+src/snow                src/geometry
+src/fracture            src/geometry/dissect src/geometry/repair src/structure
+src/split               src/fracture
+src/merge               src/geometry src/rig
+src/character/bake      src/merge
+src/character/runtime   src/character/bake
+src/character/cut       src/character/runtime src/geometry/dissect
+src/world/core          src/geometry
+src/world/debris        src/world/core
+src/world/snow          src/world/core src/snow
+src/world/characters    src/world/core src/character/cut src/snow
+src/world/structures    src/world/core src/split
+src/world/weapons       src/world/characters src/world/structures
+src/world/replay        src/world/weapons
+src/world               src/world/replay src/world/debris src/world/snow
 
-# The core has no files, threads or clocks.
-CORE_HEADERS="float.h math.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
-CXX_HEADERS="algorithm atomic cmath cstring functional map memory mutex new unordered_map unordered_set utility vector"
+backends                algorithm atomic cmath cstring functional map memory mutex new unordered_map unordered_set utility vector
+backends/bullet         backends btBulletDynamicsCommon.h BulletCollision
+backends/jolt           backends Jolt
+backends/conformance
+
+io/tool                 sunder/io.h
+io/util                 io/tool src/math iconv.h jansson.h spng.h stb_image.h utf8proc.h
+io/gltf                 io/util draco meshoptimizer.h
+io/import               io/gltf assimp
+io/config               io/gltf
+io/export               io/gltf
+io/breakable            io/export
+io/rigged               io/export
+io/simulation           io/breakable io/rigged
+io/load                 io/config io/import io/rigged
+
+apps/shared             io/tool src/math
+apps/shared/render      apps/shared epoxy SDL.h shaders.h stb_image.h webp
+apps/shared/scene       apps/shared
+apps/shared/view        apps/shared/render apps/shared/scene
+apps/demos/models       apps/shared
+apps/demos              apps/demos/models apps/shared/scene
+apps/sandbox/ui         cstdio cstring epoxy imgui.h SDL.h
+apps/sandbox            apps/sandbox/ui apps/shared/view jansson.h
+apps/cli                apps/demos apps/sandbox
+'
+
+# The core has no files, threads or clocks, so it gets only the first of these.
+CORE_HEADERS="include/sunder float.h math.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
 SYSTEM_HEADERS="ctype.h dirent.h dlfcn.h errno.h fcntl.h limits.h locale.h malloc.h pthread.h sched.h signal.h stdatomic.h strings.h sys time.h unistd.h"
 
+declare -A allowed
+while read -r folder uses; do
+    [ -n "$folder" ] || continue
+    allowed[$folder]=" $folder $CORE_HEADERS "
+    [[ $folder == src/* ]] || allowed[$folder]+="$SYSTEM_HEADERS "
+    for used in $uses; do
+        [[ ! -d $used || -v allowed[$used] ]] || { echo "$used must come before $folder in the layers" && exit 1; }
+        allowed[$folder]+="${allowed[$used]-$used} "
+    done
+done <<<"$LAYERS"
+
 status=0
-for folder in src/*/ io/ backends/ apps/*/; do
-    folder=${folder%/}
-    names=" $(allowed "$folder") ${folder##*/} $CORE_HEADERS "
-    [[ $folder == src/* ]] || names+="$SYSTEM_HEADERS "
-    while IFS=: read -r file line header; do
-        if [[ $header == *..* ]] || ! [[ $names == *" $header "* || $names == *" ${header%%/*} "* || -f $folder/$header ||
-            ($header == sunder/* && $header != sunder/io.h) ]]; then
-            echo "$file:$line: $folder may not include $header"
-            status=1
-        fi
-    done < <(grep -rnE '^\s*#\s*include' "$folder" | sed -E 's/\s*#\s*include\s*[<"]([^>"]*).*/\1/')
-done
-
-# The folders of the world that each of them may include, besides itself.
-allowed_in_world() {
-    case $1 in
-    core) echo "" ;;
-    structures | characters | debris | snow) echo "core" ;;
-    weapons) echo "core structures characters" ;;
-    replay) echo "core structures characters weapons" ;;
-    *) echo "src/world/$1 has no place in the layers" >&2 && return 1 ;;
-    esac
-}
-
-for folder in src/world/*/; do
-    name=$(basename "$folder")
-    names=" $(allowed_in_world "$name") $name "
-    while IFS=: read -r file line used; do
-        if [[ $names != *" $used "* ]]; then
-            echo "$file:$line: $folder may not include world/$used"
-            status=1
-        fi
-    done < <(grep -rn '^#include "world/' "$folder" | sed -E 's|#include "world/([^/"]*).*|\1|')
-done
+while IFS=: read -r file line header; do
+    folder=${file%/*}
+    # A header of ours stands for its folder, and any other for its library.
+    used=${header%%/*}
+    for path in include/"$header" io/tool/"$header" src/"$header" "${file%%/*}/$header" "$folder/$header"; do
+        [[ ! -f $path ]] || used=${path%/*}
+    done
+    [ "$header" != sunder/io.h ] || used=$header
+    if [[ $header == *..* || ${allowed[$folder]-} != *" $used "* ]]; then
+        echo "$file:$line: $folder may not include $header"
+        status=1
+    fi
+done < <(grep -rnE '^\s*#\s*include' src io backends apps | sed -E 's/\s*#\s*include\s*[<"]([^>"]*).*/\1/')
 exit $status

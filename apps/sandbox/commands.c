@@ -118,7 +118,7 @@ static sunder_result try_grab_body(scene_runner *scene, drag_state *drag)
                              drag->ray,
                              0,
                              hit.body,
-                             rotate(quat_conjugate(state.rotation), sub(hit.point, state.position)),
+                             inverse_rotate(state.rotation, sub(hit.point, state.position)),
                              hit.point,
                              length(sub(hit.point, drag->eye))};
         return SUNDER_OK;

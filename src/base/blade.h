@@ -38,8 +38,8 @@ static inline bool blade_covers(const sunder_blade *blade, dvec3 point)
 static inline sunder_blade blade_to_local(const transform *frame, sunder_blade blade)
 {
     blade.point = inverse_transform_point(frame, blade.point);
-    blade.normal = normalize(rotate(quat_conjugate(frame->rotation), blade.normal));
-    blade.sweep = scale(rotate(quat_conjugate(frame->rotation), blade.sweep), 1 / frame->scale);
+    blade.normal = normalize(inverse_rotate(frame->rotation, blade.normal));
+    blade.sweep = scale(inverse_rotate(frame->rotation, blade.sweep), 1 / frame->scale);
     blade.radius /= frame->scale;
     return blade;
 }

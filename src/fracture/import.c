@@ -2,7 +2,7 @@
 #include "fracture/breakable.h"
 
 #include "base/material.h"
-#include "structure/graph.h"
+#include "structure/graph/graph.h"
 
 typedef struct importer {
     sunder_context *context;

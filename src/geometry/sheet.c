@@ -6,7 +6,8 @@
 #define ENCLOSING 0.6
 // With flat holes, such as the open back of a brick in relief.
 #define ENCLOSING_FLAT_HOLES 0.97
-// A shell that faces inwards, or both ways, is meant to be seen from inside, unless its holes are small.
+// A shell that faces inwards or both ways, or is worn, is meant to be looked into, unless its holes are
+// small. A hood has 0.3, and a shirt 0.1.
 #define ENCLOSING_INWARDS 0.26
 #define ENCLOSING_TWO_SIDED 0.1
 
@@ -20,7 +21,7 @@ void su_measure_shell_triangle(shell_measure *measure, const dvec3 corners[3])
     measure->volume += dot(normal, sub(corners[0], measure->apex)) / 6;
 }
 
-bool su_is_sheet(const shell_measure *measure, const loop_capper *holes)
+bool su_is_sheet(const shell_measure *measure, const loop_capper *holes, bool is_worn)
 {
     double volume = measure->volume, cap_area = 0;
     for (uint32_t i = 0; i < holes->corners.count; i += 3) {
@@ -31,7 +32,7 @@ bool su_is_sheet(const shell_measure *measure, const loop_capper *holes)
         cap_area += length(normal) / 2;
     }
     double limit = measure->two_sided_area > measure->area / 2 ? ENCLOSING_TWO_SIDED
-                   : volume < 0                                ? ENCLOSING_INWARDS
+                   : volume < 0 || is_worn                     ? ENCLOSING_INWARDS
                    : holes->all_flat                           ? ENCLOSING_FLAT_HOLES
                                                                : ENCLOSING;
     return !(cap_area < limit * measure->area) || is_flat_shell(measure->bounds, measure->area, volume);

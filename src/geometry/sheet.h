@@ -17,8 +17,9 @@ typedef struct shell_measure {
 
 void su_measure_shell_triangle(shell_measure *measure, const dvec3 corners[3]);
 
-// Whether a shell is a sheet. `holes` has its holes, capped by su_cap_holes() so that they close it.
-bool su_is_sheet(const shell_measure *measure, const loop_capper *holes);
+// Whether a shell is a sheet. `holes` has its holes, capped by su_cap_holes() so that they close it. A shell
+// that `is_worn` may have a body inside, which must stay visible through a large opening, as in a hood.
+bool su_is_sheet(const shell_measure *measure, const loop_capper *holes, bool is_worn);
 
 // Whether a closed shell is too thin to have an inside.
 static inline bool is_flat_shell(box bounds, double area, double volume)

@@ -44,6 +44,11 @@ static inline dvec3 rotate(quat q, dvec3 v)
     return add(add_scaled(v, twice, q.w), cross(axis, twice));
 }
 
+static inline dvec3 inverse_rotate(quat q, dvec3 v)
+{
+    return rotate(quat_conjugate(q), v);
+}
+
 static inline matrix rotation_matrix(quat q)
 {
     return (matrix){rotate(q, unit_axis(0)), rotate(q, unit_axis(1)), rotate(q, unit_axis(2))};
@@ -88,7 +93,7 @@ static inline dvec3 transform_point(const transform *t, dvec3 point)
 
 static inline dvec3 inverse_transform_point(const transform *t, dvec3 point)
 {
-    return scale(rotate(quat_conjugate(t->rotation), sub(point, t->position)), 1 / t->scale);
+    return scale(inverse_rotate(t->rotation, sub(point, t->position)), 1 / t->scale);
 }
 
 static inline transform transform_mul(const transform *outer, const transform *inner)

@@ -32,7 +32,7 @@ static sunder_result stretch_shapes(arena *memory, sunder_bone_body *body, dvec3
     sunder_bone_shape *shapes = su_copy(memory, body->shapes, body->shape_count, sizeof *shapes);
     TRY(ALLOCATED(body->shapes = shapes));
     for (sunder_bone_shape *shape = shapes; shape < shapes + body->shape_count; shape++) {
-        dvec3 local_direction = rotate(quat_conjugate(shape->rotation), direction);
+        dvec3 local_direction = inverse_rotate(shape->rotation, direction);
         sunder_vec3 *points = su_copy(memory, shape->points, shape->point_count, sizeof *points);
         TRY(ALLOCATED(shape->points = points));
         for (uint32_t i = 0; i < shape->point_count; i++)

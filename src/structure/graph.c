@@ -1,5 +1,5 @@
 // Builds a bond graph: copies a caller's chunks and bonds, and adds adjacency lists and a spatial index.
-#include "structure/graph.h"
+#include "structure/graph/graph.h"
 
 #include "base/material.h"
 #include "base/random.h"

@@ -2,7 +2,7 @@
 #ifndef SUNDER_STRUCTURE_STRUCTURE_H
 #define SUNDER_STRUCTURE_STRUCTURE_H
 
-#include "structure/health.h"
+#include "structure/graph/health.h"
 #include "structure/solver/solver.h"
 
 #include <sunder/split.h>

@@ -13,7 +13,7 @@ static void add_loop(loop_capper *capper, const dvec3 *points, uint32_t count)
 }
 
 // Judges the four faces from a rim to an apex. They face +z if the rim runs clockwise seen from there.
-static bool pyramid_is_sheet(const dvec3 rim[4], dvec3 apex)
+static bool pyramid_is_sheet(const dvec3 rim[4], dvec3 apex, bool is_worn)
 {
     arena scratch = arena_like(&test.context->memory);
     loop_capper holes = {.polygon = {.memory = &scratch}};
@@ -22,7 +22,7 @@ static bool pyramid_is_sheet(const dvec3 rim[4], dvec3 apex)
         su_measure_shell_triangle(&measure, (dvec3[]){rim[(i + 1) % 4], rim[i], apex});
     add_loop(&holes, rim, 4);
     assert_ok(su_cap_holes(&holes));
-    bool is_sheet = su_is_sheet(&measure, &holes);
+    bool is_sheet = su_is_sheet(&measure, &holes, is_worn);
     su_release(&scratch);
     return is_sheet;
 }
@@ -32,15 +32,22 @@ static const dvec3 BASE[4] = {{-1, -1, 0}, {-1, 1, 0}, {1, 1, 0}, {1, -1, 0}};
 
 TEST(a_nearly_flat_shell_is_a_sheet_and_a_raised_one_encloses)
 {
-    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, 0}));
-    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, 0.1}));
-    assert_false(pyramid_is_sheet(BASE, (dvec3){0, 0, 0.5}));
+    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, 0}, false));
+    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, 0.1}, false));
+    assert_false(pyramid_is_sheet(BASE, (dvec3){0, 0, 0.5}, false));
 }
 
 TEST(a_shell_that_faces_inwards_encloses_only_if_its_hole_is_small)
 {
-    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, -2}));
-    assert_false(pyramid_is_sheet(BASE, (dvec3){0, 0, -5}));
+    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, -2}, false));
+    assert_false(pyramid_is_sheet(BASE, (dvec3){0, 0, -5}, false));
+}
+
+// The openings are 0.32 and 0.1 of their areas.
+TEST(a_hood_stays_open_and_a_shirt_encloses)
+{
+    assert_true(pyramid_is_sheet(BASE, (dvec3){0, 0, 3}, true));
+    assert_false(pyramid_is_sheet(BASE, (dvec3){0, 0, 10}, true));
 }
 
 TEST(a_flat_hole_is_capped_around_the_hole_inside_it)

@@ -309,7 +309,7 @@ static sunder_result find_skin_sheets(stump_capper *stump)
                                      border.labels.items[k]));
         }
         TRY(su_cap_holes(&stump->capper));
-        stump->sheets[shell] = su_is_sheet(&measures[shell], &stump->capper);
+        stump->sheets[shell] = su_is_sheet(&measures[shell], &stump->capper, true);
     }
     return SUNDER_OK;
 }

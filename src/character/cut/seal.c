@@ -115,7 +115,7 @@ static sunder_result fill_open_shells(mesh_sealer *sealer, const uint32_t *shell
         for (uint32_t i = 0; i < group_size(&loops, shell); i++)
             TRY(load_opening_loop(sealer, group_members(&loops, shell)[i], true));
         TRY(su_cap_holes(&sealer->capper));
-        open[shell].is_sheet = su_is_sheet(&open[shell].measure, &sealer->capper);
+        open[shell].is_sheet = su_is_sheet(&open[shell].measure, &sealer->capper, true);
         TRY(open[shell].is_sheet ? SUNDER_OK : add_shell_caps(sealer, open[shell].section));
     }
     return SUNDER_OK;

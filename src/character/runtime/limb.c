@@ -147,8 +147,7 @@ void su_launch_limb(sunder_limb *limb, spatial_vector velocity, dvec3 origin, co
         dvec3 inverse_inertia = {1 / (double)limb->mass.inertia.x, 1 / (double)limb->mass.inertia.y,
                                  1 / (double)limb->mass.inertia.z};
         change.linear = scale(change.linear, 1 / (double)limb->mass.mass);
-        change.angular =
-            rotate(principal, mul(inverse_inertia, rotate(quat_conjugate(principal), change.angular)));
+        change.angular = rotate(principal, mul(inverse_inertia, inverse_rotate(principal, change.angular)));
     }
     velocity = spatial_add_scaled(shift_motion(velocity, sub(limb->transform.position, origin)), change, 1);
     limb->velocity = clamp_limb_speed(velocity.linear);

@@ -105,7 +105,7 @@ static sunder_result close_shell(shell_closer *closer, repair_mesh *mesh, uint32
     shell_measure measure = measure_open_shell(mesh, index);
     TRY(list_open_half_edges(mesh, index, &closer->rim));
     TRY(cap_shell_holes(closer, mesh));
-    if (!su_is_sheet(&measure, &closer->holes)) {
+    if (!su_is_sheet(&measure, &closer->holes, false)) {
         mesh->solid->report.closed_holes += closer->holes.loops.count;
         if (closer->several_materials)
             return PUSH(mesh->memory, &closer->deferred, (deferred_shell){mesh, index});

@@ -3,7 +3,7 @@
 #define SUNDER_STRUCTURE_SOLVER_LEVEL_H
 
 #include "base/simd.h"
-#include "structure/face.h"
+#include "structure/graph/face.h"
 
 // A symmetric 6x6 stiffness about some point. `coupling` gives the force that a rotation causes.
 typedef struct spring {

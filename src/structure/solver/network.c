@@ -1,6 +1,6 @@
 // Gathers the chunks to be solved, and their loads. Statics alone gives the force in a bond that holds a
 // dangling part, so such parts are peeled off leaf by leaf. What remains becomes the finest level.
-#include "structure/health.h"
+#include "structure/graph/health.h"
 #include "structure/solver/passes.h"
 
 // A pin is this much stiffer than the chunk that it holds.

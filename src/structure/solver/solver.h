@@ -3,7 +3,7 @@
 #ifndef SUNDER_STRUCTURE_SOLVER_SOLVER_H
 #define SUNDER_STRUCTURE_SOLVER_SOLVER_H
 
-#include "structure/graph.h"
+#include "structure/graph/graph.h"
 
 #define SOLVE_FAILURE \
     "the stress solver did not converge; the model is too slender, or its sizes or stiffnesses too unequal"

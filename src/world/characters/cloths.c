@@ -176,6 +176,6 @@ void su_update_cloth_view(world_character *character)
     for (uint32_t i = 0; i < character->part->info.cloth_vertex_count; i++)
         character->cloth_positions[i] = to_vec3(add_scaled(
             to_dvec3(character->cloth_targets[i]),
-            rotate(quat_conjugate(character->view.transform.rotation), to_dvec3(character->cloth_offsets[i])),
+            inverse_rotate(character->view.transform.rotation, to_dvec3(character->cloth_offsets[i])),
             1 / character->view.transform.scale));
 }

@@ -58,7 +58,7 @@ static bool guess_body_info(const sunder_world *world, double mass, dvec3 veloci
 static bool is_shaped_like_person(const sunder_world *world, const sunder_body_info *info, double density)
 {
     dvec3 extent = box_extent(info->bounds),
-          up = absolute(rotate(quat_conjugate(info->before.rotation), normalize(world->gravity)));
+          up = absolute(inverse_rotate(info->before.rotation, normalize(world->gravity)));
     double height = component(extent, largest_axis(up)),
            width = max_component(mul(extent, sub(splat(1), unit_axis(largest_axis(up)))));
     if (info->mass > HEAVIEST_PERSON || max_component(extent) > TALLEST_PERSON ||

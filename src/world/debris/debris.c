@@ -31,7 +31,7 @@ static uint32_t debris_ray_ignores(const world_piece *piece)
 // How far a piece reaches from its centre along a world direction.
 static double piece_support(const world_piece *piece, dvec3 direction)
 {
-    return piece->type->reach(piece, rotate(quat_conjugate(piece->pose.rotation), direction));
+    return piece->type->reach(piece, inverse_rotate(piece->pose.rotation, direction));
 }
 
 // Removes a piece. A world that follows a log only hides an island, until the log removes it.

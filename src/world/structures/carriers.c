@@ -73,8 +73,7 @@ void su_read_carriers(sunder_world *world)
                                                     : splat(0));
         structure->velocity = rider->velocity.linear;
         structure->has_velocity = true;
-        dvec3 gravity =
-            rotate(quat_conjugate(rider->pose.rotation), sub(world->gravity, structure->acceleration));
+        dvec3 gravity = inverse_rotate(rider->pose.rotation, sub(world->gravity, structure->acceleration));
         if (length(sub(gravity, structure->gravity)) >
                 TILT_STEP * maximum(length(gravity), length(world->gravity)) &&
             track_result(world, sunder_structure_set_gravity(world->context, structure->live, gravity))) {

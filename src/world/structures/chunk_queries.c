@@ -9,7 +9,7 @@ double su_distance_to_chunk(const world_structure *structure, uint32_t chunk, dv
     double to_sphere = length(offset) - chunk_radius(instance, chunk), least = DBL_MAX;
     if (to_sphere >= limit)
         return to_sphere;
-    offset = scale(rotate(quat_conjugate(shape.placement.rotation), offset), 1 / shape.placement.scale);
+    offset = scale(inverse_rotate(shape.placement.rotation, offset), 1 / shape.placement.scale);
     FOR_HULLS (collider, &shape) {
         double outside = -DBL_MAX;
         for (uint32_t k = 0; k < collider->index_count; k += 3) {
@@ -92,8 +92,7 @@ bool su_can_be_damaged(const world_piece *piece)
 double su_chunk_support(const world_structure *structure, uint32_t chunk, dvec3 direction)
 {
     chunk_shape shape = structure_chunk_shape(structure, chunk);
-    dvec3 local_direction =
-        scale(rotate(quat_conjugate(shape.placement.rotation), direction), shape.placement.scale);
+    dvec3 local_direction = scale(inverse_rotate(shape.placement.rotation, direction), shape.placement.scale);
     double reach = 0;
     FOR_HULLS (collider, &shape)
         reach = maximum(reach, hull_support(collider, local_direction));

@@ -31,8 +31,8 @@ static sunder_damage damage_to_structure_space(const world_piece *piece, sunder_
     transform space = structure_transform(piece);
     damage.point = inverse_transform_point(&space, damage.point);
     damage.end = inverse_transform_point(&space, damage.end);
-    damage.normal = rotate(quat_conjugate(space.rotation), damage.normal);
-    damage.impulse = rotate(quat_conjugate(space.rotation), damage.impulse);
+    damage.normal = inverse_rotate(space.rotation, damage.normal);
+    damage.impulse = inverse_rotate(space.rotation, damage.impulse);
     damage.island = piece->island;
     return damage;
 }

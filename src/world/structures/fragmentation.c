@@ -83,7 +83,7 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
 {
     const plug_chunk *members = world->structures->plug_chunks.items;
     const graph_chunk *chunks = impact->structure->live->graph->chunks;
-    dvec3 axis = rotate(quat_conjugate(impact->space.rotation), impact->normal),
+    dvec3 axis = inverse_rotate(impact->space.rotation, impact->normal),
           origin = chunks[impact->chunk].centre;
     moments spread = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -121,8 +121,8 @@ static sunder_result bend_remainder(const contact_impact *impact, uint32_t chunk
     double seconds =
         maximum(minimum(BENDING_TRAVEL * piece_diagonal(piece) / impact->speed, MAX_BENDING_SECONDS),
                 PI / 2 * sqrt(impact->reduced_mass / impact->stiffness));
-    dvec3 force = rotate(quat_conjugate(impact->space.rotation),
-                         scale(impact->normal, impact->reduced_mass * impact->speed / seconds));
+    dvec3 force = inverse_rotate(impact->space.rotation,
+                                 scale(impact->normal, impact->reduced_mass * impact->speed / seconds));
     return su_queue_impact(live, (chunk_load){force, live->graph->chunks[chunk].centre, chunk, false},
                            impact->tag);
 }
@@ -176,7 +176,7 @@ sunder_result su_crush_target(sunder_world *world, contact_impact *impact)
     }
     hole_shape crater =
         su_crater_hole(inverse_transform_point(&impact->space, impact->pair->merged.point),
-                       rotate(quat_conjugate(impact->space.rotation), impact->normal), energy / strength);
+                       inverse_rotate(impact->space.rotation, impact->normal), energy / strength);
     // Falling rubble would soon use up the structure's splits.
     if (is_loose_debris(impact->striker.piece) &&
         su_is_much_larger_than_hole(impact->structure, impact->chunk, &crater))

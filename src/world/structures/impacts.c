@@ -59,8 +59,8 @@ static double mass_at_contact(const body_properties *body, const sunder_contact 
         return effective_mass(body);
     const island *mass_island = piece_island(piece);
     matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(mass_island->mass))));
-    dvec3 lever = rotate(quat_conjugate(piece->previous_pose.rotation),
-                         cross(sub(contact->point, body->centre), to_dvec3(contact->normal)));
+    dvec3 lever = inverse_rotate(piece->previous_pose.rotation,
+                                 cross(sub(contact->point, body->centre), to_dvec3(contact->normal)));
     return 1 / (1 / piece->mass + maximum(dot(lever, matrix_apply(&inverse, lever)), 0));
 }
 

@@ -145,7 +145,7 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
     sunder_instance_desc first = descs[0];
     TRY(check_instance_desc(context, world, &first));
     transform space = {first.transform.position, first.transform.rotation, 1};
-    structure->gravity = rotate(quat_conjugate(space.rotation), world->gravity);
+    structure->gravity = inverse_rotate(space.rotation, world->gravity);
     TRY(ALLOCATE(&structure->memory, structure->instances, count));
     for (uint32_t i = 0; i < count; i++) {
         sunder_instance_desc desc = descs[i];

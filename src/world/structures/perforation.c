@@ -50,9 +50,9 @@ static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 direction = i ? axes->v : axes->u;
-        halves[i] = minimum(
-            chunk_half_width(&as_chunk, rotate(quat_conjugate(piece->previous_pose.rotation), direction)),
-            dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
+        halves[i] =
+            minimum(chunk_half_width(&as_chunk, inverse_rotate(piece->previous_pose.rotation, direction)),
+                    dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
     }
     return (dvec2){halves[0], halves[1]};
 }
@@ -62,7 +62,7 @@ static prism striker_outline(const contact_impact *impact, dvec3 direction)
 {
     const sunder_body_info *info = &impact->striker.info;
     dvec3 half = scale(box_extent(info->bounds), 0.5),
-          along = absolute(rotate(quat_conjugate(info->before.rotation), direction));
+          along = absolute(inverse_rotate(info->before.rotation, direction));
     dvec3 side = rotate(info->before.rotation, unit_axis(largest_axis(negate(along))));
     prism swept = {.point = impact->pair->merged.point,
                    {normalize(project_on_plane(side, direction)), {0, 0, 0}, direction}};
@@ -72,8 +72,8 @@ static prism striker_outline(const contact_impact *impact, dvec3 direction)
         swept.half = island_outline(impact, &swept.axes);
         return swept;
     }
-    dvec3 u = mul(half, absolute(rotate(quat_conjugate(info->before.rotation), swept.axes.u)));
-    dvec3 v = mul(half, absolute(rotate(quat_conjugate(info->before.rotation), swept.axes.v)));
+    dvec3 u = mul(half, absolute(inverse_rotate(info->before.rotation, swept.axes.u)));
+    dvec3 v = mul(half, absolute(inverse_rotate(info->before.rotation, swept.axes.v)));
     swept.half = swept.is_round ? (dvec2){length(u), length(v)} : (dvec2){dot(u, splat(1)), dot(v, splat(1))};
     dvec3 middle = add(info->before.position, rotate(info->before.rotation, box_centre(info->bounds)));
     swept.point = add_scaled(middle, direction,
@@ -154,7 +154,7 @@ static dvec3 pushing_axis(const contact_impact *impact)
 {
     const graph_chunk *chunk = structure_chunk(impact->structure, impact->chunk);
     dvec3 axes[3], edges = su_equivalent_box(chunk_moments(chunk, chunk->centre), axes);
-    dvec3 normal = rotate(quat_conjugate(impact->space.rotation), impact->normal);
+    dvec3 normal = inverse_rotate(impact->space.rotation, impact->normal);
     double cosine = dot(normal, axes[2]);
     return edges.z < SHEET_THINNESS * edges.y && square(cosine) > 0.5 ? scale(axes[2], cosine > 0 ? 1 : -1)
                                                                       : normal;

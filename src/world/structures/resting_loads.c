@@ -47,7 +47,7 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
         resting_load fresh = {support->structure, contact->children[side],
                               .tag = su_contact_tag(world, contact, side)};
         fresh.source = handle_of_body(contact->bodies[!side], source);
-        fresh.force = rotate(quat_conjugate(support->previous_pose.rotation), scale(force, side ? 1 : -1));
+        fresh.force = inverse_rotate(support->previous_pose.rotation, scale(force, side ? 1 : -1));
         fresh.point = to_structure_space(support, &support->previous_pose, contact->point);
         // Bodies that have just fallen asleep report one last contact, which is already remembered.
         if (!still_rests(world, &fresh))
@@ -133,7 +133,7 @@ sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world
         return SUNDER_OK;
     transform space = structure_transform(structure->pieces[chunk]);
     resting_load load = {structure, chunk, .is_from_game = true, .tag = key};
-    load.force = rotate(quat_conjugate(space.rotation), force);
+    load.force = inverse_rotate(space.rotation, force);
     load.point = inverse_transform_point(&space, point);
     loads->items[loads->count++] = load;
     return SUNDER_OK;

@@ -23,9 +23,8 @@ void su_launch_piece(sunder_world *world, world_piece *piece, spatial_vector cha
         parent->serial != piece->parent_serial)
         return;
     uint32_t chunk = piece_island(piece)->first;
-    double width =
-        2 * chunk_half_width(structure_chunk(piece->structure, chunk),
-                             rotate(quat_conjugate(piece->pose.rotation), normalize(change.linear)));
+    double width = 2 * chunk_half_width(structure_chunk(piece->structure, chunk),
+                                        inverse_rotate(piece->pose.rotation, normalize(change.linear)));
     if (width < 3 * MAX_ESCAPE_SECONDS * length(change.linear))
         su_ignore_pair_for(world, piece, parent->body,
                            minimum(width / length(change.linear), MAX_ESCAPE_SECONDS));
@@ -58,9 +57,8 @@ static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const
         dvec3 arm = sub(structure_chunk(piece->structure, next->chunk)->centre, island_centre(thrown));
         sum = spatial_add_scaled(
             sum,
-            shift_force(
-                (spatial_vector){rotate(quat_conjugate(piece->pose.rotation), next->impulse), {0, 0, 0}},
-                arm),
+            shift_force((spatial_vector){inverse_rotate(piece->pose.rotation, next->impulse), {0, 0, 0}},
+                        arm),
             1);
         striker = next->striker.id ? next->striker : striker;
     }

@@ -129,10 +129,10 @@ static sunder_result make_bullet_hole(sunder_world *world, const sunder_shot *sh
     double volume = energy / (structure->live->strength * layer->material->compressive_strength);
     dvec3 direction =
         layer->exit_speed > 0 ? normalize(sub(shot->to, shot->from)) : negate(span->entry_normal);
-    hole_shape hole = su_crater_hole(
-        inverse_transform_point(&space,
-                                add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
-        rotate(quat_conjugate(space.rotation), direction), volume * (is_ductile ? DUCTILE_CRATER : 1));
+    hole_shape hole =
+        su_crater_hole(inverse_transform_point(
+                           &space, add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
+                       inverse_rotate(space.rotation, direction), volume * (is_ductile ? DUCTILE_CRATER : 1));
     double speed = -CHIP_SPEED;
     if (layer->exit_speed > 0) {
         double depth = length(sub(layer->exit, layer->entry)) + 1e-9;

@@ -28,7 +28,7 @@ static dvec3 throw_velocity(const sunder_world *world, const explosion *blast, d
 
 static double piece_projected_area(const world_piece *piece, dvec3 direction)
 {
-    direction = rotate(quat_conjugate(piece->pose.rotation), direction);
+    direction = inverse_rotate(piece->pose.rotation, direction);
     if (!piece->structure)
         return ROUNDED_FRACTION * su_box_projected_area(box_extent(piece->bounds), direction);
     return su_projected_area(piece_island(piece)->mass, direction);
@@ -60,8 +60,7 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
         const sunder_body_state *now = &body.info.state;
         dvec3 centre = add(now->position, rotate(now->rotation, to_dvec3(body.info.centre))),
               edges = box_extent(body.info.bounds);
-        double area =
-            su_box_projected_area(edges, rotate(quat_conjugate(now->rotation), sub(centre, blast->centre)));
+        double area = su_box_projected_area(edges, inverse_rotate(now->rotation, sub(centre, blast->centre)));
         area *= body.info.volume < ROUNDED_FRACTION * edges.x * edges.y * edges.z ? ROUNDED_FRACTION : 1;
         dvec3 velocity = throw_velocity(world, blast, centre, area, body.mass);
         if (length(velocity) >= MIN_THROW_SPEED && !su_is_shielded(world, blast, centre, body.id, DBL_MAX))

@@ -58,7 +58,7 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
     transform space = structure_transform(piece);
     shape.placement.position = structure_chunk(piece->structure, hit->child)->centre;
     transform frame = transform_mul(&space, &shape.placement);
-    plane_axes axes = axes_from_normal(rotate(quat_conjugate(frame.rotation), search->direction));
+    plane_axes axes = axes_from_normal(inverse_rotate(frame.rotation, search->direction));
     chunk_ray ray = {world,
                      matrix_scale(matrix_transpose((matrix){axes.u, axes.v, axes.normal}), frame.scale),
                      inverse_transform_point(&frame, search->ray->from), frame.rotation};

@@ -1,6 +1,6 @@
 // A bond as springs spread over its face: how stiff it is, and what stress a force puts on it.
-#ifndef SUNDER_STRUCTURE_FACE_H
-#define SUNDER_STRUCTURE_FACE_H
+#ifndef SUNDER_STRUCTURE_GRAPH_FACE_H
+#define SUNDER_STRUCTURE_GRAPH_FACE_H
 
 #include "base/numerics.h"
 #include "math/spatial.h"

@@ -1,6 +1,6 @@
 // A bond's state in 32 bits: its health in fixed point, or the solve during which it broke.
-#ifndef SUNDER_STRUCTURE_HEALTH_H
-#define SUNDER_STRUCTURE_HEALTH_H
+#ifndef SUNDER_STRUCTURE_GRAPH_HEALTH_H
+#define SUNDER_STRUCTURE_GRAPH_HEALTH_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
 // The internal layout of a bond graph.
-#ifndef SUNDER_STRUCTURE_GRAPH_H
-#define SUNDER_STRUCTURE_GRAPH_H
+#ifndef SUNDER_STRUCTURE_GRAPH_GRAPH_H
+#define SUNDER_STRUCTURE_GRAPH_GRAPH_H
 
 #include "base/box_tree.h"
 #include "base/context.h"
 #include "math/moments.h"
-#include "structure/face.h"
+#include "structure/graph/face.h"
 
 // The most chunks, and the most bonds, in one graph.
 #define MAX_GRAPH_COUNT 0x3fffffffu

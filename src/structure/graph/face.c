@@ -1,6 +1,6 @@
 // Rigid bodies joined by springs spread over their faces (Kawai, 1978). Plane faces stay plane, so stress
 // varies linearly across one and is highest at a corner.
-#include "structure/face.h"
+#include "structure/graph/face.h"
 
 // A spring is never shorter than these fractions of the distance to its face and of the face's width.
 // Otherwise a chunk's centre in the face's own plane would make it rigid.

@@ -1,5 +1,5 @@
 // The defaults of a bond graph's desc, and the checks of a caller's chunks and bonds.
-#include "structure/graph.h"
+#include "structure/graph/graph.h"
 
 #define DEFAULT_SAFETY_FACTOR 3
 
