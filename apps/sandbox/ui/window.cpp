@@ -16,9 +16,9 @@ const char *const FONTS[] = {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
                              "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf"};
 
 const char *const SHADERS[] = {R"(#version 330 core
-vertex_array(location = 0) in vec2 position;
-vertex_array(location = 1) in vec2 uv;
-vertex_array(location = 2) in vec4 color;
+layout(location = 0) in vec2 position;
+layout(location = 1) in vec2 uv;
+layout(location = 2) in vec4 color;
 uniform vec2 size;
 out vec2 at;
 out vec4 paint;
