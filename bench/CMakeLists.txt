@@ -19,6 +19,6 @@ set_target_properties(sunder_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_C
 target_link_libraries(sunder_bench PRIVATE sunder_peer)
 if(TARGET sunder_scenes)
   target_sources(sunder_bench PRIVATE siege.c)
-  target_compile_definitions(sunder_bench PRIVATE HAS_STAGE)
+  target_compile_definitions(sunder_bench PRIVATE HAS_SCENES)
   target_link_libraries(sunder_bench PRIVATE sunder_scenes)
 endif()

@@ -7,7 +7,7 @@ TARGET := --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint -ms
 FLAGS := -std=c17 -fno-fast-math -ffp-contract=off -fno-math-errno -Wno-macro-redefined -I$(ROOT)/include -I$(ROOT)/src \
 	-DSUNDER_VERSION_STRING='"$(VERSION)"'
 
-MODULES := $(filter-out world math,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/))))
+MODULES := $(filter-out math,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/))))
 sources = $(sort $(shell find $(addprefix $(ROOT)/src/,$(1)) -name '*.c'))
 TYPESCRIPT := $(shell find src -name '*.ts' -not -name 'generated*')
 

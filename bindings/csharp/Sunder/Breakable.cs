@@ -46,9 +46,6 @@ namespace Sunder
             return Collect(found.ColliderCount, i => GetCollider(found.FirstCollider + i));
         }
 
-        /// <summary>A copy that is yours, as of one that is only a view.</summary>
-        public Breakable Clone() => Load(Save());
-
         private static T[] Collect<T>(int count, Func<int, T> get)
         {
             var items = new T[count];

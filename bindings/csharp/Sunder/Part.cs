@@ -73,9 +73,6 @@ namespace Sunder
             }
         }
 
-        /// <summary>A copy that is yours, as of one that is only a view.</summary>
-        public Part Clone() => Load(Save());
-
         internal static int BoneCountOf(IntPtr part) => part == IntPtr.Zero
             ? 0
             : NativeMethods.sunder_skeleton_get_info(NativeMethods.sunder_part_get_info(part)->Skeleton)->BoneCount;

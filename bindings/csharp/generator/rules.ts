@@ -31,16 +31,18 @@ export const WRITTEN_FUNCTIONS = words(`
 /** Functions that the safe layer has no use for. */
 export const RAW_FUNCTIONS = words(`
   breakable_describe context_destroy context_fail context_warn jolt_add_controller jolt_get_controller_filter
-  jolt_remove_controller name_distance tensor_principal track_sample
+  jolt_remove_controller limb_copy limb_copy_destroy name_distance tensor_principal track_sample
   triangulate_face triangulate_hull`);
 
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */
 export const NON_RETAINING = words(`
+  breakable_add_colliders breakable_copy part_copy
   breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
   snow_press snow_probe structure_fracture structure_slice`);
 
 /** The class and name of each function whose own name does not tell them. */
 export const METHOD_NAMES: Record<string, string> = {
+  breakable_copy: "Breakable.Clone",
   bullet_create: "PhysicsBackend.CreateBullet",
   jolt_create: "PhysicsBackend.CreateJolt",
   material_preset: "SunderMaterial.Preset",
@@ -48,6 +50,7 @@ export const METHOD_NAMES: Record<string, string> = {
   matrix_pose: "BonePose.FromMatrix",
   mesh_find_covered: "SunderMesh.FindCovered",
   mesh_find_inside: "SunderMesh.FindInside",
+  part_copy: "Part.Clone",
   pose_blend: "BonePose.Blend",
   shot_preset: "Shot.Preset",
   shot_preset_name: "Shot.PresetName",

@@ -8,7 +8,7 @@ namespace Sunder
 {
     public static unsafe partial class SunderLibrary
     {
-        /// <summary>The library's version, such as "0.1.0".</summary>
+        /// <summary>The library's version, such as "0.2.0".</summary>
         public static string GetVersion()
         {
             return Utf8.Read(NativeMethods.sunder_version());
@@ -17,14 +17,14 @@ namespace Sunder
 
     public unsafe partial struct BonePose
     {
-        /// <summary>The nearest pose to a matrix, which loses any shear.</summary>
+        /// <summary>Decomposes a matrix into translation, rotation and scale. Any shear is lost.</summary>
         public static BonePose FromMatrix(SunderMatrix matrix)
         {
             return NativeMethods.sunder_matrix_pose(&matrix);
         }
 
-        /// <summary>Cross-fades: <c>share</c> 0 gives <c>from</c>, and 1 gives <c>to</c>. <c>result</c> may be
-        /// either.</summary>
+        /// <summary>Interpolates two poses: a <c>share</c> of 0 gives <c>from</c>, and 1 gives <c>to</c>. Rotations
+        /// take the shortest arc. <c>result</c> may be the same array as either input.</summary>
         public static void Blend(BonePose[] from, BonePose[] to, int boneCount, float share, BonePose[] result)
         {
             using (var call = Call.Begin())
@@ -34,12 +34,14 @@ namespace Sunder
         }
     }
 
-    /// <summary>Immutable.</summary>
+    /// <summary>An immutable tree of named bones, with a rest pose.</summary>
     public sealed unsafe partial class Skeleton : SunderObject
     {
         internal Skeleton() { }
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Creates a skeleton from a copy of the bones and their names. Destroy it with
+        /// sunder_skeleton_destroy(). Fails with Result.InvalidArgument if there are no bones or too many, a parent
+        /// does not come before its child, or a rest pose is not finite.</summary>
         public Skeleton(Bone[] bones)
         {
             using (var call = Call.Begin())
@@ -63,7 +65,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The first bone with this name, or Constants.None.</summary>
+        /// <summary>Returns the index of the first bone with this name that is not a helper, or
+        /// Constants.None.</summary>
         public int Find(string name)
         {
             using (var call = Call.Begin())
@@ -72,16 +75,18 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes each bone's matrix in the model's space.</summary>
-        public void Pose(BonePose[] pose, Floats matrices)
+        /// <summary>Converts a pose into model-space matrices. Both arrays have one element for each bone.
+        /// <c>pose</c> may be null for the rest pose. Does not allocate.</summary>
+        public void Pose(Floats matrices, BonePose[] pose = null)
         {
             using (var call = Call.Begin())
             {
-                NativeMethods.sunder_skeleton_pose(call.Read(this), (BonePose*)call.Pin(Arrays.AtLeast(pose, Info.BoneCount, nameof(pose))), (SunderMatrix*)call.Pin(matrices.AtLeast(16L * Info.BoneCount, nameof(matrices))));
+                NativeMethods.sunder_skeleton_pose(call.Read(this), pose == null ? null : (BonePose*)call.Pin(Arrays.AtLeast(pose, Info.BoneCount, nameof(pose))), (SunderMatrix*)call.Pin(matrices.AtLeast(16L * Info.BoneCount, nameof(matrices))));
             }
         }
 
-        /// <summary>The reverse, such as for a ragdoll's matrices.</summary>
+        /// <summary>Converts model-space matrices, such as a ragdoll's, back into a pose. Both arrays have one
+        /// element for each bone. Any shear is lost. Does not allocate.</summary>
         public void Unpose(Floats matrices, BonePose[] pose)
         {
             using (var call = Call.Begin())
@@ -90,9 +95,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a link for each of the follower's bones. Fails, naming the bone, if the two are
-        /// different figures: they have no bone in common, or only the root, or they hang a shared bone from
-        /// different ones.</summary>
+        /// <summary>Matches the follower's bones to the leader's by name. <c>links</c> gets one element for each of
+        /// the follower's bones. Fails with Result.InvalidArgument, naming a bone, if the two are different rigs:
+        /// they share no bone, they share only the root and the follower has over 24 others, or a shared bone has
+        /// different ancestors.</summary>
         public void Link(Skeleton leader, BoneLink[] links)
         {
             using (var call = Call.Begin())
@@ -174,12 +180,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>The chunks and bonds of a model, ready for structures to be made from.</summary>
     public sealed unsafe partial class BondGraph : SunderObject
     {
         internal BondGraph() { }
 
-        /// <summary>Copies its input, and solves the intact model to full accuracy. Chunks and bonds keep their
-        /// indices.</summary>
+        /// <summary>Copies its input and, with <c>stress</c>, solves the intact model to full accuracy. Chunks and
+        /// bonds keep their indices. Fails with Result.InvalidArgument, naming the chunk or bond, on a bad
+        /// value.</summary>
         public BondGraph(BondGraphDesc desc)
         {
             using (var call = Call.Begin())
@@ -204,11 +212,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>The baked chunks of a model, with their meshes, colliders, bonds and materials.</summary>
     public sealed unsafe partial class Breakable : SunderObject
     {
         internal Breakable() { }
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Makes a breakable from your own chunks. It copies all its input; free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidArgument if a value is out of range or the counts
+        /// do not add up.</summary>
         public Breakable(BreakableDesc desc)
         {
             using (var call = Call.Begin())
@@ -216,6 +227,34 @@ namespace Sunder
                 var breakableOut = default(IntPtr);
                 var status = NativeMethods.sunder_breakable_create(call.Context, (RawBreakableDesc*)call.Write(Call.Required(desc, nameof(desc))), &breakableOut);
                 call.Adopt(status, this, breakableOut);
+            }
+        }
+
+        /// <summary>Makes an exact copy, children included, with the allocator of <c>context</c>. The copy shares
+        /// no memory with <c>breakable</c>, and the caller destroys it. Use this to keep a breakable that another
+        /// object owns, such as a chunk's children or a split's pieces.</summary>
+        public Breakable Clone()
+        {
+            using (var call = Call.Begin())
+            {
+                var copyOut = default(IntPtr);
+                var status = NativeMethods.sunder_breakable_copy(call.Context, call.Read(this), &copyOut);
+                return call.Adopt(status, new Breakable(), copyOut);
+            }
+        }
+
+        /// <summary>Makes a copy in which every chunk that had no collider, children included, has the convex hull
+        /// of its vertices. Worlds and splits need colliders, and a bake with <c>max_colliders</c> 0 has none.
+        /// Chunks that have colliders keep them, and a chunk that is flat or has no sections gets none. The caller
+        /// destroys the copy. A concave chunk gets a single hull, which may overlap its neighbours. A bake with
+        /// colliders fits closer.</summary>
+        public Breakable AddColliders()
+        {
+            using (var call = Call.Begin())
+            {
+                var copyOut = default(IntPtr);
+                var status = NativeMethods.sunder_breakable_add_colliders(call.Context, call.Read(this), &copyOut);
+                return call.Adopt(status, new Breakable(), copyOut);
             }
         }
 
@@ -232,6 +271,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns one chunk, or null if <c>index</c> is not below the info's
+        /// <c>chunk_count</c>.</summary>
         public Chunk GetChunk(int index)
         {
             using (var call = Call.Begin())
@@ -240,6 +281,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns one bond or anchor, or null if <c>index</c> is not below the info's
+        /// <c>bond_count</c>.</summary>
         public Bond GetBond(int index)
         {
             using (var call = Call.Begin())
@@ -248,6 +291,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns one hull, or null if <c>index</c> is out of range. A chunk's hulls begin at its
+        /// <c>first_collider</c>.</summary>
         public SunderCollider GetCollider(int index)
         {
             using (var call = Call.Begin())
@@ -256,6 +301,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns the material that a chunk's <c>material</c> refers to, or null if <c>index</c> is out
+        /// of range.</summary>
         public SunderMaterial GetMaterial(int index)
         {
             using (var call = Call.Begin())
@@ -264,9 +311,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Points an initialised <c>mesh</c> at one draw call of a chunk. Its transform moves it to the
-        /// chunk's centre. It always has normals, and the other attributes that its source had; an interior has one
-        /// set of UVs. Returns false if <c>index</c> is out of range.</summary>
+        /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
+        /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
+        /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
+        /// <c>index</c> is out of range.</summary>
         public bool TryGetSection(int index, out SunderMesh mesh)
         {
             using (var call = Call.Begin())
@@ -278,8 +326,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a versioned, checksummed blob, the same on every platform. Fails if <c>capacity</c> is
-        /// too small.</summary>
+        /// <summary>Writes the breakable and its children as a versioned, checksummed blob, the same on every
+        /// platform. Fails if <c>capacity</c> is below sunder_breakable_blob_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -290,8 +338,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Copies what it needs from <c>blob</c>. Fails with Result.InvalidData if it is cut off, damaged
-        /// or from a newer version.</summary>
+        /// <summary>Makes a breakable from a saved blob, and keeps no pointer into it. Free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or from a
+        /// newer version.</summary>
         public static Breakable Load(byte[] blob)
         {
             using (var call = Call.Begin())
@@ -302,9 +351,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Repairs the meshes with the defaults and breaks them together. <c>desc</c> may be null. The
-        /// result keeps no pointer into the input. Fails with Result.InvalidArgument, naming the field, on a bad
-        /// value.</summary>
+        /// <summary>Repairs the meshes with the default options, and breaks them together as one model. <c>desc</c>
+        /// may be null for the defaults. The result keeps no pointer into the input; free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidArgument, naming the field, on a bad value or a
+        /// model that encloses no volume.</summary>
         public static Breakable Fracture(SunderMesh[] meshes, FractureDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -315,7 +365,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The same for a model that is already repaired.</summary>
+        /// <summary>Like sunder_fracture(), for a model that sunder_solid_create() has already repaired. The solid
+        /// may be fractured again, or destroyed as soon as this returns.</summary>
         public static Breakable FractureSolid(Solid solid, FractureDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -326,12 +377,13 @@ namespace Sunder
             }
         }
 
-        /// <summary>Breaks one chunk further, into a breakable of its own in the same model space. The materials
-        /// are those of <c>breakable</c>, whatever <c>desc</c> has, and their <c>chunk_size</c> does not count.
-        /// Anchors hold the sides of the chunk. Old and new interior faces share one section, and masses and
-        /// volumes add up to the chunk's. A chunk that is unbreakable, too small or missed by the blade gives a
-        /// breakable of one chunk. The cost depends on the chunk alone, and the result keeps no pointer into
-        /// <c>breakable</c>.</summary>
+        /// <summary>Breaks one chunk into a new breakable, in the same model space. Free it with
+        /// sunder_breakable_destroy(). It has the materials of <c>breakable</c>: those of <c>desc</c>, and each
+        /// material's <c>chunk_size</c>, are ignored. Anchors hold the sides of the chunk. Old and new interior
+        /// faces share one section, and the masses and volumes add up to the chunk's. A chunk that is unbreakable,
+        /// too small or missed by the blade gives a breakable of one chunk. The cost depends on the chunk alone,
+        /// and the result keeps no pointer into <c>breakable</c>. <c>desc</c> may be null. Fails if <c>chunk</c> is
+        /// out of range.</summary>
         public static Breakable FractureChunk(Breakable breakable, int chunk, FractureDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -343,11 +395,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>An immutable, reference-counted set of bodies and constraints for named bones.</summary>
     public sealed unsafe partial class PhysicsAsset : SunderObject
     {
         internal PhysicsAsset() { }
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Creates an asset from a copy of the desc and all that it points to. Release it with
+        /// sunder_physics_asset_destroy(). Fails with Result.InvalidArgument unless there are 1 to 1024 bodies,
+        /// each on a different bone, and every shape, index and limit is valid.</summary>
         public PhysicsAsset(PhysicsAssetDesc desc)
         {
             using (var call = Call.Begin())
@@ -360,6 +415,8 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_physics_asset_destroy(self);
 
+        /// <summary>Returns the asset's contents, which live as long as it does, or null if <c>asset</c> is
+        /// null.</summary>
         public PhysicsAssetDesc GetDesc()
         {
             using (var call = Call.Begin())
@@ -369,12 +426,17 @@ namespace Sunder
         }
     }
 
+    /// <summary>A skinned mesh with its skeleton, and any morph targets, clips, cloths and physics
+    /// asset.</summary>
     public sealed unsafe partial class Part : SunderObject
     {
         internal Part() { }
 
-        /// <summary>Copies its input, the skeleton too. Meshes with the same <c>render_material</c> become one
-        /// section.</summary>
+        /// <summary>Creates a part from copies of the skeleton and the meshes. Destroy it with
+        /// sunder_part_destroy(). Meshes with the same <c>render_material</c> become one section. Weights are
+        /// normalised. A mesh without normals is flat-shaded, and gets one vertex for each index. With no meshes,
+        /// the part has only its skeleton. Fails with Result.InvalidArgument if a mesh has no triangles, an index
+        /// or joint is out of range, or a position or matrix is not finite.</summary>
         public Part(Skeleton skeleton, SkinnedMesh[] meshes)
         {
             using (var call = Call.Begin())
@@ -385,9 +447,24 @@ namespace Sunder
             }
         }
 
+        /// <summary>Makes an independent copy of a part, with its skeleton, clips and cloths. The copy shares the
+        /// immutable physics asset. It may outlive the source, and may be given more clips, cloths or another
+        /// physics asset. Destroy it with sunder_part_destroy().</summary>
+        public Part Clone()
+        {
+            using (var call = Call.Begin())
+            {
+                var copyOut = default(IntPtr);
+                var status = NativeMethods.sunder_part_copy(call.Context, call.Read(this), &copyOut);
+                return call.Adopt(status, new Part(), copyOut);
+            }
+        }
+
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_part_destroy(self);
 
-        /// <summary>Copies a clip, whose targets are the part's bones and morph targets.</summary>
+        /// <summary>Adds a copy of a clip, whose channels target the part's bones and morph targets by index. Fails
+        /// with Result.InvalidArgument, naming the channel, if a target does not exist, a track does not suit its
+        /// property, or a key is not finite.</summary>
         public void AddClip(Clip clip)
         {
             using (var call = Call.Begin())
@@ -396,8 +473,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>The part keeps the asset alive. null takes it away. Fails, naming the bone, if the part lacks
-        /// one.</summary>
+        /// <summary>Replaces the part's physics asset, or removes it if <c>asset</c> is null. The part holds a
+        /// reference, so you may destroy the asset at once. Fails with Result.InvalidArgument, naming the bone, if
+        /// a body is on a bone that the part lacks.</summary>
         public void SetPhysics(PhysicsAsset asset)
         {
             using (var call = Call.Begin())
@@ -406,9 +484,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Gives the part a new physics asset: a hull for the skin of each bone that is large enough,
-        /// cloth aside, and constraints that follow the body where its bones do not. It takes Y to be up. With a
-        /// <c>mass</c> of 0 it is as dense as water.</summary>
+        /// <summary>Replaces the part's physics asset by a generated one: a convex hull around the skin of each
+        /// bone that is large enough, ignoring cloth, and a constraint to each body's parent. Parents follow the
+        /// skin where the skeleton differs from it. Y must be up. <c>mass</c> is the total in kilograms; with 0 the
+        /// bodies are as dense as water. Fails with Result.InvalidArgument if no named bone has skin.</summary>
         public void GeneratePhysics(double mass)
         {
             using (var call = Call.Begin())
@@ -417,8 +496,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Where the part's physics asset is in several pieces, as a merge of parts' own may be, gives it
-        /// one in which each hangs on the body that its flesh does.</summary>
+        /// <summary>Connects a physics asset whose bodies form separate groups, as they may after a merge. Each
+        /// group gets a constraint to the body that its skin is attached to. The part gets a new asset unless all
+        /// was connected already. Fails with Result.InvalidArgument if the part has no physics asset.</summary>
         public void JoinPhysics()
         {
             using (var call = Call.Begin())
@@ -427,7 +507,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Copies a cloth.</summary>
+        /// <summary>Adds a copy of a cloth. If its <c>iterations</c> or <c>substeps</c> differ from those of the
+        /// part's first cloth, it takes the first one's, with a warning. Fails with Result.InvalidArgument if an
+        /// index or a setting is out of range.</summary>
         public void AddCloth(SunderCloth cloth)
         {
             using (var call = Call.Begin())
@@ -436,7 +518,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Adds a cloth that is made from the part at rest. <c>recipe</c> may be null.</summary>
+        /// <summary>Adds a cloth that is generated from the part's triangles in the rest pose. <c>recipe</c> may be
+        /// null for the defaults. Fails with Result.InvalidArgument if the recipe selects no triangles, some that
+        /// are cloth already, or a strip too narrow for its resolution.</summary>
         public void GenerateCloth(ClothRecipe recipe = null)
         {
             using (var call = Call.Begin())
@@ -456,7 +540,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a matrix for each joint, from one for each bone: what a vertex shader needs.</summary>
+        /// <summary>Computes the skinning matrices that a vertex shader needs. <c>bone_matrices</c> has a
+        /// model-space matrix for each bone, and <c>palette</c> gets the info's <c>joint_count</c> matrices. Does
+        /// not allocate.</summary>
         public void Palette(Floats boneMatrices, Floats palette)
         {
             using (var call = Call.Begin())
@@ -465,18 +551,20 @@ namespace Sunder
             }
         }
 
-        /// <summary>Morphs and skins every vertex. <c>morph_weights</c> is null for the defaults. <c>normals</c>
-        /// may be null, and so may <c>tangents</c>, which has 4 floats for each vertex and needs a part that has
-        /// them. Does not allocate.</summary>
-        public void Skin(Floats palette, Floats positions, Floats normals = default(Floats), Floats tangents = default(Floats), Floats morphWeights = default(Floats))
+        /// <summary>Morphs and skins every vertex into model space. <c>morph_weights</c> has one weight for each
+        /// morph target, or is null for the defaults. <c>positions</c> and <c>normals</c> get one element for each
+        /// vertex, and <c>tangents</c> 4 floats for each. <c>normals</c> and <c>tangents</c> may be null, and
+        /// <c>tangents</c> is left alone if the part has none. Does not allocate.</summary>
+        public void Skin(Floats palette, Floats positions, Floats normals, Floats tangents = default(Floats), Floats morphWeights = default(Floats))
         {
             using (var call = Call.Begin())
             {
-                NativeMethods.sunder_part_skin(call.Read(this), (SunderMatrix*)call.Pin(palette.AtLeast(16L * Info.JointCount, nameof(palette))), morphWeights.IsMissing ? null : (float*)call.Pin(morphWeights.AtLeast(Info.MorphCount, nameof(morphWeights))), (Vec3*)call.Pin(positions.AtLeast(3L * VertexCount, nameof(positions))), normals.IsMissing ? null : (Vec3*)call.Pin(normals.AtLeast(3L * VertexCount, nameof(normals))), tangents.IsMissing ? null : (float*)call.Pin(tangents.AtLeast(4L * VertexCount, nameof(tangents))));
+                NativeMethods.sunder_part_skin(call.Read(this), (SunderMatrix*)call.Pin(palette.AtLeast(16L * Info.JointCount, nameof(palette))), morphWeights.IsMissing ? null : (float*)call.Pin(morphWeights.AtLeast(Info.MorphCount, nameof(morphWeights))), (Vec3*)call.Pin(positions.AtLeast(3L * VertexCount, nameof(positions))), (Vec3*)call.Pin(normals.AtLeast(3L * VertexCount, nameof(normals))), tangents.IsMissing ? null : (float*)call.Pin(tangents.AtLeast(4L * VertexCount, nameof(tangents))));
             }
         }
 
-        /// <summary>Skins the simulation vertices, cloth after cloth.</summary>
+        /// <summary>Skins the simulation vertices of all the cloths, one cloth after another. <c>targets</c> gets
+        /// the info's <c>cloth_vertex_count</c> positions. Does not allocate.</summary>
         public void SkinCloth(Floats palette, Floats targets)
         {
             using (var call = Call.Begin())
@@ -485,8 +573,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Moves skinned vertices by as much as the simulation vertices have left their targets.
-        /// <c>normals</c> may be null.</summary>
+        /// <summary>Applies simulated cloth to the <c>positions</c> and <c>normals</c> from sunder_part_skin(), in
+        /// place. Each render vertex follows the motion of its simulation triangles from <c>targets</c> to
+        /// <c>simulated</c>, which both have <c>cloth_vertex_count</c> positions in model space. <c>normals</c> may
+        /// be null. Does not allocate.</summary>
         public void Drape(Floats targets, Floats simulated, Floats positions, Floats normals = default(Floats))
         {
             using (var call = Call.Begin())
@@ -495,6 +585,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Writes the part, with its skeleton, clips, cloths and physics asset, to a portable blob. Fails
+        /// if <c>capacity</c> is less than sunder_part_blob_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -505,7 +597,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
+        /// <summary>Creates a part from a blob, which may be freed afterwards. Destroy the part with
+        /// sunder_part_destroy(). Fails with Result.InvalidData if the blob is damaged, newer or of another
+        /// kind.</summary>
         public static Part Load(byte[] blob)
         {
             using (var call = Call.Begin())
@@ -516,9 +610,13 @@ namespace Sunder
             }
         }
 
-        /// <summary>Makes one part with a section for each render material. The first item leads: its bones and
-        /// morph targets keep their indices, and those that only others have follow them. Vertices keep their
-        /// order, part after part. <c>desc</c> may be null. Fails as sunder_skeleton_link() does.</summary>
+        /// <summary>Merges parts into a new part with one section for each render material. Destroy the result with
+        /// sunder_part_destroy(). The inputs are not changed, and need not outlive the result. <c>desc</c> may be
+        /// null. The first item is the leader: its bones and morph targets keep their indices, and those that only
+        /// other parts have come after them. Vertices keep their order, part after part, even where triangles are
+        /// removed. Fails with Result.InvalidArgument where sunder_skeleton_link(), sunder_part_generate_cloth() or
+        /// sunder_part_generate_physics() would. A message about one item starts with "part N", counting from
+        /// 1.</summary>
         public static Part Merge(MergeItem[] items, MergeDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -529,9 +627,12 @@ namespace Sunder
             }
         }
 
-        /// <summary>Sets the flags of the triangles that another of the part's ranges covers within <c>distance</c>
-        /// metres, both at rest and in poses from its clips. Cloth covers nothing, nor does a section whose flag is
-        /// set in <c>see_through</c>, which may be null. Merge the part again to be rid of them.</summary>
+        /// <summary>Finds the triangles that another of the part's ranges covers within <c>distance</c> metres, in
+        /// the rest pose and in 12 poses from the part's clips. <c>removed</c> has a flag for each triangle: those
+        /// of covered triangles are set, and the others are left alone. Pass it to sunder_merge() to remove them,
+        /// or use that function's <c>hide_covered</c>. Cloth neither covers nor is covered. <c>see_through</c> is
+        /// null, or has a flag for each section, set if the section covers nothing. Fails with
+        /// Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
         public void FindCovered(double distance, bool[] removed, bool[] seeThrough = null)
         {
             using (var call = Call.Begin())
@@ -543,7 +644,10 @@ namespace Sunder
 
     public unsafe partial class SunderMesh
     {
-        /// <summary>Finds the triangles that lie wholly inside a closed mesh.</summary>
+        /// <summary>Finds the triangles of <c>mesh</c> that lie wholly inside the closed mesh <c>volume</c>.
+        /// <c>removed</c> has a flag for each triangle of <c>mesh</c>: those found are set, and the others are left
+        /// alone. Both meshes must be in the same pose, such as the rest pose from sunder_part_skin(). The flags
+        /// can be kept for that pair of meshes.</summary>
         public static void FindInside(SunderMesh mesh, SunderMesh volume, bool[] removed)
         {
             using (var call = Call.Begin())
@@ -552,8 +656,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Finds the triangles that <c>cover</c> hides from straight ahead and from a slant, within
-        /// <c>distance</c> metres.</summary>
+        /// <summary>Finds the triangles of <c>mesh</c> that <c>cover</c> hides within <c>distance</c> metres, both
+        /// along their normals and at a slant. The meshes and <c>removed</c> are as for sunder_mesh_find_inside().
+        /// Fails with Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
         public static void FindCovered(SunderMesh mesh, SunderMesh cover, double distance, bool[] removed)
         {
             using (var call = Call.Begin())
@@ -563,10 +668,15 @@ namespace Sunder
         }
     }
 
+    /// <summary>A baked character, which any number of characters can share.</summary>
     public sealed unsafe partial class CharacterAsset : SunderObject
     {
         internal CharacterAsset() { }
 
+        /// <summary>Bakes an asset. It copies all that it needs from <c>desc</c>. The caller destroys it with
+        /// sunder_character_asset_destroy(). Fails with Result.InvalidArgument if an option is out of range, there
+        /// is no skin, a level does not fit the leader's skeleton, or a rule or a notify names a bone that is
+        /// missing or cannot do what it asks.</summary>
         public CharacterAsset(CharacterAssetDesc desc)
         {
             using (var call = Call.Begin())
@@ -590,8 +700,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>How long a limb that starts at this speed wears the avoidance profile: never less than one
-        /// step, or 0 for none.</summary>
+        /// <summary>Returns how many seconds a limb that starts at <c>speed</c>, in m/s, keeps the avoidance
+        /// profile. That is at least <c>step_seconds</c>, or 0 if the asset has no such profile.</summary>
         public double AvoidanceSeconds(double speed, double stepSeconds)
         {
             using (var call = Call.Begin())
@@ -600,6 +710,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Writes the asset to the caller's <c>blob</c>. Fails with Result.InvalidArgument if
+        /// <c>capacity</c> is less than sunder_character_asset_blob_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -610,7 +722,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
+        /// <summary>Makes an asset from a saved blob, and keeps no pointer into the blob. The caller destroys the
+        /// asset. Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
         public static CharacterAsset Load(byte[] blob)
         {
             using (var call = Call.Begin())
@@ -622,12 +735,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>A fixed block of memory for limbs. Several characters may share one.</summary>
     public sealed unsafe partial class LimbPool : SunderObject
     {
         internal LimbPool() { }
 
-        /// <summary>Room for this many limbs, which take at most <c>bytes</c> together; an asset's info tells what
-        /// its largest takes.</summary>
+        /// <summary>Creates a pool with room for <c>limb_count</c> limbs that take at most <c>bytes</c> together.
+        /// An asset's info tells how many bytes its largest limb takes. Fails with Result.InvalidArgument if either
+        /// number is 0.</summary>
         public LimbPool(int limbCount, long bytes)
         {
             using (var call = Call.Begin())
@@ -641,24 +756,27 @@ namespace Sunder
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_limb_pool_destroy(self);
     }
 
+    /// <summary>The damage, pose and pending events of one character.</summary>
     public sealed unsafe partial class Character : SunderObject
     {
         internal Character() { }
 
-        /// <summary>It is initialised at once, unless it has no asset or that says otherwise. Until then it shows
-        /// nothing, and calls that would change it fail.</summary>
-        public Character(CharacterDesc desc)
+        /// <summary>Creates a character; <c>desc</c> may be null for the defaults. The character is initialised at
+        /// once, unless it has no asset or the asset has <c>initialises_later</c>. Until then it shows nothing.
+        /// Destroy it with sunder_character_destroy().</summary>
+        public Character(CharacterDesc desc = null)
         {
             using (var call = Call.Begin(keepsObjects: true))
             {
                 var characterOut = default(IntPtr);
-                var status = NativeMethods.sunder_character_create(call.Context, (RawCharacterDesc*)call.Write(Call.Required(desc, nameof(desc))), &characterOut);
+                var status = NativeMethods.sunder_character_create(call.Context, (RawCharacterDesc*)call.Write(desc), &characterOut);
                 call.Adopt(status, this, characterOut);
             }
         }
 
-        /// <summary><c>asset</c> may be null for the one that it was created with. It begins whole, at rest and at
-        /// the origin.</summary>
+        /// <summary>Allocates a character's state. The character begins whole, in its rest pose and at the origin.
+        /// <c>asset</c> must outlive it, and may be null for the one that it was created with. Fails with
+        /// Result.InvalidArgument if there is no asset, or if the character is initialised already.</summary>
         public void Initialise(CharacterAsset asset = null)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -681,8 +799,11 @@ namespace Sunder
             }
         }
 
-        /// <summary><c>seconds</c> have passed since the last pose, which gives the bones their motion; 0 is a
-        /// jump. With null, <c>matrices</c> and <c>morph_weights</c> stay as they were.</summary>
+        /// <summary>Copies a pose: a model-space matrix for each bone, and a weight for each morph target. Either
+        /// may be null, which keeps the last. <c>seconds</c> is the time since the last pose, and gives the bones
+        /// the velocity that limbs inherit; 0 is a jump, with no velocity. In a world, use
+        /// sunder_world_pose_character() for the transform and the matrices. Fails with Result.InvalidArgument if a
+        /// value is not finite or <c>seconds</c> is negative.</summary>
         public void SetPose(SunderTransform transform, double seconds, Floats matrices = default(Floats), Floats morphWeights = default(Floats))
         {
             using (var call = Call.Begin())
@@ -691,7 +812,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Makes it whole again with a new seed, and forgets its events.</summary>
+        /// <summary>Makes a character whole again, with a new random seed, and drops its pending events. It keeps
+        /// its pose. Limbs that have been handed out, or are in a world, stay.</summary>
         public void Reset(ulong seed)
         {
             using (var call = Call.Begin())
@@ -700,8 +822,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>In sequence it goes one level up, until the last. At random it goes to any other level but the
-        /// whole one.</summary>
+        /// <summary>Changes a bone's damage level by its rule. With LevelMode.InSequence the level goes up by one,
+        /// until the last. With LevelMode.AtRandom it goes to any other level but 0, the undamaged one.
+        /// <c>changed</c>, which may be null, tells whether the level changed; it never does once the character has
+        /// been cut.</summary>
         public bool Degrade(string bone)
         {
             using (var call = Call.Begin())
@@ -712,6 +836,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The
+        /// bone's health stays as it is. Does nothing once the character has been cut.</summary>
         public void SetLevel(string bone, int level)
         {
             using (var call = Call.Begin())
@@ -720,6 +846,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Reads a bone's damage level. Fails with Result.InvalidArgument if the character is not
+        /// initialised, or the bone is unknown or has no damage levels.</summary>
         public int GetLevel(string bone)
         {
             using (var call = Call.Begin())
@@ -730,8 +858,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Takes off the bone and all that hangs on it. <c>kick</c> may be null. If the pool is full, it
-        /// warns and makes no limb.</summary>
+        /// <summary>Takes off a bone and all that hangs on it, in the last pose, and queues an event with the limb.
+        /// The limb has its bone's velocity, plus <c>kick</c>, which may be null. If the pool is full, this warns
+        /// and makes no limb; a world first removes its oldest limbs. <c>changed</c>, which may be null, is set to
+        /// false if the bone was gone already.</summary>
         public bool Sever(string bone, Kick kick = null)
         {
             using (var call = Call.Begin())
@@ -742,7 +872,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Whether a bone was severed, or hung on one that was.</summary>
+        /// <summary>Returns whether the bone with this index was severed or cut off, or hung on one that was.
+        /// Returns false for an index out of range.</summary>
         public bool IsGone(int bone)
         {
             using (var call = Call.Begin())
@@ -751,9 +882,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Wears down the nearest bone with a rule, at or above the one that is hit. Its levels come at
-        /// even steps of its health, and at none it severs. <c>bone</c>, which may be null, gets that bone or
-        /// Constants.None.</summary>
+        /// <summary>Takes health from the nearest bone with a rule, at or above the bone that is hit in the last
+        /// pose. Damage levels change at equal intervals of health. At zero health the bone is severed, if its rule
+        /// allows. <c>bone</c>, which may be null, gets that bone's index, or Constants.None for a miss. Fails with
+        /// Result.InvalidArgument if a vector is not finite, or the radius or the amount is negative.</summary>
         public int Hit(Hit hit)
         {
             using (var call = Call.Begin())
@@ -764,7 +896,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>What is left of a bone's health, or 0 if it has no rule.</summary>
+        /// <summary>Returns the remaining health of the bone with this index, or 0 if the bone has no rule or is
+        /// gone.</summary>
         public float GetHealth(int bone)
         {
             using (var call = Call.Begin())
@@ -773,8 +906,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fires each notify once for each time that it was passed, in order. <c>fired</c> may be
-        /// null.</summary>
+        /// <summary>Fires each of the clip's notifies once for each time that the playback passed it, in order.
+        /// <c>fired</c>, which may be null, gets how many fired. In a world that follows a log, this succeeds and
+        /// fires none. Fails with Result.InvalidArgument if the duration is unknown, or the playback spans over
+        /// 100,000 passes of the clip.</summary>
         public int Play(Playback playback)
         {
             using (var call = Call.Begin())
@@ -785,8 +920,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Where a bone's stump is, or would be, in the last pose. Returns false if it does not
-        /// sever.</summary>
+        /// <summary>Finds where the stump of the bone with this index is, or would be, in the last pose. The
+        /// position and the unit direction out of the stump are in world space. Returns false, and writes nothing,
+        /// if the bone cannot be severed or a pointer is null.</summary>
         public bool TryGetStump(int bone, out DVec3 position, out Vec3 direction)
         {
             using (var call = Call.Begin())
@@ -800,7 +936,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>As sunder_part_skin() for its info's part, but only the vertices that it shows.</summary>
+        /// <summary>Like sunder_part_skin() on the part in the character's info, but skins only the vertices that
+        /// the character shows. The outputs need room for all of that part's vertices; the entries of the others
+        /// are left alone.</summary>
         public void Skin(Floats palette, Floats positions, Floats normals = default(Floats), Floats tangents = default(Floats), Floats morphWeights = default(Floats))
         {
             using (var call = Call.Begin())
@@ -809,8 +947,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>With <c>hides_by_scale</c>, shrinks the bones that are gone to their stumps. Otherwise it does
-        /// nothing.</summary>
+        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each bone that is gone so that
+        /// its skin shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or
+        /// once the character has been cut.</summary>
         public void Collapse(Floats matrices)
         {
             using (var call = Call.Begin())
@@ -819,6 +958,9 @@ namespace Sunder
             }
         }
 
+        /// <summary>Writes a snapshot of a character's levels, health, lost bones, cuts, wounds and random state.
+        /// The snapshot does not hold its pose, events or limbs. Fails if <c>capacity</c> is less than
+        /// sunder_character_snapshot_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -829,7 +971,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fails with Result.InvalidData if it is damaged, or of another asset.</summary>
+        /// <summary>Gives a character the state in a snapshot, and drops its pending events. The snapshot is not
+        /// needed afterwards. Fails with Result.InvalidData if the snapshot is damaged, or is of another
+        /// asset.</summary>
         public void Restore(byte[] snapshot)
         {
             using (var call = Call.Begin())
@@ -838,8 +982,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Cuts it in its last pose. What still hangs together with its root stays, and the rest comes
-        /// off. <c>changed</c>, which may be null, is false if the blade missed.</summary>
+        /// <summary>Slices a character in its last pose, and caps the cut. What is still connected to its root
+        /// stays, and the rest comes off. <c>changed</c>, which may be null, is set to false if the blade
+        /// missed.</summary>
         public bool Slice(Blade blade)
         {
             using (var call = Call.Begin())
@@ -850,7 +995,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>The same as a job. What comes off follows its bone until the job is applied.</summary>
+        /// <summary>Begins sunder_character_slice() as a job, from a copy of the present pose. The character
+        /// changes only when the job is applied, and each piece then starts where its bone has moved to. Destroy
+        /// the job with sunder_job_destroy().</summary>
         public Job BeginSlice(Blade blade)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -861,9 +1008,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>One that goes right through a limb, alone or with those that it meets, is carved in any case,
-        /// and what is beyond it comes off. <c>changed</c>, which may be null, is false if it meets no
-        /// skin.</summary>
+        /// <summary>Wounds a character in its last pose. A wound that goes right through a limb, alone or with the
+        /// listed wounds that it meets, is carved even without <c>carves</c>, and what is beyond it comes off.
+        /// <c>changed</c>, which may be null, is set to false if the wound meets no skin. Fails with
+        /// Result.InvalidArgument if a radius is below 1/10,000 of the character's size.</summary>
         public bool Wound(Wound wound)
         {
             using (var call = Call.Begin())
@@ -874,6 +1022,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Begins sunder_character_wound() as a job, from a copy of the present pose. The character
+        /// changes only when the job is applied. Destroy the job with sunder_job_destroy().</summary>
         public Job BeginWound(Wound wound)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -884,8 +1034,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes its wounds for these bone matrices, or with null for its last pose, and returns how
-        /// many. When there would be too many, the two nearest become one. Does not allocate.</summary>
+        /// <summary>Writes a character's listed wounds for these bone matrices, or with null for its last pose, and
+        /// returns how many there are. When a new wound would exceed Constants.MaxWounds, the two nearest are
+        /// merged. Does not allocate.</summary>
         public int GetWounds(WoundShape[] wounds, Floats matrices = default(Floats))
         {
             using (var call = Call.Begin())
@@ -941,9 +1092,9 @@ namespace Sunder
     {
         internal Drawable() { }
 
-        /// <summary><c>meshes</c> are what was fractured, to be drawn until the first bond breaks. Without them, or
-        /// if one has no normals, the chunks' outer faces stand in. The breakable must outlive the
-        /// drawable.</summary>
+        /// <summary>Builds the vertex buffer of a breakable. <c>meshes</c> are the meshes that were fractured: they
+        /// are copied, and drawn until the first bond breaks. Without them, or if one has no normals, the chunks'
+        /// outer faces are drawn in their place. The breakable must outlive the drawable.</summary>
         public Drawable(Breakable breakable, SunderMesh[] meshes = null)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -973,6 +1124,7 @@ namespace Sunder
     {
         internal Drawing() { }
 
+        /// <summary>Makes the index list of one intact instance. The drawable must outlive the drawing.</summary>
         public Drawing(Drawable drawable)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -985,8 +1137,9 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawing_destroy(self);
 
-        /// <summary>Shows the faces on both sides of a bond, and the faces that repair gave its two chunks. Only
-        /// the first call allocates.</summary>
+        /// <summary>Reveals the interior faces on both sides of a broken bond, and the faces that repair added to
+        /// its two chunks. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
+        /// breakable's.</summary>
         public void Break(int bond)
         {
             using (var call = Call.Begin())
@@ -1007,13 +1160,16 @@ namespace Sunder
         }
     }
 
+    /// <summary>A repaired model. Make one with sunder_solid_create().</summary>
     public sealed unsafe partial class Solid : SunderObject
     {
         internal Solid() { }
 
         /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
-        /// that touch. <c>desc</c> may be null. Fails with Result.InvalidArgument if an index is out of range, a
-        /// value is not finite, or no triangle has any area.</summary>
+        /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
+        /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
+        /// value is not finite, no triangle has any area, there are over 50 million triangles, or the model is too
+        /// small for its distance from the origin.</summary>
         public Solid(SunderMesh[] meshes, SolidDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -1040,8 +1196,8 @@ namespace Sunder
 
     public unsafe partial class Substance
     {
-        /// <summary>Overwrites an initialised substance with "snow", "sand", "mud", or "none", which keeps the bare
-        /// imprint.</summary>
+        /// <summary>Overwrites <c>substance</c> with the preset "snow", "sand", "mud" or "none". With "none", a
+        /// print has no rim and never slumps. Fails with Result.InvalidArgument for any other name.</summary>
         public static Substance Preset(string name)
         {
             using (var call = Call.Begin())
@@ -1053,8 +1209,10 @@ namespace Sunder
         }
     }
 
+    /// <summary>A set of surfaces that deformers press together.</summary>
     public sealed unsafe partial class Snow : SunderObject
     {
+        /// <summary>Creates a snow with no surfaces. Destroy it with sunder_snow_destroy().</summary>
         public Snow()
         {
             using (var call = Call.Begin())
@@ -1067,9 +1225,10 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_snow_destroy(self);
 
-        /// <summary>Fills the tracks on every surface by this much, and wears rims down by half of it. It moves in
-        /// steps of a 256th of a surface's depth, and a tile is brought up to date only when it is read or
-        /// pressed.</summary>
+        /// <summary>Adds snowfall: fills the tracks on every surface by <c>metres</c>, and lowers rims by half as
+        /// much. Untouched snow keeps its depth. Snowfall takes effect in steps of 1/256 of a surface's depth, and
+        /// is applied to a tile only when that is read or pressed. Fails with Result.InvalidArgument if
+        /// <c>metres</c> is negative or not finite.</summary>
         public void Fall(double metres)
         {
             using (var call = Call.Begin())
@@ -1078,9 +1237,12 @@ namespace Sunder
             }
         }
 
-        /// <summary>Sweeps a deformer from where it was last pressed to <c>transform</c>. The first press, or one
-        /// with <c>jump</c>, only puts it there. <c>contact</c> is initialised, or null. It allocates only for new
-        /// tiles and a larger press than any before.</summary>
+        /// <summary>Sweeps a deformer from the pose of its last press to <c>transform</c>, and leaves its track.
+        /// The first press, one with <c>jump</c>, or a move beyond <c>teleport_distance</c> stamps it at
+        /// <c>transform</c> without a sweep. <c>contact</c> gets what it touches, and may be null. Allocates only
+        /// for new tiles, and for a press larger than any before. Fails with Result.InvalidArgument if the deformer
+        /// is wider than Constants.MaxPrintTexels, or moves too far at once for its size. A failed press leaves the
+        /// tracks as they were.</summary>
         public SnowContact Press(Deformer deformer, SunderTransform transform, bool jump = false)
         {
             using (var call = Call.Begin())
@@ -1091,8 +1253,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next
-        /// press only puts it there. Call it before destroying one that may stand in a print.</summary>
+        /// <summary>Takes a deformer out of the snow without a track, and lets the sand or mud that it held back
+        /// slump. Its next press does not sweep. Call it before destroying a deformer that may stand in a
+        /// print.</summary>
         public void Lift(Deformer deformer)
         {
             using (var call = Call.Begin())
@@ -1101,7 +1264,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Tells what a deformer would meet at <c>transform</c>, and leaves no mark.</summary>
+        /// <summary>Reports in <c>contact</c> what a deformer would touch at <c>transform</c>, without leaving a
+        /// track. Fails with Result.InvalidArgument if the deformer is wider than
+        /// Constants.MaxPrintTexels.</summary>
         public SnowContact Probe(Deformer deformer, SunderTransform transform)
         {
             using (var call = Call.Begin())
@@ -1112,8 +1277,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fills in an initialised <c>sample</c> with the nearest snow that <c>point</c> lies over or
-        /// under, if there is any within <c>reach</c> metres.</summary>
+        /// <summary>Finds the nearest snow that <c>point</c> lies over, under or in, within <c>reach</c> metres.
+        /// Returns false, and leaves <c>sample</c> alone, if there is none. Does not allocate.</summary>
         public bool TryGetSample(DVec3 point, double reach, out SnowSample sample)
         {
             using (var call = Call.Begin())
@@ -1125,6 +1290,8 @@ namespace Sunder
             }
         }
 
+        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
+        /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -1135,8 +1302,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged,
-        /// it fails with Result.InvalidData. Lift your deformers first.</summary>
+        /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
+        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
+        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
         public void Restore(byte[] snapshot)
         {
             using (var call = Call.Begin())
@@ -1146,12 +1314,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>A layer of snow, sand or mud on a terrain or on meshes, with its tracks.</summary>
     public sealed unsafe partial class Surface : SunderObject
     {
         internal Surface() { }
 
-        /// <summary>Its tracks go with it, and it keeps its first scale. Call it at most once a frame, before that
-        /// frame's presses, which are then swept as the surface sees them.</summary>
+        /// <summary>Moves a surface with its tracks. The transform's scale is ignored. Call it at most once a
+        /// frame, before that frame's presses, which are then swept relative to the surface. Does not allocate.
+        /// Fails with Result.InvalidArgument if the transform is not valid.</summary>
         public void Move(SunderTransform transform)
         {
             using (var call = Call.Begin())
@@ -1171,10 +1341,12 @@ namespace Sunder
             }
         }
 
-        /// <summary>The displaced surface, fine where there are tracks and without cracks. A vertex's first colour
-        /// holds its compaction, its depth as a share of twice the untouched one, 0 and 1. Its attributes are
-        /// interleaved, the position first. Its transform leads to the surface's space. It is valid until the next
-        /// call for this surface. <c>desc</c> may be null.</summary>
+        /// <summary>Builds a crack-free mesh of the snow's top, finely divided where there are tracks. Its
+        /// attributes are interleaved, the position first, and its transform maps to the surface's space. A
+        /// vertex's first colour is (compaction, depth / twice the untouched depth, 0, 1). The mesh belongs to the
+        /// surface, and is valid until the next call for it. <c>desc</c> may be null. Fails with
+        /// Result.InvalidArgument if it needs more than <c>max_triangles</c>, or an endless terrain has no
+        /// <c>region</c>.</summary>
         public SunderMesh BuildMesh(SurfaceMeshDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -1186,6 +1358,7 @@ namespace Sunder
         }
     }
 
+    /// <summary>A shape that leaves tracks, with the pose of its last press.</summary>
     public sealed unsafe partial class Deformer : SunderObject
     {
         internal Deformer() { }
@@ -1193,12 +1366,14 @@ namespace Sunder
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_deformer_destroy(self);
     }
 
+    /// <summary>The health of each bond of one instance, its islands and its loads.</summary>
     public sealed unsafe partial class Structure : SunderObject
     {
         internal Structure() { }
 
-        /// <summary><c>desc</c> may be null. The graph must outlive the structure. All that has a path to an anchor
-        /// starts as one island, and each other connected part as a free one.</summary>
+        /// <summary>Makes an intact structure. <c>desc</c> may be null. The graph must outlive the structure. All
+        /// chunks with a path to an anchor start as one island, and each other connected component as a free
+        /// island.</summary>
         public Structure(BondGraph graph, StructureDesc desc = null)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1211,8 +1386,9 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_structure_destroy(self);
 
-        /// <summary>Its cost follows the bonds that it reaches. Fails if a value is not finite or an index is out
-        /// of range.</summary>
+        /// <summary>Takes health from the bonds that the damage reaches. Those with none left come apart in the
+        /// next update. The cost grows with the bonds reached. Fails, and changes nothing, if a value is not finite
+        /// or an index is out of range.</summary>
         public void Damage(Damage damage)
         {
             using (var call = Call.Begin())
@@ -1221,8 +1397,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Holds a chunk where it is, which anchors its island at once; or releases it, and its baked
-        /// anchors too.</summary>
+        /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
+        /// anchors, which takes effect in the next update. <c>tag</c> comes back in the events that follow. A chunk
+        /// that is gone is ignored.</summary>
         public void SetAnchored(int chunk, bool anchored, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1231,8 +1408,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>A bond never breaks while each of its sides is an unbreakable chunk or the ground. Chunks start
-        /// as their materials say.</summary>
+        /// <summary>Sets whether a chunk is unbreakable; at first its material decides. A bond never breaks while
+        /// each of its sides is an unbreakable chunk or the ground. Fails if <c>chunk</c> is out of
+        /// range.</summary>
         public void SetUnbreakable(int chunk, bool unbreakable)
         {
             using (var call = Call.Begin())
@@ -1241,9 +1419,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>, in place of its last load, until it is
-        /// set to zero. A free island's loads are balanced by its inertia, so give it the forces that hold it
-        /// up.</summary>
+        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>. This replaces the chunk's last load, and
+        /// lasts until it is set to zero. A free island's loads are balanced by its inertia, so also give it the
+        /// forces that hold it up. Does nothing without stress.</summary>
         public void SetLoad(int chunk, DVec3 force, DVec3 point, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1252,7 +1430,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>For a structure that is tilted or accelerates. It starts with its graph's gravity.</summary>
+        /// <summary>Sets gravity in m/s^2, for a structure that is tilted or accelerates. It starts with its
+        /// graph's gravity. A change has all that is anchored solved again. Does nothing without stress.</summary>
         public void SetGravity(DVec3 gravity)
         {
             using (var call = Call.Begin())
@@ -1261,10 +1440,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Parts the islands, and then spends about <c>budget</c> units of work on stress; a unit takes
-        /// about a microsecond. A solve that is not done goes on in the next update, and breaks nothing until it
-        /// is. At rest this costs nothing. If the solver runs out of memory, it warns and tries again next
-        /// time.</summary>
+        /// <summary>Separates the islands at broken bonds, and then spends about <c>budget</c> units of work on
+        /// stress; a unit takes about a microsecond. It replaces the last update's events. An unfinished solve
+        /// continues in the next update, and breaks nothing until it ends. At rest this costs nothing. If the
+        /// solver runs out of memory, it warns and tries again next time.</summary>
         public void Update(int budget)
         {
             using (var call = Call.Begin())
@@ -1285,7 +1464,7 @@ namespace Sunder
         }
 
         /// <summary>Frees the events, the pieces of splits whose chunks are all gone, and the working memory that a
-        /// structure at rest keeps for its next change.</summary>
+        /// structure at rest keeps for its next change. It changes no result.</summary>
         public void Trim()
         {
             using (var call = Call.Begin())
@@ -1294,7 +1473,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fills in an initialised <c>island</c>. Returns false if there is none with this id.</summary>
+        /// <summary>Overwrites <c>island</c> with the current state of one island. Returns false if none has this
+        /// id.</summary>
         public bool TryGetIsland(ulong id, out Island island)
         {
             using (var call = Call.Begin())
@@ -1306,8 +1486,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The first island after <c>id</c>. Start with Constants.NoIsland, which also follows the
-        /// last.</summary>
+        /// <summary>Returns the island after <c>id</c>. Start with Constants.NoIsland, which is also returned after
+        /// the last.</summary>
         public ulong NextIsland(ulong id)
         {
             using (var call = Call.Begin())
@@ -1316,7 +1496,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Constants.NoIsland if the chunk was removed or split, or is out of range.</summary>
+        /// <summary>Returns a chunk's island, or Constants.NoIsland if the chunk was removed or split, or is out of
+        /// range.</summary>
         public ulong IslandOf(int chunk)
         {
             using (var call = Call.Begin())
@@ -1325,7 +1506,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The next chunk of the same island, or Constants.None.</summary>
+        /// <summary>Returns the next chunk of the same island, or Constants.None after the last. Start with its
+        /// <c>first_chunk</c>.</summary>
         public int NextChunk(int chunk)
         {
             using (var call = Call.Begin())
@@ -1334,7 +1516,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Tells how an island's centre moves. What comes off it inherits that rigid motion.</summary>
+        /// <summary>Records the velocity of an island's centre of mass, in m/s, and its spin, in rad/s. Islands
+        /// that come off it inherit that rigid motion. Fails if no island has this id.</summary>
         public void SetVelocity(ulong id, DVec3 velocity, DVec3 angularVelocity)
         {
             using (var call = Call.Begin())
@@ -1343,7 +1526,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Takes an island's chunks out of the structure for good, without events.</summary>
+        /// <summary>Takes an island's chunks out of the structure for good, without events. Fails if no island has
+        /// this id.</summary>
         public void RemoveIsland(ulong id)
         {
             using (var call = Call.Begin())
@@ -1352,7 +1536,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fills in an initialised <c>state</c>. Returns false if <c>bond</c> is out of range.</summary>
+        /// <summary>Overwrites <c>state</c> with the current state of one bond. Returns false if <c>bond</c> is out
+        /// of range.</summary>
         public bool TryGetBond(int bond, out BondState state)
         {
             using (var call = Call.Begin())
@@ -1364,7 +1549,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes all but the last update's events. Fails if <c>capacity</c> is too small.</summary>
+        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure that
+        /// is loaded from it continues exactly as this one does, even from the middle of a solve. Fails if
+        /// <c>capacity</c> is too small.</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -1375,8 +1562,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Makes a new structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer
-        /// version or of another graph.</summary>
+        /// <summary>Makes a new structure from a snapshot, and keeps no pointer into it. The graph must outlive the
+        /// structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer version or of another
+        /// graph.</summary>
         public static Structure Load(BondGraph graph, byte[] snapshot)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1387,7 +1575,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Each split in turn, and then null. Valid until the structure next changes.</summary>
+        /// <summary>Returns one split, in the order in which they happened, or null past the last. The pointer is
+        /// valid until the structure next changes.</summary>
         public Split GetSplit(int index)
         {
             using (var call = Call.Begin())
@@ -1396,8 +1585,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The first split copies the structure's bond graph. This does so now, with room for as many more
-        /// chunks and bonds, so that no hit has to. It changes no result.</summary>
+        /// <summary>Copies the structure's bond graph now, with room for this many more chunks and bonds. Otherwise
+        /// the first split pays for that copy. It changes no result.</summary>
         public void Reserve(int chunkCount, int bondCount)
         {
             using (var call = Call.Begin())
@@ -1406,10 +1595,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Frees the splits' bonds that are broken or gone, about 400 bytes each, and trims. The other
-        /// bonds of splits keep their order but not their indices, so a split then has only some of those of its
-        /// <c>pieces</c>. Chunks, and the graph's own bonds, keep theirs. Fails unless the structure is at rest. A
-        /// world does this by itself.</summary>
+        /// <summary>Frees the splits' bonds that are broken or gone, about 400 bytes each, and then does
+        /// sunder_structure_trim(). The splits' other bonds keep their order but get new indices, so a split may
+        /// then have fewer bonds than its <c>pieces</c>. Chunks and the graph's own bonds keep their indices. Fails
+        /// unless the structure is at rest. A world does this by itself.</summary>
         public void Compact()
         {
             using (var call = Call.Begin())
@@ -1418,8 +1607,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Replaces a chunk by <c>pieces</c>, which need colliders, must all be joined by bonds, and must
-        /// outlive their chunks. They take its material. Fails if the chunk is gone.</summary>
+        /// <summary>Replaces a chunk by the chunks of <c>pieces</c>, which take its material. <c>pieces</c> is
+        /// borrowed, and must live until those chunks are gone. <c>tag</c> comes back in the split's event. Fails
+        /// if the chunk is gone, if a piece has no collider (see sunder_breakable_add_colliders()), or if bonds do
+        /// not connect all the pieces.</summary>
         public void Split(int chunk, Breakable pieces, ulong tag = 0)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1429,8 +1620,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>A snapshot holds the splits but not their meshes. Save the <c>pieces</c> of each as a blob, and
-        /// lend them back with this after a load. Fails if they are not those of that split.</summary>
+        /// <summary>Gives a split its <c>pieces</c> back after sunder_structure_load(), since a snapshot holds the
+        /// splits but not their meshes. Save each split's pieces as a blob for this. They are borrowed. Fails if
+        /// they are not that split's pieces, or if it still has its own.</summary>
         public void RestorePieces(int split, Breakable pieces)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1440,8 +1632,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Splits a chunk into its baked children, or else around a point. It breaks no bond: damage does
-        /// that. A chunk that is gone, unbreakable or too small is not changed.</summary>
+        /// <summary>Splits a chunk into its baked children, or else into new pieces around a point, which the
+        /// structure owns. It breaks no bond: damage does that. A chunk that is gone, unbreakable or too small is
+        /// left alone. <c>breakable</c> is the one that the structure's graph was made from; the call fails with
+        /// any other. <c>changed</c>, which may be null, tells whether the chunk was split.</summary>
         public bool Fracture(Breakable breakable, ImpactDesc desc)
         {
             using (var call = Call.Begin())
@@ -1452,6 +1646,9 @@ namespace Sunder
             }
         }
 
+        /// <summary>Begins sunder_structure_fracture() as a job, whose steps may run on another thread; see
+        /// sunder/job.h. The structure changes only when the job is applied. <c>breakable</c> must outlive the job.
+        /// Apply and destroy the job on the structure's thread.</summary>
         public Job BeginFracture(Breakable breakable, ImpactDesc desc)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1462,9 +1659,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Splits the chunks that a blade crosses, and breaks the bonds that it parts. With
-        /// Constants.NoIsland it spares the islands that have come off, since they have moved. The blade's
-        /// <c>parting_speed</c> is yours to apply.</summary>
+        /// <summary>Splits the chunks of <c>island</c> that a blade crosses, and breaks the bonds that it passes
+        /// through. With Constants.NoIsland it slices all islands but those that have come off, since those have
+        /// moved. Applying the blade's <c>parting_speed</c> is up to you. <c>breakable</c> and <c>changed</c> are
+        /// as in sunder_structure_fracture().</summary>
         public bool Slice(Breakable breakable, ulong island, Blade blade, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1475,6 +1673,9 @@ namespace Sunder
             }
         }
 
+        /// <summary>Begins sunder_structure_slice() as a job, by the same rules as
+        /// sunder_structure_begin_fracture(). If a chunk or bond that it cuts has gone by the time that it is
+        /// applied, it changes nothing.</summary>
         public Job BeginSlice(Breakable breakable, ulong island, Blade blade, ulong tag = 0)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1486,13 +1687,16 @@ namespace Sunder
         }
     }
 
+    /// <summary>Owns the assets, instances, props and debris that are added to it, and their bodies.</summary>
     public sealed unsafe partial class World : SunderObject
     {
         internal World() { }
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_world_destroy(self);
 
-        /// <summary>Makes its shapes and its drawable, so that no hit has to.</summary>
+        /// <summary>Adds an asset. This creates its collision shapes and its drawable, so that no hit has to. Fails
+        /// with Result.InvalidArgument if a profile is unknown, or a chunk has no collider; see
+        /// sunder_breakable_add_colliders().</summary>
         public ulong AddAsset(AssetDesc desc)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1504,7 +1708,9 @@ namespace Sunder
             }
         }
 
-        /// <summary><c>instance</c> may be null.</summary>
+        /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
+        /// may be null, gets its id. Fails with Result.InvalidArgument if the carrier does not exist, or the engine
+        /// has no room for a body.</summary>
         public ulong AddInstance(InstanceDesc desc)
         {
             using (var call = Call.Begin())
@@ -1516,10 +1722,11 @@ namespace Sunder
         }
 
         /// <summary>Adds instances as one structure, with bonds wherever their colliders come within <c>gap</c>
-        /// metres. One that stands on another loses its anchors on that side. The first gives the strength, safety
-        /// factor, carrier and sleep of all. One that this leaves loose, such as a door in its frame, is bonded
-        /// across up to eight times the gap; a warning names any that is further off. <c>instances</c> has room for
-        /// <c>count</c>, or is null.</summary>
+        /// metres. An instance that stands on another loses its anchors on that side. The first gives the strength,
+        /// safety factor, carrier and sleep of all. An instance that would be left loose, such as a door in its
+        /// frame, is bonded across up to eight times the gap; a warning names one that is further off.
+        /// <c>instances</c> has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance()
+        /// does.</summary>
         public void AddBonded(InstanceDesc[] descs, double gap, ulong[] instances = null)
         {
             using (var call = Call.Begin())
@@ -1528,7 +1735,9 @@ namespace Sunder
             }
         }
 
-        /// <summary><c>prop</c> may be null.</summary>
+        /// <summary>Adds a prop, and copies its shape. <c>prop</c>, which may be null, gets its id. Fails with
+        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
+        /// for a body.</summary>
         public ulong AddProp(PropDesc desc)
         {
             using (var call = Call.Begin())
@@ -1539,19 +1748,21 @@ namespace Sunder
             }
         }
 
-        /// <summary><c>settings</c> may be null, which forgets the body: do that when you destroy it. Snapshots do
-        /// not hold these.</summary>
-        public void SetBody(ulong body, BodySettings settings = null)
+        /// <summary>Copies a body's settings. null <c>settings</c> forget the body: do that when you destroy it.
+        /// Snapshots do not hold settings. Fails with Result.InvalidArgument if the body does not exist, or is that
+        /// of a chunk, a hit box or a limb.</summary>
+        public void SetBody(ulong body, BodySettings settings)
         {
             using (var call = Call.Begin())
             {
-                call.Check(NativeMethods.sunder_world_set_body(call.Context, call.Change(this), body, (RawBodySettings*)call.Write(settings)));
+                call.Check(NativeMethods.sunder_world_set_body(call.Context, call.Change(this), body, (RawBodySettings*)call.Write(Call.Required(settings, nameof(settings)))));
             }
         }
 
-        /// <summary>Rests <c>force</c> newtons on an instance, at the chunk nearest to <c>point</c>, in place of
-        /// the load that had this <c>key</c> on its structure. It acts within 0.1 s, and stays until it is set to
-        /// zero. The key, which must not be 0, is the tag of what it breaks.</summary>
+        /// <summary>Puts a steady force, in newtons, on the instance's chunk that is nearest to <c>point</c>. It
+        /// replaces the load that had this <c>key</c> on the same structure, acts within six steps, and stays until
+        /// it is set to zero. The key is also the tag of what it breaks. Fails with Result.InvalidArgument if the
+        /// key is 0, the asset has no <c>stress</c>, or the world follows a log.</summary>
         public void SetLoad(ulong instance, ulong key, DVec3 force, DVec3 point)
         {
             using (var call = Call.Begin())
@@ -1560,9 +1771,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Says where the animation has a character now. Its hit boxes travel there in the next step, and
-        /// push what they meet with its real mass; with <c>jump</c> they and its cloth are put there. It keeps its
-        /// first scale. A ragdoll takes no notice.</summary>
+        /// <summary>Sets a character's animated pose. <c>matrices</c> has one for each bone, in model space, and is
+        /// copied. The hit boxes travel there in the next step, and push what they meet with the character's real
+        /// mass. With <c>jump</c>, they and the cloth are teleported. The transform's scale is ignored: a character
+        /// keeps its first. A ragdoll ignores the call.</summary>
         public void PoseCharacter(ulong character, SunderTransform transform, Floats matrices = default(Floats), bool jump = false)
         {
             using (var call = Call.Begin())
@@ -1571,8 +1783,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Lets a character fall, with the motion that it has, or gives it back to its
-        /// animation.</summary>
+        /// <summary>Makes a character a ragdoll, which keeps its motion, or returns it to its animation. Fails with
+        /// Result.InvalidArgument if it has no physics asset, or the backend has no joints.</summary>
         public void SetRagdoll(ulong character, bool ragdoll)
         {
             using (var call = Call.Begin())
@@ -1581,12 +1793,30 @@ namespace Sunder
             }
         }
 
-        /// <summary>With an <c>instance</c>, its structure alone is harmed, and <c>chunk</c> and <c>bond</c> are
-        /// its own. Without one, a radial, capsule or plane damage reaches all. <c>island</c> is not read. An
-        /// impact also pushes what it hits, and may split it first. If its chunk has been split, or it names none,
-        /// it takes the nearest, children included. Where chunks split, it also knocks out those within its
-        /// <c>radius</c>, if it is hard enough. One of under a millisecond only holes or chips an anchored chunk
-        /// that is much larger than what it crushes. For a bullet, see sunder/weapons.h.</summary>
+        /// <summary>Gives a character an impulse, in newton seconds, at a point in world space. On a ragdoll it
+        /// goes to the nearest hit box and wakes it, and the joints pass it on. An animated character does not
+        /// move, but if it becomes a ragdoll within 0.1 s it starts with the velocity of the strongest such push or
+        /// collision of the last step that had one. Like a pose, a push is not logged. Does not allocate. Fails
+        /// with Result.InvalidArgument if the id is wrong, a vector is not finite, or the character has no physics
+        /// asset.</summary>
+        public void PushCharacter(ulong character, DVec3 point, DVec3 impulse)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_push_character(call.Context, call.Change(this), character, point, impulse));
+            }
+        }
+
+        /// <summary>Damages structures. With an <c>instance</c>, only its structure is damaged, and <c>chunk</c>
+        /// and <c>bond</c> are indices in its breakable. With 0, a radial, capsule or plane damage reaches every
+        /// structure, and other kinds fail. <c>island</c> is not read. An impact also pushes what it hits, and may
+        /// split the chunk first. If its chunk has been split, or is Constants.None, it takes the nearest one,
+        /// children included. Where chunks can split, it also knocks out those within its <c>radius</c>, if it is
+        /// hard enough. An impact of under a millisecond only holes or chips an anchored chunk that is much larger
+        /// than what it crushes. For a bullet, see sunder/weapons.h. This call, slices and blasts fail in a world
+        /// that follows a log. What they break comes apart in the next step. A hit or a blast that has split one
+        /// chunk and has no memory for the next does not fail: it warns, and acts on the chunks as they
+        /// are.</summary>
         public void Damage(ulong instance, Damage damage)
         {
             using (var call = Call.Begin())
@@ -1595,9 +1825,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>The same for an impact, as a job that works out the first split. The hit lands when the job is
-        /// applied, on the spot that it was aimed at, wherever that has moved. Destroy the job on the world's
-        /// thread.</summary>
+        /// <summary>Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit
+        /// lands when the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the
+        /// job on the world's thread.</summary>
         public Job BeginImpact(ulong instance, Damage impact)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1608,9 +1838,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Cuts the chunks, limbs and damageable characters that a blade crosses at once, and the pieces
-        /// part in the next step. With an <c>instance</c>, its structure alone is cut. Props have no mesh, and are
-        /// not. <c>changed</c>, which may be null, is false if it missed.</summary>
+        /// <summary>Cuts the chunks, limbs and damageable characters that a blade crosses. They are cut at once,
+        /// and move apart in the next step. With an <c>instance</c>, only its structure is cut. Props have no mesh,
+        /// and are never cut. <c>changed</c>, which may be null, gets false if the blade missed.</summary>
         public bool Slice(ulong instance, Blade blade, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1621,8 +1851,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The same as a job, which cuts things where the blade met them when it began. Destroy it on the
-        /// world's thread.</summary>
+        /// <summary>Like sunder_world_slice(), but as a job. It cuts things where the blade met them when the job
+        /// began. Destroy it on the world's thread.</summary>
         public Job BeginSlice(ulong instance, Blade blade, ulong tag = 0)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1633,8 +1863,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Frees the chunks whose centres are within <c>radius</c>, and throws them and the debris there
-        /// outward, the nearest at <c>speed</c>.</summary>
+        /// <summary>Frees the chunks whose centres are within <c>radius</c> metres, and throws them and the debris
+        /// there outward. The nearest leave at <c>speed</c>, which may be up to 2,000 m/s, and those at the edge at
+        /// 40% of it. For a physical explosion, see sunder_world_explode().</summary>
         public void Blast(DVec3 centre, double radius, double speed, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1643,8 +1874,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Wakes what lies in a box, scenery too. Call it when you take away or move a static body of your
-        /// own.</summary>
+        /// <summary>Wakes the bodies in a box, and has the scenery there simulated again. Call it when you remove
+        /// or move a static body of your own. Does not fail for a finite box.</summary>
         public void Wake(Box bounds)
         {
             using (var call = Call.Begin())
@@ -1653,8 +1884,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fills in an initialised <c>hit</c> with the first body from <c>origin</c> to <c>origin +
-        /// reach</c>, if there is one.</summary>
+        /// <summary>Finds the first body from <c>origin</c> to <c>origin + reach</c>. It skips cloth, the channels
+        /// whose bits are in <c>ignores</c>, and a capsule that moves a character with hit boxes. Returns false,
+        /// and leaves <c>hit</c> alone, if there is none or the ray is not finite.</summary>
         public bool CastRay(DVec3 origin, DVec3 reach, int ignores, out WorldHit hit)
         {
             using (var call = Call.Begin())
@@ -1666,8 +1898,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Takes as many fixed steps as are due, and interpolates across what is left. If memory runs out
-        /// it still ends the steps, without the pieces that found none.</summary>
+        /// <summary>Advances the world by a frame of <c>seconds</c>: takes the fixed steps that are due, up to
+        /// <c>max_steps</c>, and sets the moment shown by the time left over. If memory runs out it still finishes
+        /// the steps, without the pieces that got none, and then fails. Fails with Result.InvalidArgument if the
+        /// backend is attached.</summary>
         public void Update(double seconds)
         {
             using (var call = Call.Begin())
@@ -1676,8 +1910,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Takes one step, and shows its end. With an attached backend, call this after each of the
-        /// engine's steps.</summary>
+        /// <summary>Takes one step, and makes its end the moment shown. With an attached backend, call this after
+        /// each of the engine's steps. Runs out of memory as sunder_world_update() does.</summary>
         public void Step()
         {
             using (var call = Call.Begin())
@@ -1686,8 +1920,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>For a game that steps by itself: shows the moment that lies this share of the way through the
-        /// last step.</summary>
+        /// <summary>For a game that calls sunder_world_step(): sets the moment shown, from 0 at the start of the
+        /// last step to 1 at its end. Other values are ignored.</summary>
         public void Interpolate(double share)
         {
             using (var call = Call.Begin())
@@ -1707,8 +1941,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>The first instance after <c>instance</c>, children included. Start with 0, which also follows
-        /// the last.</summary>
+        /// <summary>Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the
+        /// last.</summary>
         public ulong NextInstance(ulong instance)
         {
             using (var call = Call.Begin())
@@ -1717,8 +1951,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id.
-        /// <c>transform</c> may be null.</summary>
+        /// <summary>Returns a prop's body, or 0 for a wrong id. <c>transform</c>, which may be null, gets its
+        /// transform at the moment shown.</summary>
         public ulong GetProp(ulong prop, out SunderTransform transform)
         {
             using (var call = Call.Begin())
@@ -1730,9 +1964,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on bonds.
-        /// After a step, it is the same in a world that has followed the log that far. It reads every chunk and
-        /// bond.</summary>
+        /// <summary>A hash of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on
+        /// bonds. After a step, it is the same in a world that has followed the log that far. It reads every chunk
+        /// and bond.</summary>
         public ulong Hash()
         {
             using (var call = Call.Begin())
@@ -1741,9 +1975,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes what has happened since the last call, as one packet, and forgets it. Packets laid end
-        /// to end are a replay. Fails if <c>capacity</c> is too small, or unless the world's <c>log</c> is
-        /// LogMode.Write.</summary>
+        /// <summary>Writes what has been logged since the last call as one packet, and drops it from the world.
+        /// Packets laid end to end are a replay. Fails if <c>capacity</c> is less than sunder_world_log_size(), or
+        /// if the world's <c>log</c> is not LogMode.Write.</summary>
         public byte[] TakeLog()
         {
             using (var call = Call.Begin())
@@ -1754,10 +1988,11 @@ namespace Sunder
             }
         }
 
-        /// <summary>Gives one or more packets to a world whose <c>log</c> is LogMode.Follow. Each thing happens in
-        /// the step in which it did, or in the next if that has passed. What the world has had already, in a
-        /// snapshot too, is passed over. Fails with Result.InvalidData if a packet is damaged or one before it is
-        /// missing; a step fails so if the log does not fit the world.</summary>
+        /// <summary>Copies one or more packets into a world whose <c>log</c> is LogMode.Follow. Each record is
+        /// replayed in the step in which it was written, or in the next step if that one has passed. Records that
+        /// the world already has, through a snapshot too, are skipped. Fails with Result.InvalidData if a packet is
+        /// damaged or an earlier one is missing. A step fails likewise if a record does not fit the
+        /// world.</summary>
         public void FollowLog(byte[] log)
         {
             using (var call = Call.Begin())
@@ -1766,8 +2001,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes its instances, props, debris and limbs, its characters' damage and ragdolls, its snow,
-        /// and its place in its log. Fails if <c>capacity</c> is too small.</summary>
+        /// <summary>Writes the world's instances, props, debris and limbs, its characters' damage and ragdolls, its
+        /// snow, and its position in its log. Fails if <c>capacity</c> is less than
+        /// sunder_world_snapshot_size().</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -1779,10 +2015,11 @@ namespace Sunder
         }
 
         /// <summary>Replaces all instances, props and limbs by a snapshot's, with the ids that they had there. The
-        /// world may be on any backend. It needs the snapshot's assets, in any order; its characters, by their
-        /// keys; and a snow with the same surfaces. Jobs that were begun before change nothing. Fails with
-        /// Result.InvalidData if the snapshot is damaged or one of those is missing. If the engine runs out of
-        /// bodies or memory, the world is restored without them, and the call says so.</summary>
+        /// world may be on any backend. It needs the snapshot's assets, added in any order; its characters, by
+        /// their keys; and a snow with the same surfaces. Jobs that began before the restore then change nothing.
+        /// Fails with Result.InvalidData, and changes nothing, if the snapshot is damaged or one of those is
+        /// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
+        /// call fails.</summary>
         public void Restore(byte[] snapshot)
         {
             using (var call = Call.Begin())
@@ -1791,8 +2028,10 @@ namespace Sunder
             }
         }
 
-        /// <summary>Fires a bullet. It goes through what it can, holes and chips chunks, and pushes what is loose.
-        /// It does a character no harm: that is yours to give.</summary>
+        /// <summary>Fires a bullet, which takes no time to fly. It penetrates what it can, holes and chips chunks,
+        /// and pushes loose bodies. It does not damage characters: read sunder_world_get_shot_info(), and do that
+        /// yourself. Fails with Result.InvalidArgument if a value is out of range, or <c>from</c> equals
+        /// <c>to</c>.</summary>
         public void Bullet(Shot shot)
         {
             using (var call = Call.Begin())
@@ -1801,8 +2040,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>What the last bullet did. It lives as long as the world; its list is valid until the next
-        /// bullet or step.</summary>
+        /// <summary>What the last bullet did. The struct lives as long as the world, and its list is valid until
+        /// the next bullet or step.</summary>
         public ShotInfo GetShotInfo()
         {
             using (var call = Call.Begin())
@@ -1811,10 +2050,11 @@ namespace Sunder
             }
         }
 
-        /// <summary>Sets off <c>charge</c> kilograms of TNT, from a gram to a million. It breaks what its pressure
-        /// can, and throws debris, ragdolls and the game's dynamic bodies. What stands between shields. An animated
-        /// character that it would throw at <c>impact_speed</c> or more is among the next step's
-        /// collisions.</summary>
+        /// <summary>Detonates <c>charge</c> kilograms of TNT. It breaks what its blast wave can, and throws debris,
+        /// ragdolls and the game's dynamic bodies. Obstacles shield what is behind them. An animated character that
+        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions. Fails with
+        /// Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from 0.001 to
+        /// 1,000,000.</summary>
         public void Explode(DVec3 centre, double charge, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1826,8 +2066,9 @@ namespace Sunder
 
     public unsafe partial class Shot
     {
-        /// <summary>Sets the mass, speed, calibre and expansion of an initialised shot to those of "pistol" (9 mm),
-        /// "rifle" (5.56 mm) or "heavy" (12.7 mm).</summary>
+        /// <summary>Sets a shot's mass, speed, calibre and expansion to those of "pistol" (9 mm), "rifle" (5.56 mm)
+        /// or "heavy" (12.7 mm), and keeps its other fields. Fails with Result.InvalidArgument for any other
+        /// name.</summary>
         public static Shot Preset(string name)
         {
             using (var call = Call.Begin())
@@ -1838,20 +2079,24 @@ namespace Sunder
             }
         }
 
-        /// <summary>The name of each preset in turn, then null.</summary>
+        /// <summary>The name of a preset, as a static string; null past the last one.</summary>
         public static string PresetName(int index)
         {
             return Utf8.Read(NativeMethods.sunder_shot_preset_name(index));
         }
     }
 
+    /// <summary>A backend. Pointers that a function is given, descs and their arrays included, are valid only
+    /// during the call and are never null unless its comment says so. No function may throw: one that fails
+    /// returns 0, false or an empty list.</summary>
     public sealed unsafe partial class PhysicsBackend : SunderObject
     {
         internal PhysicsBackend() { }
 
-        /// <summary><c>desc</c> may be null. When attached, this adds an action to the game's world. Let Bullet
-        /// take one substep for each of the world's steps. It also puts a function in front of
-        /// gContactAddedCallback, which it calls on; set the game's first.</summary>
+        /// <summary>Creates a Bullet backend; free it with its own <c>destroy</c>. <c>desc</c> may be null, for the
+        /// defaults. When attached, it adds an action to the game's world, which must outlive the backend and take
+        /// one substep for each of the world's steps. It also installs a gContactAddedCallback that passes calls on
+        /// to the game's, so set the game's first. Fails as sunder_jolt_create() does.</summary>
         public static PhysicsBackend CreateBullet(PhysicsDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -1862,9 +2107,11 @@ namespace Sunder
             }
         }
 
-        /// <summary><c>desc</c> may be null. When attached, this puts a contact listener in front of the game's,
-        /// which it calls on; set the game's first, and update Jolt with one collision step for each of the world's
-        /// steps.</summary>
+        /// <summary>Creates a Jolt backend; free it with its own <c>destroy</c>. <c>desc</c> may be null, for the
+        /// defaults. When attached, it installs a contact listener that passes each call on to the game's. So set
+        /// the game's listener first, and update Jolt with one collision step for each of the world's steps. The
+        /// game's system must outlive the backend. Fails with Result.InvalidArgument if gravity or tolerance is not
+        /// finite, tolerance is negative, or <c>max_bodies</c> is not from 1 to a million.</summary>
         public static PhysicsBackend CreateJolt(PhysicsDesc desc = null)
         {
             using (var call = Call.Begin())

@@ -8,34 +8,45 @@ namespace Sunder
 {
     public static class Constants
     {
+        /// <summary>The release of the native library that this binding needs.</summary>
+        public const string Version = "0.2";
         /// <summary>An index that refers to nothing.</summary>
         public const int None = -1;
+        /// <summary>The most bones in a skeleton.</summary>
         public const int MaxBones = 16384;
-        /// <summary>The far side of an anchor.</summary>
+        /// <summary>The chunk <c>b</c> of a bond that anchors its chunk <c>a</c> to the ground.</summary>
         public const int Ground = -1;
+        /// <summary>The most corners in a bond's outline.</summary>
         public const int MaxOutlinePoints = 8;
         public const int MaxUvSets = 8;
         public const int MaxColorSets = 2;
-        /// <summary>The render material of every face that Sunder adds. Its look is in the chunk's
-        /// material.</summary>
+        /// <summary>The render material of every face that Sunder adds. The chunk's material says how such a face
+        /// looks.</summary>
         public const int Interior = -1;
+        /// <summary>The most vertices of one collider.</summary>
         public const int MaxColliderVertices = 32;
         /// <summary>The most levels of chunks, the top one included.</summary>
         public const int MaxDepth = 8;
         /// <summary>Past this ratio of masses, an engine's solver lets the heavier of two bodies sink into the
         /// lighter.</summary>
         public const int MassRatio = 16;
+        /// <summary>The most indices that sunder_triangulate_hull() writes.</summary>
         public const int MaxHullIndices = 180;
+        /// <summary>The most joints that may move one vertex.</summary>
         public const int MaxInfluences = 8;
+        /// <summary>The most damage levels that a bone can have, counting the undamaged one.</summary>
         public const int MaxLevels = 32;
-        /// <summary>The render material of what a deep wound lays bare.</summary>
+        /// <summary>The render material of the core, such as bone, that a deep wound exposes.</summary>
         public const int Core = -1 - 1;
+        /// <summary>The most wounds that a character or a limb lists for a shader.</summary>
         public const int MaxWounds = 16;
+        /// <summary>The most sites of one material, and the most chunks on the last level of children.</summary>
         public const int MaxSites = 1000000;
-        /// <summary>How wide a deformer may be on a terrain; on a mesh, half of that.</summary>
+        /// <summary>A deformer's greatest width on a terrain; half that on a mesh.</summary>
         public const int MaxPrintTexels = 2048;
-        /// <summary>Each way.</summary>
+        /// <summary>The greatest width and height of the maps of a mesh.</summary>
         public const int MaxAtlasTexels = 32768;
+        /// <summary>An id that no island has.</summary>
         public const ulong NoIsland = 0;
         /// <summary>A force that breaks any bond that can break.</summary>
         public const double Break = 1e300;
@@ -57,7 +68,7 @@ namespace Sunder
         FileError = 4,
     }
 
-    /// <summary>As in glTF.</summary>
+    /// <summary>How a track's value changes between keys, as in glTF.</summary>
     public enum Interpolation
     {
         Linear = 0,
@@ -66,6 +77,7 @@ namespace Sunder
         Cubic = 2,
     }
 
+    /// <summary>What a clip's channel animates.</summary>
     public enum Property
     {
         Translation = 0,
@@ -87,6 +99,7 @@ namespace Sunder
         Blender = 3,
     }
 
+    /// <summary>Where a bond came from.</summary>
     public enum BondKind
     {
         /// <summary>A face that the fracture made.</summary>
@@ -99,24 +112,30 @@ namespace Sunder
         Anchor = 3,
     }
 
+    /// <summary>The convex shapes that a backend must support.</summary>
     public enum ShapeKind
     {
         Sphere = 0,
         Box = 1,
         /// <summary>Along Y.</summary>
         Capsule = 2,
+        /// <summary>The convex hull of some points.</summary>
         Hull = 3,
     }
 
+    /// <summary>What moves a body.</summary>
     public enum SunderMotion
     {
+        /// <summary>Nothing does.</summary>
         Static = 0,
+        /// <summary>It keeps the velocities of its state, whatever it hits.</summary>
         Kinematic = 1,
+        /// <summary>Gravity, contacts and impulses do.</summary>
         Dynamic = 2,
     }
 
-    /// <summary>Two bodies collide unless either ignores the other's channel. Bodies that a game made without
-    /// the table are in Channel.World.</summary>
+    /// <summary>Collision channels. Two bodies collide unless either ignores the other's channel. A game body
+    /// is in Channel.World until set_channel() moves it.</summary>
     public enum Channel
     {
         World = 0,
@@ -131,20 +150,23 @@ namespace Sunder
         Count = 24,
     }
 
+    /// <summary>How a bone picks its next damage level when it degrades.</summary>
     public enum LevelMode
     {
         InSequence = 0,
         AtRandom = 1,
     }
 
+    /// <summary>How one of a bone's limb models is picked when the bone is severed.</summary>
     public enum LimbChoice
     {
         First = 0,
         AtRandom = 1,
-        /// <summary>Among those with the sever's tag; failing that, the first.</summary>
+        /// <summary>One with the kick's tag, or the first if none has it.</summary>
         ByTag = 2,
     }
 
+    /// <summary>The axes in which a kick is given.</summary>
     public enum SunderSpace
     {
         World = 0,
@@ -153,6 +175,7 @@ namespace Sunder
         Bone = 2,
     }
 
+    /// <summary>What a notify does to its bone.</summary>
     public enum NotifyKind
     {
         Degrade = 0,
@@ -160,29 +183,37 @@ namespace Sunder
         Sever = 2,
     }
 
+    /// <summary>How the meshes of the damage levels are handed to a renderer; see <c>layers</c> in the asset's
+    /// info.</summary>
     public enum CombineMode
     {
+        /// <summary>As one part.</summary>
         Merge = 0,
+        /// <summary>As separate parts that follow the leader's pose.</summary>
         LeaderPose = 1,
     }
 
+    /// <summary>What a sunder_character_event reports.</summary>
     public enum CharacterEventKind
     {
         LevelChanged = 0,
         Severed = 1,
-        /// <summary>By a blade or a wound; one for each piece.</summary>
+        /// <summary>A blade or a wound cut a piece off. Each piece has an event.</summary>
         CutOff = 2,
     }
 
+    /// <summary>The shape of a wound.</summary>
     public enum WoundKind
     {
         Ellipsoid = 0,
-        /// <summary>Pointed at its ends, and a V in section.</summary>
+        /// <summary>Pointed at its ends, with a V-shaped cross-section.</summary>
         Slash = 1,
     }
 
+    /// <summary>How the centres of the chunks are placed.</summary>
     public enum Pattern
     {
+        /// <summary>Chunks of about equal size.</summary>
         Uniform = 0,
         /// <summary>Small chunks around a few spots, large ones between.</summary>
         Clustered = 1,
@@ -196,7 +227,7 @@ namespace Sunder
         Impact = 5,
     }
 
-    /// <summary>The sides of a model that the ground can hold. Left, bottom and back are -X, -Y and
+    /// <summary>Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and
     /// -Z.</summary>
     [Flags]
     public enum Anchor
@@ -209,15 +240,21 @@ namespace Sunder
         Front = 32,
     }
 
+    /// <summary>The stages that a fracture reports to its <c>progress</c> callback, in order.</summary>
     public enum FractureStage
     {
+        /// <summary>Placing the sites and cutting the model.</summary>
         Cut = 0,
+        /// <summary>Forming chunks, with their masses and bonds.</summary>
         Bonds = 1,
+        /// <summary>Roughening, and building the render meshes.</summary>
         Meshes = 2,
+        /// <summary>Fitting hulls, and then baking any children.</summary>
         Colliders = 3,
         Done = 4,
     }
 
+    /// <summary>Which bonds a damage reaches.</summary>
     public enum DamageKind
     {
         /// <summary>Bonds whose centroids lie within <c>radius</c> of <c>point</c>.</summary>
@@ -225,20 +262,23 @@ namespace Sunder
         /// <summary>Bonds whose centroids lie within <c>radius</c> of the line from <c>point</c> to
         /// <c>end</c>.</summary>
         Capsule = 1,
-        /// <summary>Bonds whose chunks' centres are parted by the plane through <c>point</c> with <c>normal</c>.
-        /// With a <c>radius</c> above 0, only those whose centroids lie that near to <c>point</c>, measured along
-        /// the plane.</summary>
+        /// <summary>Bonds whose chunks' centres lie on opposite sides of the plane through <c>point</c> with
+        /// <c>normal</c>. With a <c>radius</c> above 0, only those whose centroids lie that near to <c>point</c>,
+        /// measured along the plane.</summary>
         Plane = 2,
         /// <summary>An <c>impulse</c> at <c>point</c> on <c>chunk</c>. It crushes the bonds around the chunk, ring
         /// by ring, until it is spent. With stress, it then bends and shears the whole island.</summary>
         Impact = 3,
+        /// <summary>Only <c>bond</c>.</summary>
         Bond = 4,
         /// <summary>Each bond of <c>chunk</c>.</summary>
         Chunk = 5,
     }
 
+    /// <summary>What a structure's event reports.</summary>
     public enum StructureEventKind
     {
+        /// <summary><c>bond</c> broke.</summary>
         BondBroken = 0,
         /// <summary><c>island</c> came off the anchored <c>parent</c>.</summary>
         IslandFreed = 1,
@@ -248,10 +288,14 @@ namespace Sunder
         ChunkSplit = 3,
     }
 
+    /// <summary>Why a bond broke or an island came off.</summary>
     public enum Cause
     {
+        /// <summary>A hit or a blade.</summary>
         Damage = 0,
+        /// <summary>A solve found it overloaded.</summary>
         Stress = 1,
+        /// <summary>sunder_structure_set_anchored() released a chunk.</summary>
         Release = 2,
     }
 
@@ -266,19 +310,18 @@ namespace Sunder
         Remove = 2,
     }
 
-    /// <summary>See sunder/replay.h.</summary>
+    /// <summary>Whether a world writes or replays a log. See sunder/replay.h.</summary>
     public enum LogMode
     {
         None = 0,
         /// <summary>It keeps a log of all that breaks, until you take it.</summary>
         Write = 1,
-        /// <summary>Only a log breaks things in it. Calls that would harm its structures or characters
+        /// <summary>Only a log breaks things in it. Calls that would damage its structures or characters
         /// fail.</summary>
         Follow = 2,
     }
 
-    /// <summary>What a step is busy with. There will be no others, so an array may have Phase.Count
-    /// items.</summary>
+    /// <summary>The parts of a step, for a profiler. An array by phase needs Phase.Count items.</summary>
     public enum Phase
     {
         /// <summary>The step is over.</summary>

@@ -20,12 +20,12 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_tensor_principal(Tensor* tensor, double* values, double* rotation);
 
-        /// <summary>The library's version, such as "0.1.0".</summary>
+        /// <summary>The library's version, such as "0.2.0".</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_version();
 
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_context_desc_init(RawContextDesc* desc, UIntPtr size);
+        public static extern RawContextDesc sunder_context_desc_default();
 
         /// <summary><c>desc</c> may be null for the defaults. A failure here has no message.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -55,54 +55,67 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_context_warn(IntPtr context, byte* message);
 
-        /// <summary>The nearest pose to a matrix, which loses any shear.</summary>
+        /// <summary>Decomposes a matrix into translation, rotation and scale. Any shear is lost.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern BonePose sunder_matrix_pose(SunderMatrix* matrix);
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Creates a skeleton from a copy of the bones and their names. Destroy it with
+        /// sunder_skeleton_destroy(). Fails with Result.InvalidArgument if there are no bones or too many, a parent
+        /// does not come before its child, or a rest pose is not finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_skeleton_create(IntPtr context, RawBone* bones, int boneCount, IntPtr* skeleton);
 
+        /// <summary>Frees a skeleton. Parts have their own copies. null is allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_skeleton_destroy(IntPtr skeleton);
 
+        /// <summary>Returns the skeleton's contents, which live as long as it does, or null if <c>skeleton</c> is
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SkeletonInfo* sunder_skeleton_get_info(IntPtr skeleton);
 
-        /// <summary>The first bone with this name, or Constants.None.</summary>
+        /// <summary>Returns the index of the first bone with this name that is not a helper, or
+        /// Constants.None.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_skeleton_find(IntPtr skeleton, byte* name);
 
-        /// <summary>Writes each bone's matrix in the model's space.</summary>
+        /// <summary>Converts a pose into model-space matrices. Both arrays have one element for each bone.
+        /// <c>pose</c> may be null for the rest pose. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_skeleton_pose(IntPtr skeleton, BonePose* pose, SunderMatrix* matrices);
 
-        /// <summary>The reverse, such as for a ragdoll's matrices.</summary>
+        /// <summary>Converts model-space matrices, such as a ragdoll's, back into a pose. Both arrays have one
+        /// element for each bone. Any shear is lost. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_skeleton_unpose(IntPtr skeleton, SunderMatrix* matrices, BonePose* pose);
 
-        /// <summary>Writes a link for each of the follower's bones. Fails, naming the bone, if the two are
-        /// different figures: they have no bone in common, or only the root, or they hang a shared bone from
-        /// different ones.</summary>
+        /// <summary>Matches the follower's bones to the leader's by name. <c>links</c> gets one element for each of
+        /// the follower's bones. Fails with Result.InvalidArgument, naming a bone, if the two are different rigs:
+        /// they share no bone, they share only the root and the follower has over 24 others, or a shared bone has
+        /// different ancestors.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_skeleton_link(IntPtr context, IntPtr follower, IntPtr leader, BoneLink* links);
 
-        /// <summary>Leader pose: writes the follower's matrices from the leader's. Bones that only it has take
-        /// their places from its own <c>pose</c>, or with null stay at rest.</summary>
+        /// <summary>Poses a follower from its leader's model-space matrices, with <c>links</c> from
+        /// sunder_skeleton_link(). <c>matrices</c> gets one element for each of the follower's bones. A bone that
+        /// the leader lacks takes its local transform from the follower's <c>pose</c>, or from the rest pose if
+        /// that is null. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_skeleton_follow(IntPtr follower, BoneLink* links, SunderMatrix* leaderMatrices, BonePose* pose, SunderMatrix* matrices);
 
-        /// <summary>Cross-fades: <c>share</c> 0 gives <c>from</c>, and 1 gives <c>to</c>. <c>result</c> may be
-        /// either.</summary>
+        /// <summary>Interpolates two poses: a <c>share</c> of 0 gives <c>from</c>, and 1 gives <c>to</c>. Rotations
+        /// take the shortest arc. <c>result</c> may be the same array as either input.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_pose_blend(BonePose* from, BonePose* to, int boneCount, float share, BonePose* result);
 
-        /// <summary>Writes <c>width</c> floats. Before the first key and after the last, those hold.</summary>
+        /// <summary>Evaluates a track at <c>time</c> seconds. <c>value</c> gets the track's <c>width</c> floats. A
+        /// time outside the keys gives the first or last key's value.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_track_sample(RawTrack* track, double time, float* value);
 
-        /// <summary>Overwrites what the clip animates, so start from the rest pose. <c>morph_weights</c> may be
-        /// null.</summary>
+        /// <summary>Evaluates a clip at <c>time</c> seconds, without looping. It overwrites only what the clip
+        /// animates, so start from the rest pose. <c>pose</c> has an element for each bone, and
+        /// <c>morph_weights</c> one for each morph target, or is null. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_clip_sample(RawClip* clip, double time, BonePose* pose, float* morphWeights);
 
@@ -138,12 +151,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_convert_flips_v(int from, int to);
 
+        /// <summary>Returns a blade of unlimited radius. Set its <c>point</c> and <c>normal</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_blade_init(RawBlade* blade, UIntPtr size);
+        public static extern RawBlade sunder_blade_default();
 
         /// <summary>Fills in concrete.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_material_init(RawMaterial* material, UIntPtr size);
+        public static extern RawMaterial sunder_material_default();
 
         /// <summary>Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or
         /// "ice".</summary>
@@ -154,365 +168,536 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_material_preset_name(int index);
 
+        /// <summary>Returns a desc with no chunks, strides for plain arrays, Earth's gravity, stress, and a safety
+        /// factor of 3.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_bond_graph_desc_init(RawBondGraphDesc* desc, UIntPtr size);
+        public static extern RawBondGraphDesc sunder_bond_graph_desc_default();
 
-        /// <summary>Copies its input, and solves the intact model to full accuracy. Chunks and bonds keep their
-        /// indices.</summary>
+        /// <summary>Copies its input and, with <c>stress</c>, solves the intact model to full accuracy. Chunks and
+        /// bonds keep their indices. Fails with Result.InvalidArgument, naming the chunk or bond, on a bad
+        /// value.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_bond_graph_create(IntPtr context, RawBondGraphDesc* desc, IntPtr* graph);
 
-        /// <summary>Destroy its structures first.</summary>
+        /// <summary>Frees a graph. Destroy its structures first. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_bond_graph_destroy(IntPtr graph);
 
+        /// <summary>Returns the graph's info, which never changes and lives as long as the graph.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern BondGraphInfo* sunder_bond_graph_get_info(IntPtr graph);
 
+        /// <summary>An empty mesh with the identity transform.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_mesh_init(RawMesh* mesh, UIntPtr size);
+        public static extern RawMesh sunder_mesh_default();
 
+        /// <summary>Returns an empty desc, whose <c>collider_stride</c> suits a plain array.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_breakable_desc_init(RawBreakableDesc* desc, UIntPtr size);
+        public static extern RawBreakableDesc sunder_breakable_desc_default();
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Makes a breakable from your own chunks. It copies all its input; free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidArgument if a value is out of range or the counts
+        /// do not add up.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_breakable_create(IntPtr context, RawBreakableDesc* desc, IntPtr* breakable);
 
+        /// <summary>Makes an exact copy, children included, with the allocator of <c>context</c>. The copy shares
+        /// no memory with <c>breakable</c>, and the caller destroys it. Use this to keep a breakable that another
+        /// object owns, such as a chunk's children or a split's pieces.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_breakable_copy(IntPtr context, IntPtr breakable, IntPtr* copy);
+
+        /// <summary>Makes a copy in which every chunk that had no collider, children included, has the convex hull
+        /// of its vertices. Worlds and splits need colliders, and a bake with <c>max_colliders</c> 0 has none.
+        /// Chunks that have colliders keep them, and a chunk that is flat or has no sections gets none. The caller
+        /// destroys the copy. A concave chunk gets a single hull, which may overlap its neighbours. A bake with
+        /// colliders fits closer.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_breakable_add_colliders(IntPtr context, IntPtr breakable, IntPtr* copy);
+
+        /// <summary>Frees a breakable and its children. Destroy the drawables that use it first. Accepts
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_breakable_destroy(IntPtr breakable);
 
+        /// <summary>Returns the breakable's counts and buffers, which live as long as it does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern BreakableInfo* sunder_breakable_get_info(IntPtr breakable);
 
+        /// <summary>Returns one chunk, or null if <c>index</c> is not below the info's
+        /// <c>chunk_count</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Chunk* sunder_breakable_get_chunk(IntPtr breakable, int index);
 
+        /// <summary>Returns one bond or anchor, or null if <c>index</c> is not below the info's
+        /// <c>bond_count</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Bond* sunder_breakable_get_bond(IntPtr breakable, int index);
 
+        /// <summary>Returns one hull, or null if <c>index</c> is out of range. A chunk's hulls begin at its
+        /// <c>first_collider</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawCollider* sunder_breakable_get_collider(IntPtr breakable, int index);
 
+        /// <summary>Returns the material that a chunk's <c>material</c> refers to, or null if <c>index</c> is out
+        /// of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawMaterial* sunder_breakable_get_material(IntPtr breakable, int index);
 
-        /// <summary>The smaller chunks that a chunk was baked to break into, or null. They are in the same model
-        /// space, have the same materials and no anchors, and may have children too. They belong to
-        /// <c>breakable</c>.</summary>
+        /// <summary>Returns the smaller chunks that a chunk was baked to break into, or null if it has none. They
+        /// are in the same model space, have the same materials and no anchors, and may have children too. They
+        /// belong to <c>breakable</c>; do not destroy them.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern IntPtr sunder_breakable_get_children(IntPtr breakable, int chunk);
 
-        /// <summary>Points an initialised <c>mesh</c> at one draw call of a chunk. Its transform moves it to the
-        /// chunk's centre. It always has normals, and the other attributes that its source had; an interior has one
-        /// set of UVs. Returns false if <c>index</c> is out of range.</summary>
+        /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
+        /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
+        /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
+        /// <c>index</c> is out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_breakable_get_section(IntPtr breakable, int index, RawMesh* mesh);
 
-        /// <summary>Points an initialised <c>desc</c> at the breakable's chunks, bonds and materials.</summary>
+        /// <summary>Points the chunks, bonds and materials of <c>desc</c> into the breakable, for
+        /// sunder_bond_graph_create(). The other fields are left as they are, so start from
+        /// sunder_bond_graph_desc_default().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_breakable_describe(IntPtr breakable, RawBondGraphDesc* desc);
 
-        /// <summary>The bytes that sunder_breakable_save() writes.</summary>
+        /// <summary>Returns the number of bytes that sunder_breakable_save() writes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_breakable_blob_size(IntPtr breakable);
 
-        /// <summary>Writes a versioned, checksummed blob, the same on every platform. Fails if <c>capacity</c> is
-        /// too small.</summary>
+        /// <summary>Writes the breakable and its children as a versioned, checksummed blob, the same on every
+        /// platform. Fails if <c>capacity</c> is below sunder_breakable_blob_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_breakable_save(IntPtr context, IntPtr breakable, void* blob, UIntPtr capacity);
 
-        /// <summary>Copies what it needs from <c>blob</c>. Fails with Result.InvalidData if it is cut off, damaged
-        /// or from a newer version.</summary>
+        /// <summary>Makes a breakable from a saved blob, and keeps no pointer into it. Free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or from a
+        /// newer version.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_breakable_load(IntPtr context, void* blob, UIntPtr size, IntPtr* breakable);
 
+        /// <summary>A sphere of radius 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_shape_desc_init(RawShapeDesc* desc, UIntPtr size);
+        public static extern RawShapeDesc sunder_shape_desc_default();
 
+        /// <summary>A static body at the origin with a friction of 0.5, in Channel.World. It needs
+        /// children.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_body_desc_init(RawBodyDesc* desc, UIntPtr size);
+        public static extern RawBodyDesc sunder_body_desc_default();
 
+        /// <summary>A rigid joint at the origins of both bodies. It needs its bodies.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_joint_desc_init(RawJointDesc* desc, UIntPtr size);
+        public static extern RawJointDesc sunder_joint_desc_default();
 
+        /// <summary>An empty cloth: all zeros.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_cloth_desc_init(RawClothDesc* desc, UIntPtr size);
+        public static extern RawClothDesc sunder_cloth_desc_default();
 
+        /// <summary>An engine of the backend's own, with a gravity of (0, -9.81, 0).</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_physics_desc_init(RawPhysicsDesc* desc, UIntPtr size);
+        public static extern RawPhysicsDesc sunder_physics_desc_default();
 
+        /// <summary>Returns a cloth with no geometry and the default solver settings.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_cloth_init(RawCloth* cloth, UIntPtr size);
+        public static extern RawCloth sunder_cloth_default();
 
+        /// <summary>Returns a recipe that takes all of a part's triangles, with the defaults that its fields
+        /// list.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_cloth_recipe_init(RawClothRecipe* recipe, UIntPtr size);
+        public static extern RawClothRecipe sunder_cloth_recipe_default();
 
+        /// <summary>Returns a desc with no bodies and the default solver settings.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_physics_asset_desc_init(RawPhysicsAssetDesc* desc, UIntPtr size);
+        public static extern RawPhysicsAssetDesc sunder_physics_asset_desc_default();
 
-        /// <summary>Copies its input.</summary>
+        /// <summary>Creates an asset from a copy of the desc and all that it points to. Release it with
+        /// sunder_physics_asset_destroy(). Fails with Result.InvalidArgument unless there are 1 to 1024 bodies,
+        /// each on a different bone, and every shape, index and limit is valid.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_physics_asset_create(IntPtr context, RawPhysicsAssetDesc* desc, IntPtr* asset);
 
+        /// <summary>Releases your reference. The asset is freed once no part or character uses it either. null is
+        /// allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_physics_asset_destroy(IntPtr asset);
 
+        /// <summary>Returns the asset's contents, which live as long as it does, or null if <c>asset</c> is
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawPhysicsAssetDesc* sunder_physics_asset_get_desc(IntPtr asset);
 
-        /// <summary>Finds triangles for a hull, to draw or export it, among at most 32 of its points.</summary>
+        /// <summary>Triangulates the convex hull of some points, for drawing or export. It uses at most 32 of them.
+        /// <c>indices</c> gets three indices into <c>points</c> for each triangle, and <c>index_count</c> their
+        /// total number.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_triangulate_hull(IntPtr context, Vec3* points, int pointCount, int* indices, int* indexCount);
 
+        /// <summary>Returns a zeroed skinned mesh. Set at least its <c>mesh</c>, <c>joints</c> and
+        /// <c>joint_count</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_skinned_mesh_init(RawSkinnedMesh* mesh, UIntPtr size);
+        public static extern RawSkinnedMesh sunder_skinned_mesh_default();
 
-        /// <summary>Copies its input, the skeleton too. Meshes with the same <c>render_material</c> become one
-        /// section.</summary>
+        /// <summary>Creates a part from copies of the skeleton and the meshes. Destroy it with
+        /// sunder_part_destroy(). Meshes with the same <c>render_material</c> become one section. Weights are
+        /// normalised. A mesh without normals is flat-shaded, and gets one vertex for each index. With no meshes,
+        /// the part has only its skeleton. Fails with Result.InvalidArgument if a mesh has no triangles, an index
+        /// or joint is out of range, or a position or matrix is not finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_create(IntPtr context, IntPtr skeleton, RawSkinnedMesh* meshes, int meshCount, IntPtr* part);
 
+        /// <summary>Makes an independent copy of a part, with its skeleton, clips and cloths. The copy shares the
+        /// immutable physics asset. It may outlive the source, and may be given more clips, cloths or another
+        /// physics asset. Destroy it with sunder_part_destroy().</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_part_copy(IntPtr context, IntPtr source, IntPtr* copy);
+
+        /// <summary>Frees a part, and releases its reference to its physics asset. null is allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_part_destroy(IntPtr part);
 
-        /// <summary>Copies a clip, whose targets are the part's bones and morph targets.</summary>
+        /// <summary>Adds a copy of a clip, whose channels target the part's bones and morph targets by index. Fails
+        /// with Result.InvalidArgument, naming the channel, if a target does not exist, a track does not suit its
+        /// property, or a key is not finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_add_clip(IntPtr context, IntPtr part, RawClip* clip);
 
-        /// <summary>The part keeps the asset alive. null takes it away. Fails, naming the bone, if the part lacks
-        /// one.</summary>
+        /// <summary>Replaces the part's physics asset, or removes it if <c>asset</c> is null. The part holds a
+        /// reference, so you may destroy the asset at once. Fails with Result.InvalidArgument, naming the bone, if
+        /// a body is on a bone that the part lacks.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_set_physics(IntPtr context, IntPtr part, IntPtr asset);
 
-        /// <summary>Gives the part a new physics asset: a hull for the skin of each bone that is large enough,
-        /// cloth aside, and constraints that follow the body where its bones do not. It takes Y to be up. With a
-        /// <c>mass</c> of 0 it is as dense as water.</summary>
+        /// <summary>Replaces the part's physics asset by a generated one: a convex hull around the skin of each
+        /// bone that is large enough, ignoring cloth, and a constraint to each body's parent. Parents follow the
+        /// skin where the skeleton differs from it. Y must be up. <c>mass</c> is the total in kilograms; with 0 the
+        /// bodies are as dense as water. Fails with Result.InvalidArgument if no named bone has skin.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_generate_physics(IntPtr context, IntPtr part, double mass);
 
-        /// <summary>Where the part's physics asset is in several pieces, as a merge of parts' own may be, gives it
-        /// one in which each hangs on the body that its flesh does.</summary>
+        /// <summary>Connects a physics asset whose bodies form separate groups, as they may after a merge. Each
+        /// group gets a constraint to the body that its skin is attached to. The part gets a new asset unless all
+        /// was connected already. Fails with Result.InvalidArgument if the part has no physics asset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_join_physics(IntPtr context, IntPtr part);
 
-        /// <summary>Copies a cloth.</summary>
+        /// <summary>Adds a copy of a cloth. If its <c>iterations</c> or <c>substeps</c> differ from those of the
+        /// part's first cloth, it takes the first one's, with a warning. Fails with Result.InvalidArgument if an
+        /// index or a setting is out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_add_cloth(IntPtr context, IntPtr part, RawCloth* cloth);
 
-        /// <summary>Adds a cloth that is made from the part at rest. <c>recipe</c> may be null.</summary>
+        /// <summary>Adds a cloth that is generated from the part's triangles in the rest pose. <c>recipe</c> may be
+        /// null for the defaults. Fails with Result.InvalidArgument if the recipe selects no triangles, some that
+        /// are cloth already, or a strip too narrow for its resolution.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_generate_cloth(IntPtr context, IntPtr part, RawClothRecipe* recipe);
 
+        /// <summary>Returns the part's contents, or null if <c>part</c> is null. The struct lives as long as the
+        /// part. Adding a clip or a cloth may move the <c>clips</c> or <c>cloths</c> array.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern PartInfo* sunder_part_get_info(IntPtr part);
 
-        /// <summary>Writes a matrix for each joint, from one for each bone: what a vertex shader needs.</summary>
+        /// <summary>Computes the skinning matrices that a vertex shader needs. <c>bone_matrices</c> has a
+        /// model-space matrix for each bone, and <c>palette</c> gets the info's <c>joint_count</c> matrices. Does
+        /// not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_part_palette(IntPtr part, SunderMatrix* boneMatrices, SunderMatrix* palette);
 
-        /// <summary>Morphs and skins every vertex. <c>morph_weights</c> is null for the defaults. <c>normals</c>
-        /// may be null, and so may <c>tangents</c>, which has 4 floats for each vertex and needs a part that has
-        /// them. Does not allocate.</summary>
+        /// <summary>Morphs and skins every vertex into model space. <c>morph_weights</c> has one weight for each
+        /// morph target, or is null for the defaults. <c>positions</c> and <c>normals</c> get one element for each
+        /// vertex, and <c>tangents</c> 4 floats for each. <c>normals</c> and <c>tangents</c> may be null, and
+        /// <c>tangents</c> is left alone if the part has none. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_part_skin(IntPtr part, SunderMatrix* palette, float* morphWeights, Vec3* positions, Vec3* normals, float* tangents);
 
-        /// <summary>Skins the simulation vertices, cloth after cloth.</summary>
+        /// <summary>Skins the simulation vertices of all the cloths, one cloth after another. <c>targets</c> gets
+        /// the info's <c>cloth_vertex_count</c> positions. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_part_skin_cloth(IntPtr part, SunderMatrix* palette, Vec3* targets);
 
-        /// <summary>Moves skinned vertices by as much as the simulation vertices have left their targets.
-        /// <c>normals</c> may be null.</summary>
+        /// <summary>Applies simulated cloth to the <c>positions</c> and <c>normals</c> from sunder_part_skin(), in
+        /// place. Each render vertex follows the motion of its simulation triangles from <c>targets</c> to
+        /// <c>simulated</c>, which both have <c>cloth_vertex_count</c> positions in model space. <c>normals</c> may
+        /// be null. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_part_drape(IntPtr part, Vec3* targets, Vec3* simulated, Vec3* positions, Vec3* normals);
 
+        /// <summary>Returns the number of bytes that sunder_part_save() writes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_part_blob_size(IntPtr part);
 
+        /// <summary>Writes the part, with its skeleton, clips, cloths and physics asset, to a portable blob. Fails
+        /// if <c>capacity</c> is less than sunder_part_blob_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_save(IntPtr context, IntPtr part, void* blob, UIntPtr capacity);
 
-        /// <summary>Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
+        /// <summary>Creates a part from a blob, which may be freed afterwards. Destroy the part with
+        /// sunder_part_destroy(). Fails with Result.InvalidData if the blob is damaged, newer or of another
+        /// kind.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_load(IntPtr context, void* blob, UIntPtr size, IntPtr* part);
 
+        /// <summary>Returns an item with no part, no removed triangles and no cloth recipes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_merge_item_init(RawMergeItem* item, UIntPtr size);
+        public static extern RawMergeItem sunder_merge_item_default();
 
+        /// <summary>Returns a desc with <c>clips</c> on and every other option off.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_merge_desc_init(RawMergeDesc* desc, UIntPtr size);
+        public static extern RawMergeDesc sunder_merge_desc_default();
 
-        /// <summary>Makes one part with a section for each render material. The first item leads: its bones and
-        /// morph targets keep their indices, and those that only others have follow them. Vertices keep their
-        /// order, part after part. <c>desc</c> may be null. Fails as sunder_skeleton_link() does.</summary>
+        /// <summary>Merges parts into a new part with one section for each render material. Destroy the result with
+        /// sunder_part_destroy(). The inputs are not changed, and need not outlive the result. <c>desc</c> may be
+        /// null. The first item is the leader: its bones and morph targets keep their indices, and those that only
+        /// other parts have come after them. Vertices keep their order, part after part, even where triangles are
+        /// removed. Fails with Result.InvalidArgument where sunder_skeleton_link(), sunder_part_generate_cloth() or
+        /// sunder_part_generate_physics() would. A message about one item starts with "part N", counting from
+        /// 1.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_merge(IntPtr context, RawMergeItem* items, int itemCount, RawMergeDesc* desc, IntPtr* merged);
 
-        /// <summary>Sets the flags of the triangles that another of the part's ranges covers within <c>distance</c>
-        /// metres, both at rest and in poses from its clips. Cloth covers nothing, nor does a section whose flag is
-        /// set in <c>see_through</c>, which may be null. Merge the part again to be rid of them.</summary>
+        /// <summary>Finds the triangles that another of the part's ranges covers within <c>distance</c> metres, in
+        /// the rest pose and in 12 poses from the part's clips. <c>removed</c> has a flag for each triangle: those
+        /// of covered triangles are set, and the others are left alone. Pass it to sunder_merge() to remove them,
+        /// or use that function's <c>hide_covered</c>. Cloth neither covers nor is covered. <c>see_through</c> is
+        /// null, or has a flag for each section, set if the section covers nothing. Fails with
+        /// Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_find_covered(IntPtr context, IntPtr part, byte* seeThrough, double distance, byte* removed);
 
-        /// <summary>Finds the triangles that lie wholly inside a closed mesh.</summary>
+        /// <summary>Finds the triangles of <c>mesh</c> that lie wholly inside the closed mesh <c>volume</c>.
+        /// <c>removed</c> has a flag for each triangle of <c>mesh</c>: those found are set, and the others are left
+        /// alone. Both meshes must be in the same pose, such as the rest pose from sunder_part_skin(). The flags
+        /// can be kept for that pair of meshes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_mesh_find_inside(IntPtr context, RawMesh* mesh, RawMesh* volume, byte* removed);
 
-        /// <summary>Finds the triangles that <c>cover</c> hides from straight ahead and from a slant, within
-        /// <c>distance</c> metres.</summary>
+        /// <summary>Finds the triangles of <c>mesh</c> that <c>cover</c> hides within <c>distance</c> metres, both
+        /// along their normals and at a slant. The meshes and <c>removed</c> are as for sunder_mesh_find_inside().
+        /// Fails with Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_mesh_find_covered(IntPtr context, RawMesh* mesh, RawMesh* cover, double distance, byte* removed);
 
+        /// <summary>Returns a rule with a health of 100, which has no levels and does not sever. Set its
+        /// <c>bone</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_bone_rule_init(RawBoneRule* rule, UIntPtr size);
+        public static extern RawBoneRule sunder_bone_rule_default();
 
+        /// <summary>Returns the default options, which are given beside each field. Set <c>leader</c> before
+        /// baking.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_character_asset_desc_init(RawCharacterAssetDesc* desc, UIntPtr size);
+        public static extern RawCharacterAssetDesc sunder_character_asset_desc_default();
 
+        /// <summary>Bakes an asset. It copies all that it needs from <c>desc</c>. The caller destroys it with
+        /// sunder_character_asset_destroy(). Fails with Result.InvalidArgument if an option is out of range, there
+        /// is no skin, a level does not fit the leader's skeleton, or a rule or a notify names a bone that is
+        /// missing or cannot do what it asks.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_asset_create(IntPtr context, RawCharacterAssetDesc* desc, IntPtr* asset);
 
-        /// <summary>Destroy its characters first.</summary>
+        /// <summary>Frees an asset, with its info and parts. Destroy its characters first. Does nothing for
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_asset_destroy(IntPtr asset);
 
+        /// <summary>Returns the asset's info, which lives as long as the asset. Returns null for null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern CharacterAssetInfo* sunder_character_asset_get_info(IntPtr asset);
 
-        /// <summary>How long a limb that starts at this speed wears the avoidance profile: never less than one
-        /// step, or 0 for none.</summary>
+        /// <summary>Returns how many seconds a limb that starts at <c>speed</c>, in m/s, keeps the avoidance
+        /// profile. That is at least <c>step_seconds</c>, or 0 if the asset has no such profile.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern double sunder_character_asset_avoidance_seconds(IntPtr asset, double speed, double stepSeconds);
 
+        /// <summary>Returns the bytes that sunder_character_asset_save() writes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_character_asset_blob_size(IntPtr asset);
 
+        /// <summary>Writes the asset to the caller's <c>blob</c>. Fails with Result.InvalidArgument if
+        /// <c>capacity</c> is less than sunder_character_asset_blob_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_asset_save(IntPtr context, IntPtr asset, void* blob, UIntPtr capacity);
 
-        /// <summary>Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
+        /// <summary>Makes an asset from a saved blob, and keeps no pointer into the blob. The caller destroys the
+        /// asset. Fails with Result.InvalidData if the blob is damaged, newer or of another kind.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_asset_load(IntPtr context, void* blob, UIntPtr size, IntPtr* asset);
 
-        /// <summary>Room for this many limbs, which take at most <c>bytes</c> together; an asset's info tells what
-        /// its largest takes.</summary>
+        /// <summary>Creates a pool with room for <c>limb_count</c> limbs that take at most <c>bytes</c> together.
+        /// An asset's info tells how many bytes its largest limb takes. Fails with Result.InvalidArgument if either
+        /// number is 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_limb_pool_create(IntPtr context, int limbCount, UIntPtr bytes, IntPtr* pool);
 
+        /// <summary>Destroys a pool and all limbs in it. Destroy the characters that use the pool first. Accepts
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_limb_pool_destroy(IntPtr pool);
 
-        /// <summary>Gives a limb back to its pool. Leave those of a world to it.</summary>
+        /// <summary>Gives a limb back to its pool, after which the limb must not be used. Accepts null. Do not
+        /// release the limbs of a world, which does that itself.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_limb_release(RawLimb* limb);
 
+        /// <summary>Copies a limb, with its mesh, sections, shapes and wounds, into memory of its own, so that the
+        /// copy outlives the limb's pool or world. The copy keeps the serial, has no <c>next</c>, and cannot be
+        /// sliced. Free it with sunder_limb_copy_destroy(). Fails with Result.InvalidArgument if the limb has been
+        /// released.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_character_desc_init(RawCharacterDesc* desc, UIntPtr size);
+        public static extern Result sunder_limb_copy(IntPtr context, RawLimb* limb, RawLimb** copy);
 
-        /// <summary>It is initialised at once, unless it has no asset or that says otherwise. Until then it shows
-        /// nothing, and calls that would change it fail.</summary>
+        /// <summary>Frees a copy that sunder_limb_copy() made; never pass it any other limb. Accepts
+        /// null.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_limb_copy_destroy(RawLimb* copy);
+
+        /// <summary>Returns options with no asset, no pool and a seed of 0.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawCharacterDesc sunder_character_desc_default();
+
+        /// <summary>Creates a character; <c>desc</c> may be null for the defaults. The character is initialised at
+        /// once, unless it has no asset or the asset has <c>initialises_later</c>. Until then it shows nothing.
+        /// Destroy it with sunder_character_destroy().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_create(IntPtr context, RawCharacterDesc* desc, IntPtr* character);
 
-        /// <summary><c>asset</c> may be null for the one that it was created with. It begins whole, at rest and at
-        /// the origin.</summary>
+        /// <summary>Allocates a character's state. The character begins whole, in its rest pose and at the origin.
+        /// <c>asset</c> must outlive it, and may be null for the one that it was created with. Fails with
+        /// Result.InvalidArgument if there is no asset, or if the character is initialised already.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_initialise(IntPtr context, IntPtr character, IntPtr asset);
 
-        /// <summary>This also takes it out of its world.</summary>
+        /// <summary>Takes a character out of its world, if any, and destroys it. Releases the limbs of its own pool
+        /// that wait with events which were not taken. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_destroy(IntPtr character);
 
-        /// <summary>It lives as long as the character, and is kept up to date.</summary>
+        /// <summary>Returns a character's info, which lives as long as the character and is kept up to date.
+        /// Returns null for null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern CharacterInfo* sunder_character_get_info(IntPtr character);
 
-        /// <summary><c>seconds</c> have passed since the last pose, which gives the bones their motion; 0 is a
-        /// jump. With null, <c>matrices</c> and <c>morph_weights</c> stay as they were.</summary>
+        /// <summary>Copies a pose: a model-space matrix for each bone, and a weight for each morph target. Either
+        /// may be null, which keeps the last. <c>seconds</c> is the time since the last pose, and gives the bones
+        /// the velocity that limbs inherit; 0 is a jump, with no velocity. In a world, use
+        /// sunder_world_pose_character() for the transform and the matrices. Fails with Result.InvalidArgument if a
+        /// value is not finite or <c>seconds</c> is negative.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_set_pose(IntPtr context, IntPtr character, SunderTransform* transform, SunderMatrix* matrices, float* morphWeights, double seconds);
 
-        /// <summary>Makes it whole again with a new seed, and forgets its events.</summary>
+        /// <summary>Makes a character whole again, with a new random seed, and drops its pending events. It keeps
+        /// its pose. Limbs that have been handed out, or are in a world, stay.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_reset(IntPtr context, IntPtr character, ulong seed);
 
-        /// <summary>In sequence it goes one level up, until the last. At random it goes to any other level but the
-        /// whole one.</summary>
+        /// <summary>Changes a bone's damage level by its rule. With LevelMode.InSequence the level goes up by one,
+        /// until the last. With LevelMode.AtRandom it goes to any other level but 0, the undamaged one.
+        /// <c>changed</c>, which may be null, tells whether the level changed; it never does once the character has
+        /// been cut.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_degrade(IntPtr context, IntPtr character, byte* bone, byte* changed);
 
+        /// <summary>Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The
+        /// bone's health stays as it is. Does nothing once the character has been cut.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_set_level(IntPtr context, IntPtr character, byte* bone, int level);
 
+        /// <summary>Reads a bone's damage level. Fails with Result.InvalidArgument if the character is not
+        /// initialised, or the bone is unknown or has no damage levels.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_get_level(IntPtr context, IntPtr character, byte* bone, int* level);
 
-        /// <summary>Takes off the bone and all that hangs on it. <c>kick</c> may be null. If the pool is full, it
-        /// warns and makes no limb.</summary>
+        /// <summary>Takes off a bone and all that hangs on it, in the last pose, and queues an event with the limb.
+        /// The limb has its bone's velocity, plus <c>kick</c>, which may be null. If the pool is full, this warns
+        /// and makes no limb; a world first removes its oldest limbs. <c>changed</c>, which may be null, is set to
+        /// false if the bone was gone already.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_sever(IntPtr context, IntPtr character, byte* bone, RawKick* kick, byte* changed);
 
-        /// <summary>Whether a bone was severed, or hung on one that was.</summary>
+        /// <summary>Returns whether the bone with this index was severed or cut off, or hung on one that was.
+        /// Returns false for an index out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_character_is_gone(IntPtr character, int bone);
 
+        /// <summary>Returns a hit at the origin with a radius of 0.1 m, which takes no health.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_hit_init(RawHit* hit, UIntPtr size);
+        public static extern RawHit sunder_hit_default();
 
-        /// <summary>Wears down the nearest bone with a rule, at or above the one that is hit. Its levels come at
-        /// even steps of its health, and at none it severs. <c>bone</c>, which may be null, gets that bone or
-        /// Constants.None.</summary>
+        /// <summary>Takes health from the nearest bone with a rule, at or above the bone that is hit in the last
+        /// pose. Damage levels change at equal intervals of health. At zero health the bone is severed, if its rule
+        /// allows. <c>bone</c>, which may be null, gets that bone's index, or Constants.None for a miss. Fails with
+        /// Result.InvalidArgument if a vector is not finite, or the radius or the amount is negative.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_hit(IntPtr context, IntPtr character, RawHit* hit, int* bone);
 
-        /// <summary>What is left of a bone's health, or 0 if it has no rule.</summary>
+        /// <summary>Returns the remaining health of the bone with this index, or 0 if the bone has no rule or is
+        /// gone.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern float sunder_character_get_health(IntPtr character, int bone);
 
-        /// <summary>Fires each notify once for each time that it was passed, in order. <c>fired</c> may be
-        /// null.</summary>
+        /// <summary>Fires each of the clip's notifies once for each time that the playback passed it, in order.
+        /// <c>fired</c>, which may be null, gets how many fired. In a world that follows a log, this succeeds and
+        /// fires none. Fails with Result.InvalidArgument if the duration is unknown, or the playback spans over
+        /// 100,000 passes of the clip.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_play(IntPtr context, IntPtr character, RawPlayback* playback, int* fired);
 
+        /// <summary>Returns an event that is all zero.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_character_event_init(RawCharacterEvent* @event, UIntPtr size);
+        public static extern RawCharacterEvent sunder_character_event_default();
 
-        /// <summary>Takes up to <c>capacity</c> of the events that wait, and returns how many. A bone's changes of
-        /// level count as one.</summary>
+        /// <summary>Moves up to <c>capacity</c> pending events into <c>events</c>, and returns how many. They come
+        /// in the order of the bones, and then the pieces in the order of cutting. All of a bone's changes of level
+        /// since the last call make one event.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_take_events(IntPtr character, RawCharacterEvent* events, int capacity);
 
-        /// <summary>Where a bone's stump is, or would be, in the last pose. Returns false if it does not
-        /// sever.</summary>
+        /// <summary>Finds where the stump of the bone with this index is, or would be, in the last pose. The
+        /// position and the unit direction out of the stump are in world space. Returns false, and writes nothing,
+        /// if the bone cannot be severed or a pointer is null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_character_get_stump(IntPtr character, int bone, DVec3* position, Vec3* direction);
 
-        /// <summary>Lists what it shows, with those of one material side by side for a multi-draw. Returns how many
-        /// there are. <c>ranges</c> needs room for its asset's <c>max_ranges</c>.</summary>
+        /// <summary>Lists the index ranges that a character shows, and returns how many there are. Ranges with one
+        /// material are adjacent, for a multi-draw. <c>ranges</c> needs room for the <c>max_ranges</c> of the
+        /// asset's info.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_ranges(IntPtr character, IndexRange* ranges);
 
-        /// <summary>For plain draw calls: copies what it shows into one section for each material, and returns how
-        /// many. Both arrays need as much room as its info's part has, and refer to its vertices.</summary>
+        /// <summary>For plain draw calls: copies the indices that a character shows into one section for each
+        /// material, and returns how many sections there are. The indices refer to the vertices of the part in the
+        /// character's info. <c>indices</c> needs room for that part's index count, and <c>sections</c> for its
+        /// section count.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_gather(IntPtr character, int* indices, RawSection* sections);
 
-        /// <summary>As sunder_part_skin() for its info's part, but only the vertices that it shows.</summary>
+        /// <summary>Like sunder_part_skin() on the part in the character's info, but skins only the vertices that
+        /// the character shows. The outputs need room for all of that part's vertices; the entries of the others
+        /// are left alone.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_skin(IntPtr character, SunderMatrix* palette, float* morphWeights, Vec3* positions, Vec3* normals, float* tangents);
 
-        /// <summary>With <c>hides_by_scale</c>, shrinks the bones that are gone to their stumps. Otherwise it does
-        /// nothing.</summary>
+        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each bone that is gone so that
+        /// its skin shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or
+        /// once the character has been cut.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_collapse(IntPtr character, SunderMatrix* matrices);
 
+        /// <summary>Returns the bytes that sunder_character_save() needs now, or 0 if the character is not
+        /// initialised. The size changes with cuts and wounds.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_character_snapshot_size(IntPtr character);
 
+        /// <summary>Writes a snapshot of a character's levels, health, lost bones, cuts, wounds and random state.
+        /// The snapshot does not hold its pose, events or limbs. Fails if <c>capacity</c> is less than
+        /// sunder_character_snapshot_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_save(IntPtr context, IntPtr character, void* snapshot, UIntPtr capacity);
 
-        /// <summary>Fails with Result.InvalidData if it is damaged, or of another asset.</summary>
+        /// <summary>Gives a character the state in a snapshot, and drops its pending events. The snapshot is not
+        /// needed afterwards. Fails with Result.InvalidData if the snapshot is damaged, or is of another
+        /// asset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_restore(IntPtr context, IntPtr character, void* snapshot, UIntPtr size);
 
@@ -536,652 +721,807 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_job_destroy(IntPtr job);
 
-        /// <summary>Cuts it in its last pose. What still hangs together with its root stays, and the rest comes
-        /// off. <c>changed</c>, which may be null, is false if the blade missed.</summary>
+        /// <summary>Slices a character in its last pose, and caps the cut. What is still connected to its root
+        /// stays, and the rest comes off. <c>changed</c>, which may be null, is set to false if the blade
+        /// missed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_slice(IntPtr context, IntPtr character, RawBlade* blade, byte* changed);
 
-        /// <summary>The same as a job. What comes off follows its bone until the job is applied.</summary>
+        /// <summary>Begins sunder_character_slice() as a job, from a copy of the present pose. The character
+        /// changes only when the job is applied, and each piece then starts where its bone has moved to. Destroy
+        /// the job with sunder_job_destroy().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_begin_slice(IntPtr context, IntPtr character, RawBlade* blade, IntPtr* job);
 
-        /// <summary>Cuts a limb that is now at <c>transform</c>, and replaces it in its pool by its pieces:
-        /// <c>pieces</c> gets the first, whose <c>next</c> leads to the others. If the blade misses, that is null
-        /// and the limb stays. Leave those of a world to sunder_world_slice().</summary>
+        /// <summary>Slices a limb that is now at <c>transform</c>, releases it, and puts its pieces in the same
+        /// pool. <c>pieces</c> gets the first, whose <c>next</c> leads to the others; release each of them. If the
+        /// blade misses, <c>pieces</c> gets null and the limb stays. Fails with Result.InvalidArgument if the pool
+        /// has no room for the pieces beside the limb. For the limbs of a world, use sunder_world_slice()
+        /// instead.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_limb_slice(IntPtr context, RawLimb* limb, SunderTransform* transform, RawBlade* blade, RawLimb** pieces);
 
+        /// <summary>Returns an ellipsoid with radii of 0.04 m, which is left to a shader.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_wound_init(RawWound* wound, UIntPtr size);
+        public static extern RawWound sunder_wound_default();
 
-        /// <summary>One that goes right through a limb, alone or with those that it meets, is carved in any case,
-        /// and what is beyond it comes off. <c>changed</c>, which may be null, is false if it meets no
-        /// skin.</summary>
+        /// <summary>Wounds a character in its last pose. A wound that goes right through a limb, alone or with the
+        /// listed wounds that it meets, is carved even without <c>carves</c>, and what is beyond it comes off.
+        /// <c>changed</c>, which may be null, is set to false if the wound meets no skin. Fails with
+        /// Result.InvalidArgument if a radius is below 1/10,000 of the character's size.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_wound(IntPtr context, IntPtr character, RawWound* wound, byte* changed);
 
+        /// <summary>Begins sunder_character_wound() as a job, from a copy of the present pose. The character
+        /// changes only when the job is applied. Destroy the job with sunder_job_destroy().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_begin_wound(IntPtr context, IntPtr character, RawWound* wound, IntPtr* job);
 
-        /// <summary>Writes its wounds for these bone matrices, or with null for its last pose, and returns how
-        /// many. When there would be too many, the two nearest become one. Does not allocate.</summary>
+        /// <summary>Writes a character's listed wounds for these bone matrices, or with null for its last pose, and
+        /// returns how many there are. When a new wound would exceed Constants.MaxWounds, the two nearest are
+        /// merged. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_wounds(IntPtr character, SunderMatrix* matrices, WoundShape* wounds);
 
-        /// <summary><c>meshes</c> are what was fractured, to be drawn until the first bond breaks. Without them, or
-        /// if one has no normals, the chunks' outer faces stand in. The breakable must outlive the
-        /// drawable.</summary>
+        /// <summary>Builds the vertex buffer of a breakable. <c>meshes</c> are the meshes that were fractured: they
+        /// are copied, and drawn until the first bond breaks. Without them, or if one has no normals, the chunks'
+        /// outer faces are drawn in their place. The breakable must outlive the drawable.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_drawable_create(IntPtr context, IntPtr breakable, RawMesh* meshes, int meshCount, IntPtr* drawable);
 
-        /// <summary>Destroy its drawings first.</summary>
+        /// <summary>Frees a drawable. Destroy its drawings first. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_drawable_destroy(IntPtr drawable);
 
+        /// <summary>Returns the vertex buffer, which never changes and lives as long as the drawable.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DrawableInfo* sunder_drawable_get_info(IntPtr drawable);
 
+        /// <summary>Makes the index list of one intact instance. The drawable must outlive the drawing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_drawing_create(IntPtr context, IntPtr drawable, IntPtr* drawing);
 
+        /// <summary>Frees a drawing. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_drawing_destroy(IntPtr drawing);
 
-        /// <summary>Shows the faces on both sides of a bond, and the faces that repair gave its two chunks. Only
-        /// the first call allocates.</summary>
+        /// <summary>Reveals the interior faces on both sides of a broken bond, and the faces that repair added to
+        /// its two chunks. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
+        /// breakable's.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_drawing_break(IntPtr context, IntPtr drawing, int bond);
 
-        /// <summary>It lives as long as the drawing, and is kept up to date.</summary>
+        /// <summary>Returns the drawing's indices and draws. The struct lives as long as the drawing, and is kept
+        /// up to date.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DrawingInfo* sunder_drawing_get_info(IntPtr drawing);
 
+        /// <summary>Returns the default options, which are given beside each field.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_solid_desc_init(RawSolidDesc* desc, UIntPtr size);
+        public static extern RawSolidDesc sunder_solid_desc_default();
 
         /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
-        /// that touch. <c>desc</c> may be null. Fails with Result.InvalidArgument if an index is out of range, a
-        /// value is not finite, or no triangle has any area.</summary>
+        /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
+        /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
+        /// value is not finite, no triangle has any area, there are over 50 million triangles, or the model is too
+        /// small for its distance from the origin.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_solid_create(IntPtr context, RawMesh* meshes, int meshCount, RawSolidDesc* desc, IntPtr* solid);
 
+        /// <summary>Frees a solid and its info. Does nothing for null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_solid_destroy(IntPtr solid);
 
-        /// <summary>Lives as long as the solid.</summary>
+        /// <summary>Returns the report of the repair, which lives as long as the solid. Returns null for
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SolidInfo* sunder_solid_get_info(IntPtr solid);
 
         /// <summary>For importers: splits a face, which may be concave, into <c>count - 2</c> triangles that keep
-        /// its winding. Writes three indices into <c>corners</c> for each.</summary>
+        /// its winding. <c>indices</c> needs <c>3 * (count - 2)</c> elements, and receives indices into
+        /// <c>corners</c>. Fails with Result.InvalidArgument if there are fewer than three corners, or one is not
+        /// finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_triangulate_face(IntPtr context, Vec3* corners, int count, int* indices);
 
+        /// <summary>Returns an empty stencil. Set either its <c>regions</c> or its outlines.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_stencil_init(RawStencil* stencil, UIntPtr size);
+        public static extern RawStencil sunder_stencil_default();
 
+        /// <summary>Returns the options for 50 uniform chunks of concrete, with flat faces and colliders, and
+        /// without anchors.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_fracture_desc_init(RawFractureDesc* desc, UIntPtr size);
+        public static extern RawFractureDesc sunder_fracture_desc_default();
 
-        /// <summary>Repairs the meshes with the defaults and breaks them together. <c>desc</c> may be null. The
-        /// result keeps no pointer into the input. Fails with Result.InvalidArgument, naming the field, on a bad
-        /// value.</summary>
+        /// <summary>Repairs the meshes with the default options, and breaks them together as one model. <c>desc</c>
+        /// may be null for the defaults. The result keeps no pointer into the input; free it with
+        /// sunder_breakable_destroy(). Fails with Result.InvalidArgument, naming the field, on a bad value or a
+        /// model that encloses no volume.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture(IntPtr context, RawMesh* meshes, int meshCount, RawFractureDesc* desc, IntPtr* breakable);
 
-        /// <summary>The same for a model that is already repaired.</summary>
+        /// <summary>Like sunder_fracture(), for a model that sunder_solid_create() has already repaired. The solid
+        /// may be fractured again, or destroyed as soon as this returns.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture_solid(IntPtr context, IntPtr solid, RawFractureDesc* desc, IntPtr* breakable);
 
-        /// <summary>Breaks one chunk further, into a breakable of its own in the same model space. The materials
-        /// are those of <c>breakable</c>, whatever <c>desc</c> has, and their <c>chunk_size</c> does not count.
-        /// Anchors hold the sides of the chunk. Old and new interior faces share one section, and masses and
-        /// volumes add up to the chunk's. A chunk that is unbreakable, too small or missed by the blade gives a
-        /// breakable of one chunk. The cost depends on the chunk alone, and the result keeps no pointer into
-        /// <c>breakable</c>.</summary>
+        /// <summary>Breaks one chunk into a new breakable, in the same model space. Free it with
+        /// sunder_breakable_destroy(). It has the materials of <c>breakable</c>: those of <c>desc</c>, and each
+        /// material's <c>chunk_size</c>, are ignored. Anchors hold the sides of the chunk. Old and new interior
+        /// faces share one section, and the masses and volumes add up to the chunk's. A chunk that is unbreakable,
+        /// too small or missed by the blade gives a breakable of one chunk. The cost depends on the chunk alone,
+        /// and the result keeps no pointer into <c>breakable</c>. <c>desc</c> may be null. Fails if <c>chunk</c> is
+        /// out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture_chunk(IntPtr context, IntPtr breakable, int chunk, RawFractureDesc* desc, IntPtr* pieces);
 
-        /// <summary>Fills in snow.</summary>
+        /// <summary>Returns the "snow" preset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_substance_init(RawSubstance* substance, UIntPtr size);
+        public static extern RawSubstance sunder_substance_default();
 
-        /// <summary>Overwrites an initialised substance with "snow", "sand", "mud", or "none", which keeps the bare
-        /// imprint.</summary>
+        /// <summary>Overwrites <c>substance</c> with the preset "snow", "sand", "mud" or "none". With "none", a
+        /// print has no rim and never slumps. Fails with Result.InvalidArgument for any other name.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_substance_preset(IntPtr context, byte* name, RawSubstance* substance);
 
+        /// <summary>Creates a snow with no surfaces. Destroy it with sunder_snow_destroy().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_create(IntPtr context, IntPtr* snow);
 
-        /// <summary>Destroys its surfaces too.</summary>
+        /// <summary>Frees a snow and its surfaces, but not its deformers. null is allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_snow_destroy(IntPtr snow);
 
-        /// <summary>Fills the tracks on every surface by this much, and wears rims down by half of it. It moves in
-        /// steps of a 256th of a surface's depth, and a tile is brought up to date only when it is read or
-        /// pressed.</summary>
+        /// <summary>Adds snowfall: fills the tracks on every surface by <c>metres</c>, and lowers rims by half as
+        /// much. Untouched snow keeps its depth. Snowfall takes effect in steps of 1/256 of a surface's depth, and
+        /// is applied to a tile only when that is read or pressed. Fails with Result.InvalidArgument if
+        /// <c>metres</c> is negative or not finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_fall(IntPtr context, IntPtr snow, double metres);
 
+        /// <summary>Returns the desc of a flat, endless terrain at the origin, under 0.2 m of snow.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_surface_desc_init(RawSurfaceDesc* desc, UIntPtr size);
+        public static extern RawSurfaceDesc sunder_surface_desc_default();
 
-        /// <summary>Copies its input. <c>surface</c> may be null.</summary>
+        /// <summary>Adds a surface, made from a copy of the desc's data. The snow owns it. <c>desc</c> may be null
+        /// for the defaults, and <c>surface</c> may be null. Fails with Result.InvalidArgument if a value is out of
+        /// range, no face is within <c>max_slope</c>, or the meshes need more than
+        /// Constants.MaxAtlasTexels.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_add_surface(IntPtr context, IntPtr snow, RawSurfaceDesc* desc, IntPtr* surface);
 
-        /// <summary>Takes it out of its snow.</summary>
+        /// <summary>Removes a surface from its snow, and frees it. null is allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_surface_destroy(IntPtr surface);
 
-        /// <summary>Its tracks go with it, and it keeps its first scale. Call it at most once a frame, before that
-        /// frame's presses, which are then swept as the surface sees them.</summary>
+        /// <summary>Moves a surface with its tracks. The transform's scale is ignored. Call it at most once a
+        /// frame, before that frame's presses, which are then swept relative to the surface. Does not allocate.
+        /// Fails with Result.InvalidArgument if the transform is not valid.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_move(IntPtr context, IntPtr surface, SunderTransform* transform);
 
-        /// <summary>It lives as long as the surface, and is kept up to date.</summary>
+        /// <summary>Returns the surface's info, or null if <c>surface</c> is null. It lives as long as the surface,
+        /// and is kept up to date.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SurfaceInfo* sunder_surface_get_info(IntPtr surface);
 
+        /// <summary>Returns a desc with no shape, full strength and a <c>teleport_distance</c> of 10 m.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_deformer_desc_init(RawDeformerDesc* desc, UIntPtr size);
+        public static extern RawDeformerDesc sunder_deformer_desc_default();
 
-        /// <summary>Copies its input. A deformer remembers where it was, so each object needs its own, for one
-        /// snow.</summary>
+        /// <summary>Creates a deformer from a copy of the desc's data. Destroy it with sunder_deformer_destroy(). A
+        /// deformer remembers its last pose, so use one for each object and snow. Fails with Result.InvalidArgument
+        /// unless the desc has exactly one kind of shape, and its values are in range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_deformer_create(IntPtr context, RawDeformerDesc* desc, IntPtr* deformer);
 
+        /// <summary>Frees a deformer. If it may stand in sand or mud, call sunder_snow_lift() first. null is
+        /// allowed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_deformer_destroy(IntPtr deformer);
 
-        /// <summary>Gives a deformer of meshes its shape for the next press, such as a skinned one.
-        /// <c>positions</c> has a view for each mesh. It reads only the vertices that the indices named, so those
-        /// may be just the feet's.</summary>
+        /// <summary>Copies new vertex positions, such as skinned ones, into a deformer that was made of meshes. The
+        /// next press sweeps each vertex from its old position. <c>positions</c> has one view for each mesh. Only
+        /// the vertices that the meshes' indices use are read, so those may be just the feet. Does not allocate.
+        /// Fails with Result.InvalidArgument for another kind of deformer, or a position that is not
+        /// finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_deformer_set_positions(IntPtr context, IntPtr deformer, RawView* positions);
 
-        /// <summary>Gives a deformer of a depth image a new one, of the same size.</summary>
+        /// <summary>Copies a new depth image, of the same size, into a deformer that was made of one. Does not
+        /// allocate. Fails with Result.InvalidArgument for another kind of deformer.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_deformer_set_depths(IntPtr context, IntPtr deformer, float* depths);
 
+        /// <summary>Returns a zeroed contact, which touches nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_snow_contact_init(SnowContact* contact, UIntPtr size);
+        public static extern SnowContact sunder_snow_contact_default();
 
-        /// <summary>Sweeps a deformer from where it was last pressed to <c>transform</c>. The first press, or one
-        /// with <c>jump</c>, only puts it there. <c>contact</c> is initialised, or null. It allocates only for new
-        /// tiles and a larger press than any before.</summary>
+        /// <summary>Sweeps a deformer from the pose of its last press to <c>transform</c>, and leaves its track.
+        /// The first press, one with <c>jump</c>, or a move beyond <c>teleport_distance</c> stamps it at
+        /// <c>transform</c> without a sweep. <c>contact</c> gets what it touches, and may be null. Allocates only
+        /// for new tiles, and for a press larger than any before. Fails with Result.InvalidArgument if the deformer
+        /// is wider than Constants.MaxPrintTexels, or moves too far at once for its size. A failed press leaves the
+        /// tracks as they were.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_press(IntPtr context, IntPtr snow, IntPtr deformer, SunderTransform* transform, byte jump, SnowContact* contact);
 
-        /// <summary>Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next
-        /// press only puts it there. Call it before destroying one that may stand in a print.</summary>
+        /// <summary>Takes a deformer out of the snow without a track, and lets the sand or mud that it held back
+        /// slump. Its next press does not sweep. Call it before destroying a deformer that may stand in a
+        /// print.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_lift(IntPtr context, IntPtr snow, IntPtr deformer);
 
-        /// <summary>Tells what a deformer would meet at <c>transform</c>, and leaves no mark.</summary>
+        /// <summary>Reports in <c>contact</c> what a deformer would touch at <c>transform</c>, without leaving a
+        /// track. Fails with Result.InvalidArgument if the deformer is wider than
+        /// Constants.MaxPrintTexels.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_probe(IntPtr context, IntPtr snow, IntPtr deformer, SunderTransform* transform, SnowContact* contact);
 
+        /// <summary>Returns a zeroed sample, with no surface.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_snow_sample_init(SnowSample* sample, UIntPtr size);
+        public static extern SnowSample sunder_snow_sample_default();
 
-        /// <summary>Fills in an initialised <c>sample</c> with the nearest snow that <c>point</c> lies over or
-        /// under, if there is any within <c>reach</c> metres.</summary>
+        /// <summary>Finds the nearest snow that <c>point</c> lies over, under or in, within <c>reach</c> metres.
+        /// Returns false, and leaves <c>sample</c> alone, if there is none. Does not allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_snow_get_sample(IntPtr snow, DVec3 point, double reach, SnowSample* sample);
 
-        /// <summary>What has changed in the maps since the last call. The rectangles may overlap, and are valid
-        /// until the snow next changes.</summary>
+        /// <summary>Returns the rectangles of the maps that have changed since the last call, and their number in
+        /// <c>count</c>. They may overlap. The array belongs to the surface, and is valid until the snow next
+        /// changes or the next call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SunderRect* sunder_surface_take_changes(IntPtr surface, int* count);
 
-        /// <summary>Writes a rectangle of the maps, in rows that are <c>stride</c> texels apart; 0 packs them.
-        /// Either may be null. <c>heights</c> are in metres: on a terrain above its origin, and on a mesh above
-        /// that. <c>normals</c> have four signed bytes each, in which 127 is 1: along <c>x</c>, outward, along
-        /// <c>y</c>, and the compaction.</summary>
+        /// <summary>Reads a rectangle of the height and normal maps. Output rows are <c>stride</c> texels apart, or
+        /// packed if that is 0. <c>heights</c> and <c>normals</c> may each be null. Does not allocate. Fails with
+        /// Result.InvalidArgument if the rectangle is not within the surface's bounds. <c>heights</c> gets one
+        /// float for each texel, in metres above a terrain's origin or above the mesh. <c>normals</c> gets four
+        /// signed bytes for each, in which 127 is 1: the normal along <c>x</c>, outward and along <c>y</c>, and
+        /// then the compaction.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_read(IntPtr context, IntPtr surface, SunderRect rect, float* heights, sbyte* normals, UIntPtr stride);
 
+        /// <summary>Returns a desc for the whole surface at full detail, with walls.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_surface_mesh_desc_init(RawSurfaceMeshDesc* desc, UIntPtr size);
+        public static extern RawSurfaceMeshDesc sunder_surface_mesh_desc_default();
 
-        /// <summary>The displaced surface, fine where there are tracks and without cracks. A vertex's first colour
-        /// holds its compaction, its depth as a share of twice the untouched one, 0 and 1. Its attributes are
-        /// interleaved, the position first. Its transform leads to the surface's space. It is valid until the next
-        /// call for this surface. <c>desc</c> may be null.</summary>
+        /// <summary>Builds a crack-free mesh of the snow's top, finely divided where there are tracks. Its
+        /// attributes are interleaved, the position first, and its transform maps to the surface's space. A
+        /// vertex's first colour is (compaction, depth / twice the untouched depth, 0, 1). The mesh belongs to the
+        /// surface, and is valid until the next call for it. <c>desc</c> may be null. Fails with
+        /// Result.InvalidArgument if it needs more than <c>max_triangles</c>, or an endless terrain has no
+        /// <c>region</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_mesh(IntPtr context, IntPtr surface, RawSurfaceMeshDesc* desc, RawMesh** mesh);
 
+        /// <summary>Returns the number of bytes that sunder_snow_save() would write now.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_snow_snapshot_size(IntPtr snow);
 
+        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
+        /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_save(IntPtr context, IntPtr snow, void* snapshot, UIntPtr capacity);
 
-        /// <summary>The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged,
-        /// it fails with Result.InvalidData. Lift your deformers first.</summary>
+        /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
+        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
+        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_restore(IntPtr context, IntPtr snow, void* snapshot, UIntPtr size);
 
+        /// <summary>Returns the options for a structure with stress, at its materials' strength.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_structure_desc_init(RawStructureDesc* desc, UIntPtr size);
+        public static extern RawStructureDesc sunder_structure_desc_default();
 
-        /// <summary><c>desc</c> may be null. The graph must outlive the structure. All that has a path to an anchor
-        /// starts as one island, and each other connected part as a free one.</summary>
+        /// <summary>Makes an intact structure. <c>desc</c> may be null. The graph must outlive the structure. All
+        /// chunks with a path to an anchor start as one island, and each other connected component as a free
+        /// island.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_create(IntPtr context, IntPtr graph, RawStructureDesc* desc, IntPtr* structure);
 
+        /// <summary>Frees a structure, and the pieces of splits that it owns. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_structure_destroy(IntPtr structure);
 
+        /// <summary>Returns radial damage that breaks every bond it reaches. Set its <c>point</c> and
+        /// <c>radius</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_damage_init(RawDamage* damage, UIntPtr size);
+        public static extern RawDamage sunder_damage_default();
 
-        /// <summary>Its cost follows the bonds that it reaches. Fails if a value is not finite or an index is out
-        /// of range.</summary>
+        /// <summary>Takes health from the bonds that the damage reaches. Those with none left come apart in the
+        /// next update. The cost grows with the bonds reached. Fails, and changes nothing, if a value is not finite
+        /// or an index is out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_damage(IntPtr context, IntPtr structure, RawDamage* damage);
 
-        /// <summary>Holds a chunk where it is, which anchors its island at once; or releases it, and its baked
-        /// anchors too.</summary>
+        /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
+        /// anchors, which takes effect in the next update. <c>tag</c> comes back in the events that follow. A chunk
+        /// that is gone is ignored.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_anchored(IntPtr context, IntPtr structure, int chunk, byte anchored, ulong tag);
 
-        /// <summary>A bond never breaks while each of its sides is an unbreakable chunk or the ground. Chunks start
-        /// as their materials say.</summary>
+        /// <summary>Sets whether a chunk is unbreakable; at first its material decides. A bond never breaks while
+        /// each of its sides is an unbreakable chunk or the ground. Fails if <c>chunk</c> is out of
+        /// range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_unbreakable(IntPtr context, IntPtr structure, int chunk, byte unbreakable);
 
-        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>, in place of its last load, until it is
-        /// set to zero. A free island's loads are balanced by its inertia, so give it the forces that hold it
-        /// up.</summary>
+        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>. This replaces the chunk's last load, and
+        /// lasts until it is set to zero. A free island's loads are balanced by its inertia, so also give it the
+        /// forces that hold it up. Does nothing without stress.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_load(IntPtr context, IntPtr structure, int chunk, DVec3 force, DVec3 point, ulong tag);
 
-        /// <summary>For a structure that is tilted or accelerates. It starts with its graph's gravity.</summary>
+        /// <summary>Sets gravity in m/s^2, for a structure that is tilted or accelerates. It starts with its
+        /// graph's gravity. A change has all that is anchored solved again. Does nothing without stress.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_gravity(IntPtr context, IntPtr structure, DVec3 gravity);
 
-        /// <summary>Parts the islands, and then spends about <c>budget</c> units of work on stress; a unit takes
-        /// about a microsecond. A solve that is not done goes on in the next update, and breaks nothing until it
-        /// is. At rest this costs nothing. If the solver runs out of memory, it warns and tries again next
-        /// time.</summary>
+        /// <summary>Separates the islands at broken bonds, and then spends about <c>budget</c> units of work on
+        /// stress; a unit takes about a microsecond. It replaces the last update's events. An unfinished solve
+        /// continues in the next update, and breaks nothing until it ends. At rest this costs nothing. If the
+        /// solver runs out of memory, it warns and tries again next time.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_update(IntPtr context, IntPtr structure, int budget);
 
-        /// <summary>It lives as long as the structure, and is kept up to date.</summary>
+        /// <summary>Returns the structure's info. It lives as long as the structure, and is kept up to
+        /// date.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern StructureInfo* sunder_structure_get_info(IntPtr structure);
 
-        /// <summary>Each event of the last update in turn, and then null.</summary>
+        /// <summary>Returns one event of the last update, or null past the last. It is valid as long as the info's
+        /// <c>events</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern StructureEvent* sunder_structure_get_event(IntPtr structure, int index);
 
         /// <summary>Frees the events, the pieces of splits whose chunks are all gone, and the working memory that a
-        /// structure at rest keeps for its next change.</summary>
+        /// structure at rest keeps for its next change. It changes no result.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_structure_trim(IntPtr structure);
 
+        /// <summary>Returns a zeroed island.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_island_init(Island* island, UIntPtr size);
+        public static extern Island sunder_island_default();
 
-        /// <summary>Fills in an initialised <c>island</c>. Returns false if there is none with this id.</summary>
+        /// <summary>Overwrites <c>island</c> with the current state of one island. Returns false if none has this
+        /// id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_structure_get_island(IntPtr structure, ulong id, Island* island);
 
-        /// <summary>The first island after <c>id</c>. Start with Constants.NoIsland, which also follows the
-        /// last.</summary>
+        /// <summary>Returns the island after <c>id</c>. Start with Constants.NoIsland, which is also returned after
+        /// the last.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_structure_next_island(IntPtr structure, ulong id);
 
-        /// <summary>Constants.NoIsland if the chunk was removed or split, or is out of range.</summary>
+        /// <summary>Returns a chunk's island, or Constants.NoIsland if the chunk was removed or split, or is out of
+        /// range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_structure_island_of(IntPtr structure, int chunk);
 
-        /// <summary>The next chunk of the same island, or Constants.None.</summary>
+        /// <summary>Returns the next chunk of the same island, or Constants.None after the last. Start with its
+        /// <c>first_chunk</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_structure_next_chunk(IntPtr structure, int chunk);
 
-        /// <summary>Tells how an island's centre moves. What comes off it inherits that rigid motion.</summary>
+        /// <summary>Records the velocity of an island's centre of mass, in m/s, and its spin, in rad/s. Islands
+        /// that come off it inherit that rigid motion. Fails if no island has this id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_velocity(IntPtr context, IntPtr structure, ulong id, DVec3 velocity, DVec3 angularVelocity);
 
-        /// <summary>Takes an island's chunks out of the structure for good, without events.</summary>
+        /// <summary>Takes an island's chunks out of the structure for good, without events. Fails if no island has
+        /// this id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_remove_island(IntPtr context, IntPtr structure, ulong id);
 
+        /// <summary>Returns a zeroed state.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_bond_state_init(BondState* state, UIntPtr size);
+        public static extern BondState sunder_bond_state_default();
 
-        /// <summary>Fills in an initialised <c>state</c>. Returns false if <c>bond</c> is out of range.</summary>
+        /// <summary>Overwrites <c>state</c> with the current state of one bond. Returns false if <c>bond</c> is out
+        /// of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_structure_get_bond(IntPtr structure, int bond, BondState* state);
 
-        /// <summary>The bytes that sunder_structure_save() writes.</summary>
+        /// <summary>Returns the number of bytes that sunder_structure_save() would write now.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_structure_snapshot_size(IntPtr structure);
 
-        /// <summary>Writes all but the last update's events. Fails if <c>capacity</c> is too small.</summary>
+        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure that
+        /// is loaded from it continues exactly as this one does, even from the middle of a solve. Fails if
+        /// <c>capacity</c> is too small.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_save(IntPtr context, IntPtr structure, void* snapshot, UIntPtr capacity);
 
-        /// <summary>Makes a new structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer
-        /// version or of another graph.</summary>
+        /// <summary>Makes a new structure from a snapshot, and keeps no pointer into it. The graph must outlive the
+        /// structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer version or of another
+        /// graph.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_load(IntPtr context, IntPtr graph, void* snapshot, UIntPtr size, IntPtr* structure);
 
-        /// <summary>Each split in turn, and then null. Valid until the structure next changes.</summary>
+        /// <summary>Returns one split, in the order in which they happened, or null past the last. The pointer is
+        /// valid until the structure next changes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Split* sunder_structure_get_split(IntPtr structure, int index);
 
-        /// <summary>The first split copies the structure's bond graph. This does so now, with room for as many more
-        /// chunks and bonds, so that no hit has to. It changes no result.</summary>
+        /// <summary>Copies the structure's bond graph now, with room for this many more chunks and bonds. Otherwise
+        /// the first split pays for that copy. It changes no result.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_reserve(IntPtr context, IntPtr structure, int chunkCount, int bondCount);
 
-        /// <summary>Frees the splits' bonds that are broken or gone, about 400 bytes each, and trims. The other
-        /// bonds of splits keep their order but not their indices, so a split then has only some of those of its
-        /// <c>pieces</c>. Chunks, and the graph's own bonds, keep theirs. Fails unless the structure is at rest. A
-        /// world does this by itself.</summary>
+        /// <summary>Frees the splits' bonds that are broken or gone, about 400 bytes each, and then does
+        /// sunder_structure_trim(). The splits' other bonds keep their order but get new indices, so a split may
+        /// then have fewer bonds than its <c>pieces</c>. Chunks and the graph's own bonds keep their indices. Fails
+        /// unless the structure is at rest. A world does this by itself.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_compact(IntPtr context, IntPtr structure);
 
-        /// <summary>Replaces a chunk by <c>pieces</c>, which need colliders, must all be joined by bonds, and must
-        /// outlive their chunks. They take its material. Fails if the chunk is gone.</summary>
+        /// <summary>Replaces a chunk by the chunks of <c>pieces</c>, which take its material. <c>pieces</c> is
+        /// borrowed, and must live until those chunks are gone. <c>tag</c> comes back in the split's event. Fails
+        /// if the chunk is gone, if a piece has no collider (see sunder_breakable_add_colliders()), or if bonds do
+        /// not connect all the pieces.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_split(IntPtr context, IntPtr structure, int chunk, IntPtr pieces, ulong tag);
 
-        /// <summary>A snapshot holds the splits but not their meshes. Save the <c>pieces</c> of each as a blob, and
-        /// lend them back with this after a load. Fails if they are not those of that split.</summary>
+        /// <summary>Gives a split its <c>pieces</c> back after sunder_structure_load(), since a snapshot holds the
+        /// splits but not their meshes. Save each split's pieces as a blob for this. They are borrowed. Fails if
+        /// they are not that split's pieces, or if it still has its own.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_restore_pieces(IntPtr context, IntPtr structure, int split, IntPtr pieces);
 
+        /// <summary>Returns an impact that makes 20 pieces with flat faces. Set its <c>chunk</c> and
+        /// <c>point</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_impact_desc_init(RawImpactDesc* desc, UIntPtr size);
+        public static extern RawImpactDesc sunder_impact_desc_default();
 
-        /// <summary>Splits a chunk into its baked children, or else around a point. It breaks no bond: damage does
-        /// that. A chunk that is gone, unbreakable or too small is not changed.</summary>
+        /// <summary>Splits a chunk into its baked children, or else into new pieces around a point, which the
+        /// structure owns. It breaks no bond: damage does that. A chunk that is gone, unbreakable or too small is
+        /// left alone. <c>breakable</c> is the one that the structure's graph was made from; the call fails with
+        /// any other. <c>changed</c>, which may be null, tells whether the chunk was split.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_fracture(IntPtr context, IntPtr structure, IntPtr breakable, RawImpactDesc* desc, byte* changed);
 
+        /// <summary>Begins sunder_structure_fracture() as a job, whose steps may run on another thread; see
+        /// sunder/job.h. The structure changes only when the job is applied. <c>breakable</c> must outlive the job.
+        /// Apply and destroy the job on the structure's thread.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_begin_fracture(IntPtr context, IntPtr structure, IntPtr breakable, RawImpactDesc* desc, IntPtr* job);
 
-        /// <summary>Splits the chunks that a blade crosses, and breaks the bonds that it parts. With
-        /// Constants.NoIsland it spares the islands that have come off, since they have moved. The blade's
-        /// <c>parting_speed</c> is yours to apply.</summary>
+        /// <summary>Splits the chunks of <c>island</c> that a blade crosses, and breaks the bonds that it passes
+        /// through. With Constants.NoIsland it slices all islands but those that have come off, since those have
+        /// moved. Applying the blade's <c>parting_speed</c> is up to you. <c>breakable</c> and <c>changed</c> are
+        /// as in sunder_structure_fracture().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_slice(IntPtr context, IntPtr structure, IntPtr breakable, ulong island, RawBlade* blade, ulong tag, byte* changed);
 
+        /// <summary>Begins sunder_structure_slice() as a job, by the same rules as
+        /// sunder_structure_begin_fracture(). If a chunk or bond that it cuts has gone by the time that it is
+        /// applied, it changes nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_begin_slice(IntPtr context, IntPtr structure, IntPtr breakable, ulong island, RawBlade* blade, ulong tag, IntPtr* job);
 
+        /// <summary>The defaults that are listed above. It needs <c>physics</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_world_desc_init(RawWorldDesc* desc, UIntPtr size);
+        public static extern RawWorldDesc sunder_world_desc_default();
 
+        /// <summary>Creates an empty world, and reads the engine's gravity. The desc and its profiles are copied.
+        /// Fails with Result.InvalidArgument if the physics table lacks a function that is not optional.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_create(IntPtr context, RawWorldDesc* desc, IntPtr* world);
 
-        /// <summary>Takes all that it added out of the physics.</summary>
+        /// <summary>Frees a world, and removes all its bodies, shapes and joints from the physics. null does
+        /// nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_world_destroy(IntPtr world);
 
+        /// <summary>The defaults that are listed above. It needs <c>breakable</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_asset_desc_init(RawAssetDesc* desc, UIntPtr size);
+        public static extern RawAssetDesc sunder_asset_desc_default();
 
-        /// <summary>Makes its shapes and its drawable, so that no hit has to.</summary>
+        /// <summary>Adds an asset. This creates its collision shapes and its drawable, so that no hit has to. Fails
+        /// with Result.InvalidArgument if a profile is unknown, or a chunk has no collider; see
+        /// sunder_breakable_add_colliders().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_asset(IntPtr context, IntPtr world, RawAssetDesc* desc, ulong* asset);
 
+        /// <summary>An anchored instance at the origin. It needs <c>asset</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_instance_desc_init(RawInstanceDesc* desc, UIntPtr size);
+        public static extern RawInstanceDesc sunder_instance_desc_default();
 
-        /// <summary><c>instance</c> may be null.</summary>
+        /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
+        /// may be null, gets its id. Fails with Result.InvalidArgument if the carrier does not exist, or the engine
+        /// has no room for a body.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_instance(IntPtr context, IntPtr world, RawInstanceDesc* desc, ulong* instance);
 
         /// <summary>Adds instances as one structure, with bonds wherever their colliders come within <c>gap</c>
-        /// metres. One that stands on another loses its anchors on that side. The first gives the strength, safety
-        /// factor, carrier and sleep of all. One that this leaves loose, such as a door in its frame, is bonded
-        /// across up to eight times the gap; a warning names any that is further off. <c>instances</c> has room for
-        /// <c>count</c>, or is null.</summary>
+        /// metres. An instance that stands on another loses its anchors on that side. The first gives the strength,
+        /// safety factor, carrier and sleep of all. An instance that would be left loose, such as a door in its
+        /// frame, is bonded across up to eight times the gap; a warning names one that is further off.
+        /// <c>instances</c> has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance()
+        /// does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_bonded(IntPtr context, IntPtr world, RawInstanceDesc* descs, int count, double gap, ulong* instances);
 
+        /// <summary>A dynamic prop at rest at the origin. It needs <c>shape</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_prop_desc_init(RawPropDesc* desc, UIntPtr size);
+        public static extern RawPropDesc sunder_prop_desc_default();
 
-        /// <summary><c>prop</c> may be null.</summary>
+        /// <summary>Adds a prop, and copies its shape. <c>prop</c>, which may be null, gets its id. Fails with
+        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
+        /// for a body.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_prop(IntPtr context, IntPtr world, RawPropDesc* desc, ulong* prop);
 
-        /// <summary>Removes a prop or a character; an instance, its debris and all that are bonded to it; or an
-        /// asset that has no instances. What rested on it wakes.</summary>
+        /// <summary>Removes a prop or a character; an instance, with its debris and all that are bonded to it; or
+        /// an asset. What rested on it wakes. Fails with Result.InvalidArgument for an asset that still has
+        /// instances.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_remove(IntPtr context, IntPtr world, ulong id);
 
+        /// <summary>The settings of a body that has been given none.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_body_settings_init(RawBodySettings* settings, UIntPtr size);
+        public static extern RawBodySettings sunder_body_settings_default();
 
-        /// <summary><c>settings</c> may be null, which forgets the body: do that when you destroy it. Snapshots do
-        /// not hold these.</summary>
+        /// <summary>Copies a body's settings. null <c>settings</c> forget the body: do that when you destroy it.
+        /// Snapshots do not hold settings. Fails with Result.InvalidArgument if the body does not exist, or is that
+        /// of a chunk, a hit box or a limb.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_set_body(IntPtr context, IntPtr world, ulong body, RawBodySettings* settings);
 
-        /// <summary>Rests <c>force</c> newtons on an instance, at the chunk nearest to <c>point</c>, in place of
-        /// the load that had this <c>key</c> on its structure. It acts within 0.1 s, and stays until it is set to
-        /// zero. The key, which must not be 0, is the tag of what it breaks.</summary>
+        /// <summary>Puts a steady force, in newtons, on the instance's chunk that is nearest to <c>point</c>. It
+        /// replaces the load that had this <c>key</c> on the same structure, acts within six steps, and stays until
+        /// it is set to zero. The key is also the tag of what it breaks. Fails with Result.InvalidArgument if the
+        /// key is 0, the asset has no <c>stress</c>, or the world follows a log.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_set_load(IntPtr context, IntPtr world, ulong instance, ulong key, DVec3 force, DVec3 point);
 
+        /// <summary>A character at the origin, in its rest pose. It needs <c>part</c> or
+        /// <c>character</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_world_character_desc_init(RawWorldCharacterDesc* desc, UIntPtr size);
+        public static extern RawWorldCharacterDesc sunder_world_character_desc_default();
 
+        /// <summary>Adds an animated character, with a kinematic body for each hit box, and copies its pose. Fails
+        /// with Result.InvalidArgument if the pose is not finite, its key is taken, or its sunder_character is
+        /// already in a world.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_character(IntPtr context, IntPtr world, RawWorldCharacterDesc* desc, ulong* character);
 
-        /// <summary>Says where the animation has a character now. Its hit boxes travel there in the next step, and
-        /// push what they meet with its real mass; with <c>jump</c> they and its cloth are put there. It keeps its
-        /// first scale. A ragdoll takes no notice.</summary>
+        /// <summary>Sets a character's animated pose. <c>matrices</c> has one for each bone, in model space, and is
+        /// copied. The hit boxes travel there in the next step, and push what they meet with the character's real
+        /// mass. With <c>jump</c>, they and the cloth are teleported. The transform's scale is ignored: a character
+        /// keeps its first. A ragdoll ignores the call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_pose_character(IntPtr context, IntPtr world, ulong character, SunderTransform* transform, SunderMatrix* matrices, byte jump);
 
-        /// <summary>Lets a character fall, with the motion that it has, or gives it back to its
-        /// animation.</summary>
+        /// <summary>Makes a character a ragdoll, which keeps its motion, or returns it to its animation. Fails with
+        /// Result.InvalidArgument if it has no physics asset, or the backend has no joints.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_set_ragdoll(IntPtr context, IntPtr world, ulong character, byte ragdoll);
 
-        /// <summary>Works out a character for the moment shown. Valid until the world next changes; null for a
+        /// <summary>Gives a character an impulse, in newton seconds, at a point in world space. On a ragdoll it
+        /// goes to the nearest hit box and wakes it, and the joints pass it on. An animated character does not
+        /// move, but if it becomes a ragdoll within 0.1 s it starts with the velocity of the strongest such push or
+        /// collision of the last step that had one. Like a pose, a push is not logged. Does not allocate. Fails
+        /// with Result.InvalidArgument if the id is wrong, a vector is not finite, or the character has no physics
+        /// asset.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_push_character(IntPtr context, IntPtr world, ulong character, DVec3 point, DVec3 impulse);
+
+        /// <summary>Computes a character's pose at the moment shown. Valid until the world next changes; null for a
         /// wrong id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawCharacterView* sunder_world_get_character(IntPtr world, ulong character);
 
-        /// <summary>Each limb in turn, the oldest first, and then null. Valid until the next call, or until the
-        /// world changes.</summary>
+        /// <summary>The limb at <c>index</c>, the oldest first; null past the last. Valid until the next call, or
+        /// until the world changes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawLimbView* sunder_world_get_limb(IntPtr world, int index);
 
-        /// <summary>With an <c>instance</c>, its structure alone is harmed, and <c>chunk</c> and <c>bond</c> are
-        /// its own. Without one, a radial, capsule or plane damage reaches all. <c>island</c> is not read. An
-        /// impact also pushes what it hits, and may split it first. If its chunk has been split, or it names none,
-        /// it takes the nearest, children included. Where chunks split, it also knocks out those within its
-        /// <c>radius</c>, if it is hard enough. One of under a millisecond only holes or chips an anchored chunk
-        /// that is much larger than what it crushes. For a bullet, see sunder/weapons.h.</summary>
+        /// <summary>Damages structures. With an <c>instance</c>, only its structure is damaged, and <c>chunk</c>
+        /// and <c>bond</c> are indices in its breakable. With 0, a radial, capsule or plane damage reaches every
+        /// structure, and other kinds fail. <c>island</c> is not read. An impact also pushes what it hits, and may
+        /// split the chunk first. If its chunk has been split, or is Constants.None, it takes the nearest one,
+        /// children included. Where chunks can split, it also knocks out those within its <c>radius</c>, if it is
+        /// hard enough. An impact of under a millisecond only holes or chips an anchored chunk that is much larger
+        /// than what it crushes. For a bullet, see sunder/weapons.h. This call, slices and blasts fail in a world
+        /// that follows a log. What they break comes apart in the next step. A hit or a blast that has split one
+        /// chunk and has no memory for the next does not fail: it warns, and acts on the chunks as they
+        /// are.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_damage(IntPtr context, IntPtr world, ulong instance, RawDamage* damage);
 
-        /// <summary>The same for an impact, as a job that works out the first split. The hit lands when the job is
-        /// applied, on the spot that it was aimed at, wherever that has moved. Destroy the job on the world's
-        /// thread.</summary>
+        /// <summary>Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit
+        /// lands when the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the
+        /// job on the world's thread.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_begin_impact(IntPtr context, IntPtr world, ulong instance, RawDamage* impact, IntPtr* job);
 
-        /// <summary>Cuts the chunks, limbs and damageable characters that a blade crosses at once, and the pieces
-        /// part in the next step. With an <c>instance</c>, its structure alone is cut. Props have no mesh, and are
-        /// not. <c>changed</c>, which may be null, is false if it missed.</summary>
+        /// <summary>Cuts the chunks, limbs and damageable characters that a blade crosses. They are cut at once,
+        /// and move apart in the next step. With an <c>instance</c>, only its structure is cut. Props have no mesh,
+        /// and are never cut. <c>changed</c>, which may be null, gets false if the blade missed.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_slice(IntPtr context, IntPtr world, ulong instance, RawBlade* blade, ulong tag, byte* changed);
 
-        /// <summary>The same as a job, which cuts things where the blade met them when it began. Destroy it on the
-        /// world's thread.</summary>
+        /// <summary>Like sunder_world_slice(), but as a job. It cuts things where the blade met them when the job
+        /// began. Destroy it on the world's thread.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_begin_slice(IntPtr context, IntPtr world, ulong instance, RawBlade* blade, ulong tag, IntPtr* job);
 
-        /// <summary>Frees the chunks whose centres are within <c>radius</c>, and throws them and the debris there
-        /// outward, the nearest at <c>speed</c>.</summary>
+        /// <summary>Frees the chunks whose centres are within <c>radius</c> metres, and throws them and the debris
+        /// there outward. The nearest leave at <c>speed</c>, which may be up to 2,000 m/s, and those at the edge at
+        /// 40% of it. For a physical explosion, see sunder_world_explode().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_blast(IntPtr context, IntPtr world, DVec3 centre, double radius, double speed, ulong tag);
 
-        /// <summary>Wakes what lies in a box, scenery too. Call it when you take away or move a static body of your
-        /// own.</summary>
+        /// <summary>Wakes the bodies in a box, and has the scenery there simulated again. Call it when you remove
+        /// or move a static body of your own. Does not fail for a finite box.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_wake(IntPtr context, IntPtr world, Box* bounds);
 
+        /// <summary>An empty hit: all zeros.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_world_hit_init(WorldHit* hit, UIntPtr size);
+        public static extern WorldHit sunder_world_hit_default();
 
-        /// <summary>Fills in an initialised <c>hit</c> with the first body from <c>origin</c> to <c>origin +
-        /// reach</c>, if there is one.</summary>
+        /// <summary>Finds the first body from <c>origin</c> to <c>origin + reach</c>. It skips cloth, the channels
+        /// whose bits are in <c>ignores</c>, and a capsule that moves a character with hit boxes. Returns false,
+        /// and leaves <c>hit</c> alone, if there is none or the ray is not finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_world_cast_ray(IntPtr world, DVec3 origin, DVec3 reach, int ignores, WorldHit* hit);
 
+        /// <summary>A ray that ignores nothing. It needs <c>from</c> and <c>to</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_ray_init(RawRay* ray, UIntPtr size);
+        public static extern RawRay sunder_ray_default();
 
         /// <summary>Lists each chunk, hit box and other body that a ray enters. The result is valid until the next
         /// such call. It is null, with a message, if the ray is not finite or memory ran out.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RayInfo* sunder_world_list_hits(IntPtr context, IntPtr world, RawRay* ray);
 
-        /// <summary>Takes as many fixed steps as are due, and interpolates across what is left. If memory runs out
-        /// it still ends the steps, without the pieces that found none.</summary>
+        /// <summary>Advances the world by a frame of <c>seconds</c>: takes the fixed steps that are due, up to
+        /// <c>max_steps</c>, and sets the moment shown by the time left over. If memory runs out it still finishes
+        /// the steps, without the pieces that got none, and then fails. Fails with Result.InvalidArgument if the
+        /// backend is attached.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_update(IntPtr context, IntPtr world, double seconds);
 
-        /// <summary>Takes one step, and shows its end. With an attached backend, call this after each of the
-        /// engine's steps.</summary>
+        /// <summary>Takes one step, and makes its end the moment shown. With an attached backend, call this after
+        /// each of the engine's steps. Runs out of memory as sunder_world_update() does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_step(IntPtr context, IntPtr world);
 
-        /// <summary>For a game that steps by itself: shows the moment that lies this share of the way through the
-        /// last step.</summary>
+        /// <summary>For a game that calls sunder_world_step(): sets the moment shown, from 0 at the start of the
+        /// last step to 1 at its end. Other values are ignored.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_world_interpolate(IntPtr world, double share);
 
-        /// <summary>It lives as long as the world, and is kept up to date.</summary>
+        /// <summary>The struct lives as long as the world, and is kept up to date. Its arrays are valid until the
+        /// world next changes.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern WorldInfo* sunder_world_get_info(IntPtr world);
 
-        /// <summary>The first instance after <c>instance</c>, children included. Start with 0, which also follows
-        /// the last.</summary>
+        /// <summary>Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the
+        /// last.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_next_instance(IntPtr world, ulong instance);
 
-        /// <summary>Works out the transforms for the moment shown. Valid until the world next changes; null for a
-        /// wrong id.</summary>
+        /// <summary>Computes an instance's transforms at the moment shown. Valid until the world next changes; null
+        /// for a wrong id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawInstanceInfo* sunder_world_get_instance(IntPtr world, ulong instance);
 
-        /// <summary>Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id.
-        /// <c>transform</c> may be null.</summary>
+        /// <summary>Returns a prop's body, or 0 for a wrong id. <c>transform</c>, which may be null, gets its
+        /// transform at the moment shown.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_get_prop(IntPtr world, ulong prop, SunderTransform* transform);
 
-        /// <summary>Of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on bonds.
-        /// After a step, it is the same in a world that has followed the log that far. It reads every chunk and
-        /// bond.</summary>
+        /// <summary>A hash of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on
+        /// bonds. After a step, it is the same in a world that has followed the log that far. It reads every chunk
+        /// and bond.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_hash(IntPtr world);
 
-        /// <summary>The bytes that sunder_world_take_log() would write, or 0 if nothing has happened since it last
-        /// did.</summary>
+        /// <summary>The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last
+        /// call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_world_log_size(IntPtr world);
 
-        /// <summary>Writes what has happened since the last call, as one packet, and forgets it. Packets laid end
-        /// to end are a replay. Fails if <c>capacity</c> is too small, or unless the world's <c>log</c> is
-        /// LogMode.Write.</summary>
+        /// <summary>Writes what has been logged since the last call as one packet, and drops it from the world.
+        /// Packets laid end to end are a replay. Fails if <c>capacity</c> is less than sunder_world_log_size(), or
+        /// if the world's <c>log</c> is not LogMode.Write.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_take_log(IntPtr context, IntPtr world, void* log, UIntPtr capacity);
 
-        /// <summary>Gives one or more packets to a world whose <c>log</c> is LogMode.Follow. Each thing happens in
-        /// the step in which it did, or in the next if that has passed. What the world has had already, in a
-        /// snapshot too, is passed over. Fails with Result.InvalidData if a packet is damaged or one before it is
-        /// missing; a step fails so if the log does not fit the world.</summary>
+        /// <summary>Copies one or more packets into a world whose <c>log</c> is LogMode.Follow. Each record is
+        /// replayed in the step in which it was written, or in the next step if that one has passed. Records that
+        /// the world already has, through a snapshot too, are skipped. Fails with Result.InvalidData if a packet is
+        /// damaged or an earlier one is missing. A step fails likewise if a record does not fit the
+        /// world.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_follow_log(IntPtr context, IntPtr world, void* log, UIntPtr size);
 
-        /// <summary>The bytes that sunder_world_save() writes.</summary>
+        /// <summary>The bytes that sunder_world_save() would write now.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_world_snapshot_size(IntPtr world);
 
-        /// <summary>Writes its instances, props, debris and limbs, its characters' damage and ragdolls, its snow,
-        /// and its place in its log. Fails if <c>capacity</c> is too small.</summary>
+        /// <summary>Writes the world's instances, props, debris and limbs, its characters' damage and ragdolls, its
+        /// snow, and its position in its log. Fails if <c>capacity</c> is less than
+        /// sunder_world_snapshot_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_save(IntPtr context, IntPtr world, void* snapshot, UIntPtr capacity);
 
         /// <summary>Replaces all instances, props and limbs by a snapshot's, with the ids that they had there. The
-        /// world may be on any backend. It needs the snapshot's assets, in any order; its characters, by their
-        /// keys; and a snow with the same surfaces. Jobs that were begun before change nothing. Fails with
-        /// Result.InvalidData if the snapshot is damaged or one of those is missing. If the engine runs out of
-        /// bodies or memory, the world is restored without them, and the call says so.</summary>
+        /// world may be on any backend. It needs the snapshot's assets, added in any order; its characters, by
+        /// their keys; and a snow with the same surfaces. Jobs that began before the restore then change nothing.
+        /// Fails with Result.InvalidData, and changes nothing, if the snapshot is damaged or one of those is
+        /// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
+        /// call fails.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_restore(IntPtr context, IntPtr world, void* snapshot, UIntPtr size);
 
-        /// <summary>Fills in a rifle's round.</summary>
+        /// <summary>The "rifle" preset. It needs <c>from</c> and <c>to</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_shot_init(RawShot* shot, UIntPtr size);
+        public static extern RawShot sunder_shot_default();
 
-        /// <summary>Sets the mass, speed, calibre and expansion of an initialised shot to those of "pistol" (9 mm),
-        /// "rifle" (5.56 mm) or "heavy" (12.7 mm).</summary>
+        /// <summary>Sets a shot's mass, speed, calibre and expansion to those of "pistol" (9 mm), "rifle" (5.56 mm)
+        /// or "heavy" (12.7 mm), and keeps its other fields. Fails with Result.InvalidArgument for any other
+        /// name.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_shot_preset(IntPtr context, byte* name, RawShot* shot);
 
-        /// <summary>The name of each preset in turn, then null.</summary>
+        /// <summary>The name of a preset, as a static string; null past the last one.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_shot_preset_name(int index);
 
-        /// <summary>Fires a bullet. It goes through what it can, holes and chips chunks, and pushes what is loose.
-        /// It does a character no harm: that is yours to give.</summary>
+        /// <summary>Fires a bullet, which takes no time to fly. It penetrates what it can, holes and chips chunks,
+        /// and pushes loose bodies. It does not damage characters: read sunder_world_get_shot_info(), and do that
+        /// yourself. Fails with Result.InvalidArgument if a value is out of range, or <c>from</c> equals
+        /// <c>to</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_bullet(IntPtr context, IntPtr world, RawShot* shot);
 
-        /// <summary>What the last bullet did. It lives as long as the world; its list is valid until the next
-        /// bullet or step.</summary>
+        /// <summary>What the last bullet did. The struct lives as long as the world, and its list is valid until
+        /// the next bullet or step.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ShotInfo* sunder_world_get_shot_info(IntPtr world);
 
-        /// <summary>Sets off <c>charge</c> kilograms of TNT, from a gram to a million. It breaks what its pressure
-        /// can, and throws debris, ragdolls and the game's dynamic bodies. What stands between shields. An animated
-        /// character that it would throw at <c>impact_speed</c> or more is among the next step's
-        /// collisions.</summary>
+        /// <summary>Detonates <c>charge</c> kilograms of TNT. It breaks what its blast wave can, and throws debris,
+        /// ragdolls and the game's dynamic bodies. Obstacles shield what is behind them. An animated character that
+        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions. Fails with
+        /// Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from 0.001 to
+        /// 1,000,000.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_explode(IntPtr context, IntPtr world, DVec3 centre, double charge, ulong tag);
 
-        /// <summary><c>desc</c> may be null. When attached, this adds an action to the game's world. Let Bullet
-        /// take one substep for each of the world's steps. It also puts a function in front of
-        /// gContactAddedCallback, which it calls on; set the game's first.</summary>
+        /// <summary>Creates a Bullet backend; free it with its own <c>destroy</c>. <c>desc</c> may be null, for the
+        /// defaults. When attached, it adds an action to the game's world, which must outlive the backend and take
+        /// one substep for each of the world's steps. It also installs a gContactAddedCallback that passes calls on
+        /// to the game's, so set the game's first. Fails as sunder_jolt_create() does.</summary>
         [DllImport(Libraries.Bullet, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_bullet_create(IntPtr context, RawPhysicsDesc* desc, IntPtr* physics);
 
-        /// <summary><c>desc</c> may be null. When attached, this puts a contact listener in front of the game's,
-        /// which it calls on; set the game's first, and update Jolt with one collision step for each of the world's
-        /// steps.</summary>
+        /// <summary>Creates a Jolt backend; free it with its own <c>destroy</c>. <c>desc</c> may be null, for the
+        /// defaults. When attached, it installs a contact listener that passes each call on to the game's. So set
+        /// the game's listener first, and update Jolt with one collision step for each of the world's steps. The
+        /// game's system must outlive the backend. Fails with Result.InvalidArgument if gravity or tolerance is not
+        /// finite, tolerance is negative, or <c>max_bodies</c> is not from 1 to a million.</summary>
         [DllImport(Libraries.Jolt, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_jolt_create(IntPtr context, RawPhysicsDesc* desc, IntPtr* physics);
 
-        /// <summary>Tells an attached backend of a JPH::CharacterVirtual, which Jolt's system knows nothing of. It
-        /// then strikes and weighs as a person of its mass. <c>body</c>, which may be null, gets its id.</summary>
+        /// <summary>Registers a JPH::CharacterVirtual with an attached backend, since Jolt's system does not list
+        /// them. It then causes impacts and loads as a person of its mass. <c>body</c>, which may be null, gets its
+        /// id, which is the same if it is added twice. Fails with Result.InvalidArgument if <c>physics</c> is not a
+        /// Jolt backend.</summary>
         [DllImport(Libraries.Jolt, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_jolt_add_controller(IntPtr context, IntPtr physics, void* characterVirtual, ulong* body);
 
-        /// <summary>Call this before you destroy the controller.</summary>
+        /// <summary>Unregisters a controller. Call this before you destroy it. A wrong id does nothing.</summary>
         [DllImport(Libraries.Jolt, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_jolt_remove_controller(IntPtr physics, ulong controller);
 
-        /// <summary>A JPH::BodyFilter for the controller's updates, which keeps it out of its own hit boxes and of
-        /// the channels that it ignores. It lives until the controller is removed. null for a wrong id.</summary>
+        /// <summary>A JPH::BodyFilter for the controller's updates, which makes it pass through its own hit boxes
+        /// and the channels that it ignores. The filter lives until the controller is removed. null for a wrong
+        /// id.</summary>
         [DllImport(Libraries.Jolt, CallingConvention = CallingConvention.Cdecl)]
         public static extern void* sunder_jolt_get_controller_filter(IntPtr physics, ulong controller);
     }

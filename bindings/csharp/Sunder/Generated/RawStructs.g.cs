@@ -9,7 +9,6 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawContextDesc
     {
-        public int Size;
         /// <summary>Give both or neither; the default is malloc and free. Blocks must be aligned as malloc's are.
         /// With a task runner, its threads call these at the same time.</summary>
         public IntPtr Allocate;
@@ -29,14 +28,13 @@ namespace Sunder.Native
         {
             get
             {
-                RawContextDesc value;
-                NativeMethods.sunder_context_desc_init(&value, (UIntPtr)sizeof(RawContextDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_context_desc_default();
             }
         }
     }
 
-    /// <summary>Like the other plain structs here, it is fixed for good.</summary>
+    /// <summary>One bone of a skeleton.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBone
     {
@@ -45,16 +43,17 @@ namespace Sunder.Native
         public int Parent;
         public BonePose Rest;
         private byte isHelper;
-        /// <summary>It only carries others, as an armature's own node does, and is never found by name.</summary>
+        /// <summary>A node that only groups others, such as an armature. It is never found by name.</summary>
         public bool IsHelper { get => isHelper != 0; set => isHelper = (byte)(value ? 1 : 0); }
     }
 
-    /// <summary>One animated value. It owns nothing, and is fixed for good.</summary>
+    /// <summary>The keyframes of one animated value. It does not own its arrays.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawTrack
     {
         /// <summary>In seconds, rising.</summary>
         public float* Times;
+        /// <summary><c>width</c> floats for each key, or three times as many if cubic.</summary>
         public float* Values;
         /// <summary>At least 1.</summary>
         public int KeyCount;
@@ -67,6 +66,7 @@ namespace Sunder.Native
         public bool IsRotation { get => isRotation != 0; set => isRotation = (byte)(value ? 1 : 0); }
     }
 
+    /// <summary>A track, and the property that it animates.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawClipChannel
     {
@@ -77,39 +77,39 @@ namespace Sunder.Native
         public RawTrack Track;
     }
 
-    /// <summary>It owns nothing.</summary>
+    /// <summary>An animation. It does not own its name or channels.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawClip
     {
         public byte* Name;
+        /// <summary>In seconds.</summary>
         public double Duration;
         public RawClipChannel* Channels;
         public int ChannelCount;
     }
 
-    /// <summary>A plane, or the part of it within <c>radius</c> of the line from <c>point</c> to <c>point +
-    /// sweep</c>. It cuts each cross-section that lies wholly on it, and leaves the others whole.</summary>
+    /// <summary>A cutting plane, or the part of it within <c>radius</c> of the line from <c>point</c> to
+    /// <c>point + sweep</c>. It cuts a cross-section only if it covers all of it, and leaves the others whole.
+    /// Lengths are in metres.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBlade
     {
-        public int Size;
         public DVec3 Point;
         /// <summary>Of any length but 0.</summary>
         public DVec3 Normal;
-        /// <summary>With 0, the default, it has no end.</summary>
+        /// <summary>With 0, the default, the plane is unlimited.</summary>
         public double Radius;
-        /// <summary>What is not along the plane is ignored.</summary>
+        /// <summary>Its part along the normal is ignored.</summary>
         public DVec3 Sweep;
-        /// <summary>What it frees moves away from the plane at this speed.</summary>
+        /// <summary>What it cuts free moves away from the plane at this speed, in m/s.</summary>
         public double PartingSpeed;
 
         public static RawBlade Default
         {
             get
             {
-                RawBlade value;
-                NativeMethods.sunder_blade_init(&value, (UIntPtr)sizeof(RawBlade));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_blade_default();
             }
         }
     }
@@ -117,7 +117,6 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMaterial
     {
-        public int Size;
         public byte* Name;
         /// <summary>kg/m^3.</summary>
         public float Density;
@@ -151,17 +150,16 @@ namespace Sunder.Native
         {
             get
             {
-                RawMaterial value;
-                NativeMethods.sunder_material_init(&value, (UIntPtr)sizeof(RawMaterial));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_material_default();
             }
         }
     }
 
+    /// <summary>The chunks, bonds and materials of a graph. Strides are in bytes.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBondGraphDesc
     {
-        public int Size;
         /// <summary>A chunk needs <c>centre</c>, <c>mass</c> and <c>material</c>. Without a volume it has its
         /// material's density, and without an inertia it is a cube.</summary>
         public Chunk* Chunks;
@@ -190,11 +188,8 @@ namespace Sunder.Native
         {
             get
             {
-                RawBondGraphDesc value;
-                NativeMethods.sunder_bond_graph_desc_init(&value, (UIntPtr)sizeof(RawBondGraphDesc));
-                value.ChunkStride = sizeof(Chunk);
-                value.BondStride = sizeof(Bond);
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_bond_graph_desc_default();
             }
         }
     }
@@ -210,12 +205,10 @@ namespace Sunder.Native
         public long Stride { get => (long)stride; set => stride = (UIntPtr)value; }
     }
 
-    /// <summary>Triangles of one render material, counter-clockwise from outside. It owns nothing. In an array
-    /// of meshes or materials, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>Triangles of one render material, counter-clockwise from outside. It owns nothing.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMesh
     {
-        public int Size;
         public int VertexCount;
         /// <summary>3 floats. Required.</summary>
         public RawView Positions;
@@ -246,14 +239,14 @@ namespace Sunder.Native
         {
             get
             {
-                RawMesh value;
-                NativeMethods.sunder_mesh_init(&value, (UIntPtr)sizeof(RawMesh));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_mesh_default();
             }
         }
     }
 
-    /// <summary>A convex hull. Hulls of different chunks do not overlap.</summary>
+    /// <summary>A convex hull, relative to its chunk's centre. In a fracture's result, hulls of different
+    /// chunks do not overlap.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCollider
     {
@@ -268,43 +261,44 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBreakableDesc
     {
-        public int Size;
-        /// <summary>Its chunks, bonds and materials. Each chunk's sections and colliders follow the last one's, so
-        /// only their counts are read. A chunk without colliders gets the hull of its sections.</summary>
+        /// <summary>The chunks, bonds and materials. Each chunk's sections and colliders follow those of the chunk
+        /// before, so only their counts are read. A chunk without colliders gets the hull of its
+        /// sections.</summary>
         public RawBondGraphDesc* Graph;
-        /// <summary>Relative to their chunks' centres, and with normals. Their transforms and materials are not
-        /// read.</summary>
+        /// <summary>The meshes, relative to their chunks' centres and with normals. <c>transform</c> and
+        /// <c>material</c> are not read.</summary>
         public RawMesh* Sections;
         public int SectionCount;
         public RawCollider* Colliders;
+        /// <summary>The stride is in bytes.</summary>
         public int ColliderCount;
+        /// <summary>The stride is in bytes.</summary>
         public int ColliderStride;
-        /// <summary>null, or for each chunk null or what it breaks into. They need as many materials as the graph
-        /// has.</summary>
+        /// <summary>null, or an entry for each chunk: null or the children that it breaks into. Children need as
+        /// many materials as the graph has.</summary>
         public IntPtr* Children;
 
         public static RawBreakableDesc Default
         {
             get
             {
-                RawBreakableDesc value;
-                NativeMethods.sunder_breakable_desc_init(&value, (UIntPtr)sizeof(RawBreakableDesc));
-                value.ColliderStride = sizeof(RawCollider);
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_breakable_desc_default();
             }
         }
     }
 
+    /// <summary>A convex shape. Any but a hull is centred on its origin.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawShapeDesc
     {
-        public int Size;
         /// <summary>A sunder_shape_kind.</summary>
         public ShapeKind Kind;
         /// <summary>Of a sphere or capsule.</summary>
         public float Radius;
-        /// <summary>Of a box. A capsule's straight part takes <c>y</c>.</summary>
+        /// <summary>Of a box. For a capsule, <c>y</c> is half the length of its straight part.</summary>
         public Vec3 HalfExtents;
+        /// <summary>Of a hull. They may be flat, or lie very close together.</summary>
         public Vec3* Points;
         public int PointCount;
 
@@ -312,119 +306,121 @@ namespace Sunder.Native
         {
             get
             {
-                RawShapeDesc value;
-                NativeMethods.sunder_shape_desc_init(&value, (UIntPtr)sizeof(RawShapeDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_shape_desc_default();
             }
         }
     }
 
+    /// <summary>A rigid body of one or more shapes. It has no linear damping.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBodyDesc
     {
-        public int Size;
         /// <summary>A sunder_motion.</summary>
         public SunderMotion Motion;
         public Child* Children;
         /// <summary>At least 1.</summary>
         public int ChildCount;
-        /// <summary>Only a dynamic body has one; the centre of any other is its frame's origin.</summary>
+        /// <summary>Read only for a dynamic body. The centre of any other is its frame's origin.</summary>
         public MassProperties Mass;
         public BodyState State;
         /// <summary>Two bodies have the geometric mean of their frictions.</summary>
         public float Friction;
         /// <summary>Two bodies have the geometric mean of their frictions.</summary>
         public float Restitution;
-        /// <summary>The share of its spin that it loses each second.</summary>
+        /// <summary>Angular damping: the rate at which its spin decays, in 1/s.</summary>
         public float SpinDamping;
-        /// <summary>The latter has SUNDER_CHANNEL_BIT flags.</summary>
-        public int Channel;
-        /// <summary>The latter has SUNDER_CHANNEL_BIT flags.</summary>
-        public int Ignores;
+        /// <summary>A sunder_channel, and SUNDER_CHANNEL_BIT flags.</summary>
+        public Channel Channel;
+        /// <summary>A sunder_channel, and SUNDER_CHANNEL_BIT flags.</summary>
+        public Channel Ignores;
         private byte fast;
-        /// <summary>It must not pass through what is thin, at any speed.</summary>
+        /// <summary>It needs continuous collision detection.</summary>
         public bool Fast { get => fast != 0; set => fast = (byte)(value ? 1 : 0); }
         private byte reportsContacts;
+        /// <summary>See take_contacts().</summary>
         public bool ReportsContacts { get => reportsContacts != 0; set => reportsContacts = (byte)(value ? 1 : 0); }
-        /// <summary>The world keeps its own there, so leave it null in bodies that you add beside a
-        /// world.</summary>
+        /// <summary>Contacts and rays report it. A world takes it for its own, so leave it null in bodies that you
+        /// add beside a world.</summary>
         public void* User;
 
         public static RawBodyDesc Default
         {
             get
             {
-                RawBodyDesc value;
-                NativeMethods.sunder_body_desc_init(&value, (UIntPtr)sizeof(RawBodyDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_body_desc_default();
             }
         }
     }
 
-    /// <summary>Holds the origins of two frames together, and limits how the second turns in the
-    /// first.</summary>
+    /// <summary>A ball joint with limits. Each body has a joint frame. The joint holds the origins of the two
+    /// together, and limits the rotation of the second in the first.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawJointDesc
     {
-        public int Size;
         public UlongArray2 Bodies;
-        /// <summary>Each in its body's frame.</summary>
+        /// <summary>The joint frames, each in its body's frame.</summary>
         public Vec3Array2 Positions;
         public QuatArray2 Rotations;
-        /// <summary>Radians about X, the twist, and then Y and Z, which stay within a quarter turn. All zeros are
-        /// rigid.</summary>
+        /// <summary>Limits in radians about X, the twist, and about Y and Z, which stay within a quarter turn. All
+        /// zeros make the joint rigid.</summary>
         public Vec3 Lowest;
-        /// <summary>Radians about X, the twist, and then Y and Z, which stay within a quarter turn. All zeros are
-        /// rigid.</summary>
+        /// <summary>Limits in radians about X, the twist, and about Y and Z, which stay within a quarter turn. All
+        /// zeros make the joint rigid.</summary>
         public Vec3 Highest;
-        /// <summary>The least that the solver spends on it.</summary>
+        /// <summary>The least number of solver iterations for this joint.</summary>
         public int Iterations;
 
         public static RawJointDesc Default
         {
             get
             {
-                RawJointDesc value;
-                NativeMethods.sunder_joint_desc_init(&value, (UIntPtr)sizeof(RawJointDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_joint_desc_default();
             }
         }
     }
 
-    /// <summary>Where two children touched in a step. A wheel and a character controller touch what they stand
-    /// on, too.</summary>
+    /// <summary>Where two children touched in a step. Wheels and character controllers make contacts too, with
+    /// what they stand on or walk into.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawContact
     {
         public UlongArray2 Bodies;
-        /// <summary>null for a body that was made without the table,</summary>
+        /// <summary>Each body's <c>user</c>, or null for a game body.</summary>
         public PointerArray2 Users;
-        /// <summary>whose child is Constants.None.</summary>
+        /// <summary>Each child's <c>id</c>, or Constants.None for a game body.</summary>
         public IntArray2 Children;
-        /// <summary>0 unless it is dynamic.</summary>
+        /// <summary>0 unless the body is dynamic.</summary>
         public FloatArray2 Masses;
         public DVec3 Point;
-        /// <summary>From the first body into the second.</summary>
+        /// <summary>A unit vector, from the first body into the second.</summary>
         public Vec3 Normal;
-        /// <summary>That the second received: an estimate, or zero. The world does not read it.</summary>
+        /// <summary>On the second body: an estimate, or zero. The world does not read it.</summary>
         public Vec3 Impulse;
-        /// <summary>Of each body at the point, before they touched.</summary>
+        /// <summary>Of each body at the point, before the solver ran.</summary>
         public Vec3Array2 Velocities;
     }
 
+    /// <summary>Where a ray enters a child of a body.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawRayHit
     {
         public ulong Body;
+        /// <summary>The body's <c>user</c>, or null for a game body.</summary>
         public void* User;
+        /// <summary>The child's <c>id</c>, or Constants.None for a game body.</summary>
         public int Child;
+        /// <summary>The body's sunder_motion.</summary>
         public int Motion;
         /// <summary>Of the ray's length.</summary>
         public float Fraction;
+        /// <summary>A unit vector, out of the surface.</summary>
         public Vec3 Normal;
     }
 
-    /// <summary>What a backend knows of a body, which may be one of the game's.</summary>
+    /// <summary>What a backend knows of a table body, a game body or a character controller.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBodyInfo
     {
@@ -445,18 +441,21 @@ namespace Sunder.Native
         /// <summary>Its state before the last step's impacts, if it had any. Otherwise this is
         /// <c>state</c>.</summary>
         public BodyState Before;
+        /// <summary>null unless it is a table body.</summary>
         public void* User;
     }
 
+    /// <summary>A cloth whose vertices stay near targets that steer_cloth() moves. The first targets are
+    /// <c>positions</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawClothDesc
     {
-        public int Size;
         /// <summary>Its positions are relative to this.</summary>
         public DVec3 Origin;
         public Vec3* Positions;
+        /// <summary>For each vertex.</summary>
         public float* Masses;
-        /// <summary>From each vertex's target; 0 pins it.</summary>
+        /// <summary>How far each vertex may be from its target; 0 pins it.</summary>
         public float* MaxDistances;
         /// <summary>Three for each triangle.</summary>
         public int* Indices;
@@ -464,103 +463,137 @@ namespace Sunder.Native
         public int VertexCount;
         public int IndexCount;
         public int EdgeCount;
+        /// <summary>Solver iterations in a substep, and substeps in a step.</summary>
         public int Iterations;
+        /// <summary>Solver iterations in a substep, and substeps in a step.</summary>
         public int Substeps;
+        /// <summary>Of velocity, in 1/s; and each vertex's collision radius.</summary>
         public float Damping;
+        /// <summary>Of velocity, in 1/s; and each vertex's collision radius.</summary>
         public float Thickness;
+        /// <summary>As for a body.</summary>
         public int Channel;
+        /// <summary>As for a body.</summary>
         public int Ignores;
 
         public static RawClothDesc Default
         {
             get
             {
-                RawClothDesc value;
-                NativeMethods.sunder_cloth_desc_init(&value, (UIntPtr)sizeof(RawClothDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_cloth_desc_default();
             }
         }
     }
 
+    /// <summary>A backend. Pointers that a function is given, descs and their arrays included, are valid only
+    /// during the call and are never null unless its comment says so. No function may throw: one that fails
+    /// returns 0, false or an empty list.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPhysics
     {
-        public int Size;
+        /// <summary>Such as "jolt". It lives as long as the table.</summary>
         public byte* Name;
         /// <summary>The first argument of every function.</summary>
         public void* Self;
-        /// <summary>Frees the table and all that was made through it. Destroy a world before its physics.</summary>
+        /// <summary>Frees the table, and every shape, body and joint that was created through it. Destroy a world
+        /// before its physics.</summary>
         public IntPtr Destroy;
-        /// <summary>null if the game steps its own engine.</summary>
+        /// <summary>Advances the engine. null if the game steps its own engine.</summary>
         public IntPtr Step;
+        /// <summary>The engine's gravity in m/s^2. A world reads it once, when it is created.</summary>
         public IntPtr Gravity;
-        /// <summary>A shape must outlive the bodies that use it, except parked ones.</summary>
+        /// <summary>Creates a shape that any number of children may share, each at its own scale. Returns 0 on
+        /// failure.</summary>
         public IntPtr CreateShape;
+        /// <summary>Frees a shape. No body uses it any more, except perhaps parked ones.</summary>
         public IntPtr DestroyShape;
+        /// <summary>Creates a body and adds it to the simulation. Returns 0 if the engine has no room.</summary>
         public IntPtr CreateBody;
-        /// <summary>Destroy its joints first.</summary>
+        /// <summary>Frees a table body, parked or not, or a cloth. Its joints have been destroyed.</summary>
         public IntPtr DestroyBody;
-        /// <summary>Takes a body out of the simulation, until reuse_body() makes it anew. That may fail, and leave
-        /// it parked.</summary>
+        /// <summary>Takes a table body out of the simulation and keeps its id, so that the world can pool bodies. A
+        /// parked body has no contacts, ray hits or state, and forgets its ignored pairs.</summary>
         public IntPtr ParkBody;
+        /// <summary>Puts a parked body back under the same id, as if create_body() had made it from <c>desc</c>.
+        /// Returns false on failure, and leaves it parked.</summary>
         public IntPtr ReuseBody;
-        /// <summary>Takes away the children whose ids are in the sorted list <c>removed</c>, and adds others; one
-        /// must be left. The frame stays where it is, and moves as it did. A dynamic body wakes, and takes
-        /// <c>mass</c>.</summary>
+        /// <summary>Removes the children whose ids are in <c>removed</c>, which is sorted, and adds the
+        /// <c>added</c> ones. Either list may be empty and null, and at least one child is left. The body's frame
+        /// keeps its pose and its motion, so if the centre of mass moves, its velocity is that of the new point. A
+        /// dynamic body wakes and takes <c>mass</c>; for any other, <c>mass</c> is not read and may be null. A wall
+        /// is edited at each hit, so the cost should not grow with the children that stay.</summary>
         public IntPtr EditBody;
-        /// <summary>These four also take the game's own bodies. The first returns false if there is no such body
-        /// now.</summary>
+        /// <summary>Reads the state of a table body, a game body or a controller. Returns false if it is parked or
+        /// has been destroyed, so it must accept stale ids.</summary>
         public IntPtr GetState;
-        /// <summary>This also wakes a body or puts it to sleep.</summary>
+        /// <summary>Teleports a table or game body, sets its velocities, and wakes it or puts it to
+        /// sleep.</summary>
         public IntPtr SetState;
+        /// <summary>Gives a dynamic table or game body an impulse in N s, and wakes it. Its velocities change at
+        /// once. It does nothing to any other body.</summary>
         public IntPtr ApplyImpulse;
-        /// <summary>Keeps <c>body</c>, which the table made, from colliding with <c>other</c>, until it is undone
-        /// or <c>body</c> is parked.</summary>
+        /// <summary>Turns collisions between the table body <c>body</c> and any <c>other</c> off, or on again, from
+        /// the next step on. Parking <c>body</c> turns them on too. <c>other</c> may have been destroyed.</summary>
         public IntPtr IgnorePair;
-        /// <summary>The velocity of a body's material at a point.</summary>
+        /// <summary>The velocity of the point of a table or game body that is now at <c>point</c>; zero if there is
+        /// no such body.</summary>
         public IntPtr VelocityAt;
-        /// <summary>Wakes the bodies whose bounds meet these.</summary>
+        /// <summary>Wakes every body, game bodies too, whose bounds overlap these.</summary>
         public IntPtr WakeIn;
-        /// <summary>Its bodies still collide, unless they are told to ignore each other.</summary>
+        /// <summary>Joins two table bodies, which still collide unless ignore_pair() says otherwise. Returns 0 on
+        /// failure. This and destroy_joint() may be null, and characters then cannot become ragdolls.</summary>
         public IntPtr CreateJoint;
+        /// <summary>Removes a joint, and wakes its bodies.</summary>
         public IntPtr DestroyJoint;
-        /// <summary>Finds the first body from <c>origin</c> to <c>origin + reach</c> that is not in an ignored
-        /// channel.</summary>
+        /// <summary>Finds the first table or game body from <c>origin</c> to <c>origin + reach</c>, skipping
+        /// sensors and the channels whose bits are in <c>ignores</c>. Returns false, and leaves <c>hit</c> alone,
+        /// if there is none.</summary>
         public IntPtr CastRay;
-        /// <summary>The last step's contacts. With a <c>least_speed</c> of 0 those are all in which a body is
-        /// awake. Above 0 only these are needed, of a body that reports contacts: those that closed at that speed
-        /// or more, those of an animated hit box, and those of two dynamic bodies whose masses differ by more than
-        /// Constants.MassRatio times. Call it once after each step, before any other change. They are valid until
-        /// the next call.</summary>
+        /// <summary>Returns the last step's contacts, and their number in <c>count</c>. With a <c>least_speed</c>
+        /// of 0, those are all in which a body is awake. Above 0, a contact may be left out unless one of its
+        /// bodies has <c>reports_contacts</c>, and: - the bodies closed along the normal at <c>least_speed</c> or
+        /// more, or - one is an animated hit box (kinematic, and in Channel.Character), or - both are dynamic, and
+        /// their masses differ by more than Constants.MassRatio times. It is called once after each step, before
+        /// any other change. The backend owns the array, which is valid until the next step or call.</summary>
         public IntPtr TakeContacts;
-        /// <summary>A shape for a static body: a square of heights, X fastest, that lie <c>spacing</c> apart from
-        /// the origin on.</summary>
+        /// <summary>This and all the functions below are optional: leave null what the engine cannot do. Creates a
+        /// shape for a static body from <c>side</c> by <c>side</c> heights, X fastest. They lie <c>spacing</c>
+        /// apart along X and Z, from the origin on. Returns 0 on failure. It is for the game's ground: the world
+        /// does not call it.</summary>
         public IntPtr CreateHeightField;
-        /// <summary>destroy_body() ends it.</summary>
+        /// <summary>Creates a cloth and adds it to the simulation, until destroy_body(). Returns 0 on failure.
+        /// Without all three cloth functions, cloth only follows its skinning.</summary>
         public IntPtr CreateCloth;
-        /// <summary>Gives each vertex its target for the end of the next step. With <c>jump</c> it is put there, at
-        /// rest.</summary>
+        /// <summary>Gives each vertex its target for the end of the next step, relative to <c>origin</c>. With
+        /// <c>jump</c>, the vertices are put there at once, at rest.</summary>
         public IntPtr SteerCloth;
+        /// <summary>Writes each vertex's position, relative to <c>origin</c>. <c>positions</c> has room for all of
+        /// them.</summary>
         public IntPtr ReadCloth;
-        /// <summary>Returns false if there is no such body now. Without this, a body of the game's strikes as a
-        /// ball.</summary>
+        /// <summary>Fills in <c>info</c> for a table body, a game body or a controller. Returns false if there is
+        /// no such body now. Without this, a game body strikes as a ball of its mass.</summary>
         public IntPtr DescribeBody;
-        /// <summary>Tells the <c>least_speed</c> of the next take_contacts(), so that the step need not collect the
-        /// rest.</summary>
+        /// <summary>Announces the <c>least_speed</c> of the next take_contacts(), so that the step need not collect
+        /// the rest. It only saves time.</summary>
         public IntPtr ExpectContacts;
-        /// <summary>Like cast_ray(), but gives each child that the ray enters, the nearest first. They are valid
-        /// until the next call. Without this, rays and bullets end at the first body.</summary>
+        /// <summary>Like cast_ray(), but returns each child that the ray enters, the nearest first, and their
+        /// number in <c>count</c>. The backend owns the array, which is valid until the next call. Without this,
+        /// rays and bullets end at the first body.</summary>
         public IntPtr ListRayHits;
-        /// <summary>The game's own dynamic bodies whose bounds meet these, for an explosion to throw. They are
-        /// valid until the next call.</summary>
+        /// <summary>Returns the dynamic game bodies whose bounds overlap these, and their number in <c>count</c>.
+        /// The backend owns the array, which is valid until the next call. Without this, explosions do not throw
+        /// game bodies.</summary>
         public IntPtr ListGameBodies;
-        /// <summary>Puts a body of the game's in a channel. That decides only what it meets of the table's bodies
-        /// and rays.</summary>
+        /// <summary>Puts a game body or a controller in a channel. That decides only which table bodies it collides
+        /// with, and which of the table's rays hit it. Without this, game bodies stay in Channel.World.</summary>
         public IntPtr SetChannel;
-        /// <summary>Tells the tolerance that suits the world's chunks. A backend that was given one keeps
-        /// that.</summary>
+        /// <summary>Offers the penetration depth, in metres, that suits the size of the world's chunks. It is
+        /// called as instances are added. A backend that is attached, or was given a tolerance, ignores
+        /// it.</summary>
         public IntPtr SuggestTolerance;
-        /// <summary>Whether the last step may have dropped contacts, for want of room.</summary>
+        /// <summary>Whether the last step may have dropped contacts for lack of room. The world then takes the
+        /// lightest debris out of the simulation, which would otherwise sink through the ground.</summary>
         public IntPtr IsOverloaded;
     }
 
@@ -568,9 +601,8 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPhysicsDesc
     {
-        public int Size;
         /// <summary>The game's own JPH::PhysicsSystem or btDiscreteDynamicsWorld, which it goes on stepping itself.
-        /// With null the backend makes one, from the next three.</summary>
+        /// With null the backend creates an engine from the next three fields.</summary>
         public void* AttachTo;
         public Vec3 Gravity;
         /// <summary>How deep bodies may rest in each other. With 0, the default, it is 1.5% of the mean size of the
@@ -593,19 +625,18 @@ namespace Sunder.Native
         {
             get
             {
-                RawPhysicsDesc value;
-                NativeMethods.sunder_physics_desc_init(&value, (UIntPtr)sizeof(RawPhysicsDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_physics_desc_default();
             }
         }
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It does
+    /// not own its arrays.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCloth
     {
-        public int Size;
-        /// <summary>Its section's. In a merge, the cloths of one material become one.</summary>
+        /// <summary>Its triangles' material. A merge combines the cloths of one material.</summary>
         public int RenderMaterial;
         public ClothVertex* Vertices;
         /// <summary>Three for each triangle.</summary>
@@ -617,9 +648,9 @@ namespace Sunder.Native
         public int IndexCount;
         public int EdgeCount;
         public int BindingCount;
-        /// <summary>The share of its speed that it loses each second; 1 by default.</summary>
+        /// <summary>The fraction of its speed that it loses each second; 1 by default.</summary>
         public float Damping;
-        /// <summary>How far it keeps from what it touches; 0.015 m by default.</summary>
+        /// <summary>The distance that it keeps from colliders; 0.015 m by default.</summary>
         public float Thickness;
         /// <summary>All cloths of a part share these; 4 and 2 by default.</summary>
         public int Iterations;
@@ -630,27 +661,25 @@ namespace Sunder.Native
         {
             get
             {
-                RawCloth value;
-                NativeMethods.sunder_cloth_init(&value, (UIntPtr)sizeof(RawCloth));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_cloth_default();
             }
         }
     }
 
-    /// <summary>How to make cloth of a part's own triangles.</summary>
+    /// <summary>How to generate a cloth from a part's triangles.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawClothRecipe
     {
-        public int Size;
-        /// <summary>Constants.None, the default, takes all.</summary>
+        /// <summary>The section to take triangles from. Constants.None, the default, takes all.</summary>
         public int Section;
         /// <summary>Only triangles within these vertices are taken; by default there is no limit.</summary>
         public int FirstVertex;
         /// <summary>Only triangles within these vertices are taken; by default there is no limit.</summary>
         public int VertexCount;
-        /// <summary>If the red of this set of colours varies, black pins a vertex and full red gives it
-        /// <c>max_distance</c>. Otherwise, or with Constants.None, the cloth hangs from its top. 0 by
-        /// default.</summary>
+        /// <summary>The vertex colour set that masks the cloth; 0 by default. If its red channel varies, 0 pins a
+        /// vertex and 1 gives it <c>max_distance</c>. Otherwise, or with Constants.None, the cloth is pinned along
+        /// its top.</summary>
         public int ColorSet;
         /// <summary>In metres. With 0, the default, it is the cloth's own size.</summary>
         public float MaxDistance;
@@ -658,23 +687,23 @@ namespace Sunder.Native
         public int Resolution;
         /// <summary>0.3 kg/m^2 by default.</summary>
         public float Density;
-        /// <summary>Against folding, from 0 to 1; 0.3 by default.</summary>
+        /// <summary>Resistance to bending, from 0 to 1; 0.3 by default.</summary>
         public float Stiffness;
-        /// <summary>Gives the last four fields of the result, or is null.</summary>
+        /// <summary>Supplies damping, thickness, iterations and substeps, or is null.</summary>
         public RawCloth* Settings;
 
         public static RawClothRecipe Default
         {
             get
             {
-                RawClothRecipe value;
-                NativeMethods.sunder_cloth_recipe_init(&value, (UIntPtr)sizeof(RawClothRecipe));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_cloth_recipe_default();
             }
         }
     }
 
-    /// <summary>The first five are as in sunder_shape_desc.</summary>
+    /// <summary>A collision shape, placed in its body's frame. The first five fields are as in
+    /// sunder_shape_desc.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBoneShape
     {
@@ -687,6 +716,7 @@ namespace Sunder.Native
         public Quat Rotation;
     }
 
+    /// <summary>The rigid body of one bone.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBoneBody
     {
@@ -694,26 +724,29 @@ namespace Sunder.Native
         public RawBoneShape* Shapes;
         /// <summary>At least 1.</summary>
         public int ShapeCount;
+        /// <summary>The mass is in kilograms.</summary>
         public float Mass;
+        /// <summary>The mass is in kilograms.</summary>
         public float Friction;
+        /// <summary>The mass is in kilograms.</summary>
         public float Restitution;
-        /// <summary>null stands for "character".</summary>
+        /// <summary>The name of a collision profile. null stands for "character".</summary>
         public byte* Profile;
     }
 
+    /// <summary>The contents of a physics asset.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPhysicsAssetDesc
     {
-        public int Size;
-        /// <summary>Each on a bone of its own.</summary>
+        /// <summary>Each on a different bone.</summary>
         public RawBoneBody* Bodies;
         public BoneConstraint* Constraints;
-        /// <summary>These do not collide either.</summary>
+        /// <summary>More pairs of bodies that do not collide.</summary>
         public BodyPair* IgnoredPairs;
         public int BodyCount;
         public int ConstraintCount;
         public int IgnoredPairCount;
-        /// <summary>Of the solver, for its constraints; 30 by default.</summary>
+        /// <summary>Solver iterations for the constraints; 30 by default.</summary>
         public int Iterations;
         /// <summary>As in sunder_body_desc; 3 by default.</summary>
         public float SpinDamping;
@@ -722,57 +755,56 @@ namespace Sunder.Native
         {
             get
             {
-                RawPhysicsAssetDesc value;
-                NativeMethods.sunder_physics_asset_desc_init(&value, (UIntPtr)sizeof(RawPhysicsAssetDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_physics_asset_desc_default();
             }
         }
     }
 
-    /// <summary>Offsets of 3 floats for each vertex. Any of the views may be empty.</summary>
+    /// <summary>A morph target as input. Each view has an offset of 3 floats for each vertex, or is
+    /// empty.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMorphSource
     {
         public byte* Name;
-        /// <summary>Its default.</summary>
+        /// <summary>The default weight.</summary>
         public float Weight;
         public RawView Positions;
         public RawView Normals;
         public RawView Tangents;
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>One input mesh of sunder_part_create(), with its skinning data and morph targets.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSkinnedMesh
     {
-        public int Size;
         /// <summary>Its transform and <c>material</c> are not read.</summary>
         public RawMesh* Mesh;
         public SunderJoint* Joints;
         public int JointCount;
-        /// <summary>4 floats each, the indices too. Without any, the mesh is rigid and hangs on its first
-        /// joint.</summary>
+        /// <summary>Up to two sets of four influences. Each view has 4 floats for each vertex, the indices too.
+        /// Without any, the mesh moves rigidly with its first joint.</summary>
         public RawViewArray2 JointIndices;
-        /// <summary>4 floats each, the indices too. Without any, the mesh is rigid and hangs on its first
-        /// joint.</summary>
+        /// <summary>Up to two sets of four influences. Each view has 4 floats for each vertex, the indices too.
+        /// Without any, the mesh moves rigidly with its first joint.</summary>
         public RawViewArray2 Weights;
         public RawMorphSource* Morphs;
         public int MorphCount;
-        /// <summary>May be null. Meshes in a row that share one, and their joints, become one range.</summary>
+        /// <summary>May be null. Consecutive meshes with the same name and <c>joints</c> become one
+        /// range.</summary>
         public byte* Name;
 
         public static RawSkinnedMesh Default
         {
             get
             {
-                RawSkinnedMesh value;
-                NativeMethods.sunder_skinned_mesh_init(&value, (UIntPtr)sizeof(RawSkinnedMesh));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_skinned_mesh_default();
             }
         }
     }
 
-    /// <summary>One draw call.</summary>
+    /// <summary>A run of indices with one render material: one draw call.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSection
     {
@@ -782,7 +814,7 @@ namespace Sunder.Native
         public byte* RenderMaterialName;
     }
 
-    /// <summary>It lists only the vertices that it moves, in rising order.</summary>
+    /// <summary>A part's morph target. It lists only the vertices that it moves, in rising order.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMorph
     {
@@ -792,7 +824,7 @@ namespace Sunder.Native
         public int OffsetCount;
     }
 
-    /// <summary>Where a source mesh's vertices are.</summary>
+    /// <summary>The vertices of a part that came from one source mesh.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawRange
     {
@@ -803,78 +835,95 @@ namespace Sunder.Native
         public SunderMatrix Placement;
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>One input of sunder_merge().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMergeItem
     {
-        public int Size;
         public IntPtr Part;
-        /// <summary>For each of its triangles; null keeps all.</summary>
+        /// <summary>A flag for each of the part's triangles, set to leave it out. null keeps all.</summary>
         public byte* Removed;
+        /// <summary>The result gets a cloth from each recipe, as if sunder_part_generate_cloth() had been called on
+        /// this part. Any recipe turns on the desc's <c>cloth</c>.</summary>
+        public RawClothRecipe* ClothRecipes;
+        public int ClothRecipeCount;
 
         public static RawMergeItem Default
         {
             get
             {
-                RawMergeItem value;
-                NativeMethods.sunder_merge_item_init(&value, (UIntPtr)sizeof(RawMergeItem));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_merge_item_default();
             }
         }
     }
 
+    /// <summary>The options of sunder_merge().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMergeDesc
     {
-        public int Size;
         private byte clips;
-        /// <summary>Copies every part's clips; those of one name unite, and the earlier leads. True by
-        /// default.</summary>
+        /// <summary>Copies every part's clips. Clips of one name become one clip, in which a later part animates
+        /// only the bones and morph targets that it adds. True by default.</summary>
         public bool Clips { get => clips != 0; set => clips = (byte)(value ? 1 : 0); }
         private byte physics;
-        /// <summary>Unites the parts' physics assets. By default the result has the leader's.</summary>
+        /// <summary>Combines the parts' physics assets. By default the result has the leader's asset.</summary>
         public bool Physics { get => physics != 0; set => physics = (byte)(value ? 1 : 0); }
         private byte cloth;
-        /// <summary>Carries their cloth over. By default the result has none.</summary>
+        /// <summary>Keeps the parts' cloths. By default the result has no cloth.</summary>
         public bool Cloth { get => cloth != 0; set => cloth = (byte)(value ? 1 : 0); }
+        private byte generatePhysics;
+        /// <summary>Generates bodies, as dense as water, for each part that has no physics asset, and connects them
+        /// to the other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
+        /// <c>physics</c>.</summary>
+        public bool GeneratePhysics { get => generatePhysics != 0; set => generatePhysics = (byte)(value ? 1 : 0); }
+        private byte hideCovered;
+        /// <summary>Removes the triangles that other meshes cover, as sunder_part_find_covered() finds them in the
+        /// result.</summary>
+        public bool HideCovered { get => hideCovered != 0; set => hideCovered = (byte)(value ? 1 : 0); }
+        /// <summary>For <c>hide_covered</c>: how many metres a cover may lie above the triangle that it hides. With
+        /// 0, the default, it is 6% of the result's height at rest.</summary>
+        public double CoverDistance;
+        /// <summary>For <c>hide_covered</c>: the render materials that hide nothing, such as blended and
+        /// alpha-tested ones.</summary>
+        public int* SeeThroughMaterials;
+        public int SeeThroughMaterialCount;
 
         public static RawMergeDesc Default
         {
             get
             {
-                RawMergeDesc value;
-                NativeMethods.sunder_merge_desc_init(&value, (UIntPtr)sizeof(RawMergeDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_merge_desc_default();
             }
         }
     }
 
-    /// <summary>An artist's limb: the bone and all below it, in the bind pose. Fixed for good.</summary>
+    /// <summary>A severed limb that an artist made: the bone and all below it, in the bind pose.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawLimbModel
     {
         /// <summary>May be null.</summary>
         public byte* Tag;
-        /// <summary>For each damage level of its bone, as far as they go.</summary>
+        /// <summary>A part for each damage level of its bone, from 0.</summary>
         public IntPtr* Levels;
         public int LevelCount;
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>How one bone takes damage. Start from sunder_bone_rule_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBoneRule
     {
-        public int Size;
         /// <summary>A sunder_level_mode.</summary>
         public LevelMode Mode;
         public byte* Bone;
-        /// <summary>An artist's, the whole one first. Without any, the leader's skin is that.</summary>
+        /// <summary>An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the
+        /// leader's skin on the bone.</summary>
         public IntPtr* Levels;
         public int LevelCount;
-        /// <summary>How many more to make from the whole one.</summary>
+        /// <summary>How many more levels to generate from level 0.</summary>
         public int GeneratedLevels;
-        /// <summary>Where none of these shows the limb as it is, with its levels and what it has lost, it is cut
-        /// from the mesh.</summary>
+        /// <summary>An artist's limbs, at most 255. If none of them matches the limb's damage levels and the bones
+        /// that it has already lost, the limb is cut from the mesh.</summary>
         public RawLimbModel* Limbs;
         public int LimbCount;
         /// <summary>A sunder_limb_choice.</summary>
@@ -882,57 +931,60 @@ namespace Sunder.Native
         /// <summary>100 by default.</summary>
         public float Health;
         private byte severs;
+        /// <summary>The bone can be severed.</summary>
         public bool Severs { get => severs != 0; set => severs = (byte)(value ? 1 : 0); }
 
         public static RawBoneRule Default
         {
             get
             {
-                RawBoneRule value;
-                NativeMethods.sunder_bone_rule_init(&value, (UIntPtr)sizeof(RawBoneRule));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_bone_rule_default();
             }
         }
     }
 
-    /// <summary>What a limb gets on top of its bone's own motion. A space turns it, and does not scale it.
-    /// Fixed for good.</summary>
+    /// <summary>The motion that a severed limb gets on top of its bone's. Its space rotates it, and does not
+    /// scale it.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawKick
     {
-        /// <summary>At its centre of mass.</summary>
+        /// <summary>In m/s and rad/s, at the limb's centre of mass.</summary>
         public Vec3 Linear;
-        /// <summary>At its centre of mass.</summary>
+        /// <summary>In m/s and rad/s, at the limb's centre of mass.</summary>
         public Vec3 Angular;
         /// <summary>A sunder_space.</summary>
         public SunderSpace Space;
         private byte isImpulse;
-        /// <summary>They are momenta, and not changes of velocity.</summary>
+        /// <summary>The two vectors are impulses, not changes of velocity.</summary>
         public bool IsImpulse { get => isImpulse != 0; set => isImpulse = (byte)(value ? 1 : 0); }
         /// <summary>Picks among an artist's limbs, or is null.</summary>
         public byte* Tag;
     }
 
-    /// <summary>An action at a time of a clip, which may be one that only your engine has. Fixed for
-    /// good.</summary>
+    /// <summary>An action that fires at a time of a clip. The clip may be one that only your engine
+    /// has.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawNotify
     {
         public byte* Clip;
+        /// <summary>In seconds from the clip's start.</summary>
         public double Time;
         public byte* Bone;
         /// <summary>A sunder_notify_kind.</summary>
         public NotifyKind Kind;
+        /// <summary>For NotifyKind.SetLevel.</summary>
         public int Level;
+        /// <summary>For NotifyKind.Sever.</summary>
         public RawKick Kick;
     }
 
+    /// <summary>What to bake. Start from sunder_character_asset_desc_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCharacterAssetDesc
     {
-        public int Size;
-        /// <summary>Required. Its mesh may be the whole body, one face or nothing. A physics asset is generated if
-        /// it has none.</summary>
+        /// <summary>The part whose skeleton the others follow; required. Its mesh may be the whole body, one face
+        /// or nothing. A physics asset is generated if it has none.</summary>
         public IntPtr Leader;
         public RawBoneRule* Rules;
         public int RuleCount;
@@ -961,9 +1013,10 @@ namespace Sunder.Native
         public ulong Seed;
         /// <summary>Linear RGBA; dark red by default.</summary>
         public FloatArray4 InteriorColor;
-        /// <summary>"limb" by default.</summary>
+        /// <summary>The collision profile of severed limbs; "limb" by default.</summary>
         public byte* LimbProfile;
-        /// <summary>What a new limb wears first; "avoiding" by default. null for no such phase.</summary>
+        /// <summary>The collision profile that a new limb has first; "avoiding" by default. null for no such
+        /// phase.</summary>
         public byte* AvoidanceProfile;
         /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
         /// by default.</summary>
@@ -974,207 +1027,210 @@ namespace Sunder.Native
         /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
         /// by default.</summary>
         public float AvoidanceHighSpeed;
-        /// <summary>Of what lies deep in the interior; that of bone by default.</summary>
+        /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
 
         public static RawCharacterAssetDesc Default
         {
             get
             {
-                RawCharacterAssetDesc value;
-                NativeMethods.sunder_character_asset_desc_init(&value, (UIntPtr)sizeof(RawCharacterAssetDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_character_asset_desc_default();
             }
         }
     }
 
-    /// <summary>A piece that was severed or cut off, frozen in the pose of the moment. It needs nothing of its
-    /// character or asset.</summary>
+    /// <summary>A piece that was severed or cut off, frozen in the pose of that moment. It lives in a pool
+    /// until it is released, and needs nothing of its character or asset.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawLimb
     {
-        /// <summary>Counts its pool's limbs from 1.</summary>
+        /// <summary>Counts its pool's limbs from 1. It is 0 once the limb is released.</summary>
         public ulong Serial;
+        /// <summary>The bone that was severed, or the topmost bone of a piece.</summary>
         public int Bone;
-        /// <summary>Which of an artist's limbs it is, or Constants.None if it was cut from the mesh.</summary>
+        /// <summary>Which of its rule's artist-made limbs it is, or Constants.None if it is skin.</summary>
         public int Model;
-        /// <summary>These and <c>shapes</c> are in the limb's own space, whose origin is its centre of
+        /// <summary>The mesh and the shapes are in the limb's own space, whose origin is its centre of
         /// mass.</summary>
         public RawMesh* Mesh;
         public RawSection* Sections;
+        /// <summary>Convex hulls for its collider.</summary>
         public RawBoneShape* Shapes;
         public int SectionCount;
         public int ShapeCount;
-        /// <summary>Into the world, with the character's scale.</summary>
+        /// <summary>From its own space to world space, with the character's scale.</summary>
         public SunderTransform Transform;
         /// <summary>At that scale.</summary>
         public MassProperties Mass;
+        /// <summary>In world space, when it came off.</summary>
         public Vec3 Velocity;
+        /// <summary>In world space, when it came off.</summary>
         public Vec3 AngularVelocity;
-        /// <summary>From its own space, both at rest and in the pose.</summary>
+        /// <summary>For a shader. Both maps start in the limb's space.</summary>
         public WoundShape* Wounds;
         public int WoundCount;
         private byte isPiece;
-        /// <summary>A blade or a wound made it.</summary>
+        /// <summary>It was cut off by a blade or a wound, not severed.</summary>
         public bool IsPiece { get => isPiece != 0; set => isPiece = (byte)(value ? 1 : 0); }
-        /// <summary>See sunder_limb_slice().</summary>
+        /// <summary>The next piece from sunder_limb_slice(), or null.</summary>
         public RawLimb* Next;
     }
 
+    /// <summary>Options for sunder_character_create(). Start from sunder_character_desc_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCharacterDesc
     {
-        public int Size;
-        /// <summary>May be null until it is initialised.</summary>
+        /// <summary>It must outlive the character. With null, sunder_character_initialise() gives the asset
+        /// later.</summary>
         public IntPtr Asset;
-        /// <summary>It must outlive the character. Without one, bones sever and leave no limbs; a world brings its
-        /// own.</summary>
+        /// <summary>Where its limbs go. It must outlive the character. With null, bones sever and leave no limbs.
+        /// In a world, the world's pool is used instead.</summary>
         public IntPtr Pool;
+        /// <summary>For random damage levels and choices of limb.</summary>
         public ulong Seed;
 
         public static RawCharacterDesc Default
         {
             get
             {
-                RawCharacterDesc value;
-                NativeMethods.sunder_character_desc_init(&value, (UIntPtr)sizeof(RawCharacterDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_character_desc_default();
             }
         }
     }
 
-    /// <summary>In the world's space.</summary>
+    /// <summary>A ray or a point that damages a character, in world space. Start from
+    /// sunder_hit_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawHit
     {
-        public int Size;
+        /// <summary>The start of the ray, or the point.</summary>
         public DVec3 Point;
-        /// <summary>A ray goes this far from <c>point</c>. With zero, the nearest bone within <c>radius</c> is
-        /// hit.</summary>
+        /// <summary>The ray's direction and length. With zero, the nearest bone within <c>radius</c> of
+        /// <c>point</c> is hit.</summary>
         public DVec3 Reach;
-        /// <summary>0.1 m by default.</summary>
+        /// <summary>In metres. A ray ignores it.</summary>
         public double Radius;
-        /// <summary>Of health.</summary>
+        /// <summary>The health to take away.</summary>
         public float Amount;
-        /// <summary>If it severs.</summary>
+        /// <summary>For the limb, if the hit severs the bone.</summary>
         public RawKick Kick;
 
         public static RawHit Default
         {
             get
             {
-                RawHit value;
-                NativeMethods.sunder_hit_init(&value, (UIntPtr)sizeof(RawHit));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_hit_default();
             }
         }
     }
 
-    /// <summary>A stretch of a clip that has been played. Fixed for good.</summary>
+    /// <summary>A stretch of a clip that has been played.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPlayback
     {
+        /// <summary>The name that the asset's notifies use.</summary>
         public byte* Clip;
-        /// <summary>In seconds, not wrapped; in reverse <c>to</c> is the less. The earlier end is included, and the
-        /// later is not.</summary>
+        /// <summary>In seconds, not wrapped to the clip's length. In reverse, <c>to</c> is less than <c>from</c>.
+        /// The earlier time is included, and the later is not.</summary>
         public double From;
-        /// <summary>In seconds, not wrapped; in reverse <c>to</c> is the less. The earlier end is included, and the
-        /// later is not.</summary>
+        /// <summary>In seconds, not wrapped to the clip's length. In reverse, <c>to</c> is less than <c>from</c>.
+        /// The earlier time is included, and the later is not.</summary>
         public double To;
         private byte loops;
         public bool Loops { get => loops != 0; set => loops = (byte)(value ? 1 : 0); }
-        /// <summary>With 0, that of the asset's clip.</summary>
+        /// <summary>The clip's length in seconds. With 0, it is taken from the asset's clip.</summary>
         public double Duration;
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>Something that has happened to a character.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCharacterEvent
     {
-        public int Size;
         /// <summary>A sunder_character_event_kind.</summary>
         public CharacterEventKind Kind;
+        /// <summary>The bone's index, and its damage level.</summary>
         public int Bone;
+        /// <summary>The bone's index, and its damage level.</summary>
         public int Level;
-        /// <summary>In the world: of the stump, or of the middle of the bone's skin.</summary>
+        /// <summary>In world space: the stump, the cut, or the middle of the bone's skin.</summary>
         public DVec3 Position;
-        /// <summary>Out of the stump.</summary>
+        /// <summary>Out of the stump or the cut; zero for a change of level.</summary>
         public Vec3 Direction;
-        /// <summary>Or null. Without a world, it is now yours to release.</summary>
+        /// <summary>Or null. Without a world, you must release it.</summary>
         public RawLimb* Limb;
 
         public static RawCharacterEvent Default
         {
             get
             {
-                RawCharacterEvent value;
-                NativeMethods.sunder_character_event_init(&value, (UIntPtr)sizeof(RawCharacterEvent));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_character_event_default();
             }
         }
     }
 
+    /// <summary>Where a wound goes, and its size. Start from sunder_wound_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawWound
     {
-        public int Size;
         /// <summary>A sunder_wound_kind.</summary>
         public WoundKind Kind;
+        /// <summary>The start of a ray, or the wound's centre if <c>reach</c> is zero.</summary>
         public DVec3 Point;
-        /// <summary>Its centre is where a ray that goes this far from <c>point</c> meets the skin. With zero, it is
-        /// <c>point</c>.</summary>
+        /// <summary>The ray's direction and length. The wound's centre is where the ray first meets the
+        /// skin.</summary>
         public DVec3 Reach;
-        /// <summary>The way that it runs over the skin; with zero, any.</summary>
+        /// <summary>The direction in which the wound runs over the skin; zero for any.</summary>
         public DVec3 Along;
-        /// <summary>Along it, across it and into the skin; 0.04 m each by default.</summary>
+        /// <summary>In metres: along the wound, across it and into the skin.</summary>
         public Vec3 Radii;
         private byte carves;
-        /// <summary>It is cut into the mesh, and not listed for a shader.</summary>
+        /// <summary>Cuts the wound into the mesh, instead of listing it for a shader.</summary>
         public bool Carves { get => carves != 0; set => carves = (byte)(value ? 1 : 0); }
 
         public static RawWound Default
         {
             get
             {
-                RawWound value;
-                NativeMethods.sunder_wound_init(&value, (UIntPtr)sizeof(RawWound));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_wound_default();
             }
         }
     }
 
+    /// <summary>Options for repair. Start from sunder_solid_desc_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSolidDesc
     {
-        public int Size;
-        /// <summary>Added behind surfaces that enclose nothing. With 0, it is 1% of the model's longest side, and
-        /// at most a tenth of the sheet's.</summary>
+        /// <summary>The thickness in metres that is added behind a sheet, which is a surface that encloses nothing.
+        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's.</summary>
         public float Thickness;
-        /// <summary>Where a mesh has no normals, edges sharper than this stay hard. 30 degrees by
-        /// default.</summary>
+        /// <summary>Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to
+        /// pi; 30 degrees by default.</summary>
         public float CreaseAngle;
 
         public static RawSolidDesc Default
         {
             get
             {
-                RawSolidDesc value;
-                NativeMethods.sunder_solid_desc_init(&value, (UIntPtr)sizeof(RawSolidDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_solid_desc_default();
             }
         }
     }
 
-    /// <summary>A drawing whose regions become chunks: a picture or some outlines. It is pushed through the
-    /// thinnest side of each material, as seen upright from +Z or +X, or on a floor from above with -Z at the
-    /// top.</summary>
+    /// <summary>A 2D drawing whose regions become chunks: a picture or some outlines. It is projected through
+    /// each material along that material's thinnest direction. It is upright as seen from +Z or +X; on a floor
+    /// it is seen from above, with -Z at the top.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawStencil
     {
-        public int Size;
-        /// <summary>A number for each pixel, in rows from the top left, stretched over the whole side.
-        /// Constants.None marks a line, which the regions beside it share. From 64 pixels across, the stairs are
-        /// straightened.</summary>
+        /// <summary>A region number for each pixel, in rows from the top left, stretched over the whole face.
+        /// Constants.None marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped
+        /// borders are smoothed.</summary>
         public int* Regions;
         public int Width;
         public int Height;
@@ -1189,35 +1245,37 @@ namespace Sunder.Native
         {
             get
             {
-                RawStencil value;
-                NativeMethods.sunder_stencil_init(&value, (UIntPtr)sizeof(RawStencil));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_stencil_default();
             }
         }
     }
 
+    /// <summary>How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is
+    /// kept after the call.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawFractureDesc
     {
-        public int Size;
-        /// <summary>About how many chunks to make; 50 by default. Materials without a <c>chunk_size</c> share
-        /// them.</summary>
+        /// <summary>About how many chunks to make; 50 by default. The materials without a <c>chunk_size</c> divide
+        /// this count.</summary>
         public int ChunkCount;
+        /// <summary>Each seed gives other chunks.</summary>
         public ulong Seed;
         /// <summary>A sunder_pattern.</summary>
         public Pattern Pattern;
-        /// <summary>The centres of the cells, in the model's space, in place of a count and a pattern. They may
-        /// repeat and lie outside the model.</summary>
+        /// <summary>The Voronoi sites, in the model's space, in place of a count and a pattern. They may repeat and
+        /// lie outside the model.</summary>
         public int SiteCount;
         public DVec3* Sites;
         /// <summary>One capped cut, in place of a count, a pattern and sites; unbreakable materials stay whole.
-        /// Shells of one material that touch, overlap or are tied on one side are one chunk, whose <c>site</c> is 0
-        /// behind the plane and 1 in front. The faces that the blade cuts are ordinary bonds.</summary>
+        /// Shells of one material on one side become one chunk if they touch, overlap or have a tie bond. Its
+        /// <c>site</c> is 0 behind the plane and 1 in front. The faces that the blade cuts are ordinary
+        /// bonds.</summary>
         public RawBlade* Blade;
         /// <summary>In place of a count, a pattern and sites. A chunk's <c>site</c> is then its region.</summary>
         public RawStencil* Stencil;
-        /// <summary>How thickly the uniform, clustered and splinter patterns sow at a point, in any unit and at
-        /// least 0. It is called on the calling thread, about 32 times for each chunk.</summary>
+        /// <summary>The relative density of sites at a point, for the uniform, clustered and splinter patterns: in
+        /// any unit, and at least 0. It is called on the calling thread, about 32 times for each chunk.</summary>
         public IntPtr Density;
         public void* DensityUser;
         /// <summary>The centre of the radial and impact patterns; with null, the model's.</summary>
@@ -1227,9 +1285,9 @@ namespace Sunder.Native
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
         public float LeastSize;
-        /// <summary>A piece with less than this share of the mean volume joins a much larger neighbour. When
-        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth
-        /// for a blade.</summary>
+        /// <summary>A piece with less than this fraction of the mean volume merges with a much larger neighbour.
+        /// When negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a
+        /// millionth for a blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
         /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
@@ -1264,113 +1322,112 @@ namespace Sunder.Native
         {
             get
             {
-                RawFractureDesc value;
-                NativeMethods.sunder_fracture_desc_init(&value, (UIntPtr)sizeof(RawFractureDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_fracture_desc_default();
             }
         }
     }
 
-    /// <summary>What lies on a surface.</summary>
+    /// <summary>The material that lies on a surface.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSubstance
     {
-        public int Size;
-        /// <summary>The share of what is pushed aside that packs down. The rest rises in rims.</summary>
+        /// <summary>The fraction of the displaced volume that compacts. The rest forms rims.</summary>
         public float Compaction;
-        /// <summary>Times the geometric mean of the depth and the deformer's width.</summary>
+        /// <summary>As a multiple of the geometric mean of the depth and the deformer's width.</summary>
         public float RimWidth;
         /// <summary>From 0 to 1: how much more of a rim rises ahead of the motion than behind.</summary>
         public float BowWave;
-        /// <summary>The steepest slope that stands, in radians. From a right angle on, nothing slumps.</summary>
+        /// <summary>The angle of repose, in radians. At a right angle or more, nothing slumps.</summary>
         public float Repose;
-        /// <summary>In pascals. Where it has been pressed down by a share <c>s</c> of its depth, it bears <c>0.1 +
-        /// s</c> times this.</summary>
+        /// <summary>Bearing strength in pascals. Pressed down by a fraction <c>s</c> of its depth, the substance
+        /// supports <c>0.1 + s</c> times this pressure.</summary>
         public float Bearing;
         public float Friction;
-        /// <summary>Linear. Sunder only passes these two on.</summary>
+        /// <summary>Linear RGB, for your renderer.</summary>
         public FloatArray3 Color;
+        /// <summary>For your renderer too.</summary>
         public float Sparkle;
 
         public static RawSubstance Default
         {
             get
             {
-                RawSubstance value;
-                NativeMethods.sunder_substance_init(&value, (UIntPtr)sizeof(RawSubstance));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_substance_default();
             }
         }
     }
 
+    /// <summary>Describes a surface: on meshes if it has any, and otherwise a terrain.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSurfaceDesc
     {
-        public int Size;
-        /// <summary>What it lies on. It keeps their first UVs if no two places share a texel, and otherwise makes
-        /// its own.</summary>
+        /// <summary>The meshes that it lies on. Their first UVs are used if they neither overlap nor stretch much.
+        /// Otherwise new UVs are generated, which are in the surface's info.</summary>
         public int MeshCount;
         public RawMesh* Meshes;
-        /// <summary>On meshes it thins out towards this angle from the world's up, and lies on nothing steeper.
-        /// With the default, a half turn, it lies all round.</summary>
+        /// <summary>On meshes, the snow thins out as a face's normal nears this angle from the world's up, and lies
+        /// on nothing steeper. In radians. With the default, pi, it covers every face.</summary>
         public double MaxSlope;
-        /// <summary>The scale goes for the meshes, sizes and heights.</summary>
+        /// <summary>Its scale applies to the meshes, sizes and heights.</summary>
         public SunderTransform Transform;
         /// <summary>0.2 m by default.</summary>
         public double Depth;
-        /// <summary>0.02 m by default.</summary>
+        /// <summary>The width of a texel; 0.02 m by default.</summary>
         public double Texel;
         /// <summary>Snow by default.</summary>
         public RawSubstance* Substance;
         private UIntPtr maxBytes;
-        /// <summary>For tracks, 64 MB by default. Past it, the oldest go.</summary>
+        /// <summary>For tracks, 64 MB by default. Beyond it, the oldest are erased.</summary>
         public long MaxBytes { get => (long)maxBytes; set => maxBytes = (UIntPtr)value; }
-        /// <summary>Without meshes it is a terrain, centred on its origin. It has no end along an axis whose size
-        /// is 0.</summary>
+        /// <summary>A terrain's size in metres, centred on its origin. It is endless along an axis whose size is
+        /// 0.</summary>
         public double SizeX;
-        /// <summary>Without meshes it is a terrain, centred on its origin. It has no end along an axis whose size
-        /// is 0.</summary>
+        /// <summary>A terrain's size in metres, centred on its origin. It is endless along an axis whose size is
+        /// 0.</summary>
         public double SizeZ;
-        /// <summary>The ground under a terrain, X fastest and centred on the origin. Past its border it goes on
-        /// level.</summary>
+        /// <summary>The height map under a terrain, or null. X varies fastest, and it is centred on the origin.
+        /// Beyond its border, the heights of its edge continue.</summary>
         public float* Heights;
         public int HeightColumns;
         public int HeightRows;
+        /// <summary>In metres between adjacent heights.</summary>
         public double HeightSpacing;
 
         public static RawSurfaceDesc Default
         {
             get
             {
-                RawSurfaceDesc value;
-                NativeMethods.sunder_surface_desc_init(&value, (UIntPtr)sizeof(RawSurfaceDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_surface_desc_default();
             }
         }
     }
 
-    /// <summary>Give a shape, meshes or a depth image.</summary>
+    /// <summary>Describes a deformer. Set exactly one of <c>shape</c>, <c>meshes</c> and
+    /// <c>depths</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawDeformerDesc
     {
-        public int Size;
         /// <summary>A hull keeps at most 32 of its points.</summary>
         public RawShapeDesc* Shape;
         /// <summary>They need not be closed.</summary>
         public RawMesh* Meshes;
         public int MeshCount;
-        /// <summary>What a camera below sees: for each pixel, X fastest and centred on the origin, the height of
-        /// the underside in metres. A pixel that is not finite sees nothing.</summary>
+        /// <summary>A depth image as seen from below, X fastest and centred on the origin. Each pixel is the height
+        /// of the underside in metres. A pixel that is not finite is empty.</summary>
         public float* Depths;
         public int DepthColumns;
         public int DepthRows;
+        /// <summary>In metres between adjacent pixels.</summary>
         public double DepthSpacing;
-        /// <summary>From 0 to 1, the default: the share of its full depth that its print has.</summary>
+        /// <summary>Scales the depth of its prints, from 0 to 1; 1 by default.</summary>
         public double Strength;
         /// <summary>Widens its print's walls by up to this many metres.</summary>
         public double Softness;
-        /// <summary>It marks only snow that lies within this distance below its origin. With 0, the default,
-        /// any.</summary>
+        /// <summary>It marks only snow within this many metres below its origin. With 0, the default, there is no
+        /// limit.</summary>
         public double TraceLength;
         /// <summary>A longer move is a jump. 10 m by default.</summary>
         public double TeleportDistance;
@@ -1379,92 +1436,90 @@ namespace Sunder.Native
         {
             get
             {
-                RawDeformerDesc value;
-                NativeMethods.sunder_deformer_desc_init(&value, (UIntPtr)sizeof(RawDeformerDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_deformer_desc_default();
             }
         }
     }
 
+    /// <summary>The options of sunder_surface_mesh().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSurfaceMeshDesc
     {
-        public int Size;
-        /// <summary>Of a terrain. If it is empty, the whole, which must then have an end each way.</summary>
+        /// <summary>The texels of a terrain to mesh. If empty, the whole terrain.</summary>
         public SunderRect Region;
-        /// <summary>No edge is made shorter than <c>growth</c> times its distance from <c>eye</c>. With the
-        /// default, 0, each texel near a track has a vertex.</summary>
+        /// <summary>Level of detail: no edge is split once it is shorter than <c>growth</c> times its distance from
+        /// <c>eye</c>. With the default growth, 0, each texel near a track has a vertex.</summary>
         public DVec3 Eye;
         public double Growth;
-        /// <summary>It fails rather than make more; 16 million by default.</summary>
+        /// <summary>The call fails rather than make more; 16 million by default.</summary>
         public int MaxTriangles;
         private byte walls;
-        /// <summary>Closes it down to the ground at its borders and creases. True by default.</summary>
+        /// <summary>Adds walls down to the ground at borders and creases. True by default.</summary>
         public bool Walls { get => walls != 0; set => walls = (byte)(value ? 1 : 0); }
 
         public static RawSurfaceMeshDesc Default
         {
             get
             {
-                RawSurfaceMeshDesc value;
-                NativeMethods.sunder_surface_mesh_desc_init(&value, (UIntPtr)sizeof(RawSurfaceMeshDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_surface_mesh_desc_default();
             }
         }
     }
 
+    /// <summary>The options of one structure.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawStructureDesc
     {
-        public int Size;
         private byte stress;
         /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
         public bool Stress { get => stress != 0; set => stress = (byte)(value ? 1 : 0); }
         /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
         public double Strength;
-        /// <summary>The error at which a solve stops, as a share of the bond forces; 0.001 by default.</summary>
+        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
         public double Tolerance;
 
         public static RawStructureDesc Default
         {
             get
             {
-                RawStructureDesc value;
-                NativeMethods.sunder_structure_desc_init(&value, (UIntPtr)sizeof(RawStructureDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_structure_desc_default();
             }
         }
     }
 
+    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
+    /// must be valid.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawDamage
     {
-        public int Size;
         /// <summary>A sunder_damage_kind.</summary>
         public DamageKind Kind;
         /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
-        /// times the lesser of its tensile and shear strengths, and a smaller force takes that share of its
+        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
         /// health.</summary>
         public double Force;
         public DVec3 Point;
         public DVec3 End;
         public DVec3 Normal;
         public double Radius;
-        /// <summary>The outer share of the radius over which the force fades to nothing; 1 by default.</summary>
+        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
         public double Falloff;
         /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
         public DVec3 Impulse;
-        /// <summary>0.01 s by default. An island as a whole feels a shorter one over that long.</summary>
+        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
         public double Duration;
         private byte local;
-        /// <summary>An impact then only crushes, and costs no solve.</summary>
+        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
         public bool Local { get => local != 0; set => local = (byte)(value ? 1 : 0); }
         public int Bond;
         /// <summary>Constants.None by default, with which an impact takes the centre nearest to
         /// <c>point</c>.</summary>
         public int Chunk;
-        /// <summary>Spares all other islands. By default, a shape or a point spares those that have come off, since
-        /// they have moved: give each its own damage, in the space where it now is.</summary>
+        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
+        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
         public ulong Island;
         /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
         public ulong Tag;
@@ -1473,17 +1528,17 @@ namespace Sunder.Native
         {
             get
             {
-                RawDamage value;
-                NativeMethods.sunder_damage_init(&value, (UIntPtr)sizeof(RawDamage));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_damage_default();
             }
         }
     }
 
+    /// <summary>Where and how finely an impact breaks one chunk. Lengths are in metres, in the structure's
+    /// space.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawImpactDesc
     {
-        public int Size;
         public int Chunk;
         /// <summary>The pieces are fine here, and coarse further out.</summary>
         public DVec3 Point;
@@ -1493,23 +1548,23 @@ namespace Sunder.Native
         public float LeastSize;
         public float Roughness;
         public ulong Seed;
+        /// <summary>Comes back in the split and its event.</summary>
         public ulong Tag;
 
         public static RawImpactDesc Default
         {
             get
             {
-                RawImpactDesc value;
-                NativeMethods.sunder_impact_desc_init(&value, (UIntPtr)sizeof(RawImpactDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_impact_desc_default();
             }
         }
     }
 
-    /// <summary>These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore
-    /// nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and
-    /// limbs. "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores
-    /// everything. The struct is fixed for good.</summary>
+    /// <summary>A named collision filter. These are built in: "world", "structure", "debris", "prop",
+    /// "character" and "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth"
+    /// ignores debris, props and limbs. "avoiding" is for a limb that collides only with the world and
+    /// structures, and "ghost" for one that collides with nothing.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawProfile
     {
@@ -1520,10 +1575,10 @@ namespace Sunder.Native
         public int Ignores;
     }
 
+    /// <summary>Options for sunder_world_create().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawWorldDesc
     {
-        public int Size;
         /// <summary>Required. It must outlive the world, and serve no other.</summary>
         public IntPtr Physics;
         /// <summary>1/60 by default.</summary>
@@ -1546,11 +1601,13 @@ namespace Sunder.Native
         public Afterlife Afterlife;
         /// <summary>1 by default.</summary>
         public double FadeSeconds;
-        /// <summary>Past these, the oldest and smallest debris leaves the simulation. What is still in the air
-        /// flies on without a body, until it lands. 2,000 and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
+        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
+        /// and 8,000 by default.</summary>
         public int MaxAwake;
-        /// <summary>Past these, the oldest and smallest debris leaves the simulation. What is still in the air
-        /// flies on without a body, until it lands. 2,000 and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
+        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
+        /// and 8,000 by default.</summary>
         public int MaxPieces;
         /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
         public double MaxFall;
@@ -1579,17 +1636,16 @@ namespace Sunder.Native
         {
             get
             {
-                RawWorldDesc value;
-                NativeMethods.sunder_world_desc_init(&value, (UIntPtr)sizeof(RawWorldDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_world_desc_default();
             }
         }
     }
 
+    /// <summary>A breakable as a world uses it, which any number of instances share.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawAssetDesc
     {
-        public int Size;
         /// <summary>Required, with colliders. It must outlive the asset.</summary>
         public IntPtr Breakable;
         /// <summary>As for sunder_drawable_create().</summary>
@@ -1600,9 +1656,9 @@ namespace Sunder.Native
         public bool Stress { get => stress != 0; set => stress = (byte)(value ? 1 : 0); }
         /// <summary>As in sunder_bond_graph_desc.</summary>
         public double SafetyFactor;
-        /// <summary>Of what is anchored; "structure" by default.</summary>
+        /// <summary>Of its anchored islands; "structure" by default.</summary>
         public byte* Profile;
-        /// <summary>Of what is free; "debris" by default.</summary>
+        /// <summary>Of its free islands; "debris" by default.</summary>
         public byte* DebrisProfile;
         /// <summary>A hard hit or a blast splits a chunk into about this many, fine at the point. With 0, the
         /// default, it splits into baked children, or else only around a hole that is much smaller than
@@ -1619,38 +1675,37 @@ namespace Sunder.Native
         {
             get
             {
-                RawAssetDesc value;
-                NativeMethods.sunder_asset_desc_init(&value, (UIntPtr)sizeof(RawAssetDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_asset_desc_default();
             }
         }
     }
 
+    /// <summary>One placed copy of an asset.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawInstanceDesc
     {
-        public int Size;
         private byte anchored;
         /// <summary>True by default. Otherwise the asset's anchors are left out.</summary>
         public bool Anchored { get => anchored != 0; set => anchored = (byte)(value ? 1 : 0); }
         private byte asleep;
-        /// <summary>What is free starts asleep, as suits what stands on the ground.</summary>
+        /// <summary>Its unanchored islands start asleep, as suits what stands on the ground.</summary>
         public bool Asleep { get => asleep != 0; set => asleep = (byte)(value ? 1 : 0); }
         public ulong Asset;
         /// <summary>The first instance of an asset at each scale solves and strengthens it for that size.</summary>
         public SunderTransform Transform;
         /// <summary>Multiplies that of its bonds; 1 by default.</summary>
         public double Strength;
-        /// <summary>A body that its anchors ride, such as a lift or a ship. Move that by its velocity.</summary>
+        /// <summary>The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its
+        /// velocity.</summary>
         public ulong Carrier;
 
         public static RawInstanceDesc Default
         {
             get
             {
-                RawInstanceDesc value;
-                NativeMethods.sunder_instance_desc_init(&value, (UIntPtr)sizeof(RawInstanceDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_instance_desc_default();
             }
         }
     }
@@ -1660,7 +1715,6 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPropDesc
     {
-        public int Size;
         public RawShapeDesc* Shape;
         /// <summary>A sunder_motion; dynamic by default.</summary>
         public int Motion;
@@ -1681,18 +1735,16 @@ namespace Sunder.Native
         {
             get
             {
-                RawPropDesc value;
-                NativeMethods.sunder_prop_desc_init(&value, (UIntPtr)sizeof(RawPropDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_prop_desc_default();
             }
         }
     }
 
-    /// <summary>How a prop, or a body or controller of the game's own, acts on the world.</summary>
+    /// <summary>How a prop, or a body or controller of the game's own, strikes and loads structures.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawBodySettings
     {
-        public int Size;
         /// <summary>What a body of the game's collides with among Sunder's, and which rays see it. By default it is
         /// in Channel.World and ignores nothing. A prop keeps its profile.</summary>
         public int Channel;
@@ -1705,16 +1757,16 @@ namespace Sunder.Native
         /// <summary>In N/m: how hard it is when it strikes. With 0, the default, this comes from its density and
         /// shape.</summary>
         public double Stiffness;
-        /// <summary>What it strikes is this many times weaker; 1 by default. With 0 its blows do no harm.</summary>
+        /// <summary>What it strikes is this many times weaker; 1 by default. With 0 it does no damage.</summary>
         public double DamageScale;
-        /// <summary>In m/s: its blows do no harm below this speed, nor below the world's
+        /// <summary>In m/s: it does no damage below this speed, nor below the world's
         /// <c>impact_speed</c>.</summary>
         public double Threshold;
         /// <summary>What bullets go through. With null, the default, it stops them. Only its numbers are
         /// kept.</summary>
         public RawMaterial* Material;
         /// <summary>The character that it moves, whose hit boxes it then passes through. One that is shaped like a
-        /// person and stands where a character does needs no telling.</summary>
+        /// person and stands where a character does is matched with it automatically.</summary>
         public ulong Character;
         /// <summary>For the events of what a body of the game's breaks.</summary>
         public ulong Tag;
@@ -1723,17 +1775,16 @@ namespace Sunder.Native
         {
             get
             {
-                RawBodySettings value;
-                NativeMethods.sunder_body_settings_init(&value, (UIntPtr)sizeof(RawBodySettings));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_body_settings_default();
             }
         }
     }
 
+    /// <summary>A skinned character in a world. Give either <c>part</c> or <c>character</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawWorldCharacterDesc
     {
-        public int Size;
         /// <summary>Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must
         /// outlive the character.</summary>
         public IntPtr Part;
@@ -1742,8 +1793,8 @@ namespace Sunder.Native
         public SunderMatrix* Matrices;
         /// <summary>For the events of what it breaks.</summary>
         public ulong Tag;
-        /// <summary>In place of a part: an initialised character that takes damage. Its hit boxes and cloth go with
-        /// the bones that it loses, and its limbs become debris. It can be in one world at a time.</summary>
+        /// <summary>In place of a part: a character that takes damage. Its hit boxes and cloth go with the bones
+        /// that it loses, and its limbs become debris. It can be in one world at a time.</summary>
         public IntPtr Character;
         /// <summary>Names it in logs and snapshots. With 0, the default, it gets one more than the highest so
         /// far.</summary>
@@ -1753,24 +1804,25 @@ namespace Sunder.Native
         {
             get
             {
-                RawWorldCharacterDesc value;
-                NativeMethods.sunder_world_character_desc_init(&value, (UIntPtr)sizeof(RawWorldCharacterDesc));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_world_character_desc_default();
             }
         }
     }
 
+    /// <summary>A character as it is to be drawn.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCharacterView
     {
         /// <summary>A ragdoll's stays where it began to fall.</summary>
         public SunderTransform Transform;
+        /// <summary>For each bone, in model space.</summary>
         public SunderMatrix* Matrices;
         /// <summary>For sunder_part_drape(), in the model's space.</summary>
         public Vec3* ClothTargets;
         /// <summary>For sunder_part_drape(), in the model's space.</summary>
         public Vec3* ClothPositions;
-        /// <summary>For each of the physics asset's.</summary>
+        /// <summary>For each body of the physics asset; 0 once that is severed.</summary>
         public ulong* Bodies;
         private byte isRagdoll;
         public bool IsRagdoll { get => isRagdoll != 0; set => isRagdoll = (byte)(value ? 1 : 0); }
@@ -1778,23 +1830,26 @@ namespace Sunder.Native
         public bool IsAsleep { get => isAsleep != 0; set => isAsleep = (byte)(value ? 1 : 0); }
     }
 
+    /// <summary>A severed limb as it is to be drawn.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawLimbView
     {
         public RawLimb* Limb;
         /// <summary>At the moment shown.</summary>
         public SunderTransform Transform;
+        /// <summary>That it came from.</summary>
         public ulong Character;
         /// <summary>0 once it has retired.</summary>
         public ulong Body;
         private byte isAvoiding;
+        /// <summary>It has its avoidance profile, and not yet its usual one.</summary>
         public bool IsAvoiding { get => isAvoiding != 0; set => isAvoiding = (byte)(value ? 1 : 0); }
     }
 
+    /// <summary>A line segment for sunder_world_list_hits().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawRay
     {
-        public int Size;
         /// <summary>SUNDER_CHANNEL_BIT flags.</summary>
         public int Ignores;
         public DVec3 From;
@@ -1808,16 +1863,15 @@ namespace Sunder.Native
         {
             get
             {
-                RawRay value;
-                NativeMethods.sunder_ray_init(&value, (UIntPtr)sizeof(RawRay));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_ray_default();
             }
         }
     }
 
-    /// <summary>The children of a split chunk are an instance of their own, in the same structure and model
-    /// space, with its own breakable and drawable. The world removes it, and frees those, when its last chunk
-    /// is gone or split.</summary>
+    /// <summary>An instance as it is to be drawn. The children of a split chunk are an instance of their own,
+    /// in the same structure and model space, with its own breakable and drawable. The world removes that
+    /// instance, and frees those, when its last chunk is gone or split.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawInstanceInfo
     {
@@ -1838,19 +1892,21 @@ namespace Sunder.Native
         public ulong Origin;
     }
 
+    /// <summary>A bullet and its path, in world space.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawShot
     {
-        public int Size;
-        /// <summary>SUNDER_CHANNEL_BIT flags.</summary>
+        /// <summary>SUNDER_CHANNEL_BIT flags of the channels that it passes through untouched.</summary>
         public int Ignores;
         /// <summary>It flies straight, and no further.</summary>
         public DVec3 From;
         /// <summary>It flies straight, and no further.</summary>
         public DVec3 To;
+        /// <summary>From 1e-6 to 1e4 kg; and at <c>from</c>, up to 1e4 m/s.</summary>
         public double Mass;
+        /// <summary>From 1e-6 to 1e4 kg; and at <c>from</c>, up to 1e4 m/s.</summary>
         public double Speed;
-        /// <summary>Its diameter, in metres.</summary>
+        /// <summary>Its diameter, from 1e-4 to 1 m.</summary>
         public double Calibre;
         /// <summary>How many times as wide it becomes when it hits: 1 if it is hard, and 1.5 for lead.</summary>
         public double Expansion;
@@ -1858,15 +1914,15 @@ namespace Sunder.Native
         public ulong IgnoredBody;
         /// <summary>Likewise.</summary>
         public ulong IgnoredCharacter;
+        /// <summary>For the events of what it hits and breaks.</summary>
         public ulong Tag;
 
         public static RawShot Default
         {
             get
             {
-                RawShot value;
-                NativeMethods.sunder_shot_init(&value, (UIntPtr)sizeof(RawShot));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_shot_default();
             }
         }
     }

@@ -6,14 +6,14 @@ using Sunder.Native;
 
 namespace Sunder
 {
-    /// <summary>Like the other plain structs here, it is fixed for good.</summary>
+    /// <summary>One bone of a skeleton.</summary>
     public sealed unsafe partial class Bone : Record
     {
         public string Name;
         /// <summary>An earlier bone, or Constants.None.</summary>
         public int Parent;
         public BonePose Rest;
-        /// <summary>It only carries others, as an armature's own node does, and is never found by name.</summary>
+        /// <summary>A node that only groups others, such as an armature. It is never found by name.</summary>
         public bool IsHelper;
 
         public Bone()
@@ -49,11 +49,12 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBone* raw);
     }
 
-    /// <summary>One animated value. It owns nothing, and is fixed for good.</summary>
+    /// <summary>The keyframes of one animated value. It does not own its arrays.</summary>
     public sealed unsafe partial class Track : Record
     {
         /// <summary>In seconds, rising.</summary>
         public float[] Times;
+        /// <summary><c>width</c> floats for each key, or three times as many if cubic.</summary>
         public float[] Values;
         /// <summary>The floats in one value.</summary>
         public int Width;
@@ -98,6 +99,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawTrack* raw);
     }
 
+    /// <summary>A track, and the property that it animates.</summary>
     public sealed unsafe partial class ClipChannel : Record
     {
         /// <summary>A bone, or a morph target.</summary>
@@ -137,10 +139,11 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawClipChannel* raw);
     }
 
-    /// <summary>It owns nothing.</summary>
+    /// <summary>An animation. It does not own its name or channels.</summary>
     public sealed unsafe partial class Clip : Record
     {
         public string Name;
+        /// <summary>In seconds.</summary>
         public double Duration;
         public ClipChannel[] Channels;
 
@@ -176,18 +179,19 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawClip* raw);
     }
 
-    /// <summary>A plane, or the part of it within <c>radius</c> of the line from <c>point</c> to <c>point +
-    /// sweep</c>. It cuts each cross-section that lies wholly on it, and leaves the others whole.</summary>
+    /// <summary>A cutting plane, or the part of it within <c>radius</c> of the line from <c>point</c> to
+    /// <c>point + sweep</c>. It cuts a cross-section only if it covers all of it, and leaves the others whole.
+    /// Lengths are in metres.</summary>
     public sealed unsafe partial class Blade : Record
     {
         public DVec3 Point;
         /// <summary>Of any length but 0.</summary>
         public DVec3 Normal;
-        /// <summary>With 0, the default, it has no end.</summary>
+        /// <summary>With 0, the default, the plane is unlimited.</summary>
         public double Radius;
-        /// <summary>What is not along the plane is ignored.</summary>
+        /// <summary>Its part along the normal is ignored.</summary>
         public DVec3 Sweep;
-        /// <summary>What it frees moves away from the plane at this speed.</summary>
+        /// <summary>What it cuts free moves away from the plane at this speed, in m/s.</summary>
         public double PartingSpeed;
 
         public Blade()
@@ -308,6 +312,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawMaterial* raw);
     }
 
+    /// <summary>The chunks, bonds and materials of a graph. Strides are in bytes.</summary>
     public sealed unsafe partial class BondGraphDesc : Record
     {
         /// <summary>A chunk needs <c>centre</c>, <c>mass</c> and <c>material</c>. Without a volume it has its
@@ -368,7 +373,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBondGraphDesc* raw);
     }
 
-    /// <summary>A convex hull. Hulls of different chunks do not overlap.</summary>
+    /// <summary>A convex hull, relative to its chunk's centre. In a fracture's result, hulls of different
+    /// chunks do not overlap.</summary>
     public sealed unsafe partial class SunderCollider : Record
     {
         public Vec3[] Vertices;
@@ -409,15 +415,16 @@ namespace Sunder
     /// <summary>Chunks that were cut elsewhere, or stored in your own format.</summary>
     public sealed unsafe partial class BreakableDesc : Record
     {
-        /// <summary>Its chunks, bonds and materials. Each chunk's sections and colliders follow the last one's, so
-        /// only their counts are read. A chunk without colliders gets the hull of its sections.</summary>
+        /// <summary>The chunks, bonds and materials. Each chunk's sections and colliders follow those of the chunk
+        /// before, so only their counts are read. A chunk without colliders gets the hull of its
+        /// sections.</summary>
         public BondGraphDesc Graph;
-        /// <summary>Relative to their chunks' centres, and with normals. Their transforms and materials are not
-        /// read.</summary>
+        /// <summary>The meshes, relative to their chunks' centres and with normals. <c>transform</c> and
+        /// <c>material</c> are not read.</summary>
         public SunderMesh[] Sections;
         public SunderCollider[] Colliders;
-        /// <summary>null, or for each chunk null or what it breaks into. They need as many materials as the graph
-        /// has.</summary>
+        /// <summary>null, or an entry for each chunk: null or the children that it breaks into. Children need as
+        /// many materials as the graph has.</summary>
         public Breakable[] Children;
 
         public BreakableDesc()
@@ -454,14 +461,16 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBreakableDesc* raw);
     }
 
+    /// <summary>A convex shape. Any but a hull is centred on its origin.</summary>
     public sealed unsafe partial class ShapeDesc : Record
     {
         /// <summary>A sunder_shape_kind.</summary>
         public ShapeKind Kind;
         /// <summary>Of a sphere or capsule.</summary>
         public float Radius;
-        /// <summary>Of a box. A capsule's straight part takes <c>y</c>.</summary>
+        /// <summary>Of a box. For a capsule, <c>y</c> is half the length of its straight part.</summary>
         public Vec3 HalfExtents;
+        /// <summary>Of a hull. They may be flat, or lie very close together.</summary>
         public Vec3[] Points;
 
         public ShapeDesc()
@@ -502,7 +511,7 @@ namespace Sunder
     public sealed unsafe partial class PhysicsDesc : Record
     {
         /// <summary>The game's own JPH::PhysicsSystem or btDiscreteDynamicsWorld, which it goes on stepping itself.
-        /// With null the backend makes one, from the next three.</summary>
+        /// With null the backend creates an engine from the next three fields.</summary>
         public IntPtr AttachTo;
         public Vec3 Gravity;
         /// <summary>How deep bodies may rest in each other. With 0, the default, it is 1.5% of the mean size of the
@@ -561,10 +570,11 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawPhysicsDesc* raw);
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It does
+    /// not own its arrays.</summary>
     public sealed unsafe partial class SunderCloth : Record
     {
-        /// <summary>Its section's. In a merge, the cloths of one material become one.</summary>
+        /// <summary>Its triangles' material. A merge combines the cloths of one material.</summary>
         public int RenderMaterial;
         public ClothVertex[] Vertices;
         /// <summary>Three for each triangle.</summary>
@@ -572,9 +582,9 @@ namespace Sunder
         public ClothEdge[] Edges;
         /// <summary>By rising render vertex.</summary>
         public ClothBinding[] Bindings;
-        /// <summary>The share of its speed that it loses each second; 1 by default.</summary>
+        /// <summary>The fraction of its speed that it loses each second; 1 by default.</summary>
         public float Damping;
-        /// <summary>How far it keeps from what it touches; 0.015 m by default.</summary>
+        /// <summary>The distance that it keeps from colliders; 0.015 m by default.</summary>
         public float Thickness;
         /// <summary>All cloths of a part share these; 4 and 2 by default.</summary>
         public int Iterations;
@@ -628,18 +638,18 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawCloth* raw);
     }
 
-    /// <summary>How to make cloth of a part's own triangles.</summary>
+    /// <summary>How to generate a cloth from a part's triangles.</summary>
     public sealed unsafe partial class ClothRecipe : Record
     {
-        /// <summary>Constants.None, the default, takes all.</summary>
+        /// <summary>The section to take triangles from. Constants.None, the default, takes all.</summary>
         public int Section;
         /// <summary>Only triangles within these vertices are taken; by default there is no limit.</summary>
         public int FirstVertex;
         /// <summary>Only triangles within these vertices are taken; by default there is no limit.</summary>
         public int VertexCount;
-        /// <summary>If the red of this set of colours varies, black pins a vertex and full red gives it
-        /// <c>max_distance</c>. Otherwise, or with Constants.None, the cloth hangs from its top. 0 by
-        /// default.</summary>
+        /// <summary>The vertex colour set that masks the cloth; 0 by default. If its red channel varies, 0 pins a
+        /// vertex and 1 gives it <c>max_distance</c>. Otherwise, or with Constants.None, the cloth is pinned along
+        /// its top.</summary>
         public int ColorSet;
         /// <summary>In metres. With 0, the default, it is the cloth's own size.</summary>
         public float MaxDistance;
@@ -647,9 +657,9 @@ namespace Sunder
         public int Resolution;
         /// <summary>0.3 kg/m^2 by default.</summary>
         public float Density;
-        /// <summary>Against folding, from 0 to 1; 0.3 by default.</summary>
+        /// <summary>Resistance to bending, from 0 to 1; 0.3 by default.</summary>
         public float Stiffness;
-        /// <summary>Gives the last four fields of the result, or is null.</summary>
+        /// <summary>Supplies damping, thickness, iterations and substeps, or is null.</summary>
         public SunderCloth Settings;
 
         public ClothRecipe()
@@ -695,7 +705,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawClothRecipe* raw);
     }
 
-    /// <summary>The first five are as in sunder_shape_desc.</summary>
+    /// <summary>A collision shape, placed in its body's frame. The first five fields are as in
+    /// sunder_shape_desc.</summary>
     public sealed unsafe partial class BoneShape : Record
     {
         public int Kind;
@@ -743,14 +754,18 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBoneShape* raw);
     }
 
+    /// <summary>The rigid body of one bone.</summary>
     public sealed unsafe partial class BoneBody : Record
     {
         public string Bone;
         public BoneShape[] Shapes;
+        /// <summary>The mass is in kilograms.</summary>
         public float Mass;
+        /// <summary>The mass is in kilograms.</summary>
         public float Friction;
+        /// <summary>The mass is in kilograms.</summary>
         public float Restitution;
-        /// <summary>null stands for "character".</summary>
+        /// <summary>The name of a collision profile. null stands for "character".</summary>
         public string Profile;
 
         public BoneBody()
@@ -791,14 +806,15 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBoneBody* raw);
     }
 
+    /// <summary>The contents of a physics asset.</summary>
     public sealed unsafe partial class PhysicsAssetDesc : Record
     {
-        /// <summary>Each on a bone of its own.</summary>
+        /// <summary>Each on a different bone.</summary>
         public BoneBody[] Bodies;
         public BoneConstraint[] Constraints;
-        /// <summary>These do not collide either.</summary>
+        /// <summary>More pairs of bodies that do not collide.</summary>
         public BodyPair[] IgnoredPairs;
-        /// <summary>Of the solver, for its constraints; 30 by default.</summary>
+        /// <summary>Solver iterations for the constraints; 30 by default.</summary>
         public int Iterations;
         /// <summary>As in sunder_body_desc; 3 by default.</summary>
         public float SpinDamping;
@@ -841,7 +857,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawPhysicsAssetDesc* raw);
     }
 
-    /// <summary>One draw call.</summary>
+    /// <summary>A run of indices with one render material: one draw call.</summary>
     public sealed unsafe partial class Section : Record
     {
         public int RenderMaterial;
@@ -882,7 +898,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawSection* raw);
     }
 
-    /// <summary>It lists only the vertices that it moves, in rising order.</summary>
+    /// <summary>A part's morph target. It lists only the vertices that it moves, in rising order.</summary>
     public sealed unsafe partial class Morph : Record
     {
         public string Name;
@@ -921,7 +937,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawMorph* raw);
     }
 
-    /// <summary>Where a source mesh's vertices are.</summary>
+    /// <summary>The vertices of a part that came from one source mesh.</summary>
     public sealed unsafe partial class SunderRange : Record
     {
         public string Name;
@@ -963,12 +979,15 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawRange* raw);
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>One input of sunder_merge().</summary>
     public sealed unsafe partial class MergeItem : Record
     {
         public Part Part;
-        /// <summary>For each of its triangles; null keeps all.</summary>
+        /// <summary>A flag for each of the part's triangles, set to leave it out. null keeps all.</summary>
         public bool[] Removed;
+        /// <summary>The result gets a cloth from each recipe, as if sunder_part_generate_cloth() had been called on
+        /// this part. Any recipe turns on the desc's <c>cloth</c>.</summary>
+        public ClothRecipe[] ClothRecipes;
 
         public MergeItem()
         {
@@ -982,6 +1001,7 @@ namespace Sunder
         internal override void ReadFrom(void* source)
         {
             var raw = (RawMergeItem*)source;
+            ClothRecipes = raw->ClothRecipes == null ? null : ReadAll<ClothRecipe>(raw->ClothRecipes, raw->ClothRecipeCount);
             Removed = raw->Removed == null ? null : Arrays.Copy<bool>(raw->Removed, Part?.TriangleCount ?? 0);
         }
 
@@ -991,6 +1011,8 @@ namespace Sunder
             *raw = RawMergeItem.Default;
             raw->Part = call.Read(Part);
             raw->Removed = (byte*)call.Pin(Arrays.AtLeast(Removed, Removed == null ? 0 : Part?.TriangleCount ?? 0, nameof(Removed)));
+            raw->ClothRecipes = (RawClothRecipe*)call.WriteAll(ClothRecipes);
+            raw->ClothRecipeCount = Arrays.Length(ClothRecipes);
             AddCallbacks(call, raw);
         }
 
@@ -998,15 +1020,29 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawMergeItem* raw);
     }
 
+    /// <summary>The options of sunder_merge().</summary>
     public sealed unsafe partial class MergeDesc : Record
     {
-        /// <summary>Copies every part's clips; those of one name unite, and the earlier leads. True by
-        /// default.</summary>
+        /// <summary>Copies every part's clips. Clips of one name become one clip, in which a later part animates
+        /// only the bones and morph targets that it adds. True by default.</summary>
         public bool Clips;
-        /// <summary>Unites the parts' physics assets. By default the result has the leader's.</summary>
+        /// <summary>Combines the parts' physics assets. By default the result has the leader's asset.</summary>
         public bool Physics;
-        /// <summary>Carries their cloth over. By default the result has none.</summary>
+        /// <summary>Keeps the parts' cloths. By default the result has no cloth.</summary>
         public bool Cloth;
+        /// <summary>Generates bodies, as dense as water, for each part that has no physics asset, and connects them
+        /// to the other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
+        /// <c>physics</c>.</summary>
+        public bool GeneratePhysics;
+        /// <summary>Removes the triangles that other meshes cover, as sunder_part_find_covered() finds them in the
+        /// result.</summary>
+        public bool HideCovered;
+        /// <summary>For <c>hide_covered</c>: how many metres a cover may lie above the triangle that it hides. With
+        /// 0, the default, it is 6% of the result's height at rest.</summary>
+        public double CoverDistance;
+        /// <summary>For <c>hide_covered</c>: the render materials that hide nothing, such as blended and
+        /// alpha-tested ones.</summary>
+        public int[] SeeThroughMaterials;
 
         public MergeDesc()
         {
@@ -1023,6 +1059,10 @@ namespace Sunder
             Clips = raw->Clips;
             Physics = raw->Physics;
             Cloth = raw->Cloth;
+            GeneratePhysics = raw->GeneratePhysics;
+            HideCovered = raw->HideCovered;
+            CoverDistance = raw->CoverDistance;
+            SeeThroughMaterials = raw->SeeThroughMaterials == null ? null : Arrays.Copy<int>(raw->SeeThroughMaterials, raw->SeeThroughMaterialCount);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1032,6 +1072,11 @@ namespace Sunder
             raw->Clips = Clips;
             raw->Physics = Physics;
             raw->Cloth = Cloth;
+            raw->GeneratePhysics = GeneratePhysics;
+            raw->HideCovered = HideCovered;
+            raw->CoverDistance = CoverDistance;
+            raw->SeeThroughMaterials = (int*)call.Pin(SeeThroughMaterials);
+            raw->SeeThroughMaterialCount = Arrays.Length(SeeThroughMaterials);
             AddCallbacks(call, raw);
         }
 
@@ -1039,12 +1084,12 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawMergeDesc* raw);
     }
 
-    /// <summary>An artist's limb: the bone and all below it, in the bind pose. Fixed for good.</summary>
+    /// <summary>A severed limb that an artist made: the bone and all below it, in the bind pose.</summary>
     public sealed unsafe partial class LimbModel : Record
     {
         /// <summary>May be null.</summary>
         public string Tag;
-        /// <summary>For each damage level of its bone, as far as they go.</summary>
+        /// <summary>A part for each damage level of its bone, from 0.</summary>
         public Part[] Levels;
 
         public LimbModel()
@@ -1076,23 +1121,25 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawLimbModel* raw);
     }
 
-    /// <summary>In an array, the first one's <c>size</c> is the stride.</summary>
+    /// <summary>How one bone takes damage. Start from sunder_bone_rule_default().</summary>
     public sealed unsafe partial class BoneRule : Record
     {
         /// <summary>A sunder_level_mode.</summary>
         public LevelMode Mode;
         public string Bone;
-        /// <summary>An artist's, the whole one first. Without any, the leader's skin is that.</summary>
+        /// <summary>An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the
+        /// leader's skin on the bone.</summary>
         public Part[] Levels;
-        /// <summary>How many more to make from the whole one.</summary>
+        /// <summary>How many more levels to generate from level 0.</summary>
         public int GeneratedLevels;
-        /// <summary>Where none of these shows the limb as it is, with its levels and what it has lost, it is cut
-        /// from the mesh.</summary>
+        /// <summary>An artist's limbs, at most 255. If none of them matches the limb's damage levels and the bones
+        /// that it has already lost, the limb is cut from the mesh.</summary>
         public LimbModel[] Limbs;
         /// <summary>A sunder_limb_choice.</summary>
         public LimbChoice LimbChoice;
         /// <summary>100 by default.</summary>
         public float Health;
+        /// <summary>The bone can be severed.</summary>
         public bool Severs;
 
         public BoneRule()
@@ -1137,17 +1184,17 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBoneRule* raw);
     }
 
-    /// <summary>What a limb gets on top of its bone's own motion. A space turns it, and does not scale it.
-    /// Fixed for good.</summary>
+    /// <summary>The motion that a severed limb gets on top of its bone's. Its space rotates it, and does not
+    /// scale it.</summary>
     public sealed unsafe partial class Kick : Record
     {
-        /// <summary>At its centre of mass.</summary>
+        /// <summary>In m/s and rad/s, at the limb's centre of mass.</summary>
         public Vec3 Linear;
-        /// <summary>At its centre of mass.</summary>
+        /// <summary>In m/s and rad/s, at the limb's centre of mass.</summary>
         public Vec3 Angular;
         /// <summary>A sunder_space.</summary>
         public SunderSpace Space;
-        /// <summary>They are momenta, and not changes of velocity.</summary>
+        /// <summary>The two vectors are impulses, not changes of velocity.</summary>
         public bool IsImpulse;
         /// <summary>Picks among an artist's limbs, or is null.</summary>
         public string Tag;
@@ -1187,16 +1234,19 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawKick* raw);
     }
 
-    /// <summary>An action at a time of a clip, which may be one that only your engine has. Fixed for
-    /// good.</summary>
+    /// <summary>An action that fires at a time of a clip. The clip may be one that only your engine
+    /// has.</summary>
     public sealed unsafe partial class Notify : Record
     {
         public string Clip;
+        /// <summary>In seconds from the clip's start.</summary>
         public double Time;
         public string Bone;
         /// <summary>A sunder_notify_kind.</summary>
         public NotifyKind Kind;
+        /// <summary>For NotifyKind.SetLevel.</summary>
         public int Level;
+        /// <summary>For NotifyKind.Sever.</summary>
         public Kick Kick;
 
         public Notify()
@@ -1236,10 +1286,11 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawNotify* raw);
     }
 
+    /// <summary>What to bake. Start from sunder_character_asset_desc_default().</summary>
     public sealed unsafe partial class CharacterAssetDesc : Record
     {
-        /// <summary>Required. Its mesh may be the whole body, one face or nothing. A physics asset is generated if
-        /// it has none.</summary>
+        /// <summary>The part whose skeleton the others follow; required. Its mesh may be the whole body, one face
+        /// or nothing. A physics asset is generated if it has none.</summary>
         public Part Leader;
         public BoneRule[] Rules;
         public Notify[] Notifies;
@@ -1261,9 +1312,10 @@ namespace Sunder
         public ulong Seed;
         /// <summary>Linear RGBA; dark red by default.</summary>
         public FloatArray4 InteriorColor;
-        /// <summary>"limb" by default.</summary>
+        /// <summary>The collision profile of severed limbs; "limb" by default.</summary>
         public string LimbProfile;
-        /// <summary>What a new limb wears first; "avoiding" by default. null for no such phase.</summary>
+        /// <summary>The collision profile that a new limb has first; "avoiding" by default. null for no such
+        /// phase.</summary>
         public string AvoidanceProfile;
         /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
         /// by default.</summary>
@@ -1274,7 +1326,7 @@ namespace Sunder
         /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
         /// by default.</summary>
         public float AvoidanceHighSpeed;
-        /// <summary>Of what lies deep in the interior; that of bone by default.</summary>
+        /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
 
         public CharacterAssetDesc()
@@ -1337,13 +1389,16 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawCharacterAssetDesc* raw);
     }
 
+    /// <summary>Options for sunder_character_create(). Start from sunder_character_desc_default().</summary>
     public sealed unsafe partial class CharacterDesc : Record
     {
-        /// <summary>May be null until it is initialised.</summary>
+        /// <summary>It must outlive the character. With null, sunder_character_initialise() gives the asset
+        /// later.</summary>
         public CharacterAsset Asset;
-        /// <summary>It must outlive the character. Without one, bones sever and leave no limbs; a world brings its
-        /// own.</summary>
+        /// <summary>Where its limbs go. It must outlive the character. With null, bones sever and leave no limbs.
+        /// In a world, the world's pool is used instead.</summary>
         public LimbPool Pool;
+        /// <summary>For random damage levels and choices of limb.</summary>
         public ulong Seed;
 
         public CharacterDesc()
@@ -1375,18 +1430,20 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawCharacterDesc* raw);
     }
 
-    /// <summary>In the world's space.</summary>
+    /// <summary>A ray or a point that damages a character, in world space. Start from
+    /// sunder_hit_default().</summary>
     public sealed unsafe partial class Hit : Record
     {
+        /// <summary>The start of the ray, or the point.</summary>
         public DVec3 Point;
-        /// <summary>A ray goes this far from <c>point</c>. With zero, the nearest bone within <c>radius</c> is
-        /// hit.</summary>
+        /// <summary>The ray's direction and length. With zero, the nearest bone within <c>radius</c> of
+        /// <c>point</c> is hit.</summary>
         public DVec3 Reach;
-        /// <summary>0.1 m by default.</summary>
+        /// <summary>In metres. A ray ignores it.</summary>
         public double Radius;
-        /// <summary>Of health.</summary>
+        /// <summary>The health to take away.</summary>
         public float Amount;
-        /// <summary>If it severs.</summary>
+        /// <summary>For the limb, if the hit severs the bone.</summary>
         public Kick Kick;
 
         public Hit()
@@ -1424,18 +1481,19 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawHit* raw);
     }
 
-    /// <summary>A stretch of a clip that has been played. Fixed for good.</summary>
+    /// <summary>A stretch of a clip that has been played.</summary>
     public sealed unsafe partial class Playback : Record
     {
+        /// <summary>The name that the asset's notifies use.</summary>
         public string Clip;
-        /// <summary>In seconds, not wrapped; in reverse <c>to</c> is the less. The earlier end is included, and the
-        /// later is not.</summary>
+        /// <summary>In seconds, not wrapped to the clip's length. In reverse, <c>to</c> is less than <c>from</c>.
+        /// The earlier time is included, and the later is not.</summary>
         public double From;
-        /// <summary>In seconds, not wrapped; in reverse <c>to</c> is the less. The earlier end is included, and the
-        /// later is not.</summary>
+        /// <summary>In seconds, not wrapped to the clip's length. In reverse, <c>to</c> is less than <c>from</c>.
+        /// The earlier time is included, and the later is not.</summary>
         public double To;
         public bool Loops;
-        /// <summary>With 0, that of the asset's clip.</summary>
+        /// <summary>The clip's length in seconds. With 0, it is taken from the asset's clip.</summary>
         public double Duration;
 
         public Playback()
@@ -1473,19 +1531,21 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawPlayback* raw);
     }
 
+    /// <summary>Where a wound goes, and its size. Start from sunder_wound_default().</summary>
     public sealed unsafe partial class Wound : Record
     {
         /// <summary>A sunder_wound_kind.</summary>
         public WoundKind Kind;
+        /// <summary>The start of a ray, or the wound's centre if <c>reach</c> is zero.</summary>
         public DVec3 Point;
-        /// <summary>Its centre is where a ray that goes this far from <c>point</c> meets the skin. With zero, it is
-        /// <c>point</c>.</summary>
+        /// <summary>The ray's direction and length. The wound's centre is where the ray first meets the
+        /// skin.</summary>
         public DVec3 Reach;
-        /// <summary>The way that it runs over the skin; with zero, any.</summary>
+        /// <summary>The direction in which the wound runs over the skin; zero for any.</summary>
         public DVec3 Along;
-        /// <summary>Along it, across it and into the skin; 0.04 m each by default.</summary>
+        /// <summary>In metres: along the wound, across it and into the skin.</summary>
         public Vec3 Radii;
-        /// <summary>It is cut into the mesh, and not listed for a shader.</summary>
+        /// <summary>Cuts the wound into the mesh, instead of listing it for a shader.</summary>
         public bool Carves;
 
         public Wound()
@@ -1525,13 +1585,14 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawWound* raw);
     }
 
+    /// <summary>Options for repair. Start from sunder_solid_desc_default().</summary>
     public sealed unsafe partial class SolidDesc : Record
     {
-        /// <summary>Added behind surfaces that enclose nothing. With 0, it is 1% of the model's longest side, and
-        /// at most a tenth of the sheet's.</summary>
+        /// <summary>The thickness in metres that is added behind a sheet, which is a surface that encloses nothing.
+        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's.</summary>
         public float Thickness;
-        /// <summary>Where a mesh has no normals, edges sharper than this stay hard. 30 degrees by
-        /// default.</summary>
+        /// <summary>Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to
+        /// pi; 30 degrees by default.</summary>
         public float CreaseAngle;
 
         public SolidDesc()
@@ -1563,14 +1624,14 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawSolidDesc* raw);
     }
 
-    /// <summary>A drawing whose regions become chunks: a picture or some outlines. It is pushed through the
-    /// thinnest side of each material, as seen upright from +Z or +X, or on a floor from above with -Z at the
-    /// top.</summary>
+    /// <summary>A 2D drawing whose regions become chunks: a picture or some outlines. It is projected through
+    /// each material along that material's thinnest direction. It is upright as seen from +Z or +X; on a floor
+    /// it is seen from above, with -Z at the top.</summary>
     public sealed unsafe partial class Stencil : Record
     {
-        /// <summary>A number for each pixel, in rows from the top left, stretched over the whole side.
-        /// Constants.None marks a line, which the regions beside it share. From 64 pixels across, the stairs are
-        /// straightened.</summary>
+        /// <summary>A region number for each pixel, in rows from the top left, stretched over the whole face.
+        /// Constants.None marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped
+        /// borders are smoothed.</summary>
         public int[] Regions;
         public int Width;
         public int Height;
@@ -1616,18 +1677,22 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawStencil* raw);
     }
 
+    /// <summary>How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is
+    /// kept after the call.</summary>
     public sealed unsafe partial class FractureDesc : Record
     {
-        /// <summary>About how many chunks to make; 50 by default. Materials without a <c>chunk_size</c> share
-        /// them.</summary>
+        /// <summary>About how many chunks to make; 50 by default. The materials without a <c>chunk_size</c> divide
+        /// this count.</summary>
         public int ChunkCount;
+        /// <summary>Each seed gives other chunks.</summary>
         public ulong Seed;
         /// <summary>A sunder_pattern.</summary>
         public Pattern Pattern;
         public DVec3[] Sites;
         /// <summary>One capped cut, in place of a count, a pattern and sites; unbreakable materials stay whole.
-        /// Shells of one material that touch, overlap or are tied on one side are one chunk, whose <c>site</c> is 0
-        /// behind the plane and 1 in front. The faces that the blade cuts are ordinary bonds.</summary>
+        /// Shells of one material on one side become one chunk if they touch, overlap or have a tie bond. Its
+        /// <c>site</c> is 0 behind the plane and 1 in front. The faces that the blade cuts are ordinary
+        /// bonds.</summary>
         public Blade Blade;
         /// <summary>In place of a count, a pattern and sites. A chunk's <c>site</c> is then its region.</summary>
         public Stencil Stencil;
@@ -1638,9 +1703,9 @@ namespace Sunder
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
         public float LeastSize;
-        /// <summary>A piece with less than this share of the mean volume joins a much larger neighbour. When
-        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth
-        /// for a blade.</summary>
+        /// <summary>A piece with less than this fraction of the mean volume merges with a much larger neighbour.
+        /// When negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a
+        /// millionth for a blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
         /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
@@ -1728,23 +1793,24 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawFractureDesc* raw);
     }
 
-    /// <summary>What lies on a surface.</summary>
+    /// <summary>The material that lies on a surface.</summary>
     public sealed unsafe partial class Substance : Record
     {
-        /// <summary>The share of what is pushed aside that packs down. The rest rises in rims.</summary>
+        /// <summary>The fraction of the displaced volume that compacts. The rest forms rims.</summary>
         public float Compaction;
-        /// <summary>Times the geometric mean of the depth and the deformer's width.</summary>
+        /// <summary>As a multiple of the geometric mean of the depth and the deformer's width.</summary>
         public float RimWidth;
         /// <summary>From 0 to 1: how much more of a rim rises ahead of the motion than behind.</summary>
         public float BowWave;
-        /// <summary>The steepest slope that stands, in radians. From a right angle on, nothing slumps.</summary>
+        /// <summary>The angle of repose, in radians. At a right angle or more, nothing slumps.</summary>
         public float Repose;
-        /// <summary>In pascals. Where it has been pressed down by a share <c>s</c> of its depth, it bears <c>0.1 +
-        /// s</c> times this.</summary>
+        /// <summary>Bearing strength in pascals. Pressed down by a fraction <c>s</c> of its depth, the substance
+        /// supports <c>0.1 + s</c> times this pressure.</summary>
         public float Bearing;
         public float Friction;
-        /// <summary>Linear. Sunder only passes these two on.</summary>
+        /// <summary>Linear RGB, for your renderer.</summary>
         public FloatArray3 Color;
+        /// <summary>For your renderer too.</summary>
         public float Sparkle;
 
         public Substance()
@@ -1788,33 +1854,35 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawSubstance* raw);
     }
 
+    /// <summary>Describes a surface: on meshes if it has any, and otherwise a terrain.</summary>
     public sealed unsafe partial class SurfaceDesc : Record
     {
         public SunderMesh[] Meshes;
-        /// <summary>On meshes it thins out towards this angle from the world's up, and lies on nothing steeper.
-        /// With the default, a half turn, it lies all round.</summary>
+        /// <summary>On meshes, the snow thins out as a face's normal nears this angle from the world's up, and lies
+        /// on nothing steeper. In radians. With the default, pi, it covers every face.</summary>
         public double MaxSlope;
-        /// <summary>The scale goes for the meshes, sizes and heights.</summary>
+        /// <summary>Its scale applies to the meshes, sizes and heights.</summary>
         public SunderTransform Transform;
         /// <summary>0.2 m by default.</summary>
         public double Depth;
-        /// <summary>0.02 m by default.</summary>
+        /// <summary>The width of a texel; 0.02 m by default.</summary>
         public double Texel;
         /// <summary>Snow by default.</summary>
         public Substance Substance;
-        /// <summary>For tracks, 64 MB by default. Past it, the oldest go.</summary>
+        /// <summary>For tracks, 64 MB by default. Beyond it, the oldest are erased.</summary>
         public long MaxBytes;
-        /// <summary>Without meshes it is a terrain, centred on its origin. It has no end along an axis whose size
-        /// is 0.</summary>
+        /// <summary>A terrain's size in metres, centred on its origin. It is endless along an axis whose size is
+        /// 0.</summary>
         public double SizeX;
-        /// <summary>Without meshes it is a terrain, centred on its origin. It has no end along an axis whose size
-        /// is 0.</summary>
+        /// <summary>A terrain's size in metres, centred on its origin. It is endless along an axis whose size is
+        /// 0.</summary>
         public double SizeZ;
-        /// <summary>The ground under a terrain, X fastest and centred on the origin. Past its border it goes on
-        /// level.</summary>
+        /// <summary>The height map under a terrain, or null. X varies fastest, and it is centred on the origin.
+        /// Beyond its border, the heights of its edge continue.</summary>
         public float[] Heights;
         public int HeightColumns;
         public int HeightRows;
+        /// <summary>In metres between adjacent heights.</summary>
         public double HeightSpacing;
 
         public SurfaceDesc()
@@ -1869,25 +1937,27 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawSurfaceDesc* raw);
     }
 
-    /// <summary>Give a shape, meshes or a depth image.</summary>
+    /// <summary>Describes a deformer. Set exactly one of <c>shape</c>, <c>meshes</c> and
+    /// <c>depths</c>.</summary>
     public sealed unsafe partial class DeformerDesc : Record
     {
         /// <summary>A hull keeps at most 32 of its points.</summary>
         public ShapeDesc Shape;
         /// <summary>They need not be closed.</summary>
         public SunderMesh[] Meshes;
-        /// <summary>What a camera below sees: for each pixel, X fastest and centred on the origin, the height of
-        /// the underside in metres. A pixel that is not finite sees nothing.</summary>
+        /// <summary>A depth image as seen from below, X fastest and centred on the origin. Each pixel is the height
+        /// of the underside in metres. A pixel that is not finite is empty.</summary>
         public float[] Depths;
         public int DepthColumns;
         public int DepthRows;
+        /// <summary>In metres between adjacent pixels.</summary>
         public double DepthSpacing;
-        /// <summary>From 0 to 1, the default: the share of its full depth that its print has.</summary>
+        /// <summary>Scales the depth of its prints, from 0 to 1; 1 by default.</summary>
         public double Strength;
         /// <summary>Widens its print's walls by up to this many metres.</summary>
         public double Softness;
-        /// <summary>It marks only snow that lies within this distance below its origin. With 0, the default,
-        /// any.</summary>
+        /// <summary>It marks only snow within this many metres below its origin. With 0, the default, there is no
+        /// limit.</summary>
         public double TraceLength;
         /// <summary>A longer move is a jump. 10 m by default.</summary>
         public double TeleportDistance;
@@ -1938,17 +2008,18 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawDeformerDesc* raw);
     }
 
+    /// <summary>The options of sunder_surface_mesh().</summary>
     public sealed unsafe partial class SurfaceMeshDesc : Record
     {
-        /// <summary>Of a terrain. If it is empty, the whole, which must then have an end each way.</summary>
+        /// <summary>The texels of a terrain to mesh. If empty, the whole terrain.</summary>
         public SunderRect Region;
-        /// <summary>No edge is made shorter than <c>growth</c> times its distance from <c>eye</c>. With the
-        /// default, 0, each texel near a track has a vertex.</summary>
+        /// <summary>Level of detail: no edge is split once it is shorter than <c>growth</c> times its distance from
+        /// <c>eye</c>. With the default growth, 0, each texel near a track has a vertex.</summary>
         public DVec3 Eye;
         public double Growth;
-        /// <summary>It fails rather than make more; 16 million by default.</summary>
+        /// <summary>The call fails rather than make more; 16 million by default.</summary>
         public int MaxTriangles;
-        /// <summary>Closes it down to the ground at its borders and creases. True by default.</summary>
+        /// <summary>Adds walls down to the ground at borders and creases. True by default.</summary>
         public bool Walls;
 
         public SurfaceMeshDesc()
@@ -1986,13 +2057,14 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawSurfaceMeshDesc* raw);
     }
 
+    /// <summary>The options of one structure.</summary>
     public sealed unsafe partial class StructureDesc : Record
     {
         /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
         public bool Stress;
         /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
         public double Strength;
-        /// <summary>The error at which a solve stops, as a share of the bond forces; 0.001 by default.</summary>
+        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
         public double Tolerance;
 
         public StructureDesc()
@@ -2026,32 +2098,34 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawStructureDesc* raw);
     }
 
+    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
+    /// must be valid.</summary>
     public sealed unsafe partial class Damage : Record
     {
         /// <summary>A sunder_damage_kind.</summary>
         public DamageKind Kind;
         /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
-        /// times the lesser of its tensile and shear strengths, and a smaller force takes that share of its
+        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
         /// health.</summary>
         public double Force;
         public DVec3 Point;
         public DVec3 End;
         public DVec3 Normal;
         public double Radius;
-        /// <summary>The outer share of the radius over which the force fades to nothing; 1 by default.</summary>
+        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
         public double Falloff;
         /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
         public DVec3 Impulse;
-        /// <summary>0.01 s by default. An island as a whole feels a shorter one over that long.</summary>
+        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
         public double Duration;
-        /// <summary>An impact then only crushes, and costs no solve.</summary>
+        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
         public bool Local;
         public int Bond;
         /// <summary>Constants.None by default, with which an impact takes the centre nearest to
         /// <c>point</c>.</summary>
         public int Chunk;
-        /// <summary>Spares all other islands. By default, a shape or a point spares those that have come off, since
-        /// they have moved: give each its own damage, in the space where it now is.</summary>
+        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
+        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
         public ulong Island;
         /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
         public ulong Tag;
@@ -2109,6 +2183,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawDamage* raw);
     }
 
+    /// <summary>Where and how finely an impact breaks one chunk. Lengths are in metres, in the structure's
+    /// space.</summary>
     public sealed unsafe partial class ImpactDesc : Record
     {
         public int Chunk;
@@ -2120,6 +2196,7 @@ namespace Sunder
         public float LeastSize;
         public float Roughness;
         public ulong Seed;
+        /// <summary>Comes back in the split and its event.</summary>
         public ulong Tag;
 
         public ImpactDesc()
@@ -2161,10 +2238,10 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawImpactDesc* raw);
     }
 
-    /// <summary>These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore
-    /// nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and
-    /// limbs. "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores
-    /// everything. The struct is fixed for good.</summary>
+    /// <summary>A named collision filter. These are built in: "world", "structure", "debris", "prop",
+    /// "character" and "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth"
+    /// ignores debris, props and limbs. "avoiding" is for a limb that collides only with the world and
+    /// structures, and "ghost" for one that collides with nothing.</summary>
     public sealed unsafe partial class Profile : Record
     {
         public string Name;
@@ -2204,6 +2281,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawProfile* raw);
     }
 
+    /// <summary>Options for sunder_world_create().</summary>
     public sealed unsafe partial class WorldDesc : Record
     {
         /// <summary>Required. It must outlive the world, and serve no other.</summary>
@@ -2228,11 +2306,13 @@ namespace Sunder
         public Afterlife Afterlife;
         /// <summary>1 by default.</summary>
         public double FadeSeconds;
-        /// <summary>Past these, the oldest and smallest debris leaves the simulation. What is still in the air
-        /// flies on without a body, until it lands. 2,000 and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
+        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
+        /// and 8,000 by default.</summary>
         public int MaxAwake;
-        /// <summary>Past these, the oldest and smallest debris leaves the simulation. What is still in the air
-        /// flies on without a body, until it lands. 2,000 and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
+        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
+        /// and 8,000 by default.</summary>
         public int MaxPieces;
         /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
         public double MaxFall;
@@ -2311,6 +2391,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawWorldDesc* raw);
     }
 
+    /// <summary>A breakable as a world uses it, which any number of instances share.</summary>
     public sealed unsafe partial class AssetDesc : Record
     {
         /// <summary>Required, with colliders. It must outlive the asset.</summary>
@@ -2321,9 +2402,9 @@ namespace Sunder
         public bool Stress;
         /// <summary>As in sunder_bond_graph_desc.</summary>
         public double SafetyFactor;
-        /// <summary>Of what is anchored; "structure" by default.</summary>
+        /// <summary>Of its anchored islands; "structure" by default.</summary>
         public string Profile;
-        /// <summary>Of what is free; "debris" by default.</summary>
+        /// <summary>Of its free islands; "debris" by default.</summary>
         public string DebrisProfile;
         /// <summary>A hard hit or a blast splits a chunk into about this many, fine at the point. With 0, the
         /// default, it splits into baked children, or else only around a hole that is much smaller than
@@ -2381,18 +2462,20 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawAssetDesc* raw);
     }
 
+    /// <summary>One placed copy of an asset.</summary>
     public sealed unsafe partial class InstanceDesc : Record
     {
         /// <summary>True by default. Otherwise the asset's anchors are left out.</summary>
         public bool Anchored;
-        /// <summary>What is free starts asleep, as suits what stands on the ground.</summary>
+        /// <summary>Its unanchored islands start asleep, as suits what stands on the ground.</summary>
         public bool Asleep;
         public ulong Asset;
         /// <summary>The first instance of an asset at each scale solves and strengthens it for that size.</summary>
         public SunderTransform Transform;
         /// <summary>Multiplies that of its bonds; 1 by default.</summary>
         public double Strength;
-        /// <summary>A body that its anchors ride, such as a lift or a ship. Move that by its velocity.</summary>
+        /// <summary>The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its
+        /// velocity.</summary>
         public ulong Carrier;
 
         public InstanceDesc()
@@ -2495,7 +2578,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawPropDesc* raw);
     }
 
-    /// <summary>How a prop, or a body or controller of the game's own, acts on the world.</summary>
+    /// <summary>How a prop, or a body or controller of the game's own, strikes and loads structures.</summary>
     public sealed unsafe partial class BodySettings : Record
     {
         /// <summary>What a body of the game's collides with among Sunder's, and which rays see it. By default it is
@@ -2510,16 +2593,16 @@ namespace Sunder
         /// <summary>In N/m: how hard it is when it strikes. With 0, the default, this comes from its density and
         /// shape.</summary>
         public double Stiffness;
-        /// <summary>What it strikes is this many times weaker; 1 by default. With 0 its blows do no harm.</summary>
+        /// <summary>What it strikes is this many times weaker; 1 by default. With 0 it does no damage.</summary>
         public double DamageScale;
-        /// <summary>In m/s: its blows do no harm below this speed, nor below the world's
+        /// <summary>In m/s: it does no damage below this speed, nor below the world's
         /// <c>impact_speed</c>.</summary>
         public double Threshold;
         /// <summary>What bullets go through. With null, the default, it stops them. Only its numbers are
         /// kept.</summary>
         public SunderMaterial Material;
         /// <summary>The character that it moves, whose hit boxes it then passes through. One that is shaped like a
-        /// person and stands where a character does needs no telling.</summary>
+        /// person and stands where a character does is matched with it automatically.</summary>
         public ulong Character;
         /// <summary>For the events of what a body of the game's breaks.</summary>
         public ulong Tag;
@@ -2567,6 +2650,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBodySettings* raw);
     }
 
+    /// <summary>A skinned character in a world. Give either <c>part</c> or <c>character</c>.</summary>
     public sealed unsafe partial class WorldCharacterDesc : Record
     {
         /// <summary>Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must
@@ -2577,8 +2661,8 @@ namespace Sunder
         public SunderMatrix[] Matrices;
         /// <summary>For the events of what it breaks.</summary>
         public ulong Tag;
-        /// <summary>In place of a part: an initialised character that takes damage. Its hit boxes and cloth go with
-        /// the bones that it loses, and its limbs become debris. It can be in one world at a time.</summary>
+        /// <summary>In place of a part: a character that takes damage. Its hit boxes and cloth go with the bones
+        /// that it loses, and its limbs become debris. It can be in one world at a time.</summary>
         public Character Character;
         /// <summary>Names it in logs and snapshots. With 0, the default, it gets one more than the highest so
         /// far.</summary>
@@ -2619,6 +2703,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawWorldCharacterDesc* raw);
     }
 
+    /// <summary>A line segment for sunder_world_list_hits().</summary>
     public sealed unsafe partial class SunderRay : Record
     {
         /// <summary>SUNDER_CHANNEL_BIT flags.</summary>
@@ -2665,17 +2750,20 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawRay* raw);
     }
 
+    /// <summary>A bullet and its path, in world space.</summary>
     public sealed unsafe partial class Shot : Record
     {
-        /// <summary>SUNDER_CHANNEL_BIT flags.</summary>
+        /// <summary>SUNDER_CHANNEL_BIT flags of the channels that it passes through untouched.</summary>
         public int Ignores;
         /// <summary>It flies straight, and no further.</summary>
         public DVec3 From;
         /// <summary>It flies straight, and no further.</summary>
         public DVec3 To;
+        /// <summary>From 1e-6 to 1e4 kg; and at <c>from</c>, up to 1e4 m/s.</summary>
         public double Mass;
+        /// <summary>From 1e-6 to 1e4 kg; and at <c>from</c>, up to 1e4 m/s.</summary>
         public double Speed;
-        /// <summary>Its diameter, in metres.</summary>
+        /// <summary>Its diameter, from 1e-4 to 1 m.</summary>
         public double Calibre;
         /// <summary>How many times as wide it becomes when it hits: 1 if it is hard, and 1.5 for lead.</summary>
         public double Expansion;
@@ -2683,6 +2771,7 @@ namespace Sunder
         public ulong IgnoredBody;
         /// <summary>Likewise.</summary>
         public ulong IgnoredCharacter;
+        /// <summary>For the events of what it hits and breaks.</summary>
         public ulong Tag;
 
         public Shot()

@@ -85,8 +85,8 @@ namespace Sunder
         public double Yz;
     }
 
-    /// <summary>A bone in its parent's space: scaled, then turned, then moved. A pose is one of these for each
-    /// bone.</summary>
+    /// <summary>A bone's transform in its parent's space: scale, then rotation, then translation. A pose is an
+    /// array with one for each bone.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BonePose
     {
@@ -95,13 +95,14 @@ namespace Sunder
         public Vec3 Scale;
     }
 
-    /// <summary>Affine and column-major.</summary>
+    /// <summary>An affine 4x4 matrix, stored column by column.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SunderMatrix
     {
         public FloatArray16 Columns;
     }
 
+    /// <summary>A read-only view of a skeleton. Each array has <c>bone_count</c> elements.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SkeletonInfo
     {
@@ -112,13 +113,13 @@ namespace Sunder
         public int BoneCount;
     }
 
-    /// <summary>What a bone of one skeleton follows in another.</summary>
+    /// <summary>The bone of a leader skeleton that one bone of a follower copies.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BoneLink
     {
-        /// <summary>The leader's, or Constants.None if it has none of that name.</summary>
+        /// <summary>The leader's bone, or Constants.None if the leader has none of that name.</summary>
         public int Bone;
-        /// <summary>Makes up for skeletons that are in different units.</summary>
+        /// <summary>The scale factor between skeletons that are in different units.</summary>
         public float Scale;
     }
 
@@ -130,13 +131,16 @@ namespace Sunder
         public DVec3 Centre;
         /// <summary>About the centre, in kg m^2.</summary>
         public Tensor Inertia;
+        /// <summary>In kg.</summary>
         public double Mass;
-        /// <summary>Where shells overlap, counted once.</summary>
+        /// <summary>In m^3. Where shells overlap, it is counted once.</summary>
         public double Volume;
         public int Material;
         /// <summary>The site whose cell holds most of it.</summary>
         public int Site;
+        /// <summary>Its meshes in a breakable.</summary>
         public int FirstSection;
+        /// <summary>Its meshes in a breakable.</summary>
         public int SectionCount;
         public int FirstCollider;
         public int ColliderCount;
@@ -150,6 +154,7 @@ namespace Sunder
         public DVec3 Centroid;
         /// <summary>The integrals of xx, xy and so on over the face, about the centroid.</summary>
         public Tensor SecondMoments;
+        /// <summary>In m^2.</summary>
         public double Area;
         /// <summary>From <c>a</c> to <c>b</c>.</summary>
         public Vec3 Normal;
@@ -165,6 +170,7 @@ namespace Sunder
         public BondKind Kind;
     }
 
+    /// <summary>The size of a graph, and how its intact model bears its own weight.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BondGraphInfo
     {
@@ -178,9 +184,10 @@ namespace Sunder
         private byte solved;
         /// <summary>False without <c>stress</c>, or if the solver gave up, which it warns of.</summary>
         public bool Solved { get => solved != 0; set => solved = (byte)(value ? 1 : 0); }
-        /// <summary>The highest share of its material's strength that an intact bond bears. Above 1 it would
-        /// break.</summary>
+        /// <summary>The highest stress in an intact bond, as a fraction of its material's strength. Above 1 it
+        /// would break.</summary>
         public double HighestUsage;
+        /// <summary>The bonds that the safety factor strengthened.</summary>
         public int StrengthenedCount;
         /// <summary>1 if no bond needed any.</summary>
         public double HighestStrengthening;
@@ -188,6 +195,7 @@ namespace Sunder
         public ulong Hash;
     }
 
+    /// <summary>The counts and the mesh buffers of one level of a breakable, without its children.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BreakableInfo
     {
@@ -210,51 +218,57 @@ namespace Sunder
         public int* Indices;
     }
 
-    /// <summary>A shape in a body's frame.</summary>
+    /// <summary>One shape of a body, placed in the body's frame.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Child
     {
         public ulong Shape;
         public Vec3 Position;
         public Quat Rotation;
+        /// <summary>Uniform, and above 0.</summary>
         public float Scale;
-        /// <summary>The caller's, which contacts and rays report. Children may share one.</summary>
+        /// <summary>Chosen by the caller, and reported by contacts and rays. Children may share one.</summary>
         public int Id;
     }
 
-    /// <summary>In the body's frame.</summary>
+    /// <summary>A body's mass properties, in its frame.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct MassProperties
     {
         public float Mass;
         public Vec3 Centre;
-        /// <summary>About the centre, along the axes that <c>axes</c> turns X, Y and Z to.</summary>
+        /// <summary>The principal moments about the centre, in kg m^2.</summary>
         public Vec3 Inertia;
+        /// <summary>Rotates X, Y and Z to the principal axes.</summary>
         public Quat Axes;
     }
 
+    /// <summary>A body's pose and motion.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BodyState
     {
         /// <summary>Of the body's frame.</summary>
         public DVec3 Position;
         public Quat Rotation;
-        /// <summary>Of the centre of mass. A kinematic body keeps moving by these two.</summary>
+        /// <summary>Of the centre of mass.</summary>
         public Vec3 Velocity;
         public Vec3 AngularVelocity;
         private byte awake;
+        /// <summary>False for a body that sleeps or is static.</summary>
         public bool Awake { get => awake != 0; set => awake = (byte)(value ? 1 : 0); }
     }
 
-    /// <summary>Keeps two vertices of a cloth as far apart as they began.</summary>
+    /// <summary>A distance constraint, which keeps two vertices of a cloth as far apart as they
+    /// began.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ClothEdge
     {
         public IntArray2 Vertices;
-        /// <summary>In metres a newton; 0 is rigid.</summary>
+        /// <summary>In m/N; 0 is rigid.</summary>
         public float Compliance;
     }
 
+    /// <summary>A particle of the simulated mesh.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ClothVertex
     {
@@ -262,13 +276,14 @@ namespace Sunder
         public Vec3 Position;
         /// <summary>The part's vertex whose joints and weights it shares.</summary>
         public int SkinVertex;
-        /// <summary>How many metres it may stray from where those put it; 0 pins it.</summary>
+        /// <summary>How many metres it may move from its skinned position; 0 pins it.</summary>
         public float MaxDistance;
+        /// <summary>In kilograms.</summary>
         public float Mass;
     }
 
-    /// <summary>A render vertex keeps its place relative to a simulation triangle. It may have any number of
-    /// these; what their weights leave of 1 follows the skin.</summary>
+    /// <summary>Makes a render vertex follow a simulation triangle. A vertex may have any number of bindings.
+    /// If their weights sum to less than 1, it follows the skin for the remainder.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ClothBinding
     {
@@ -277,8 +292,8 @@ namespace Sunder
         public float Weight;
     }
 
-    /// <summary>As sunder_joint_desc, between two of the asset's bodies. The second hangs from the first, and
-    /// they do not collide.</summary>
+    /// <summary>A joint between two of the asset's bodies, with fields as in sunder_joint_desc. The first body
+    /// is the parent. The two do not collide with each other.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BoneConstraint
     {
@@ -289,14 +304,15 @@ namespace Sunder
         public Vec3 Highest;
     }
 
+    /// <summary>Two of the asset's bodies, by index.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BodyPair
     {
         public IntArray2 Bodies;
     }
 
-    /// <summary>What a vertex's weights refer to. A bone has several joints where meshes were bound to it in
-    /// different poses.</summary>
+    /// <summary>A bone with an inverse bind matrix. A vertex's weights refer to joints. A bone has several
+    /// joints if meshes were bound to it in different poses.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SunderJoint
     {
@@ -305,6 +321,7 @@ namespace Sunder
         public SunderMatrix InverseBind;
     }
 
+    /// <summary>What a morph target adds to one vertex at a weight of 1.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct MorphOffset
     {
@@ -314,15 +331,17 @@ namespace Sunder
         public Vec3 Tangent;
     }
 
+    /// <summary>A read-only view of a part's contents.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct PartInfo
     {
         public IntPtr Skeleton;
-        /// <summary>All its vertices and indices, each attribute packed. It has normals, and whatever else any
-        /// source had.</summary>
+        /// <summary>All the vertices and 32-bit indices, with each attribute packed. It always has normals, and has
+        /// each other attribute that any source mesh had.</summary>
         public RawMesh* Mesh;
-        /// <summary>These two have <c>influence_count</c> for each vertex, the heaviest first.</summary>
+        /// <summary><c>influence_count</c> for each vertex, the heaviest first.</summary>
         public ushort* JointIndices;
+        /// <summary>One for each of the joint indices.</summary>
         public float* Weights;
         /// <summary>4 or 8.</summary>
         public int InfluenceCount;
@@ -330,7 +349,6 @@ namespace Sunder
         public RawSection* Sections;
         public RawMorph* Morphs;
         public RawClip* Clips;
-        /// <summary>Index it with SUNDER_AT().</summary>
         public RawCloth* Cloths;
         public RawRange* Ranges;
         public int JointCount;
@@ -339,12 +357,13 @@ namespace Sunder
         public int ClipCount;
         public int ClothCount;
         public int RangeCount;
-        /// <summary>Of all its cloths.</summary>
+        /// <summary>The simulation vertices of all the cloths.</summary>
         public int ClothVertexCount;
         /// <summary>Or null.</summary>
         public IntPtr Physics;
     }
 
+    /// <summary>What an asset holds. The asset owns all that this points to.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct CharacterAssetInfo
     {
@@ -356,59 +375,64 @@ namespace Sunder
         /// matrices.</summary>
         public IntPtr* Layers;
         public int LayerCount;
-        /// <summary>That a character can show.</summary>
+        /// <summary>The most ranges that a character can show.</summary>
         public int MaxRanges;
         private UIntPtr limbBytes;
-        /// <summary>What its largest limb takes of a pool.</summary>
+        /// <summary>The most bytes that one of its limbs takes in a pool.</summary>
         public long LimbBytes { get => (long)limbBytes; set => limbBytes = (UIntPtr)value; }
         /// <summary>As given, but without parts: <c>leader</c> is null, and the rules, automatic ones too, have
-        /// only their counts. Index those with SUNDER_AT().</summary>
+        /// only their counts.</summary>
         public RawCharacterAssetDesc* Settings;
     }
 
+    /// <summary>A character's present state, for drawing.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct CharacterInfo
     {
-        /// <summary>null until it is initialised.</summary>
+        /// <summary>null until the character is initialised.</summary>
         public IntPtr Asset;
-        /// <summary>Changes with what it shows.</summary>
+        /// <summary>Changes whenever its index ranges or its part change.</summary>
         public int Version;
-        /// <summary>These three are as it was last posed.</summary>
+        /// <summary>From model space to world space, in the last pose.</summary>
         public SunderTransform Transform;
+        /// <summary>For each bone, in model space, in the last pose.</summary>
         public SunderMatrix* Matrices;
+        /// <summary>For each of the part's morph targets.</summary>
         public float* MorphWeights;
-        /// <summary>What it is drawn from: its asset's part or, once it has been cut, one of its own with the same
-        /// joints and a physics asset that fits. That is replaced by each cut.</summary>
+        /// <summary>The part to draw from. It is the asset's until the character is cut. Each cut then replaces it
+        /// by a part that the character owns, with the same joints and a physics asset that fits.</summary>
         public IntPtr Part;
     }
 
-    /// <summary>In one of the asset's layers, or with Constants.None in the character's own part. Fixed for
-    /// good.</summary>
+    /// <summary>A range of indices to draw with one material.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct IndexRange
     {
+        /// <summary>One of the asset's layers, or Constants.None for the part in the character's info.</summary>
         public int Layer;
         public int RenderMaterial;
         public int FirstIndex;
         public int IndexCount;
     }
 
-    /// <summary>A wound for a shader: ten vec4s, and fixed for good. Each map is three rows. In the wound's own
-    /// space a point is inside if <c>mix(length(p), length(p.xz) + abs(p.y), sharpness)</c> is below
-    /// 1.</summary>
+    /// <summary>A wound as a shader takes it: ten vec4s, in a layout that will not change. Each map is the
+    /// three rows of an affine matrix. A point <c>p</c> in wound space is inside the wound if <c>mix(length(p),
+    /// length(p.xz) + abs(p.y), sharpness)</c> is below 1.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WoundShape
     {
-        /// <summary>From the model's space at rest into the wound's.</summary>
+        /// <summary>From model space in the rest pose to wound space.</summary>
         public FloatArray12 FromRest;
-        /// <summary>From the model's space in the pose.</summary>
+        /// <summary>From model space in the pose to wound space.</summary>
         public FloatArray12 FromPose;
-        /// <summary>From the wound's space to one in which the core is the unit ball.</summary>
+        /// <summary>From wound space to one in which the limb's core, its bone, is the unit ball.</summary>
         public FloatArray12 ToCore;
+        /// <summary>0 for an ellipsoid, and 1 for a slash.</summary>
         public float Sharpness;
         public FloatArray3 Unused;
     }
 
+    /// <summary>The vertex buffer of a drawable.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawableInfo
     {
@@ -416,36 +440,37 @@ namespace Sunder
         public void* Vertices;
         public int VertexCount;
         public int VertexStride;
-        /// <summary>Its attributes. Its transform leads into the model's space, from where a chunk's own leads
-        /// on.</summary>
+        /// <summary>The attributes. Its transform leads into the model's space; apply the chunk's transform after
+        /// it.</summary>
         public RawMesh* Mesh;
-        /// <summary>A uint32_t.</summary>
+        /// <summary>The chunk of each vertex, as a uint32_t.</summary>
         public RawView Chunks;
         /// <summary>In the model's space.</summary>
         public Box Bounds;
     }
 
-    /// <summary>One draw call.</summary>
+    /// <summary>One draw call: a range of a drawing's indices with one material.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Draw
     {
         /// <summary>As the meshes had it, or Constants.Interior.</summary>
         public int RenderMaterial;
-        /// <summary>Of an interior: whose look it has.</summary>
+        /// <summary>For an interior, the breakable's material that says how it looks.</summary>
         public int Material;
         public int FirstIndex;
         public int IndexCount;
     }
 
+    /// <summary>The triangles that a drawing shows, as indices into its drawable's vertices.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawingInfo
     {
-        /// <summary>Intact drawings share their drawable's. After that, each draw only grows at its end.</summary>
+        /// <summary>Intact drawings share their drawable's indices. After the first break, each draw only grows at
+        /// its end.</summary>
         public int* Indices;
         public int IndexCount;
         public Draw* Draws;
         public int DrawCount;
-        public int DrawStride;
         /// <summary>0 while it is intact. Upload the indices again when this changes.</summary>
         public int Version;
     }
@@ -459,35 +484,40 @@ namespace Sunder
         public int Shells;
         /// <summary>Edges with one triangle, once equal positions are welded.</summary>
         public int BoundaryEdges;
-        /// <summary>Edges with more than two.</summary>
+        /// <summary>Edges with more than two triangles.</summary>
         public int NonmanifoldEdges;
-        /// <summary>Removed, being only a point or a line.</summary>
+        /// <summary>Removed because they were only a point or a line.</summary>
         public int EmptyTriangles;
-        /// <summary>Removed, being copies or backs of others.</summary>
+        /// <summary>Removed because they were copies or backs of others.</summary>
         public int DoubledTriangles;
-        /// <summary>Turned to agree with their neighbours.</summary>
+        /// <summary>Flipped to agree with their neighbours.</summary>
         public int FlippedTriangles;
-        /// <summary>Moved by a hair to shut a crack.</summary>
+        /// <summary>Moved very slightly to close a crack.</summary>
         public int WeldedVertices;
         /// <summary>Vertices in the middle of an open edge, now joined to it.</summary>
         public int StitchedJunctions;
+        /// <summary>Holes that were capped, in shells that enclose something.</summary>
         public int ClosedHoles;
+        /// <summary>Open shells that were given a back and a rim.</summary>
         public int ThickenedSheets;
-        /// <summary>Were inside out.</summary>
+        /// <summary>Shells that were inside out, and were flipped.</summary>
         public int TurnedShells;
+        /// <summary>Shells that face inwards inside another shell.</summary>
         public int Cavities;
         /// <summary>In closed holes, and the backs and rims of sheets.</summary>
         public int AddedTriangles;
+        /// <summary>Of all input triangles, in square metres.</summary>
         public double SourceArea;
         /// <summary>Of the source triangles that remain.</summary>
         public double OuterArea;
-        /// <summary>The sum over all shells, so overlaps count twice.</summary>
+        /// <summary>In cubic metres. It is a sum over shells, so overlaps count twice.</summary>
         public double Volume;
+        /// <summary>Of the input, in the model's space.</summary>
         public Box Bounds;
     }
 
-    /// <summary>Texels of a surface's maps. On a terrain, <c>x</c> runs along X and <c>y</c> along Z. Fixed for
-    /// good.</summary>
+    /// <summary>A rectangle of texels in a surface's maps. On a terrain, <c>x</c> runs along X and <c>y</c>
+    /// along Z.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SunderRect
     {
@@ -505,72 +535,74 @@ namespace Sunder
         }
     }
 
+    /// <summary>A surface's settings, the layout of its maps, and its memory use.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SurfaceInfo
     {
         /// <summary>With a scale of 1.</summary>
         public SunderTransform Transform;
         public RawSubstance* Substance;
+        /// <summary>In metres.</summary>
         public double Depth;
+        /// <summary>In metres.</summary>
         public double Texel;
-        /// <summary>On a mesh, the whole of the UV square.</summary>
+        /// <summary>The texels of the maps. On a mesh, they span the UV square.</summary>
         public SunderRect Bounds;
         /// <summary>On a terrain, the centre of texel (x, y) is at <c>corner + (x + 0.5, 0, y + 0.5) * texel</c> in
         /// its own space.</summary>
         public DVec3 Corner;
-        /// <summary>On a mesh, two floats for each index of each mesh in turn. null if the meshes' own UVs
-        /// serve.</summary>
+        /// <summary>On a mesh, the generated UVs: two floats for each index of each mesh in turn. null if the
+        /// meshes' UVs are used.</summary>
         public float* Uvs;
-        /// <summary>Each is 64 texels square.</summary>
+        /// <summary>The tiles that hold tracks. Each is 64 texels square.</summary>
         public int TileCount;
         private UIntPtr bytes;
-        /// <summary>That the tiles take.</summary>
+        /// <summary>The memory that those tiles use.</summary>
         public long Bytes { get => (long)bytes; set => bytes = (UIntPtr)value; }
     }
 
-    /// <summary>Where a deformer bears on the snow.</summary>
+    /// <summary>Where a deformer touches the snow, and how much load the snow supports there.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SnowContact
     {
-        public int Size;
-        /// <summary>The last that it met. With null, the rest are 0.</summary>
+        /// <summary>The last surface touched. If it is null, the other fields are 0.</summary>
         public IntPtr Surface;
-        /// <summary>That it pushes aside.</summary>
+        /// <summary>The volume that the deformer displaces, in cubic metres.</summary>
         public double Volume;
-        /// <summary>How far the deepest of that reached into it.</summary>
+        /// <summary>Its deepest penetration into the snow, in metres.</summary>
         public double Overlap;
+        /// <summary>The area in contact, in square metres.</summary>
         public double Area;
-        /// <summary>Of that area below the untouched level, on average.</summary>
+        /// <summary>The mean depth of that area below the untouched level.</summary>
         public double Sinkage;
-        /// <summary>The force in newtons that the snow bears there without giving way.</summary>
+        /// <summary>The force in newtons that the snow supports without yielding.</summary>
         public double Resistance;
-        /// <summary>Of that force,</summary>
+        /// <summary>The centre and direction of that force.</summary>
         public DVec3 Centre;
-        /// <summary>Of that force,</summary>
+        /// <summary>The centre and direction of that force.</summary>
         public DVec3 Normal;
-        /// <summary>and the covariance of where it acts.</summary>
+        /// <summary>The covariance of the points where that force acts.</summary>
         public Tensor Spread;
 
         public static SnowContact Default
         {
             get
             {
-                SnowContact value;
-                NativeMethods.sunder_snow_contact_init(&value, (UIntPtr)sizeof(SnowContact));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_snow_contact_default();
             }
         }
     }
 
+    /// <summary>The snow at one point.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SnowSample
     {
-        public int Size;
         public IntPtr Surface;
         /// <summary>On top of the snow. On a level terrain, its <c>y</c> is the height.</summary>
         public DVec3 Point;
         public Vec3 Normal;
-        /// <summary>From there to the ground.</summary>
+        /// <summary>In metres from there to the ground.</summary>
         public float Depth;
         /// <summary>From 0, loose, to 1.</summary>
         public float Compaction;
@@ -579,15 +611,14 @@ namespace Sunder
         {
             get
             {
-                SnowSample value;
-                NativeMethods.sunder_snow_sample_init(&value, (UIntPtr)sizeof(SnowSample));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_snow_sample_default();
             }
         }
     }
 
-    /// <summary>Split chunks come first, then bonds, and then the new islands, each as it stands at the end of
-    /// the update.</summary>
+    /// <summary>One thing that happened in an update. Split chunks come first, then broken bonds, and then new
+    /// islands. Each is described as it stands at the end of the update.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct StructureEvent
     {
@@ -595,6 +626,7 @@ namespace Sunder
         public StructureEventKind Kind;
         /// <summary>A sunder_cause.</summary>
         public Cause Cause;
+        /// <summary>Of the call that led to it.</summary>
         public ulong Tag;
         /// <summary>A bond's centroid, or the centre of mass of an island or a split chunk.</summary>
         public DVec3 Position;
@@ -614,13 +646,13 @@ namespace Sunder
         public int Split;
     }
 
+    /// <summary>The events and counters of a structure.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct StructureInfo
     {
-        /// <summary>Those of the last update, <c>event_stride</c> bytes apart, valid until the next one.</summary>
+        /// <summary>The last update's events, valid until the next update or trim.</summary>
         public StructureEvent* Events;
         public int EventCount;
-        public int EventStride;
         public int IslandCount;
         /// <summary>Bonds, in all.</summary>
         public int BrokenCount;
@@ -631,10 +663,11 @@ namespace Sunder
         public bool AtRest { get => atRest != 0; set => atRest = (byte)(value ? 1 : 0); }
     }
 
+    /// <summary>A set of chunks that move as one rigid body. Units are kilograms, metres, seconds and
+    /// radians.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Island
     {
-        public int Size;
         public int ChunkCount;
         /// <summary>sunder_structure_next_chunk() gives the others.</summary>
         public int FirstChunk;
@@ -653,18 +686,17 @@ namespace Sunder
         {
             get
             {
-                Island value;
-                NativeMethods.sunder_island_init(&value, (UIntPtr)sizeof(Island));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_island_default();
             }
         }
     }
 
-    /// <summary>The stress is that of the last finished solve, under gravity and resting loads.</summary>
+    /// <summary>The health and stress of one bond. The stress is that of the last finished solve, under gravity
+    /// and resting loads.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BondState
     {
-        public int Size;
         public int A;
         public int B;
         public DVec3 Centroid;
@@ -683,53 +715,55 @@ namespace Sunder
         public double Compression;
         /// <summary>Pa: the highest on the face, and never negative.</summary>
         public double Shear;
-        /// <summary>The highest of those as a share of what the bond now bears.</summary>
+        /// <summary>The highest of those as a fraction of the bond's strength.</summary>
         public double Usage;
 
         public static BondState Default
         {
             get
             {
-                BondState value;
-                NativeMethods.sunder_bond_state_init(&value, (UIntPtr)sizeof(BondState));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_bond_state_default();
             }
         }
     }
 
+    /// <summary>The record of one chunk that was replaced by children.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Split
     {
-        /// <summary>The one that is gone.</summary>
+        /// <summary>The parent, which is gone.</summary>
         public int Chunk;
         /// <summary>The children, in the order of <c>pieces</c>.</summary>
         public int FirstChunk;
         /// <summary>The children, in the order of <c>pieces</c>.</summary>
         public int ChunkCount;
-        /// <summary>The bonds of <c>pieces</c>, without any anchors, and then parts of the parent's.</summary>
+        /// <summary>The bonds of <c>pieces</c>, without any anchors, and then the parts of the parent's
+        /// bonds.</summary>
         public int FirstBond;
-        /// <summary>The bonds of <c>pieces</c>, without any anchors, and then parts of the parent's.</summary>
+        /// <summary>The bonds of <c>pieces</c>, without any anchors, and then the parts of the parent's
+        /// bonds.</summary>
         public int BondCount;
         public ulong Tag;
-        /// <summary>What to draw and collide, in the structure's space. null after a load, and once the structure
-        /// has been trimmed with all these chunks gone.</summary>
+        /// <summary>The children's meshes and hulls, in the structure's space. null after a load, and once the
+        /// structure has been trimmed with all these chunks gone.</summary>
         public IntPtr Pieces;
     }
 
+    /// <summary>Where a ray enters a body.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WorldHit
     {
-        public int Size;
         public DVec3 Point;
         public Vec3 Normal;
         public ulong Body;
-        /// <summary>If it is a chunk,</summary>
+        /// <summary>0 unless it is a chunk.</summary>
         public ulong Instance;
-        /// <summary>and which.</summary>
+        /// <summary>Its index in that instance, or Constants.None.</summary>
         public int Chunk;
-        /// <summary>If it is a hit box,</summary>
+        /// <summary>0 unless it is a hit box.</summary>
         public ulong Character;
-        /// <summary>and whose.</summary>
+        /// <summary>The hit box's, or Constants.None.</summary>
         public int Bone;
         /// <summary>A chunk's, or null. It lives as long as the instance's structure.</summary>
         public RawMaterial* Material;
@@ -738,23 +772,22 @@ namespace Sunder
         {
             get
             {
-                WorldHit value;
-                NativeMethods.sunder_world_hit_init(&value, (UIntPtr)sizeof(WorldHit));
-                return value;
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_world_hit_default();
             }
         }
     }
 
+    /// <summary>All that a ray enters.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RayInfo
     {
         /// <summary>The nearest first.</summary>
         public WorldHit* Hits;
         public int HitCount;
-        public int HitStride;
     }
 
-    /// <summary>Something that happened, placed in the world.</summary>
+    /// <summary>Something that happened in a step, for sounds, particles and game logic.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WorldEvent
     {
@@ -762,13 +795,16 @@ namespace Sunder
         public StructureEventKind Kind;
         /// <summary>A sunder_cause.</summary>
         public Cause Cause;
+        /// <summary>That of the damage, prop or character that caused it.</summary>
         public ulong Tag;
         public DVec3 Position;
         /// <summary>For a split chunk, the new instance that holds its children.</summary>
         public ulong Instance;
-        /// <summary>One that it is about.</summary>
+        /// <summary>A chunk of that instance that it is about, or Constants.None.</summary>
         public int Chunk;
+        /// <summary>As in sunder_structure_event.</summary>
         public float Area;
+        /// <summary>As in sunder_structure_event.</summary>
         public float Mass;
         /// <summary>The chunk's, or null. It lives as long as the instance's structure.</summary>
         public RawMaterial* Material;
@@ -777,14 +813,15 @@ namespace Sunder
         public Vec3 Normal;
         /// <summary>Of the piece or the bullet; just before it hit, if it did.</summary>
         public Vec3 Velocity;
-        /// <summary>If it is about a hit box or a limb,</summary>
+        /// <summary>0 unless it is about a hit box or a limb.</summary>
         public ulong Character;
-        /// <summary>and which; otherwise Constants.None.</summary>
+        /// <summary>That one's bone; otherwise Constants.None.</summary>
         public int Bone;
     }
 
-    /// <summary>Something ran into a character's hit box at <c>impact_speed</c> or more. The world does it no
-    /// harm: that is yours to decide. What is fixed meets only ragdolls.</summary>
+    /// <summary>Something ran into a character's hit box at <c>impact_speed</c> or more. The world does not
+    /// damage the character: that is yours to decide. Static and anchored bodies collide only with
+    /// ragdolls.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SunderCollision
     {
@@ -802,18 +839,18 @@ namespace Sunder
         public Vec3 Velocity;
         /// <summary>At which they closed.</summary>
         public float Speed;
-        /// <summary>The velocity that the step's hardest blow so far gives the whole of an animated character. Move
-        /// it by this, or make it a ragdoll at once, which then starts with it.</summary>
+        /// <summary>The velocity that the step's hardest impact so far gives the whole of an animated character.
+        /// Move it by this, or make it a ragdoll at once, which then starts with it.</summary>
         public DVec3 Knockback;
     }
 
+    /// <summary>What the last update or step did, and what the world now holds.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WorldInfo
     {
-        /// <summary>Those of the last update or step, <c>event_stride</c> bytes apart.</summary>
+        /// <summary>Those of the last update or step.</summary>
         public WorldEvent* Events;
         public int EventCount;
-        public int EventStride;
         public ulong StepCount;
         /// <summary>Free islands: those with a body that is awake or asleep, in the air without one, and
         /// retired.</summary>
@@ -829,18 +866,16 @@ namespace Sunder
         public int SceneryCount;
         /// <summary>Structures that are not at rest.</summary>
         public int BusyCount;
-        /// <summary>Those of the last update or step, <c>collision_stride</c> bytes apart. One blow may give
-        /// several.</summary>
+        /// <summary>Those of the last update or step. One impact may give several.</summary>
         public SunderCollision* Collisions;
         public int CollisionCount;
-        public int CollisionStride;
-        /// <summary>Of a log that it follows: those whose step has not come.</summary>
+        /// <summary>The bytes of a followed log that are not yet due.</summary>
         public int WaitingBytes;
         /// <summary>What the last step spent on stress, in the units of <c>stress_budget</c>.</summary>
         public ulong StressWork;
     }
 
-    /// <summary>A bullet's way through one material of one thing.</summary>
+    /// <summary>A bullet's path through one material of one object.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Penetration
     {
@@ -855,23 +890,23 @@ namespace Sunder
         public float EntrySpeed;
         public float ExitSpeed;
         public ulong Body;
-        /// <summary>If it is a chunk: the instance of yours that it belongs to,</summary>
+        /// <summary>For a chunk, the instance that you added; otherwise 0.</summary>
         public ulong Instance;
-        /// <summary>and its material, which lives as long as that.</summary>
+        /// <summary>A chunk's, or null. It lives as long as the instance.</summary>
         public RawMaterial* Material;
-        /// <summary>If it is a hit box or a limb,</summary>
+        /// <summary>0 unless it is a hit box or a limb.</summary>
         public ulong Character;
-        /// <summary>and which; otherwise Constants.None.</summary>
+        /// <summary>That one's bone; otherwise Constants.None.</summary>
         public int Bone;
     }
 
+    /// <summary>The outcome of a shot.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ShotInfo
     {
         /// <summary>In order.</summary>
         public Penetration* Penetrations;
         public int PenetrationCount;
-        public int PenetrationStride;
         /// <summary>Where it stopped, or <c>to</c>.</summary>
         public DVec3 End;
         /// <summary>There; 0 if it stopped.</summary>
