@@ -42,18 +42,17 @@ static sunder_result add_extra_bones(merge_state *merge, merge_input *input, bon
 
 sunder_result su_merge_skeletons(merge_state *merge)
 {
-    const sunder_skeleton *current = merge->inputs[0].part->skeleton;
+    const sunder_skeleton *leader = merge->inputs[0].part->skeleton, *current = leader;
     bone_array bones = {0};
     for (uint32_t i = 0; i < current->info.bone_count; i++)
         TRY(PUSH(&merge->scratch, &bones, current->info.bones[i]));
     for (uint32_t i = 0; i < merge->input_count; i++) {
         merge_input *input = &merge->inputs[i];
-        TRY(ALLOCATE(&merge->scratch, input->bones, input->part->skeleton->info.bone_count));
+        const sunder_skeleton *follower = input->part->skeleton;
+        TRY(ALLOCATE(&merge->scratch, input->bones, follower->info.bone_count));
         // A skeleton with the leader's names and parents is linked by index, which works with repeated names.
-        bool same_as_leader = input->part->skeleton->hash == merge->inputs[0].part->skeleton->hash;
-        if (sunder_skeleton_link(merge->context, input->part->skeleton,
-                                 same_as_leader ? merge->inputs[0].part->skeleton : current,
-                                 input->bones) != SUNDER_OK)
+        const sunder_skeleton *target = follower->hash == leader->hash ? leader : current;
+        if (sunder_skeleton_link(merge->context, follower, target, input->bones) != SUNDER_OK)
             return FAIL(merge->context, SUNDER_INVALID_ARGUMENT, "part %u does not fit: %s", i + 1,
                         sunder_error_message(merge->context));
         TRY(add_extra_bones(merge, input, &bones));
@@ -75,6 +74,7 @@ static affine scaled_inverse_bind(const merge_input *input, const sunder_joint *
                       affine_from_matrix(&joint->inverse_bind));
 }
 
+// Whether two inverse bind matrices are the same within BIND_TOLERANCE, for a mesh of this size.
 static bool joints_agree(affine a, affine b, double max_coordinate)
 {
     double size = max_component((dvec3){length(a.linear.x), length(a.linear.y), length(a.linear.z)});
@@ -109,9 +109,8 @@ static affine choose_rebinding(const merge_state *merge, const merge_input *inpu
                                                     affine_from_matrix(&first->inverse_bind))),
                           at_rest);
     // The first skin keeps its own space, unless that is not in metres.
-    return input->part->joints.count > 1 && fabs(matrix_determinant(at_rest.linear) - 1) < 0.5
-               ? AFFINE_IDENTITY
-               : at_rest;
+    bool is_in_metres = fabs(matrix_determinant(at_rest.linear) - 1) < 0.5;
+    return input->part->joints.count > 1 && is_in_metres ? AFFINE_IDENTITY : at_rest;
 }
 
 // Maps each of an input's joints to an equal merged joint, or adds one. The merged joints of a bone form a
@@ -128,10 +127,9 @@ static sunder_result add_joints(merge_state *merge, merge_input *input, uint32_t
     input->rebinding = input->is_rebound ? rebinding : AFFINE_IDENTITY;
     affine inverse_rebinding = affine_inverse(input->rebinding);
     const matrix *linear = &input->rebinding.linear;
+    dvec3 row_sums = add(add(absolute(linear->x), absolute(linear->y)), absolute(linear->z));
     double max_coordinate =
-        max_component(add_scaled(absolute(input->rebinding.offset),
-                                 add(add(absolute(linear->x), absolute(linear->y)), absolute(linear->z)),
-                                 input->part->max_coordinate));
+        max_component(add_scaled(absolute(input->rebinding.offset), row_sums, input->part->max_coordinate));
     merged->max_coordinate = maximum(merged->max_coordinate, max_coordinate);
 
     TRY(ALLOCATE(&merge->scratch, input->joints, input->part->joints.count));

@@ -30,9 +30,9 @@ static sunder_result check_channel(sunder_context *context, const sunder_part *p
 static void transform_keys(const sunder_clip_channel *channel, const affine *to_new_parent, float *values)
 {
     quat rotation = rigid_part(*to_new_parent).rotation;
-    for (size_t i = 0; i < track_float_count(&channel->track) / channel->track.width;
-         i++, values += channel->track.width) {
-        bool tangent = channel->track.interpolation == SUNDER_INTERPOLATION_CUBIC && i % 3 != 1;
+    const sunder_track *track = &channel->track;
+    for (size_t i = 0; i < track_float_count(track) / track->width; i++, values += track->width) {
+        bool tangent = track->interpolation == SUNDER_INTERPOLATION_CUBIC && i % 3 != 1;
         dvec3 v = load3(values), axis = quat_xyz(rotation);
         if (channel->property == SUNDER_PROPERTY_TRANSLATION) {
             store3(values,
@@ -53,15 +53,15 @@ static sunder_result add_channel(sunder_part *part, channel_array *channels, sun
     const float *shared_times = NULL;
     for (uint32_t i = channels->count; i-- > 0 && i + 8 > channels->count && !shared_times;) {
         const sunder_track *other = &channels->items[i].track;
-        shared_times = other->key_count == track->key_count &&
-                               memcmp(other->times, track->times, track->key_count * sizeof(float)) == 0
-                           ? other->times
-                           : NULL;
+        if (other->key_count == track->key_count &&
+            memcmp(other->times, track->times, track->key_count * sizeof(float)) == 0)
+            shared_times = other->times;
     }
-    TRY(shared_times ? (track->times = shared_times, SUNDER_OK)
-                     : DUPLICATE(&part->memory, track->times, track->key_count));
+    track->times =
+        shared_times ? shared_times : su_copy(&part->memory, track->times, track->key_count, sizeof(float));
     float *values = su_copy(&part->memory, track->values, track_float_count(track), sizeof *values);
-    TRY(ALLOCATED(track->values = values));
+    TRY(ALLOCATED(track->times && values));
+    track->values = values;
     if (to_new_parent && channel.property <= SUNDER_PROPERTY_ROTATION)
         transform_keys(&channel, to_new_parent, values);
     return PUSH(&part->memory, channels, channel);
@@ -155,10 +155,8 @@ static sunder_result merge_clip(merge_state *merge, const merge_input *first, ui
             if (morph)
                 map_at_or(morphs_taken, channel.target, 0);
             affine to_new_parent;
-            TRY(add_channel(merge->merged, &channels, channel,
-                            !morph && changes_parent(merge, input, clip->channels[i].target, &to_new_parent)
-                                ? &to_new_parent
-                                : NULL));
+            bool moves = !morph && changes_parent(merge, input, clip->channels[i].target, &to_new_parent);
+            TRY(add_channel(merge->merged, &channels, channel, moves ? &to_new_parent : NULL));
         }
         earlier = clip ? input : earlier;
     }

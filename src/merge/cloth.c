@@ -2,17 +2,19 @@
 #include "base/sort.h"
 #include "merge/merge.h"
 
-typedef struct merged_cloth {
-    sunder_cloth settings;
-    ARRAY(sunder_cloth_vertex) vertices;
-    index_array indices;
-    ARRAY(sunder_cloth_edge) edges;
-    ARRAY(sunder_cloth_binding) bindings;
-} merged_cloth;
-
 sunder_cloth sunder_cloth_default(void)
 {
     return (sunder_cloth){.damping = 1, .thickness = 0.015f, .iterations = 4, .substeps = 2};
+}
+
+sunder_cloth su_view_cloth(const growing_cloth *cloth)
+{
+    const sunder_cloth *settings = &cloth->settings;
+    return (sunder_cloth){settings->render_material, cloth->vertices.items, cloth->indices.items,
+                          cloth->edges.items,        cloth->bindings.items, cloth->vertices.count,
+                          cloth->indices.count,      cloth->edges.count,    cloth->bindings.count,
+                          settings->damping,         settings->thickness,   settings->iterations,
+                          settings->substeps};
 }
 
 static sunder_result check_cloth(sunder_context *context, const sunder_part *part, const sunder_cloth *cloth)
@@ -118,7 +120,8 @@ static sunder_result find_kept_cloth_elements(arena *memory, const sunder_cloth 
     return SUNDER_OK;
 }
 
-static sunder_result append_cloth(arena *memory, merged_cloth *target, const merge_input *input,
+// Appends an input's cloth to a merged one, without what only moves removed render vertices.
+static sunder_result append_cloth(arena *memory, growing_cloth *target, const merge_input *input,
                                   const sunder_cloth *cloth, const bool *is_visible)
 {
     uint32_t *triangles, *vertices;
@@ -132,13 +135,13 @@ static sunder_result append_cloth(arena *memory, merged_cloth *target, const mer
         TRY(vertices[i] == NONE ? SUNDER_OK : PUSH(memory, &target->vertices, vertex));
     }
     for (uint32_t i = 0; i < cloth->index_count; i++)
-        TRY(triangles[i / 3] == NONE ? SUNDER_OK
-                                     : PUSH(memory, &target->indices, vertices[cloth->indices[i]]));
-    for (const sunder_cloth_edge *edge = cloth->edges; edge < cloth->edges + cloth->edge_count; edge++)
-        if (vertices[edge->vertices[0]] != NONE && vertices[edge->vertices[1]] != NONE)
-            TRY(PUSH(memory, &target->edges,
-                     (sunder_cloth_edge){{vertices[edge->vertices[0]], vertices[edge->vertices[1]]},
-                                         edge->compliance}));
+        if (triangles[i / 3] != NONE)
+            TRY(PUSH(memory, &target->indices, vertices[cloth->indices[i]]));
+    for (const sunder_cloth_edge *edge = cloth->edges; edge < cloth->edges + cloth->edge_count; edge++) {
+        uint32_t a = vertices[edge->vertices[0]], b = vertices[edge->vertices[1]];
+        if (a != NONE && b != NONE)
+            TRY(PUSH(memory, &target->edges, (sunder_cloth_edge){{a, b}, edge->compliance}));
+    }
     for (const sunder_cloth_binding *binding = cloth->bindings;
          binding < cloth->bindings + cloth->binding_count; binding++)
         if (is_visible[binding->vertex])
@@ -149,7 +152,7 @@ static sunder_result append_cloth(arena *memory, merged_cloth *target, const mer
 }
 
 // Adds a merged cloth to the merged part. Its bindings need sorting, as a part's cloths come in any order.
-static sunder_result finish_cloth(merge_state *merge, merged_cloth *target)
+static sunder_result finish_cloth(merge_state *merge, growing_cloth *target)
 {
     key_value *order;
     sunder_cloth_binding *sorted;
@@ -160,18 +163,13 @@ static sunder_result finish_cloth(merge_state *merge, merged_cloth *target)
     TRY(su_sort(&merge->scratch, order, target->bindings.count));
     for (uint32_t i = 0; i < target->bindings.count; i++)
         sorted[i] = target->bindings.items[order[i].value];
-    const sunder_cloth *settings = &target->settings;
-    return copy_cloth(merge->context, merge->merged,
-                      (sunder_cloth){settings->render_material, target->vertices.items, target->indices.items,
-                                     target->edges.items, sorted, target->vertices.count,
-                                     target->indices.count, target->edges.count, target->bindings.count,
-                                     settings->damping, settings->thickness, settings->iterations,
-                                     settings->substeps});
+    target->bindings.items = sorted;
+    return copy_cloth(merge->context, merge->merged, su_view_cloth(target));
 }
 
 sunder_result su_merge_cloths(merge_state *merge)
 {
-    ARRAY(merged_cloth) cloths = {0};
+    ARRAY(growing_cloth) cloths = {0};
     bool *is_visible;
     TRY(ALLOCATE_ZERO(&merge->scratch, is_visible, merge->merged->vertex_count));
     for (uint32_t i = 0; i < merge->merged->indices.count; i++)
@@ -184,8 +182,8 @@ sunder_result su_merge_cloths(merge_state *merge)
                    cloths.items[index].settings.render_material != cloth.render_material)
                 index++;
             match_solver_settings(merge->context, cloths.count ? &cloths.items->settings : &cloth, &cloth);
-            TRY(index < cloths.count ? SUNDER_OK
-                                     : PUSH(&merge->scratch, &cloths, (merged_cloth){.settings = cloth}));
+            if (index == cloths.count)
+                TRY(PUSH(&merge->scratch, &cloths, (growing_cloth){.settings = cloth}));
             TRY(append_cloth(&merge->scratch, &cloths.items[index], input, &cloth,
                              is_visible + input->first_vertex));
         }

@@ -20,17 +20,13 @@ typedef struct cloth_builder {
     arena scratch;
     sunder_part *part;
     sunder_cloth_recipe recipe;
-    sunder_cloth cloth;
+    growing_cloth cloth;
     sunder_vec3 *points; // The part's vertices in the rest pose.
     index_array corners; // The vertices of the selected triangles, three for each.
     box bounds;
     double spacing;
     uint32_t *clusters; // The cluster of each selected vertex, or NONE.
     index_array seeds;  // The vertex that stands for each cluster.
-    ARRAY(sunder_cloth_vertex) vertices;
-    index_array indices;
-    ARRAY(sunder_cloth_edge) edges;
-    ARRAY(sunder_cloth_binding) bindings;
 } cloth_builder;
 
 sunder_cloth_recipe sunder_cloth_recipe_default(void)
@@ -42,24 +38,25 @@ sunder_cloth_recipe sunder_cloth_recipe_default(void)
 static sunder_result select_cloth_triangles(cloth_builder *builder)
 {
     const sunder_cloth_recipe *recipe = &builder->recipe;
+    const sunder_part *part = builder->part;
     bool *bound, is_cloth_already = false;
-    TRY(ALLOCATE_ZERO(&builder->scratch, bound, builder->part->vertex_count));
-    for (uint32_t i = 0; i < builder->part->cloths.count; i++)
-        for (uint32_t k = 0; k < builder->part->cloths.items[i].binding_count; k++)
-            bound[builder->part->cloths.items[i].bindings[k].vertex] = true;
+    TRY(ALLOCATE_ZERO(&builder->scratch, bound, part->vertex_count));
+    for (uint32_t i = 0; i < part->cloths.count; i++)
+        for (uint32_t k = 0; k < part->cloths.items[i].binding_count; k++)
+            bound[part->cloths.items[i].bindings[k].vertex] = true;
     builder->bounds = empty_box();
-    for (uint32_t i = 0; i < builder->part->sections.count; i++) {
-        const sunder_section *section = &builder->part->sections.items[i];
-        for (uint32_t k = 0; (recipe->section == i || recipe->section == NONE) && k < section->index_count;
-             k++) {
-            const uint32_t *corners = builder->part->indices.items + section->first_index + k / 3 * 3;
-            if (min_u32(corners[0], min_u32(corners[1], corners[2])) < recipe->first_vertex ||
-                max_u32(corners[0], max_u32(corners[1], corners[2])) - recipe->first_vertex >=
-                    recipe->vertex_count)
+    for (uint32_t i = 0; i < part->sections.count; i++) {
+        const sunder_section *section = &part->sections.items[i];
+        bool is_selected = recipe->section == i || recipe->section == NONE;
+        for (uint32_t k = 0; is_selected && k < section->index_count; k++) {
+            const uint32_t *corners = part->indices.items + section->first_index + k / 3 * 3;
+            uint32_t lowest = min_u32(corners[0], min_u32(corners[1], corners[2]));
+            uint32_t highest = max_u32(corners[0], max_u32(corners[1], corners[2]));
+            if (lowest < recipe->first_vertex || highest - recipe->first_vertex >= recipe->vertex_count)
                 continue;
             is_cloth_already |= bound[corners[k % 3]];
-            builder->cloth.render_material =
-                builder->corners.count ? builder->cloth.render_material : section->render_material;
+            if (!builder->corners.count)
+                builder->cloth.settings.render_material = section->render_material;
             builder->bounds = box_including(builder->bounds, to_dvec3(builder->points[corners[k % 3]]));
             TRY(PUSH(&builder->scratch, &builder->corners, corners[k % 3]));
         }
@@ -93,12 +90,11 @@ static sunder_result cluster_vertices(cloth_builder *builder)
         TRY(map_reserve(&builder->scratch, &cells, 1));
         for (int k = 0; k < 27; k++) {
             uint32_t found = map_get(&cells, cloth_cell_key(builder, point, k));
-            double squared_distance =
-                found == NONE
-                    ? DBL_MAX
-                    : distance_squared(point, to_dvec3(builder->points[builder->seeds.items[found]]));
-            *cluster = squared_distance < nearest ? found : *cluster;
-            nearest = minimum(nearest, squared_distance);
+            if (found == NONE)
+                continue;
+            double squared = distance_squared(point, to_dvec3(builder->points[builder->seeds.items[found]]));
+            *cluster = squared < nearest ? found : *cluster;
+            nearest = minimum(nearest, squared);
         }
         if (*cluster == NONE) {
             *cluster = *map_at_or(&cells, cloth_cell_key(builder, point, 13), builder->seeds.count);
@@ -110,14 +106,15 @@ static sunder_result cluster_vertices(cloth_builder *builder)
 
 static void corners_at_rest(const cloth_builder *builder, uint32_t triangle, dvec3 corners[3])
 {
-    for (size_t k = 0; k < 3; k++)
-        corners[k] =
-            to_dvec3(builder->points[builder->vertices.items[builder->indices.items[3 * (size_t)triangle + k]]
-                                         .skin_vertex]);
+    const uint32_t *indices = builder->cloth.indices.items + 3 * (size_t)triangle;
+    for (int k = 0; k < 3; k++)
+        corners[k] = to_dvec3(builder->points[builder->cloth.vertices.items[indices[k]].skin_vertex]);
 }
 
+// Collapses each selected triangle onto its clusters' seeds, and drops slivers and duplicates.
 static sunder_result make_cloth_triangles(cloth_builder *builder)
 {
+    growing_cloth *cloth = &builder->cloth;
     map seen = {0};
     uint32_t *cloth_vertices;
     TRY(map_reset(&builder->scratch, &seen, builder->corners.count / 3));
@@ -137,16 +134,15 @@ static sunder_result make_cloth_triangles(cloth_builder *builder)
         for (int k = 0; k < 3; k++) {
             uint32_t *index = &cloth_vertices[clusters[k]], seed = builder->seeds.items[clusters[k]];
             if (*index == NONE) {
-                *index = builder->vertices.count;
-                TRY(PUSH(&builder->scratch, &builder->vertices,
-                         (sunder_cloth_vertex){to_vec3(load3(builder->part->positions + 3 * (size_t)seed)),
-                                               seed, 0, 0}));
+                *index = cloth->vertices.count;
+                sunder_vec3 position = to_vec3(load3(builder->part->positions + 3 * (size_t)seed));
+                TRY(PUSH(&builder->scratch, &cloth->vertices, (sunder_cloth_vertex){position, seed, 0, 0}));
             }
-            builder->vertices.items[*index].mass += (float)(builder->recipe.density * area / 3);
-            TRY(PUSH(&builder->scratch, &builder->indices, *index));
+            cloth->vertices.items[*index].mass += (float)(builder->recipe.density * area / 3);
+            TRY(PUSH(&builder->scratch, &cloth->indices, *index));
         }
     }
-    REQUIRE(builder->context, builder->indices.count,
+    REQUIRE(builder->context, cloth->indices.count,
             "the mesh is too narrow to be cloth at a resolution of %u", builder->recipe.resolution);
     return SUNDER_OK;
 }
@@ -154,23 +150,23 @@ static sunder_result make_cloth_triangles(cloth_builder *builder)
 // Makes a stiff edge for each side of a triangle, and a soft bending edge across each pair of triangles.
 static sunder_result make_cloth_edges(cloth_builder *builder)
 {
+    growing_cloth *cloth = &builder->cloth;
     map opposites = {0};
-    TRY(map_reset(&builder->scratch, &opposites, 2 * (size_t)builder->indices.count));
+    TRY(map_reset(&builder->scratch, &opposites, 2 * (size_t)cloth->indices.count));
     double stiffness = builder->recipe.stiffness;
     for (uint32_t pass = 0; pass < (stiffness > 0 ? 2u : 1u); pass++) {
-        for (uint32_t i = 0; i < builder->indices.count; i++) {
-            const uint32_t *corners = builder->indices.items + i / 3 * 3;
-            uint32_t a = corners[i % 3], b = corners[(i + 1) % 3], far = corners[(i + 2) % 3],
-                     known = opposites.count;
+        for (uint32_t i = 0; i < cloth->indices.count; i++) {
+            const uint32_t *corners = cloth->indices.items + i / 3 * 3, known = opposites.count;
+            uint32_t a = corners[i % 3], b = corners[(i + 1) % 3], far = corners[(i + 2) % 3];
             uint32_t other = *map_at_or(&opposites, pair_key(min_u32(a, b), max_u32(a, b)), far);
-            if (opposites.count > known)
-                TRY(PUSH(&builder->scratch, &builder->edges, (sunder_cloth_edge){{a, b}, 0}));
-            else if (pass && other != far &&
-                     map_add(&opposites, pair_key(min_u32(far, other), max_u32(far, other))))
-                TRY(PUSH(&builder->scratch, &builder->edges,
-                         (sunder_cloth_edge){
-                             {far, other},
-                             (float)(1e-3 * square(1 / stiffness - 1) / builder->vertices.items[far].mass)}));
+            if (opposites.count > known) {
+                TRY(PUSH(&builder->scratch, &cloth->edges, (sunder_cloth_edge){{a, b}, 0}));
+            } else if (pass && other != far &&
+                       map_add(&opposites, pair_key(min_u32(far, other), max_u32(far, other)))) {
+                double compliance = 1e-3 * square(1 / stiffness - 1) / cloth->vertices.items[far].mass;
+                TRY(PUSH(&builder->scratch, &cloth->edges,
+                         (sunder_cloth_edge){{far, other}, (float)compliance}));
+            }
         }
     }
     return SUNDER_OK;
@@ -202,11 +198,11 @@ static sunder_result set_max_distances(cloth_builder *builder)
         freedoms[builder->clusters[vertex]] =
             minimum(freedoms[builder->clusters[vertex]], freedom < 0.02 ? 0 : freedom);
     }
-    double max_distance =
+    double limit =
         builder->recipe.max_distance > 0 ? builder->recipe.max_distance : box_max_extent(builder->bounds);
-    for (uint32_t i = 0; i < builder->vertices.count; i++)
-        builder->vertices.items[i].max_distance =
-            (float)(max_distance * freedoms[builder->clusters[builder->vertices.items[i].skin_vertex]]);
+    sunder_cloth_vertex *vertices = builder->cloth.vertices.items;
+    for (uint32_t i = 0; i < builder->cloth.vertices.count; i++)
+        vertices[i].max_distance = (float)(limit * freedoms[builder->clusters[vertices[i].skin_vertex]]);
     return SUNDER_OK;
 }
 
@@ -224,14 +220,12 @@ static sunder_result bind_render_vertex(cloth_builder *builder, const box_tree *
     uint32_t nearest[BINDINGS_PER_VERTEX] = {0};
     double weights[BINDINGS_PER_VERTEX] = {0}, total = 0;
     for (int doublings = 0; weights[0] == 0 && doublings < 12; doublings++) {
-        for (box_search near =
-                 search_boxes(tree, box_expand((box){point, point}, builder->spacing * (1 << doublings)));
-             next_box(&near);) {
+        box reach = box_expand((box){point, point}, builder->spacing * (1 << doublings));
+        for (box_search near = search_boxes(tree, reach); next_box(&near);) {
             corners_at_rest(builder, near.item, corners);
             uint32_t triangle = near.item;
-            double weight = 1 / square(distance_squared(point, su_nearest_on_triangle(corners, point)) /
-                                           square(builder->spacing) +
-                                       0.01);
+            double squared = distance_squared(point, su_nearest_on_triangle(corners, point));
+            double weight = 1 / square(squared / square(builder->spacing) + 0.01);
             for (int k = 0; k < BINDINGS_PER_VERTEX; k++) {
                 if (weight > weights[k]) {
                     SWAP(double, weight, weights[k]);
@@ -243,7 +237,7 @@ static sunder_result bind_render_vertex(cloth_builder *builder, const box_tree *
     for (int k = 0; k < BINDINGS_PER_VERTEX; k++)
         total += weights[k] = weights[k] < 0.05 * weights[0] ? 0 : weights[k];
     for (int k = 0; k < BINDINGS_PER_VERTEX && weights[k] > 0; k++)
-        TRY(PUSH(&builder->scratch, &builder->bindings,
+        TRY(PUSH(&builder->scratch, &builder->cloth.bindings,
                  (sunder_cloth_binding){vertex, nearest[k], (float)(weights[k] / total)}));
     return SUNDER_OK;
 }
@@ -251,8 +245,7 @@ static sunder_result bind_render_vertex(cloth_builder *builder, const box_tree *
 static sunder_result make_cloth(cloth_builder *builder)
 {
     const sunder_cloth_recipe *recipe = &builder->recipe;
-    if (recipe->settings)
-        builder->cloth = *recipe->settings;
+    builder->cloth.settings = recipe->settings ? *recipe->settings : sunder_cloth_default();
     REQUIRE(builder->context, recipe->resolution >= 2 && recipe->resolution <= 1000,
             "resolution is %u; it must be from 2 to 1000", recipe->resolution);
     REQUIRE(builder->context,
@@ -266,16 +259,12 @@ static sunder_result make_cloth(cloth_builder *builder)
     TRY(make_cloth_triangles(builder));
     TRY(make_cloth_edges(builder));
     TRY(set_max_distances(builder));
-    TRY(su_box_tree(&builder->scratch, builder->indices.count / 3, cloth_triangle_bounds, builder, &tree));
+    TRY(su_box_tree(&builder->scratch, builder->cloth.indices.count / 3, cloth_triangle_bounds, builder,
+                    &tree));
     for (uint32_t vertex = 0; vertex < builder->part->vertex_count; vertex++)
         TRY(builder->clusters[vertex] == NONE ? SUNDER_OK : bind_render_vertex(builder, &tree, vertex));
-    const sunder_cloth *settings = &builder->cloth;
-    return sunder_part_add_cloth(
-        builder->context, builder->part,
-        &(sunder_cloth){settings->render_material, builder->vertices.items, builder->indices.items,
-                        builder->edges.items, builder->bindings.items, builder->vertices.count,
-                        builder->indices.count, builder->edges.count, builder->bindings.count,
-                        settings->damping, settings->thickness, settings->iterations, settings->substeps});
+    sunder_cloth cloth = su_view_cloth(&builder->cloth);
+    return sunder_part_add_cloth(builder->context, builder->part, &cloth);
 }
 
 sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *part,
@@ -283,7 +272,6 @@ sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *p
 {
     REQUIRE(context, context && part, "sunder_part_generate_cloth: an argument is NULL");
     cloth_builder builder = {context, arena_like(&context->memory), part,
-                             recipe ? *recipe : sunder_cloth_recipe_default(),
-                             .cloth = sunder_cloth_default()};
+                             .recipe = recipe ? *recipe : sunder_cloth_recipe_default()};
     return end_call(context, release_after(&builder.scratch, make_cloth(&builder)));
 }

@@ -5,11 +5,6 @@
 #define DUPLICATE_ITEMS(memory, array) \
     ((array).capacity = (array).count, DUPLICATE(memory, (array).items, (array).count))
 
-static sunder_result duplicate_name(arena *memory, const char **name)
-{
-    return ALLOCATED(*name = su_copy_string(memory, *name));
-}
-
 // Replaces each of the mesh's arrays and names, which still belong to the source, by a copy.
 static sunder_result duplicate_part_mesh(sunder_part *part)
 {
@@ -27,12 +22,12 @@ static sunder_result duplicate_part_mesh(sunder_part *part)
     TRY(DUPLICATE_ITEMS(memory, part->joints_used));
     TRY(DUPLICATE_ITEMS(memory, part->ranges));
     TRY(DUPLICATE_ITEMS(memory, part->morphs));
-    for (uint32_t i = 0; i < part->sections.count; i++)
-        TRY(duplicate_name(memory, &part->sections.items[i].render_material_name));
-    for (uint32_t i = 0; i < part->ranges.count; i++)
-        TRY(duplicate_name(memory, &part->ranges.items[i].name));
+    for (sunder_section *next = part->sections.items; next < END_OF(part->sections); next++)
+        TRY(ALLOCATED(next->render_material_name = su_copy_string(memory, next->render_material_name)));
+    for (sunder_range *range = part->ranges.items; range < END_OF(part->ranges); range++)
+        TRY(ALLOCATED(range->name = su_copy_string(memory, range->name)));
     for (sunder_morph *morph = part->morphs.items; morph < END_OF(part->morphs); morph++) {
-        TRY(duplicate_name(memory, &morph->name));
+        TRY(ALLOCATED(morph->name = su_copy_string(memory, morph->name)));
         TRY(DUPLICATE(memory, morph->offsets, morph->offset_count));
     }
     return SUNDER_OK;

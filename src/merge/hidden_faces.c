@@ -20,12 +20,6 @@ typedef struct triangle_set {
     uint32_t ignored_range; // The range of the tested triangle, which does not cover itself.
 } triangle_set;
 
-typedef struct cover_search {
-    arena scratch;
-    triangle_set tested, other;
-    double distance; // 0 when looking for what is inside.
-} cover_search;
-
 static box cover_triangle_bounds(const void *data, uint32_t index)
 {
     return box_of_points((const dvec3 *)data + 3 * (size_t)index, 3);
@@ -40,11 +34,10 @@ static sunder_result read_triangles(sunder_context *context, arena *memory, cons
     affine placement = affine_from_doubles(mesh.transform);
     set->count = mesh.index_count / 3;
     TRY(ALLOCATE(memory, set->corners, mesh.index_count));
+    bool mirrors = matrix_determinant(placement.linear) < 0;
     for (uint32_t i = 0; i < mesh.index_count; i++) {
         float position[3];
-        read_view(mesh.positions,
-                  read_index(&mesh, matrix_determinant(placement.linear) < 0 ? i + 2 - 2 * (i % 3) : i),
-                  position, 3);
+        read_view(mesh.positions, read_index(&mesh, mirrors ? i + 2 - 2 * (i % 3) : i), position, 3);
         set->corners[i] = affine_point(&placement, load3(position));
     }
     return su_box_tree(memory, set->count, cover_triangle_bounds, set->corners, &set->tree);
@@ -78,12 +71,10 @@ static bool is_ray_blocked(const triangle_set *set, dvec3 from, dvec3 to)
 static bool is_inside(const triangle_set *volume, const dvec3 corners[3])
 {
     int winding = 0;
-    for (box_search above =
-             search_boxes(&volume->tree, (box){corners[0], {corners[0].x, corners[0].y, DBL_MAX}});
-         next_box(&above);)
+    box ray = {corners[0], {corners[0].x, corners[0].y, DBL_MAX}}, bounds = box_of_points(corners, 3);
+    for (box_search above = search_boxes(&volume->tree, ray); next_box(&above);)
         winding += triangle_winding_above(volume->corners + 3 * (size_t)above.item, corners[0]);
-    for (box_search near = search_boxes(&volume->tree, box_of_points(corners, 3));
-         winding && next_box(&near);) {
+    for (box_search near = search_boxes(&volume->tree, bounds); winding && next_box(&near);) {
         const dvec3 *wall = volume->corners + 3 * (size_t)near.item;
         for (int k = 0; k < 3; k++)
             if (segment_hits_triangle(corners[k], corners[(k + 1) % 3], wall, false) ||
@@ -111,16 +102,17 @@ static bool is_covered(const triangle_set *cover, const dvec3 corners[3], double
     return true;
 }
 
-static sunder_result flag_hidden_triangles(sunder_context *context, cover_search *search,
-                                           const sunder_mesh *mesh, const sunder_mesh *other, bool *removed)
+// Flags the triangles of `mesh` that `other` covers within `distance`, or that it encloses if that is 0.
+static sunder_result flag_hidden_triangles(sunder_context *context, arena *scratch, const sunder_mesh *mesh,
+                                           const sunder_mesh *other, double distance, bool *removed)
 {
-    TRY(read_triangles(context, &search->scratch, mesh, &search->tested));
-    TRY(read_triangles(context, &search->scratch, other, &search->other));
-    for (uint32_t i = 0; i < search->tested.count; i++) {
-        const dvec3 *corners = search->tested.corners + 3 * (size_t)i;
-        removed[i] =
-            removed[i] || (search->distance > 0 ? is_covered(&search->other, corners, search->distance)
-                                                : is_inside(&search->other, corners));
+    triangle_set tested = {0}, cover = {0};
+    TRY(read_triangles(context, scratch, mesh, &tested));
+    TRY(read_triangles(context, scratch, other, &cover));
+    for (uint32_t i = 0; i < tested.count; i++) {
+        const dvec3 *corners = tested.corners + 3 * (size_t)i;
+        if (!removed[i])
+            removed[i] = distance > 0 ? is_covered(&cover, corners, distance) : is_inside(&cover, corners);
     }
     return SUNDER_OK;
 }
@@ -129,9 +121,9 @@ static sunder_result find_hidden_triangles(sunder_context *context, const sunder
                                            const sunder_mesh *other, double distance, bool *removed)
 {
     REQUIRE(context, context && mesh && other && removed, "a mesh or the flags are NULL");
-    cover_search search = {arena_like(&context->memory), .distance = distance};
-    return end_call(context, release_after(&search.scratch,
-                                           flag_hidden_triangles(context, &search, mesh, other, removed)));
+    arena scratch = arena_like(&context->memory);
+    sunder_result result = flag_hidden_triangles(context, &scratch, mesh, other, distance, removed);
+    return end_call(context, release_after(&scratch, result));
 }
 
 sunder_result sunder_mesh_find_inside(sunder_context *context, const sunder_mesh *mesh,
@@ -182,6 +174,7 @@ static sunder_result classify_cover_triangles(posed_cover_search *search, const 
     return SUNDER_OK;
 }
 
+// Clears `covered` for each triangle that is exposed at this time of a clip, or at rest if `clip` is NULL.
 static sunder_result test_cover_in_pose(sunder_context *context, posed_cover_search *search, arena *memory,
                                         const sunder_clip *clip, double time, double distance)
 {
@@ -220,9 +213,8 @@ static sunder_result test_cover_in_poses(sunder_context *context, posed_cover_se
         const sunder_clip *clip =
             i ? &part->clips.items[(size_t)(i - 1) * part->clips.count / TEST_POSE_COUNT] : NULL;
         arena memory = arena_like(&search->scratch);
-        TRY(release_after(&memory,
-                          test_cover_in_pose(context, search, &memory, clip,
-                                             clip ? clip->duration * (i * 5 % 13) / 13 : 0, distance)));
+        double time = clip ? clip->duration * (i * 5 % 13) / 13 : 0;
+        TRY(release_after(&memory, test_cover_in_pose(context, search, &memory, clip, time, distance)));
     }
     for (uint32_t i = 0; i < part->indices.count / 3; i++)
         removed[i] = removed[i] || search->covered[i];

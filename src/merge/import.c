@@ -36,6 +36,7 @@ static uint32_t read_influences(const sunder_skinned_mesh *source, uint32_t vert
     return max_u32(count, 1);
 }
 
+// Copies a mesh's joints and weights, and adds the one range that covers its vertices.
 static sunder_result import_influences(merge_state *merge, uint32_t index, const sunder_skinned_mesh *source,
                                        sunder_part *part)
 {
@@ -181,6 +182,7 @@ static sunder_result import_meshes(merge_state *merge, const sunder_skeleton *sk
         TRY(import_mesh(merge, meshes, i, &parts[i]));
     }
     TRY(su_merge_meshes(merge));
+    // Consecutive meshes with the same name and joints become one range.
     sunder_range *ranges = merge->merged->ranges.items;
     for (uint32_t i = merge->merged->ranges.count; i-- > 1;) {
         bool extends_previous = *ranges[i].name && strcmp(ranges[i].name, ranges[i - 1].name) == 0 &&

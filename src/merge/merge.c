@@ -50,7 +50,7 @@ static sunder_result run_merge_pass(merge_call *call, const sunder_merge_item *i
     return PUSH(&call->scratch, &call->temporaries, *merged);
 }
 
-// Names the mesh that a recipe starts at, for an error message.
+// Returns the name of the range whose vertices a recipe selects, or "", for an error message.
 static const char *recipe_mesh_name(const sunder_part *part, const sunder_cloth_recipe *recipe)
 {
     for (uint32_t i = 0; i < part->ranges.count; i++)
@@ -78,9 +78,9 @@ static sunder_result generate_for_item(merge_call *call, uint32_t index, bool ne
                         *name ? ": " : "", sunder_error_message(context));
     }
     sunder_result result = needs_physics ? sunder_part_generate_physics(context, copy, 0) : SUNDER_OK;
-    return result == SUNDER_OK
-               ? result
-               : FAIL(context, result, "part %u: %s", index + 1, sunder_error_message(context));
+    if (result != SUNDER_OK)
+        return FAIL(context, result, "part %u: %s", index + 1, sunder_error_message(context));
+    return SUNDER_OK;
 }
 
 static sunder_result choose_cover_distance(merge_call *call, const sunder_part *part, double *distance)

@@ -1,7 +1,6 @@
 // Merges the inputs' vertices, triangles and morph targets.
-#include "merge/merge.h"
-
 #include "base/sort.h"
+#include "merge/merge.h"
 
 #define MAX_VERTICES 0x7fffffffu
 
@@ -86,13 +85,9 @@ static void copy_influences(const sunder_part *merged, const merge_input *input)
         return;
     }
     for (size_t i = 0; i < count * target_width; i++) {
-        weights[i] = i % target_width < source_width
-                         ? part->weights[i / target_width * source_width + i % target_width]
-                         : 0;
-        joints[i] =
-            i % target_width < source_width
-                ? input->joints[part->joint_indices[i / target_width * source_width + i % target_width]]
-                : 0;
+        size_t slot = i % target_width, source = i / target_width * source_width + slot;
+        weights[i] = slot < source_width ? part->weights[source] : 0;
+        joints[i] = slot < source_width ? input->joints[part->joint_indices[source]] : 0;
     }
 }
 
@@ -167,30 +162,27 @@ static sunder_result merge_sections(merge_state *merge)
     ARRAY(input_section) sections = {0};
     map material_slots = {0};
     size_t total = 0;
-    TRY(map_reset(&merge->scratch, &material_slots, 16));
     for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
         total += input->part->indices.count;
         for (uint32_t i = 0; i < input->part->sections.count; i++) {
             const sunder_section *section = &input->part->sections.items[i];
             TRY(map_reserve(&merge->scratch, &material_slots, 1));
-            TRY(PUSH(&merge->scratch, &sections,
-                     (input_section){
-                         input, section,
-                         *map_at_or(&material_slots, section->render_material, material_slots.count)}));
+            uint32_t slot = *map_at_or(&material_slots, section->render_material, material_slots.count);
+            TRY(PUSH(&merge->scratch, &sections, (input_section){input, section, slot}));
         }
     }
     groups by_material;
     TRY(GROUP_BY(&merge->scratch, &sections, material_slot, material_slots.count, &by_material));
     TRY(RESERVE(&merged->memory, &merged->indices, total));
-    for (uint32_t material_slot = 0; material_slot < material_slots.count; material_slot++) {
-        sunder_section joined = *sections.items[*group_members(&by_material, material_slot)].section;
+    for (uint32_t slot = 0; slot < material_slots.count; slot++) {
+        const uint32_t *members = group_members(&by_material, slot);
+        sunder_section joined = *sections.items[*members].section;
         joined.first_index = merged->indices.count;
-        TRY(ALLOCATED(joined.render_material_name =
-                          su_copy_string(&merged->memory, joined.render_material_name)));
-        for (uint32_t i = 0; i < group_size(&by_material, material_slot); i++)
-            copy_triangles(&merged->indices,
-                           sections.items[group_members(&by_material, material_slot)[i]].input,
-                           sections.items[group_members(&by_material, material_slot)[i]].section);
+        joined.render_material_name = su_copy_string(&merged->memory, joined.render_material_name);
+        TRY(ALLOCATED(joined.render_material_name));
+        for (uint32_t i = 0; i < group_size(&by_material, slot); i++)
+            copy_triangles(&merged->indices, sections.items[members[i]].input,
+                           sections.items[members[i]].section);
         joined.index_count = merged->indices.count - joined.first_index;
         if (joined.index_count)
             TRY(PUSH(&merged->memory, &merged->sections, joined));
@@ -212,28 +204,28 @@ static sunder_morph_offset rebind_morph_offset(const merge_input *input, sunder_
 }
 
 // Creates one merged morph target for each name, and counts its offsets.
-static sunder_result list_morphs(merge_state *merge, map *by_name)
+static sunder_result list_morphs(merge_state *merge)
 {
     sunder_part *merged = merge->merged;
+    map by_name = {0};
     for (merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
         TRY(ALLOCATE(&merge->scratch, input->morphs, input->part->morphs.count));
-        TRY(map_reserve(&merge->scratch, by_name, input->part->morphs.count));
+        TRY(map_reserve(&merge->scratch, &by_name, input->part->morphs.count));
         for (uint32_t i = 0; i < input->part->morphs.count; i++) {
             const sunder_morph *source = &input->part->morphs.items[i];
-            uint32_t index = input->morphs[i] =
-                *map_at_or(by_name, su_hash_name(source->name), merged->morphs.count);
-            if (index == merged->morphs.count) {
-                TRY(PUSH(
-                    &merged->memory, &merged->morphs,
-                    (sunder_morph){su_copy_string(&merged->memory, source->name), source->weight, NULL, 0}));
-                TRY(ALLOCATED(merged->morphs.items[index].name));
+            input->morphs[i] = *map_at_or(&by_name, su_hash_name(source->name), merged->morphs.count);
+            if (input->morphs[i] == merged->morphs.count) {
+                const char *name = su_copy_string(&merged->memory, source->name);
+                TRY(ALLOCATED(name));
+                TRY(PUSH(&merged->memory, &merged->morphs, (sunder_morph){name, source->weight, NULL, 0}));
             }
-            if (merged->morphs.items[index].weight != source->weight)
+            sunder_morph *target = &merged->morphs.items[input->morphs[i]];
+            if (target->weight != source->weight)
                 WARN(
                     merge->context,
                     "the parts' morph targets \"%s\" differ in their default weight; the first one's is kept",
                     source->name);
-            merged->morphs.items[index].offset_count += source->offset_count;
+            target->offset_count += source->offset_count;
         }
     }
     return SUNDER_OK;
@@ -242,22 +234,19 @@ static sunder_result list_morphs(merge_state *merge, map *by_name)
 static sunder_result merge_morphs(merge_state *merge)
 {
     sunder_part *merged = merge->merged;
-    map by_name = {0};
-    sunder_morph_offset **cursors;
-    TRY(map_reset(&merge->scratch, &by_name, 0));
-    TRY(list_morphs(merge, &by_name));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-    TRY(ALLOCATE(&merge->scratch, cursors, merged->morphs.count));
-    for (uint32_t i = 0; i < merged->morphs.count; i++) {
-        TRY(ALLOCATE(&merged->memory, cursors[i], merged->morphs.items[i].offset_count));
-        merged->morphs.items[i].offsets = cursors[i];
+    TRY(list_morphs(merge));
+    for (sunder_morph *morph = merged->morphs.items; morph < END_OF(merged->morphs); morph++) {
+        TRY(ALLOCATE(&merged->memory, morph->offsets, morph->offset_count));
+        morph->offset_count = 0;
     }
     for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
         for (uint32_t i = 0; i < input->part->morphs.count; i++) {
             const sunder_morph *source = &input->part->morphs.items[i];
-            sunder_morph_offset **cursor = &cursors[input->morphs[i]];
+            sunder_morph *target = &merged->morphs.items[input->morphs[i]];
+            sunder_morph_offset *offsets = (sunder_morph_offset *)target->offsets + target->offset_count;
+            target->offset_count += source->offset_count;
             for (uint32_t k = 0; k < source->offset_count; k++)
-                *(*cursor)++ = rebind_morph_offset(input, source->offsets[k]);
+                offsets[k] = rebind_morph_offset(input, source->offsets[k]);
         }
     }
     return SUNDER_OK;

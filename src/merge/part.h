@@ -33,6 +33,18 @@ struct sunder_part {
     sunder_physics_asset *physics;
 };
 
+// A cloth that is being built. The arrays and counts in `settings` are not used.
+typedef struct growing_cloth {
+    sunder_cloth settings;
+    ARRAY(sunder_cloth_vertex) vertices;
+    index_array indices;
+    ARRAY(sunder_cloth_edge) edges;
+    ARRAY(sunder_cloth_binding) bindings;
+} growing_cloth;
+
+// Returns a cloth that points at the growing cloth's arrays.
+sunder_cloth su_view_cloth(const growing_cloth *cloth);
+
 // Allocates the vertex arrays: positions, influences, normals, and each attribute whose bit is set.
 sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes);
 

@@ -16,6 +16,7 @@ typedef struct physics_join {
     ARRAY(sunder_body_pair) pairs;
 } physics_join;
 
+// Groups the bodies that constraints connect, and copies the asset's constraints and ignored pairs.
 static sunder_result find_body_groups(physics_join *join, const sunder_part *part)
 {
     const sunder_physics_asset_desc *asset = &join->asset;

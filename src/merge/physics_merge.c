@@ -32,17 +32,15 @@ static sunder_result stretch_shapes(arena *memory, sunder_bone_body *body, dvec3
     sunder_bone_shape *shapes = su_copy(memory, body->shapes, body->shape_count, sizeof *shapes);
     TRY(ALLOCATED(body->shapes = shapes));
     for (sunder_bone_shape *shape = shapes; shape < shapes + body->shape_count; shape++) {
-        dvec3 local_direction = inverse_rotate(shape->rotation, direction);
+        dvec3 axis = inverse_rotate(shape->rotation, direction), position = to_dvec3(shape->position);
         sunder_vec3 *points = su_copy(memory, shape->points, shape->point_count, sizeof *points);
         TRY(ALLOCATED(shape->points = points));
         for (uint32_t i = 0; i < shape->point_count; i++)
-            points[i] = to_vec3(add_scaled(to_dvec3(points[i]), local_direction,
-                                           (ratio - 1) * dot(to_dvec3(points[i]), local_direction)));
-        shape->position = to_vec3(add_scaled(to_dvec3(shape->position), direction,
-                                             (ratio - 1) * dot(to_dvec3(shape->position), direction)));
-        shape->half_extents =
-            to_vec3(mul(to_dvec3(shape->half_extents),
-                        add_scaled(splat(1), mul(local_direction, local_direction), ratio - 1)));
+            points[i] =
+                to_vec3(add_scaled(to_dvec3(points[i]), axis, (ratio - 1) * dot(to_dvec3(points[i]), axis)));
+        shape->position = to_vec3(add_scaled(position, direction, (ratio - 1) * dot(position, direction)));
+        dvec3 factors = add_scaled(splat(1), mul(axis, axis), ratio - 1);
+        shape->half_extents = to_vec3(mul(to_dvec3(shape->half_extents), factors));
     }
     return SUNDER_OK;
 }
@@ -57,18 +55,18 @@ static sunder_result fit_asset_to_leader(physics_merge *physics, const sunder_pa
     sunder_bone_constraint *constraints =
         su_copy(memory, asset->constraints, asset->constraint_count, sizeof *constraints);
     TRY(ALLOCATED(bodies && constraints));
-    for (sunder_bone_constraint *constraint = constraints; constraint < constraints + asset->constraint_count;
-         constraint++) {
+    for (uint32_t i = 0; i < asset->constraint_count; i++) {
+        sunder_bone_constraint *constraint = &constraints[i];
         dvec3 pivot = pivot_at_rest(part->skeleton, asset, constraint),
               leader_pivot = pivot_at_rest(physics->merge->merged->skeleton, asset, constraint);
-        if (length(pivot) == 0 || length(leader_pivot) == 0 ||
-            fabs(length(leader_pivot) / length(pivot) - 1) <= FIT_TOLERANCE)
+        double ratio = length(pivot) == 0 ? 0 : length(leader_pivot) / length(pivot);
+        if (ratio == 0 || fabs(ratio - 1) <= FIT_TOLERANCE)
             continue;
         physics->reshaped = true;
         constraint->positions[0] = to_vec3(add(to_dvec3(constraint->positions[0]), sub(leader_pivot, pivot)));
         if (bodies[constraint->bodies[0]].shapes == asset->bodies[constraint->bodies[0]].shapes)
             TRY(stretch_shapes(memory, &bodies[constraint->bodies[0]], normalize(pivot),
-                               clamp(length(leader_pivot) / length(pivot), 0.25, 4)));
+                               clamp(ratio, 0.25, 4)));
     }
     asset->bodies = bodies;
     asset->constraints = constraints;
@@ -79,8 +77,8 @@ static sunder_result fit_asset_to_leader(physics_merge *physics, const sunder_pa
 static sunder_result merge_body(physics_merge *physics, const sunder_bone_body *body, uint32_t *index)
 {
     merge_state *merge = physics->merge;
-    for (*index = 0;
-         *index < physics->bodies.count && strcmp(physics->bodies.items[*index].bone, body->bone) != 0;)
+    *index = 0;
+    while (*index < physics->bodies.count && strcmp(physics->bodies.items[*index].bone, body->bone) != 0)
         ++*index;
     if (*index == physics->bodies.count)
         return PUSH(&merge->scratch, &physics->bodies, *body);
@@ -159,12 +157,9 @@ sunder_result su_merge_physics(merge_state *merge)
     }
     if (asset_count <= 1 && !physics.reshaped)
         return sunder_part_set_physics(merge->context, merge->merged, first);
-    sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(first);
-    desc.bodies = physics.bodies.items;
-    desc.body_count = physics.bodies.count;
-    desc.constraints = physics.constraints.items;
-    desc.constraint_count = physics.constraints.count;
-    desc.ignored_pairs = physics.pairs.items;
-    desc.ignored_pair_count = physics.pairs.count;
+    const sunder_physics_asset_desc *settings = sunder_physics_asset_get_desc(first);
+    sunder_physics_asset_desc desc = {physics.bodies.items, physics.constraints.items, physics.pairs.items,
+                                      physics.bodies.count, physics.constraints.count, physics.pairs.count,
+                                      settings->iterations, settings->spin_damping};
     return su_create_part_physics(merge->context, merge->merged, &desc);
 }

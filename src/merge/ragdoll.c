@@ -63,12 +63,13 @@ static void distribute_body_mass(ragdoll_builder *ragdoll, double mass)
             (float)(ragdoll->bodies[i].mass / total_weight * (mass > 0 ? mass : WATER_DENSITY * volume));
 }
 
+// Returns a segment's child if it has exactly one, or else NULL.
 static const body_segment *only_child(const segmentation *body, const body_segment *segment)
 {
-    const body_segment *child = segment + 1;
-    while (segment->child_count == 1 && body->segments.items + child->parent != segment)
+    const body_segment *child = segment->child_count == 1 ? segment + 1 : NULL;
+    while (child && body->segments.items + child->parent != segment)
         child++;
-    return segment->child_count == 1 ? child : NULL;
+    return child;
 }
 
 // Returns the vector from a segment's joint to its far end.
@@ -94,11 +95,10 @@ static const body_segment *find_limb_hinge(const segmentation *body, const body_
         hinge = shorter > longest ? next : hinge;
         longest = maximum(longest, shorter);
     }
-    return hinge && !segment->child_count &&
-                   fabs(cross(sub(hinge->frame.position, segments->frame.position), forward).y) >
-                       MIN_LIMB_OFFSET * body->size
-               ? hinge
-               : NULL;
+    if (!hinge || segment->child_count)
+        return NULL;
+    double offset = cross(sub(hinge->frame.position, segments->frame.position), forward).y;
+    return fabs(offset) > MIN_LIMB_OFFSET * body->size ? hinge : NULL;
 }
 
 // Guesses the direction that the character faces: X or Z by its mirror symmetry, with the sign of its feet.
@@ -108,11 +108,10 @@ static dvec3 find_forward(const segmentation *body)
     double mismatches[2] = {0, 0};
     for (const body_segment *segment = segments; segment < end; segment++) {
         lowest = segment_centre(segment).y < segment_centre(lowest).y ? segment : lowest;
+        dvec3 offset = sub(segment->frame.position, segments->frame.position);
         for (unsigned k = 0; k < 2; k++) {
-            dvec3 side = unit_axis(2 * k),
-                  mirrored =
-                      add_scaled(segment->frame.position, side,
-                                 -2 * dot(sub(segment->frame.position, segments->frame.position), side));
+            dvec3 side = unit_axis(2 * k);
+            dvec3 mirrored = add_scaled(segment->frame.position, side, -2 * dot(offset, side));
             double nearest = DBL_MAX;
             for (const body_segment *other = segments; other < end; other++)
                 nearest = minimum(nearest, distance_squared(mirrored, other->frame.position));
@@ -132,10 +131,9 @@ static sunder_result make_segment_constraint(ragdoll_builder *ragdoll, uint32_t 
                        *hinge = find_limb_hinge(&ragdoll->body, segment, ragdoll->forward);
     dvec3 pivot = segment->frame.position,
           along = normalize_or(segment_span(&ragdoll->body, segment), unit_axis(1)), twist_axis = along;
-    sunder_bone_constraint constraint = {{segment->parent, index},
-                                         .highest = hinge && hinge->parent == index
-                                                        ? (sunder_vec3){0.5f, 1, 1}
-                                                        : (sunder_vec3){0.3f, 0.4f, 0.4f}};
+    bool is_upper_limb = hinge && hinge->parent == index;
+    sunder_bone_constraint constraint = {.bodies = {segment->parent, index}};
+    constraint.highest = is_upper_limb ? (sunder_vec3){0.5f, 1, 1} : (sunder_vec3){0.3f, 0.4f, 0.4f};
     constraint.lowest = to_vec3(negate(to_dvec3(constraint.highest)));
     if (hinge == segment) {
         // Knees bend backwards, and elbows forwards.

@@ -1,6 +1,5 @@
 // Deforms a part's vertices by its morph targets, its skeleton and its simulated cloth.
 #include "merge/part.h"
-
 #include "rig/skin.h"
 
 void sunder_part_palette(const sunder_part *part, const sunder_matrix *bone_matrices, sunder_matrix *palette)
@@ -36,11 +35,8 @@ static void add_morph(skin_job *job, int stream, const sunder_morph *morph, uint
             job->sources[stream] =
                 memcpy(job->targets[stream], job->sources[stream], job->vertex_count * width * sizeof(float));
         float *value = job->targets[stream] + width * (offset->vertex - first);
-        store3(value, add_scaled(load3(value),
-                                 to_dvec3(stream == SKIN_POSITIONS ? offset->position
-                                          : stream == SKIN_NORMALS ? offset->normal
-                                                                   : offset->tangent),
-                                 weight));
+        const sunder_vec3 *deltas[SKIN_STREAMS] = {&offset->position, &offset->normal, &offset->tangent};
+        store3(value, add_scaled(load3(value), to_dvec3(*deltas[stream]), weight));
     }
 }
 
@@ -106,12 +102,11 @@ void sunder_part_skin_cloth(const sunder_part *part, const sunder_matrix *palett
 {
     for (uint32_t i = 0; part && i < part->cloths.count; i++) {
         const sunder_cloth *cloth = &part->cloths.items[i];
-        for (const sunder_cloth_vertex *vertex = cloth->vertices;
-             vertex < cloth->vertices + cloth->vertex_count; vertex++) {
-            size_t first = (size_t)vertex->skin_vertex * part->influence_count;
+        for (uint32_t k = 0; k < cloth->vertex_count; k++) {
+            size_t width = part->influence_count, first = cloth->vertices[k].skin_vertex * width;
             affine skinning = su_blend_joints(palette, part->joint_indices + first, part->weights + first,
                                               part->influence_count);
-            *targets++ = to_vec3(affine_point(&skinning, to_dvec3(vertex->position)));
+            *targets++ = to_vec3(affine_point(&skinning, to_dvec3(cloth->vertices[k].position)));
         }
     }
 }

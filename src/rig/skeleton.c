@@ -233,9 +233,9 @@ sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleto
             name_or_root(follower, first_unmatched), shared ? " but its root" : "");
     for (uint32_t i = 0; i < follower->info.bone_count; i++) {
         uint32_t bone = find_leader_bone(follower, i, leader);
-        links[i] = (sunder_bone_link){bone, bone == NONE ? 1
-                                                         : unit_ratio(&follower->info.rest_matrices[i],
-                                                                      &leader->info.rest_matrices[bone])};
+        links[i] = (sunder_bone_link){bone, 1};
+        if (bone != NONE)
+            links[i].scale = unit_ratio(&follower->info.rest_matrices[i], &leader->info.rest_matrices[bone]);
     }
     return SUNDER_OK;
 }

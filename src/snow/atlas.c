@@ -30,14 +30,6 @@ typedef struct atlas_builder {
     uint32_t *twins; // For each corner, the corner where the opposite half-edge starts, or NONE.
 } atlas_builder;
 
-static sunder_result weld_atlas_point(atlas_builder *builder, dvec3 point, uint32_t *index)
-{
-    REQUIRE(builder->context, max_component(absolute(point)) / builder->desc->texel < MAX_TEXEL_COORD,
-            "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
-            builder->desc->texel);
-    return su_weld_point(&builder->welds, point, index);
-}
-
 static sunder_result add_atlas_mesh(atlas_builder *builder, uint32_t index)
 {
     sunder_mesh mesh;
@@ -58,7 +50,11 @@ static sunder_result add_atlas_mesh(atlas_builder *builder, uint32_t index)
             if (mesh.uvs[0].data)
                 read_view(mesh.uvs[0], vertex, uv, 2);
             triangle.texels[i] = (dvec2){uv[0], uv[1]};
-            TRY(weld_atlas_point(builder, affine_point(&placement, load3(position)), &triangle.vertices[i]));
+            dvec3 point = affine_point(&placement, load3(position));
+            REQUIRE(builder->context, max_component(absolute(point)) / builder->desc->texel < MAX_TEXEL_COORD,
+                    "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
+                    builder->desc->texel);
+            TRY(su_weld_point(&builder->welds, point, &triangle.vertices[i]));
             corners[i] = builder->points.items[triangle.vertices[i]];
         }
         if (length(area_normal(corners[0], corners[1], corners[2])) > 0)
@@ -111,6 +107,7 @@ static sunder_result link_atlas_edges(atlas_builder *builder, uint32_t corner_co
     return SUNDER_OK;
 }
 
+// Returns the fraction of the snow's depth that lies on a slope with this normal.
 static float slope_coverage(const sunder_surface_desc *desc, dvec3 normal)
 {
     if (desc->max_slope >= PI)
@@ -152,6 +149,7 @@ static sunder_result make_atlas_vertices(atlas_builder *builder)
     return SUNDER_OK;
 }
 
+// Removes the triangles that are too steep for snow, and flags the creases between the others.
 static sunder_result drop_uncovered_triangles(atlas_builder *builder)
 {
     snow_atlas *atlas = builder->atlas;
@@ -192,8 +190,8 @@ static sunder_result build_atlas(atlas_builder *builder)
     REQUIRE(builder->context, atlas->triangles.count,
             "no face of the meshes is within max_slope, %g degrees, of level",
             builder->desc->max_slope * 180 / PI);
-    TRY(su_layout_charts(builder->context, builder->memory, atlas, builder->desc->texel, builder->has_uvs,
-                         builder->source_count));
+    TRY(su_layout_charts(builder->context, builder->memory, &builder->scratch, atlas, builder->desc->texel,
+                         builder->has_uvs, builder->source_count));
     return su_box_tree(builder->memory, atlas->triangles.count, atlas_triangle_bounds, atlas, &atlas->tree);
 }
 

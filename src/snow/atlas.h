@@ -66,8 +66,8 @@ sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder
 atlas_vertex su_interpolate_atlas(const snow_atlas *atlas, const atlas_triangle *triangle, dvec2 weights);
 
 // Sets the atlas's bounds and each triangle's `texels`, which on entry hold the meshes' UVs if `has_uvs`.
-sunder_result su_layout_charts(sunder_context *context, arena *memory, snow_atlas *atlas, double texel,
-                               bool has_uvs, uint32_t source_count);
+sunder_result su_layout_charts(sunder_context *context, arena *memory, arena *scratch, snow_atlas *atlas,
+                               double texel, bool has_uvs, uint32_t source_count);
 
 // An iterator over the texels of a triangle and its gutter, row by row.
 typedef struct texel_scan {

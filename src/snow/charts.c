@@ -25,7 +25,7 @@ typedef struct chart {
 
 typedef struct chart_layout {
     sunder_context *context;
-    arena scratch;
+    arena *scratch;
     snow_atlas *atlas;
     double texel, coarseness;
     uint8_t *layers; // For each triangle. A chart has one layer, and an overlap moves a triangle to the next.
@@ -55,14 +55,14 @@ static sunder_result find_uv_overlaps(chart_layout *layout, uint8_t round, bool 
                                    floor_texel(atlas->bounds.height / layout->coarseness)},
                             4);
     uint32_t *owners;
-    TRY(ALLOCATE_NONE(&layout->scratch, owners, texels_in(grid)));
+    TRY(ALLOCATE_NONE(layout->scratch, owners, texels_in(grid)));
     *found = false;
     for (uint32_t i = 0; i < atlas->triangles.count && (round || !*found); i++) {
         const atlas_triangle *triangle = &atlas->triangles.items[i];
         bool overlaps = false;
-        for (texel_scan scan =
-                 su_begin_scan(triangle, layout->coarseness, triangle->has_gutter ? GUTTER : 0, grid);
-             !overlaps && su_next_texel(&scan);) {
+        texel_scan scan =
+            su_begin_scan(triangle, layout->coarseness, triangle->has_gutter ? GUTTER : 0, grid);
+        while (!overlaps && su_next_texel(&scan)) {
             uint32_t *owner =
                 &owners[(size_t)(scan.y - grid.y) * (size_t)grid.width + (size_t)(scan.x - grid.x)];
             overlaps =
@@ -72,10 +72,11 @@ static sunder_result find_uv_overlaps(chart_layout *layout, uint8_t round, bool 
         layout->layers[i] = overlaps ? round : layout->layers[i];
         *found |= overlaps;
     }
-    su_free(&layout->scratch, owners);
+    su_free(layout->scratch, owners);
     return SUNDER_OK;
 }
 
+// Whether `other` has this corner's vertex, at the same place in the atlas.
 static bool shares_corner(const atlas_triangle *triangle, int corner, const atlas_triangle *other)
 {
     for (int i = 0; i < 3; i++)
@@ -103,8 +104,7 @@ static dvec2 size_for_uvs(const chart_layout *layout)
     const snow_atlas *atlas = layout->atlas;
     dvec3 squares = splat(0), max_stretch = splat(0);
     double total = 0;
-    for (const atlas_triangle *triangle = atlas->triangles.items; triangle < END_OF(atlas->triangles);
-         triangle++) {
+    for (atlas_triangle *triangle = atlas->triangles.items; triangle < END_OF(atlas->triangles); triangle++) {
         const dvec2 *uv = triangle->texels;
         dvec3 corners[3];
         atlas_triangle_corners(atlas, triangle, corners);
@@ -148,6 +148,7 @@ static sunder_result try_mesh_uvs(chart_layout *layout, bool *needs_charts)
     return find_uv_overlaps(layout, 0, needs_charts);
 }
 
+// Makes a chart by a flood fill from `seed`, over the triangles of its layer that face its way.
 static sunder_result grow_chart(chart_layout *layout, uint32_t seed)
 {
     snow_atlas *atlas = layout->atlas;
@@ -170,14 +171,14 @@ static sunder_result grow_chart(chart_layout *layout, uint32_t seed)
                 layout->triangle_charts[layout->queue[end++] = other] = layout->charts.count;
         }
     }
-    return PUSH(&layout->scratch, &layout->charts, (chart){bounds, {0, 0}});
+    return PUSH(layout->scratch, &layout->charts, (chart){bounds, {0, 0}});
 }
 
 static sunder_result pack_charts(chart_layout *layout)
 {
     key_value *order;
     double area = 0, width = 0, used = 0, shelf = 0, height = 0;
-    TRY(ALLOCATE(&layout->scratch, order, layout->charts.count));
+    TRY(ALLOCATE(layout->scratch, order, layout->charts.count));
     for (uint32_t i = 0; i < layout->charts.count; i++)
         area += box_extent(layout->charts.items[i].bounds).x * box_extent(layout->charts.items[i].bounds).y;
     layout->coarseness = maximum(sqrt(area) / OVERLAP_GRID_SIDE, 1);
@@ -190,7 +191,7 @@ static sunder_result pack_charts(chart_layout *layout)
         order[i] = (key_value){double_sort_key(-size.y), i};
     }
     width = maximum(width, ceil(sqrt(area)));
-    TRY(su_sort(&layout->scratch, order, layout->charts.count));
+    TRY(su_sort(layout->scratch, order, layout->charts.count));
     for (uint32_t i = 0; i < layout->charts.count; i++) {
         chart *next = &layout->charts.items[order[i].value];
         dvec3 size = box_extent(next->bounds);
@@ -202,7 +203,7 @@ static sunder_result pack_charts(chart_layout *layout)
         used += ceil(size.x);
         height = maximum(height, shelf + ceil(size.y));
     }
-    su_free(&layout->scratch, order);
+    su_free(layout->scratch, order);
     REQUIRE(layout->context, maximum(width, height) <= SUNDER_MAX_ATLAS_TEXELS,
             "the meshes need %.0f by %.0f texels of %g m, and the limit is %d each way; use larger texels",
             width, height, layout->texel, SUNDER_MAX_ATLAS_TEXELS);
@@ -227,20 +228,21 @@ static sunder_result make_charts(chart_layout *layout)
     return SUNDER_OK;
 }
 
-static sunder_result layout_atlas(chart_layout *layout, arena *memory, bool has_uvs, uint32_t source_count)
+sunder_result su_layout_charts(sunder_context *context, arena *memory, arena *scratch, snow_atlas *atlas,
+                               double texel, bool has_uvs, uint32_t source_count)
 {
-    snow_atlas *atlas = layout->atlas;
+    chart_layout layout = {context, scratch, atlas, .texel = texel};
     bool needs_charts = true;
-    TRY(ALLOCATE_ZERO(&layout->scratch, layout->layers, atlas->triangles.count));
-    TRY(has_uvs ? try_mesh_uvs(layout, &needs_charts) : SUNDER_OK);
+    TRY(ALLOCATE_ZERO(scratch, layout.layers, atlas->triangles.count));
+    TRY(has_uvs ? try_mesh_uvs(&layout, &needs_charts) : SUNDER_OK);
     if (!needs_charts)
         return SUNDER_OK;
-    TRY(ALLOCATE(&layout->scratch, layout->triangle_charts, atlas->triangles.count));
-    TRY(ALLOCATE(&layout->scratch, layout->queue, atlas->triangles.count));
+    TRY(ALLOCATE(scratch, layout.triangle_charts, atlas->triangles.count));
+    TRY(ALLOCATE(scratch, layout.queue, atlas->triangles.count));
     for (uint8_t round = 1; needs_charts; round++) {
-        TRY(make_charts(layout));
+        TRY(make_charts(&layout));
         needs_charts = false;
-        TRY(round <= MAX_CHART_ROUNDS ? find_uv_overlaps(layout, round, &needs_charts) : SUNDER_OK);
+        TRY(round <= MAX_CHART_ROUNDS ? find_uv_overlaps(&layout, round, &needs_charts) : SUNDER_OK);
     }
     TRY(ALLOCATE_ZERO(memory, atlas->uvs, 6 * (size_t)source_count));
     for (uint32_t i = 0; i < 3 * atlas->triangles.count; i++) {
@@ -251,11 +253,4 @@ static sunder_result layout_atlas(chart_layout *layout, arena *memory, bool has_
         uv[1] = (float)((triangle->texels[i % 3].y + 0.5) / atlas->bounds.height);
     }
     return SUNDER_OK;
-}
-
-sunder_result su_layout_charts(sunder_context *context, arena *memory, snow_atlas *atlas, double texel,
-                               bool has_uvs, uint32_t source_count)
-{
-    chart_layout layout = {context, arena_like(memory), atlas, .texel = texel};
-    return release_after(&layout.scratch, layout_atlas(&layout, memory, has_uvs, source_count));
 }

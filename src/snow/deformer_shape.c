@@ -23,8 +23,8 @@ static sunder_result add_hull_features(arena *memory, deformer_shape *shape, con
         for (uint32_t other = 0; other < face; other++)
             repeats |= dot(normals[face], normals[other]) > COPLANAR;
         const uint8_t *ends = indices + 3 * face;
-        TRY(repeats ? SUNDER_OK
-                    : PUSH(memory, &shape->features, (hull_feature){{ends[0], ends[1], ends[2]}}));
+        if (!repeats)
+            TRY(PUSH(memory, &shape->features, (hull_feature){{ends[0], ends[1], ends[2]}}));
         piece->face_count += !repeats;
     }
     for (uint32_t i = 0; i < convex->index_count; i++) {

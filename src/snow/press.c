@@ -74,9 +74,9 @@ static surface_path plan_surface_path(const snow_press *press, sunder_surface *s
     path.from = path.to = relative_transform(&surface->info.transform, &press->to);
     if (!press->sweeps)
         return path;
-    transform from = relative_transform(surface->moved > deformer->pressed_at ? &surface->previous_pose
-                                                                              : &surface->info.transform,
-                                        &press->from);
+    bool has_moved = surface->moved > deformer->pressed_at;
+    transform from =
+        relative_transform(has_moved ? &surface->previous_pose : &surface->info.transform, &press->from);
     double distance = length(sub(path.to.position, from.position));
     if (distance > deformer->desc.teleport_distance) {
         path.motion = distance / texel;
@@ -115,6 +115,7 @@ static sunder_result check_path_cost(const snow_press *press, const surface_path
     return SUNDER_OK;
 }
 
+// Adds one surface's sums, which are in its axes and for a bearing strength of 1, to those of the press.
 static void add_surface_contact(snow_press *press, const sunder_surface *surface, const contact_sums *local)
 {
     contact_sums *sums = &press->sums;
@@ -176,19 +177,12 @@ static sunder_result gather_terrain_group(const snow_press *press, uint32_t firs
 {
     sunder_snow *snow = press->snow;
     uint64_t still_since = press->sweeps ? press->deformer->pressed_at : snow->clock;
-    sunder_surface *surface = snow->surfaces.items[snow->near.items[first]];
-    TRY(su_begin_terrain_group(&snow->group, surface));
-    uint32_t kept = first + 1;
-    for (uint32_t i = kept; i < snow->near.count; i++) {
-        sunder_surface *next = snow->surfaces.items[snow->near.items[i]];
-        bool added = false;
-        TRY(surface->moved <= still_since && next->moved <= still_since
-                ? su_try_add_terrain(&snow->group, next, &added)
-                : SUNDER_OK);
-        snow->near.items[kept] = snow->near.items[i];
-        kept += !added;
-    }
-    snow->near.count = kept;
+    sunder_surface *surface = snow->near.items[first];
+    TRY(su_begin_terrain_group(&snow->group, surface, snow->near.count));
+    if (surface->moved <= still_since)
+        DROP_WHERE(snow->near, i,
+                   i > first && snow->near.items[i]->moved <= still_since &&
+                       su_try_add_terrain(&snow->group, snow->near.items[i]));
     return SUNDER_OK;
 }
 
@@ -204,8 +198,8 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         return SUNDER_OK;
     for (uint32_t i = 0; i < snow->near.count; i++) {
         TRY(gather_terrain_group(press, i));
-        surface_path path = plan_surface_path(press, snow->surfaces.items[snow->near.items[i]]);
-        sunder_surface *surface = path.stroke.surface;
+        sunder_surface *surface = snow->near.items[i];
+        surface_path path = plan_surface_path(press, surface);
         TRY(check_path_cost(press, &path));
         bool is_at_rest = press->sweeps && path.motion < MIN_STROKE_MOTION &&
                           snow->group.changed <= press->deformer->pressed_at;
@@ -246,18 +240,18 @@ static sunder_result run_press(snow_press *press, const sunder_snow_contact *con
 static void write_contact(const snow_press *press, sunder_snow_contact *contact)
 {
     const contact_sums *sums = &press->sums;
-    sunder_snow_contact result = {.surface = sums->surface, .volume = sums->volume, .overlap = sums->overlap};
+    *contact =
+        (sunder_snow_contact){.surface = sums->surface, .volume = sums->volume, .overlap = sums->overlap};
     if (sums->force > 0) {
         dvec3 arm = scale(sums->arm, 1 / sums->force);
-        result.area = sums->area;
-        result.sinkage = sums->sinkage / sums->area;
-        result.resistance = sums->force;
-        result.centre = add(press->to.position, arm);
-        result.normal = normalize(sums->normal);
-        result.spread =
+        contact->area = sums->area;
+        contact->sinkage = sums->sinkage / sums->area;
+        contact->resistance = sums->force;
+        contact->centre = add(press->to.position, arm);
+        contact->normal = normalize(sums->normal);
+        contact->spread =
             tensor_add_outer(tensor_add_scaled(isotropic_tensor(0), sums->spread, 1 / sums->force), arm, -1);
     }
-    *contact = result;
 }
 
 // Releases the texels that a deformer holds at its last pose. Only running out of memory is a failure: a

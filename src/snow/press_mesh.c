@@ -165,18 +165,18 @@ static bilinear_tap bilinear_tap_at(const snow_window *window, float x, float z)
                           {(1 - right) * (1 - down), right * (1 - down), (1 - right) * down, right * down}};
 }
 
-static float gather_cells(const bilinear_tap *at, const float *cells)
+static inline float gather_cells(bilinear_tap at, const float *cells)
 {
     float sum = 0;
     for (int i = 0; i < 4; i++)
-        sum += cells[at->cells[i]] * at->weights[i];
+        sum += cells[at.cells[i]] * at.weights[i];
     return sum;
 }
 
-static void scatter_to_cells(const bilinear_tap *at, float *cells, float value)
+static inline void scatter_to_cells(bilinear_tap at, float *cells, float value)
 {
     for (int i = 0; i < 4; i++)
-        cells[at->cells[i]] += value * at->weights[i];
+        cells[at.cells[i]] += value * at.weights[i];
 }
 
 // Marches along a sample's normal, and returns the level at which it meets the underside. Returns
@@ -201,11 +201,11 @@ static float march_to_ceiling(const mesh_stroke *state, const texel_sample *samp
             continue;
         }
         bilinear_tap around = bilinear_tap_at(fine, at.x, at.z);
-        double room = gather_cells(&around, fine->ceiling) - at.y;
+        double room = gather_cells(around, fine->ceiling) - at.y;
         if (room <= 0) {
             double fraction = step ? (step + room / (previous_room - room)) / steps : 0;
             float buried =
-                state->dips ? ((float)start.y - gather_cells(&around, fine->displaced)) / SUPERSAMPLING : 0;
+                state->dips ? ((float)start.y - gather_cells(around, fine->displaced)) / SUPERSAMPLING : 0;
             return start.y + ray.y * fraction > highest
                        ? SNOW_INFINITY
                        : (float)maximum(fraction * max_level, buried_ceiling(state->stroke, buried));
@@ -221,6 +221,7 @@ static rect texels_under_box(box bounds, double factor)
                        (dvec2){bounds.max.x * factor, bounds.max.z * factor});
 }
 
+// Whether the deformer's underside is more than MIN_BURIED_DEPTH below the ground at some sample.
 static bool is_below_a_sample(const mesh_stroke *state)
 {
     const snow_window *fine = &state->window;
@@ -248,8 +249,7 @@ static sunder_result find_ceilings(mesh_stroke *state, bool swept)
     sweep.from = swept ? sweep.from : sweep.to;
     rect print = rect_intersect(su_sweep_footprint(&sweep, &highest),
                                 texels_under_box(box_expand(state->ground, max_level + 1), SUPERSAMPLING));
-    if (rect_empty(print))
-        print = (rect){0};
+    print = rect_empty(print) ? (rect){0} : print;
     TRY(su_open_window(state->snow, &state->snow->cells[0], rect_expand(print, 1), &state->window));
     su_rasterize_sweep(state->snow->kernels, &sweep, &state->window, print);
     state->dips = is_below_a_sample(state);
@@ -261,6 +261,7 @@ static sunder_result find_ceilings(mesh_stroke *state, bool swept)
     return SUNDER_OK;
 }
 
+// Opens a zeroed window, at the texels' resolution, around the projected samples.
 static sunder_result open_flat_window(mesh_stroke *state)
 {
     TRY(su_open_window(state->snow, &state->snow->cells[0],
@@ -300,16 +301,13 @@ static sunder_result dig_and_deposit_mesh(mesh_stroke *state)
         return SUNDER_OK;
     TRY(open_flat_window(state));
     double volume = sum_sample_volume(state, row->displaced), before = sum_sample_volume(state, row->levels);
-    for (uint32_t i = 0; i < state->snow->projected.count; i++) {
-        bilinear_tap at = sample_tap(state, i);
-        scatter_to_cells(&at, window->displaced, row->displaced[i] * projected_sample(state, i)->area);
-    }
+    for (uint32_t i = 0; i < state->snow->projected.count; i++)
+        scatter_to_cells(sample_tap(state, i), window->displaced,
+                         row->displaced[i] * projected_sample(state, i)->area);
     su_blur_displaced(state->stroke, window, &state->to_window, BLOCK_HEIGHT / 2,
                       window->area.height - BLOCK_HEIGHT);
-    for (uint32_t i = 0; i < state->snow->projected.count; i++) {
-        bilinear_tap at = sample_tap(state, i);
-        row->displaced[i] = gather_cells(&at, window->displaced);
-    }
+    for (uint32_t i = 0; i < state->snow->projected.count; i++)
+        row->displaced[i] = gather_cells(sample_tap(state, i), window->displaced);
     double remaining = volume * (1 - job.compaction), goal = before + remaining;
     for (int round = 0; round < MAX_DEPOSIT_ROUNDS && remaining > DEPOSIT_TOLERANCE * volume; round++) {
         kernels->weigh_deposit(&job);
@@ -327,9 +325,8 @@ static void block_layered_cells(const mesh_stroke *state)
     const snow_window *window = &state->window;
     memset(window->scratch, 0, texels_in(window->area) * sizeof *window->scratch);
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
-        bilinear_tap at = sample_tap(state, i);
-        scatter_to_cells(&at, window->scratch,
-                         projected_sample(state, i)->point.y * projected_sample(state, i)->area);
+        const texel_sample *sample = projected_sample(state, i);
+        scatter_to_cells(sample_tap(state, i), window->scratch, sample->point.y * sample->area);
     }
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
         const texel_sample *sample = projected_sample(state, i);
@@ -351,10 +348,10 @@ static sunder_result resample_levels_to_window(mesh_stroke *state)
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
         bilinear_tap at = sample_tap(state, i);
         float area = projected_sample(state, i)->area;
-        scatter_to_cells(&at, window->levels, row->levels[i] * area);
-        scatter_to_cells(&at, window->ceiling,
+        scatter_to_cells(at, window->levels, row->levels[i] * area);
+        scatter_to_cells(at, window->ceiling,
                          (float)minimum(row->ceiling[i], row->levels[i] + state->surface->depth) * area);
-        scatter_to_cells(&at, window->displaced, area);
+        scatter_to_cells(at, window->displaced, area);
     }
     block_layered_cells(state);
     for (size_t i = 0; i < texels_in(window->area); i++) {
@@ -366,6 +363,7 @@ static sunder_result resample_levels_to_window(mesh_stroke *state)
     return SUNDER_OK;
 }
 
+// Like su_hold_window(), for the projected samples. Only a granular surface has held texels.
 static sunder_result hold_samples(const mesh_stroke *state, float height, bool held)
 {
     for (uint32_t i = 0; is_granular(state->surface) && i < state->snow->projected.count; i++) {
@@ -395,8 +393,8 @@ static sunder_result slump_mesh(mesh_stroke *state)
     double gained = 0, weight = 0;
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
         bilinear_tap at = sample_tap(state, i);
-        float open = gather_cells(&at, window->displaced), level = gather_cells(&at, window->levels);
-        float slumped = fabsf(level - gather_cells(&at, window->compaction));
+        float open = gather_cells(at, window->displaced), level = gather_cells(at, window->levels);
+        float slumped = fabsf(level - gather_cells(at, window->compaction));
         float blend =
             open > 0.1f ? (float)minimum(slumped / (SLUMP_BLEND_RANGE * state->surface->talus), 1) : 0;
         double limit = maximum(row->ceiling[i], row->levels[i]);

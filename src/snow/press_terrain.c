@@ -75,11 +75,7 @@ static sunder_result load_terrain_window(terrain_stroke *state, rect wanted, boo
     return SUNDER_OK;
 }
 
-static sunder_result store_terrain_window(const terrain_stroke *state, rect changed)
-{
-    return su_pack_group(state->group, &state->window, changed);
-}
-
+// Like su_hold_window(), over all the members.
 static sunder_result hold_terrain_texels(const terrain_stroke *state, float height, bool held)
 {
     FOR_TERRAINS (member, state->group) {
@@ -87,14 +83,6 @@ static sunder_result hold_terrain_texels(const terrain_stroke *state, float heig
         TRY(su_hold_window(&member->surface->tiles, &member->surface->snow->undo, &local, height, held));
     }
     return SUNDER_OK;
-}
-
-static void block_held_terrain_texels(const terrain_stroke *state)
-{
-    FOR_TERRAINS (member, state->group) {
-        snow_window local = window_in_member(member, &state->window);
-        su_block_held_texels(&member->surface->tiles, &local);
-    }
 }
 
 static void measure_terrain_contact(const terrain_stroke *state, const group_member *member)
@@ -137,7 +125,7 @@ static sunder_result dig_and_deposit_terrain(const terrain_stroke *state)
     if (sums.deepest < surface->tiles.step)
         return SUNDER_OK;
     if (!state->stroke->rim)
-        return store_terrain_window(state, sums.dug);
+        return su_pack_group(state->group, window, sums.dug);
     int32_t dug_rows = align_up(sums.dug.height, BLOCK_HEIGHT);
     first_row = min_i32(sums.dug.y - window->area.y, first_row + row_count - dug_rows);
     memset(window->displaced + (size_t)(first_row - 1) * width, 0, width * sizeof *window->displaced);
@@ -154,8 +142,8 @@ static sunder_result dig_and_deposit_terrain(const terrain_stroke *state)
         remaining -= sums.deposited;
         spread_wide |= job.gain * MIN_DEPOSIT_WEIGHT * sums.volume > surface->tiles.step / 2;
     }
-    return store_terrain_window(state,
-                                rect_expand(spread_wide ? state->print : sums.dug, state->stroke->rim));
+    rect changed = rect_expand(spread_wide ? state->print : sums.dug, state->stroke->rim);
+    return su_pack_group(state->group, window, changed);
 }
 
 // Whether a border cell, which cannot slump, is now too steep beside an inner cell that did slump.
@@ -208,15 +196,19 @@ static sunder_result slump_terrain(terrain_stroke *state)
             rect_intersect(rect_expand(area, round ? SPILL_MARGIN : 2), rect_expand(state->group->bounds, 1));
         TRY(load_terrain_window(state, area, state->stroke->kind == STROKE_PRESS));
         const snow_window *window = &state->window;
-        if (is_granular(state->surface))
-            block_held_terrain_texels(state);
+        if (is_granular(state->surface)) {
+            FOR_TERRAINS (member, state->group) {
+                snow_window local = window_in_member(member, window);
+                su_block_held_texels(&member->surface->tiles, &local);
+            }
+        }
         for (size_t i = 0; i < texels_in(window->area); i++)
             window->displaced[i] = 1;
         fill_outside_terrains(state, window->displaced, NULL);
         if (!su_slump(state->surface, window))
             break;
         bool spills = spills_over_border(state);
-        TRY(store_terrain_window(state, window->area));
+        TRY(su_pack_group(state->group, window, window->area));
         if (!spills)
             break;
     }

@@ -31,7 +31,7 @@ struct sunder_surface {
     uint64_t moved, changed; // The snow's clock at the last move, and at the last move or snowfall.
     double snowfall;         // The total so far, in steps of depth / SNOWFALL_STEPS.
     tile_store tiles;
-    struct tessellation *tessellation;
+    struct tessellation *tessellation; // The last result of sunder_surface_mesh(), or NULL.
 };
 
 // One texel of an atlas near a deformer, with its 3D position and normal.
@@ -71,8 +71,8 @@ struct sunder_snow {
 
     // Scratch for a press.
     journal undo;
-    index_array near;      // The result of su_find_surfaces().
-    index_array projected; // The samples that share the current window.
+    ARRAY(sunder_surface *) near; // The result of su_find_surfaces().
+    index_array projected;        // The samples that share the current window.
     terrain_group group;
     vec3_array points;
     float_array cells[2];
@@ -132,8 +132,5 @@ void su_fill_ground(const sunder_surface *surface, rect area, double floor, floa
 surface_point su_sample_terrain(const sunder_surface *surface, dvec2 texel);
 surface_point su_sample_triangle(const sunder_surface *surface, const atlas_triangle *triangle,
                                  dvec2 weights);
-
-// Frees the mesh of sunder_surface_mesh(). NULL is allowed.
-void su_destroy_tessellation(struct tessellation *mesh);
 
 #endif

@@ -21,18 +21,12 @@ sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
     return SUNDER_OK;
 }
 
-static void free_surface(sunder_surface *surface)
-{
-    su_destroy_tessellation(surface->tessellation);
-    su_release(&surface->memory);
-}
-
 void sunder_snow_destroy(sunder_snow *snow)
 {
     if (!snow)
         return;
     for (uint32_t i = 0; i < snow->surfaces.count; i++)
-        free_surface(snow->surfaces.items[i]);
+        su_release(&snow->surfaces.items[i]->memory);
     su_release(&snow->memory);
 }
 
@@ -43,7 +37,7 @@ void sunder_surface_destroy(sunder_surface *surface)
     sunder_snow *snow = surface->snow;
     DROP_WHERE(snow->surfaces, i, snow->surfaces.items[i] == surface);
     snow->tree.count = 0;
-    free_surface(surface);
+    su_release(&surface->memory);
 }
 
 static sunder_result check_surface_desc(sunder_context *context, sunder_surface_desc *desc)
@@ -92,6 +86,7 @@ static sunder_result init_terrain(sunder_context *context, sunder_surface *surfa
     return SUNDER_OK;
 }
 
+// Returns world-space bounds that hold the highest snow that the surface can store, at this pose.
 static box snow_bounds_at(const sunder_surface *surface, const transform *pose)
 {
     return transform_box(pose,
@@ -134,10 +129,8 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
     TRY(end_call(context, CREATE(context, added)));
     added->snow = snow;
     sunder_result result = build_surface(context, added, &desc);
-    if (result != SUNDER_OK) {
-        free_surface(added);
-        return end_call(context, result);
-    }
+    if (result != SUNDER_OK)
+        return end_call(context, release_after(&added->memory, result));
     added->changed = ++snow->clock;
     snow->tree.count = 0;
     if (surface)
@@ -175,7 +168,7 @@ sunder_result su_find_surfaces(sunder_snow *snow, box bounds)
     }
     snow->near.count = 0;
     for (box_search search = search_boxes(&snow->tree, bounds); next_box(&search);)
-        TRY(PUSH(&snow->memory, &snow->near, search.item));
+        TRY(PUSH(&snow->memory, &snow->near, snow->surfaces.items[search.item]));
     return SUNDER_OK;
 }
 

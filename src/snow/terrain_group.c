@@ -5,9 +5,10 @@
 #define GRID_OFFSET_TOLERANCE 1e-3
 #define GRID_ROTATION_TOLERANCE 1e-7
 
-sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first)
+sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first, uint32_t max_members)
 {
     group->members.count = 0;
+    TRY(RESERVE(&first->snow->memory, &group->members, max_members));
     group->bounds = first->info.bounds;
     group->extent = first->extent;
     group->peak = max_snow_height(first);
@@ -24,33 +25,31 @@ static bool have_same_snow(const sunder_surface *a, const sunder_surface *b)
            s->repose == t->repose && s->bearing == t->bearing;
 }
 
-sunder_result su_try_add_terrain(terrain_group *group, sunder_surface *terrain, bool *added)
+bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
 {
     const sunder_surface *first = group->members.items->surface;
-    *added = false;
     if (!have_same_snow(first, terrain))
-        return SUNDER_OK;
+        return false;
     transform relative = relative_transform(&first->info.transform, &terrain->info.transform);
     dvec3 shift =
         scale(sub(add(relative.position, terrain->info.corner), first->info.corner), 1 / first->info.texel);
     dvec3 whole = {floor(shift.x + 0.5), 0, floor(shift.z + 0.5)};
     if (length(quat_xyz(relative.rotation)) > GRID_ROTATION_TOLERANCE ||
         length(sub(shift, whole)) > GRID_OFFSET_TOLERANCE || length(whole) > MAX_TEXEL_COORD / 2.0)
-        return SUNDER_OK;
+        return false;
     group_member member = {terrain, (int32_t)whole.x, (int32_t)whole.z, terrain->info.bounds};
     member.bounds.x += member.x;
     member.bounds.y += member.y;
     FOR_TERRAINS (other, group)
         if (!rect_empty(rect_intersect(other->bounds, member.bounds)))
-            return SUNDER_OK;
-    TRY(PUSH(&first->snow->memory, &group->members, member));
+            return false;
+    group->members.items[group->members.count++] = member;
     group->bounds = rect_union(group->bounds, member.bounds);
     group->extent = box_union(group->extent, transform_box(&relative, terrain->extent));
     group->has_height_map |= terrain->ground.heights != NULL;
     group->peak = maximum(group->peak, max_snow_height(terrain));
     group->changed = terrain->changed > group->changed ? terrain->changed : group->changed;
-    *added = true;
-    return SUNDER_OK;
+    return true;
 }
 
 const group_member *su_find_group_member(const terrain_group *group, int32_t x, int32_t y)
@@ -107,6 +106,7 @@ void su_unpack_group(const terrain_group *group, const snow_window *window)
     }
 }
 
+// Like su_pack_window(), for a window whose blocks do not line up with the tiles.
 static sunder_result pack_texels(tile_store *tiles, journal *undo, const snow_window *window, rect part,
                                  box track_bounds)
 {

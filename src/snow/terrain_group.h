@@ -20,11 +20,11 @@ static inline snow_window window_in_member(const group_member *member, const sno
     return local;
 }
 
-// Resets the group to one surface.
-sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first);
+// Resets the group to one surface, with room for `max_members`.
+sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first, uint32_t max_members);
 
-// Adds a terrain if it has the first member's settings, lies on the same grid and overlaps no member.
-sunder_result su_try_add_terrain(terrain_group *group, sunder_surface *next, bool *added);
+// Adds a terrain, and returns true, if it has the first member's settings and grid, and overlaps no member.
+bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain);
 
 // Returns the member that contains a texel, or NULL.
 const group_member *su_find_group_member(const terrain_group *group, int32_t x, int32_t y);

@@ -16,7 +16,6 @@ typedef struct snow_vertex {
 } snow_vertex;
 
 typedef struct tessellation {
-    arena memory;
     sunder_mesh mesh;
     ARRAY(snow_vertex) vertices;
     index_array indices;
@@ -36,18 +35,12 @@ typedef struct snow_mesher {
     const sunder_surface *surface;
     tessellation *output;
     sunder_surface_mesh_desc desc;
-    arena scratch;
+    arena scratch, *memory; // The output grows from the surface's `memory`.
     box_tree track_tree;
     dvec3 origin, eye;
     box region; // Of a terrain, in texels: its first and last vertices.
     const atlas_triangle *triangle;
 } snow_mesher;
-
-void su_destroy_tessellation(tessellation *mesh)
-{
-    if (mesh)
-        su_release(&mesh->memory);
-}
 
 // Clamps a coordinate to the region, and moves a terrain's outermost texels out to its true border.
 static double clamp_to_region(double at, double first, double last, int32_t start, int32_t end)
@@ -73,8 +66,8 @@ static surface_point sample_for_vertex(const snow_mesher *mesher, dvec2 at)
 static sunder_result add_snow_vertex(const snow_mesher *mesher, const surface_point *point, dvec3 base_point)
 {
     tessellation *output = mesher->output;
-    TRY(PUSH(&output->memory, &output->base_points, base_point));
-    return PUSH(&output->memory, &output->vertices,
+    TRY(PUSH(mesher->memory, &output->base_points, base_point));
+    return PUSH(mesher->memory, &output->vertices,
                 (snow_vertex){to_vec3(sub(point->top, mesher->origin)),
                               to_vec3(point->normal),
                               {(float)point->compaction,
@@ -86,7 +79,7 @@ static sunder_result find_or_add_snow_vertex(const snow_mesher *mesher, uint64_t
                                              mesh_corner *corner)
 {
     tessellation *output = mesher->output;
-    TRY(map_reserve(&output->memory, &output->midpoints, 1));
+    TRY(map_reserve(mesher->memory, &output->midpoints, 1));
     corner->vertex = *map_at_or(&output->midpoints, key, output->vertices.count);
     if (corner->vertex < output->vertices.count)
         return SUNDER_OK;
@@ -133,7 +126,7 @@ static sunder_result add_snow_triangle(const snow_mesher *mesher, uint32_t a, ui
     REQUIRE(mesher->context, indices->count / 3 < mesher->desc.max_triangles,
             "the mesh needs more than max_triangles, %u; use larger texels, more growth or a smaller region",
             mesher->desc.max_triangles);
-    TRY(EXTEND(&mesher->output->memory, indices, 3u));
+    TRY(EXTEND(mesher->memory, indices, 3u));
     memcpy(indices->items + indices->count - 3, (uint32_t[]){a, b, c}, 3 * sizeof a);
     return SUNDER_OK;
 }
@@ -165,17 +158,19 @@ static sunder_result add_walls(const snow_mesher *mesher, const mesh_corner *fro
     if (mesher->triangle ? !from->is_border : !is_on_border(mesher, from->at, to->at))
         return SUNDER_OK;
     surface_point sides[2] = {sample_for_vertex(mesher, from->at), sample_for_vertex(mesher, to->at)};
-    dvec3 ends[2];
-    for (int i = 0; from->is_crease && i < 2; i++)
-        ends[i] = add_scaled(
-            sides[i].ground,
-            to_dvec3(su_interpolate_atlas(&mesher->surface->atlas, mesher->triangle, (i ? to : from)->at)
-                         .crease_normal),
-            sides[i].depth);
-    TRY(from->is_crease ? add_snow_wall(mesher, sides, ends) : SUNDER_OK);
+    if (from->is_crease) {
+        dvec3 ends[2];
+        for (int i = 0; i < 2; i++) {
+            atlas_vertex vertex =
+                su_interpolate_atlas(&mesher->surface->atlas, mesher->triangle, (i ? to : from)->at);
+            ends[i] = add_scaled(sides[i].ground, to_dvec3(vertex.crease_normal), sides[i].depth);
+        }
+        TRY(add_snow_wall(mesher, sides, ends));
+    }
     return add_snow_wall(mesher, sides, (dvec3[]){sides[0].ground, sides[1].ground});
 }
 
+// Bisects a triangle recursively until no edge needs splitting, and adds the resulting triangles and walls.
 static sunder_result refine_snow(const snow_mesher *mesher, const mesh_corner corners[3], int depth)
 {
     int split = -1;
@@ -258,11 +253,11 @@ static sunder_result tessellate(snow_mesher *mesher)
     tessellation *output = mesher->output;
     output->vertices.count = output->indices.count = output->base_points.count = 0;
     mesher->eye = inverse_transform_point(&surface->info.transform, mesher->desc.eye);
-    TRY(map_reset(&output->memory, &output->midpoints, 0));
+    TRY(map_reset(mesher->memory, &output->midpoints, 0));
     TRY(su_box_tree(&mesher->scratch, surface->tiles.all.count, tile_track_bounds, &surface->tiles,
                     &mesher->track_tree));
     TRY(surface->is_terrain ? tessellate_terrain(mesher) : tessellate_atlas(mesher));
-    TRY(RESERVE(&output->memory, &output->indices, 1u));
+    TRY(RESERVE(mesher->memory, &output->indices, 1u));
     const snow_vertex *first = output->vertices.items;
     output->mesh = sunder_mesh_default();
     output->mesh.vertex_count = output->vertices.count;
@@ -285,10 +280,11 @@ sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surfa
 {
     REQUIRE(context, context && surface && mesh, "sunder_surface_mesh: an argument is NULL");
     snow_mesher mesher = {context, surface, .desc = desc ? *desc : sunder_surface_mesh_desc_default(),
-                          .scratch = arena_like(&context->memory)};
+                          .scratch = arena_like(&context->memory), .memory = &surface->memory};
     REQUIRE(context, is_in_range(mesher.desc.eye) && mesher.desc.growth >= 0 && mesher.desc.growth <= 1,
             "the eye must be finite, and growth from 0 to 1");
-    TRY(end_call(context, surface->tessellation ? SUNDER_OK : CREATE(context, surface->tessellation)));
+    if (!surface->tessellation)
+        TRY(end_call(context, ALLOCATE_ZERO(&surface->memory, surface->tessellation, 1)));
     mesher.output = surface->tessellation;
     TRY(end_call(context, release_after(&mesher.scratch, tessellate(&mesher))));
     *mesh = &mesher.output->mesh;

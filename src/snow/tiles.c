@@ -189,14 +189,9 @@ static texel_run *run_at(const snow_tile *tile, int32_t x, int32_t y)
 static transfer_job make_transfer_job(const tile_store *store, const snow_tile *tile,
                                       const snow_window *window, rect part)
 {
-    return (transfer_job){window,
-                          part,
-                          run_at(tile, part.x, part.y),
-                          TILE_SIDE,
-                          store->step,
-                          store->rest_level,
-                          pending_snowfall(store, tile),
-                          (float *)&store->peak};
+    texel_run *runs = run_at(tile, part.x, part.y);
+    float fall = pending_snowfall(store, tile), *peak = (float *)&store->peak;
+    return (transfer_job){window, part, runs, TILE_SIDE, store->step, store->rest_level, fall, peak};
 }
 
 static void apply_pending_snowfall(tile_store *store, snow_tile *tile)
@@ -302,6 +297,7 @@ void su_unpack_window(const tile_store *store, const snow_window *window)
     }
 }
 
+// Sets or clears the `held` bits of one row that are set in `texels`.
 static sunder_result hold_row(journal *undo, snow_tile *tile, int32_t y, uint64_t texels, bool held)
 {
     uint64_t *row = &tile->held[y - tile->y], after = held ? *row | texels : *row & ~texels;

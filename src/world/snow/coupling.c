@@ -108,7 +108,7 @@ static void press_shape(sunder_world *world, world_piece *piece)
     contact->pressed_pose = piece->pose;
     const sunder_snow *snow = world->desc.snow;
     const sunder_surface *near = snow_hit->surface       ? snow_hit->surface
-                                 : snow->near.count == 1 ? snow->surfaces.items[snow->near.items[0]]
+                                 : snow->near.count == 1 ? snow->near.items[0]
                                                          : NULL;
     contact->texel = near ? near->info.texel : 0;
     contact->surface_moves = near && near->moved;
