@@ -24,7 +24,7 @@ sunder_character_asset_desc sunder_character_asset_desc_default(void)
                                          .core_color = {0.7f, 0.6f, 0.45f, 1}};
 }
 
-// `index` is NONE if the bone is no site.
+// Finds the site on a named bone. `index` is NONE if that bone is not a site.
 static sunder_result find_site(sunder_context *context, const sunder_character_asset *asset, const char *name,
                                uint32_t *index)
 {
@@ -44,12 +44,11 @@ static sunder_result fail_with_nearest_bone(sunder_context *context, const sunde
             (!nearest ||
              sunder_name_distance(bone, site_name(asset, i)) < sunder_name_distance(bone, nearest)))
             nearest = site_name(asset, i);
-    return FAIL(context, SUNDER_INVALID_ARGUMENT, "bone \"%s\" %s; %s%.200s%s", bone,
-                severing ? "does not sever" : "has no damage levels", nearest ? "\"" : "none",
-                nearest ? nearest : "",
-                !nearest   ? (severing ? " does" : " has")
-                : severing ? "\" does"
-                           : "\" has");
+    const char *problem = severing ? "does not sever" : "has no damage levels",
+               *verb = severing ? "does" : "has";
+    REQUIRE(context, nearest, "bone \"%s\" %s; none %s", bone, problem, verb);
+    return FAIL(context, SUNDER_INVALID_ARGUMENT, "bone \"%s\" %s; \"%.200s\" %s", bone, problem, nearest,
+                verb);
 }
 
 sunder_result su_find_damageable_site(sunder_context *context, const sunder_character_asset *asset,
@@ -59,9 +58,8 @@ sunder_result su_find_damageable_site(sunder_context *context, const sunder_char
     REQUIRE(context, asset->settings.damage_levels, "damage levels are switched off for this character");
     if (*index == NONE || asset->sites.items[*index].level_count < 2)
         return fail_with_nearest_bone(context, asset, bone, false);
-    REQUIRE(context, level < asset->sites.items[*index].level_count,
-            "bone \"%s\" has the levels 0 to %u, and no %u", bone, asset->sites.items[*index].level_count - 1,
-            level);
+    uint32_t last = asset->sites.items[*index].level_count - 1;
+    REQUIRE(context, level <= last, "bone \"%s\" has the levels 0 to %u, and no %u", bone, last, level);
     return SUNDER_OK;
 }
 
@@ -70,9 +68,16 @@ sunder_result su_find_severable_site(sunder_context *context, const sunder_chara
 {
     TRY(find_site(context, asset, bone, index));
     REQUIRE(context, asset->settings.dismemberment, "dismemberment is switched off for this character");
-    return *index != NONE && site_can_sever(asset, *index)
-               ? SUNDER_OK
-               : fail_with_nearest_bone(context, asset, bone, true);
+    bool severs = *index != NONE && site_can_sever(asset, *index);
+    return severs ? SUNDER_OK : fail_with_nearest_bone(context, asset, bone, true);
+}
+
+sunder_result su_find_notify_site(sunder_context *context, const sunder_character_asset *asset,
+                                  const sunder_notify *notify, uint32_t *index)
+{
+    return notify->kind == SUNDER_NOTIFY_SEVER
+               ? su_find_severable_site(context, asset, notify->bone, index)
+               : su_find_damageable_site(context, asset, notify->bone, notify->level, index);
 }
 
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick)
@@ -92,12 +97,9 @@ static sunder_result check_notify(sunder_context *context, const sunder_characte
     REQUIRE(context, notify->kind <= SUNDER_NOTIFY_SEVER && (notify->time == 0 || is_positive(notify->time)),
             "its kind is unknown, or its time is negative or not finite");
     TRY(su_check_kick(context, &notify->kick));
-    if (!(notify->kind == SUNDER_NOTIFY_SEVER ? asset->settings.dismemberment
-                                              : asset->settings.damage_levels))
-        return SUNDER_OK;
-    return notify->kind == SUNDER_NOTIFY_SEVER
-               ? su_find_severable_site(context, asset, notify->bone, &index)
-               : su_find_damageable_site(context, asset, notify->bone, notify->level, &index);
+    bool is_enabled =
+        notify->kind == SUNDER_NOTIFY_SEVER ? asset->settings.dismemberment : asset->settings.damage_levels;
+    return is_enabled ? su_find_notify_site(context, asset, notify, &index) : SUNDER_OK;
 }
 
 static sunder_result check_settings(sunder_context *context, const sunder_character_asset *asset)
@@ -121,17 +123,34 @@ static sunder_result check_settings(sunder_context *context, const sunder_charac
     return SUNDER_OK;
 }
 
-// Bounds the pool bytes of the limb at a site: each bone counts at its largest level, with all artist's
-// limbs.
+size_t su_limb_bytes(const sunder_part *like, limb_size size)
+{
+    size_t bytes = align_limb_bytes(size.vertices * sizeof(sunder_vec3)) +
+                   align_limb_bytes(size.vertices * sizeof(uint32_t)) +
+                   align_limb_bytes(size.indices * sizeof(uint32_t)) +
+                   align_limb_bytes(like->joints.count * sizeof(sunder_matrix)) +
+                   align_limb_bytes((like->sections.count + CUT_SECTIONS) * sizeof(sunder_section)) +
+                   CUT_SECTIONS * align_limb_bytes(sizeof "interior") +
+                   align_limb_bytes(size.shapes * sizeof(sunder_bone_shape)) +
+                   size.shapes * align_limb_bytes(HULL_VERTICES * sizeof(sunder_vec3)) +
+                   size.wounds * sizeof(sunder_wound_shape);
+    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
+        if (like->attributes[which])
+            bytes += align_limb_bytes(size.vertices * attribute_floats(which) * sizeof(float));
+    for (uint32_t i = 0; i < like->sections.count; i++)
+        bytes += align_limb_bytes(strlen(like->sections.items[i].render_material_name) + 1);
+    return bytes;
+}
+
+// The most pool bytes that a site's limb can take: each bone at its largest level, and all artist's limbs.
 static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut)
 {
     size_t vertices = 0, indices = 0;
     for (uint32_t owner = 0; owner <= asset->sites.count; owner++) {
-        size_t sums[SUNDER_MAX_LEVELS][2] = {{0}}, most[2] = {0};
-        for (const patch *at = asset->patches.items;
-             (owner == asset->sites.count || asset->sites.items[owner].level_count > 1) &&
-             at < END_OF(asset->patches);
-             at++) {
+        if (owner < asset->sites.count && asset->sites.items[owner].level_count < 2)
+            continue;
+        size_t sums[SUNDER_MAX_LEVELS][2] = {{0}}, most[2] = {0}; // Of vertices and of indices.
+        for (const patch *at = asset->patches.items; at < END_OF(asset->patches); at++) {
             if (min_u32(at->when.owner, asset->sites.count) != owner ||
                 !site_is_in_subtree(asset, at->when.zone, cut))
                 continue;
@@ -148,13 +167,10 @@ static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut
 
 static void fill_asset_info(sunder_character_asset *asset)
 {
+    sunder_part *const *layers = asset->layers.count ? asset->layers.items : &asset->part;
     asset->info = (sunder_character_asset_info){
-        asset->part,
-        (const sunder_part *const *)(asset->layers.count ? asset->layers.items : &asset->part),
-        max_u32(asset->layers.count, 1),
-        asset->patches.count + 2, // A cut may add the interior and the core.
-        0,
-        &asset->settings};
+        asset->part, (const sunder_part *const *)layers, max_u32(asset->layers.count, 1),
+        asset->patches.count + CUT_SECTIONS, .settings = &asset->settings};
     asset->hash = asset->part->skeleton->hash;
     for (uint32_t i = 0; i < asset->sites.count; i++) {
         const bone_site *site = &asset->sites.items[i];

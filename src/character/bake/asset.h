@@ -13,6 +13,8 @@
 
 #define MAX_SITES 1024
 #define MAX_LIMB_MODELS 255
+// The sections that a cut may add: the interior and the core.
+#define CUT_SECTIONS 2
 
 // The convex hull of some skin, with its mass properties, in a bone's space.
 typedef struct mass_hull {
@@ -116,6 +118,9 @@ sunder_result su_find_damageable_site(sunder_context *context, const sunder_char
 // Finds a bone's site. Fails with the cause unless the bone can sever.
 sunder_result su_find_severable_site(sunder_context *context, const sunder_character_asset *asset,
                                      const char *bone, uint32_t *index);
+// Finds the site that a notify acts on, by whichever of those two fits the notify's kind.
+sunder_result su_find_notify_site(sunder_context *context, const sunder_character_asset *asset,
+                                  const sunder_notify *notify, uint32_t *index);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 
@@ -128,7 +133,12 @@ typedef struct limb_size {
     size_t vertices, indices, shapes, wounds;
 } limb_size;
 
-// What a limb that comes off this part takes of a pool.
+static inline size_t align_limb_bytes(size_t bytes)
+{
+    return (bytes + 15) / 16 * 16;
+}
+
+// What a limb that comes off this part takes of a pool. It must cover all that su_allocate_in_limb() takes.
 size_t su_limb_bytes(const sunder_part *like, limb_size size);
 
 #endif

@@ -35,12 +35,8 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
                                 double size, skin_mesh *mesh);
 sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy);
 
-// Returns a vertex's blended matrix at rest, from the mesh's space to the model's.
-affine su_rest_skinning_matrix(const skin_mesh *mesh, const unpacked_vertex *vertex);
-
 // Sets a vertex's rest position and normal, both given in the model's space.
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);
-dvec3 su_rest_normal(const skin_mesh *mesh, uint32_t vertex);
 
 // Returns the fraction along an edge at which to split it, or 0 to leave it. The ends are ordered by their
 // welded points, so both sides of a seam get the same answer.
@@ -54,6 +50,12 @@ static inline const unpacked_vertex *face_vertex(const skin_mesh *mesh, const sk
                                                  uint32_t corner)
 {
     return &mesh->vertices.items[face->corners[corner % 3]];
+}
+
+static inline void load_face_corners(const skin_mesh *mesh, const skin_face *face, dvec3 corners[3])
+{
+    for (uint32_t k = 0; k < 3; k++)
+        corners[k] = face_vertex(mesh, face, k)->rest;
 }
 
 // One of the parts that are merged: the leader, an artist's level, or a level of an artist's limb.

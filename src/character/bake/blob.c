@@ -13,8 +13,6 @@ static void code_optional_string(codec *stream, const char **text)
 
 static void code_rule(codec *stream, sunder_bone_rule *rule)
 {
-    if (stream->source)
-        *rule = sunder_bone_rule_default();
     su_code_string(stream, &rule->bone);
     CODE(stream, rule->level_count);
     CODE(stream, rule->generated_levels);
@@ -106,6 +104,16 @@ static bool is_valid_site(const sunder_character_asset *asset, uint32_t index)
            (uint64_t)site->first_model + asset->settings.rules[site->rule].limb_count <= asset->models.count;
 }
 
+// Codes an array of exactly `count` numbers, each below `limit`.
+static void code_index_table(codec *stream, uint32_t **table, uint32_t count, uint32_t limit)
+{
+    uint32_t stored = count;
+    CODE_COUNT(stream, *table, stored, sizeof stored);
+    su_code(stream, *table, sizeof stored, stored);
+    for (uint32_t i = 0; su_expect(stream, stored == count) && stream->source && i < count; i++)
+        su_expect(stream, (*table)[i] < limit);
+}
+
 static void code_sites(codec *stream, sunder_character_asset *asset)
 {
     CODE_ARRAY(stream, asset->models, 64);
@@ -126,11 +134,7 @@ static void code_sites(codec *stream, sunder_character_asset *asset)
         CODE_DOUBLES(stream, site->stump_direction);
         su_expect(stream, is_valid_site(asset, i));
     }
-    uint32_t bones = asset->part->skeleton->info.bone_count;
-    CODE_COUNT(stream, asset->bone_sites, bones, sizeof bones);
-    su_code(stream, asset->bone_sites, sizeof bones, bones);
-    for (uint32_t i = 0; su_expect(stream, bones == asset->part->skeleton->info.bone_count) && i < bones; i++)
-        su_expect(stream, asset->bone_sites[i] < asset->sites.count);
+    code_index_table(stream, &asset->bone_sites, asset->part->skeleton->info.bone_count, asset->sites.count);
 }
 
 static bool is_valid_patch(const sunder_character_asset *asset, const patch *run)
@@ -191,12 +195,7 @@ static void code_asset(sunder_context *context, codec *stream, arena *scratch, s
                               asset->part->skeleton->info.bone_count);
     code_sites(stream, asset);
     code_patches(stream, asset);
-    uint32_t count = asset->part->vertex_count;
-    CODE_COUNT(stream, asset->welds, count, sizeof count);
-    su_code(stream, asset->welds, sizeof count, count);
-    for (uint32_t i = 0; su_expect(stream, count == asset->part->vertex_count) && stream->source && i < count;
-         i++)
-        su_expect(stream, asset->welds[i] < count);
+    code_index_table(stream, &asset->welds, asset->part->vertex_count, asset->part->vertex_count);
 }
 
 static void write_character_asset(codec *stream, void *object)

@@ -221,13 +221,13 @@ static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const pl
     unpacked_vertex *vertex = &mesh->vertices.items[*added];
     dvec2 flat = to_plane_coords(axes, scale(sub(vertex->rest, stump->baker->planes[stump->cut].joint),
                                              INTERIOR_REPEATS / mesh->size));
-    matrix to_mesh = matrix_inverse(su_rest_skinning_matrix(mesh, vertex).linear);
+    matrix to_mesh = matrix_inverse(vertex_skinning_map(mesh->palette, vertex).linear);
     su_set_interior_attributes(vertex, &mesh->layout, (dvec2){flat.x, sign * flat.y},
                                matrix_apply(&to_mesh, axes->u));
     return su_move_vertex(mesh, *added, vertex->rest, scale(axes->normal, sign));
 }
 
-// Side 0 is the limb's, whose cap runs against the rim.
+// Adds the capper's triangles to the mesh on one side. Side 0 is the limb's, whose cap runs against the rim.
 static sunder_result add_stump_cap(stump_capper *stump, const plane_axes *axes, int side, face_filter filter)
 {
     skin_mesh *mesh = stump->mesh;
@@ -242,10 +242,10 @@ static sunder_result add_stump_cap(stump_capper *stump, const plane_axes *axes, 
         if (stump->loop.items[*ids].from[side] == NONE)
             break;
         for (int k = 0; k < 3; k++) {
-            TRY(cap_vertices[ids[k]] == NONE ? add_cap_vertex(stump, stump->loop.items[ids[k]].from[side],
-                                                              axes, side ? 1 : -1, &cap_vertices[ids[k]])
-                                             : SUNDER_OK);
-            next.corners[side ? k : 2 - k] = cap_vertices[ids[k]];
+            uint32_t *vertex = &cap_vertices[ids[k]];
+            if (*vertex == NONE)
+                TRY(add_cap_vertex(stump, stump->loop.items[ids[k]].from[side], axes, side ? 1 : -1, vertex));
+            next.corners[side ? k : 2 - k] = *vertex;
         }
         TRY(PUSH(mesh->memory, &mesh->faces, next));
     }
@@ -272,7 +272,6 @@ static bool is_exposed_by_cut(const stump_capper *stump, uint32_t loop)
 static sunder_result find_skin_sheets(stump_capper *stump)
 {
     const skin_mesh *mesh = stump->mesh;
-    const unpacked_vertex *vertices = mesh->vertices.items;
     loop_finder border = {.memory = mesh->memory};
     shell_measure *measures;
     TRY(sets_create(mesh->memory, &stump->shells, mesh->points.count));
@@ -289,11 +288,10 @@ static sunder_result find_skin_sheets(stump_capper *stump)
     TRY(ALLOCATE_ZERO(mesh->memory, measures, shell_count));
     TRY(ALLOCATE_ZERO(mesh->memory, stump->sheets, shell_count));
     for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++) {
-        const uint32_t *v = face->corners;
+        dvec3 corners[3];
+        load_face_corners(mesh, face, corners);
         if (is_intact_skin(face))
-            su_measure_shell_triangle(
-                &measures[stump->shells[vertices[*v].point]],
-                (dvec3[]){vertices[v[0]].rest, vertices[v[1]].rest, vertices[v[2]].rest});
+            su_measure_shell_triangle(&measures[stump->shells[face_vertex(mesh, face, 0)->point]], corners);
     }
     groups loops;
     TRY(su_group_loops(&border, stump->shells, shell_count, &loops));
@@ -314,7 +312,7 @@ static sunder_result find_skin_sheets(stump_capper *stump)
     return SUNDER_OK;
 }
 
-// Closing the border of a sheet, such as a cape, would only give it a second side.
+// Whether a loop's shell is not a sheet. Capping a sheet, such as a cape, would only give it a second side.
 static bool borders_enclosing_shell(const stump_capper *stump, uint32_t loop)
 {
     return !stump->sheets[stump->shells[rim_point(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
@@ -330,9 +328,8 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
     capper_reset(&stump->capper);
     for (uint32_t i = 0; i < stump->loop_ends.count; i++) {
         TRY(load_rim_loop(stump, i));
-        areas[i] = wanted && !wanted(stump, i)
-                       ? splat(0)
-                       : add(su_loop_area_normal(&stump->capper, i), (dvec3){0, 1e-30, 0});
+        bool is_wanted = !wanted || wanted(stump, i);
+        areas[i] = is_wanted ? add(su_loop_area_normal(&stump->capper, i), (dvec3){0, 1e-30, 0}) : splat(0);
     }
     for (;;) {
         dvec3 widest = splat(0);
@@ -354,6 +351,7 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
     }
 }
 
+// Finds, chains and caps the rim of the filtered faces, and adds its edges to `centre` and `perimeter`.
 static sunder_result cap_rim(stump_capper *stump, const index_array *seams, face_filter filter)
 {
     TRY(find_rim(stump, seams, filter));
@@ -361,9 +359,9 @@ static sunder_result cap_rim(stump_capper *stump, const index_array *seams, face
     TRY(chain_rims(stump, true, stump->rim.count));
     stump->chords.count = filter.level ? chords : stump->chords.count;
     for (const rim_edge *edge = stump->loop.items; edge < END_OF(stump->loop); edge++) {
-        double size = length(sub(rim_position(stump, edge->from), rim_position(stump, edge->to)));
-        stump->centre = add_scaled(
-            stump->centre, lerp(rim_position(stump, edge->from), rim_position(stump, edge->to), 0.5), size);
+        dvec3 from = rim_position(stump, edge->from), to = rim_position(stump, edge->to);
+        double size = length(sub(from, to));
+        stump->centre = add_scaled(stump->centre, lerp(from, to, 0.5), size);
         stump->perimeter += size;
     }
     return cap_rim_loops(stump, filter, NULL);
@@ -437,11 +435,9 @@ static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
             border &= !is_intact_skin(&mesh->faces.items[use / 3]);
         }
         TRY(seam ? PUSH(mesh->memory, seams, corner) : SUNDER_OK);
-        TRY(border ? PUSH(mesh->memory, &stump->borders,
-                          (rim_edge){{vertex_after(stump, corner, 0), face->when.zone},
-                                     {vertex_after(stump, corner, 1), NONE},
-                                     false})
-                   : SUNDER_OK);
+        rim_edge edge = {{vertex_after(stump, corner, 0), face->when.zone},
+                         .to = {vertex_after(stump, corner, 1), NONE}};
+        TRY(border ? PUSH(mesh->memory, &stump->borders, edge) : SUNDER_OK);
     }
     return SUNDER_OK;
 }

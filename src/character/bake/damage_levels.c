@@ -46,16 +46,11 @@ static double mark_distance(const damage_mark *mark, dvec3 point)
                 (mark->outline_scales[(sector + 1) % OUTLINE_POINTS] - mark->outline_scales[sector]));
 }
 
-// A dent is smooth, and a tear has steep sides.
+// Returns how far a mark presses a point in. A dent is smooth, and a tear has steep sides.
 static double mark_depth_at(const damage_mark *mark, dvec3 point)
 {
     double inside = maximum(0, 1 - square(mark_distance(mark, point)));
     return mark->depth * (mark->tears ? minimum(1, 1.6 * inside) : square(inside));
-}
-
-static bool is_border_vertex(const level_generator *damage, uint32_t vertex)
-{
-    return map_get(&damage->border_points, damage->mesh->vertices.items[vertex].point) != NONE;
 }
 
 static bool is_border_edge(const level_generator *damage, uint32_t from, uint32_t to)
@@ -78,7 +73,7 @@ static double split_near_mark(const void *data, uint32_t from, uint32_t to)
     return size > 1.1 && nearest < 0.3 + 0.29 * size && !is_border_edge(damage, from, to) ? 0.5 : 0;
 }
 
-// A scratch is narrower than those edges, so it gets vertices along its centre line.
+// Splits the edges that cross a scratch's centre line, because a scratch is narrower than the halved edges.
 static double split_along_scratch(const void *data, uint32_t from, uint32_t to)
 {
     const level_generator *damage = data;
@@ -89,10 +84,12 @@ static double split_along_scratch(const void *data, uint32_t from, uint32_t to)
     return mark_distance(&damage->mark, lerp(a, b, start / (start - end))) < 0.9 ? start / (start - end) : 0;
 }
 
+// Negative inside the mark's outline. A vertex on a border always counts as outside, so that it never moves.
 static double distance_outside_mark(const level_generator *damage, uint32_t vertex)
 {
-    double outside = mark_distance(&damage->mark, damage->mesh->vertices.items[vertex].rest) - 1;
-    return is_border_vertex(damage, vertex) ? maximum(outside, 0.2) : outside;
+    const unpacked_vertex *unpacked = &damage->mesh->vertices.items[vertex];
+    double outside = mark_distance(&damage->mark, unpacked->rest) - 1;
+    return map_get(&damage->border_points, unpacked->point) != NONE ? maximum(outside, 0.2) : outside;
 }
 
 static double split_at_outline(const void *data, uint32_t from, uint32_t to)
@@ -111,23 +108,27 @@ static sunder_result unshare_corner(level_generator *damage, uint32_t *corner, b
     return SUNDER_OK;
 }
 
-static sunder_result press_vertex(level_generator *damage, uint32_t vertex, bool torn, bool moves)
+// Whitens a vertex's colours if the mark tears. With `moves`, also presses the vertex in and tilts its
+// normal.
+static sunder_result press_vertex(level_generator *damage, uint32_t vertex, bool moves)
 {
     skin_mesh *mesh = damage->mesh;
     const damage_mark *mark = &damage->mark;
-    for (unsigned which = ATTRIBUTE_COLOR; torn && which < ATTRIBUTE_COUNT; which++)
+    unpacked_vertex *pressed = &mesh->vertices.items[vertex];
+    for (unsigned which = ATTRIBUTE_COLOR; mark->tears && which < ATTRIBUTE_COUNT; which++)
         for (uint32_t k = 0; mesh->layout.attributes & ATTRIBUTE_BIT(which) && k < 4; k++)
-            mesh->vertices.items[vertex].attributes[mesh->layout.offsets[which] + k] = 1;
+            pressed->attributes[mesh->layout.offsets[which] + k] = 1;
     if (!moves)
         return SUNDER_OK;
-    dvec3 rest = mesh->vertices.items[vertex].rest, normal = su_rest_normal(mesh, vertex), slope = splat(0);
+    matrix skinning = vertex_skinning_map(mesh->palette, pressed).linear;
+    dvec3 normal = normalize_or(matrix_apply(&skinning, load3(pressed->attributes)), unit_axis(1));
+    dvec3 rest = pressed->rest, slope = splat(0);
     double step = 0.05 * mark->radii.y, facing = dot(normal, mark->axes.normal);
     for (int k = 0; k < 2; k++) {
         dvec3 direction = k ? mark->axes.u : mark->axes.v;
-        slope = add_scaled(slope, direction,
-                           (mark_depth_at(mark, add_scaled(rest, direction, step)) -
-                            mark_depth_at(mark, add_scaled(rest, direction, -step))) /
-                               (2 * step));
+        double ahead = mark_depth_at(mark, add_scaled(rest, direction, step)),
+               behind = mark_depth_at(mark, add_scaled(rest, direction, -step));
+        slope = add_scaled(slope, direction, (ahead - behind) / (2 * step));
     }
     return su_move_vertex(mesh, vertex, add_scaled(rest, mark->axes.normal, -mark_depth_at(mark, rest)),
                           add_scaled(normal, slope, facing));
@@ -154,7 +155,7 @@ static sunder_result apply_mark(level_generator *damage)
             if (!inside[k] && !damage->mark.tears)
                 continue;
             TRY(unshare_corner(damage, &face->corners[k], &is_new));
-            TRY(is_new ? press_vertex(damage, face->corners[k], damage->mark.tears, inside[k]) : SUNDER_OK);
+            TRY(is_new ? press_vertex(damage, face->corners[k], inside[k]) : SUNDER_OK);
         }
     }
     return SUNDER_OK;
@@ -162,9 +163,9 @@ static sunder_result apply_mark(level_generator *damage)
 
 static dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
 {
-    return scale(area_normal(face_vertex(mesh, face, 0)->rest, face_vertex(mesh, face, 1)->rest,
-                             face_vertex(mesh, face, 2)->rest),
-                 0.5);
+    dvec3 corners[3];
+    load_face_corners(mesh, face, corners);
+    return scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
 }
 
 // Places a random mark. `kind` is 0 for a scratch, 1 for a dent and 2 for a tear; `severity` is at most 1.
@@ -175,9 +176,8 @@ static void choose_mark(level_generator *damage, const face_array *intact, rando
     for (double left = damage->area * random_unit(rng);
          face + 1 < END_OF(*intact) && (left -= length(face_area_vector(damage->mesh, face))) > 0;)
         face++;
-    const dvec3 corners[3] = {face_vertex(damage->mesh, face, 0)->rest,
-                              face_vertex(damage->mesh, face, 1)->rest,
-                              face_vertex(damage->mesh, face, 2)->rest};
+    dvec3 corners[3];
+    load_face_corners(damage->mesh, face, corners);
     double size = sqrt(damage->area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
            second = random_between(rng, 0.1, 0.6);
     plane_axes axes = axes_from_normal(normalize_or(face_area_vector(damage->mesh, face), unit_axis(1)));
@@ -191,7 +191,7 @@ static void choose_mark(level_generator *damage, const face_array *intact, rando
         damage->mark.outline_scales[i] = kind == 2 ? random_between(rng, 0.9, 1.5) : 1;
 }
 
-// An edge is a border unless it is run once each way within one zone.
+// Fills `border_edges` and `border_points`. An edge is a border unless one zone runs it once each way.
 static sunder_result find_zone_borders(level_generator *damage)
 {
     const skin_mesh *mesh = damage->mesh;

@@ -9,14 +9,13 @@ static sunder_result add_bake_input(asset_baker *baker, const sunder_part *part,
                 (bake_input){part, rule, level, model, before + part->vertex_count});
 }
 
-// With `intact_only`, merges only what the undamaged body shows.
+// Merges the inputs so far into a temporary part. `intact_only` takes only what the undamaged body shows.
 static sunder_result merge_inputs(asset_baker *baker, bool intact_only, sunder_part **merged)
 {
     ARRAY(sunder_merge_item) items = {0};
     for (const bake_input *input = baker->inputs.items; input < END_OF(baker->inputs); input++)
-        TRY(intact_only && input->level
-                ? SUNDER_OK
-                : PUSH(&baker->scratch, &items, (sunder_merge_item){.part = input->part}));
+        if (!intact_only || !input->level)
+            TRY(PUSH(&baker->scratch, &items, (sunder_merge_item){.part = input->part}));
     TRY(RESERVE(&baker->scratch, &baker->owned, 1u));
     TRY(sunder_merge(baker->context, items.items, items.count,
                      &(sunder_merge_desc){.clips = !intact_only, .cloth = true}, merged));
@@ -41,16 +40,14 @@ static affine bind_pose_to_bone(const sunder_part *body, uint32_t bone)
     if (!bone_joint)
         return affine_inverse(affine_from_matrix(&rest[bone]));
     for (uint32_t above = bone; above != NONE; above = body->skeleton->info.bones[above].parent)
-        highest = find_joint_of_bone(body, above) && !body->skeleton->info.bones[above].is_helper
-                      ? find_joint_of_bone(body, above)
-                      : highest;
+        if (find_joint_of_bone(body, above) && !body->skeleton->info.bones[above].is_helper)
+            highest = find_joint_of_bone(body, above);
     return affine_mul(affine_from_matrix(&bone_joint->inverse_bind),
                       affine_inverse(affine_mul(affine_from_matrix(&rest[highest->bone]),
                                                 affine_from_matrix(&highest->inverse_bind))));
 }
 
-// Skins a limb rigidly to its bone. A limb that is already skinned to that bone keeps its inverse bind
-// matrix.
+// Skins a limb rigidly to its bone. A limb already skinned to that bone keeps its inverse bind matrix.
 static sunder_result attach_limb_to_bone(asset_baker *baker, const sunder_part *body, const sunder_part *limb,
                                          uint32_t bone, sunder_part **attached)
 {

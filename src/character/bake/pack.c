@@ -21,16 +21,16 @@ static uint32_t resolve_section(const asset_baker *baker, uint32_t section)
     return section == NONE ? baker->source->sections.count : section;
 }
 
-// The leader's mesh is the first layer, and then come the levels of each site that has any.
+// Returns a patch's layer. The leader's mesh is the first, and then come the levels of each site that has
+// any.
 static uint32_t patch_layer(const asset_baker *baker, patch_condition when)
 {
     uint32_t layer = 1 + when.level;
     if (when.owner == ANY_LEVEL || baker->asset->settings.combine == SUNDER_COMBINE_MERGE)
         return 0;
     for (uint32_t i = 0; i < when.owner; i++)
-        layer += baker->asset->sites.items[i].level_count > 1 || site_rule(baker, i)->level_count
-                     ? baker->asset->sites.items[i].level_count
-                     : 0;
+        if (baker->asset->sites.items[i].level_count > 1 || site_rule(baker, i)->level_count)
+            layer += baker->asset->sites.items[i].level_count;
     return layer;
 }
 
@@ -58,6 +58,7 @@ static sunder_result list_patches(patch_packer *packer)
     return SUNDER_OK;
 }
 
+// Appends a patch's indices to a part, and lists the vertices that they use.
 static sunder_result add_patch(patch_packer *packer, const patch *run, uint32_t *last_section,
                                sunder_part *part)
 {
@@ -66,10 +67,9 @@ static sunder_result add_patch(patch_packer *packer, const patch *run, uint32_t 
         sunder_section next = run->section < baker->source->sections.count
                                   ? baker->source->sections.items[run->section]
                                   : (sunder_section){SUNDER_INTERIOR, 0, 0, "interior"};
-        TRY(PUSH(&part->memory, &part->sections,
-                 (sunder_section){next.render_material, part->indices.count, 0,
-                                  su_copy_string(&part->memory, next.render_material_name)}));
-        TRY(ALLOCATED(part->sections.items[part->sections.count - 1].render_material_name));
+        next.first_index = part->indices.count;
+        next.index_count = 0;
+        TRY(su_append_part_section(part, next));
     }
     *last_section = run->section;
     part->sections.items[part->sections.count - 1].index_count += run->index_count;
@@ -84,29 +84,12 @@ static sunder_result add_patch(patch_packer *packer, const patch *run, uint32_t 
     return SUNDER_OK;
 }
 
-static sunder_result pack_vertices(const patch_packer *packer, sunder_part *part)
-{
-    const skin_mesh *mesh = &packer->baker->mesh;
-    const sunder_part *source = mesh->source;
-    part->influence_count = source->influence_count;
-    part->vertex_count = packer->vertices.count;
-    part->max_coordinate = source->max_coordinate;
-    TRY(su_allocate_vertices(part, mesh->layout.attributes));
-    for (size_t i = 0; i < part->vertex_count; i++)
-        su_store_vertex(part, &mesh->layout, i, &mesh->vertices.items[packer->vertices.items[i]]);
-    for (uint32_t i = 0; i < source->joints.count; i++) {
-        TRY(PUSH(&part->memory, &part->joints, source->joints.items[i]));
-        TRY(PUSH(&part->memory, &part->joints_used, source->joints_used.items[i]));
-    }
-    return PUSH(&part->memory, &part->ranges,
-                (sunder_range){"body", 0, part->vertex_count, affine_to_matrix(AFFINE_IDENTITY)});
-}
-
-// With NONE for `layer`, it takes all patches.
+// Fills a part with the patches of one layer, or with all patches if `layer` is NONE.
 static sunder_result fill_part(patch_packer *packer, uint32_t layer, sunder_part *part)
 {
     asset_baker *baker = packer->baker;
     const sunder_part *source = baker->source;
+    const skin_mesh *mesh = &baker->mesh;
     uint32_t section = NONE;
     packer->vertices.count = 0;
     TRY(RESERVE(&baker->scratch, &packer->vertices, 1u));
@@ -124,21 +107,26 @@ static sunder_result fill_part(patch_packer *packer, uint32_t layer, sunder_part
             run->vertex_count = packer->vertices.count - first;
         }
     }
-    const vertex_origins origins = {source, baker->mesh.vertices.items + source->vertex_count,
-                                    baker->mesh.vertices.count - source->vertex_count, &packer->vertices};
-    TRY(su_append_cloth_skin_vertices(&baker->scratch, &origins));
-    TRY(pack_vertices(packer, part));
+    const vertex_origins origins = {source, mesh->vertices.items + source->vertex_count,
+                                    mesh->vertices.count - source->vertex_count, &packer->vertices};
+    TRY(su_allocate_derived_vertices(&baker->scratch, &origins, mesh->layout.attributes, part));
+    for (size_t i = 0; i < part->vertex_count; i++)
+        su_store_vertex(part, &mesh->layout, i, &mesh->vertices.items[packer->vertices.items[i]]);
+    for (uint32_t i = 0; i < source->joints.count; i++) {
+        TRY(PUSH(&part->memory, &part->joints, source->joints.items[i]));
+        TRY(PUSH(&part->memory, &part->joints_used, source->joints_used.items[i]));
+    }
     return su_copy_morphs_and_cloth(baker->context, &baker->scratch, &origins, part);
 }
 
-static double shared_weight(const sunder_part *source, const unpacked_vertex *a, const unpacked_vertex *b)
+static double common_bone_weight(const sunder_part *source, const unpacked_vertex *a,
+                                 const unpacked_vertex *b)
 {
     double shared = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && a->weights[i] > 0; i++)
         for (uint32_t k = 0; k < SUNDER_MAX_INFLUENCES && b->weights[k] > 0; k++)
-            shared += source->joints.items[a->joints[i]].bone == source->joints.items[b->joints[k]].bone
-                          ? minimum(a->weights[i], b->weights[k])
-                          : 0;
+            if (source->joints.items[a->joints[i]].bone == source->joints.items[b->joints[k]].bone)
+                shared += minimum(a->weights[i], b->weights[k]);
     return shared;
 }
 
@@ -154,8 +142,8 @@ static sunder_result find_welds(patch_packer *packer)
     for (uint32_t i = 0; i < packer->vertices.count; i++) {
         const unpacked_vertex *vertex = &vertices[packer->vertices.items[i]];
         uint32_t twin = latest[vertex->point];
-        while (twin != NONE &&
-               shared_weight(baker->source, vertex, &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
+        while (twin != NONE && common_bone_weight(baker->source, vertex,
+                                                  &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
             twin = earlier[twin];
         welds[i] = min_u32(twin, i);
         earlier[i] = latest[vertex->point];

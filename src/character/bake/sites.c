@@ -11,16 +11,17 @@ typedef struct site_chooser {
     groups children; // Each bone's children in the body's segmentation.
 } site_chooser;
 
-// Returns the skeleton's parent, unless the segmentation says otherwise. A root bone hangs on the first
-// segment.
-static uint32_t anatomical_parent(const asset_baker *baker, uint32_t bone)
+// Returns a bone's parent, which is the skeleton's unless the segmentation has changed it. The first
+// segment's bone has none, and any other root bone hangs on that one.
+static uint32_t segmented_parent(const asset_baker *baker, uint32_t bone)
 {
     uint32_t parent = baker->source->skeleton->info.bones[bone].parent,
              first = baker->segmented.segments.items->bone;
-    return bone == first                          ? NONE
-           : baker->segmented.is_reparented[bone] ? baker->segmented.skin_parents[bone]
-           : parent == NONE                       ? first
-                                                  : parent;
+    if (bone == first)
+        return NONE;
+    if (baker->segmented.is_reparented[bone])
+        return baker->segmented.skin_parents[bone];
+    return parent == NONE ? first : parent;
 }
 
 static bool carries_whole_body(const asset_baker *baker, uint32_t bone)
@@ -109,7 +110,7 @@ sunder_result su_choose_sites(asset_baker *baker)
     TRY(ALLOCATE(&baker->scratch, above, count));
     TRY(ALLOCATE_ZERO(&baker->asset->memory, baker->asset->bone_sites, count));
     for (uint32_t bone = 0; bone < count; bone++)
-        above[bone] = anatomical_parent(baker, bone);
+        above[bone] = segmented_parent(baker, bone);
     TRY(su_group(&baker->scratch, above, sizeof *above, count, count, &chooser.children));
     return list_sites(&chooser, above);
 }

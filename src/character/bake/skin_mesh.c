@@ -4,11 +4,6 @@
 // As a fraction of the character's size. Meshes that were quantised separately meet no better than this.
 #define WELD_FRACTION 4e-5
 
-static sunder_result assign_welded_point(skin_mesh *mesh, unpacked_vertex *vertex)
-{
-    return su_weld_point(&mesh->weld, vertex->rest, &vertex->point);
-}
-
 // Moves each vertex's `rest` to that of an earlier vertex that is near, and gives the vertex its point.
 static sunder_result weld_skin(skin_mesh *mesh)
 {
@@ -23,7 +18,7 @@ static sunder_result weld_skin(skin_mesh *mesh)
     su_weld_near_points(&tree, candidates, count, targets);
     for (uint32_t i = 0; i < count; i++) {
         mesh->vertices.items[i].rest = candidates[targets[i]].position;
-        TRY(assign_welded_point(mesh, &mesh->vertices.items[i]));
+        TRY(su_weld_point(&mesh->weld, mesh->vertices.items[i].rest, &mesh->vertices.items[i].point));
     }
     return SUNDER_OK;
 }
@@ -58,38 +53,17 @@ sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy)
     return PUSH(mesh->memory, &mesh->vertices, added);
 }
 
-affine su_rest_skinning_matrix(const skin_mesh *mesh, const unpacked_vertex *vertex)
-{
-    return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
-}
-
-dvec3 su_rest_normal(const skin_mesh *mesh, uint32_t vertex)
-{
-    affine skinning = su_rest_skinning_matrix(mesh, &mesh->vertices.items[vertex]);
-    return normalize_or(matrix_apply(&skinning.linear, load3(mesh->vertices.items[vertex].attributes)),
-                        unit_axis(1));
-}
-
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal)
 {
     unpacked_vertex *moved = &mesh->vertices.items[vertex];
-    matrix to_mesh = matrix_inverse(su_rest_skinning_matrix(mesh, moved).linear);
+    matrix to_mesh = matrix_inverse(vertex_skinning_map(mesh->palette, moved).linear);
     store3(moved->position, add(load3(moved->position), matrix_apply(&to_mesh, sub(rest, moved->rest))));
     store3(moved->attributes, normalize_or(matrix_apply(&to_mesh, normal), load3(moved->attributes)));
     moved->rest = rest;
-    return assign_welded_point(mesh, moved);
+    return su_weld_point(&mesh->weld, rest, &moved->point);
 }
 
-static sunder_result add_edge_vertex(skin_mesh *mesh, uint32_t from, uint32_t to, double fraction)
-{
-    const unpacked_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
-    unpacked_vertex added = {.parents = {from, to}};
-    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
-    TRY(assign_welded_point(mesh, &added));
-    return PUSH(mesh->memory, &mesh->vertices, added);
-}
-
-// `middle` is NONE if the edge stays whole.
+// Finds or adds the vertex that splits an edge. `middle` is NONE if the edge stays whole.
 static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to,
                                      edge_split_function *choose_split, const void *data, uint32_t *middle)
 {
@@ -101,7 +75,13 @@ static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to
         return SUNDER_OK;
     TRY(map_reserve(mesh->memory, &mesh->splits, 1));
     *middle = *map_at_or(&mesh->splits, pair_key(min_u32(from, to), max_u32(from, to)), mesh->vertices.count);
-    return *middle == mesh->vertices.count ? add_edge_vertex(mesh, from, to, fraction) : SUNDER_OK;
+    if (*middle < mesh->vertices.count)
+        return SUNDER_OK;
+    const unpacked_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
+    unpacked_vertex added = {.parents = {from, to}};
+    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
+    TRY(su_weld_point(&mesh->weld, added.rest, &added.point));
+    return PUSH(mesh->memory, &mesh->vertices, added);
 }
 
 static sunder_result add_face_like(skin_mesh *mesh, face_array *faces, skin_face like, uint32_t a, uint32_t b,

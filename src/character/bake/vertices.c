@@ -59,9 +59,8 @@ static void lerp_influences(const unpacked_vertex *ends[2], float fraction, uint
     for (uint32_t k = 0; k < width; k++) {
         uint32_t best = 0;
         for (uint32_t i = 1; i < count; i++)
-            best = weights[i] > weights[best] || (weights[i] == weights[best] && joints[i] < joints[best])
-                       ? i
-                       : best;
+            if (weights[i] > weights[best] || (weights[i] == weights[best] && joints[i] < joints[best]))
+                best = i;
         mixed->joints[k] = weights[best] > 0 ? joints[best] : mixed->joints[0];
         total += mixed->weights[k] = weights[best];
         weights[best] = 0;
@@ -97,12 +96,26 @@ void su_set_interior_attributes(unpacked_vertex *vertex, const vertex_layout *la
     }
 }
 
-sunder_result su_append_cloth_skin_vertices(arena *memory, const vertex_origins *origins)
+sunder_result su_allocate_derived_vertices(arena *memory, const vertex_origins *origins, uint32_t attributes,
+                                           sunder_part *part)
 {
-    for (uint32_t i = 0; i < origins->source->cloths.count; i++)
-        for (uint32_t k = 0; k < origins->source->cloths.items[i].vertex_count; k++)
-            TRY(PUSH(memory, origins->ids, origins->source->cloths.items[i].vertices[k].skin_vertex));
-    return SUNDER_OK;
+    const sunder_part *source = origins->source;
+    for (const sunder_cloth *cloth = source->cloths.items; cloth < END_OF(source->cloths); cloth++)
+        for (uint32_t i = 0; i < cloth->vertex_count; i++)
+            TRY(PUSH(memory, origins->ids, cloth->vertices[i].skin_vertex));
+    part->vertex_count = origins->ids->count;
+    part->influence_count = source->influence_count;
+    part->max_coordinate = source->max_coordinate;
+    TRY(su_allocate_vertices(part, attributes));
+    return PUSH(&part->memory, &part->ranges,
+                (sunder_range){"body", 0, part->vertex_count, affine_to_matrix(AFFINE_IDENTITY)});
+}
+
+sunder_result su_append_part_section(sunder_part *part, sunder_section section)
+{
+    TRY(ALLOCATED(section.render_material_name =
+                      su_copy_string(&part->memory, section.render_material_name)));
+    return PUSH(&part->memory, &part->sections, section);
 }
 
 static sunder_vec3 lerp_vec3(sunder_vec3 a, sunder_vec3 b, float fraction)
@@ -138,12 +151,12 @@ static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remap
     return ALLOCATE(scratch, remap->mixed, origins->added_count);
 }
 
+// Gives a part one morph target. An added vertex's offset is interpolated between those of its parents.
 static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph morph, sunder_part *part)
 {
     static const sunder_morph_offset STILL = {0};
     const vertex_origins *origins = remap->origins;
     const sunder_morph_offset **moved = remap->moved;
-    ARRAY(sunder_morph_offset) offsets = {0};
     for (uint32_t i = 0; i < morph.offset_count; i++)
         moved[morph.offsets[i].vertex] = &morph.offsets[i];
     for (const uint32_t *at = remap->added.items; at < END_OF(remap->added); at++) {
@@ -159,6 +172,7 @@ static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph mor
     uint32_t count = 0;
     for (uint32_t i = 0; i < remap->kept.count; i++)
         count += moved[origins->ids->items[remap->kept.items[i]]] != NULL;
+    ARRAY(sunder_morph_offset) offsets = {0};
     TRY(RESERVE(&part->memory, &offsets, count));
     for (const uint32_t *at = remap->kept.items; offsets.count < count; at++) {
         const sunder_morph_offset *offset = moved[origins->ids->items[*at]];
@@ -173,8 +187,8 @@ static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph mor
                 (sunder_morph){morph.name, morph.weight, offsets.items, offsets.count});
 }
 
-// An added vertex follows the cloth as its nearer parent does. The vertices that skin the cloth begin at
-// `first_skin_vertex`.
+// Gives a part one cloth. An added vertex follows the cloth as its nearer parent does. The vertices that skin
+// the cloth begin at `first_skin_vertex`.
 static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
                                    sunder_cloth cloth, uint32_t first_skin_vertex, sunder_part *part)
 {

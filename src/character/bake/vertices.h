@@ -18,6 +18,12 @@ typedef struct unpacked_vertex {
     float fraction;
 } unpacked_vertex;
 
+// Returns a vertex's blended matrix, from the mesh's space to the model's.
+static inline affine vertex_skinning_map(const sunder_matrix *palette, const unpacked_vertex *vertex)
+{
+    return su_blend_joints(palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
+}
+
 // Returns an ATTRIBUTE_BIT for each attribute that the part has.
 uint32_t su_part_attribute_mask(const sunder_part *part);
 void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index,
@@ -39,8 +45,12 @@ typedef struct vertex_origins {
     index_array *ids; // For each vertex of the new part.
 } vertex_origins;
 
-// Appends to `ids` the vertices from which cloth takes its skin weights. They must come last.
-sunder_result su_append_cloth_skin_vertices(arena *memory, const vertex_origins *origins);
+// Appends to `ids` the vertices from which cloth takes its skin weights, which must come last. Then allocates
+// a vertex in the part for each id, all in one range. `memory` is the arena of `ids`.
+sunder_result su_allocate_derived_vertices(arena *memory, const vertex_origins *origins, uint32_t attributes,
+                                           sunder_part *part);
+// Appends a section to a part, with a copy of its name.
+sunder_result su_append_part_section(sunder_part *part, sunder_section section);
 // Gives a part the source's morph targets and cloth, remapped to its vertices.
 sunder_result su_copy_morphs_and_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
                                        sunder_part *part);

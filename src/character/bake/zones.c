@@ -31,14 +31,24 @@ static uint32_t site_of_joint(const asset_baker *baker, uint16_t joint)
     return baker->asset->bone_sites[baker->source->joints.items[joint].bone];
 }
 
-static double weight_in_subtree(const asset_baker *baker, const unpacked_vertex *vertex, uint32_t cut)
+// A vertex's weight on the limb that is being cut, and on other branches of the body, such as the other leg.
+typedef struct branch_weights {
+    double limb, others;
+} branch_weights;
+
+static branch_weights sum_branch_weights(const zone_cutter *cutter, uint32_t vertex)
 {
-    double sum = 0;
-    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && vertex->weights[i] > 0; i++)
-        sum += site_is_in_subtree(baker->asset, site_of_joint(baker, vertex->joints[i]), cut)
-                   ? vertex->weights[i]
-                   : 0;
-    return sum;
+    const asset_baker *baker = cutter->baker;
+    const unpacked_vertex *skinned = &baker->mesh.vertices.items[vertex];
+    branch_weights sums = {0, 0};
+    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && skinned->weights[i] > 0; i++) {
+        uint32_t site = site_of_joint(baker, skinned->joints[i]);
+        if (site_is_in_subtree(baker->asset, site, cutter->cut))
+            sums.limb += skinned->weights[i];
+        else if (!site_is_in_subtree(baker->asset, cutter->cut, site))
+            sums.others += skinned->weights[i];
+    }
+    return sums;
 }
 
 // The axis leads from the joint into the nearest skin of the limb, or to the next joint if there is just one.
@@ -52,7 +62,7 @@ static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
     plane->joint = load3(rest[site->bone].columns[3]);
     cutter->nearest.count = 0;
     for (uint32_t i = 0; i < baker->source->vertex_count; i++) {
-        if (weight_in_subtree(baker, &vertices[i], cutter->cut) < 0.5)
+        if (sum_branch_weights(cutter, i).limb < 0.5)
             continue;
         site_vertex_count += site_of_joint(baker, vertices[i].joints[0]) == cutter->cut;
         TRY(PUSH(&baker->scratch, &cutter->nearest,
@@ -65,11 +75,9 @@ static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
         total = add(total, normalize(sub(vertices[cutter->nearest.items[i].value].rest, plane->joint)));
         sum = i < count ? total : sum;
     }
-    plane->radius = maximum(
-        count ? length(sub(vertices[cutter->nearest.items[(uint32_t)(NEAR_FRACTION * count)].value].rest,
-                           plane->joint))
-              : 0,
-        1e-3 * baker->segmented.size);
+    dvec3 sample =
+        count ? vertices[cutter->nearest.items[(uint32_t)(NEAR_FRACTION * count)].value].rest : plane->joint;
+    plane->radius = maximum(length(sub(sample, plane->joint)), 1e-3 * baker->segmented.size);
     plane->axis = normalize_or(sum, unit_axis(1));
     if (site->end > cutter->cut + 1 && site[1].end == site->end) {
         dvec3 along = normalize(sub(load3(rest[site[1].bone].columns[3]), plane->joint));
@@ -86,23 +94,8 @@ static double height_above_cut(const zone_cutter *cutter, uint32_t vertex)
            plane->radius;
 }
 
-// Sums a vertex's weights on other branches of the body, such as the other leg.
-static double weight_on_other_branches(const zone_cutter *cutter, uint32_t vertex)
-{
-    const unpacked_vertex *skinned = &cutter->baker->mesh.vertices.items[vertex];
-    double sum = 0;
-    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && skinned->weights[i] > 0; i++) {
-        uint32_t on = site_of_joint(cutter->baker, skinned->joints[i]);
-        sum += site_is_in_subtree(cutter->baker->asset, on, cutter->cut) ||
-                       site_is_in_subtree(cutter->baker->asset, cutter->cut, on)
-                   ? 0
-                   : skinned->weights[i];
-    }
-    return sum;
-}
-
-// Positive on the limb's side. An artist's mesh for a bone goes whole with that bone, and is cut only where
-// no other mesh begins.
+// Returns a vertex's vote, which is positive on the limb's side. An artist's mesh for a bone goes whole with
+// that bone, and is cut only where no other mesh begins.
 static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
 {
     const asset_baker *baker = cutter->baker;
@@ -110,11 +103,11 @@ static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
     if (owner != NONE &&
         (site_is_in_subtree(baker->asset, owner, cutter->cut) || site_rule(baker, cutter->cut)->level_count))
         return site_is_in_subtree(baker->asset, owner, cutter->cut) ? 1 : -1;
-    double below = weight_in_subtree(baker, &baker->mesh.vertices.items[vertex], cutter->cut),
-           foreign = weight_on_other_branches(cutter, vertex);
-    double vote = below - 0.5 + PLANE_VOTE * clamp(height_above_cut(cutter, vertex) / VOTING_DISTANCE, -1, 1);
+    branch_weights on = sum_branch_weights(cutter, vertex);
+    double vote =
+        on.limb - 0.5 + PLANE_VOTE * clamp(height_above_cut(cutter, vertex) / VOTING_DISTANCE, -1, 1);
     // Skin that two limbs share, as legs share a skirt, goes with the limb that has more weight.
-    vote = foreign > below ? minimum(vote, below - foreign) : vote;
+    vote = on.others > on.limb ? minimum(vote, on.limb - on.others) : vote;
     return fabs(vote) < 1e-6 ? -1e-6f : (float)vote;
 }
 
@@ -145,7 +138,7 @@ static sunder_result move_stray_islands(zone_cutter *cutter, float side)
             island->size++;
             island->touches |= votes[to] * side < 0;
             island->reaches |= side < 0 ? height_above_cut(cutter, from) < STRAY_DISTANCE ||
-                                              weight_on_other_branches(cutter, from) > 0.5
+                                              sum_branch_weights(cutter, from).others > 0.5
                                         : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
                                               STRAY_DISTANCE * plane->radius;
             total++;
@@ -153,10 +146,9 @@ static sunder_result move_stray_islands(zone_cutter *cutter, float side)
     }
     for (uint32_t i = 0; i < mesh->vertices.count; i++) {
         const struct skin_island *island = &islands[sets_find(sets, mesh->vertices.items[i].point)];
-        votes[i] = votes[i] * side > 0 && island->touches && !island->reaches &&
-                           (side < 0 || island->size < STRAY_FRACTION * total)
-                       ? -side
-                       : votes[i];
+        bool is_stray =
+            island->touches && !island->reaches && (side < 0 || island->size < STRAY_FRACTION * total);
+        votes[i] = is_stray && votes[i] * side > 0 ? -side : votes[i];
     }
     su_free(mesh->memory, sets);
     su_free(mesh->memory, islands);
@@ -207,7 +199,7 @@ static const bake_input *input_of_vertex(const asset_baker *baker, uint32_t vert
     return input;
 }
 
-// The leader's cloth is a prop, and so is each of its meshes that is rigid on one bone.
+// Marks the vertices of props: the leader's cloth, and each of its meshes that is rigid on one bone.
 static sunder_result find_prop_vertices(const asset_baker *baker, bool **props)
 {
     const sunder_part *leader = baker->leader;
@@ -225,6 +217,7 @@ static sunder_result find_prop_vertices(const asset_baker *baker, bool **props)
     return SUNDER_OK;
 }
 
+// Gives each vertex its owner and each face its patch condition, by the input that they came from.
 static sunder_result label_faces(zone_cutter *cutter)
 {
     asset_baker *baker = cutter->baker;
@@ -254,9 +247,8 @@ static uint32_t site_of_face(const asset_baker *baker, const skin_face *face)
 {
     const unpacked_vertex *heaviest = face_vertex(&baker->mesh, face, 0);
     for (uint32_t k = 1; k < 3; k++)
-        heaviest = face_vertex(&baker->mesh, face, k)->weights[0] > heaviest->weights[0]
-                       ? face_vertex(&baker->mesh, face, k)
-                       : heaviest;
+        if (face_vertex(&baker->mesh, face, k)->weights[0] > heaviest->weights[0])
+            heaviest = face_vertex(&baker->mesh, face, k);
     uint32_t found = site_of_joint(baker, heaviest->joints[0]);
     return baker->asset->sites.items[found].zone == face->when.zone ? found : face->when.zone;
 }

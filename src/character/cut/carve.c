@@ -49,19 +49,6 @@ static uint32_t place_wound_seeds(const shader_wound *wound, dvec3 *seeds)
     return count + 1;
 }
 
-static sunder_result load_carve_group(sunder_context *context, mesh_clipper *clip, const uint32_t *shells,
-                                      const affine *to_model)
-{
-    uint32_t *bodies;
-    TRY(ALLOCATE(clip->mesh->memory, bodies, clip->triangles.count));
-    TRY(su_pair_clip_edges(clip, false));
-    for (uint32_t i = 0; i < 3 * clip->triangles.count; i++) {
-        REQUIRE(context, clip->solid.twins.items[i] != NONE, "the skin around the wound cannot be closed");
-        bodies[i / 3] = shells[vertex_of_corner(clip, i)];
-    }
-    return su_load_clip_solid(clip, bodies, to_model, CARVE_TOLERANCE);
-}
-
 // Marks the points of the wound's cell, and the triangles that have area or an edge's point in that cell.
 static sunder_result find_carved_triangles(wound_carver *carver)
 {
@@ -161,7 +148,7 @@ static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, c
                               su_get_cut_section(clip->mesh, is_core ? SUNDER_CORE : SUNDER_INTERIOR));
 }
 
-// Negative inside the core. The rim always counts as outside, so that no edge of the skin is split.
+// A point's height in core radii, negative inside. The rim counts as outside, so that no skin edge is split.
 static double height_over_core(const wound_carver *carver, uint32_t point)
 {
     const cut_point *created = find_cut_point(&carver->clip.cells, point);
@@ -210,12 +197,20 @@ static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, i
                                  const uint32_t *shells, const affine *to_model, const shader_wound *wound)
 {
     wound_carver carver = {.clip = {.mesh = sealer->mesh, .triangles = triangles}, sealer, .wound = wound};
-    const dissection *cells = &carver.clip.cells;
+    mesh_clipper *clip = &carver.clip;
+    const dissection *cells = &clip->cells;
     dvec3 seeds[ELLIPSOID_FACES + 1];
-    TRY(load_carve_group(context, &carver.clip, shells, to_model));
-    box *bounds = &carver.clip.solid.material_groups.items->bounds;
+    uint32_t *bodies;
+    TRY(ALLOCATE(clip->mesh->memory, bodies, triangles.count));
+    TRY(su_pair_clip_edges(clip, false));
+    for (uint32_t i = 0; i < 3 * triangles.count; i++) {
+        REQUIRE(context, clip->solid.twins.items[i] != NONE, "the skin around the wound cannot be closed");
+        bodies[i / 3] = shells[vertex_of_corner(clip, i)];
+    }
+    TRY(su_load_clip_solid(clip, bodies, to_model, CARVE_TOLERANCE));
+    box *bounds = &clip->solid.material_groups.items->bounds;
     *bounds = box_union(*bounds, (box){splat(-2), splat(2)});
-    TRY(su_clip_into_cells(context, &carver.clip, seeds, place_wound_seeds(wound, seeds)));
+    TRY(su_clip_into_cells(context, clip, seeds, place_wound_seeds(wound, seeds)));
     TRY(find_carved_triangles(&carver));
     TRY(rebuild_carved_surface(&carver));
     for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++) {

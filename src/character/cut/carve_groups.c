@@ -38,7 +38,8 @@ static sunder_result group_reached_sites(posed_mesh *mesh, const index_array *co
         uint32_t *first = &(*site_groups)[sets_find(sets, i)];
         if (reached[i] && *first == NONE)
             *first = (*count)++;
-        (*site_groups)[i] = reached[i] ? *first : i ? (*site_groups)[regions[i].parent] : 0;
+        uint32_t inherited = i ? (*site_groups)[regions[i].parent] : 0;
+        (*site_groups)[i] = reached[i] ? *first : inherited;
     }
     return SUNDER_OK;
 }
@@ -68,25 +69,19 @@ static sunder_result close_carve_group(mesh_sealer *sealer, const affine *to_wou
 static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *corners,
                                           const uint32_t *site_groups, carve_groups *found)
 {
-    uint32_t *shells, *numbers, count = 0;
-    TRY(su_find_skin_shells(mesh, &shells));
-    TRY(ALLOCATE_NONE(mesh->memory, numbers, mesh->vertices.count));
-    for (uint32_t i = 0; i < corners->count; i++)
-        if (numbers[shells[corners->items[i]]] == NONE)
-            numbers[shells[corners->items[i]]] = count++;
+    skin_shells shells;
+    TRY(su_find_skin_shells(mesh, corners, &shells));
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         posed_triangle *triangle = &mesh->triangles.items[i];
-        uint32_t first = triangle->corners[0], shell = numbers[shells[first]];
+        uint32_t first = triangle->corners[0], shell = shells.numbers[first];
         triangle->section = shell != NONE && has_welded_corners(mesh, triangle) ? NONE : triangle->section;
         if (shell == NONE || triangle->section == NONE)
             continue;
         TRY(PUSH(mesh->memory, &found->triangles[site_groups[site_of(mesh, first)]], i));
         TRY(PUSH(mesh->memory, &mesh->shell_pairs, first));
-        TRY(PUSH(mesh->memory, &mesh->shell_pairs, shells[first]));
+        TRY(PUSH(mesh->memory, &mesh->shell_pairs, shells.roots[first]));
     }
-    for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        shells[i] = numbers[shells[i]];
-    found->shells = shells;
+    found->shells = shells.numbers;
     return SUNDER_OK;
 }
 

@@ -33,7 +33,8 @@ typedef struct component_finder {
     map lookup;
 } component_finder;
 
-// An unbounded blade touches each region with skin on both sides, even if it cuts none of its triangles.
+// Sets each region's `sides`. An unbounded blade touches any region on both sides, even if it cuts none of
+// it.
 static void find_region_sides(posed_mesh *mesh, const sunder_blade *blade)
 {
     const posed_vertex *vertices = mesh->vertices.items;

@@ -117,7 +117,7 @@ static void queue_sever_event(sunder_character *character, uint32_t site, limb_h
     su_mark_site_gone(character, site);
 }
 
-// su_reserve_for_cut() has made room for the event.
+// The caller has made room for the event.
 static void queue_cut_off_event(sunder_character *character, const detachment *plan, limb_handle limb)
 {
     const transform *model = &plan->job->pose.model;
@@ -148,12 +148,6 @@ bool su_can_apply_cut(const cut_job *job)
 {
     return job->target && job->target->shape_version == job->shape_version &&
            (job->result || job->wounds.adds_only);
-}
-
-sunder_result su_reserve_for_cut(const cut_job *job)
-{
-    TRY(su_reserve_cut_state(job->target));
-    return RESERVE(&job->target->memory, &job->target->cuts->events, job->components.count);
 }
 
 void su_remove_carved_wounds(cut_job *job)

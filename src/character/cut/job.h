@@ -93,7 +93,7 @@ detachment su_plan_sever(sunder_character *character, uint32_t site, const sunde
 // Plans to take a component off a finished job's target. Only one with bytes may be detached.
 detachment su_plan_piece(const cut_job *job, uint32_t index);
 // Builds the limb, launches it from a bone with this velocity, and queues its event. Without a slot it only
-// queues the event. Does not allocate.
+// queues the event. Does not allocate, so `cuts->events` must have room for a piece's event.
 void su_detach_limb(sunder_character *character, const detachment *plan, limb_slot *slot,
                     spatial_vector velocity, cloth_pose cloth);
 // What a component takes of a limb pool; 0 if it has no triangles.
@@ -103,8 +103,6 @@ const sunder_limb *su_build_limb_piece(const cut_job *job, uint32_t index, spati
                                        limb_slot *slot);
 // Whether a finished job changes its target, and that target has not changed since the job began.
 bool su_can_apply_cut(const cut_job *job);
-// Takes the memory that the target needs for the cut, so that applying it cannot fail.
-sunder_result su_reserve_for_cut(const cut_job *job);
 // Removes the shader wounds that the job has carved, from the target and from what its pieces inherit.
 void su_remove_carved_wounds(cut_job *job);
 // Gives the target its new mesh, once the pieces have been detached.

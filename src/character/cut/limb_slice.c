@@ -39,11 +39,8 @@ static sunder_result copy_limb_to_part(arena *memory, const sunder_limb *limb, s
     TRY(ALLOCATE_ZERO(memory, part->weights, 4 * (size_t)mesh.vertex_count));
     for (size_t i = 0; i < mesh.vertex_count; i++)
         part->weights[4 * i] = 1;
-    for (uint32_t i = 0; i < limb->section_count; i++) {
-        TRY(PUSH(memory, &part->sections, limb->sections[i]));
-        TRY(ALLOCATED(part->sections.items[i].render_material_name =
-                          su_copy_string(memory, limb->sections[i].render_material_name)));
-    }
+    for (uint32_t i = 0; i < limb->section_count; i++)
+        TRY(su_append_part_section(part, limb->sections[i]));
     return SUNDER_OK;
 }
 

@@ -38,7 +38,7 @@ static void assign_vertex_sites(const sunder_character_asset *asset, const patch
     }
 }
 
-// `first_at_weld` has the first posed vertex for each of the source's weld numbers, or NONE.
+// Skins, welds and appends a patch's vertices. `first_at_weld` has each weld's first posed vertex, or NONE.
 static void pose_patch_vertices(posed_mesh *mesh, const cut_source *source, const cut_pose *pose,
                                 const patch *range, uint32_t *first_at_weld)
 {
@@ -70,7 +70,7 @@ static void pose_patch_vertices(posed_mesh *mesh, const cut_source *source, cons
     set_posed_vertex_count(mesh, end);
 }
 
-// `shift` turns the source's vertex indices into the mesh's.
+// Appends a range of the source's triangles. `shift` turns the source's vertex indices into the mesh's.
 static void copy_source_triangles(posed_mesh *mesh, uint32_t section, uint32_t first_index,
                                   uint32_t index_count, uint32_t shift)
 {
@@ -208,11 +208,6 @@ sunder_result su_add_vertex_copy(posed_mesh *mesh, uint32_t original, uint32_t *
     return SUNDER_OK;
 }
 
-static affine vertex_skinning_map(const posed_mesh *mesh, const unpacked_vertex *vertex)
-{
-    return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
-}
-
 // Blended weights would skin a blended position off the straight posed edge, so this moves the bind position
 // to make up for that. A large shift is skipped: it means that the blend has nearly collapsed.
 static void keep_on_posed_edge(const posed_mesh *mesh, const unpacked_vertex *ends[2], unpacked_vertex *added)
@@ -221,8 +216,9 @@ static void keep_on_posed_edge(const posed_mesh *mesh, const unpacked_vertex *en
         (memcmp(ends[0]->joints, ends[1]->joints, sizeof added->joints) == 0 &&
          ends[0]->weights[0] == ends[1]->weights[0] && ends[0]->weights[2] + ends[1]->weights[2] == 0))
         return;
-    affine from = vertex_skinning_map(mesh, ends[0]), to = vertex_skinning_map(mesh, ends[1]),
-           blend = vertex_skinning_map(mesh, added);
+    affine from = vertex_skinning_map(mesh->palette, ends[0]),
+           to = vertex_skinning_map(mesh->palette, ends[1]),
+           blend = vertex_skinning_map(mesh->palette, added);
     dvec3 a = load3(ends[0]->position), b = load3(ends[1]->position), middle = load3(added->position);
     matrix to_bind = matrix_inverse(blend.linear);
     dvec3 shift =
@@ -255,7 +251,7 @@ sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point,
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
     unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
-    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh, added).linear);
+    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh->palette, added).linear);
     dvec3 moved =
         add(load3(added->position), matrix_apply(&to_bind, sub(point, posed_position(mesh, original))));
     if (is_in_range(moved))
@@ -269,7 +265,7 @@ sunder_result su_add_interior_vertex(posed_mesh *mesh, uint32_t original, const 
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
     unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
-    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh, added).linear);
+    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh->palette, added).linear);
     store3(added->attributes, normalize_or(matrix_apply(&to_bind, facing->normal), unit_axis(1)));
     su_set_interior_attributes(
         added, &mesh->layout,

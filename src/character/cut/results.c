@@ -93,11 +93,7 @@ static sunder_result fill_cut_part(sunder_context *context, const posed_mesh *me
                                    const component_set *components, index_array *ids, sunder_part *part)
 {
     const vertex_origins origins = {mesh->part, mesh->added.items, mesh->added.count, ids};
-    TRY(su_append_cloth_skin_vertices(mesh->memory, &origins));
-    part->vertex_count = ids->count;
-    part->influence_count = mesh->part->influence_count;
-    part->max_coordinate = mesh->part->max_coordinate;
-    TRY(su_allocate_vertices(part, su_part_attribute_mask(mesh->part)));
+    TRY(su_allocate_derived_vertices(mesh->memory, &origins, su_part_attribute_mask(mesh->part), part));
     FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, components->root)
         copy_bind_vertices(mesh, mesh->vertices.items[run->first].id, run->end - run->first,
                            components->local_indices[run->first], part);
@@ -110,14 +106,8 @@ static sunder_result fill_cut_part(sunder_context *context, const posed_mesh *me
         section.first_index = part->indices.count;
         part->indices.count += section.index_count = write_component_indices(
             mesh, components, components->root, i, part->indices.items + section.first_index);
-        if (!section.index_count)
-            continue;
-        TRY(ALLOCATED(section.render_material_name =
-                          su_copy_string(&part->memory, section.render_material_name)));
-        TRY(PUSH(&part->memory, &part->sections, section));
+        TRY(section.index_count ? su_append_part_section(part, section) : SUNDER_OK);
     }
-    TRY(PUSH(&part->memory, &part->ranges,
-             (sunder_range){"body", 0, part->vertex_count, affine_to_matrix(AFFINE_IDENTITY)}));
     TRY(su_copy_morphs_and_cloth(context, mesh->memory, &origins, part));
     for (uint32_t i = 0; i < part->cloths.count; i++)
         TRY(trim_cloth(mesh->memory, &mesh->part->cloths.items[i], &part->cloths.items[i]));

@@ -3,15 +3,23 @@
 #include "character/cut/seal.h"
 #include "geometry/sheet.h"
 
-sunder_result su_find_skin_shells(const posed_mesh *mesh, uint32_t **shells)
+sunder_result su_find_skin_shells(const posed_mesh *mesh, const index_array *vertices, skin_shells *shells)
 {
-    TRY(sets_create(mesh->memory, shells, mesh->vertices.count));
+    uint32_t *roots, *numbers, count = 0;
+    TRY(sets_create(mesh->memory, &roots, mesh->vertices.count));
+    TRY(ALLOCATE_NONE(mesh->memory, numbers, mesh->vertices.count));
     FOR_POSED_TRIANGLES (triangle, mesh)
         if (triangle->section != NONE)
-            sets_join_three(*shells, weld_of(mesh, triangle->corners[0]), weld_of(mesh, triangle->corners[1]),
+            sets_join_three(roots, weld_of(mesh, triangle->corners[0]), weld_of(mesh, triangle->corners[1]),
                             weld_of(mesh, triangle->corners[2]));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        (*shells)[i] = (*shells)[(*shells)[weld_of(mesh, i)]];
+        roots[i] = roots[roots[weld_of(mesh, i)]];
+    for (uint32_t i = 0; i < vertices->count; i++)
+        if (numbers[roots[vertices->items[i]]] == NONE)
+            numbers[roots[vertices->items[i]]] = count++;
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        numbers[i] = numbers[roots[i]];
+    *shells = (skin_shells){roots, numbers, count};
     return SUNDER_OK;
 }
 
@@ -102,13 +110,12 @@ typedef struct open_shell {
     uint32_t section;
 } open_shell;
 
-// Finds which of the open shells are sheets, and fills the holes of the others. `shells` has each vertex's.
-static sunder_result fill_open_shells(mesh_sealer *sealer, const uint32_t *shells, open_shell *open,
-                                      uint32_t count)
+// Finds which of the open shells are sheets, and fills the holes of the others.
+static sunder_result fill_open_shells(mesh_sealer *sealer, const skin_shells *shells, open_shell *open)
 {
     groups loops;
-    TRY(su_group_loops(&sealer->border, shells, count, &loops));
-    for (uint32_t shell = 0; shell < count; shell++) {
+    TRY(su_group_loops(&sealer->border, shells->numbers, shells->count, &loops));
+    for (uint32_t shell = 0; shell < shells->count; shell++) {
         if (!group_size(&loops, shell))
             continue;
         capper_reset(&sealer->capper);
@@ -124,35 +131,32 @@ static sunder_result fill_open_shells(mesh_sealer *sealer, const uint32_t *shell
 sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
 {
     posed_mesh *mesh = sealer->mesh;
-    uint32_t *shells, *numbers, *backs;
-    ARRAY(open_shell) open = {0};
+    uint32_t *backs;
+    skin_shells shells;
+    open_shell *open;
     index_array members = {0};
-    TRY(su_find_skin_shells(mesh, &shells));
-    TRY(ALLOCATE_NONE(mesh->memory, numbers, mesh->vertices.count));
+    TRY(su_find_skin_shells(mesh, vertices, &shells));
     TRY(ALLOCATE_NONE(mesh->memory, backs, mesh->vertices.count));
-    TRY(RESERVE(mesh->memory, &open, vertices->count));
+    TRY(ALLOCATE(mesh->memory, open, shells.count));
     TRY(RESERVE(mesh->memory, &members, mesh->triangles.count));
-    for (uint32_t i = 0; i < vertices->count; i++)
-        if (numbers[shells[vertices->items[i]]] == NONE)
-            open.items[numbers[shells[vertices->items[i]]] = open.count++] = (open_shell){.section = NONE};
-    for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        shells[i] = numbers[shells[i]];
+    for (uint32_t i = 0; i < shells.count; i++)
+        open[i] = (open_shell){.section = NONE};
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         const posed_triangle *triangle = &mesh->triangles.items[i];
-        uint32_t number = shells[triangle->corners[0]];
+        uint32_t number = shells.numbers[triangle->corners[0]];
         if (triangle->section == NONE || number == NONE)
             continue;
         dvec3 corners[3];
         load_posed_corners(mesh, triangle, corners);
-        su_measure_shell_triangle(&open.items[number].measure, corners);
-        open.items[number].section = min_u32(open.items[number].section, triangle->section);
+        su_measure_shell_triangle(&open[number].measure, corners);
+        open[number].section = min_u32(open[number].section, triangle->section);
         members.items[members.count++] = i;
     }
     TRY(su_find_openings(sealer, &members));
-    TRY(fill_open_shells(sealer, shells, open.items, open.count));
+    TRY(fill_open_shells(sealer, &shells, open));
     for (uint32_t i = 0; i < members.count; i++) {
         posed_triangle front = mesh->triangles.items[members.items[i]];
-        TRY(open.items[shells[front.corners[0]]].is_sheet ? add_back_face(mesh, front, backs) : SUNDER_OK);
+        TRY(open[shells.numbers[front.corners[0]]].is_sheet ? add_back_face(mesh, front, backs) : SUNDER_OK);
     }
     return SUNDER_OK;
 }

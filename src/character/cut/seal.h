@@ -24,8 +24,14 @@ static inline mesh_sealer make_mesh_sealer(posed_mesh *mesh)
     return (mesh_sealer){mesh, .border.memory = mesh->memory, .capper.polygon.memory = mesh->memory};
 }
 
-// Gives each vertex the lowest weld of its shell, which is its connected surface.
-sunder_result su_find_skin_shells(const posed_mesh *mesh, uint32_t **shells);
+// The shells of a mesh, which are its connected surfaces.
+typedef struct skin_shells {
+    uint32_t *roots;          // For each vertex, the lowest weld of its shell.
+    uint32_t *numbers, count; // For each vertex, its shell's number below the count, or NONE.
+} skin_shells;
+
+// Finds all shells, and numbers only those that these vertices are on.
+sunder_result su_find_skin_shells(const posed_mesh *mesh, const index_array *vertices, skin_shells *shells);
 // Finds the boundary loops of some triangles, and leaves them in `border`, labelled with vertices.
 sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles);
 // Triangulates one of those loops, in its own winding, and gives its normal. The triangles are left in

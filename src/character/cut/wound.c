@@ -72,9 +72,8 @@ static affine model_to_core(const site_region *region)
     dvec3 principal[3];
     su_principal_axes(source->unit_moments, variances, principal);
     plane_axes axes = axes_from_normal(region_axis(region));
-    double half_length =
-               CORE_LENGTH *
-               sqrt(5 * maximum(dot(axes.normal, tensor_apply(source->unit_moments, axes.normal)), 0)),
+    double axial_variance = dot(axes.normal, tensor_apply(source->unit_moments, axes.normal));
+    double half_length = CORE_LENGTH * sqrt(5 * maximum(axial_variance, 0)),
            radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));
     affine to_bone = {{scale(axes.normal, half_length), scale(axes.u, radius), scale(axes.v, radius)},
                       source->centre};
@@ -100,7 +99,7 @@ static affine bind_wound_to_skin(const posed_mesh *mesh, const sunder_wound *wou
     affine to_model = {{scale(along, radii.x), scale(cross(inward, along), radii.y), scale(inward, radii.z)},
                        contact->point};
     // Morph targets and cloth may have moved the vertex too.
-    affine skinning = su_blend_joints(mesh->palette, skin.joints, skin.weights, SUNDER_MAX_INFLUENCES);
+    affine skinning = vertex_skinning_map(mesh->palette, &skin);
     skinning.offset = sub(posed_position(mesh, vertex), matrix_apply(&skinning.linear, load3(skin.position)));
     *bound = (shader_wound){
         .to_mesh = affine_mul(affine_inverse(skinning), to_model),
@@ -113,7 +112,7 @@ static affine bind_wound_to_skin(const posed_mesh *mesh, const sunder_wound *wou
     return is_valid ? to_model : affine_scaling(0);
 }
 
-// Only a wound that reaches the axis of its limb's core can go through the limb.
+// Whether a wound reaches the axis of its limb's core. Only such a wound can go through the limb.
 static bool reaches_core_axis(const shader_wound *wound)
 {
     affine core_to_wound = affine_inverse(wound->to_core);
@@ -145,10 +144,8 @@ static sunder_blade assign_wound_sides(posed_mesh *mesh, const shader_wound *wou
 {
     const site_region *limb = &mesh->regions.items[wound->site];
     affine to_wound = affine_inverse(*to_model), bone = affine_from_matrix(limb->uncut.bone);
-    sunder_blade blade = {.point = to_model->offset,
-                          .radius = max_component(ellipsoid_radii(to_model)),
-                          .normal =
-                              normalize_or(matrix_apply(&bone.linear, region_axis(limb)), unit_axis(1))};
+    sunder_blade blade = {.point = to_model->offset, .radius = max_component(ellipsoid_radii(to_model))};
+    blade.normal = normalize_or(matrix_apply(&bone.linear, region_axis(limb)), unit_axis(1));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
         mesh->vertices.items[i].side = blade_signed_distance(&blade, posed_position(mesh, i)) > 0;
     for (site_region *region = mesh->regions.items; region < END_OF(mesh->regions); region++)

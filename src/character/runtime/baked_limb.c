@@ -1,7 +1,7 @@
 // Builds the limb that an uncut character loses, by skinning the patches that the bake prepared for it.
 #include "character/runtime/character.h"
 
-// An artist's limb is undamaged below its own bone, and has meshes for only some of that bone's levels.
+// Whether an artist's limb has a mesh for the site's level, and all below the site is whole and undamaged.
 static bool can_use_limb_model(const sunder_character *character, uint32_t site, const limb_model *model)
 {
     for (uint32_t i = site + 1; i < character->asset->sites.items[site].end; i++)

@@ -9,7 +9,6 @@
 #include "base/random.h"
 #include "character/runtime/cut_mesh.h"
 #include "character/runtime/limb.h"
-#include "character/runtime/shader_wounds.h"
 
 // The bits of a site's `pending_events`.
 enum {
@@ -35,6 +34,21 @@ typedef struct cut_off_event {
     sunder_character_event event;
     limb_handle limb;
 } cut_off_event;
+
+// A wound that a shader draws, skinned like one vertex. In wound space its shape is roughly the unit ball.
+typedef struct shader_wound {
+    affine to_mesh; // From wound space to the mesh's bind space.
+    affine to_core; // From wound space to one where the limb's core is the unit ball, with its length on X.
+    uint16_t joints[SUNDER_MAX_INFLUENCES];
+    float weights[SUNDER_MAX_INFLUENCES];
+    uint32_t site;
+    float sharpness; // From 0 for an ellipsoid to 1 for a slash.
+} shader_wound;
+
+typedef struct wound_list {
+    shader_wound items[SUNDER_MAX_WOUNDS];
+    uint32_t count;
+} wound_list;
 
 // What blades and wounds have done to a character.
 typedef struct cut_state {
@@ -155,8 +169,8 @@ uint32_t su_take_character_events(sunder_character *character, sunder_character_
                                   uint32_t capacity);
 // Drops all pending events, and releases those of their limbs that are in the character's own pool.
 void su_drop_character_events(sunder_character *character);
-// Takes the limbs of this pool out of the pending events, so that the pool may be destroyed.
-void su_forget_limbs_of_pool(sunder_character *character, const sunder_limb_pool *pool);
+// Takes the limbs of this pool out of the pending events. With `release` it also releases those limbs.
+void su_clear_event_limbs(sunder_character *character, const sunder_limb_pool *pool, bool release);
 
 // notifies.c
 
@@ -187,6 +201,21 @@ baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const 
 // Builds the limb in the last pose, without a velocity. Does not allocate.
 void su_build_baked_limb(const sunder_character *character, const baked_limb *plan, cloth_pose cloth,
                          limb_slot *slot);
+
+// shader_wounds.c
+
+// For a point in wound space, a value that is below 1 inside the wound.
+static inline double wound_distance(double sharpness, dvec3 point)
+{
+    return (1 - sharpness) * length(point) +
+           sharpness * (sqrt(square(point.x) + square(point.z)) + fabs(point.y));
+}
+
+// The map from wound space to model space, for these bone matrices.
+affine su_wound_to_model(const sunder_part *part, const shader_wound *wound, const sunder_matrix *bones);
+// Adds a wound. If the list is full, the two wounds that are nearest to each other are merged.
+void su_add_shader_wound(const sunder_part *part, wound_list *wounds, const shader_wound *added);
+void su_code_shader_wound(codec *stream, const sunder_character_asset *asset, shader_wound *wound);
 
 // snapshot.c
 

@@ -25,7 +25,7 @@ uint32_t su_choose_next_level(sunder_character *character, uint32_t site)
     return choice + (level && choice >= level);
 }
 
-// Damage levels change at equal intervals of health.
+// The damage level that a site's health calls for. Levels change at equal intervals of health.
 static uint32_t level_for_health(const sunder_character *character, uint32_t site)
 {
     uint32_t level_count = character->asset->sites.items[site].level_count;
@@ -86,9 +86,8 @@ uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *h
     for (uint32_t i = 0; i < character->asset->sites.count; i++) {
         affine to_world =
             affine_mul(affine_from_transform(&character->info.transform), site_to_model(character, i));
-        double distance = character->sites[i].gone
-                              ? DBL_MAX
-                              : hit_distance_to_hull(&site_hull(character, i)->convex, &to_world, hit);
+        const hull *convex = &site_hull(character, i)->convex;
+        double distance = character->sites[i].gone ? DBL_MAX : hit_distance_to_hull(convex, &to_world, hit);
         site = distance < nearest ? i : site;
         nearest = minimum(nearest, distance);
     }

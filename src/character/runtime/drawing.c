@@ -8,7 +8,7 @@ static inline bool is_patch_visible(const sunder_character *character, patch_con
     return is_patch_attached(character, when);
 }
 
-// The character may be NULL, or not initialised.
+// Loops over the patches that an uncut character shows. The character may be NULL, or not initialised.
 #define FOR_VISIBLE_PATCHES(each, character)                                                                 \
     for (uint32_t i_ = 0; (character) && (character)->asset && i_ < (character)->asset->patches.count; i_++) \
         for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL)            \

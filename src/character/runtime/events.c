@@ -9,8 +9,7 @@ static const sunder_limb *take_event_limb(limb_handle *handle)
     return limb;
 }
 
-// Clears each event's handle to a limb of this pool, and with `release` also releases the limb.
-static void clear_event_limbs(sunder_character *character, const sunder_limb_pool *pool, bool release)
+void su_clear_event_limbs(sunder_character *character, const sunder_limb_pool *pool, bool release)
 {
     uint32_t site_count = character->asset->sites.count;
     for (uint32_t i = 0; i < site_count + (character->cuts ? character->cuts->events.count : 0); i++) {
@@ -22,14 +21,9 @@ static void clear_event_limbs(sunder_character *character, const sunder_limb_poo
     }
 }
 
-void su_forget_limbs_of_pool(sunder_character *character, const sunder_limb_pool *pool)
-{
-    clear_event_limbs(character, pool, false);
-}
-
 void su_drop_character_events(sunder_character *character)
 {
-    clear_event_limbs(character, character->desc.pool, true);
+    su_clear_event_limbs(character, character->desc.pool, true);
     for (uint32_t i = 0; i < character->asset->sites.count; i++) {
         character->sites[i].limb.limb = NULL;
         character->sites[i].pending_events = 0;

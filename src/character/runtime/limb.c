@@ -57,12 +57,12 @@ static sunder_mass limb_mass_properties(moments sum, double size)
                                        cube * square(size));
     sunder_tensor_principal(&inertia, values, axes);
     double least = MIN_INERTIA_FRACTION * max_component((dvec3){values[0], values[1], values[2]});
-    return (sunder_mass){clamp_to_float(mass),
-                         {0, 0, 0},
-                         {clamp_to_float(maximum(values[0], least)),
-                          clamp_to_float(maximum(values[1], least)),
-                          clamp_to_float(maximum(values[2], least))},
-                         unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
+    sunder_mass result = {clamp_to_float(mass),
+                          .axes = unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
+    result.inertia =
+        (sunder_vec3){clamp_to_float(maximum(values[0], least)), clamp_to_float(maximum(values[1], least)),
+                      clamp_to_float(maximum(values[2], least))};
+    return result;
 }
 
 void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t count, dvec3 origin,
@@ -132,9 +132,8 @@ sunder_section *su_add_limb_section(limb_builder *builder, const sunder_section 
 
 static sunder_vec3 clamp_limb_speed(dvec3 velocity)
 {
-    return to_vec3(is_in_range(velocity)
-                       ? scale(velocity, MAX_LIMB_SPEED / maximum(length(velocity), MAX_LIMB_SPEED))
-                       : splat(0));
+    double factor = MAX_LIMB_SPEED / maximum(length(velocity), MAX_LIMB_SPEED);
+    return to_vec3(is_in_range(velocity) ? scale(velocity, factor) : splat(0));
 }
 
 void su_launch_limb(sunder_limb *limb, spatial_vector velocity, dvec3 origin, const sunder_kick *kick,

@@ -2,7 +2,7 @@
 #ifndef SUNDER_CHARACTER_RUNTIME_LIMB_H
 #define SUNDER_CHARACTER_RUNTIME_LIMB_H
 
-#include "character/bake/limb_size.h"
+#include "character/bake/asset.h"
 
 #include <sunder/carving.h>
 

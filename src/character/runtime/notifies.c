@@ -5,27 +5,19 @@
 // A notify at the very end of a clip comes this fraction of the clip early, so that it is in its own pass.
 #define CLIP_END_MARGIN 1e-9
 
-static sunder_result find_clip_duration(sunder_context *context, const sunder_part *part,
-                                        const sunder_playback *playback, double *duration)
-{
-    REQUIRE(context, playback->duration == 0 || is_positive(playback->duration),
-            "the playback's duration is negative or not finite");
-    *duration = playback->duration;
-    for (uint32_t i = 0; *duration == 0 && i < part->clips.count; i++)
-        if (strcmp(part->clips.items[i].name, playback->clip) == 0)
-            *duration = maximum(part->clips.items[i].duration, 1e-6);
-    REQUIRE(context, *duration > 0, "the asset has no clip \"%s\", so the playback needs its duration",
-            playback->clip);
-    return SUNDER_OK;
-}
-
 sunder_result su_make_notify_timeline(sunder_context *context, const sunder_character_asset *asset,
                                       const sunder_playback *playback, notify_timeline *timeline)
 {
-    double duration;
     REQUIRE(context, playback && playback->clip && fabs(playback->from) <= 1e12 && fabs(playback->to) <= 1e12,
             "the playback needs a clip and finite times");
-    TRY(find_clip_duration(context, asset->part, playback, &duration));
+    double duration = playback->duration;
+    REQUIRE(context, duration == 0 || is_positive(duration),
+            "the playback's duration is negative or not finite");
+    for (uint32_t i = 0; duration == 0 && i < asset->part->clips.count; i++)
+        if (strcmp(asset->part->clips.items[i].name, playback->clip) == 0)
+            duration = maximum(asset->part->clips.items[i].duration, 1e-6);
+    REQUIRE(context, duration > 0, "the asset has no clip \"%s\", so the playback needs its duration",
+            playback->clip);
     uint32_t notify_count = asset->settings.notify_count;
     double low = minimum(playback->from, playback->to), high = maximum(playback->from, playback->to);
     // One more pass at each end, since rounding may put a notify on either side of a pass's end.

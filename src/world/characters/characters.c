@@ -137,7 +137,7 @@ void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdol
         su_start_ragdoll(world, character);
     } else {
         su_read_ragdoll(world, character, false);
-        su_destroy_ragdoll_joints(world, character);
+        su_destroy_ragdoll_joints(world, character, NONE);
         su_create_hit_box_bodies(world, character);
     }
 }
@@ -201,12 +201,6 @@ void su_steer_characters(sunder_world *world)
         steer_world_character(world, world->characters->all.items[i], false);
 }
 
-void su_read_all_cloths(sunder_world *world)
-{
-    for (uint32_t i = 0; i < world->characters->all.count; i++)
-        su_read_cloths(world, world->characters->all.items[i]);
-}
-
 const sunder_character_view *sunder_world_get_character(sunder_world *world, sunder_character_id id)
 {
     world_character *character = su_look_up_id(world, ENTRY_CHARACTER, id);
@@ -220,10 +214,4 @@ const sunder_character_view *sunder_world_get_character(sunder_world *world, sun
         su_read_ragdoll(world, character, true);
     su_update_cloth_view(character);
     return &character->view;
-}
-
-void su_press_all_feet(sunder_world *world)
-{
-    for (uint32_t i = 0; i < world->characters->all.count; i++)
-        su_press_foot_deformers(world, world->characters->all.items[i]);
 }

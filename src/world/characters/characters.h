@@ -111,22 +111,17 @@ void su_teleport_character(sunder_world *world, world_character *character);
 void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdoll);
 // Before the engine's step, sends all hit boxes and cloth towards their poses.
 void su_steer_characters(sunder_world *world);
-// After the engine's step, reads where all cloth hangs.
-void su_read_all_cloths(sunder_world *world);
-// Presses every character's feet into the snow.
-void su_press_all_feet(sunder_world *world);
 
 // cloths.c
 
 sunder_result su_create_cloths(sunder_world *world, world_character *character);
 void su_destroy_cloths(sunder_world *world, world_character *character);
-// Destroys, rebuilds or brings back each cloth's body, to match the pins and edges that the character has
-// now.
+// Destroys, rebuilds or brings back each cloth's body, to match the character's present pins and edges.
 void su_refit_cloths(sunder_world *world, world_character *character);
 // Gives the engine the cloth's skinned targets. With `jump` it also puts the cloth there.
 void su_steer_cloths(sunder_world *world, world_character *character, bool jump);
-// Reads from the engine how far each cloth vertex is from its target.
-void su_read_cloths(sunder_world *world, world_character *character);
+// After the engine's step, reads how far each cloth vertex of every character is from its target.
+void su_read_all_cloths(sunder_world *world);
 // Computes `cloth_targets` and `cloth_positions` for the character's matrices.
 void su_update_cloth_view(world_character *character);
 
@@ -159,7 +154,8 @@ sunder_result su_create_foot_deformers(sunder_world *world, world_character *cha
 void su_destroy_foot_deformers(sunder_world *world, world_character *character);
 // Lifts the feet out of the snow, so that their next press leaves no trench from the last.
 void su_lift_foot_deformers(sunder_world *world, world_character *character);
-void su_press_foot_deformers(sunder_world *world, world_character *character);
+// Presses every character's feet into the snow.
+void su_press_all_feet(sunder_world *world);
 
 // hit_boxes.c
 
@@ -188,8 +184,7 @@ limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
 void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag);
 // Gives a piece the mass and the shapes of its limb. Returns whether the engine created any shape.
 bool su_create_limb_shapes(sunder_world *world, world_piece *piece);
-// Replaces a limb's body by one with its present profile. If the engine has no room, the limb flies without
-// one.
+// Replaces a limb's body by one with its present profile. If the engine is full, the limb flies without one.
 void su_create_limb_body(sunder_world *world, world_piece *piece);
 // Counts down each limb's avoidance by one step, and ends those that are over.
 void su_update_limb_avoidance(sunder_world *world);
@@ -200,9 +195,9 @@ void su_update_limb_avoidance(sunder_world *world);
 void su_attach_ragdoll_bones(world_character *character);
 // Creates the dynamic bodies and the joints, with any recent knockback.
 void su_start_ragdoll(sunder_world *world, world_character *character);
-void su_destroy_ragdoll_joints(sunder_world *world, world_character *character);
-// Sets the matrices from the bodies: `interpolated` for the moment shown, or else for the end of the last
-// step.
+// Destroys the joints at one hit box, or all joints if `index` is NONE.
+void su_destroy_ragdoll_joints(sunder_world *world, world_character *character, uint32_t index);
+// Sets the matrices from the bodies: `interpolated` for the moment shown, or else for the last step's end.
 void su_read_ragdoll(const sunder_world *world, world_character *character, bool interpolated);
 
 // refit.c

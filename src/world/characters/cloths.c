@@ -16,9 +16,9 @@ static void skin_cloth_world_targets(world_character *character, const sunder_ma
                           character->view.transform.scale));
 }
 
+// Creates the body of cloth `index` at its world targets, which begin at `first`.
 static sunder_result create_cloth_body(sunder_world *world, world_character *character,
-                                       const sunder_cloth *cloth, const sunder_vec3 *positions,
-                                       sunder_body_id *body)
+                                       const sunder_cloth *cloth, uint32_t index, uint32_t first)
 {
     double size = character->view.transform.scale;
     sunder_profile profile;
@@ -29,7 +29,7 @@ static sunder_result create_cloth_body(sunder_world *world, world_character *cha
         limits[i] = (float)minimum(cloth->vertices[i].max_distance * size, 1e9);
     }
     sunder_cloth_desc desc = {character->view.transform.position,
-                              positions,
+                              character->cloth_world_targets + first,
                               masses,
                               limits,
                               cloth->indices,
@@ -43,8 +43,9 @@ static sunder_result create_cloth_body(sunder_world *world, world_character *cha
                               (float)(cloth->thickness * size),
                               profile.channel,
                               profile.ignores};
-    *body = PHYSICS(world, create_cloth, &desc);
-    REQUIRE(world->context, *body, "the physics has no room for another cloth");
+    character->cloths[index] = PHYSICS(world, create_cloth, &desc);
+    character->cloth_edge_counts[index] = cloth->edge_count;
+    REQUIRE(world->context, character->cloths[index], "the physics has no room for another cloth");
     return SUNDER_OK;
 }
 
@@ -72,11 +73,8 @@ sunder_result su_create_cloths(sunder_world *world, world_character *character)
     TRY(ALLOCATE_ZERO(&character->memory, character->cloths, info->cloth_count));
     TRY(ALLOCATE(&character->memory, character->cloth_scratch, 2 * count));
     TRY(ALLOCATE(&character->memory, character->cloth_edge_counts, info->cloth_count));
-    for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count) {
-        TRY(create_cloth_body(world, character, &info->cloths[i], character->cloth_world_targets + first,
-                              &character->cloths[i]));
-        character->cloth_edge_counts[i] = info->cloths[i].edge_count;
-    }
+    for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count)
+        TRY(create_cloth_body(world, character, &info->cloths[i], i, first));
     su_steer_cloths(world, character, true);
     return SUNDER_OK;
 }
@@ -91,11 +89,11 @@ void su_destroy_cloths(sunder_world *world, world_character *character)
 static bool has_lost_all_pins(const world_character *character, const sunder_cloth *cloth)
 {
     bool has_pins = false;
-    for (const sunder_cloth_vertex *pin = cloth->vertices; pin < cloth->vertices + cloth->vertex_count;
-         pin++) {
-        has_pins |= pin->max_distance == 0;
-        if (pin->max_distance == 0 &&
-            !sunder_character_is_gone(character->live, main_bone(character->part, pin->skin_vertex)))
+    for (uint32_t i = 0; i < cloth->vertex_count; i++) {
+        bool is_pin = cloth->vertices[i].max_distance == 0;
+        has_pins |= is_pin;
+        if (is_pin && !sunder_character_is_gone(character->live,
+                                                main_bone(character->part, cloth->vertices[i].skin_vertex)))
             return false;
     }
     return has_pins;
@@ -107,10 +105,7 @@ static void recreate_cloth_body(sunder_world *world, world_character *character,
 {
     const sunder_cloth *cloth = &character->live->info.part->cloths.items[index];
     skin_cloth_world_targets(character, character->part->skeleton->info.rest_matrices);
-    bool created =
-        track_result(world, create_cloth_body(world, character, cloth, character->cloth_world_targets + first,
-                                              &character->cloths[index]));
-    character->cloth_edge_counts[index] = cloth->edge_count;
+    bool created = track_result(world, create_cloth_body(world, character, cloth, index, first));
     skin_cloth_world_targets(character, character->matrices);
     for (uint32_t k = first; k < first + cloth->vertex_count; k++)
         character->cloth_world_targets[k] =
@@ -152,7 +147,7 @@ void su_steer_cloths(sunder_world *world, world_character *character, bool jump)
                character->part->info.cloth_vertex_count * sizeof *character->cloth_offsets);
 }
 
-void su_read_cloths(sunder_world *world, world_character *character)
+static void read_character_cloths(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0, first = 0; character->cloths && i < character->part->cloths.count;
          first += character->part->cloths.items[i++].vertex_count) {
@@ -166,6 +161,12 @@ void su_read_cloths(sunder_world *world, world_character *character)
                 to_vec3(character->cloths[i] && is_in_range(offset) ? offset : splat(0));
         }
     }
+}
+
+void su_read_all_cloths(sunder_world *world)
+{
+    for (uint32_t i = 0; i < world->characters->all.count; i++)
+        read_character_cloths(world, world->characters->all.items[i]);
 }
 
 void su_update_cloth_view(world_character *character)

@@ -1,6 +1,5 @@
 // Handles bodies that collide with characters. An engine treats an animated hit box as immovable. Where that
-// is far from the truth, the other body gets the impulse of the character's real mass, and then passes
-// through.
+// is far from true, the other body gets the impulse of the character's real mass, and then passes through.
 #include "world/characters/characters.h"
 
 // A character stands firm against a body of up to this many times its mass, unless that would knock it back

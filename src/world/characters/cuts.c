@@ -10,7 +10,10 @@ static character_command command_of_cut(cut_job *job)
 sunder_result su_prepare_cut(cut_job *job, size_t *log_bytes)
 {
     *log_bytes = su_can_apply_cut(job) ? su_command_bytes(command_of_cut(job)) : 0;
-    return *log_bytes ? su_reserve_for_cut(job) : SUNDER_OK;
+    if (!*log_bytes)
+        return SUNDER_OK;
+    TRY(su_reserve_cut_state(job->target));
+    return RESERVE(&job->target->memory, &job->target->cuts->events, job->components.count);
 }
 
 static sunder_result apply_cut_job(sunder_context *context, sunder_job *base, bool *changed)

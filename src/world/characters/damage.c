@@ -10,7 +10,7 @@ static bool set_and_log_level(sunder_character *character, uint32_t site, uint32
     return changed;
 }
 
-// Every sever comes here. Only that of a character that has been cut allocates, or can fail.
+// Logs and carries out a sever. It allocates, and can fail, only if the character has been cut.
 static sunder_result sever_site(sunder_context *context, sunder_character *character, uint32_t site,
                                 const sunder_kick *kick)
 {
@@ -124,13 +124,11 @@ static sunder_result reserve_for_notifies(sunder_context *context, const sunder_
     return bytes ? su_reserve_commands(context, character, bytes, limb_count) : SUNDER_OK;
 }
 
-// Returns false if the notify's feature is switched off.
+// Does what a notify asks for. Returns false if its feature is switched off.
 static bool fire_notify(sunder_context *context, sunder_character *character, const sunder_notify *notify)
 {
     uint32_t site;
-    if (notify->kind == SUNDER_NOTIFY_SEVER
-            ? su_find_severable_site(NULL, character->asset, notify->bone, &site)
-            : su_find_damageable_site(NULL, character->asset, notify->bone, notify->level, &site))
+    if (su_find_notify_site(NULL, character->asset, notify, &site) != SUNDER_OK)
         return false;
     if (notify->kind == SUNDER_NOTIFY_SEVER)
         sever_site_or_warn(context, character, site, &notify->kick);
@@ -199,7 +197,7 @@ sunder_result sunder_character_restore(sunder_context *context, sunder_character
     return end_call(context, restore_and_log(context, character, snapshot, size));
 }
 
-// The job begins with a request that does nothing, which the log's then replaces.
+// Reads a cut from a log and applies it. The job begins with an empty request, which the log's replaces.
 static sunder_result replay_cut(sunder_context *context, sunder_character *character, codec *stream)
 {
     sunder_job *job;

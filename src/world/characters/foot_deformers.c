@@ -1,5 +1,4 @@
-// The footprints of an animated character: a hull deformer on each bone that has skin near the ground at
-// rest.
+// An animated character's footprints: a hull deformer on each bone that has skin near the ground at rest.
 #include "snow/deformer.h"
 #include "world/characters/characters.h"
 
@@ -17,9 +16,8 @@ static sunder_result add_foot_deformer(sunder_world *world, world_character *cha
     desc.shape = &shape;
     desc.softness = FOOT_SOFTNESS;
     TRY(PUSH(&character->memory, &character->foot_deformers, (foot_deformer){bone, NULL}));
-    sunder_result result = sunder_deformer_create(
-        world->context, &desc,
-        &character->foot_deformers.items[character->foot_deformers.count - 1].deformer);
+    foot_deformer *added = END_OF(character->foot_deformers) - 1;
+    sunder_result result = sunder_deformer_create(world->context, &desc, &added->deformer);
     // Flat points make no hull.
     character->foot_deformers.count -= result != SUNDER_OK;
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_OK : result;
@@ -45,10 +43,10 @@ static sunder_result fit_foot_deformers(sunder_world *world, world_character *ch
     for (uint32_t bone = 0; bone < part->skeleton->info.bone_count; bone++) {
         transform frame = rigid_part_of_matrix(&part->skeleton->info.rest_matrices[bone]);
         points.count = 0;
+        const uint32_t *vertices = group_members(&by_bone, bone);
         for (uint32_t i = 0; i < group_size(&by_bone, bone); i++)
-            TRY(PUSH(
-                scratch, &points,
-                to_vec3(inverse_transform_point(&frame, to_dvec3(rest[group_members(&by_bone, bone)[i]])))));
+            TRY(PUSH(scratch, &points,
+                     to_vec3(inverse_transform_point(&frame, to_dvec3(rest[vertices[i]])))));
         TRY(points.count >= 4 ? add_foot_deformer(world, character, bone, &points) : SUNDER_OK);
     }
     return SUNDER_OK;
@@ -73,18 +71,25 @@ void su_lift_foot_deformers(sunder_world *world, world_character *character)
         sunder_snow_lift(NULL, world->desc.snow, character->foot_deformers.items[i].deformer);
 }
 
-void su_press_foot_deformers(sunder_world *world, world_character *character)
+static void press_foot_deformer(sunder_world *world, const world_character *character,
+                                const foot_deformer *foot)
 {
-    for (const foot_deformer *foot = character->foot_deformers.items;
-         foot < END_OF(character->foot_deformers); foot++) {
-        if (character->view.is_ragdoll ||
-            (character->live && sunder_character_is_gone(character->live, foot->bone))) {
-            track_result(world, sunder_snow_lift(world->context, world->desc.snow, foot->deformer));
-            continue;
-        }
-        transform frame = bone_body_pose(character, foot->bone);
-        frame.scale = character->view.transform.scale;
-        track_press_result(
-            world, sunder_snow_press(world->context, world->desc.snow, foot->deformer, &frame, false, NULL));
+    if (character->view.is_ragdoll ||
+        (character->live && sunder_character_is_gone(character->live, foot->bone))) {
+        track_result(world, sunder_snow_lift(world->context, world->desc.snow, foot->deformer));
+        return;
+    }
+    transform frame = bone_body_pose(character, foot->bone);
+    frame.scale = character->view.transform.scale;
+    track_press_result(
+        world, sunder_snow_press(world->context, world->desc.snow, foot->deformer, &frame, false, NULL));
+}
+
+void su_press_all_feet(sunder_world *world)
+{
+    for (uint32_t i = 0; i < world->characters->all.count; i++) {
+        const world_character *character = world->characters->all.items[i];
+        for (uint32_t k = 0; k < character->foot_deformers.count; k++)
+            press_foot_deformer(world, character, &character->foot_deformers.items[k]);
     }
 }

@@ -20,7 +20,7 @@ static double hit_box_radius(const world_character *character, uint32_t index)
     return radius;
 }
 
-// Also sets the piece's mass and centre, which depend on whether the character is a ragdoll.
+// Describes a hit box's body. Also sets its piece's mass and centre, which are zero unless it is a ragdoll.
 static sunder_body_desc describe_hit_box_body(const world_character *character, uint32_t index)
 {
     const sunder_bone_body *source = &character->asset.bodies[index];
@@ -140,9 +140,9 @@ static sunder_result create_hit_box(sunder_world *world, world_character *charac
     target->first_child = character->children.count;
     TRY(su_find_profile(world->context, world, source->profile, &target->profile));
     TRY(EXTEND(&character->memory, &character->children, source->shape_count));
-    TRY(ALLOCATED(target->piece = su_new_piece(world, (world_piece){&HIT_BOX_TYPE, .state = PIECE_AWAKE})));
-    target->piece->bone = target->bone;
-    target->piece->scale = character->view.transform.scale;
+    world_piece prototype = {&HIT_BOX_TYPE, .state = PIECE_AWAKE, .tag = character->tag, .bone = target->bone,
+                             .scale = character->view.transform.scale};
+    TRY(ALLOCATED(target->piece = su_new_piece(world, prototype)));
     target->piece->pose = target->piece->previous_pose = bone_body_pose(character, target->bone);
     return su_set_hit_box_shapes(world, character, source, target);
 }
@@ -159,10 +159,8 @@ sunder_result su_create_hit_boxes(sunder_world *world, world_character *characte
     character->asset = *source;
     character->physics_asset = su_retain_physics_asset(character->part->physics);
     character->view.bodies = character->bodies;
-    for (uint32_t i = 0; i < source->body_count; i++) {
+    for (uint32_t i = 0; i < source->body_count; i++)
         TRY(create_hit_box(world, character, &source->bodies[i], &character->boxes[i]));
-        character->boxes[i].piece->tag = character->tag;
-    }
     su_create_hit_box_bodies(world, character);
     REQUIRE(world->context, world->call_result == SUNDER_OK, "the physics has no room for another body");
     return SUNDER_OK;

@@ -1,4 +1,4 @@
-// Limbs as debris, and the time at first for which they avoid other loose bodies.
+// Limbs as debris. A new limb begins with an avoidance phase, in which it passes through other loose bodies.
 #include "geometry/shapes.h"
 #include "world/characters/characters.h"
 
@@ -73,13 +73,8 @@ static void revive_limb(sunder_world *world, world_piece *piece)
     su_create_limb_body(world, piece);
 }
 
-const piece_type su_limb_type = {release_world_limb,
-                                 visit_limb_shapes,
-                                 limb_is_debris,
-                                 get_limb_profile,
-                                 limb_support_distance,
-                                 revive_limb,
-                                 NULL};
+const piece_type su_limb_type = {release_world_limb, visit_limb_shapes,     limb_is_debris,
+                                 get_limb_profile,   limb_support_distance, .create_body = revive_limb};
 
 limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes)
 {
@@ -126,14 +121,11 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     world_limb *limb = world->characters->world_limbs;
     while (limb->source)
         limb++;
-    *limb = (world_limb){source,
-                         desc->character,
-                         desc->profile,
-                         desc->avoidance,
-                         avoidance_seconds > 0,
-                         .steps_left = (uint32_t)ceil(avoidance_seconds / world->desc.step_seconds - 1e-6)};
+    *limb = (world_limb){source, desc->character, desc->profile, .avoidance = desc->avoidance};
+    limb->avoiding = avoidance_seconds > 0;
+    limb->steps_left = (uint32_t)ceil(avoidance_seconds / world->desc.step_seconds - 1e-6);
     world_piece *piece =
-        su_new_piece(world, (world_piece){&su_limb_type, .state = PIECE_AWAKE, .limb = limb});
+        su_new_piece(world, (world_piece){&su_limb_type, .state = PIECE_AWAKE, .tag = tag, .limb = limb});
     if (!piece) {
         sunder_limb_release(source);
         limb->source = NULL;
@@ -144,15 +136,14 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     piece->pose = piece->previous_pose =
         (transform){source->transform.position, source->transform.rotation, 1};
     piece->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
-    piece->tag = tag;
     if (su_create_limb_shapes(world, piece))
         su_create_limb_body(world, piece);
     else
         su_remove_piece(world, piece);
 }
 
-// Whatever the limb still overlaps would be flung away, so it passes through each such body until they have
-// parted.
+// Gives a limb its usual profile. It passes through each body that it still overlaps until they have parted,
+// or that body would be flung away.
 static void end_avoidance(sunder_world *world, world_piece *piece)
 {
     piece->limb->avoiding = false;

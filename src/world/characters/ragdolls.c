@@ -63,9 +63,8 @@ void su_attach_ragdoll_bones(world_character *character)
     for (uint32_t i = 0; first != NONE && i < skeleton->bone_count; i++) {
         bone_attachment *attachment = &character->attachments[i];
         uint32_t parent = skeleton->bones[i].parent;
-        attachment->box = attachment->box != NONE ? attachment->box
-                          : parent == NONE        ? first
-                                                  : character->attachments[parent].box;
+        if (attachment->box == NONE)
+            attachment->box = parent == NONE ? first : character->attachments[parent].box;
         transform frame = rigid_part_of_matrix(&character->matrices[character->boxes[attachment->box].bone]);
         attachment->to_box = affine_to_matrix(affine_mul(affine_inverse(affine_from_transform(&frame)),
                                                          affine_from_matrix(&character->matrices[i])));
@@ -85,23 +84,23 @@ void su_start_ragdoll(sunder_world *world, world_character *character)
         character->joints[i] = create_ragdoll_joint(world, character, &character->asset.constraints[i]);
 }
 
-void su_destroy_ragdoll_joints(sunder_world *world, world_character *character)
+void su_destroy_ragdoll_joints(sunder_world *world, world_character *character, uint32_t index)
 {
     for (uint32_t i = 0; i < character->asset.constraint_count; i++) {
-        if (character->joints[i])
+        const uint32_t *ends = character->asset.constraints[i].bodies;
+        if (character->joints[i] && (index == NONE || ends[0] == index || ends[1] == index)) {
             PHYSICS(world, destroy_joint, character->joints[i]);
-        character->joints[i] = 0;
+            character->joints[i] = 0;
+        }
     }
 }
 
 void su_read_ragdoll(const sunder_world *world, world_character *character, bool interpolated)
 {
     for (uint32_t i = 0; i < character->part->skeleton->info.bone_count; i++) {
-        const world_piece *body = character->attachments[i].box == NONE
-                                      ? NULL
-                                      : character->boxes[character->attachments[i].box].piece;
-        if (!body)
+        if (character->attachments[i].box == NONE)
             continue;
+        const world_piece *body = character->boxes[character->attachments[i].box].piece;
         transform frame = interpolated ? su_interpolated_pose(world, body) : body->pose;
         frame = relative_transform(&character->view.transform, &frame);
         frame.scale = 1;

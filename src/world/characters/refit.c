@@ -3,13 +3,7 @@
 
 static void remove_hit_box_body(sunder_world *world, world_character *character, uint32_t index)
 {
-    for (uint32_t i = 0; i < character->asset.constraint_count; i++) {
-        const uint32_t *ends = character->asset.constraints[i].bodies;
-        if (character->joints[i] && (ends[0] == index || ends[1] == index)) {
-            PHYSICS(world, destroy_joint, character->joints[i]);
-            character->joints[i] = 0;
-        }
-    }
+    su_destroy_ragdoll_joints(world, character, index);
     // The body's id will be reused, so its ignored pairs must end.
     for (uint32_t i = 0; character->bodies[index] && i < character->asset.body_count; i++)
         if (character->bodies[i] && i != index)
@@ -64,7 +58,7 @@ void su_refit_hit_boxes(sunder_world *world, world_character *character)
         entry->gone = gone;
     }
     if (needs_bodies) {
-        su_destroy_ragdoll_joints(world, character);
+        su_destroy_ragdoll_joints(world, character, NONE);
         (character->view.is_ragdoll ? su_start_ragdoll : su_create_hit_box_bodies)(world, character);
     } else if (character->view.is_ragdoll) {
         su_attach_ragdoll_bones(character);

@@ -3,7 +3,7 @@
 
 void su_forget_world_limbs(world_character *character)
 {
-    su_forget_limbs_of_pool(character->live, character->world->characters->limb_pool);
+    su_clear_event_limbs(character->live, character->world->characters->limb_pool, false);
 }
 
 void su_destroy_world_character(sunder_world *world, world_character *character)
@@ -16,7 +16,7 @@ void su_destroy_world_character(sunder_world *world, world_character *character)
     }
     su_destroy_foot_deformers(world, character);
     su_destroy_cloths(world, character);
-    su_destroy_ragdoll_joints(world, character);
+    su_destroy_ragdoll_joints(world, character, NONE);
     su_destroy_hit_boxes(world, character);
     DROP_WHERE(world->characters->all, i, world->characters->all.items[i] == character);
     if (character->id)

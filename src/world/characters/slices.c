@@ -81,8 +81,7 @@ sunder_result su_prepare_character_slices(sunder_world *world, const character_s
     return su_reserve_log_and_pieces(world, log_bytes, limb_count);
 }
 
-// The hulls of the new pieces overlap, so they begin by avoiding each other, as the limb avoided its
-// character.
+// Replaces a sliced limb by its pieces. Their hulls overlap, so they begin with the avoidance profile.
 static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_job *job)
 {
     world_limb desc = *piece->limb;
