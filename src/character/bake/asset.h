@@ -85,8 +85,7 @@ struct sunder_character_asset {
     ARRAY(limb_model) models;
     ARRAY(patch) patches; // By section.
     uint32_t *bone_sites; // For each bone, the nearest site at or above it in the body's segmentation.
-    // For each vertex, a weld id below the vertex count. Vertices with the same id stay together in every
-    // pose.
+    // For each vertex, a number below the vertex count. Equal numbers mean one position in every pose.
     uint32_t *welds;
     uint64_t hash;
 };

@@ -5,8 +5,7 @@
 #include "geometry/loops.h"
 #include "geometry/sheet.h"
 
-// A hole in the source mesh is capped too if a cut exposes it. It must be within this many limb radii of the
-// joint.
+// A hole in the source mesh is capped too if a cut exposes it within this many limb radii of the joint.
 #define HOLE_REACH 1.6
 
 // An edge on a cut, directed as in the limb's faces. Each end has a vertex on the limb's side and one on the
@@ -152,7 +151,7 @@ static sunder_result add_chord(stump_capper *stump, const uint32_t from[2], cons
     return PUSH(stump->mesh->memory, &stump->loop, (rim_edge){{from[0], from[1]}, {to[0], to[1]}, false});
 }
 
-// Goes back to where an open run of edges begins.
+// Follows the unchained edges backwards from `first`, and returns the one at which their open run begins.
 static rim_edge *find_start_of_run(stump_capper *stump, rim_edge *first)
 {
     rim_edge *start = first;

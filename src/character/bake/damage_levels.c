@@ -108,8 +108,7 @@ static sunder_result unshare_corner(level_generator *damage, uint32_t *corner, b
     return SUNDER_OK;
 }
 
-// Whitens a vertex's colours if the mark tears. With `moves`, also presses the vertex in and tilts its
-// normal.
+// Whitens a vertex's colours in a tear. With `moves`, also presses the vertex in and tilts its normal.
 static sunder_result press_vertex(level_generator *damage, uint32_t vertex, bool moves)
 {
     skin_mesh *mesh = damage->mesh;

@@ -21,8 +21,7 @@ static uint32_t resolve_section(const asset_baker *baker, uint32_t section)
     return section == NONE ? baker->source->sections.count : section;
 }
 
-// Returns a patch's layer. The leader's mesh is the first, and then come the levels of each site that has
-// any.
+// A patch's layer. The leader's mesh is the first, and then come the levels of each site that has any.
 static uint32_t patch_layer(const asset_baker *baker, patch_condition when)
 {
     uint32_t layer = 1 + when.level;
@@ -34,7 +33,7 @@ static uint32_t patch_layer(const asset_baker *baker, patch_condition when)
     return layer;
 }
 
-static sunder_result list_patches(patch_packer *packer)
+static sunder_result sort_faces_into_patches(patch_packer *packer)
 {
     asset_baker *baker = packer->baker;
     const face_array *faces = &baker->mesh.faces;
@@ -119,8 +118,7 @@ static sunder_result fill_part(patch_packer *packer, uint32_t layer, sunder_part
     return su_copy_morphs_and_cloth(baker->context, &baker->scratch, &origins, part);
 }
 
-static double common_bone_weight(const sunder_part *source, const unpacked_vertex *a,
-                                 const unpacked_vertex *b)
+static double common_weight(const sunder_part *source, const unpacked_vertex *a, const unpacked_vertex *b)
 {
     double shared = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && a->weights[i] > 0; i++)
@@ -142,8 +140,8 @@ static sunder_result find_welds(patch_packer *packer)
     for (uint32_t i = 0; i < packer->vertices.count; i++) {
         const unpacked_vertex *vertex = &vertices[packer->vertices.items[i]];
         uint32_t twin = latest[vertex->point];
-        while (twin != NONE && common_bone_weight(baker->source, vertex,
-                                                  &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
+        while (twin != NONE &&
+               common_weight(baker->source, vertex, &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
             twin = earlier[twin];
         welds[i] = min_u32(twin, i);
         earlier[i] = latest[vertex->point];
@@ -164,7 +162,7 @@ sunder_result su_pack_patches(asset_baker *baker)
 {
     sunder_character_asset *asset = baker->asset;
     patch_packer packer = {.baker = baker};
-    TRY(list_patches(&packer));
+    TRY(sort_faces_into_patches(&packer));
     TRY(make_part(&packer, NONE, &asset->part));
     TRY(find_welds(&packer));
     for (uint32_t i = 0; i < baker->source->clips.count; i++)

@@ -3,8 +3,7 @@
 #include "base/sets.h"
 #include "character/bake/baker.h"
 
-// The most that the plane adds to a vertex's weight on the limb, and the distance in limb radii at which it
-// adds that much.
+// The plane adds up to this much to a vertex's weight on the limb, reached at this many limb radii from it.
 #define PLANE_VOTE 0.4
 #define VOTING_DISTANCE 0.25
 
@@ -51,7 +50,8 @@ static branch_weights sum_branch_weights(const zone_cutter *cutter, uint32_t ver
     return sums;
 }
 
-// The axis leads from the joint into the nearest skin of the limb, or to the next joint if there is just one.
+// Fits the current cut's plane. Its axis leads from the joint into the limb's nearest skin, or to the next
+// joint if there is just one.
 static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
 {
     asset_baker *baker = cutter->baker;

@@ -3,8 +3,6 @@
 #include "character/cut/carve_groups.h"
 #include "character/cut/clipping.h"
 
-#include "geometry/polygon.h"
-
 enum {
     ELLIPSOID_FACES = 128,
     SLASH_FACES = 40

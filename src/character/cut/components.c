@@ -33,8 +33,7 @@ typedef struct component_finder {
     map lookup;
 } component_finder;
 
-// Sets each region's `sides`. An unbounded blade touches any region on both sides, even if it cuts none of
-// it.
+// Sets each region's `sides`. An unbounded blade touches a region with both, even if it cuts no triangle.
 static void find_region_sides(posed_mesh *mesh, const sunder_blade *blade)
 {
     const posed_vertex *vertices = mesh->vertices.items;
@@ -247,8 +246,8 @@ static void join_at_joint(component_finder *finder, uint32_t site, uint32_t pare
         return;
     const skin_cluster *child = &finder->clusters.items[lower];
     bool is_untouched = is_bounded && !region->touched && !mesh->regions.items[parent].touched;
-    unsigned parent_sides = is_untouched ? BOTH_SIDES : child->sides & sides ? sides : child->sides;
-    uint32_t upper = find_cluster_on_site(finder, parent, joint, parent_sides);
+    unsigned child_sides = child->sides & sides ? sides : child->sides;
+    uint32_t upper = find_cluster_on_site(finder, parent, joint, is_untouched ? BOTH_SIDES : child_sides);
     if (upper == NONE && child->sides == BOTH_SIDES)
         upper = find_cluster_on_site(finder, parent, joint, BOTH_SIDES);
     if (upper == NONE)

@@ -22,8 +22,7 @@ typedef struct component_set {
     posed_hull *posed_hulls;               // The same hulls, with their bones.
 } component_set;
 
-// Each of these two sets `of_vertex`, `count` and `root`. This one finds what a slice or a wound has
-// separated.
+// Finds what a slice or a wound has separated. This and the next set `of_vertex`, `count` and `root`.
 sunder_result su_find_cut_components(posed_mesh *mesh, const sunder_blade *blade, component_set *components);
 // Separates the skin of a site and of those below it from the rest, and caps both.
 sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asset, uint32_t site,
@@ -45,7 +44,7 @@ limb_size su_measure_component(const posed_mesh *mesh, const component_set *comp
 void su_add_component_to_limb(const posed_mesh *mesh, const component_set *components, uint32_t index,
                               limb_builder *builder);
 
-// The place of a component's first hull. The next component's ends them.
+// The index of a component's first hull. Its hulls end where the next component's begin.
 static inline uint32_t first_component_hull(const component_set *components, uint32_t index)
 {
     return LOWER_BOUND(components->hulls.items, components->hulls.count, index);

@@ -6,8 +6,8 @@ typedef struct cut_face {
     dvec3 centre, outward;
 } cut_face;
 
-// Takes the mean of the component's added vertices, and the side that most of them are on. If it has none,
-// its first vertex stands in for them.
+// Finds a piece's cut face from the mean of its added vertices, and the side that most of them are on. If it
+// has none, its first vertex stands in for them.
 static cut_face find_cut_face(const cut_job *job, uint32_t index)
 {
     const posed_mesh *mesh = &job->mesh;
@@ -104,10 +104,10 @@ static void build_and_launch_limb(const sunder_character *character, const detac
     } else {
         su_build_baked_limb(character, &plan->baked, cloth, slot);
     }
-    quat kick_rotation = plan->kick.space == SUNDER_SPACE_BONE        ? now.rotation
-                         : plan->kick.space == SUNDER_SPACE_COMPONENT ? character->info.transform.rotation
-                                                                      : QUAT_IDENTITY;
-    su_launch_limb(limb, velocity, now.position, &plan->kick, kick_rotation);
+    const quat kick_rotations[] = {[SUNDER_SPACE_WORLD] = QUAT_IDENTITY,
+                                   [SUNDER_SPACE_COMPONENT] = character->info.transform.rotation,
+                                   [SUNDER_SPACE_BONE] = now.rotation};
+    su_launch_limb(limb, velocity, now.position, &plan->kick, kick_rotations[plan->kick.space]);
 }
 
 static void queue_sever_event(sunder_character *character, uint32_t site, limb_handle limb)

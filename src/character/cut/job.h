@@ -61,7 +61,7 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job);
 
 // job.c. The caller destroys the job that a function here has created, even after a failure.
 
-// A job's kind has these two. That of a new job has no `apply`.
+// The `step` and `end` of a cut job's kind. A new job has no `apply`; a caller may give it a kind with one.
 sunder_result su_step_cut_job(sunder_context *context, sunder_job *base, uint32_t stage, bool *done);
 void su_end_cut_job(sunder_job *base);
 sunder_result su_create_cut_job(sunder_context *context, cut_job **job);

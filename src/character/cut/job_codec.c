@@ -1,8 +1,7 @@
-// Writes a cut job to a log, and reads it back. The record has the pose, so the cut gives the same bits
-// anywhere.
+// Writes a cut job to a log, and reads it back. The record has the pose, so a replay cuts the same bits.
 #include "character/cut/job.h"
 
-// A wound that is left to the shader may still go through a limb, together with the existing ones.
+// Codes a wound. A shader wound may go through a limb together with the existing ones, so they are coded too.
 static void code_wound_request(codec *stream, const sunder_character_asset *asset, sunder_wound *wound,
                                wound_list *existing)
 {
@@ -20,7 +19,7 @@ static void code_wound_request(codec *stream, const sunder_character_asset *asse
         su_code_shader_wound(stream, asset, &existing->items[i]);
 }
 
-// The patches are stored too, because a damage level may have changed since the job began.
+// Codes which patches the job cuts, because a damage level may have changed since the job began.
 static void code_source_patches(codec *stream, cut_source *source)
 {
     const uint32_t total = source->asset->patches.count;

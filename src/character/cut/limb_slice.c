@@ -44,8 +44,8 @@ static sunder_result copy_limb_to_part(arena *memory, const sunder_limb *limb, s
     return SUNDER_OK;
 }
 
-// Posing allocates a table as long as the weld count, which a snapshot may overstate. Only which numbers are
-// equal matters, so sparse ones are renumbered.
+// Copies a limb's weld numbers. Posing allocates a table as long as their count, which a snapshot may
+// overstate, so sparse numbers are made dense.
 static sunder_result copy_limb_welds(arena *memory, const limb_slot *slot, cut_source *source)
 {
     uint32_t count = slot->mesh.vertex_count, *welds = su_copy(memory, slot->welds, count, sizeof *welds);

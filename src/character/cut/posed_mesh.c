@@ -81,8 +81,8 @@ static void copy_source_triangles(posed_mesh *mesh, uint32_t section, uint32_t f
         *triangle = (posed_triangle){{indices[0] + shift, indices[1] + shift, indices[2] + shift}, section};
 }
 
-// Loads four floats at a time, so one more point must be readable after the last. A sum reveals any NaN, in
-// which case the box's maximum is infinite.
+// The bounds of some points, whose maximum is infinite if any is NaN. Loads four floats at a time, so one
+// more point must be readable after the last.
 static box bounds_of_padded_points(const sunder_vec3 *points, uint32_t count)
 {
     float low[4], high[4], sum[4] = {0};

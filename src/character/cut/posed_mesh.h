@@ -1,5 +1,4 @@
-// The working mesh of a cut: skin that is posed in model space, and whose triangles are replaced as they are
-// cut.
+// The working mesh of a cut: skin posed in model space, whose triangles are replaced as they are cut.
 #ifndef SUNDER_CHARACTER_CUT_POSED_MESH_H
 #define SUNDER_CHARACTER_CUT_POSED_MESH_H
 
@@ -79,7 +78,7 @@ typedef struct posed_mesh {
     bool is_cut;
 } posed_mesh;
 
-// Visits the removed triangles too.
+// Loops over all triangles, including the removed ones.
 #define FOR_POSED_TRIANGLES(each, mesh) \
     for (const posed_triangle *(each) = (mesh)->triangles.items; (each) < END_OF((mesh)->triangles); (each)++)
 

@@ -13,13 +13,11 @@ static uint32_t count_run_items(const keyed_run_array *runs, const groups *group
 
 limb_size su_measure_component(const posed_mesh *mesh, const component_set *components, uint32_t index)
 {
-    uint32_t sections = mesh->sections.count;
+    size_t vertices = count_run_items(&components->vertex_runs, &components->vertex_groups, index, index + 1);
     size_t triangles = count_run_items(&components->triangle_runs, &components->triangle_groups,
-                                       index * sections, (index + 1) * sections);
-    return (limb_size){
-        count_run_items(&components->vertex_runs, &components->vertex_groups, index, index + 1),
-        3 * triangles, first_component_hull(components, index + 1) - first_component_hull(components, index),
-        0};
+                                       index * mesh->sections.count, (index + 1) * mesh->sections.count);
+    size_t shapes = first_component_hull(components, index + 1) - first_component_hull(components, index);
+    return (limb_size){vertices, 3 * triangles, shapes, 0};
 }
 
 // Writes the indices that a component has in one section, and returns how many there are.

@@ -34,8 +34,7 @@ typedef struct skin_shells {
 sunder_result su_find_skin_shells(const posed_mesh *mesh, const index_array *vertices, skin_shells *shells);
 // Finds the boundary loops of some triangles, and leaves them in `border`, labelled with vertices.
 sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles);
-// Triangulates one of those loops, in its own winding, and gives its normal. The triangles are left in
-// `capper.polygon`.
+// Triangulates one of those loops into `capper.polygon`, in the loop's own winding, and gives its normal.
 sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *normal);
 // Closes the shells that these vertices are on.
 sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices);

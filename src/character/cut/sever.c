@@ -14,7 +14,7 @@ typedef struct severed_joint {
     uint8_t *users;     // For each weld, a bit for each component that has a triangle there.
 } severed_joint;
 
-// A triangle belongs to the component of its first corner.
+// The component that a vertex's site is in. A triangle belongs to the component of its first corner.
 static uint32_t component_of_vertex(const severed_joint *joint, uint32_t vertex)
 {
     uint32_t site = site_of(joint->mesh, vertex);

@@ -132,8 +132,7 @@ static sunder_result list_band_triangles(mesh_clipper *clip, uint32_t first)
     return su_pair_clip_edges(clip, true);
 }
 
-// Finds where a half-edge meets the plane. Returns 1 if it runs to the front, -1 if to the back, and 0 if it
-// does not cross.
+// Finds where a half-edge crosses the plane. Returns 1 if it runs to the front, -1 to the back, or else 0.
 static int find_plane_crossing(const mesh_clipper *clip, const sunder_blade *blade, uint32_t half_edge,
                                dvec3 *point)
 {

@@ -28,32 +28,25 @@ static uint32_t choose_limb_model(sunder_character *character, uint32_t site, co
     return count ? matches[count > 1 ? random_bits(&character->rng) % count : 0] : first;
 }
 
-static bool is_site_on_limb(const sunder_character *character, const baked_limb *plan, uint32_t site)
-{
-    return site_is_in_subtree(character->asset, site, plan->site) && !character->sites[site].gone;
-}
-
 static bool is_patch_on_limb(const sunder_character *character, const baked_limb *plan, patch_condition when)
 {
     if (when.kind == PATCH_MODEL)
         return when.zone == plan->site && when.model == plan->model &&
                when.level == character->sites[plan->site].level;
-    if (!site_is_in_subtree(character->asset, when.zone, plan->site) || !level_matches(character, when) ||
+    if (!site_is_in_subtree(character->asset, when.zone, plan->site) ||
         (plan->model != NONE && when.kind != PATCH_PROP))
         return false;
-    if (when.kind == PATCH_STUMP)
-        return character->sites[when.zone].gone &&
-               is_site_on_limb(character, plan, parent_zone(character->asset, when.zone));
-    return when.kind == PATCH_CAP ? when.zone == plan->site : is_site_on_limb(character, plan, when.zone);
+    if (when.kind == PATCH_CAP)
+        return when.zone == plan->site && level_matches(character, when);
+    return is_patch_attached(character, when);
 }
 
 baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const char *tag)
 {
     const sunder_character_asset *asset = character->asset;
-    baked_limb plan = {
-        site,
-        choose_limb_model(character, site, tag),
-        {0, 0, asset->sites.items[site].end - site, character->cuts ? character->cuts->wounds.count : 0}};
+    baked_limb plan = {site, choose_limb_model(character, site, tag),
+                       .size.shapes = asset->sites.items[site].end - site};
+    plan.size.wounds = character->cuts ? character->cuts->wounds.count : 0;
     for (const patch *source = asset->patches.items; source < END_OF(asset->patches); source++) {
         bool is_on_limb = is_patch_on_limb(character, &plan, source->when);
         plan.size.vertices += is_on_limb ? source->vertex_count : 0;

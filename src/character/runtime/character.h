@@ -196,7 +196,7 @@ typedef struct baked_limb {
     limb_size size;
 } baked_limb;
 
-// Chooses the model, which may draw a random number, and measures the limb. `tag` may be NULL.
+// Measures the limb of an attached site. Choosing its model may draw a random number. `tag` may be NULL.
 baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const char *tag);
 // Builds the limb in the last pose, without a velocity. Does not allocate.
 void su_build_baked_limb(const sunder_character *character, const baked_limb *plan, cloth_pose cloth,

@@ -70,7 +70,8 @@ static double hit_distance_to_hull(const hull *convex, const affine *to_world, c
         double height = dot(sub(hit->point, corners[0]), normal), slope = dot(hit->reach, normal);
         outside = length_squared(normal) > 0 ? maximum(outside, height) : outside;
         enter = slope < 0 ? maximum(enter, -height / slope) : enter;
-        leave = slope > 0 ? minimum(leave, -height / slope) : slope == 0 && height > 0 ? -1 : leave;
+        leave = slope > 0 ? minimum(leave, -height / slope) : leave;
+        leave = slope == 0 && height > 0 ? -1 : leave;
     }
     if (outside == -DBL_MAX)
         return DBL_MAX;

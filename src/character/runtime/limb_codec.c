@@ -1,8 +1,6 @@
 // Writes and reads a limb for a world's snapshot. Its owner stores its transform and its velocity.
 #include "character/runtime/limb.h"
 
-#include "geometry/shapes.h"
-
 // The fewest bytes that a stored section and a stored vertex take.
 enum {
     LIMB_SECTION_BYTES = 13,

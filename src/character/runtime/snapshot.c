@@ -46,8 +46,7 @@ sunder_result sunder_character_save(sunder_context *context, const sunder_charac
     return su_save_blob(context, &CHARACTER_SNAPSHOT, write_character_state, character, snapshot, capacity);
 }
 
-// Checks the rest of a snapshot. Unless the mesh was cut, a site is gone only if it severs or its parent is
-// gone.
+// Checks the sites that end a snapshot. On an uncut mesh, one is gone only if it severs or its parent is.
 static bool are_saved_sites_valid(const sunder_character_asset *asset, codec stream, bool is_cut)
 {
     bool gone[MAX_SITES];

@@ -66,7 +66,7 @@ static const sunder_profile *get_limb_profile(const world_piece *piece)
     return &piece->limb->profile;
 }
 
-// A retired limb may overlap others that came to rest while it had no body, so it begins by avoiding again.
+// Gives a retired limb a body again. Others may have come to rest in it meanwhile, so it begins by avoiding.
 static void revive_limb(sunder_world *world, world_piece *piece)
 {
     piece->limb->avoiding = piece->limb->avoidance.name != NULL;

@@ -25,8 +25,8 @@ static quat clamp_to_joint_limits(quat rotation, const sunder_bone_constraint *c
                     unit_quat((dvec3){x, 0, 0}, sqrt(maximum(0, 1 - x * x))));
 }
 
-// An animation may stretch a joint or bend it past its limits. The joint's frame on its first body is moved
-// to allow that pose, or the ragdoll would begin with a jerk.
+// Creates a constraint's joint, or returns 0. An animation may stretch it or bend it past its limits, so its
+// frame on the first body is moved to allow that pose, or the ragdoll would begin with a jerk.
 static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_character *character,
                                             const sunder_bone_constraint *constraint)
 {

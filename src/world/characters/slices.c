@@ -102,16 +102,16 @@ static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_j
 
 bool su_apply_character_slices(sunder_world *world, const character_slice_array *slices)
 {
+    const piece_array *limbs = &world->characters->limbs;
     bool any = false;
     for (const character_slice *slice = slices->items; slice < END_OF(*slices); slice++) {
         bool changed = false;
         if (su_look_up_id(world, ENTRY_CHARACTER, slice->character))
             track_result(world, sunder_job_apply(world->context, slice->job, &changed));
-        for (uint32_t i = 0; slice->serial && !changed && has_cut_anything((cut_job *)slice->job) &&
-                             i < world->characters->limbs.count;
-             i++)
-            if ((changed = world->characters->limbs.items[i]->serial == slice->serial))
-                replace_limb_in_world(world, world->characters->limbs.items[i], (cut_job *)slice->job);
+        cut_job *job = (cut_job *)slice->job;
+        for (uint32_t i = 0; slice->serial && !changed && has_cut_anything(job) && i < limbs->count; i++)
+            if ((changed = limbs->items[i]->serial == slice->serial))
+                replace_limb_in_world(world, limbs->items[i], job);
         any |= changed;
     }
     return any;

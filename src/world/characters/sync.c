@@ -29,8 +29,8 @@ static spatial_vector bone_velocity_in_world(const world_character *character, u
     for (uint32_t above = bone; above != NONE && !piece;
          above = character->part->skeleton->info.bones[above].parent)
         for (uint32_t i = 0; i < character->asset.body_count; i++)
-            piece =
-                character->boxes[i].bone == above && character->bodies[i] ? character->boxes[i].piece : piece;
+            if (character->boxes[i].bone == above && character->bodies[i])
+                piece = character->boxes[i].piece;
     piece = piece || !character->boxes ? piece : character->boxes->piece;
     if (!piece)
         return (spatial_vector){0};
