@@ -50,7 +50,7 @@ typedef struct sunder_stencil {
     const uint32_t *regions;
     uint32_t width, height;
 
-    /// Or closed polygons, as the x and y of each corner in metres from the side's lower left. Outline `i` is
+    /// Or closed polygons, as the x and y of each corner in metres from the face's lower left. Outline `i` is
     /// region `i + 1` and covers those before it; the rest is region 0. At most 10,000 corners in all.
     const float *corners;
     const uint32_t *corner_counts;

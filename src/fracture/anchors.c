@@ -31,7 +31,7 @@ static sunder_result anchor_piece(fracture_state *state, piece_link *link, box b
     return su_end_link(state, link);
 }
 
-// `side` is SIDES for an anchor box. Sets `anchored` if any piece gets a link.
+// Links the pieces in `bounds` to the ground, and sets `anchored` if any. `side` is SIDES for an anchor box.
 static sunder_result anchor_in_box(fracture_state *state, box bounds, dvec3 normal, unsigned side,
                                    bool *anchored)
 {
@@ -44,9 +44,8 @@ static sunder_result anchor_in_box(fracture_state *state, box bounds, dvec3 norm
         for (int cut_faces = 0; !link.has_area && cut_faces <= (side == SIDES); cut_faces++) {
             link = su_begin_link(state, SUNDER_BOND_ANCHOR, i, NONE, normal);
             link.side = (uint8_t)side;
-            box shrunk =
-                box_expand(bounds, (cut_faces ? -1 : 1) * piece_tolerance(state, piece_at(state, i)));
-            TRY(anchor_piece(state, &link, shrunk, cut_faces));
+            double margin = (cut_faces ? -1 : 1) * piece_tolerance(state, piece_at(state, i));
+            TRY(anchor_piece(state, &link, box_expand(bounds, margin), cut_faces));
         }
         *anchored = *anchored || link.has_area;
     }
@@ -59,7 +58,7 @@ static sunder_result anchor_side(fracture_state *state, unsigned side)
 {
     box model_bounds = empty_box();
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
-        model_bounds = box_union(model_bounds, state->solid->material_groups.items[i].bounds);
+        model_bounds = box_union(model_bounds, group_at(state, i)->bounds);
     dvec3 axis = unit_axis(side / 2);
     double extent = dot(box_extent(model_bounds), axis);
     double depth = state->desc.anchor_depth > 0 ? state->desc.anchor_depth : SLAB_DEPTH * extent;

@@ -114,7 +114,7 @@ static void code_level(codec *stream, sunder_breakable *breakable, uint32_t leve
     }
 }
 
-// Only a codec that reads changes the breakable.
+// Reads, writes or measures a whole breakable. Only reading changes it.
 static void code_breakable(codec *stream, void *object)
 {
     sunder_breakable *breakable = object;
@@ -158,11 +158,9 @@ static sunder_result read_blob(sunder_context *context, const void *blob, size_t
         stream.result != SUNDER_OK || stream.offset != stream.end ? "counts" : validate_levels(breakable);
     if (fault)
         return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: its %s are out of range", fault);
-    for (uint32_t i = 0; i < breakable->material_count; i++) {
+    for (uint32_t i = 0; i < breakable->material_count; i++)
         if (su_check_material(context, &breakable->materials[i]) != SUNDER_OK)
-            return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s",
-                        sunder_error_message(context));
-    }
+            return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s", context->message);
     return SUNDER_OK;
 }
 
@@ -171,6 +169,6 @@ sunder_result sunder_breakable_load(sunder_context *context, const void *blob, s
 {
     REQUIRE(context, context && blob && breakable, "sunder_breakable_load: an argument is NULL");
     sunder_breakable *created;
-    TRY(su_new_breakable(context, &created));
+    TRY(end_call(context, CREATE(context, created)));
     return su_return_breakable(context, read_blob(context, blob, size, created), created, breakable);
 }

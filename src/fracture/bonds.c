@@ -36,9 +36,10 @@ static uint64_t bond_key(const fracture_state *state, uint32_t link_index)
     return pair_key(max_u32(link_chunk(state, link, 0), link_chunk(state, link, 1)), link->side);
 }
 
-static const uint32_t *link_points(const fracture_state *state, const piece_link *link)
+// The position of one corner of a link's triangles.
+static dvec3 link_corner(const fracture_state *state, const piece_link *link, uint32_t corner)
 {
-    return state->cut.cap_indices.items + link->first_index;
+    return point_position(&state->cut, link_points(state, link)[corner]);
 }
 
 // Casts a grid of rays through some parallel links, to find where they overlap.
@@ -50,9 +51,7 @@ static sunder_result sample_faces(bond_builder *builder, const uint32_t *links, 
     for (uint32_t i = 0; i < count; i++) {
         const piece_link *link = &state->links.items[links[i]];
         for (uint32_t k = 0; k < link->index_count; k++)
-            bounds = box_including(
-                bounds,
-                to_axes_coords(&axes, sub(point_position(&state->cut, link_points(state, link)[k]), origin)));
+            bounds = box_including(bounds, to_axes_coords(&axes, sub(link_corner(state, link, k), origin)));
     }
     su_begin_ray_grid(&builder->grid, axes, origin, bounds, FACE_RAYS, links[0]);
     for (uint32_t i = 0; i < count; i++) {
@@ -95,9 +94,9 @@ static sunder_result add_faces(bond_builder *builder, const uint32_t *links, uin
         area = su_count_overlaps_once(&builder->grid, area, origin);
     }
     *sum = moments_add_scaled(*sum, area, 1);
-    *direction = add(*direction, flat ? scale(first->normal,
-                                              dot(normals, first->normal) < 0 ? -area.measure : area.measure)
-                                      : normals);
+    if (flat)
+        normals = scale(first->normal, dot(normals, first->normal) < 0 ? -area.measure : area.measure);
+    *direction = add(*direction, normals);
     return SUNDER_OK;
 }
 
@@ -107,9 +106,8 @@ static void copy_fan_outline(const fracture_state *state, const piece_link *link
     uint32_t count = bond->outline_count = link->index_count / 3 + 2;
     bool reversed = link_chunk(state, link, 0) != bond->a;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t point = link_points(state, link)[i < 2 ? i : 3 * i - 4];
-        bond->outline[reversed ? count - 1 - i : i] =
-            to_vec3(sub(point_position(&state->cut, point), bond->centroid));
+        dvec3 corner = link_corner(state, link, i < 2 ? i : 3 * i - 4);
+        bond->outline[reversed ? count - 1 - i : i] = to_vec3(sub(corner, bond->centroid));
     }
 }
 
@@ -147,12 +145,13 @@ static sunder_result trace_bond_outline(bond_builder *builder, const uint32_t *l
     return SUNDER_OK;
 }
 
+// Merges links into one bond of `chunk`, and measures its area, centroid, normal and outline.
 static sunder_result make_bond(bond_builder *builder, uint32_t chunk, const uint32_t *links, uint32_t count,
                                sunder_bond *bond)
 {
     const fracture_state *state = builder->state;
     const piece_link *all = state->links.items;
-    dvec3 origin = point_position(&state->cut, *link_points(state, &all[links[0]])), direction = splat(0);
+    dvec3 origin = link_corner(state, &all[links[0]], 0), direction = splat(0);
     moments area = {0};
     *bond = (sunder_bond){
         .a = chunk, .b = (uint32_t)(bond_key(state, links[0]) >> 32), .kind = SUNDER_BOND_ANCHOR};
@@ -203,8 +202,8 @@ static sunder_result make_bonds(void *data, batch *task)
     sunder_bond *bond = pass->state->result->bonds.items + pass->first_bonds[task->begin];
     for (uint32_t chunk = task->begin; chunk < task->end; chunk++) {
         const uint32_t *links = group_members(&pass->links, chunk);
-        for (uint32_t first = 0, end = 0, count = group_size(&pass->links, chunk); first < count;
-             first = end) {
+        uint32_t count = group_size(&pass->links, chunk);
+        for (uint32_t first = 0, end = 0; first < count; first = end) {
             while (end < count && bond_key(pass->state, links[end]) == bond_key(pass->state, links[first]))
                 end++;
             TRY(make_bond(&builder, chunk, links + first, end - first, bond++));

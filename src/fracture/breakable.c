@@ -1,21 +1,6 @@
 // Creates and destroys breakables, and reads their records.
 #include "fracture/breakable.h"
 
-sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable)
-{
-    return end_call(context, CREATE(context, *breakable));
-}
-
-sunder_result su_copy_formats(const section_format_array *formats, sunder_breakable *breakable)
-{
-    for (uint32_t i = 0; i < formats->count; i++) {
-        section_format copy = formats->items[i];
-        TRY(ALLOCATED(copy.name = su_copy_string(&breakable->memory, copy.name)));
-        TRY(PUSH(&breakable->memory, &breakable->formats, copy));
-    }
-    return SUNDER_OK;
-}
-
 sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider collider)
 {
     TRY(PUSH(&breakable->memory, &breakable->colliders, collider));
@@ -161,8 +146,8 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
 
 const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *breakable, uint32_t chunk)
 {
-    return breakable && breakable->children && chunk < breakable->chunks.count ? breakable->children[chunk]
-                                                                               : NULL;
+    bool in_range = breakable && breakable->children && chunk < breakable->chunks.count;
+    return in_range ? breakable->children[chunk] : NULL;
 }
 
 sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children)

@@ -39,11 +39,6 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
     return 3 + breakable->layout.floats;
 }
 
-// Creates an empty breakable.
-sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable);
-// Appends copies of some section formats, with their names.
-sunder_result su_copy_formats(const section_format_array *formats, sunder_breakable *breakable);
-
 // Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.
 sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children);
 

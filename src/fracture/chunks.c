@@ -33,7 +33,7 @@ typedef struct sliver_merger {
     cluster *clusters;
     group_stats *stats; // For each material group.
     double fraction;
-    bool only_surplus;
+    bool only_surplus; // Merge only in groups that have more chunks than their `limit`.
     key_value_array order;
 } sliver_merger;
 
@@ -49,9 +49,8 @@ static bool is_small_enough_to_merge(const sliver_merger *merger, uint32_t root)
     const group_stats *stats = &merger->stats[group];
     if (merger->only_surplus)
         return stats->count > stats->limit && set->volume < FRAGMENT * stats->mean_volume;
-    double default_fraction = merger->state->plans[group].target_count ? PATTERN_SLIVER
-                              : merger->state->desc.blade              ? BLADE_SLIVER
-                                                                       : EXPLICIT_SITES_SLIVER;
+    double unpatterned = merger->state->desc.blade ? BLADE_SLIVER : EXPLICIT_SITES_SLIVER;
+    double default_fraction = merger->state->plans[group].target_count ? PATTERN_SLIVER : unpatterned;
     return has_no_volume(set) ||
            set->volume < (merger->fraction < 0 ? default_fraction : merger->fraction) * stats->mean_volume;
 }
@@ -59,11 +58,12 @@ static bool is_small_enough_to_merge(const sliver_merger *merger, uint32_t root)
 // Ranks the links that a sliver could merge across: real faces by area, then faces of no area, then ties.
 static double link_score(const piece_link *link)
 {
-    return link->has_area && link->kind != SUNDER_BOND_TIE ? link->area
-           : link->kind == SUNDER_BOND_TIE                 ? -1
-                                                           : 0;
+    if (link->kind == SUNDER_BOND_TIE)
+        return -1;
+    return link->has_area ? link->area : 0;
 }
 
+// Sets the `best_link` of each cluster that is to be merged.
 static void choose_best_links(sliver_merger *merger)
 {
     fracture_state *state = merger->state;
@@ -128,10 +128,9 @@ static sunder_result merge_slivers_once(sliver_merger *merger, bool *joined)
         if (best == NONE)
             continue;
         const uint32_t *ends = state->links.items[best].pieces;
-        uint32_t root = sets_find(state->chunk_of, member);
-        uint32_t other = sets_find(state->chunk_of, ends[0]) ^ sets_find(state->chunk_of, ends[1]) ^ root;
-        if (sets_find(state->chunk_of, ends[0]) != sets_find(state->chunk_of, ends[1]) &&
-            is_small_enough_to_merge(merger, root) && is_much_smaller_than(merger, root, other)) {
+        uint32_t a = sets_find(state->chunk_of, ends[0]), b = sets_find(state->chunk_of, ends[1]);
+        uint32_t root = sets_find(state->chunk_of, member), other = root == a ? b : a;
+        if (a != b && is_small_enough_to_merge(merger, root) && is_much_smaller_than(merger, root, other)) {
             merge_clusters(merger, root, other);
             *joined = true;
         }
@@ -157,8 +156,7 @@ static sunder_result measure_clusters(sliver_merger *merger)
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
         group_stats *stats = &merger->stats[i];
         uint32_t wanted = state->plans[i].target_count;
-        stats->mean_volume =
-            state->solid->material_groups.items[i].volume / (wanted ? wanted : max_u32(stats->count, 1));
+        stats->mean_volume = group_at(state, i)->volume / (wanted ? wanted : max_u32(stats->count, 1));
         stats->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;

@@ -21,8 +21,6 @@
 // If more than this fraction of a chunk is then outside its hulls, they are fitted across its regions.
 #define MAX_UNCOVERED 0.2
 
-#define MAX_CANDIDATES 16
-
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
     uint32_t chunk, piece;
@@ -45,7 +43,7 @@ typedef struct hull_fitter {
     key_value_array by_region;
     map seen;
     dvec3_array points, corners;
-    hull_candidate candidates[MAX_CANDIDATES];
+    hull_candidate candidates[MAX_COLLIDERS];
     uint32_t candidate_count;
 } hull_fitter;
 
@@ -92,10 +90,10 @@ static sunder_result gather_hull_triangles(hull_fitter *fit, hull_candidate *tar
         const cell_piece *piece = piece_at(state, fit->by_region.items[i].value);
         if (!target->fitted.spans_cells && !same_region(state, piece, piece_at(state, target->fitted.piece)))
             continue;
-        TRY(RESERVE(&fit->task->scratch, &fit->corners, 3 * piece->facet_count));
+        const facet *facets = piece_facets(&state->cut, piece);
         for (uint32_t k = 0; k < 3 * piece->facet_count; k++)
-            fit->corners.items[fit->corners.count++] = sub(
-                point_position(&state->cut, piece_facets(&state->cut, piece)[k / 3].points[k % 3]), centre);
+            TRY(PUSH(&fit->task->scratch, &fit->corners,
+                     sub(point_position(&state->cut, facets[k / 3].points[k % 3]), centre)));
     }
     target->count = fit->corners.count - target->first;
     return SUNDER_OK;
@@ -216,18 +214,23 @@ static sunder_result fit_tiny_hull(hull_fitter *fit, uint32_t chunk)
     return su_build_hull(&fit->builder, corners, 4, &fit->candidates[0].fitted.shape);
 }
 
-static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
+static box hull_local_bounds(const hull *shape)
 {
     box bounds = empty_box();
-    for (uint32_t i = 0; i < main_hull->vertex_count; i++)
-        bounds = box_including(bounds, to_dvec3(main_hull->vertices[i]));
+    for (uint32_t i = 0; i < shape->vertex_count; i++)
+        bounds = box_including(bounds, to_dvec3(shape->vertices[i]));
+    return bounds;
+}
+
+static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
+{
+    double margin = MIN_PROTRUSION * box_max_extent(hull_local_bounds(main_hull));
     for (uint32_t i = 0; i < main_hull->index_count; i += 3) {
         dvec3 corners[3];
         load_hull_triangle(main_hull, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         for (uint32_t k = 0; k < extra_hull->vertex_count; k++)
-            if (dot(sub(to_dvec3(extra_hull->vertices[k]), corners[0]), normal) >
-                MIN_PROTRUSION * box_max_extent(bounds))
+            if (dot(sub(to_dvec3(extra_hull->vertices[k]), corners[0]), normal) > margin)
                 return true;
     }
     return false;
@@ -280,8 +283,7 @@ static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
 
 static sunder_result fit_hull_batch(void *data, batch *task)
 {
-    hull_fitter fit = {
-        .state = ((collider_pass *)data)->state, .task = task, .builder = {.memory = &task->scratch}};
+    hull_fitter fit = {((collider_pass *)data)->state, task, .builder = {.memory = &task->scratch}};
     TRY(RESERVE(&task->kept, &fit.hulls, (task->end - task->begin) * 9 / 8 + 4));
     for (uint32_t chunk = task->begin; chunk < task->end; chunk++)
         TRY(fit_chunk_hulls(&fit, chunk));
@@ -299,14 +301,12 @@ static box hull_bounds(const void *data, uint32_t item)
 {
     const collider_pass *pass = data;
     const fitted_hull *fitted = &pass->hulls.items[item];
-    box bounds = empty_box();
-    for (uint32_t i = 0; i < fitted->shape.vertex_count; i++)
-        bounds = box_including(bounds, to_dvec3(fitted->shape.vertices[i]));
+    box bounds = hull_local_bounds(&fitted->shape);
     dvec3 centre = pass->state->result->chunks.items[fitted->chunk].centre;
     return (box){add(bounds.min, centre), add(bounds.max, centre)};
 }
 
-// True for only one order of each pair.
+// Whether the hulls of two chunks could overlap, judged by their cells. True for only one order of each pair.
 static bool hulls_may_overlap(const fracture_state *state, const fitted_hull *a, const fitted_hull *b)
 {
     const cell_piece *first = piece_at(state, a->piece), *second = piece_at(state, b->piece);
@@ -333,12 +333,12 @@ static sunder_result separate_overlapping_hulls(collider_pass *pass)
     box_tree tree;
     TRY(su_box_tree(state->memory, pass->hulls.count, hull_bounds, pass, &tree));
     for (uint32_t i = 0; i < pass->hulls.count; i++) {
-        const cell_piece *piece = piece_at(state, pass->hulls.items[i].piece);
-        if (!pass->hulls.items[i].spans_cells && !state->plans[piece->group].regions &&
-            state->solid->material_groups.count == 1 && !shares_cell(state, pass->hulls.items[i].piece))
+        fitted_hull *a = &pass->hulls.items[i];
+        if (!a->spans_cells && !state->plans[piece_at(state, a->piece)->group].regions &&
+            state->solid->material_groups.count == 1 && !shares_cell(state, a->piece))
             continue;
         for (box_search near = search_boxes(&tree, hull_bounds(pass, i)); next_box(&near);) {
-            fitted_hull *a = &pass->hulls.items[i], *b = &pass->hulls.items[near.item];
+            fitted_hull *b = &pass->hulls.items[near.item];
             if (hulls_may_overlap(state, a, b))
                 TRY(su_separate_hulls(&builder, &a->shape, &b->shape,
                                       sub(chunks[b->chunk].centre, chunks[a->chunk].centre)));

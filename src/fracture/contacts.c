@@ -19,7 +19,7 @@ typedef struct contact {
 // Where one facet meets another.
 typedef struct contact_patch {
     uint32_t first_point, point_count;
-    bool facing;
+    bool facing; // The two facets face each other.
 } contact_patch;
 
 enum {
@@ -46,11 +46,11 @@ static bool has_face_on_bisector(const contact_search *search, const cell_piece 
     const dvec3 *sites = search->state->plans[piece->group].sites.points;
     dvec3 normal = normalize(sub(sites[other->site], sites[piece->site]));
     dvec3 middle = lerp(sites[other->site], sites[piece->site], 0.5);
-    const facet *facets = piece_facets(&search->state->cut, piece);
+    const dissection *cut = &search->state->cut;
+    const facet *facets = piece_facets(cut, piece);
     for (uint32_t i = 0; i < piece->facet_count && !(facets[i].source & CAP_SOURCE); i++) {
         int k = 0;
-        while (k < 3 && dot(normal, sub(middle, point_position(&search->state->cut, facets[i].points[k]))) <=
-                            search->gap)
+        while (k < 3 && dot(normal, sub(middle, point_position(cut, facets[i].points[k]))) <= search->gap)
             k++;
         if (k == 3)
             return true;
@@ -184,8 +184,9 @@ static sunder_result link_overlap(fracture_state *state, arena *scratch, const c
     double values[3], area = 0;
     dvec3 directions[3], centre = add(points[0], centroid_of(spread));
     su_principal_axes(central_moments(spread), values, directions);
-    plane_axes axes = axes_from_normal(scale(
-        directions[2], dot(directions[2], sub(piece_centre(target), piece_centre(probe))) < 0 ? -1 : 1));
+    dvec3 from = add(probe->origin, centroid_of(probe->volume));
+    dvec3 to = add(target->origin, centroid_of(target->volume));
+    plane_axes axes = axes_from_normal(scale(directions[2], dot(directions[2], sub(to, from)) < 0 ? -1 : 1));
 
     dvec2_array outline = {0};
     key_value_array order = {0};
@@ -221,7 +222,7 @@ static sunder_result link_contact(fracture_state *state, const contact *pair, co
                          link_overlap(state, &scratch, pair, points + patches[0].first_point, count));
 }
 
-static sunder_result apply_contacts(void *data, parallel_loop *loop)
+static sunder_result join_or_link_contacts(void *data, parallel_loop *loop)
 {
     fracture_state *state = ((contact_search *)data)->state;
     for (const batch *task = loop->batches; task < loop->batches + loop->batch_count; task++) {
@@ -243,10 +244,9 @@ sunder_result su_link_contacts(fracture_state *state)
     if (state->solid->tolerances.count == 1)
         return SUNDER_OK;
     uint32_t count = state->cut.pieces.count;
-    contact_search search = {.state = state,
-                             .gap = CONTACT_GAP * box_max_extent(state->solid->report.bounds)};
+    contact_search search = {state, .gap = CONTACT_GAP * box_max_extent(state->solid->report.bounds)};
     TRY(su_build_piece_tree(state, state->memory, &search.pieces));
-    TRY(su_parallel(state->context, count, fine_grain(count), &search, find_contacts, apply_contacts));
+    TRY(su_parallel(state->context, count, fine_grain(count), &search, find_contacts, join_or_link_contacts));
     su_free(state->memory, search.pieces.nodes);
     return SUNDER_OK;
 }

@@ -12,7 +12,8 @@
 static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
 {
     to->layout = from->layout;
-    TRY(su_copy_formats(&from->formats, to));
+    for (uint32_t i = 0; i < from->formats.count; i++)
+        TRY(append_format(&to->memory, &to->formats, from->formats.items[i]));
     TRY(COPY_ARRAY(to, from, chunks));
     TRY(COPY_ARRAY(to, from, bonds));
     TRY(COPY_ARRAY(to, from, sections));
@@ -59,7 +60,7 @@ sunder_result sunder_breakable_copy(sunder_context *context, const sunder_breaka
 {
     REQUIRE(context, context && breakable && copy, "sunder_breakable_copy: an argument is NULL");
     sunder_breakable *created;
-    TRY(su_new_breakable(context, &created));
+    TRY(end_call(context, CREATE(context, created)));
     return su_return_breakable(context, copy_all_levels(context, breakable, created), created, copy);
 }
 
@@ -122,6 +123,6 @@ sunder_result sunder_breakable_add_colliders(sunder_context *context, const sund
     sunder_breakable *created;
     TRY(sunder_breakable_copy(context, breakable, &created));
     arena scratch = arena_like(&context->memory);
-    return su_return_breakable(
-        context, release_after(&scratch, add_colliders_to_all_levels(&scratch, created)), created, copy);
+    sunder_result result = release_after(&scratch, add_colliders_to_all_levels(&scratch, created));
+    return su_return_breakable(context, result, created, copy);
 }

@@ -5,7 +5,6 @@
 
 enum {
     ALL_ANCHORS = 63,
-    MAX_COLLIDERS = 16,
     MAX_PICTURE_SIDE = 8192,
     MAX_STENCIL_CORNERS = 10000
 };
@@ -60,20 +59,10 @@ static sunder_result check_anchors(sunder_context *context, const sunder_fractur
             "anchor_boxes is NULL, but anchor_box_count is %u", desc->anchor_box_count);
     for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
         box bounds = desc->anchor_boxes[i];
-        REQUIRE(context,
-                is_valid_point(bounds.min) && is_valid_point(bounds.max) &&
-                    max_component(sub(bounds.min, bounds.max)) <= 0,
+        bool is_ordered = max_component(sub(bounds.min, bounds.max)) <= 0;
+        REQUIRE(context, is_valid_point(bounds.min) && is_valid_point(bounds.max) && is_ordered,
                 "anchor_boxes[%u] is not finite, or its min is above its max", i);
     }
-    return SUNDER_OK;
-}
-
-static sunder_result check_levels(sunder_context *context, const sunder_fracture_desc *desc)
-{
-    REQUIRE(context, desc->depth >= 1 && desc->depth <= SUNDER_MAX_DEPTH,
-            "depth is %u; it must be from 1 to %d", desc->depth, SUNDER_MAX_DEPTH);
-    REQUIRE(context, desc->depth == 1 || desc->children_per_chunk >= 2,
-            "children_per_chunk is %u; it must be at least 2", desc->children_per_chunk);
     return SUNDER_OK;
 }
 
@@ -81,9 +70,7 @@ static sunder_result check_stencil(sunder_context *context, const sunder_stencil
 {
     REQUIRE(context, !stencil->regions != !stencil->outline_count,
             "a stencil needs regions or outlines, not both");
-    REQUIRE(context,
-            !stencil->regions ||
-                (stencil->width - 1 < MAX_PICTURE_SIDE && stencil->height - 1 < MAX_PICTURE_SIDE),
+    REQUIRE(context, !stencil->regions || max_u32(stencil->width - 1, stencil->height - 1) < MAX_PICTURE_SIDE,
             "the stencil is %u by %u pixels; each side must be from 1 to %d", stencil->width, stencil->height,
             MAX_PICTURE_SIDE);
     REQUIRE(context, !stencil->outline_count || (stencil->corners && stencil->corner_counts),
@@ -107,7 +94,10 @@ sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture
     *desc = options ? *options : sunder_fracture_desc_default();
     TRY(check_sites(context, desc));
     TRY(check_anchors(context, desc));
-    TRY(check_levels(context, desc));
+    REQUIRE(context, desc->depth >= 1 && desc->depth <= SUNDER_MAX_DEPTH,
+            "depth is %u; it must be from 1 to %d", desc->depth, SUNDER_MAX_DEPTH);
+    REQUIRE(context, desc->depth == 1 || desc->children_per_chunk >= 2,
+            "children_per_chunk is %u; it must be at least 2", desc->children_per_chunk);
     REQUIRE(context, desc->sliver_fraction < 1, "sliver_fraction is %g; it must be below 1",
             (double)desc->sliver_fraction);
     REQUIRE(context, desc->max_colliders <= MAX_COLLIDERS, "max_colliders is %u, and the limit is %d",

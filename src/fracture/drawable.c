@@ -15,25 +15,12 @@ typedef struct drawable_builder {
     dvec3_array centroids; // Of the hidden triangles.
 } drawable_builder;
 
-// A mesh's transform, relative to the drawable's origin.
-typedef struct vertex_transform {
-    matrix vectors, normals;
-    dvec3 offset;
-    bool mirrors;
-} vertex_transform;
-
-static vertex_transform vertex_transform_of(const sunder_mesh *mesh, dvec3 origin)
-{
-    affine full = affine_from_doubles(mesh->transform);
-    return (vertex_transform){full.linear, normal_matrix(full.linear), sub(full.offset, origin),
-                              matrix_determinant(full.linear) < 0};
-}
-
 // Appends a mesh's vertices to the shared buffer, each followed by the index of its chunk.
-static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh,
-                                  const vertex_transform *to_model, uint32_t chunk)
+static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, const affine *to_model,
+                                  uint32_t chunk)
 {
     sunder_drawable *drawable = build->drawable;
+    matrix for_normals = normal_matrix(to_model->linear);
     const vertex_layout *layout = &drawable->breakable->layout;
     size_t floats = (size_t)layout->floats + 4;
     TRY(EXTEND(&drawable->memory, &drawable->vertices, floats * mesh->vertex_count));
@@ -41,7 +28,7 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh,
     drawable->info.vertex_count += mesh->vertex_count;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++, target += floats) {
         read_view(mesh->positions, vertex, target, 3);
-        dvec3 position = add(matrix_apply(&to_model->vectors, load3(target)), to_model->offset);
+        dvec3 position = affine_point(to_model, load3(target));
         store3(target, position);
         drawable->info.bounds = box_including(drawable->info.bounds, add(position, build->origin));
         for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++) {
@@ -52,11 +39,10 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh,
                 values[k] = which >= ATTRIBUTE_COLOR ? 1 : 0;
             if (attribute_view(mesh, which)->data)
                 read_view(*attribute_view(mesh, which), vertex, values, attribute_floats(which));
+            const matrix *linear = which == ATTRIBUTE_NORMAL ? &for_normals : &to_model->linear;
             if (which == ATTRIBUTE_NORMAL || which == ATTRIBUTE_TANGENT)
-                store3(values, normalize(matrix_apply(which == ATTRIBUTE_NORMAL ? &to_model->normals
-                                                                                : &to_model->vectors,
-                                                      load3(values))));
-            if (which == ATTRIBUTE_TANGENT && to_model->mirrors)
+                store3(values, normalize(matrix_apply(linear, load3(values))));
+            if (which == ATTRIBUTE_TANGENT && matrix_determinant(to_model->linear) < 0)
                 values[3] = -values[3];
         }
         memcpy(target + floats - 1, &chunk, sizeof chunk);
@@ -64,14 +50,14 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh,
     return SUNDER_OK;
 }
 
-static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_mesh *mesh,
-                                          const vertex_transform *to_model, uint32_t first_vertex,
-                                          uint32_t draw, uint32_t chunk)
+// Lists an interior mesh's triangles as hidden by their chunk, with their centroids moved by `offset`.
+static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_mesh *mesh, dvec3 offset,
+                                          uint32_t first_vertex, uint32_t draw, uint32_t chunk)
 {
     sunder_drawable *drawable = build->drawable;
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
         hidden_triangle triangle = {.draw = draw, .bond_or_chunk = drawable->breakable->bonds.count + chunk};
-        dvec3 centroid = to_model->offset;
+        dvec3 centroid = offset;
         for (uint32_t k = 0; k < 3; k++) {
             float corner[3];
             read_view(mesh->positions, read_index(mesh, i + k), corner, 3);
@@ -92,17 +78,18 @@ static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, con
     sunder_drawable *drawable = build->drawable;
     key_value *order;
     TRY(ALLOCATE(&build->scratch, order, count));
-    for (uint32_t i = 0; i < count; i++)
-        order[i] =
-            (key_value){pair_key(meshes[i].render_material,
-                                 meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0),
-                        i};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t material = meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0;
+        order[i] = (key_value){pair_key(meshes[i].render_material, material), i};
+    }
     TRY(su_sort(&build->scratch, order, count));
     for (uint32_t i = 0; i < count; i++) {
         sunder_mesh *mesh = &meshes[order[i].value];
         uint32_t chunk = chunks ? chunks[order[i].value].chunk : 0,
                  first_vertex = drawable->info.vertex_count;
-        vertex_transform to_model = vertex_transform_of(mesh, build->origin);
+        affine to_model = affine_from_doubles(mesh->transform);
+        to_model.offset = sub(to_model.offset, build->origin);
+        bool mirrors = matrix_determinant(to_model.linear) < 0;
         if (i == 0 || order[i].key != order[i - 1].key)
             TRY(PUSH(&drawable->memory, &list->draws,
                      (sunder_draw){mesh->render_material, (uint32_t)order[i].key, list->indices.count, 0}));
@@ -110,9 +97,10 @@ static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, con
         TRY(RESERVE(&drawable->memory, &list->indices, mesh->index_count));
         for (uint32_t k = 0; k < mesh->index_count; k++)
             list->indices.items[list->indices.count++] =
-                first_vertex + read_index(mesh, to_model.mirrors ? k + 2 - 2 * (k % 3) : k);
+                first_vertex + read_index(mesh, mirrors ? k + 2 - 2 * (k % 3) : k);
         if (chunks && mesh->render_material == SUNDER_INTERIOR)
-            TRY(add_hidden_triangles(build, mesh, &to_model, first_vertex, list->draws.count - 1, chunk));
+            TRY(add_hidden_triangles(build, mesh, to_model.offset, first_vertex, list->draws.count - 1,
+                                     chunk));
         else
             list->draws.items[list->draws.count - 1].index_count += mesh->index_count;
     }
@@ -143,10 +131,10 @@ static sunder_result find_hiding_bonds(drawable_builder *build)
         TWIN_TOLERANCE * box_max_extent(build->drawable->info.bounds) / su_cube_root(breakable->chunks.count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = order[i].value;
-        for (uint32_t k = i + 1; k < count && k < i + 64 &&
-                                 dot(sub(centroids[order[k].value], centroids[first]), line) <= tolerance;
-             k++) {
+        for (uint32_t k = i + 1; k < count && k < i + 64; k++) {
             uint32_t other = order[k].value;
+            if (!(dot(sub(centroids[other], centroids[first]), line) <= tolerance))
+                break;
             uint32_t bond = map_get(&bonds, pair_key(min_u32(chunks[first], chunks[other]),
                                                      max_u32(chunks[first], chunks[other])));
             if (bond != NONE && distance_squared(centroids[first], centroids[other]) <= square(tolerance))

@@ -36,17 +36,13 @@ sunder_result su_draw_chunks(sunder_drawing *drawing)
         return SUNDER_OK;
     const sunder_breakable *breakable = drawing->drawable->breakable;
     const draw_list *list = &drawing->drawable->broken;
-    su_free(&drawing->memory, drawing->indices);
-    su_free(&drawing->memory, drawing->draws);
-    drawing->draws = NULL;
-    TRY(ALLOCATE(&drawing->memory, drawing->indices, list->indices.count));
-    TRY(ALLOCATE(&drawing->memory, drawing->draws, list->draws.count));
-    TRY(ALLOCATE_ZERO(&drawing->memory, drawing->shown,
-                      (size_t)breakable->bonds.count + breakable->chunks.count));
-    if (list->draws.count) {
-        memcpy(drawing->indices, list->indices.items, list->indices.count * sizeof *drawing->indices);
-        memcpy(drawing->draws, list->draws.items, list->draws.count * sizeof *drawing->draws);
-    }
+    arena *memory = &drawing->memory;
+    su_free(memory, drawing->indices);
+    su_free(memory, drawing->draws);
+    drawing->indices = su_copy(memory, list->indices.items, list->indices.count, sizeof *drawing->indices);
+    drawing->draws = su_copy(memory, list->draws.items, list->draws.count, sizeof *drawing->draws);
+    TRY(ALLOCATED(drawing->indices && drawing->draws));
+    TRY(ALLOCATE_ZERO(memory, drawing->shown, (size_t)breakable->bonds.count + breakable->chunks.count));
     drawing->info =
         (sunder_drawing_info){drawing->indices, list->indices.count, drawing->draws, list->draws.count, 1};
     return SUNDER_OK;
@@ -57,11 +53,10 @@ static void show_hidden_triangles(sunder_drawing *drawing, uint32_t group)
 {
     const groups *hidden_by = &drawing->drawable->hidden_by;
     for (uint32_t i = 0; !drawing->shown[group] && i < group_size(hidden_by, group); i++) {
-        const hidden_triangle *triangle =
-            &drawing->drawable->hidden.items[group_members(hidden_by, group)[i]];
-        sunder_draw *draw = &drawing->draws[triangle->draw];
-        memcpy(drawing->indices + draw->first_index + draw->index_count, triangle->vertices,
-               sizeof triangle->vertices);
+        hidden_triangle triangle = drawing->drawable->hidden.items[group_members(hidden_by, group)[i]];
+        sunder_draw *draw = &drawing->draws[triangle.draw];
+        memcpy(drawing->indices + draw->first_index + draw->index_count, triangle.vertices,
+               sizeof triangle.vertices);
         draw->index_count += 3;
     }
     drawing->shown[group] = true;

@@ -11,7 +11,7 @@
 #define MAX_PROBE_CORNERS 96
 
 typedef struct piece_gap {
-    double squared;
+    double squared; // The squared distance between `ends`.
     uint32_t pieces[2];
     dvec3 ends[2];
 } piece_gap;
@@ -23,7 +23,7 @@ typedef struct gap_search {
     box_tree pieces;
     box_tree *facets;   // For each piece, once it is needed.
     piece_gap *nearest; // For each set.
-    uint32_t *sizes;
+    uint32_t *sizes;    // For each set, its number of pieces.
     map probed;
 } gap_search;
 
@@ -64,9 +64,8 @@ static sunder_result find_nearest_other_set(gap_search *search, uint32_t index, 
 {
     const cell_piece *piece = piece_at(search->state, index);
     uint32_t set = sets_find(search->sets, index);
-    for (box_search near =
-             search_boxes(&search->pieces, box_expand(piece->bounds, minimum(reach, sqrt(best->squared))));
-         next_box(&near);) {
+    box bounds = box_expand(piece->bounds, minimum(reach, sqrt(best->squared)));
+    for (box_search near = search_boxes(&search->pieces, bounds); next_box(&near);) {
         const cell_piece *other = piece_at(search->state, near.item);
         if (!other->facet_count || sets_find(search->sets, near.item) == set ||
             box_distance_squared(piece->bounds, other->bounds) >= best->squared)
@@ -87,10 +86,9 @@ static sunder_result link_across_gap(fracture_state *state, const piece_gap *gap
                           : sub(box_centre(b->bounds), box_centre(a->bounds));
     plane_axes axes = axes_from_normal(normalize_or(direction, unit_axis(1)));
     dvec3 corners[4], middle = lerp(gap->ends[0], gap->ends[1], 0.5);
+    const dvec2 offsets[4] = {{-half, -half}, {half, -half}, {half, half}, {-half, half}};
     for (int i = 0; i < 4; i++)
-        corners[i] =
-            add(middle,
-                from_plane_coords(&axes, (dvec2){i == 1 || i == 2 ? half : -half, i >= 2 ? half : -half}));
+        corners[i] = add(middle, from_plane_coords(&axes, offsets[i]));
 
     piece_link link = su_begin_link(state, SUNDER_BOND_TIE, gap->pieces[0], gap->pieces[1], axes.normal);
     link.spans_wide_gap = gap->squared > square(size);

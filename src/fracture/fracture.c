@@ -1,7 +1,68 @@
-// The public calls that fracture a model or one chunk. Children are baked by fracturing each chunk again.
+// Fractures a model or one chunk: the steps in order, the baking of children, and the public calls.
 #include "fracture/state.h"
 
+#include "base/material.h"
 #include "base/random.h"
+
+static void report_stage(const fracture_state *state, sunder_fracture_stage stage)
+{
+    if (state->desc.progress)
+        state->desc.progress(state->desc.progress_user, stage);
+}
+
+static sunder_result copy_materials(fracture_state *state)
+{
+    const sunder_fracture_desc *desc = &state->desc;
+    sunder_breakable *result = state->result;
+    TRY(su_copy_materials(state->context, &result->memory, desc->materials, desc->material_count,
+                          &result->materials, &result->material_count));
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
+        REQUIRE(state->context, group_at(state, i)->material < result->material_count,
+                "a mesh has material %u, but material_count is %u", group_at(state, i)->material,
+                desc->material_count);
+    return SUNDER_OK;
+}
+
+static sunder_result link_pieces(fracture_state *state)
+{
+    TRY(su_link_caps(state));
+    TRY(su_link_contacts(state));
+    if (!state->desc.blade && !state->parent) {
+        TRY(su_link_anchors(state));
+        return su_link_floating(state);
+    }
+    // When a chunk is cut again or sliced, its shells must stay together even if each is anchored. So they
+    // get their tie bonds before any anchors exist.
+    TRY(su_link_floating(state));
+    if (state->desc.blade || state->plans[0].sites.count == 1)
+        su_join_uncut_pieces(state);
+    return su_link_anchors(state);
+}
+
+// Turns the solid into one level of chunks, with bonds, meshes and colliders.
+static sunder_result run_fracture_steps(fracture_state *state)
+{
+    TRY(copy_materials(state));
+    report_stage(state, SUNDER_STAGE_CUT);
+    TRY(su_place_sites(state));
+    for (uint32_t group = 0; group < state->solid->material_groups.count; group++)
+        TRY(su_dissect(state->context, &state->cut, group, &state->plans[group].sites));
+
+    report_stage(state, SUNDER_STAGE_BONDS);
+    TRY(link_pieces(state));
+    TRY(su_form_chunks(state));
+    TRY(su_compute_chunk_masses(state));
+    TRY(su_make_bonds(state));
+
+    report_stage(state, SUNDER_STAGE_MESHES);
+    TRY(su_roughen(state));
+    TRY(su_make_meshes(state));
+    // Colliders are fitted to the flat faces, since the hulls of roughened ones would overlap.
+    state->cut = state->flat_cut;
+
+    report_stage(state, SUNDER_STAGE_COLLIDERS);
+    return su_make_colliders(state);
+}
 
 // The options for fracturing a chunk into children. Of the patterns, only splinters carry over.
 static sunder_fracture_desc desc_of_children(const fracture_state *state)
@@ -50,10 +111,10 @@ static sunder_result bake_children(fracture_state *state)
 static sunder_result run_fracture(fracture_state *state, sunder_breakable **breakable)
 {
     arena scratch = arena_like(&state->context->memory);
-    TRY(su_new_breakable(state->context, &state->result));
+    TRY(end_call(state->context, CREATE(state->context, state->result)));
     state->memory = &scratch;
     state->cut = (dissection){.memory = &scratch, .solid = state->solid};
-    sunder_result result = release_after(&scratch, su_run_fracture_steps(state));
+    sunder_result result = release_after(&scratch, run_fracture_steps(state));
     state->memory = state->cut.memory = state->flat_cut.memory = NULL;
     result = result == SUNDER_OK ? bake_children(state) : result;
     if (result == SUNDER_OK)
@@ -79,15 +140,6 @@ sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes
     sunder_result result = sunder_fracture_solid(context, solid, desc, breakable);
     sunder_solid_destroy(solid);
     return result;
-}
-
-static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable *breakable,
-                                         const sunder_chunk *chunk, sunder_mesh **sections)
-{
-    TRY(ALLOCATE(scratch, *sections, chunk->section_count));
-    for (uint32_t i = 0; i < chunk->section_count; i++)
-        sunder_breakable_get_section(breakable, chunk->first_section + i, &(*sections)[i]);
-    return SUNDER_OK;
 }
 
 // Clears the format of old interior faces, so that they share a section with the new cut faces. They
@@ -123,7 +175,9 @@ static sunder_result refracture_chunk(fracture_state *state, arena *scratch,
 {
     sunder_mesh *sections;
     sunder_solid *solid;
-    TRY(list_chunk_sections(scratch, breakable, state->parent, &sections));
+    TRY(ALLOCATE(scratch, sections, state->parent->section_count));
+    for (uint32_t i = 0; i < state->parent->section_count; i++)
+        sunder_breakable_get_section(breakable, state->parent->first_section + i, &sections[i]);
     sunder_result result = su_create_solid_from_sections(
         state->context, sections, state->parent->section_count, breakable->layout.attributes, &solid);
     if (result == SUNDER_OUT_OF_MEMORY)

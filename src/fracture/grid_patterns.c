@@ -21,7 +21,7 @@ typedef struct pattern_grid {
     box bounds;         // Of the group, in those axes.
     uint32_t counts[3]; // Half-bricks, courses and rows; or spokes and rings.
     dvec2 *spokes;
-    double reach;
+    double reach; // The radius of the outermost ring.
     void (*set_resolution)(struct pattern_grid *grid, double resolution);
     uint64_t (*cell_of)(const struct pattern_grid *grid, dvec3 place);
 } pattern_grid;
@@ -97,23 +97,18 @@ static uint64_t radial_cell(const pattern_grid *grid, dvec3 point)
 
 sunder_result su_place_radial_sites(site_placer *placer)
 {
-    dvec3 centre, axes[3];
-    su_group_principal_axes(placer, false, &centre, axes);
-    pattern_grid grid = {.axes = {axes[0], axes[1], axes[2]},
-                         .origin = centre,
-                         .set_resolution = set_ring_count,
-                         .cell_of = radial_cell};
-    if (placer->state->desc.impact)
-        grid.origin = add(
-            centre, from_plane_coords(&grid.axes,
-                                      to_plane_coords(&grid.axes, sub(*placer->state->desc.impact, centre))));
+    pattern_grid grid = {.set_resolution = set_ring_count, .cell_of = radial_cell};
+    grid.axes = su_group_principal_axes(placer, false, &grid.origin);
+    if (placer->state->desc.impact) {
+        dvec2 offset = to_plane_coords(&grid.axes, sub(*placer->state->desc.impact, grid.origin));
+        grid.origin = add(grid.origin, from_plane_coords(&grid.axes, offset));
+    }
     grid.bounds = su_bounds_in_axes(placer, &grid.axes, grid.origin);
-    box around = {absolute(grid.bounds.min), absolute(grid.bounds.max)};
-    grid.reach =
-        sqrt(square(maximum(around.min.x, around.max.x)) + square(maximum(around.min.y, around.max.y)));
+    dvec3 farthest = box_including(grid.bounds, negate(grid.bounds.min)).max;
+    grid.reach = sqrt(square(farthest.x) + square(farthest.y));
 
-    uint32_t spokes = grid.counts[0] =
-        max_u32(min_u32(placer->plan->target_count, (uint32_t)sqrt(2.5 * placer->plan->target_count)), 1);
+    uint32_t wanted = placer->plan->target_count;
+    uint32_t spokes = grid.counts[0] = max_u32(min_u32(wanted, (uint32_t)sqrt(2.5 * wanted)), 1);
     double sector = 2 * PI / spokes, start = sector * random_unit(&placer->random);
     TRY(ALLOCATE(placer->scratch, grid.spokes, spokes));
     for (uint32_t i = 0; i < spokes; i++)
@@ -147,12 +142,13 @@ static uint64_t brick_key(uint32_t half, uint32_t course, uint32_t row)
     return ((uint64_t)course << BRICK_BITS | row) << BRICK_BITS | (half + (course + row) % 2) / 2;
 }
 
+// The key of the brick that holds a point.
 static uint64_t brick_cell(const pattern_grid *grid, dvec3 point)
 {
+    dvec3 offset = sub(point, grid->bounds.min), extent = box_extent(grid->bounds);
     uint32_t at[3];
     for (unsigned axis = 0; axis < 3; axis++) {
-        double fraction =
-            component(sub(point, grid->bounds.min), axis) / component(box_extent(grid->bounds), axis);
+        double fraction = component(offset, axis) / component(extent, axis);
         at[axis] = (uint32_t)clamp(fraction * grid->counts[axis], 0, grid->counts[axis] - 1);
     }
     return brick_key(at[0], at[1], at[2]);
@@ -197,13 +193,10 @@ static sunder_result add_unsampled_bricks(site_placer *placer, const pattern_gri
 
 sunder_result su_place_brick_sites(site_placer *placer)
 {
-    dvec3 centre, axes[3], up = unit_axis(1);
-    su_group_principal_axes(placer, true, &centre, axes);
-    dvec3 along = fabs(axes[0].y) < 0.5 ? axes[0] : axes[1];
-    pattern_grid grid = {.axes = {along, up, cross(along, up)},
-                         .origin = centre,
-                         .set_resolution = set_brick_counts,
-                         .cell_of = brick_cell};
+    pattern_grid grid = {.set_resolution = set_brick_counts, .cell_of = brick_cell};
+    plane_axes principal = su_group_principal_axes(placer, true, &grid.origin);
+    dvec3 along = fabs(principal.u.y) < 0.5 ? principal.u : principal.v, up = unit_axis(1);
+    grid.axes = (plane_axes){along, up, cross(along, up)};
     grid.bounds = su_bounds_in_axes(placer, &grid.axes, grid.origin);
 
     key_value_array bricks = {0};

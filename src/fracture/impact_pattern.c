@@ -171,14 +171,13 @@ static sunder_result place_sites_near_impact(site_placer *placer, dvec3 impact)
 
 sunder_result su_place_impact_sites(site_placer *placer)
 {
-    dvec3 centre, axes[3];
-    su_group_principal_axes(placer, false, &centre, axes);
+    dvec3 centre;
+    polar_grid grid = {.least_size = placer->state->desc.least_size, .random = placer->random};
+    grid.axes = su_group_principal_axes(placer, false, &centre);
     dvec3 impact = placer->state->desc.impact ? *placer->state->desc.impact : centre;
-    polar_grid grid = {
-        {axes[0], axes[1], axes[2]}, .least_size = placer->state->desc.least_size, .random = placer->random};
     dvec3 extent = box_extent(su_bounds_in_axes(placer, &grid.axes, centre));
     if (extent.z < PLATE_THICKNESS * extent.y) {
-        grid.origin = add(centre, project_on_plane(sub(impact, centre), axes[2]));
+        grid.origin = add(centre, project_on_plane(sub(impact, centre), grid.axes.normal));
         TRY(place_plate_sites(placer, &grid));
     }
     // If the impact is far away, all the spokes may miss the plate.

@@ -4,15 +4,6 @@
 #include "base/material.h"
 #include "structure/graph/graph.h"
 
-typedef struct importer {
-    sunder_context *context;
-    sunder_breakable_desc desc;
-    sunder_breakable *breakable;
-    arena scratch;
-    sunder_mesh *sections;
-    uint32_t colliders_used;
-} importer;
-
 // Sets `index` to the entry for a mesh's render material and attributes, or to NONE for an interior.
 static sunder_result find_or_add_format(sunder_breakable *breakable, const sunder_mesh *mesh,
                                         uint32_t attributes, uint32_t *index)
@@ -24,33 +15,8 @@ static sunder_result find_or_add_format(sunder_breakable *breakable, const sunde
         if (breakable->formats.items[*index].render_material == mesh->render_material &&
             breakable->formats.items[*index].attributes == attributes)
             return SUNDER_OK;
-    const char *name =
-        su_copy_string(&breakable->memory, mesh->render_material_name ? mesh->render_material_name : "");
-    TRY(ALLOCATED(name));
-    return PUSH(&breakable->memory, &breakable->formats,
-                (section_format){mesh->render_material, attributes, name});
-}
-
-// Checks the caller's meshes, adds a section for each, and chooses the vertex layout.
-static sunder_result read_sections(importer *import)
-{
-    sunder_breakable *breakable = import->breakable;
-    uint32_t all_attributes = 0;
-    TRY(ALLOCATE(&import->scratch, import->sections, import->desc.section_count));
-    for (uint32_t i = 0, attributes, format; i < import->desc.section_count; i++) {
-        sunder_mesh *mesh = &import->sections[i];
-        TRY(su_check_mesh(import->context, import->desc.sections, i, mesh, &attributes));
-        REQUIRE(import->context, mesh->normals.data && mesh->index_count,
-                "section %u has no normals or no triangles", i);
-        TRY(find_or_add_format(breakable, mesh, attributes, &format));
-        TRY(PUSH(&breakable->memory, &breakable->sections,
-                 (section){.format = format,
-                           .vertex_count = mesh->vertex_count,
-                           .index_count = mesh->index_count}));
-        all_attributes |= attributes;
-    }
-    breakable->layout = su_vertex_layout(all_attributes);
-    return SUNDER_OK;
+    return append_format(&breakable->memory, &breakable->formats,
+                         (section_format){mesh->render_material, attributes, mesh->render_material_name});
 }
 
 static sunder_result copy_section(sunder_breakable *breakable, sunder_mesh *mesh)
@@ -72,21 +38,41 @@ static sunder_result copy_section(sunder_breakable *breakable, sunder_mesh *mesh
     return SUNDER_OK;
 }
 
-static sunder_result copy_chunks(importer *import)
+// Checks the caller's meshes, chooses a vertex layout that holds them all, and copies each as a section.
+static sunder_result import_sections(sunder_context *context, arena *scratch,
+                                     const sunder_breakable_desc *desc, sunder_breakable *breakable)
 {
-    const sunder_breakable_desc *desc = &import->desc;
-    sunder_breakable *breakable = import->breakable;
+    sunder_mesh *meshes;
+    uint32_t all_attributes = 0;
+    TRY(ALLOCATE(scratch, meshes, desc->section_count));
+    for (uint32_t i = 0, attributes; i < desc->section_count; i++) {
+        TRY(su_check_mesh(context, desc->sections, i, &meshes[i], &attributes));
+        section range = {.vertex_count = meshes[i].vertex_count, .index_count = meshes[i].index_count};
+        REQUIRE(context, meshes[i].normals.data && range.index_count,
+                "section %u has no normals or no triangles", i);
+        TRY(find_or_add_format(breakable, &meshes[i], attributes, &range.format));
+        TRY(PUSH(&breakable->memory, &breakable->sections, range));
+        all_attributes |= attributes;
+    }
+    breakable->layout = su_vertex_layout(all_attributes);
+    for (uint32_t i = 0; i < desc->section_count; i++)
+        TRY(copy_section(breakable, &meshes[i]));
+    return SUNDER_OK;
+}
+
+static sunder_result import_chunks_and_colliders(sunder_context *context, const sunder_breakable_desc *desc,
+                                                 sunder_breakable *breakable)
+{
     for (uint32_t i = 0, sections = 0; i < desc->graph->chunk_count; i++) {
         sunder_chunk chunk = su_desc_chunk(desc->graph, i);
-        REQUIRE(import->context,
+        REQUIRE(context,
                 chunk.section_count <= desc->section_count - sections &&
-                    chunk.collider_count <= desc->collider_count - import->colliders_used,
+                    chunk.collider_count <= desc->collider_count - breakable->colliders.count,
                 "chunk %u has more sections or colliders than are left", i);
         for (uint32_t k = 0; k < chunk.collider_count; k++) {
-            const sunder_collider *collider =
-                (const void *)((const char *)desc->colliders +
-                               (size_t)import->colliders_used++ * desc->collider_stride);
-            REQUIRE(import->context,
+            size_t offset = (size_t)breakable->colliders.count * desc->collider_stride;
+            const sunder_collider *collider = (const void *)((const char *)desc->colliders + offset);
+            REQUIRE(context,
                     collider->vertices && collider->indices &&
                         collider->vertex_count <= SUNDER_MAX_COLLIDER_VERTICES,
                     "a collider of chunk %u is NULL or has more than %d vertices", i,
@@ -113,11 +99,9 @@ static sunder_bond normalise_bond(sunder_bond bond)
     return bond;
 }
 
-static sunder_result import_breakable(importer *import)
+static sunder_result import_breakable(sunder_context *context, arena *scratch,
+                                      const sunder_breakable_desc *desc, sunder_breakable *breakable)
 {
-    sunder_context *context = import->context;
-    sunder_breakable_desc *desc = &import->desc;
-    sunder_breakable *breakable = import->breakable;
     REQUIRE(context,
             desc->graph && (desc->sections || !desc->section_count) &&
                 (desc->colliders || !desc->collider_count),
@@ -127,15 +111,13 @@ static sunder_result import_breakable(importer *import)
     TRY(su_check_graph_desc(context, desc->graph));
     TRY(su_copy_materials(context, &breakable->memory, desc->graph->materials, desc->graph->material_count,
                           &breakable->materials, &breakable->material_count));
-    TRY(read_sections(import));
-    for (uint32_t i = 0; i < desc->section_count; i++)
-        TRY(copy_section(breakable, &import->sections[i]));
-    TRY(copy_chunks(import));
+    TRY(import_sections(context, scratch, desc, breakable));
+    TRY(import_chunks_and_colliders(context, desc, breakable));
     for (uint32_t i = 0; i < desc->graph->bond_count; i++)
         TRY(PUSH(&breakable->memory, &breakable->bonds, normalise_bond(su_desc_bond(desc->graph, i))));
     const char *fault = su_validate_breakable(breakable);
     REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
-    TRY(su_add_missing_colliders(&import->scratch, breakable));
+    TRY(su_add_missing_colliders(scratch, breakable));
     return su_copy_children(context, desc->children, 2, breakable);
 }
 
@@ -148,8 +130,9 @@ sunder_result sunder_breakable_create(sunder_context *context, const sunder_brea
                                       sunder_breakable **breakable)
 {
     REQUIRE(context, context && desc && breakable, "sunder_breakable_create: an argument is NULL");
-    importer import = {context, *desc, .scratch = arena_like(&context->memory)};
-    TRY(su_new_breakable(context, &import.breakable));
-    return su_return_breakable(context, release_after(&import.scratch, import_breakable(&import)),
-                               import.breakable, breakable);
+    sunder_breakable *created;
+    TRY(end_call(context, CREATE(context, created)));
+    arena scratch = arena_like(&context->memory);
+    sunder_result result = release_after(&scratch, import_breakable(context, &scratch, desc, created));
+    return su_return_breakable(context, result, created, breakable);
 }

@@ -53,8 +53,8 @@ sunder_result su_link_caps(fracture_state *state)
     for (uint32_t i = 0; i < state->cut.pieces.count; i++)
         if (piece_at(state, i)->volume.measure < 0)
             join_cavity(state, i);
-    for (uint32_t i = 0; (state->desc.pattern == SUNDER_PATTERN_BRICKS || state->desc.stencil) && i < count;
-         i++) {
+    bool has_regions = state->desc.pattern == SUNDER_PATTERN_BRICKS || state->desc.stencil;
+    for (uint32_t i = 0; has_regions && i < count; i++) {
         const uint32_t *ends = state->links.items[i].pieces;
         // Two parts of a region may meet in a corner.
         bool touches = state->links.items[i].has_area || !state->desc.stencil;
@@ -69,9 +69,8 @@ static bool is_cut_by_blade(const fracture_state *state, const piece_link *link)
 {
     if (piece_at(state, link->pieces[0])->site == piece_at(state, link->pieces[1])->site)
         return false;
-    const uint32_t *points = state->cut.cap_indices.items + link->first_index;
     for (uint32_t i = 0; state->blade.radius > 0 && i < link->index_count; i++)
-        if (!blade_covers(&state->blade, point_position(&state->cut, points[i])))
+        if (!blade_covers(&state->blade, point_position(&state->cut, link_points(state, link)[i])))
             return false;
     return true;
 }
@@ -124,9 +123,8 @@ sunder_result su_end_link(fracture_state *state, piece_link *link)
 static box piece_bounds(const void *data, uint32_t item)
 {
     const fracture_state *state = data;
-    const cell_piece *piece = piece_at(state, item);
-    return piece->facet_count ? piece->bounds
-                              : (box){state->solid->report.bounds.min, state->solid->report.bounds.min};
+    dvec3 corner = state->solid->report.bounds.min;
+    return piece_at(state, item)->facet_count ? piece_at(state, item)->bounds : (box){corner, corner};
 }
 
 sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree)

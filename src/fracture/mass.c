@@ -27,10 +27,8 @@ static bool bodies_may_overlap(const fracture_state *state, const uint32_t *memb
 // Where two materials overlap, the space goes to the one with less volume, such as a pane sunk in a wall.
 static bool owns_overlap(const fracture_state *state, uint32_t group, uint32_t other)
 {
-    const material_group *material_groups = state->solid->material_groups.items;
-    return material_groups[group].volume != material_groups[other].volume
-               ? material_groups[group].volume < material_groups[other].volume
-               : group < other;
+    double volume = group_at(state, group)->volume, other_volume = group_at(state, other)->volume;
+    return volume != other_volume ? volume < other_volume : group < other;
 }
 
 // Lists the nearby pieces of other materials that may take space from a chunk.
@@ -97,19 +95,19 @@ static sunder_result compute_mass_batch(void *data, batch *task)
             volume = su_count_overlaps_once(&grid, volume, largest_piece->origin);
         }
 
-        uint32_t material = state->solid->material_groups.items[largest_piece->group].material;
+        uint32_t material = group_at(state, largest_piece->group)->material;
         double density = state->result->materials[material].density;
-        tensor t = tensor_add_scaled((tensor){0}, central_moments(volume), density);
+        dvec3 centre = add(largest_piece->origin, centroid_of(volume));
+        uint32_t site = state->desc.stencil ? region_of_piece(state, largest_piece) : largest_piece->site;
+        if (state->desc.blade && state->plans[largest_piece->group].sites.count == 1)
+            site = blade_signed_distance(&state->blade, centre) > 0;
         state->result->chunks.items[chunk] = (sunder_chunk){
-            .centre = add(largest_piece->origin, centroid_of(volume)),
-            .inertia = inertia_of(t),
+            .centre = centre,
+            .inertia = inertia_of(tensor_add_scaled((tensor){0}, central_moments(volume), density)),
             .mass = density * volume.measure,
             .volume = volume.measure,
             .material = material,
-            .site = state->desc.stencil ? region_of_piece(state, largest_piece) : largest_piece->site};
-        if (state->desc.blade && state->plans[largest_piece->group].sites.count == 1)
-            state->result->chunks.items[chunk].site =
-                blade_signed_distance(&state->blade, state->result->chunks.items[chunk].centre) > 0;
+            .site = site};
     }
     return SUNDER_OK;
 }

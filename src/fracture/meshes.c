@@ -53,7 +53,8 @@ static sunder_result list_facets(chunk_mesher *mesher, uint32_t chunk)
             const facet *triangle = &state->cut.facets.items[index];
             if (pieces > 1 && is_inside_chunk(state, triangle))
                 continue;
-            uint32_t format = format_of_source(state, triangle->source);
+            uint32_t source = triangle->source;
+            uint32_t format = source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].format;
             mesher->facets.items[mesher->facets.count++] = (key_value){format, index};
             in_order = in_order && format >= last_format;
             last_format = format;
@@ -110,8 +111,8 @@ static sunder_result add_section(chunk_mesher *mesher, uint32_t chunk, const key
                                  uint32_t count)
 {
     const fracture_state *state = mesher->state;
-    section range = {chunk, (uint32_t)facets[0].key, mesher->vertices.count,
-                     0,     mesher->next_index,      3 * count};
+    uint32_t format = (uint32_t)facets[0].key;
+    section range = {chunk, format, mesher->vertices.count, 0, mesher->next_index, 3 * count};
     TRY(map_reset(&mesher->task->scratch, &mesher->vertex_map, 3 * (size_t)count));
     TRY(RESERVE(&mesher->task->kept, &mesher->vertices, 3 * count));
     for (uint32_t i = 0; i < count;) {
@@ -128,11 +129,11 @@ static sunder_result add_section(chunk_mesher *mesher, uint32_t chunk, const key
     return PUSH(&mesher->task->kept, &mesher->sections, range);
 }
 
+// Writes the indices of a batch of chunks, and keeps their sections and the sources of their vertices.
 static sunder_result write_indices(void *data, batch *task)
 {
     const mesh_pass *pass = data;
-    chunk_mesher mesher = {
-        .state = pass->state, .task = task, .next_index = pass->first_indices[task->begin]};
+    chunk_mesher mesher = {pass->state, task, .next_index = pass->first_indices[task->begin]};
     TRY(RESERVE(&task->kept, &mesher.vertices,
                 (pass->first_indices[task->end] - mesher.next_index) / 2 + 1024));
     for (uint32_t chunk = task->begin; chunk < task->end; chunk++) {
@@ -205,7 +206,8 @@ sunder_result su_make_meshes(fracture_state *state)
     mesh_pass pass = {.state = state};
     uint32_t count = result->chunks.count;
     result->layout = state->solid->layout;
-    TRY(su_copy_formats(&state->solid->formats, result));
+    for (uint32_t i = 0; i < state->solid->formats.count; i++)
+        TRY(append_format(&result->memory, &result->formats, state->solid->formats.items[i]));
     TRY(choose_uv_scales(&pass));
     TRY(ALLOCATE_ZERO(state->memory, pass.first_indices, (size_t)count + 1));
     TRY(su_parallel(state->context, count, 1024, &pass, count_indices, NULL));

@@ -13,12 +13,6 @@ void su_write_outer_vertices(const fracture_state *state, const section *range, 
 void su_write_interior_vertices(const fracture_state *state, const section *range,
                                 const vertex_source *sources, double uv_scale);
 
-// The section format of a facet's source, or NONE for the interior.
-static inline uint32_t format_of_source(const fracture_state *state, uint32_t source)
-{
-    return source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].format;
-}
-
 // Marks a variant of a point that belongs to one triangle alone. No attribute or cap index has this bit.
 #define UNSHARED_VARIANT 0x40000000u
 

@@ -34,8 +34,8 @@ static inline uint32_t candidate_site_count(const site_placer *placer)
 // Samples points uniformly inside the group. They are allocated in the scratch arena.
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points);
 
-// The group's centroid, and its principal axes from longest to thinnest. With `upright`, one axis is Y.
-void su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre, dvec3 axes[3]);
+// Returns the group's principal axes, longest first, and writes its centroid. With `upright`, one axis is Y.
+plane_axes su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre);
 
 // The group's bounding box in the frame of `axes` and `origin`.
 box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 origin);
@@ -68,6 +68,6 @@ typedef struct projected_stencil {
 sunder_result su_trace_picture(projected_stencil *stencil);
 
 // The region of a picture next to a point on a border, in the direction of the unit vector `away`.
-uint32_t su_region_beside(const projected_stencil *stencil, dvec2 point, dvec2 away);
+uint32_t su_region_beside(const projected_stencil *stencil, dvec3 point, dvec3 away);
 
 #endif

@@ -26,9 +26,8 @@ typedef struct border_tracer {
 static sunder_result fill_line_pixels(projected_stencil *stencil)
 {
     uint32_t width = stencil->source->width, height = stencil->source->height, *queue, queued = 0;
-    uint32_t *regions = stencil->regions =
-        su_copy(stencil->memory, stencil->source->regions, width * height, sizeof *regions);
-    TRY(ALLOCATED(regions));
+    uint32_t *regions = su_copy(stencil->memory, stencil->source->regions, width * height, sizeof *regions);
+    TRY(ALLOCATED(stencil->regions = regions));
     TRY(ALLOCATE(stencil->memory, queue, width * height));
     for (uint32_t i = 0; i < width * height; i++)
         if (regions[i] != NONE)
@@ -65,10 +64,9 @@ static sunder_result mark_border_edges(border_tracer *tracer)
             }
         }
     }
-    for (uint8_t *directions = tracer->directions; directions < tracer->directions + count; directions++)
-        if (*directions &&
-            (*directions & 1) + (*directions >> 1 & 1) + (*directions >> 2 & 1) + (*directions >> 3) != 2)
-            *directions |= JUNCTION;
+    for (uint8_t *bits = tracer->directions; bits < tracer->directions + count; bits++)
+        if (*bits && (*bits & 1) + (*bits >> 1 & 1) + (*bits >> 2 & 1) + (*bits >> 3) != 2)
+            *bits |= JUNCTION;
     return SUNDER_OK;
 }
 
@@ -151,7 +149,7 @@ sunder_result su_trace_picture(projected_stencil *stencil)
     return SUNDER_OK;
 }
 
-uint32_t su_region_beside(const projected_stencil *stencil, dvec2 point, dvec2 away)
+uint32_t su_region_beside(const projected_stencil *stencil, dvec3 point, dvec3 away)
 {
     uint32_t width = stencil->source->width, height = stencil->source->height;
     dvec3 step =

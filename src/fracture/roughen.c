@@ -6,7 +6,6 @@
 
 #include "base/random.h"
 #include "geometry/polygon.h"
-#include "geometry/refine.h"
 
 // The longest triangle edge and the longest noise wavelength, as fractions of a typical face's width.
 #define MAX_EDGE_LENGTH 0.11
@@ -37,8 +36,7 @@ static const dvec3 SHEAR_AXES[3] = {
 typedef struct noise_warp {
     fracture_state *state;
     box_tree surface;
-    uint32_t *bodies; // The body of each cut point that may move; NONE for the rest.
-    double *widths;   // For each of those points, the typical face width of its material group.
+    uint32_t *caps; // For each cut point that may move, a cap that it lies on; NONE for the rest.
     double strength;
 } noise_warp;
 
@@ -55,7 +53,7 @@ static double noise_at_node(uint64_t seed, double x, double y)
            1;
 }
 
-// From -1 to 1.
+// Smooth 2D noise from -1 to 1.
 static double value_noise(uint64_t seed, double x, double y)
 {
     dvec3 cell = add(round_vector((dvec3){x - 0.5, y - 0.5, 0}), splat(0)),
@@ -126,18 +124,19 @@ static sunder_result warp_point_batch(void *data, batch *task)
     const noise_warp *warp = data;
     const fracture_state *state = warp->state;
     for (uint32_t i = task->begin; i < task->end; i++) {
-        if (warp->bodies[i] == NONE)
+        if (warp->caps[i] == NONE)
             continue;
+        const cap *face = &state->cut.caps.items[warp->caps[i]];
         dvec3 point = state->flat_cut.points.items[i].position;
-        double tolerance = 4 * state->solid->tolerances.items[warp->bodies[i]];
-        double reach = FADE_DISTANCE * 1.5 * STEEPNESS * MAX_WAVELENGTH * warp->widths[i] * warp->strength;
+        double tolerance = 4 * state->solid->tolerances.items[face->body],
+               width = typical_face_width(state, face);
+        double reach = FADE_DISTANCE * 1.5 * STEEPNESS * MAX_WAVELENGTH * width * warp->strength;
         for (unsigned axis = 0; axis < 3 && reach > tolerance; axis++) {
             double fade = (distance_to_surface(warp, point, reach) - tolerance) / reach;
             if (fade <= 0)
                 break;
-            point = add_scaled(point, SHEAR_AXES[axis],
-                               fade * warp->strength *
-                                   shear_offset(state, point, warp->widths[i], axis, SHAPE_OCTAVES));
+            double offset = shear_offset(state, point, width, axis, SHAPE_OCTAVES);
+            point = add_scaled(point, SHEAR_AXES[axis], fade * warp->strength * offset);
         }
         state->cut.points.items[i].position = point;
     }
@@ -160,11 +159,10 @@ static void choose_edge_lengths(fracture_state *state, double *longest)
         for (; end < state->cut.caps.count && piece_at(state, caps[end].pieces[0])->group == group; end++) {
             if (!separates_chunks(state, &caps[end]))
                 continue;
+            const uint32_t *points = state->cut.cap_indices.items + caps[end].first_index;
             box bounds = empty_box();
             for (uint32_t i = 0; i < caps[end].index_count; i++)
-                bounds = box_including(
-                    bounds,
-                    point_position(&state->cut, state->cut.cap_indices.items[caps[end].first_index + i]));
+                bounds = box_including(bounds, point_position(&state->cut, points[i]));
             area += fabs(caps[end].area);
             sum += fabs(caps[end].area) * length(box_extent(bounds));
             widest = maximum(widest, length(box_extent(bounds)));
@@ -180,18 +178,11 @@ static sunder_result find_movable_points(noise_warp *warp)
 {
     fracture_state *state = warp->state;
     uint32_t vertices = state->solid->positions.count;
-    TRY(ALLOCATE_NONE(state->memory, warp->bodies, state->cut.points.count));
-    TRY(ALLOCATE(state->memory, warp->widths, state->cut.points.count));
-    for (uint32_t i = 0; i < state->cut.facets.count; i++) {
-        const facet *triangle = &state->cut.facets.items[i];
-        const cap *face = facet_cap(&state->cut, triangle);
-        for (int k = 0; face && k < 3; k++) {
-            if (triangle->points[k] < vertices)
-                continue;
-            warp->bodies[triangle->points[k] - vertices] = face->body;
-            warp->widths[triangle->points[k] - vertices] = typical_face_width(state, face);
-        }
-    }
+    TRY(ALLOCATE_NONE(state->memory, warp->caps, state->cut.points.count));
+    for (const facet *triangle = state->cut.facets.items; triangle < END_OF(state->cut.facets); triangle++)
+        for (int k = 0; triangle->source & CAP_SOURCE && k < 3; k++)
+            if (triangle->points[k] >= vertices)
+                warp->caps[triangle->points[k] - vertices] = triangle->source & ~CAP_SOURCE;
     return SUNDER_OK;
 }
 
@@ -228,8 +219,8 @@ sunder_result su_roughen(fracture_state *state)
 
     noise_warp warp = {.state = state};
     TRY(find_movable_points(&warp));
-    TRY(su_box_tree(state->memory, state->solid->triangles.count, surface_bounds, state->solid,
-                    &warp.surface));
+    const sunder_solid *solid = state->solid;
+    TRY(su_box_tree(state->memory, solid->triangles.count, surface_bounds, solid, &warp.surface));
     for (int attempt = 0; attempt <= ATTEMPTS; attempt++) {
         warp.strength = attempt < ATTEMPTS ? ldexp(state->desc.roughness, -attempt) : 0;
         TRY(su_parallel(state->context, cut->points.count, 1024, &warp, warp_point_batch, NULL));

@@ -21,7 +21,7 @@ typedef struct ray_cast_pass {
 static sunder_result intersect_triangle_batch(void *data, batch *task)
 {
     const ray_cast_pass *cast = data;
-    ray_grid batch_grid = {.memory = &task->kept, .grid = cast->grid->grid};
+    ray_grid batch_grid = {.memory = &task->kept, .layout = cast->grid->layout};
     for (uint32_t i = task->begin; i < task->end; i++) {
         dvec3 corners[3];
         load_group_triangle(cast->placer, i, corners);
@@ -55,9 +55,8 @@ static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, ray_gri
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points)
 {
     ray_grid grid = {.memory = placer->scratch};
-    TRY(cast_ray_grid(
-        placer, count + (placer->state->desc.pattern == SUNDER_PATTERN_IMPACT ? MIN_QUICK_SPANS : MIN_SPANS),
-        &grid));
+    bool is_quick = placer->state->desc.pattern == SUNDER_PATTERN_IMPACT;
+    TRY(cast_ray_grid(placer, count + (is_quick ? MIN_QUICK_SPANS : MIN_SPANS), &grid));
     TRY(ALLOCATE(placer->scratch, *points, count));
     const ray_grid_span *spans = grid.spans.items;
     double total = 0, passed = 0;
@@ -70,7 +69,7 @@ sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **poin
         while (span + 1 < grid.spans.count && passed + spans[span].length < distance)
             passed += spans[span++].length;
         if (total > 0) {
-            (*points)[i] = add_scaled(spans[span].start, grid.grid.axes.normal, distance - passed);
+            (*points)[i] = add_scaled(spans[span].start, grid.layout.axes.normal, distance - passed);
         } else {
             // The group is too thin for any ray to hit, so its surface is sampled instead.
             dvec3 corners[3];
@@ -88,10 +87,10 @@ static double significant_product(double mixed, double first, double second)
     return fabs(mixed) > NOTICEABLE_TILT * sqrt(fabs(first * second)) ? mixed : 0;
 }
 
-void su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre, dvec3 axes[3])
+plane_axes su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre)
 {
     moments volume = {0};
-    dvec3 origin = box_centre(placer->group->bounds);
+    dvec3 origin = box_centre(placer->group->bounds), axes[3];
     for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
         dvec3 corners[3];
         load_group_triangle(placer, i, corners);
@@ -104,6 +103,7 @@ void su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *cen
     double values[3];
     su_principal_axes(t, values, axes);
     *centre = add(origin, centroid_of(volume));
+    return (plane_axes){axes[0], axes[1], axes[2]};
 }
 
 sunder_result su_try_add_site(site_placer *placer, dvec3 site)

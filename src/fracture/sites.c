@@ -15,9 +15,10 @@ enum {
     MAX_CLUSTERS = 6
 };
 
-// Adds the best-ranked points as sites, in Z-order, so that nearby chunks get nearby indices.
+// Adds the points with the lowest keys as sites, in Z-order, so that nearby chunks get nearby indices.
 static sunder_result add_best_sites(site_placer *placer, dvec3 *points, key_value *ranked, uint32_t count)
 {
+    TRY(su_sort(placer->scratch, ranked, count));
     TRY(RESERVE(placer->state->memory, &placer->sites, placer->plan->target_count));
     for (uint32_t i = 0; i < count && placer->sites.count < placer->plan->target_count; i++)
         TRY(su_try_add_site(placer, points[ranked[i].value]));
@@ -50,9 +51,8 @@ static sunder_result density_at(const site_placer *placer, dvec3 point, const dv
 // Picks among uniform candidates, weighted by the caller's density and by nearness to some random clusters.
 static sunder_result place_sites_by_density(site_placer *placer, uint32_t clusters)
 {
-    uint32_t count = (placer->state->desc.density ? DENSITY_CANDIDATES : CLUSTER_CANDIDATES) *
-                     placer->plan->target_count,
-             kept = 0;
+    uint32_t per_site = placer->state->desc.density ? DENSITY_CANDIDATES : CLUSTER_CANDIDATES;
+    uint32_t count = per_site * placer->plan->target_count, kept = 0;
     dvec3 *points, centres[MAX_CLUSTERS];
     key_value *ranked;
     TRY(su_sample_inside(placer, count, &points));
@@ -65,7 +65,6 @@ static sunder_result place_sites_by_density(site_placer *placer, uint32_t cluste
         if (density > 0)
             ranked[kept++] = (key_value){double_sort_key(random_unit(&placer->random) / density), i};
     }
-    TRY(su_sort(placer->scratch, ranked, kept));
     return add_best_sites(placer, points, ranked, kept);
 }
 
@@ -85,15 +84,13 @@ static sunder_result place_uniform_sites(site_placer *placer)
     TRY(ALLOCATE(placer->scratch, ranked, count));
     for (uint32_t i = 0; i < count; i++)
         ranked[i] = (key_value){count > placer->plan->target_count ? random_bits(&placer->random) : 0, i};
-    TRY(su_sort(placer->scratch, ranked, count));
     return add_best_sites(placer, points, ranked, count);
 }
 
 static sunder_result place_splinter_sites(site_placer *placer)
 {
-    dvec3 centre, axes[3];
-    su_group_principal_axes(placer, false, &centre, axes);
-    placer->plan->sites.grain = normalize_or(to_dvec3(placer->state->desc.grain), axes[0]);
+    dvec3 centre, longest = su_group_principal_axes(placer, false, &centre).u;
+    placer->plan->sites.grain = normalize_or(to_dvec3(placer->state->desc.grain), longest);
     placer->plan->sites.stretch = SPLINTER_STRETCH;
     return place_uniform_sites(placer);
 }
@@ -144,27 +141,26 @@ static bool uses_chunk_count(const fracture_state *state, const material_group *
 // Groups divide the count half by volume and half by area. By volume alone, a house's windows would get none.
 static sunder_result distribute_chunk_count(fracture_state *state)
 {
-    const material_group *material_groups = state->solid->material_groups.items;
+    bool is_blade_or_stencil = state->desc.blade || state->desc.stencil;
     double volume = 0, area = 0;
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
-        volume += uses_chunk_count(state, &material_groups[i]) ? material_groups[i].volume : 0;
-        area += uses_chunk_count(state, &material_groups[i]) ? material_groups[i].area : 0;
+        volume += uses_chunk_count(state, group_at(state, i)) ? group_at(state, i)->volume : 0;
+        area += uses_chunk_count(state, group_at(state, i)) ? group_at(state, i)->area : 0;
     }
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
-        const sunder_material *material = &state->result->materials[material_groups[i].material];
+        const material_group *group = group_at(state, i);
+        const sunder_material *material = &state->result->materials[group->material];
         double count = 1;
-        bool is_blade_or_stencil = state->desc.blade || state->desc.stencil;
         if (is_blade_or_stencil)
             count = material->unbreakable ? 1 : 2;
-        else if (uses_chunk_count(state, &material_groups[i]))
-            count = state->desc.chunk_count *
-                    (material_groups[i].volume / volume + material_groups[i].area / area) / 2;
+        else if (uses_chunk_count(state, group))
+            count = state->desc.chunk_count * (group->volume / volume + group->area / area) / 2;
         else if (!material->unbreakable)
-            count = chunk_count_for_size(&material_groups[i], material->chunk_size);
+            count = chunk_count_for_size(group, material->chunk_size);
         if (state->desc.least_size > 0 && !is_blade_or_stencil)
-            count = minimum(count, chunk_count_for_size(&material_groups[i], state->desc.least_size));
+            count = minimum(count, chunk_count_for_size(group, state->desc.least_size));
         bool has_explicit_sites =
-            state->desc.site_count && !is_blade_or_stencil && uses_chunk_count(state, &material_groups[i]);
+            state->desc.site_count && !is_blade_or_stencil && uses_chunk_count(state, group);
         REQUIRE(state->context, has_explicit_sites || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);
@@ -182,7 +178,7 @@ sunder_result su_place_sites(fracture_state *state)
     TRY(distribute_chunk_count(state));
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
         arena scratch = arena_like(state->memory);
-        site_placer placer = {state, &scratch, &state->solid->material_groups.items[i], &state->plans[i],
+        site_placer placer = {state, &scratch, group_at(state, i), &state->plans[i],
                               .random = {mix_bits(state->desc.seed) + i}};
         if (placer.plan->target_count)
             TRY(release_after(&scratch, place_group_sites(&placer)));

@@ -15,6 +15,9 @@
 
 #include <sunder/fracture.h>
 
+// The most that a desc's `max_colliders` may be.
+#define MAX_COLLIDERS 16
+
 // Where the sites of one material group are.
 typedef struct group_plan {
     site_set sites;
@@ -59,9 +62,7 @@ typedef struct fracture_state {
 // Checks a caller's desc and copies it to `state->desc`. NULL gives the defaults.
 sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *options);
 
-// Fills in one level of `state->result` by the steps below. Each is described at the top of its file.
-sunder_result su_run_fracture_steps(fracture_state *state);
-
+// The steps that fill in one level of `state->result`. Each is described at the top of its file.
 sunder_result su_place_sites(fracture_state *state);
 sunder_result su_link_caps(fracture_state *state);
 sunder_result su_link_contacts(fracture_state *state);
@@ -92,15 +93,14 @@ sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, bo
 // Builds a bounding volume hierarchy over the facets of one piece.
 sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree);
 
-static inline void report_stage(const fracture_state *state, sunder_fracture_stage stage)
-{
-    if (state->desc.progress)
-        state->desc.progress(state->desc.progress_user, stage);
-}
-
 static inline const cell_piece *piece_at(const fracture_state *state, uint32_t index)
 {
     return &state->cut.pieces.items[index];
+}
+
+static inline const material_group *group_at(const fracture_state *state, uint32_t index)
+{
+    return &state->solid->material_groups.items[index];
 }
 
 static inline uint32_t region_of_piece(const fracture_state *state, const cell_piece *piece)
@@ -120,15 +120,15 @@ static inline double piece_tolerance(const fracture_state *state, const cell_pie
     return state->solid->tolerances.items[piece->body];
 }
 
-static inline dvec3 piece_centre(const cell_piece *piece)
-{
-    return add(piece->origin, centroid_of(piece->volume));
-}
-
 static inline void load_facet(const fracture_state *state, const cell_piece *piece, uint32_t index,
                               dvec3 corners[3])
 {
     load_points(&state->cut, piece_facets(&state->cut, piece)[index].points, corners);
+}
+
+static inline const uint32_t *link_points(const fracture_state *state, const piece_link *link)
+{
+    return state->cut.cap_indices.items + link->first_index;
 }
 
 static inline const cell_piece *largest_piece_of(const fracture_state *state, uint32_t chunk)

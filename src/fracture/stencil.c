@@ -80,10 +80,10 @@ static sunder_result add_end_pairs(const projected_stencil *stencil, double marg
             continue;
         dvec3 along = normalize(sub(ends[1], ends[0])), across = {-along.y, along.x, 0};
         double step = minimum(margin, length(sub(ends[1], ends[0])) / 3);
-        TRY(PUSH(stencil->memory, pairs,
-                 (site_pair){add_scaled(ends[0], along, step), across, ends[0], false}));
-        TRY(PUSH(stencil->memory, pairs,
-                 (site_pair){add_scaled(ends[1], along, -step), across, ends[1], true}));
+        for (int end = 0; end < 2; end++) {
+            dvec3 centre = add_scaled(ends[end], along, end ? -step : step);
+            TRY(PUSH(stencil->memory, pairs, (site_pair){centre, across, ends[end], end == 1}));
+        }
     }
     return SUNDER_OK;
 }
@@ -96,7 +96,7 @@ static box pair_bounds(const void *data, uint32_t item)
 
 // Whether another pair lies in the circle through pair `index` and the next. Pairs that mirror across the
 // same line do no harm.
-static bool is_crowded(const box_tree *tree, const site_pair *pairs, uint32_t index, double margin)
+static bool is_gap_crowded(const box_tree *tree, const site_pair *pairs, uint32_t index, double margin)
 {
     dvec3 middle = lerp(pairs[index].centre, pairs[index + 1].centre, 0.5);
     double radius = length(sub(pairs[index].centre, middle));
@@ -114,6 +114,7 @@ static bool is_crowded(const box_tree *tree, const site_pair *pairs, uint32_t in
     return false;
 }
 
+// Adds pairs at the ends of each border, and then between neighbours until none is crowded.
 static sunder_result place_site_pairs(sunder_context *context, const projected_stencil *stencil,
                                       double margin, site_pair_array *pairs)
 {
@@ -128,7 +129,7 @@ static sunder_result place_site_pairs(sunder_context *context, const projected_s
         for (uint32_t i = 0; i < pairs->count; i++) {
             const site_pair *pair = &pairs->items[i];
             TRY(PUSH(stencil->memory, &finer, *pair));
-            if (pair->last || !is_crowded(&tree, pairs->items, i, margin))
+            if (pair->last || !is_gap_crowded(&tree, pairs->items, i, margin))
                 continue;
             dvec3 middle = lerp(pair->centre, pair[1].centre, 0.5);
             TRY(PUSH(stencil->memory, &finer, (site_pair){middle, pair->across, middle, false}));
@@ -150,9 +151,8 @@ static plane_axes facing_axes(dvec3 thinnest)
 
 sunder_result su_place_stencil_sites(site_placer *placer)
 {
-    dvec3 centre, directions[3];
-    su_group_principal_axes(placer, false, &centre, directions);
-    plane_axes axes = facing_axes(directions[2]);
+    dvec3 centre;
+    plane_axes axes = facing_axes(su_group_principal_axes(placer, false, &centre).normal);
     box bounds = su_bounds_in_axes(placer, &axes, centre);
     dvec3 extent = box_extent(bounds),
           origin = add(centre, from_plane_coords(&axes, (dvec2){bounds.min.x, bounds.min.y}));
@@ -164,14 +164,12 @@ sunder_result su_place_stencil_sites(site_placer *placer)
     TRY(RESIZE(placer->state->memory, &placer->sites, 2 * pairs.count));
     TRY(ALLOCATE_ZERO(placer->state->memory, placer->plan->regions, placer->sites.count + 1));
     for (uint32_t i = 0; i / 2 < pairs.count; i++) {
-        dvec3 pair_centre = pairs.items[i / 2].centre,
-              away = scale(pairs.items[i / 2].across, i % 2 ? 1 : -1);
-        dvec3 site = add_scaled(pair_centre, away, SITE_OFFSET * max_component(extent));
-        placer->sites.items[i] = add(origin, from_plane_coords(&axes, (dvec2){site.x, site.y}));
+        dvec3 middle = pairs.items[i / 2].centre, away = scale(pairs.items[i / 2].across, i % 2 ? 1 : -1);
+        double offset = SITE_OFFSET * max_component(extent);
+        dvec2 site = {middle.x + away.x * offset, middle.y + away.y * offset};
+        placer->sites.items[i] = add(origin, from_plane_coords(&axes, site));
         placer->plan->regions[i] =
-            stencil.regions
-                ? su_region_beside(&stencil, (dvec2){pair_centre.x, pair_centre.y}, (dvec2){away.x, away.y})
-                : outline_region_at(&stencil, (dvec2){site.x, site.y});
+            stencil.regions ? su_region_beside(&stencil, middle, away) : outline_region_at(&stencil, site);
     }
     placer->plan->target_count = 0;
     placer->plan->has_aligned_sites = true;

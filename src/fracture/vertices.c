@@ -78,31 +78,18 @@ void su_write_outer_vertices(const fracture_state *state, const section *range, 
 
 static dvec3 interior_normal(const fracture_state *state, uint32_t chunk, uint32_t source)
 {
+    const sunder_solid *solid = state->solid;
     if (!(source & CAP_SOURCE))
-        return normalize_or(
-            triangle_normal(state->solid->positions.items, &state->solid->triangles.items[source]),
-            unit_axis(1));
+        return normalize_or(triangle_normal(solid->positions.items, &solid->triangles.items[source]),
+                            unit_axis(1));
     const cap *face = &state->cut.caps.items[source & ~CAP_SOURCE];
     return scale(face->normal, 2 * (state->chunk_of[face->pieces[0]] == chunk) - 1);
 }
 
-// V is negated because it runs down in glTF.
+// Projects an offset onto a plane as UVs. V is negated because it runs down in glTF.
 static dvec2 planar_uv(const plane_axes *axes, dvec3 offset, double uv_scale)
 {
     return (dvec2){dot(offset, axes->u) * uv_scale, -dot(offset, axes->v) * uv_scale};
-}
-
-static void roughen_normals(const fracture_state *state, const section *range, const vertex_source *sources)
-{
-    uint32_t floats = vertex_floats(state->result);
-    float *normal = state->result->vertices.items + (size_t)range->first_vertex * floats + 3;
-    for (const vertex_source *vertex = sources; vertex < sources + range->vertex_count;
-         vertex++, normal += floats) {
-        if (!(vertex->source & CAP_SOURCE))
-            continue;
-        plane_axes axes = axes_from_normal(interior_normal(state, range->chunk, vertex->source));
-        store3(normal, su_rough_normal(state, vertex->source & ~CAP_SOURCE, &axes, vertex->point));
-    }
 }
 
 void su_write_interior_vertices(const fracture_state *state, const section *range,
@@ -134,10 +121,10 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
         dvec3 position = point_position(&state->cut, sources[i].point);
         dvec2 uv = planar_uv(&axes, sub(position, middle), uv_scale);
         store3(vertex, sub(position, chunk->centre));
-        store3(vertex + 3, axes.normal);
+        bool is_rough = state->desc.roughness > 0 && source & CAP_SOURCE;
+        store3(vertex + 3, is_rough ? su_rough_normal(state, source & ~CAP_SOURCE, &axes, sources[i].point)
+                                    : axes.normal);
         vertex[6] = (float)(start.x + uv.x);
         vertex[7] = (float)(start.y + uv.y);
     }
-    if (state->desc.roughness > 0)
-        roughen_normals(state, range, sources);
 }

@@ -1,5 +1,10 @@
-// Caps loops by projecting them for the triangulator, or with the triangulation of least area.
+// Caps loops by projecting them for the triangulator, or with the triangulation of least area. Importers use
+// this too, since their files hold faces of any number of corners.
 #include "geometry/capper.h"
+
+#include "base/context.h"
+
+#include <sunder/solid.h>
 
 // A hole is flat if no vertex is farther from its plane than this fraction of its size.
 #define FLAT_HOLE 1e-3
@@ -25,11 +30,12 @@ static sunder_result project_loop(loop_capper *capper, capper_loop *loop, const 
                                   dvec3 origin, bool by_id)
 {
     loop->capped = true;
-    TRY(polygon_begin_loop(&capper->polygon));
+    triangulator *polygon = &capper->polygon;
+    TRY(PUSH(polygon->memory, &polygon->loops, (polygon_loop){polygon->nodes.count, .count = loop->count}));
     for (uint32_t i = loop->first; i < loop->first + loop->count; i++) {
         const capper_point *point = &capper->points.items[i];
-        TRY(polygon_add_point(&capper->polygon, to_plane_coords(axes, sub(point->position, origin)),
-                              by_id ? point->id : i));
+        dvec2 at = to_plane_coords(axes, sub(point->position, origin));
+        TRY(PUSH(polygon->memory, &polygon->nodes, (polygon_node){at, .id = by_id ? point->id : i}));
     }
     return SUNDER_OK;
 }
@@ -89,6 +95,7 @@ typedef struct span_choice {
     uint32_t apex; // The third corner of the triangle on those two points.
 } span_choice;
 
+// Adds the triangles that `best` chose for the part of a hole between two of its points.
 static sunder_result add_span_triangles(loop_capper *capper, const capper_loop *hole, const span_choice *best,
                                         uint32_t from, uint32_t to)
 {
@@ -161,4 +168,31 @@ sunder_result su_cap_holes(loop_capper *capper)
     }
     su_free(capper->polygon.memory, largest_first);
     return SUNDER_OK;
+}
+
+static sunder_result triangulate_face(arena *scratch, const sunder_vec3 *corners, uint32_t count,
+                                      uint32_t *indices)
+{
+    loop_capper capper = {.polygon = {.memory = scratch}};
+    box bounds = empty_box();
+    TRY(capper_begin_loop(&capper));
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(capper_add_point(&capper, to_dvec3(corners[i]), i));
+        bounds = box_including(bounds, to_dvec3(corners[i]));
+    }
+    TRY(su_cap_in_plane(&capper, normalize_or(su_loop_area_normal(&capper, 0), unit_axis(1)),
+                        to_dvec3(corners[0]), CAP_TOLERANCE * box_max_extent(bounds)));
+    memcpy(indices, capper.polygon.indices.items, capper.polygon.indices.count * sizeof *indices);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_triangulate_face(sunder_context *context, const sunder_vec3 *corners, uint32_t count,
+                                      uint32_t *indices)
+{
+    REQUIRE(context, context && corners && indices, "sunder_triangulate_face: an argument is NULL");
+    REQUIRE(context, count >= 3, "a face needs three corners, and this has %u", count);
+    for (uint32_t i = 0; i < count; i++)
+        REQUIRE(context, is_finite(to_dvec3(corners[i])), "corner %u of a face is not finite", i);
+    arena scratch = arena_like(&context->memory);
+    return end_call(context, release_after(&scratch, triangulate_face(&scratch, corners, count, indices)));
 }

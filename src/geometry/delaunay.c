@@ -85,6 +85,7 @@ static sunder_result find_cavity(delaunay_builder *build, uint32_t site, uint32_
     return SUNDER_OK;
 }
 
+// Joins each face of the cavity to the site with a new tetrahedron, and links their neighbours.
 static sunder_result fill_cavity(delaunay_builder *build, uint32_t site)
 {
     uint32_t count = build->cavity_faces.count;
@@ -195,7 +196,6 @@ sunder_result su_build_delaunay(sunder_context *context, arena *memory, const dv
                                 tetrahedron_array *tetrahedra)
 {
     arena scratch = arena_like(memory);
-    delaunay_builder build = {
-        .memory = memory, .scratch = &scratch, .sites = sites, .tetrahedra = tetrahedra};
+    delaunay_builder build = {memory, &scratch, sites, .tetrahedra = tetrahedra};
     return release_after(&scratch, insert_all_sites(context, &build, count));
 }

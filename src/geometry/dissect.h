@@ -68,6 +68,14 @@ sunder_result su_dissect(sunder_context *context, dissection *result, uint32_t g
 // Sets a piece's origin, bounds and volume from its facets.
 void su_measure_piece(const dissection *result, cell_piece *piece);
 
+// Divides the caps into small, well-shaped triangles, so that they can be bent. `longest` has the edge length
+// limit of each cap, or 0 to leave that cap alone. Caps that share an edge must not have different limits.
+// Facets beside a cap are split to match, so every piece stays closed. No point moves.
+//
+// The pieces get new facets, and the old facet array is left as it was. Caps stop being fans, and their
+// ranges of `cap_indices` keep the old triangles.
+sunder_result su_refine_caps(dissection *result, const double *longest);
+
 // Returns NULL for a vertex of the solid.
 static inline cut_point *find_cut_point(const dissection *result, uint32_t point)
 {

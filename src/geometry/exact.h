@@ -5,9 +5,7 @@
 #include "base/numerics.h"
 
 // The widest predicate needs about 300 bits.
-enum {
-    EXACT_DIGITS = 12
-};
+#define EXACT_DIGITS 12
 
 typedef struct exact {
     int sign; // -1, 0 or 1.

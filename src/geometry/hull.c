@@ -5,14 +5,10 @@
 #define GRID_STEPS (0x1p20 - 1)
 
 // A point within this many grid steps of a face counts as lying in it.
-enum {
-    ROUNDING_STEPS = 2
-};
+#define ROUNDING_STEPS 2
 
 // A new point may remove earlier vertices, so the limit on vertices alone would not bound the time.
-enum {
-    MAX_INSERTIONS = 2 * HULL_VERTICES
-};
+#define MAX_INSERTIONS (2 * HULL_VERTICES)
 
 typedef struct hull_face {
     int64_t x, y, z, offset; // The plane; the normal is as long as twice the area.

@@ -8,12 +8,10 @@
 // A hull keeps at least this fraction of its extent beyond its origin.
 #define KEPT_BEYOND_ORIGIN 0.05
 
-enum {
-    APPROACH_STEPS = 24
-};
+#define APPROACH_STEPS 24
 
 typedef struct hull_pair {
-    const hull *a, *b;
+    const hull *hulls[2]; // Called a and b.
     dvec3 offset;
     dvec3 axis;   // The best so far, from a to b.
     double depth; // How far they overlap along it.
@@ -33,8 +31,8 @@ static dvec3 hull_support_point(const hull *shape, dvec3 direction)
 static dvec3 try_separating_axis(hull_pair *pair, dvec3 direction)
 {
     dvec3 axis = normalize_or(direction, unit_axis(0));
-    dvec3 difference =
-        sub(add(pair->offset, hull_support_point(pair->b, negate(axis))), hull_support_point(pair->a, axis));
+    dvec3 on_b = add(pair->offset, hull_support_point(pair->hulls[1], negate(axis)));
+    dvec3 difference = sub(on_b, hull_support_point(pair->hulls[0], axis));
     if (-dot(difference, axis) < pair->depth) {
         pair->depth = -dot(difference, axis);
         pair->axis = axis;
@@ -46,7 +44,7 @@ static dvec3 try_separating_axis(hull_pair *pair, dvec3 direction)
 static dvec3 face_axis(const hull_pair *pair, int side, uint32_t first_index)
 {
     dvec3 corners[3];
-    load_hull_triangle(side ? pair->b : pair->a, first_index, corners);
+    load_hull_triangle(pair->hulls[side], first_index, corners);
     return scale(area_normal(corners[0], corners[1], corners[2]), side ? -1 : 1);
 }
 
@@ -59,11 +57,9 @@ static void find_least_overlap_axis(hull_pair *pair, double tolerance)
         if (length_squared(step) > 0)
             nearest = add_scaled(nearest, step, clamp(-dot(nearest, step) / length_squared(step), 0, 1));
     }
-    for (int side = 0; side < 2; side++) {
-        const hull *shape = side ? pair->b : pair->a;
-        for (uint32_t i = 0; i < shape->index_count && pair->depth > tolerance; i += 3)
+    for (int side = 0; side < 2; side++)
+        for (uint32_t i = 0; i < pair->hulls[side]->index_count && pair->depth > tolerance; i += 3)
             try_separating_axis(pair, face_axis(pair, side, i));
-    }
 }
 
 static sunder_result clip_hull(hull_builder *builder, hull *shape, dvec3 normal, dvec3 point)
@@ -99,7 +95,7 @@ typedef struct separating_plane {
 // its chunk's centre of mass and would otherwise sink into the ground.
 static void try_separating_plane(const hull_pair *pair, dvec3 axis, separating_plane *best)
 {
-    const hull *a = pair->a, *b = pair->b;
+    const hull *a = pair->hulls[0], *b = pair->hulls[1];
     double shift = dot(pair->offset, axis);
     double a_low = -hull_support_distance(a, negate(axis)), a_high = hull_support_distance(a, axis);
     double b_low = shift - hull_support_distance(b, negate(axis)),
@@ -119,7 +115,7 @@ static void try_separating_plane(const hull_pair *pair, dvec3 axis, separating_p
 
 sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
 {
-    hull_pair pair = {a, b, offset, splat(0), DBL_MAX};
+    hull_pair pair = {{a, b}, offset, splat(0), DBL_MAX};
     double tolerance = TOUCHING * su_cube_root(minimum(a->volume, b->volume));
     find_least_overlap_axis(&pair, tolerance);
     if (pair.depth <= tolerance)
@@ -128,11 +124,9 @@ sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 o
     // In a slab the axis of least overlap is its thickness, and cutting there would remove nearly all of it.
     separating_plane best = {pair.axis, 0, DBL_MAX};
     try_separating_plane(&pair, pair.axis, &best);
-    for (int side = 0; side < 2; side++) {
-        const hull *shape = side ? b : a;
-        for (uint32_t i = 0; i < shape->index_count; i += 3)
+    for (int side = 0; side < 2; side++)
+        for (uint32_t i = 0; i < pair.hulls[side]->index_count; i += 3)
             try_separating_plane(&pair, normalize_or(face_axis(&pair, side, i), pair.axis), &best);
-    }
     dvec3 point = scale(best.axis, best.distance);
     TRY(clip_hull(builder, a, best.axis, point));
     return clip_hull(builder, b, negate(best.axis), sub(point, offset));

@@ -7,9 +7,7 @@
 #include "base/sort.h"
 
 // A triangle after six planes has nine corners; rounding on a flat one can double a few.
-enum {
-    POLYGON_CAPACITY = 16
-};
+#define POLYGON_CAPACITY 16
 
 typedef struct convex_polygon {
     uint32_t count;

@@ -25,14 +25,13 @@ static int perturbed_sign(const uint32_t *ids, const int *coefficient_signs, int
     return sign;
 }
 
-// The signed distance of `point` from the bisector, positive on a's side, times twice the distance from a to
-// b.
+// The signed distance of `point` from the bisector, positive on a's side, times twice the length of ab.
 static double bisector_side(dvec3 point, dvec3 a, dvec3 b)
 {
     return dot(sub(a, b), add(sub(point, a), sub(point, b)));
 }
 
-static exact exact_dot_of_doubles(dvec3 a, dvec3 b)
+static exact exact_dot(dvec3 a, dvec3 b)
 {
     exact3 left = su_exact_vector(a), right = su_exact_vector(b);
     return su_exact_dot(&left, &right);
@@ -40,7 +39,7 @@ static exact exact_dot_of_doubles(dvec3 a, dvec3 b)
 
 static exact exact_bisector_side(dvec3 point, dvec3 a, dvec3 b)
 {
-    return exact_dot_of_doubles(sub(a, b), add(sub(point, a), sub(point, b)));
+    return exact_dot(sub(a, b), add(sub(point, a), sub(point, b)));
 }
 
 // How much bisector_side() decreases when the point moves by `step`.
@@ -51,7 +50,7 @@ static double bisector_rate(dvec3 step, dvec3 a, dvec3 b)
 
 static exact exact_bisector_rate(dvec3 step, dvec3 a, dvec3 b)
 {
-    return exact_dot_of_doubles(sub(b, a), scale(step, 2));
+    return exact_dot(sub(b, a), scale(step, 2));
 }
 
 static exact exact_determinant(exact a, exact b, exact c, exact d)

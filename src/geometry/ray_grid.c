@@ -12,12 +12,12 @@ void su_begin_ray_grid(ray_grid *rays, plane_axes axes, dvec3 origin, box bounds
     dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_max_extent(bounds)));
     uint32_t width = (uint32_t)clamp(sqrt(count * extent.x / extent.y), 1, count),
              height = (uint32_t)ceil(count / width);
-    rays->grid = (ray_layout){axes,
-                              add(origin, from_plane_coords(&axes, (dvec2){bounds.min.x, bounds.min.y})),
-                              {extent.x / width, extent.y / height},
-                              width,
-                              height,
-                              mix_bits(seed)};
+    rays->layout = (ray_layout){axes,
+                                add(origin, from_plane_coords(&axes, (dvec2){bounds.min.x, bounds.min.y})),
+                                {extent.x / width, extent.y / height},
+                                width,
+                                height,
+                                mix_bits(seed)};
     rays->hits.count = rays->spans.count = 0;
 }
 
@@ -43,7 +43,7 @@ static uint32_t grid_index(double coordinate, uint32_t count)
 
 sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], bool excluded)
 {
-    const ray_layout *grid = &rays->grid;
+    const ray_layout *grid = &rays->layout;
     dvec3 corners[3], units = {1 / grid->spacing.x, 1 / grid->spacing.y, 1};
     for (int i = 0; i < 3; i++)
         corners[i] = mul(to_axes_coords(&grid->axes, sub(triangle[i], grid->origin)), units);
@@ -84,7 +84,7 @@ sunder_result su_thicken_ray_hits(ray_grid *rays, double thickness)
 
 sunder_result su_find_ray_grid_spans(ray_grid *rays)
 {
-    const ray_layout *grid = &rays->grid;
+    const ray_layout *grid = &rays->layout;
     const ray_hit_record *hits = rays->hits.items;
     TRY(RESIZE(rays->memory, &rays->order, rays->hits.count));
     key_value *order = rays->order.items;
@@ -119,7 +119,7 @@ moments su_count_overlaps_once(const ray_grid *rays, moments exact, dvec3 origin
     moments covered = {0}, excess = {0};
     for (uint32_t i = 0; i < rays->spans.count; i++) {
         const ray_grid_span *span = &rays->spans.items[i];
-        dvec3 along = scale(rays->grid.axes.normal, span->length),
+        dvec3 along = scale(rays->layout.axes.normal, span->length),
               middle = add_scaled(sub(span->start, origin), along, 0.5);
         tensor second =
             tensor_add_outer(tensor_add_outer((tensor){0}, middle, span->length), along, span->length / 12);

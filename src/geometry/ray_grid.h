@@ -32,7 +32,7 @@ typedef struct ray_layout {
 // Keeps its buffers from one use to the next. Zero it and set `memory`.
 typedef struct ray_grid {
     arena *memory;
-    ray_layout grid;
+    ray_layout layout;
     key_value_array order;
     ARRAY(ray_hit_record) hits;
     ARRAY(ray_grid_span) spans; // The result.

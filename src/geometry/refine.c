@@ -1,6 +1,6 @@
 // Subdivides caps. An outline edge is halved by a rule that depends only on that edge, so all caps that share
 // it agree. Inner edges are halved in passes, and Lawson's flips keep the triangles Delaunay.
-#include "geometry/refine.h"
+#include "geometry/dissect.h"
 
 #include "base/map.h"
 
@@ -13,17 +13,13 @@ enum {
     FLIPS_PER_EDGE = 64
 };
 
-typedef struct index_range {
-    uint32_t first, end;
-} index_range;
-
 typedef struct cap_refiner {
     dissection *result;
     arena *scratch;
     map midpoints;       // From an outline edge to the point that halves it.
     index_array corners; // Three for each triangle of every cap; half-edge `i` starts at corner `i`.
     index_array twins;   // NONE on an outline.
-    index_range *ranges; // Of corners, for each cap.
+    uint32_t *starts;    // Each cap's first corner, and then the number of corners.
 
     dvec3 normal; // Of the current cap.
     map edges;
@@ -53,6 +49,7 @@ static void pair_half_edges(cap_refiner *refiner, uint32_t half_edge, uint32_t t
         refiner->twins.items[twin] = half_edge;
 }
 
+// Appends a cap's triangles to `corners`, and pairs their half-edges.
 static sunder_result load_cap(cap_refiner *refiner, const cap *face)
 {
     uint32_t first = refiner->corners.count;
@@ -89,12 +86,12 @@ static bool should_flip_edge(const cap_refiner *refiner, uint32_t half_edge, uin
 static sunder_result flip_to_delaunay(cap_refiner *refiner, uint32_t first)
 {
     uint32_t *corners = refiner->corners.items, *twins = refiner->twins.items;
-    TRY(RESIZE(refiner->scratch, &refiner->edges_to_check, refiner->corners.count - first));
-    for (uint32_t i = 0; i < refiner->edges_to_check.count; i++)
-        refiner->edges_to_check.items[i] = first + i;
-    for (size_t budget = (size_t)FLIPS_PER_EDGE * refiner->edges_to_check.count;
-         budget && refiner->edges_to_check.count;) {
-        uint32_t edge = refiner->edges_to_check.items[--refiner->edges_to_check.count], twin = twins[edge];
+    index_array *stack = &refiner->edges_to_check;
+    TRY(RESIZE(refiner->scratch, stack, refiner->corners.count - first));
+    for (uint32_t i = 0; i < stack->count; i++)
+        stack->items[i] = first + i;
+    for (size_t budget = (size_t)FLIPS_PER_EDGE * stack->count; budget && stack->count;) {
+        uint32_t edge = stack->items[--stack->count], twin = twins[edge];
         if (twin == NONE || !should_flip_edge(refiner, edge, twin))
             continue;
         budget--;
@@ -107,7 +104,7 @@ static sunder_result flip_to_delaunay(cap_refiner *refiner, uint32_t first)
         pair_half_edges(refiner, before, beyond);
         const uint32_t around[4] = {edge, next_half_edge(edge), twin, next_half_edge(twin)};
         for (int i = 0; i < 4; i++)
-            TRY(PUSH(refiner->scratch, &refiner->edges_to_check, around[i]));
+            TRY(PUSH(refiner->scratch, stack, around[i]));
     }
     return SUNDER_OK;
 }
@@ -132,20 +129,17 @@ static sunder_result split_triangle(cap_refiner *refiner, uint32_t half_edge, ui
 static sunder_result halve_edge(cap_refiner *refiner, uint32_t half_edge)
 {
     dissection *result = refiner->result;
+    uint32_t from = refiner->corners.items[half_edge], to = refiner->corners.items[next_half_edge(half_edge)];
     uint32_t twin = refiner->twins.items[half_edge], middle = next_point_id(result),
              added = refiner->corners.count;
     if (twin == NONE) {
         TRY(map_reserve(refiner->scratch, &refiner->midpoints, 1));
-        middle = *map_at_or(&refiner->midpoints,
-                            undirected_edge_key(refiner->corners.items[half_edge],
-                                                refiner->corners.items[next_half_edge(half_edge)]),
-                            middle);
+        middle = *map_at_or(&refiner->midpoints, undirected_edge_key(from, to), middle);
     }
     if (middle == next_point_id(result)) {
-        dvec3 sum = add(half_edge_position(refiner, half_edge),
-                        half_edge_position(refiner, next_half_edge(half_edge)));
+        dvec3 position = scale(add(point_position(result, from), point_position(result, to)), 0.5);
         TRY(PUSH(result->memory, &result->points,
-                 (cut_point){scale(sum, 0.5), .merged = middle, .half_edge = NONE}));
+                 (cut_point){position, .merged = middle, .half_edge = NONE}));
     }
     TRY(split_triangle(refiner, half_edge, middle));
     if (twin == NONE)
@@ -205,10 +199,9 @@ static sunder_result rebuild_piece(cap_refiner *refiner, uint32_t index, const f
             TRY(add_split_facet(refiner, old[i]));
             continue;
         }
-        index_range range = refiner->ranges[face - result->caps.items];
-        uint32_t side = face->pieces[1] == index;
-        for (const uint32_t *v = refiner->corners.items + range.first; v < refiner->corners.items + range.end;
-             v += 3)
+        const uint32_t *starts = &refiner->starts[face - result->caps.items];
+        uint32_t side = face->pieces[1] == index, *corners = refiner->corners.items;
+        for (const uint32_t *v = corners + starts[0]; v < corners + starts[1]; v += 3)
             TRY(PUSH(result->memory, &result->facets,
                      (facet){{v[0], v[1 + side], v[2 - side]}, old[i].source}));
         i += face->index_count / 3 - 1;
@@ -221,13 +214,12 @@ static sunder_result rebuild_piece(cap_refiner *refiner, uint32_t index, const f
 static sunder_result refine_all_caps(cap_refiner *refiner, const double *longest)
 {
     dissection *result = refiner->result;
-    TRY(ALLOCATE(refiner->scratch, refiner->ranges, result->caps.count));
+    TRY(ALLOCATE_ZERO(refiner->scratch, refiner->starts, (size_t)result->caps.count + 1));
     TRY(map_reset(refiner->scratch, &refiner->midpoints, 0));
     for (uint32_t i = 0; i < result->caps.count; i++) {
-        refiner->ranges[i].first = refiner->corners.count;
         if (longest[i] > 0 && result->caps.items[i].index_count)
             TRY(refine_cap(refiner, &result->caps.items[i], longest[i]));
-        refiner->ranges[i].end = refiner->corners.count;
+        refiner->starts[i + 1] = refiner->corners.count;
         result->caps.items[i].fan = false;
     }
     const facet *old = result->facets.items;

@@ -35,8 +35,8 @@ box su_body_bounds(const sunder_bone_body *body)
     for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
         sunder_shape_desc desc = bone_shape_to_desc(shape);
         su_compute_shape_bounds(NULL, &desc, &shape_bounds);
-        all = box_union(
-            all, transform_box(&(transform){to_dvec3(shape->position), shape->rotation, 1}, shape_bounds));
+        transform pose = {to_dvec3(shape->position), shape->rotation, 1};
+        all = box_union(all, transform_box(&pose, shape_bounds));
     }
     return all;
 }
@@ -75,9 +75,8 @@ static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *source,
         dvec3 corner = to_dvec3(convex.vertices[convex.indices[i]]);
         indices[i] = 0;
         for (uint32_t k = 1; k < count; k++)
-            indices[i] = distance_squared(points[k], corner) < distance_squared(points[indices[i]], corner)
-                             ? k
-                             : indices[i];
+            if (distance_squared(points[k], corner) < distance_squared(points[indices[i]], corner))
+                indices[i] = k;
     }
     return SUNDER_OK;
 }
@@ -89,10 +88,8 @@ sunder_result sunder_triangulate_hull(sunder_context *context, const sunder_vec3
     box bounds;
     REQUIRE(context, context && points && indices && index_count,
             "sunder_triangulate_hull: an argument is NULL");
-    TRY(su_compute_shape_bounds(
-        context,
-        &(sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count},
-        &bounds));
+    sunder_shape_desc shape = {.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count};
+    TRY(su_compute_shape_bounds(context, &shape, &bounds));
     arena scratch = arena_like(&context->memory);
     return end_call(context, release_after(&scratch, triangulate_hull(&scratch, points, point_count, indices,
                                                                       index_count)));

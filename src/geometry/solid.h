@@ -28,6 +28,13 @@ typedef struct section_format {
 
 typedef ARRAY(section_format) section_format_array;
 
+// Appends a format with a copy of its name. A NULL name becomes an empty one.
+static inline sunder_result append_format(arena *memory, section_format_array *formats, section_format format)
+{
+    TRY(ALLOCATED(format.name = su_copy_string(memory, format.name ? format.name : "")));
+    return PUSH(memory, formats, format);
+}
+
 typedef struct material_group {
     uint32_t material;
     uint32_t first_triangle, triangle_count, first_vertex, vertex_count, body_count;
@@ -82,7 +89,7 @@ static inline void load_corners(const dvec3 *positions, const uint32_t vertices[
         corners[i] = positions[vertices[i]];
 }
 
-// Its length is twice the triangle's area.
+// A triangle's normal, as long as twice its area.
 static inline dvec3 triangle_normal(const dvec3 *positions, const solid_triangle *triangle)
 {
     const uint32_t *v = triangle->vertices;

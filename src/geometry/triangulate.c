@@ -3,14 +3,10 @@
 
 // Only a loop that crosses itself runs out of ears. Searching for the least harmful corner to force may
 // visit this many nodes in all; after that, corners go as they come.
-enum {
-    SEARCH_BUDGET = 1 << 20
-};
+#define SEARCH_BUDGET (1 << 20)
 
 // A fan over more corners than this would be all slivers.
-enum {
-    MAX_FAN = 12
-};
+#define MAX_FAN 12
 
 static double distance_squared_2d(dvec2 a, dvec2 b)
 {
@@ -35,12 +31,18 @@ static bool is_convex(const polygon_node *nodes, uint32_t node, double tolerance
                          tolerance);
 }
 
+static void link_nodes(polygon_node *nodes, uint32_t from, uint32_t to)
+{
+    nodes[from].next = to;
+    nodes[to].previous = from;
+}
+
+// Links a loop's nodes into a ring, and measures its signed area.
 static void link_loop(polygon_node *nodes, polygon_loop *loop)
 {
     uint32_t end = loop->first + loop->count;
     for (uint32_t i = loop->first; i < end; i++) {
-        nodes[i].next = i + 1 < end ? i + 1 : loop->first;
-        nodes[nodes[i].next].previous = i;
+        link_nodes(nodes, i, i + 1 < end ? i + 1 : loop->first);
         loop->area += orient2d(nodes[loop->first].at, nodes[i].at, nodes[nodes[i].next].at) / 2;
     }
 }
@@ -134,12 +136,6 @@ static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 fro
     return best;
 }
 
-static void link_nodes(polygon_node *nodes, uint32_t from, uint32_t to)
-{
-    nodes[from].next = to;
-    nodes[to].previous = from;
-}
-
 static sunder_result add_bridge(triangulator *polygon, uint32_t start, uint32_t inner, double tolerance)
 {
     TRY(RESERVE(polygon->memory, &polygon->nodes, 2u));
@@ -212,10 +208,9 @@ static bool is_ear(const triangulator *polygon, uint32_t node, double tolerance)
 
     const key_value *end = blocker + left;
     dvec2 a = nodes[nodes[node].previous].at, b = nodes[node].at, c = nodes[nodes[node].next].at;
-    uint64_t low =
-        double_sort_key(minimum(sweep_key(a), minimum(sweep_key(b), sweep_key(c))) - 2 * tolerance);
-    uint64_t high =
-        double_sort_key(maximum(sweep_key(a), maximum(sweep_key(b), sweep_key(c))) + 2 * tolerance);
+    double key_a = sweep_key(a), key_b = sweep_key(b), key_c = sweep_key(c);
+    uint64_t low = double_sort_key(minimum(key_a, minimum(key_b, key_c)) - 2 * tolerance);
+    uint64_t high = double_sort_key(maximum(key_a, maximum(key_b, key_c)) + 2 * tolerance);
     for (; left > 1; left -= left / 2)
         blocker += blocker[left / 2].key < low ? left / 2 : 0;
 
@@ -315,13 +310,6 @@ static sunder_result clip_ears(triangulator *polygon, uint32_t node, double tole
     return SUNDER_OK;
 }
 
-// A clockwise loop with nothing around it is clipped in a mirror.
-static void mirror_loop(polygon_node *nodes, const polygon_loop *loop)
-{
-    for (uint32_t i = 0; i < loop->count; i++)
-        nodes[loop->first + i].at.y *= -1;
-}
-
 sunder_result su_triangulate(triangulator *polygon, double tolerance)
 {
     for (uint32_t i = 0; i < polygon->loops.count; i++)
@@ -333,8 +321,9 @@ sunder_result su_triangulate(triangulator *polygon, double tolerance)
         loop->first_index = polygon->indices.count;
         if (loop->outer != i || loop->count < 3)
             continue;
-        if (loop->area < 0)
-            mirror_loop(polygon->nodes.items, loop);
+        // A clockwise loop with nothing around it is clipped in a mirror.
+        for (uint32_t k = 0; loop->area < 0 && k < loop->count; k++)
+            polygon->nodes.items[loop->first + k].at.y *= -1;
         TRY(RESERVE(polygon->memory, &polygon->indices, 3 * (size_t)loop->count));
         loop->fan = try_add_fan(polygon, loop, tolerance);
         if (!loop->fan)

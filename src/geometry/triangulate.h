@@ -10,7 +10,7 @@
 
 typedef struct polygon_node {
     dvec2 at;
-    uint32_t id;
+    uint32_t id; // The caller's. It may come more than once; triangles that would repeat it are left out.
     uint32_t previous, next;
     bool may_block; // It is reflex or flat, and not yet clipped.
 } polygon_node;
@@ -38,20 +38,8 @@ static inline void polygon_begin(triangulator *polygon)
     polygon->nodes.count = polygon->loops.count = polygon->indices.count = 0;
 }
 
-// Outer loops run counter-clockwise and holes clockwise. A loop may be empty.
-static inline sunder_result polygon_begin_loop(triangulator *polygon)
-{
-    return PUSH(polygon->memory, &polygon->loops, (polygon_loop){.first = polygon->nodes.count});
-}
-
-// An id may come more than once. Triangles that would repeat one are left out.
-static inline sunder_result polygon_add_point(triangulator *polygon, dvec2 at, uint32_t id)
-{
-    polygon->loops.items[polygon->loops.count - 1].count++;
-    return PUSH(polygon->memory, &polygon->nodes, (polygon_node){.at = at, .id = id});
-}
-
-// Avoids triangles flatter than `tolerance` where it can.
+// Triangulates the caller's `loops` of `nodes`. Outer loops run counter-clockwise and holes clockwise, and a
+// loop may be empty. Avoids triangles flatter than `tolerance` where it can.
 sunder_result su_triangulate(triangulator *polygon, double tolerance);
 
 #endif

@@ -44,25 +44,23 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
     }
 }
 
-// Puts near sites near each other in memory. Equal ones keep their order.
-static sunder_result sort_sites_spatially(arena *memory, voronoi *cells)
+// Fills in the lattice sites in Z-order, so that near ones are near in memory. Equal ones keep their order.
+static sunder_result load_sites_in_z_order(arena *memory, const dvec3 *points, voronoi *cells)
 {
     uint32_t count = cells->site_count;
-    box bounds = box_of_points(cells->sites, count);
     key_value *order;
-    dvec3 *unsorted = cells->sites;
     TRY(ALLOCATE(memory, order, count));
     TRY(ALLOCATE(memory, cells->sites, (size_t)count + 4));
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (key_value){su_morton_code(unsorted[i], bounds), i};
+        cells->sites[i] = to_lattice(&cells->grid, points[cells->source_indices[i]]);
+    box bounds = box_of_points(cells->sites, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (key_value){su_morton_code(cells->sites[i], bounds), cells->source_indices[i]};
     TRY(su_sort(memory, order, count));
     for (uint32_t i = 0; i < count; i++) {
-        cells->sites[i] = unsorted[order[i].value];
-        order[i].value = cells->source_indices[order[i].value];
-    }
-    for (uint32_t i = 0; i < count; i++)
         cells->source_indices[i] = order[i].value;
-    su_free(memory, unsorted);
+        cells->sites[i] = to_lattice(&cells->grid, points[order[i].value]);
+    }
     su_free(memory, order);
     return SUNDER_OK;
 }
@@ -83,16 +81,12 @@ static sunder_result put_sites_on_lattice(sunder_context *context, arena *memory
     cells->grid = (lattice){origin, anisotropic_scaling(steps, sites->grain, 1 / sites->stretch),
                             anisotropic_scaling(1 / steps, sites->grain, sites->stretch)};
 
-    uint32_t count = cells->site_count;
-    TRY(ALLOCATE(memory, cells->sites, count));
-    for (uint32_t i = 0; i < count; i++)
-        cells->sites[i] = to_lattice(&cells->grid, sites->points[cells->source_indices[i]]);
-    TRY(sort_sites_spatially(memory, cells));
+    TRY(load_sites_in_z_order(memory, sites->points, cells));
 
     // These enclose every site, and are farther from the model than any of them.
     static const dvec3 FAR_SITES[4] = {{1, 1, 1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, 1}};
     for (uint32_t i = 0; i < 4; i++)
-        cells->sites[count + i] = scale(FAR_SITES[i], power_of_two_below(8 * farthest * steps));
+        cells->sites[cells->site_count + i] = scale(FAR_SITES[i], power_of_two_below(8 * farthest * steps));
     return SUNDER_OK;
 }
 
@@ -110,7 +104,7 @@ typedef struct face_search {
     groups sides; // The tetrahedra's sides, by the site opposite each.
 } face_search;
 
-// The other sites that meet at a cell's corners are its neighbours.
+// Lists a face of each cell for each other site that meets it at a corner.
 static sunder_result list_cell_faces(void *data, batch *task)
 {
     const face_search *search = data;

@@ -4,7 +4,6 @@
 
 #include "base/box_tree.h"
 #include "base/map.h"
-#include "base/numerics.h"
 
 // Welds equal positions as they arrive. Zero it, and set `memory` and `points`.
 typedef struct welder {

@@ -11,7 +11,6 @@ enum {
 
 typedef struct face_capper {
     const solid_cutter *cut;
-    const groups *surface_edges;
     batch *task;
     ARRAY(cap) caps;
     index_array indices, rims;
@@ -23,19 +22,15 @@ typedef struct face_capper {
     loop_capper loops;
 } face_capper;
 
-typedef struct cap_pass {
-    solid_cutter *cut;
-    groups surface_edges;
-} cap_pass;
-
+// Lists the outline edges on a cell's face: those on the solid's surface, and the spans inside the solid.
 static sunder_result list_cap_edges(face_capper *capper, uint32_t cell, uint32_t face)
 {
     const solid_cutter *cut = capper->cut;
     arena *scratch = &capper->task->scratch;
-    uint32_t count = group_size(capper->surface_edges, face);
+    uint32_t count = group_size(&cut->edges_by_face, face);
     TRY(RESIZE(scratch, &capper->edges, count));
     for (uint32_t i = 0; i < count; i++)
-        capper->edges.items[i] = cut->surface_edges.items[group_members(capper->surface_edges, face)[i]];
+        capper->edges.items[i] = cut->surface_edges.items[group_members(&cut->edges_by_face, face)[i]];
 
     // A face that the surface does not cross is outside if its first edge is.
     cell_face cell_side = cut->cells.faces.items[face];
@@ -47,19 +42,15 @@ static sunder_result list_cap_edges(face_capper *capper, uint32_t cell, uint32_t
                  spans = cut->span_starts[lower + 1] - cut->span_starts[lower];
         const edge_span *inside = cut->spans.items + cut->span_starts[lower];
         TRY(RESERVE(scratch, &capper->edges, spans));
-        for (cap_edge *added = capper->edges.items + capper->edges.count; spans--;
-             added++, inside++, capper->edges.count++) {
-            added->face = face;
-            added->from = inside->ends[edge != lower];
-            added->to = inside->ends[edge == lower];
-            added->body = inside->body;
-        }
+        for (; spans--; inside++)
+            capper->edges.items[capper->edges.count++] =
+                (cap_edge){face, inside->ends[edge != lower], inside->ends[edge == lower], inside->body};
         corner = reverse / 4;
     } while (corner != cell_side.corner && capper->edges.count);
     return SUNDER_OK;
 }
 
-// Every point has one edge leaving it, so the edges fall into loops.
+// Chains edges into `loop_points` and `loop_ends`. Every point has one edge leaving it, so they form loops.
 static sunder_result chain_cap_edges(face_capper *capper, cap_edge *edges, uint32_t count)
 {
     arena *scratch = &capper->task->scratch;
@@ -141,15 +132,15 @@ static sunder_result add_cap(face_capper *capper, const cap *prototype, uint32_t
     cap *added = &capper->caps.items[capper->caps.count - 1];
     added->body = body;
     arena *kept = &capper->task->kept;
-    const polygon_loop *loops = capper->loops.polygon.loops.items;
+    const triangulator *polygon = &capper->loops.polygon;
+    const polygon_loop *loops = polygon->loops.items;
     bool has_holes = loops[outer].hole_count > 0;
     added->first_index = capper->indices.count;
     added->index_count = loops[outer].index_count;
     added->fan = loops[outer].fan && loops[outer].area > 0;
     added->first_rim = capper->rims.count;
     if (added->index_count)
-        TRY(append_indices(kept, &capper->indices,
-                           capper->loops.polygon.indices.items + loops[outer].first_index,
+        TRY(append_indices(kept, &capper->indices, polygon->indices.items + loops[outer].first_index,
                            added->index_count));
     for (uint32_t i = has_holes ? 0 : outer; i < (has_holes ? capper->loop_ends.count : outer + 1); i++) {
         if (loops[i].outer != outer)
@@ -163,7 +154,9 @@ static sunder_result add_cap(face_capper *capper, const cap *prototype, uint32_t
     return SUNDER_OK;
 }
 
-static sunder_result cap_body(face_capper *capper, const cap *prototype, cap_edge *edges, uint32_t count)
+// Adds the caps of one body on a face, from their outline edges. `prototype` has the normal and the cells.
+static sunder_result cap_body_on_face(face_capper *capper, const cap *prototype, cap_edge *edges,
+                                      uint32_t count)
 {
     TRY(chain_cap_edges(capper, edges, count));
     TRY(triangulate_cap_loops(capper, prototype->normal, edges->body));
@@ -182,7 +175,7 @@ static sunder_result cap_face(face_capper *capper, uint32_t cell, uint32_t face)
         return SUNDER_OK;
     cap prototype = {.normal = face_normal(&capper->cut->cells, cell, beyond), .cells = {cell, beyond}};
     if (capper->cut->group->body_count == 1)
-        return cap_body(capper, &prototype, capper->edges.items, count);
+        return cap_body_on_face(capper, &prototype, capper->edges.items, count);
 
     TRY(RESIZE(scratch, &capper->by_body, count));
     TRY(RESERVE(scratch, &capper->edges, count));
@@ -195,20 +188,19 @@ static sunder_result cap_face(face_capper *capper, uint32_t cell, uint32_t face)
         sorted[i] = capper->edges.items[order[i].value];
     for (uint32_t first = 0, end; first < count; first = end) {
         end = run_end(order, count, first);
-        TRY(cap_body(capper, &prototype, sorted + first, end - first));
+        TRY(cap_body_on_face(capper, &prototype, sorted + first, end - first));
     }
     return SUNDER_OK;
 }
 
 static sunder_result cap_cells(void *data, batch *task)
 {
-    const cap_pass *pass = data;
-    const voronoi *cells = &pass->cut->cells;
-    face_capper capper = {pass->cut, &pass->surface_edges, task, .loops.polygon = {.memory = &task->scratch}};
+    const solid_cutter *cut = data;
+    const voronoi *cells = &cut->cells;
+    face_capper capper = {cut, task, .loops.polygon = {.memory = &task->scratch}};
     uint32_t first_face = cells->face_starts[task->begin], end_face = cells->face_starts[task->end];
     uint32_t faces = (end_face - first_face) * 2 / 3;
-    uint32_t edges =
-        5 * faces + pass->surface_edges.starts[end_face] - pass->surface_edges.starts[first_face];
+    uint32_t edges = 5 * faces + cut->edges_by_face.starts[end_face] - cut->edges_by_face.starts[first_face];
     TRY(RESERVE(&task->kept, &capper.caps, faces));
     TRY(RESERVE(&task->kept, &capper.rims, edges));
     TRY(RESERVE(&task->kept, &capper.indices, 3 * (edges - 2 * faces)));
@@ -234,7 +226,7 @@ static sunder_result renumber_caps(void *data, batch *task)
 
 static sunder_result join_caps(void *data, parallel_loop *loop)
 {
-    solid_cutter *cut = ((cap_pass *)data)->cut;
+    solid_cutter *cut = data;
     su_free(cut->memory, cut->surface_edges.items);
     su_free(cut->memory, cut->spans.items);
     su_free(cut->memory, cut->span_starts);
@@ -247,10 +239,9 @@ static sunder_result join_caps(void *data, parallel_loop *loop)
 
 sunder_result su_cap_faces(solid_cutter *cut)
 {
-    cap_pass pass = {.cut = cut};
-    TRY(GROUP_BY(cut->memory, &cut->surface_edges, face, cut->cells.faces.count, &pass.surface_edges));
-    TRY(su_parallel(cut->context, cut->cells.site_count, fine_grain(cut->cells.site_count), &pass, cap_cells,
-                    join_caps));
-    su_free_groups(cut->memory, &pass.surface_edges);
+    uint32_t cells = cut->cells.site_count;
+    TRY(GROUP_BY(cut->memory, &cut->surface_edges, face, cut->cells.faces.count, &cut->edges_by_face));
+    TRY(su_parallel(cut->context, cells, fine_grain(cells), cut, cap_cells, join_caps));
+    su_free_groups(cut->memory, &cut->edges_by_face);
     return SUNDER_OK;
 }

@@ -59,6 +59,7 @@ typedef struct solid_cutter {
     index_array fragment_points;
     ARRAY(junction) junctions;
     ARRAY(cap_edge) surface_edges; // The edges of caps that lie on the solid's surface.
+    groups edges_by_face;          // Of `surface_edges`, while the faces are capped.
     short_edge_array short_edges;
 
     ARRAY(edge_span) spans;
@@ -88,6 +89,7 @@ static inline uint32_t vertex_cell(const solid_cutter *cut, uint32_t vertex)
     return cut->vertex_cells[vertex - cut->group->first_vertex];
 }
 
+// The point that replaces `point` once short edges are collapsed.
 static inline uint32_t merged_point(const dissection *result, uint32_t point)
 {
     const cut_point *added = find_cut_point(result, point);

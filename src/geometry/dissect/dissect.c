@@ -8,8 +8,8 @@ static uint32_t find_merge_root(const dissection *result, uint32_t point)
     return point;
 }
 
-// Ties between sites leave several points at one position. Collapsing the edges between them keeps every
-// surface closed. The lowest id is kept, so the solid's surface does not move.
+// Ties between sites leave several points at one position. This collapses the edges between them, so every
+// surface stays closed. The lowest id is kept, so the solid's surface does not move.
 static void merge_short_edges(solid_cutter *cut)
 {
     dissection *result = cut->result;

@@ -178,7 +178,7 @@ static sunder_result write_facets(cell_assembler *cell, uint32_t first_piece)
     return SUNDER_OK;
 }
 
-static sunder_result assemble_cells(void *data, batch *task)
+static sunder_result build_cell_pieces(void *data, batch *task)
 {
     const cell_contents *by_cell = data;
     cell_assembler cell = {.by_cell = by_cell, .cut = by_cell->cut, .task = task};
@@ -199,10 +199,11 @@ static sunder_result renumber_cap_pieces(void *data, batch *task)
 {
     const cell_contents *by_cell = data;
     cap *caps = by_cell->cut->result->caps.items + by_cell->cut->first_cap;
-    for (int side = 0; side < 2; side++)
-        for (uint32_t i = by_cell->caps[side].starts[task->begin]; i < by_cell->caps[side].starts[task->end];
-             i++)
-            caps[by_cell->caps[side].members[i]].pieces[side] += task->outputs[0].offset;
+    for (int side = 0; side < 2; side++) {
+        const groups *grouped = &by_cell->caps[side];
+        for (uint32_t i = grouped->starts[task->begin]; i < grouped->starts[task->end]; i++)
+            caps[grouped->members[i]].pieces[side] += task->outputs[0].offset;
+    }
     return SUNDER_OK;
 }
 
@@ -245,7 +246,7 @@ static sunder_result count_facets(void *data, batch *task)
     return SUNDER_OK;
 }
 
-static sunder_result assemble_grouped_cells(void *data, parallel_loop *loop)
+static sunder_result allocate_and_build_pieces(void *data, parallel_loop *loop)
 {
     cell_contents *by_cell = data;
     solid_cutter *cut = by_cell->cut;
@@ -255,11 +256,11 @@ static sunder_result assemble_grouped_cells(void *data, parallel_loop *loop)
     TRY(su_parallel(cut->context, cells, 512, by_cell, count_facets, NULL));
     size_t total = su_counts_to_starts(by_cell->first_facets, cells, cut->result->facets.count);
     TRY(EXTEND(cut->result->memory, &cut->result->facets, total));
-    return su_parallel(cut->context, cells, fine_grain(cells), by_cell, assemble_cells, join_pieces);
+    return su_parallel(cut->context, cells, fine_grain(cells), by_cell, build_cell_pieces, join_pieces);
 }
 
 sunder_result su_gather_pieces(solid_cutter *cut)
 {
     cell_contents by_cell = {.cut = cut};
-    return su_parallel(cut->context, 4, 1, &by_cell, group_by_cell, assemble_grouped_cells);
+    return su_parallel(cut->context, 4, 1, &by_cell, group_by_cell, allocate_and_build_pieces);
 }

@@ -62,6 +62,7 @@ static winding_layer cross_surface(winding_layer *layers, uint32_t *count, windi
     return (winding_layer){NONE, 0, NONE};
 }
 
+// Derives the layers at an edge's far corner from those at its near corner and the surfaces between.
 static sunder_result propagate_layers(winding_field *field, uint32_t edge, uint32_t reverse)
 {
     const solid_cutter *cut = field->cut;
@@ -81,6 +82,7 @@ static sunder_result propagate_layers(winding_field *field, uint32_t edge, uint3
     return SUNDER_OK;
 }
 
+// Finds the layers at every corner of the cells, by a breadth-first search from outside the solid.
 static sunder_result find_corner_layers(winding_field *field)
 {
     const voronoi *cells = &field->cut->cells;

@@ -43,13 +43,10 @@ typedef struct outline_tracer {
     dvec3 corners[3]; // On the lattice.
     ARRAY(border_point) border;
     ARRAY(outline_cursor) waiting;
-    map known; // Border points by the cells before and after; junctions by edge; cells that are traced.
+    // Keyed by pairs: (cell before, cell after) gives a border point, (NONE, edge) gives a junction's point,
+    // and (cell, cell) marks a cell as traced.
+    map known;
 } outline_tracer;
-
-static uint64_t junction_key(uint32_t edge)
-{
-    return pair_key(NONE, edge);
-}
 
 static dvec3 traced_point_position(const outline_tracer *trace, uint32_t point)
 {
@@ -105,6 +102,7 @@ static uint32_t find_rising_edge(const outline_tracer *trace, uint32_t cell, uin
     }
 }
 
+// Records the point where a rising edge, between the three cells `around`, passes through the triangle.
 static sunder_result add_junction(outline_tracer *trace, uint32_t rising, const uint32_t around[3],
                                   uint32_t point)
 {
@@ -113,12 +111,9 @@ static sunder_result add_junction(outline_tracer *trace, uint32_t rising, const 
     dvec3 a = sites[around[0]], b = sites[around[1]], c = sites[around[2]], corners[3];
     dvec2 weights = su_triangle_crossing(trace->corners, a, b, c);
     load_corners(cut->solid->positions.items, cut->solid->triangles.items[trace->triangle].vertices, corners);
-    TRY(PUSH(&trace->task->kept, &trace->points,
-             (cut_point){point_in_triangle(corners, weights.x, weights.y),
-                         {around[0], around[1], around[2], NONE},
-                         NONE,
-                         NONE,
-                         0}));
+    cut_point added = {.cells = {around[0], around[1], around[2], NONE}, .merged = NONE, .half_edge = NONE};
+    added.position = point_in_triangle(corners, weights.x, weights.y);
+    TRY(PUSH(&trace->task->kept, &trace->points, added));
 
     // The three sites of an edge, in order, wind about the direction that it runs in.
     uint32_t edge = min_u32(rising, reversed_edge(&cut->cells, rising));
@@ -139,7 +134,7 @@ static sunder_result reach_junction(outline_tracer *trace, uint32_t face, outlin
     uint32_t third = edge_site(cells, edge, 1) ^ edge_site(cells, edge, 2) ^ edge_site(cells, edge, 3) ^
                      at->cell ^ at->beyond;
     TRY(map_reserve(scratch, &trace->known, 1));
-    uint32_t *point = map_at(&trace->known, junction_key(min_u32(edge, reversed_edge(cells, edge))));
+    uint32_t *point = map_at(&trace->known, pair_key(NONE, min_u32(edge, reversed_edge(cells, edge))));
     if (*point == NONE) {
         *point = BATCH_LOCAL | trace->points.count;
         TRY(add_junction(trace, edge, (uint32_t[]){at->cell, at->beyond, third}, *point));

@@ -21,12 +21,11 @@ static sunder_result twin_added_edges(shell_closer *closer, repair_mesh *mesh, u
 {
     const index_array *rim = &closer->rim;
     map *unpaired = &closer->unpaired;
-    const solid_triangle *triangles = mesh->triangles.items;
     uint32_t *twins = mesh->twins.items, total = rim->count + mesh->twins.count - 3 * first_added;
     TRY(map_reset(mesh->memory, unpaired, 2 * (size_t)total));
     for (uint32_t i = 0; i < total; i++) {
         uint32_t half_edge = i < rim->count ? rim->items[i] : 3 * first_added + i - rim->count;
-        uint32_t from = half_edge_start(triangles, half_edge), to = half_edge_end(triangles, half_edge);
+        uint32_t from = start_vertex(mesh, half_edge), to = end_vertex(mesh, half_edge);
         // Half-edges that wait for a twin form a list through `twins`.
         uint32_t *opposite = map_at(unpaired, pair_key(to, from)), other = *opposite;
         if (other != NONE) {
@@ -57,7 +56,7 @@ static sunder_result cap_shell_holes(shell_closer *closer, const repair_mesh *me
     TRY(map_reset(mesh->memory, &closer->traced, closer->rim.count));
     for (const uint32_t *first = closer->rim.items; first < END_OF(closer->rim); first++) {
         for (uint32_t edge = *first; map_add(&closer->traced, edge); edge = open_edge_before(mesh, edge)) {
-            uint32_t vertex = half_edge_start(mesh->triangles.items, edge);
+            uint32_t vertex = start_vertex(mesh, edge);
             TRY(edge == *first ? capper_begin_loop(&closer->holes) : SUNDER_OK);
             TRY(capper_add_point(&closer->holes, mesh->positions.items[vertex], vertex));
         }
@@ -76,18 +75,6 @@ static sunder_result add_hole_caps(shell_closer *closer, repair_mesh *mesh, uint
     return twin_added_edges(closer, mesh, first_added);
 }
 
-static shell_measure measure_open_shell(const repair_mesh *mesh, uint32_t index)
-{
-    const shell *open = &mesh->shells.items[index];
-    const uint32_t *members = group_members(&mesh->shell_triangles, index);
-    dvec3 apex = mesh->positions.items[mesh->triangles.items[members[0]].vertices[0]];
-    shell_measure measure = {open->bounds, apex, open->area, open->volume, 0};
-    for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, index); i++)
-        if (mesh->flags.items[members[i]] & TRIANGLE_TWO_SIDED)
-            measure.two_sided_area += length(repair_triangle_normal(mesh, members[i])) / 2;
-    return measure;
-}
-
 static sunder_result list_open_half_edges(repair_mesh *mesh, uint32_t index, index_array *rim)
 {
     const uint32_t *members = group_members(&mesh->shell_triangles, index);
@@ -99,10 +86,12 @@ static sunder_result list_open_half_edges(repair_mesh *mesh, uint32_t index, ind
     return SUNDER_OK;
 }
 
+// Thickens an open shell if it is a sheet. Otherwise caps its holes, or with several materials defers that.
 static sunder_result close_shell(shell_closer *closer, repair_mesh *mesh, uint32_t index, uint32_t *back_of)
 {
     uint32_t first_added = mesh->triangles.count;
-    shell_measure measure = measure_open_shell(mesh, index);
+    const shell *open = &mesh->shells.items[index];
+    shell_measure measure = {open->bounds, open->apex, open->area, open->volume, open->two_sided_area};
     TRY(list_open_half_edges(mesh, index, &closer->rim));
     TRY(cap_shell_holes(closer, mesh));
     if (!su_is_sheet(&measure, &closer->holes, false)) {
@@ -118,6 +107,7 @@ static sunder_result close_shell(shell_closer *closer, repair_mesh *mesh, uint32
     return twin_added_edges(closer, mesh, first_added);
 }
 
+// Closes a shell's holes: with a recess behind each sheet that is set into one, and then with caps.
 static sunder_result close_deferred_shell(shell_closer *closer, repair_mesh *mesh, uint32_t index)
 {
     uint32_t first_added = mesh->triangles.count;

@@ -16,22 +16,21 @@ typedef struct crack_closer {
 static sunder_result list_open_vertices(crack_closer *cracks)
 {
     repair_mesh *mesh = cracks->mesh;
+    const dvec3 *positions = mesh->positions.items;
+    double width = CRACK_WIDTH * box_max_extent(mesh->bounds);
     uint32_t *slots;
     TRY(ALLOCATE_NONE(mesh->memory, slots, mesh->positions.count));
     cracks->vertices.count = cracks->candidates.count = 0;
     for (uint32_t half_edge = 0; half_edge < mesh->edge_rings.count; half_edge++) {
         if (mesh->edge_rings.items[half_edge] != half_edge)
             continue;
-        uint32_t ends[2] = {half_edge_start(mesh->triangles.items, half_edge),
-                            half_edge_end(mesh->triangles.items, half_edge)};
-        double size = length(sub(mesh->positions.items[ends[0]], mesh->positions.items[ends[1]]));
+        uint32_t ends[2] = {start_vertex(mesh, half_edge), end_vertex(mesh, half_edge)};
+        double size = length(sub(positions[ends[0]], positions[ends[1]]));
         for (int i = 0; i < 2; i++) {
             if (slots[ends[i]] == NONE) {
                 slots[ends[i]] = cracks->vertices.count;
                 TRY(PUSH(mesh->memory, &cracks->vertices, ends[i]));
-                TRY(PUSH(mesh->memory, &cracks->candidates,
-                         (weld_candidate){mesh->positions.items[ends[i]],
-                                          CRACK_WIDTH * box_max_extent(mesh->bounds)}));
+                TRY(PUSH(mesh->memory, &cracks->candidates, (weld_candidate){positions[ends[i]], width}));
             }
             weld_candidate *candidate = &cracks->candidates.items[slots[ends[i]]];
             candidate->tolerance = minimum(candidate->tolerance, size / 8);
@@ -47,17 +46,15 @@ static sunder_result weld_open_vertices(crack_closer *cracks, uint32_t *welded)
 {
     repair_mesh *mesh = cracks->mesh;
     uint32_t *targets, *chosen;
-    TRY(ALLOCATE_NONE(mesh->memory, targets, mesh->positions.count));
+    TRY(sets_create(mesh->memory, &targets, mesh->positions.count));
     TRY(ALLOCATE(mesh->memory, chosen, cracks->vertices.count));
     *welded = su_weld_near_points(&cracks->tree, cracks->candidates.items, cracks->candidates.count, chosen);
     for (uint32_t i = 0; i < cracks->vertices.count; i++)
         targets[cracks->vertices.items[i]] = cracks->vertices.items[chosen[i]];
     su_free(mesh->memory, chosen);
-    for (uint32_t t = 0; *welded && t < mesh->triangles.count; t++) {
-        uint32_t *v = mesh->triangles.items[t].vertices;
+    for (solid_triangle *t = mesh->triangles.items; *welded && t < END_OF(mesh->triangles); t++)
         for (int k = 0; k < 3; k++)
-            v[k] = targets[v[k]] == NONE ? v[k] : targets[v[k]];
-    }
+            t->vertices[k] = targets[t->vertices[k]];
     su_free(mesh->memory, targets);
     return SUNDER_OK;
 }
@@ -65,8 +62,8 @@ static sunder_result weld_open_vertices(crack_closer *cracks, uint32_t *welded)
 static double fraction_along_half_edge(const repair_mesh *mesh, uint32_t half_edge, uint32_t vertex)
 {
     const dvec3 *positions = mesh->positions.items;
-    dvec3 from = positions[half_edge_start(mesh->triangles.items, half_edge)];
-    dvec3 step = sub(positions[half_edge_end(mesh->triangles.items, half_edge)], from);
+    dvec3 from = positions[start_vertex(mesh, half_edge)];
+    dvec3 step = sub(positions[end_vertex(mesh, half_edge)], from);
     return dot(sub(positions[vertex], from), step) / length_squared(step);
 }
 
@@ -75,17 +72,15 @@ static sunder_result find_t_junctions(const crack_closer *cracks, uint32_t half_
                                       key_value_array *junctions)
 {
     const repair_mesh *mesh = cracks->mesh;
-    const solid_triangle *triangles = mesh->triangles.items;
-    dvec3 ends[2] = {mesh->positions.items[half_edge_start(triangles, half_edge)],
-                     mesh->positions.items[half_edge_end(triangles, half_edge)]};
-    uint32_t opposite = half_edge_start(triangles, previous_half_edge(half_edge));
+    const dvec3 *positions = mesh->positions.items;
+    dvec3 ends[2] = {positions[start_vertex(mesh, half_edge)], positions[end_vertex(mesh, half_edge)]};
     junctions->count = 0;
     for (box_search near = search_boxes(&cracks->tree, box_of_points(ends, 2)); next_box(&near);) {
         uint32_t found = cracks->vertices.items[near.item];
-        dvec3 position = mesh->positions.items[found];
+        dvec3 position = positions[found];
         double t = fraction_along_half_edge(mesh, half_edge, found),
                tolerance_squared = square(cracks->candidates.items[near.item].tolerance);
-        if (t > 0 && t < 1 && found != opposite &&
+        if (t > 0 && t < 1 && found != opposite_vertex(mesh, half_edge) &&
             distance_squared(position, lerp(ends[0], ends[1], t)) <= tolerance_squared &&
             distance_squared(position, ends[0]) > tolerance_squared &&
             distance_squared(position, ends[1]) > tolerance_squared)
@@ -94,7 +89,7 @@ static sunder_result find_t_junctions(const crack_closer *cracks, uint32_t half_
     return su_sort(mesh->memory, junctions->items, junctions->count);
 }
 
-// The triangle keeps the start of the half-edge; a new one takes its end, and the half-edge after it.
+// Splits a half-edge at a vertex. Its triangle keeps the start; a new one takes the end and the next edge.
 static sunder_result split_open_edge(repair_mesh *mesh, uint32_t half_edge, uint32_t vertex)
 {
     uint32_t floats = mesh->solid->layout.floats, k = half_edge % 3, next = (k + 1) % 3;

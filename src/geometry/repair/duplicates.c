@@ -4,12 +4,8 @@
 // sides of a sheet, which loses one, or the wall between two solids that touch, which keeps both.
 #include "geometry/repair/repair_mesh.h"
 
-#include "base/sets.h"
-
 // This many triangles on one edge are enough to classify it. The limit keeps the time linear.
-enum {
-    RING_LIMIT = 32
-};
+#define RING_LIMIT 32
 
 typedef struct back_to_back {
     uint32_t front, back;
@@ -23,11 +19,6 @@ typedef struct duplicate_finder {
     uint32_t *pair_of; // For each triangle, or NONE.
     uint32_t *patches; // Sets of pairs that share edges.
 } duplicate_finder;
-
-static uint32_t opposite_vertex(const repair_mesh *mesh, uint32_t half_edge)
-{
-    return half_edge_start(mesh->triangles.items, previous_half_edge(half_edge));
-}
 
 static bool may_be_duplicate(const repair_mesh *mesh, uint32_t triangle)
 {
@@ -152,7 +143,7 @@ static sunder_result list_possible_duplicates(void *data, batch *task)
     for (uint32_t i = task->begin, v[3]; i < task->end; i++) {
         if (may_be_duplicate(data, i)) {
             sort_triangle_vertices(data, i, v);
-            TRY(PUSH(&task->kept, &candidates, (key_value){(uint64_t)v[0] << 32 | v[1], i}));
+            TRY(PUSH(&task->kept, &candidates, (key_value){pair_key(v[0], v[1]), i}));
         }
     }
     KEEP(task, 0, candidates);

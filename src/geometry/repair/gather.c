@@ -78,11 +78,11 @@ static sunder_result gather_mesh(repair_mesh *mesh, welder *welded, sunder_mesh 
 }
 
 sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uint32_t *formats,
-                               const uint32_t *chosen, uint32_t chosen_count)
+                               const key_value *chosen, uint32_t chosen_count)
 {
     size_t triangles = 0;
     for (uint32_t i = 0; i < chosen_count; i++)
-        triangles += meshes[chosen[i]].index_count / 3;
+        triangles += meshes[chosen[i].value].index_count / 3;
     // A closed surface has half as many vertices as triangles.
     welder welded = {.memory = mesh->memory, .points = &mesh->positions};
     TRY(map_reset(mesh->memory, &welded.indices, triangles / 2 + 2));
@@ -90,7 +90,7 @@ sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uin
     TRY(RESERVE(mesh->memory, &mesh->triangles, triangles + triangles / 16));
 
     for (uint32_t i = 0; i < chosen_count; i++)
-        TRY(gather_mesh(mesh, &welded, &meshes[chosen[i]], formats[chosen[i]]));
+        TRY(gather_mesh(mesh, &welded, &meshes[chosen[i].value], formats[chosen[i].value]));
     su_free(mesh->memory, welded.indices.entries);
     mesh->bounds = box_of_points(mesh->positions.items, mesh->positions.count);
 

@@ -12,12 +12,11 @@ static uint64_t hash_edge_positions(const repair_mesh *mesh, uint32_t from, uint
 sunder_result su_register_inlay(inlay_set *inlays, const repair_mesh *mesh, const index_array *rim,
                                 uint32_t first_added)
 {
-    const solid_triangle *triangles = mesh->triangles.items;
     TRY(map_reserve(mesh->memory, &inlays->by_edge, rim->count));
-    for (const uint32_t *edge = rim->items; edge < END_OF(*rim); edge++)
-        *map_at(&inlays->by_edge, hash_edge_positions(mesh, half_edge_start(triangles, *edge),
-                                                      half_edge_end(triangles, *edge))) =
-            inlays->sheets.count;
+    for (const uint32_t *edge = rim->items; edge < END_OF(*rim); edge++) {
+        uint64_t key = hash_edge_positions(mesh, start_vertex(mesh, *edge), end_vertex(mesh, *edge));
+        *map_at(&inlays->by_edge, key) = inlays->sheets.count;
+    }
     return PUSH(mesh->memory, &inlays->sheets,
                 (inlay){mesh, first_added, mesh->triangles.count, rim->count, NONE, 0});
 }
@@ -46,10 +45,9 @@ sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32
     inlays->vertices = (welder){mesh->memory, &mesh->positions, .indices = inlays->vertices.indices};
     TRY(map_reset(mesh->memory, &inlays->vertices.indices, rim->count));
     for (uint32_t i = 0; i < rim->count; i++)
-        TRY(su_add_weld_target(&inlays->vertices, half_edge_start(mesh->triangles.items, rim->items[i])));
+        TRY(su_add_weld_target(&inlays->vertices, start_vertex(mesh, rim->items[i])));
     for (uint32_t i = 0; i < rim->count; i++) {
-        uint32_t from = half_edge_start(mesh->triangles.items, rim->items[i]);
-        uint32_t to = half_edge_end(mesh->triangles.items, rim->items[i]);
+        uint32_t from = start_vertex(mesh, rim->items[i]), to = end_vertex(mesh, rim->items[i]);
         uint32_t found = map_get(&inlays->by_edge, hash_edge_positions(mesh, to, from));
         if (found == NONE || inlays->sheets.items[found].owner == mesh)
             continue;

@@ -2,17 +2,15 @@
 // solid that is inside out.
 #include "geometry/repair/repair_mesh.h"
 
-#include "base/box_tree.h"
 #include "geometry/polygon.h"
 
-enum {
-    CONTAINMENT_SAMPLES = 16
-};
+#define CONTAINMENT_SAMPLES 16
 
 typedef struct shell_nester {
     repair_mesh *mesh;
     box_tree shells, triangles;
     bool *flipped;
+    double *free_volume; // The volume that each shell has left for cavities.
 } shell_nester;
 
 static box shell_bounds(const void *data, uint32_t item)
@@ -96,9 +94,10 @@ static void flip_shell(repair_mesh *mesh, uint32_t index)
     mesh->solid->report.turned_shells++;
 }
 
-// `free_volume` is the volume that each shell has left for cavities.
-static sunder_result classify_shell(shell_nester *nest, uint32_t index, double *free_volume)
+// Makes a shell a cavity of the one around it, or flips it if it is inside out.
+static sunder_result classify_shell(shell_nester *nest, uint32_t index)
 {
+    double *free_volume = nest->free_volume;
     shell *shells = nest->mesh->shells.items, *inner = &shells[index];
     uint32_t parent;
     TRY(find_enclosing_shell(nest, index, &parent));
@@ -135,13 +134,12 @@ sunder_result su_nest_shells(repair_mesh *mesh)
         return SUNDER_OK;
 
     shell_nester nest = {.mesh = mesh};
-    double *free_volume;
     TRY(su_sort(mesh->memory, order.items, order.count));
     TRY(su_box_tree(mesh->memory, mesh->shells.count, shell_bounds, mesh, &nest.shells));
     TRY(ALLOCATE_ZERO(mesh->memory, nest.flipped, mesh->shells.count));
-    TRY(ALLOCATE_ZERO(mesh->memory, free_volume, mesh->shells.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, nest.free_volume, mesh->shells.count));
     for (uint32_t i = 0; i < order.count; i++)
-        TRY(classify_shell(&nest, order.items[i].value, free_volume));
+        TRY(classify_shell(&nest, order.items[i].value));
     su_free(mesh->memory, nest.triangles.nodes);
     return SUNDER_OK;
 }

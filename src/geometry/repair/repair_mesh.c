@@ -49,6 +49,7 @@ typedef struct edge_linker {
     groups by_lower_end;
 } edge_linker;
 
+// Links into rings the half-edges whose lower vertex is in the batch.
 static sunder_result link_around_vertices(void *data, batch *task)
 {
     const edge_linker *link = data;
@@ -101,13 +102,11 @@ sunder_result su_link_edges(repair_mesh *mesh)
 
 double su_angle_around_edge(const repair_mesh *mesh, uint32_t half_edge)
 {
-    const solid_triangle *triangles = mesh->triangles.items;
     const dvec3 *positions = mesh->positions.items;
-    uint32_t from = half_edge_start(triangles, half_edge), to = half_edge_end(triangles, half_edge);
+    uint32_t from = start_vertex(mesh, half_edge), to = end_vertex(mesh, half_edge);
     dvec3 low = positions[min_u32(from, to)], high = positions[max_u32(from, to)];
     plane_axes axes = axes_from_normal(normalize(sub(high, low)));
-    dvec2 opposite = to_plane_coords(
-        &axes, sub(positions[half_edge_start(triangles, previous_half_edge(half_edge))], low));
+    dvec2 opposite = to_plane_coords(&axes, sub(positions[opposite_vertex(mesh, half_edge)], low));
     double sum = fabs(opposite.x) + fabs(opposite.y), along = sum > 0 ? opposite.x / sum : 1;
     return opposite.y >= 0 ? 1 - along : 3 + along;
 }
@@ -119,14 +118,15 @@ sunder_result su_measure_shells(repair_mesh *mesh)
     for (uint32_t index = 0; index < mesh->shells.count; index++) {
         const uint32_t *members = group_members(&mesh->shell_triangles, index);
         shell measured = {.bounds = empty_box(), .body = index};
-        dvec3 apex = splat(0);
         for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, index); i++) {
             dvec3 corners[3];
             load_corners(mesh->positions.items, mesh->triangles.items[members[i]].vertices, corners);
-            apex = i ? apex : corners[0];
+            measured.apex = i ? measured.apex : corners[0];
             measured.bounds = box_union(measured.bounds, box_of_points(corners, 3));
-            measured.area += length(repair_triangle_normal(mesh, members[i])) / 2;
-            measured.volume += cone_volume(mesh, members[i], apex);
+            double area = length(repair_triangle_normal(mesh, members[i])) / 2;
+            measured.area += area;
+            measured.two_sided_area += mesh->flags.items[members[i]] & TRIANGLE_TWO_SIDED ? area : 0;
+            measured.volume += cone_volume(mesh, members[i], measured.apex);
             for (uint32_t k = 0; k < 3; k++)
                 measured.open_edges += mesh->twins.items[3 * members[i] + k] == NONE;
         }

@@ -2,6 +2,7 @@
 #ifndef SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
 #define SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
 
+#include "base/sets.h"
 #include "base/tasks.h"
 #include "geometry/sheet.h"
 #include "geometry/solid.h"
@@ -16,7 +17,8 @@ enum {
 // One connected surface.
 typedef struct shell {
     box bounds;
-    double volume, area;
+    dvec3 apex; // This and the volume and areas are as in a shell_measure.
+    double volume, area, two_sided_area;
     uint32_t open_edges;
     uint32_t body; // The shell around it if it is a cavity, else its own index. NONE once dropped.
 } shell;
@@ -42,9 +44,10 @@ typedef struct repair_mesh {
     groups shell_triangles;
 } repair_mesh;
 
-// Loads the chosen meshes, already checked, and welds equal positions. `formats` has an index for each mesh.
+// Loads the checked meshes that the values of `chosen` index, and welds equal positions. `formats` has an
+// index for each mesh.
 sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uint32_t *formats,
-                               const uint32_t *chosen, uint32_t chosen_count);
+                               const key_value *chosen, uint32_t chosen_count);
 sunder_result su_remove_duplicate_triangles(repair_mesh *mesh);
 // Welds open edges that nearly meet, and splits them at T-junctions.
 sunder_result su_close_cracks(repair_mesh *mesh);
@@ -107,10 +110,24 @@ sunder_result su_register_inlay(inlay_set *inlays, const repair_mesh *mesh, cons
 sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32_t shell_index,
                                     const index_array *rim);
 
+static inline uint32_t start_vertex(const repair_mesh *mesh, uint32_t half_edge)
+{
+    return half_edge_start(mesh->triangles.items, half_edge);
+}
+
+static inline uint32_t end_vertex(const repair_mesh *mesh, uint32_t half_edge)
+{
+    return half_edge_end(mesh->triangles.items, half_edge);
+}
+
+static inline uint32_t opposite_vertex(const repair_mesh *mesh, uint32_t half_edge)
+{
+    return start_vertex(mesh, previous_half_edge(half_edge));
+}
+
 static inline bool runs_to_higher_vertex(const repair_mesh *mesh, uint32_t half_edge)
 {
-    return half_edge_start(mesh->triangles.items, half_edge) <
-           half_edge_end(mesh->triangles.items, half_edge);
+    return start_vertex(mesh, half_edge) < end_vertex(mesh, half_edge);
 }
 
 // Returns the other half-edge on an edge that has exactly two, or else NONE.
@@ -126,7 +143,7 @@ static inline void set_twins(repair_mesh *mesh, uint32_t a, uint32_t b)
     mesh->twins.items[b] = a;
 }
 
-// Its length is twice the triangle's area.
+// A triangle's normal, as long as twice its area.
 static inline dvec3 repair_triangle_normal(const repair_mesh *mesh, uint32_t triangle)
 {
     return triangle_normal(mesh->positions.items, &mesh->triangles.items[triangle]);
@@ -137,16 +154,6 @@ static inline double cone_volume(const repair_mesh *mesh, uint32_t triangle, dve
 {
     dvec3 corner = mesh->positions.items[mesh->triangles.items[triangle].vertices[0]];
     return dot(repair_triangle_normal(mesh, triangle), sub(corner, apex)) / 6;
-}
-
-// Approximates the angle at a triangle's corner without acos. Normals that are weighted by it do not depend
-// on how a face is triangulated.
-static inline double approximate_corner_angle(const dvec3 corners[3], int k)
-{
-    dvec3 u = normalize(sub(corners[(k + 1) % 3], corners[k])),
-          v = normalize(sub(corners[(k + 2) % 3], corners[k]));
-    double chord = length(sub(u, v));
-    return chord * (1 + chord * chord / 18);
 }
 
 #endif

@@ -6,9 +6,7 @@
 #define NUDGE_FRACTION 0.125
 
 // A fan with more distinct corners than this may keep equal ones apart.
-enum {
-    MAX_COMPARED = 16
-};
+#define MAX_COMPARED 16
 
 typedef struct vertex_finisher {
     const repair_mesh *mesh;
@@ -65,11 +63,12 @@ static dvec3 smooth_fan_normals(const vertex_finisher *pass, fan_array *fan)
     uint32_t start = 0;
     while (start < fan->count && !has_crease_before(pass, fan, start))
         start++;
-    uint32_t stop = start == fan->count ? fan->count : start + fan->count;
     bool creased = start < fan->count;
+    start = creased ? start : 0;
+    uint32_t stop = start + fan->count;
 
     dvec3 outward = splat(0);
-    for (uint32_t first = creased ? start : 0, end; first < stop; first = end) {
+    for (uint32_t first = start, end; first < stop; first = end) {
         dvec3 sum = splat(0);
         end = first;
         do {
@@ -84,6 +83,7 @@ static dvec3 smooth_fan_normals(const vertex_finisher *pass, fan_array *fan)
     return outward;
 }
 
+// Fills in a corner's normal if it has none, and reverses one that its flipped triangle now contradicts.
 static void finish_corner_normal(const vertex_finisher *pass, const fan_corner *corner, float *record)
 {
     const vertex_layout *layout = &pass->mesh->solid->layout;

@@ -1,8 +1,6 @@
 // Sorts a triangle soup into shells: oriented surfaces on which an edge has at most two triangles.
 #include "geometry/repair/repair_mesh.h"
 
-#include "base/sets.h"
-
 // Coincident triangles around an edge are ordered as if the gap between them were air.
 #define COINCIDENT_ANGLE 1e-5
 
@@ -11,7 +9,7 @@
 
 static bool windings_agree(const repair_mesh *mesh, uint32_t half_edge, uint32_t other)
 {
-    return half_edge_start(mesh->triangles.items, half_edge) != half_edge_start(mesh->triangles.items, other);
+    return start_vertex(mesh, half_edge) != start_vertex(mesh, other);
 }
 
 static double normal_cosine(const repair_mesh *mesh, uint32_t half_edge, uint32_t other)
@@ -120,6 +118,7 @@ static edge_relation classify_edge_by_winding(const side_flood *flood, uint32_t 
     return normal_cosine(mesh, half_edge, *other) < FOLD_COSINE ? OTHER_SIDE : BLOCKED;
 }
 
+// Flips triangles so that neighbours have the same winding. The side with the smaller area is flipped.
 static sunder_result orient_patches(repair_mesh *mesh)
 {
     uint32_t patch_count;
@@ -130,8 +129,7 @@ static sunder_result orient_patches(repair_mesh *mesh)
         if (mesh->twins.items[i] == NONE)
             disagreement[mesh->triangles.items[i / 3].body] += manifold_partner(mesh, i) != NONE ? 1 : -1;
 
-    side_flood flood = {
-        .mesh = mesh, .classify_edge = classify_edge_by_winding, .disagreement = disagreement};
+    side_flood flood = {mesh, classify_edge_by_winding, .disagreement = disagreement};
     index_array wrong = {0};
     TRY(ALLOCATE_ZERO(mesh->memory, flood.side, mesh->triangles.count));
     for (uint32_t start = 0; start < mesh->triangles.count; start++) {
@@ -209,7 +207,7 @@ static sunder_result twin_nonmanifold_edges(repair_mesh *mesh)
     return SUNDER_OK;
 }
 
-static sunder_result build_shells(repair_mesh *mesh)
+static sunder_result twin_edges_into_shells(repair_mesh *mesh)
 {
     uint32_t count;
     TRY(twin_manifold_edges(mesh));
@@ -230,7 +228,7 @@ static edge_relation classify_edge_by_fold(const side_flood *flood, uint32_t hal
     return normal_cosine(flood->mesh, half_edge, *other) < FOLD_COSINE ? OTHER_SIDE : SAME_SIDE;
 }
 
-// A sheet whose two sides are triangulated differently is a closed shell of no volume.
+// Removes one side of each closed shell of no volume: a sheet whose two sides are triangulated differently.
 static sunder_result remove_backs_of_flat_shells(repair_mesh *mesh, uint32_t *removed)
 {
     side_flood flood = {.mesh = mesh, .classify_edge = classify_edge_by_fold};
@@ -280,13 +278,13 @@ static sunder_result separate_shells(repair_mesh *mesh)
 sunder_result su_find_shells(repair_mesh *mesh)
 {
     uint32_t removed = 0;
-    TRY(build_shells(mesh));
+    TRY(twin_edges_into_shells(mesh));
     if (!mesh->trusted)
         TRY(remove_backs_of_flat_shells(mesh, &removed));
     if (removed) {
         mesh->solid->report.doubled_triangles += removed;
         TRY(su_link_edges(mesh));
-        TRY(build_shells(mesh));
+        TRY(twin_edges_into_shells(mesh));
     }
     FREE_ARRAY(mesh->memory, &mesh->edge_rings);
     return mesh->shells.count > 1 ? separate_shells(mesh) : SUNDER_OK;

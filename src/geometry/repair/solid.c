@@ -45,9 +45,8 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
         if (*known == NONE) {
             *known = solid->formats.count;
             format.render_material = mesh->render_material;
-            const char *name = mesh->render_material_name;
-            TRY(ALLOCATED(format.name = su_copy_string(&solid->memory, name ? name : "")));
-            TRY(PUSH(&solid->memory, &solid->formats, format));
+            format.name = mesh->render_material_name;
+            TRY(append_format(&solid->memory, &solid->formats, format));
         }
         input->formats[i] = *known;
     }
@@ -60,14 +59,10 @@ static sunder_result gather_materials(solid_input *input, repair_mesh initial)
 {
     arena *scratch = initial.memory;
     key_value *order;
-    uint32_t *chosen;
     TRY(ALLOCATE(scratch, order, input->count));
-    TRY(ALLOCATE(scratch, chosen, input->count));
     for (uint32_t i = 0; i < input->count; i++)
         order[i] = (key_value){input->meshes[i].material, i};
     TRY(su_sort(scratch, order, input->count));
-    for (uint32_t i = 0; i < input->count; i++)
-        chosen[i] = order[i].value;
 
     box *bounds = &initial.solid->report.bounds;
     *bounds = empty_box();
@@ -75,7 +70,7 @@ static sunder_result gather_materials(solid_input *input, repair_mesh initial)
         end = run_end(order, input->count, first);
         repair_mesh mesh = initial;
         mesh.material = (uint32_t)order[first].key;
-        TRY(su_gather_meshes(&mesh, input->meshes, input->formats, chosen + first, end - first));
+        TRY(su_gather_meshes(&mesh, input->meshes, input->formats, order + first, end - first));
         *bounds = box_union(*bounds, mesh.bounds);
         TRY(PUSH(scratch, &input->repairs, mesh));
     }

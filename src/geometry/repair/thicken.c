@@ -10,9 +10,7 @@
 
 // Where a sheet curls tighter than its thickness, the back turns inside out. So the thickness is halved, at
 // most MAX_HALVINGS times, until the solid has MIN_VOLUME_FRACTION of the volume that a flat sheet would.
-enum {
-    MAX_HALVINGS = 8
-};
+#define MAX_HALVINGS 8
 #define MIN_VOLUME_FRACTION 0.5
 
 typedef struct back_vertex {
@@ -32,6 +30,16 @@ typedef struct sheet_thickener {
 static back_vertex *back_vertex_of(const sheet_thickener *sheet, uint32_t vertex)
 {
     return &sheet->backs.items[sheet->back_of[vertex] - sheet->first_back];
+}
+
+// Approximates the angle at a triangle's corner without acos. Normals that are weighted by it do not depend
+// on how a face is triangulated.
+static double approximate_corner_angle(const dvec3 corners[3], int k)
+{
+    dvec3 u = normalize(sub(corners[(k + 1) % 3], corners[k])),
+          v = normalize(sub(corners[(k + 2) % 3], corners[k]));
+    double chord = length(sub(u, v));
+    return chord * (1 + chord * chord / 18);
 }
 
 static sunder_result find_back_directions(sheet_thickener *sheet)
@@ -75,15 +83,14 @@ static sunder_result add_back_and_rim(const sheet_thickener *sheet, uint32_t she
         TRY(su_add_interior_triangle(mesh, back_of[v[0]], back_of[v[2]], back_of[v[1]], shell_index));
     }
     for (uint32_t i = 0; i < rim->count; i++) {
-        uint32_t from = half_edge_start(mesh->triangles.items, rim->items[i]);
-        uint32_t to = half_edge_end(mesh->triangles.items, rim->items[i]);
+        uint32_t from = start_vertex(mesh, rim->items[i]), to = end_vertex(mesh, rim->items[i]);
         TRY(su_add_interior_triangle(mesh, to, from, back_of[from], shell_index));
         TRY(su_add_interior_triangle(mesh, to, back_of[from], back_of[to], shell_index));
     }
     return SUNDER_OK;
 }
 
-// Returns the volume of the thickened sheet.
+// Moves the back's vertices to a thickness behind the front, and returns the volume of the thickened sheet.
 static double position_back_vertices(const sheet_thickener *sheet, uint32_t first_added, double thickness)
 {
     repair_mesh *mesh = sheet->mesh;
@@ -117,10 +124,9 @@ sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const in
     TRY(EXTEND(mesh->memory, &mesh->positions, sheet.backs.count));
     TRY(add_back_and_rim(&sheet, shell_index, rim));
 
-    double thickness = mesh->desc->thickness > 0
-                           ? mesh->desc->thickness
-                           : minimum(THICKNESS_OF_MODEL * box_max_extent(mesh->solid->report.bounds),
-                                     THICKNESS_OF_SHEET * box_max_extent(measured->bounds));
+    double by_default = minimum(THICKNESS_OF_MODEL * box_max_extent(mesh->solid->report.bounds),
+                                THICKNESS_OF_SHEET * box_max_extent(measured->bounds));
+    double thickness = mesh->desc->thickness > 0 ? mesh->desc->thickness : by_default;
     for (int halvings = 0; halvings <= MAX_HALVINGS; halvings++, thickness /= 2)
         if (position_back_vertices(&sheet, first_added, thickness) >=
             MIN_VOLUME_FRACTION * thickness * measured->area)
