@@ -30,9 +30,8 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     sunder_prop_desc checked = *desc;
     TRY(su_check_transform(context, &checked.transform));
     begin_call(context, world);
-    world_piece *piece = su_new_piece(
-        world, (world_piece){&su_prop_type,
-                             .state = desc->motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE});
+    piece_state state = desc->motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE;
+    world_piece *piece = su_new_piece(world, (world_piece){&su_prop_type, .state = state});
     TRY(end_call(context, ALLOCATED(piece)));
     sunder_result result = build_prop(context, world, &checked, piece);
     if (result != SUNDER_OK) {

@@ -227,7 +227,10 @@ static sunder_result take_steps(sunder_context *context, sunder_world *world, ui
                                 double interpolation)
 {
     begin_call(context, world);
-    su_drop_published_events(world);
+    // Those that calls have added since the last update stay, and are published by this one.
+    DROP_WHERE(world->events, i, i < world->published_events);
+    DROP_WHERE(world->collisions, i, i < world->published_collisions);
+    world->published_events = world->published_collisions = 0;
     for (world->steps_left = count; world->steps_left; world->steps_left--)
         step_world(world);
     world->interpolation = interpolation;

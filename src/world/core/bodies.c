@@ -16,30 +16,25 @@ bool su_acquire_body(sunder_world *world, world_piece *piece, const sunder_body_
     return piece->body != 0;
 }
 
-// Ends the ignored pairs of a body whose id is about to be reused.
-static void forget_body(sunder_world *world, sunder_body_id body)
+// Whether an ignored pair ends because a body is released. Parking the pair's first body ends it by itself.
+static bool end_pair_of_released(sunder_world *world, sunder_body_id released, sunder_body_id body,
+                                 sunder_body_id other)
 {
-    body_pool *pool = &world->bodies;
-    for (uint32_t i = 0; i < pool->timed_ignores.count; i++) {
-        const timed_ignore_pair *pair = &pool->timed_ignores.items[i];
-        if (pair->other == body)
-            PHYSICS(world, ignore_pair, pair->body, body, false);
-    }
-    DROP_WHERE(pool->timed_ignores, i,
-               pool->timed_ignores.items[i].body == body || pool->timed_ignores.items[i].other == body);
-    for (uint32_t i = 0; i < pool->overlap_ignores.count; i++)
-        if (pool->overlap_ignores.items[i].other_body == body)
-            PHYSICS(world, ignore_pair, pool->overlap_ignores.items[i].body, body, false);
-    DROP_WHERE(pool->overlap_ignores, i,
-               pool->overlap_ignores.items[i].body == body ||
-                   pool->overlap_ignores.items[i].other_body == body);
+    if (other == released)
+        PHYSICS(world, ignore_pair, body, other, false);
+    return body == released || other == released;
 }
 
 void su_release_body(sunder_world *world, world_piece *piece)
 {
     if (!piece->body)
         return;
-    forget_body(world, piece->body);
+    const timed_ignore_pair *timed = world->bodies.timed_ignores.items;
+    const overlap_ignore_pair *overlaps = world->bodies.overlap_ignores.items;
+    DROP_WHERE(world->bodies.timed_ignores, i,
+               end_pair_of_released(world, piece->body, timed[i].piece->body, timed[i].other));
+    DROP_WHERE(world->bodies.overlap_ignores, i,
+               end_pair_of_released(world, piece->body, overlaps[i].body, overlaps[i].other_body));
     PHYSICS(world, park_body, piece->body);
     if (PUSH(&world->memory, &world->bodies.parked, piece->body) != SUNDER_OK)
         PHYSICS(world, destroy_body, piece->body);
@@ -49,10 +44,11 @@ void su_release_body(sunder_world *world, world_piece *piece)
 
 world_piece *su_find_piece_by_body(const sunder_world *world, sunder_body_id body)
 {
-    for (piece_state state = PIECE_FIXED; body && state <= PIECE_ASLEEP; state++)
-        FOR_PIECES (piece, world, state)
-            if (piece->body == body)
-                return piece;
+    if (!body)
+        return NULL;
+    FOR_PIECES (piece, world, PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP)
+        if (piece->body == body)
+            return piece;
     return NULL;
 }
 
@@ -65,8 +61,7 @@ void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector cha
         return;
     if (piece->engine_mass > 0 && length(change.linear) >= world->desc.impact_speed)
         piece->type->set_engine_mass(world, piece, 0);
-    piece->velocity = spatial_add_scaled(
-        (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)}, change, 1);
+    piece->velocity = spatial_add_scaled(state_velocity(&state), change, 1);
     state.velocity = to_vec3(piece->velocity.linear);
     state.angular_velocity = to_vec3(piece->velocity.angular);
     state.awake = true;
@@ -96,8 +91,7 @@ void su_end_overlap_ignores(sunder_world *world)
 void su_ignore_pair_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds)
 {
     if (piece->body && other &&
-        WORLD_PUSH(world, bodies.timed_ignores,
-                   (timed_ignore_pair){piece, piece->serial, piece->body, other, world->time + seconds}))
+        WORLD_PUSH(world, bodies.timed_ignores, (timed_ignore_pair){piece, other, world->time + seconds}))
         PHYSICS(world, ignore_pair, piece->body, other, true);
 }
 
@@ -110,21 +104,21 @@ static bool end_timed_ignore(sunder_world *world, const timed_ignore_pair *pair)
         return false;
     if (world->physics.describe_body && PHYSICS(world, describe_body, pair->other, &other) &&
         !(other.user && ((const world_piece *)other.user)->structure && pair->piece->structure)) {
-        transform relative = relative_transform(&(transform){other.state.position, other.state.rotation, 1},
-                                                &pair->piece->pose);
+        transform other_pose = state_pose(&other.state),
+                  relative = relative_transform(&other_pose, &pair->piece->pose);
         dvec3 middle = transform_point(&relative, box_centre(pair->piece->bounds));
         if (box_distance_squared((box){middle, middle}, other.bounds) <
             square(OVERLAP_FRACTION * box_max_extent(pair->piece->bounds)))
             return false;
     }
-    PHYSICS(world, ignore_pair, pair->body, pair->other, false);
+    PHYSICS(world, ignore_pair, pair->piece->body, pair->other, false);
     return true;
 }
 
 void su_end_timed_ignores(sunder_world *world)
 {
-    DROP_WHERE(world->bodies.timed_ignores, i,
-               end_timed_ignore(world, &world->bodies.timed_ignores.items[i]));
+    timed_ignore_array *pairs = &world->bodies.timed_ignores;
+    DROP_WHERE(*pairs, i, end_timed_ignore(world, &pairs->items[i]));
 }
 
 void su_apply_impulse(sunder_world *world, sunder_body_id body, world_piece *piece, dvec3 impulse,

@@ -46,9 +46,8 @@ static bool guess_body_info(const sunder_world *world, double mass, dvec3 veloci
                    : length(velocity) > 0 ? SUNDER_MOTION_KINEMATIC
                                           : SUNDER_MOTION_STATIC;
     info->mass = (float)mass;
-    info->bounds =
-        piece ? piece->bounds
-              : box_expand((box){0}, su_cube_root(maximum(mass, 1) / (USUAL_FILL * USUAL_DENSITY)) / 2);
+    double guessed_size = su_cube_root(maximum(mass, 1) / (USUAL_FILL * USUAL_DENSITY));
+    info->bounds = piece ? piece->bounds : box_expand((box){0}, guessed_size / 2);
     info->centre = to_vec3(piece ? piece->centre : splat(0));
     info->before = info->state;
     info->before.velocity = to_vec3(velocity);
@@ -61,11 +60,11 @@ static bool is_shaped_like_person(const sunder_world *world, const sunder_body_i
           up = absolute(inverse_rotate(info->before.rotation, normalize(world->gravity)));
     double height = component(extent, largest_axis(up)),
            width = max_component(mul(extent, sub(splat(1), unit_axis(largest_axis(up)))));
-    if (info->mass > HEAVIEST_PERSON || max_component(extent) > TALLEST_PERSON ||
-        max_component(extent) < SHORTEST_PERSON / 2)
+    double size = max_component(extent);
+    if (info->mass > HEAVIEST_PERSON || density > DENSEST_PERSON || size > TALLEST_PERSON ||
+        size < SHORTEST_PERSON / 2)
         return false;
-    return density <= DENSEST_PERSON &&
-           (info->upright || (height >= SHORTEST_PERSON && height >= 1.5 * width && max_component(up) > 0.9));
+    return info->upright || (height >= SHORTEST_PERSON && height >= 1.5 * width && max_component(up) > 0.9);
 }
 
 bool su_get_body_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,

@@ -33,10 +33,9 @@ static int upper_side(const sunder_world *world, const sunder_contact *contact)
 // NULL unless the body has a mass.
 static loaded_body *find_loaded_body(const sunder_world *world, sunder_body_id id)
 {
+    loaded_body *bodies = world->contacts.loaded_bodies.items;
     uint32_t index = map_get(&world->lookup, id);
-    return index == NONE || !(world->contacts.loaded_bodies.items[index].mass > 0)
-               ? NULL
-               : &world->contacts.loaded_bodies.items[index];
+    return index != NONE && bodies[index].mass > 0 ? &bodies[index] : NULL;
 }
 
 // The lower body of a resting contact if it is dynamic. A static or kinematic one passes no load on.
@@ -52,9 +51,8 @@ static void add_loaded_body(sunder_world *world, const sunder_contact *contact, 
     uint32_t *index = map_at(&world->lookup, contact->bodies[side]);
     if (*index != NONE)
         return;
-    body_properties body = {.mass = piece && is_dynamic(piece) ? piece->mass : 0,
-                            .centre =
-                                piece ? transform_point(&piece->previous_pose, piece->centre) : splat(0)};
+    body_properties body = {.mass = piece && is_dynamic(piece) ? piece->mass : 0};
+    body.centre = piece ? transform_point(&piece->previous_pose, piece->centre) : splat(0);
     if (!piece || (piece->prop && piece->prop->motion == SUNDER_MOTION_KINEMATIC))
         su_get_contact_body_properties(world, contact, side, &body);
     *index = world->contacts.loaded_bodies.count++;
@@ -140,22 +138,22 @@ static void pass_weight_down(sunder_world *world, const loaded_body *body)
 // Visits bodies from the top down, and leaves that order in `ids`. A cycle is broken at its highest body.
 static sunder_result pass_weights_down(sunder_world *world)
 {
-    contact_set *set = &world->contacts;
+    loaded_body *bodies = world->contacts.loaded_bodies.items;
+    uint32_t count = world->contacts.loaded_bodies.count;
     world->ids.count = 0;
-    TRY(RESERVE(&world->memory, &world->ids, set->loaded_bodies.count));
-    TRY(RESIZE(&world->memory, &world->order, set->loaded_bodies.count));
-    for (uint32_t i = 0; i < set->loaded_bodies.count; i++) {
-        world->order.items[i] =
-            (key_value){double_sort_key(dot(set->loaded_bodies.items[i].centre, world->gravity)), i};
-        if (!set->loaded_bodies.items[i].waiting)
-            enqueue_loaded_body(world, &set->loaded_bodies.items[i]);
+    TRY(RESERVE(&world->memory, &world->ids, count));
+    TRY(RESIZE(&world->memory, &world->order, count));
+    for (uint32_t i = 0; i < count; i++) {
+        world->order.items[i] = (key_value){double_sort_key(dot(bodies[i].centre, world->gravity)), i};
+        if (!bodies[i].waiting)
+            enqueue_loaded_body(world, &bodies[i]);
     }
-    TRY(su_sort(&world->memory, world->order.items, world->order.count));
-    for (uint32_t done = 0, highest = 0; done < set->loaded_bodies.count; done++) {
+    TRY(su_sort(&world->memory, world->order.items, count));
+    for (uint32_t done = 0, highest = 0; done < count; done++) {
         for (; done == world->ids.count; highest++)
-            if (!set->loaded_bodies.items[world->order.items[highest].value].is_queued)
-                enqueue_loaded_body(world, &set->loaded_bodies.items[world->order.items[highest].value]);
-        pass_weight_down(world, &set->loaded_bodies.items[world->ids.items[done]]);
+            if (!bodies[world->order.items[highest].value].is_queued)
+                enqueue_loaded_body(world, &bodies[world->order.items[highest].value]);
+        pass_weight_down(world, &bodies[world->ids.items[done]]);
     }
     return SUNDER_OK;
 }
@@ -181,9 +179,8 @@ static loaded_body *pushing_body(const sunder_world *world, const sunder_contact
     int side = contact->users[0] && !((const world_piece *)contact->users[0])->prop;
     const world_piece *piece = contact->users[side];
     bool is_level = fabs(dot(to_dvec3(contact->normal), normalize(world->gravity))) < MIN_SUPPORT_COSINE;
-    return is_level && (!piece || piece->prop) && closing_speed(contact) > 0 && is_in_range(contact->point)
-               ? find_loaded_body(world, contact->bodies[side])
-               : NULL;
+    bool pushes = is_level && (!piece || piece->prop) && closing_speed(contact) > 0;
+    return pushes && is_in_range(contact->point) ? find_loaded_body(world, contact->bodies[side]) : NULL;
 }
 
 // Adds the forces of bodies that the game drives against something. Such a body regains in each step the
@@ -198,9 +195,8 @@ static void add_sideways_pushes(sunder_world *world)
         const loaded_body *body = pushing_body(world, &set->all[i]);
         if (!body)
             continue;
-        double acceleration =
-            minimum(closing_speed(&set->all[i]) / world->desc.step_seconds,
-                    (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity));
+        double traction = (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity);
+        double acceleration = minimum(closing_speed(&set->all[i]) / world->desc.step_seconds, traction);
         set->forces.items[i] =
             scale(to_dvec3(set->all[i].normal), body->mass * acceleration / body->push_count);
     }

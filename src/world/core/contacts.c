@@ -17,11 +17,10 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
     int flipped = contact->bodies[0] != merged->bodies[0];
     double weight = square(square(maximum(closing_speed(contact), 0))) + 1e-12,
            fraction = weight / (pair->weight + weight);
-    if (closing_speed(contact) > closing_speed(merged)) {
-        for (int side = 0; side < 2; side++) {
-            merged->children[side] = contact->children[side ^ flipped];
-            merged->velocities[side] = contact->velocities[side ^ flipped];
-        }
+    bool is_fastest = closing_speed(contact) > closing_speed(merged);
+    for (int side = 0; is_fastest && side < 2; side++) {
+        merged->children[side] = contact->children[side ^ flipped];
+        merged->velocities[side] = contact->velocities[side ^ flipped];
     }
     merged->point = lerp(merged->point, contact->point, fraction);
     merged->normal = to_vec3(normalize_or(
@@ -33,7 +32,6 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
 static sunder_result merge_contacts_by_pair(sunder_world *world)
 {
     contact_set *set = &world->contacts;
-
     TRY(map_reset(&world->memory, &world->lookup, set->count));
     for (uint32_t i = 0; i < set->count; i++) {
         const sunder_contact *contact = &set->all[i];
@@ -89,7 +87,7 @@ static void undo_contacts(sunder_world *world, const body_properties *body)
     state.awake = true;
     PHYSICS(world, set_state, body->id, &state);
     if (body->piece)
-        body->piece->pose = (transform){state.position, state.rotation, 1};
+        body->piece->pose = state_pose(&state);
 }
 
 void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 impulse, dvec3 point)
@@ -104,18 +102,16 @@ void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 
     corrected_body *correction = find_correction(world, body->id);
     correction->delta_velocity = add_scaled(correction->delta_velocity, impulse, 1 / body->mass);
     sunder_body_state state;
-    if (!PHYSICS(world, get_state, body->id, &state))
-        return;
-    su_apply_impulse(world, body->id, body->piece, impulse,
-                     add(point, sub(state.position, body->info.before.position)));
+    if (PHYSICS(world, get_state, body->id, &state))
+        su_apply_impulse(world, body->id, body->piece, impulse,
+                         add(point, sub(state.position, body->info.before.position)));
 }
 
 void su_advance_body(sunder_world *world, const body_properties *body, double distance)
 {
     sunder_body_state state;
-    if (!find_correction(world, body->id) || !PHYSICS(world, get_state, body->id, &state))
-        return;
-    if (distance > length(to_dvec3(state.velocity)) * world->desc.step_seconds)
+    if (!find_correction(world, body->id) || !PHYSICS(world, get_state, body->id, &state) ||
+        distance > length(to_dvec3(state.velocity)) * world->desc.step_seconds)
         return;
     state.position = add_scaled(state.position, normalize(to_dvec3(state.velocity)), distance);
     PHYSICS(world, set_state, body->id, &state);

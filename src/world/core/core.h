@@ -20,9 +20,8 @@ typedef ARRAY(box) box_list;
 
 // Two bodies that pass through each other until a time, and then for as long as they overlap.
 typedef struct timed_ignore_pair {
-    world_piece *piece;
-    uint64_t serial;
-    sunder_body_id body, other;
+    world_piece *piece; // It has a body, since releasing that ends the pair.
+    sunder_body_id other;
     double until;
 } timed_ignore_pair;
 
@@ -141,10 +140,12 @@ extern const piece_type su_prop_type;
 
 #define PHYSICS(world, function, ...) (world)->physics.function((world)->physics.self, __VA_ARGS__)
 
-// The piece may change its state in the loop's body.
-#define FOR_PIECES(each, world, in_state)                                                               \
-    for (world_piece * (each) = (world)->pieces.heads[in_state], *next_ = (each) ? (each)->next : NULL; \
-         (each); (each) = next_, next_ = (each) ? (each)->next : NULL)
+// Loops over the pieces in each of the given states. A piece may change its state in the loop's body.
+#define FOR_PIECES(each, world, ...)                                                                       \
+    for (const piece_state *state_ = (const piece_state[]){__VA_ARGS__, PIECE_STATE_COUNT};                \
+         *state_ != PIECE_STATE_COUNT; state_++)                                                           \
+        for (world_piece * (each) = (world)->pieces.heads[*state_], *next_ = (each) ? (each)->next : NULL; \
+             (each); (each) = next_, next_ = (each) ? (each)->next : NULL)
 
 // Keeps a failure as the result of the call in progress, so that a step can go on without memory and report
 // that at its end. Returns whether `result` is SUNDER_OK.
@@ -182,6 +183,7 @@ static inline bool track_press_result(sunder_world *world, sunder_result result)
     return false;
 }
 
+// How fast the bodies of a contact approach each other along its normal.
 static inline double closing_speed(const sunder_contact *contact)
 {
     return dot(sub(to_dvec3(contact->velocities[0]), to_dvec3(contact->velocities[1])),
@@ -292,9 +294,6 @@ void su_advance_body(sunder_world *world, const body_properties *body, double di
 // Updates the public info's arrays and counts of pieces.
 void su_refresh_world_info(sunder_world *world);
 
-// Drops the events and collisions of the last update, and keeps those that calls have added since.
-void su_drop_published_events(sunder_world *world);
-
 // pieces.c
 
 // Moves a piece to the list of a state. One that comes to rest records its pose and bounds.
@@ -306,7 +305,6 @@ world_piece *su_new_piece(sunder_world *world, world_piece prototype);
 // Adds a piece that was allocated in the world's memory to the list of its state, with a new serial.
 void su_insert_piece(sunder_world *world, world_piece *piece);
 
-void su_add_spare_piece(sunder_world *world, world_piece *piece);
 void su_free_spare_pieces(sunder_world *world);
 
 // Wakes the bodies in a box, and queues it so that the scenery there gets bodies again.

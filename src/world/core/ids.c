@@ -36,10 +36,9 @@ void su_unregister_id(sunder_world *world, uint64_t id)
 
 void *su_look_up_id(const sunder_world *world, entry_kind kind, uint64_t id)
 {
-    return world && slot_of_id(id) < world->tables[kind].entries.count &&
-                   make_id(world, kind, slot_of_id(id)) == id
-               ? world->tables[kind].entries.items[slot_of_id(id)].object
-               : NULL;
+    uint32_t slot = slot_of_id(id);
+    bool is_valid = world && slot < world->tables[kind].entries.count && make_id(world, kind, slot) == id;
+    return is_valid ? world->tables[kind].entries.items[slot].object : NULL;
 }
 
 uint64_t su_next_id(const sunder_world *world, entry_kind kind, uint64_t id)

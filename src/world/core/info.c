@@ -19,10 +19,3 @@ const sunder_world_info *sunder_world_get_info(const sunder_world *world)
 {
     return world ? &world->info : NULL;
 }
-
-void su_drop_published_events(sunder_world *world)
-{
-    DROP_WHERE(world->events, i, i < world->published_events);
-    DROP_WHERE(world->collisions, i, i < world->published_collisions);
-    world->published_events = world->published_collisions = 0;
-}

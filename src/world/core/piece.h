@@ -141,6 +141,16 @@ static inline dvec3 piece_velocity_at(const world_piece *piece, dvec3 point)
     return shift_motion(piece->velocity, sub(point, centre_in_world(piece))).linear;
 }
 
+static inline transform state_pose(const sunder_body_state *state)
+{
+    return (transform){state->position, state->rotation, 1};
+}
+
+static inline spatial_vector state_velocity(const sunder_body_state *state)
+{
+    return (spatial_vector){to_dvec3(state->velocity), to_dvec3(state->angular_velocity)};
+}
+
 static inline sunder_body_state piece_body_state(const world_piece *piece)
 {
     return (sunder_body_state){piece->pose.position, piece->pose.rotation, to_vec3(piece->velocity.linear),

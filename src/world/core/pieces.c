@@ -68,12 +68,6 @@ void su_insert_piece(sunder_world *world, world_piece *piece)
     piece->serial = ++world->pieces.last_serial;
 }
 
-void su_add_spare_piece(sunder_world *world, world_piece *piece)
-{
-    *piece = (world_piece){0};
-    link_piece(world, piece, PIECE_SPARE);
-}
-
 void su_free_spare_pieces(sunder_world *world)
 {
     FOR_PIECES (piece, world, PIECE_SPARE) {
@@ -130,11 +124,11 @@ static void read_pose(sunder_world *world, world_piece *piece)
     if (!piece->body || !PHYSICS(world, get_state, piece->body, &state) ||
         (!state.awake && piece->state == PIECE_ASLEEP))
         return;
+    spatial_vector velocity = state_velocity(&state);
     if (is_in_range(state.position) &&
-        is_in_range(
-            add(quat_xyz(state.rotation), add(to_dvec3(state.velocity), to_dvec3(state.angular_velocity))))) {
-        piece->pose = (transform){state.position, state.rotation, 1};
-        piece->velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
+        is_in_range(add(quat_xyz(state.rotation), add(velocity.linear, velocity.angular)))) {
+        piece->pose = state_pose(&state);
+        piece->velocity = velocity;
     }
     su_wake_if_moved(world, piece);
     if (state.awake != (piece->state == PIECE_AWAKE))
@@ -186,8 +180,8 @@ sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, u
         TRY(RESERVE(&world->memory, &world->log.bytes, log_bytes + 2 * RECORD_HEAD_BYTES));
     while (world->pieces.counts[PIECE_SPARE] < limb_count) {
         world_piece *spare;
-        TRY(ALLOCATE(&world->memory, spare, 1));
-        su_add_spare_piece(world, spare);
+        TRY(ALLOCATE_ZERO(&world->memory, spare, 1));
+        link_piece(world, spare, PIECE_SPARE);
     }
     return SUNDER_OK;
 }

@@ -5,14 +5,6 @@
 // Without it a ball would roll for ever.
 #define ROLLING_DAMPING 1.5f
 
-// A capsule or a hull has the inertia of its box.
-static sunder_mass prop_mass(const world_piece *piece, uint32_t kind)
-{
-    sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
-    mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
-    return mass;
-}
-
 static sunder_result check_prop(sunder_context *context, const sunder_prop_desc *desc)
 {
     REQUIRE(context, desc->motion <= SUNDER_MOTION_DYNAMIC, "motion is %u, which is not a sunder_motion",
@@ -44,22 +36,22 @@ sunder_result su_init_prop(sunder_context *context, const sunder_world *world, c
     piece->mass = dynamic ? desc->mass : 0;
     piece->bounds = (box){scale(piece->bounds.min, piece->scale), scale(piece->bounds.max, piece->scale)};
     piece->centre = dynamic ? box_centre(piece->bounds) : splat(0);
-    return su_find_profile(context, world,
-                           desc->profile ? desc->profile
-                           : dynamic     ? "prop"
-                                         : "world",
-                           &prop->profile);
+    const char *default_profile = dynamic ? "prop" : "world";
+    return su_find_profile(context, world, desc->profile ? desc->profile : default_profile, &prop->profile);
 }
 
 sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, world_piece *piece)
 {
     prop_desc *prop = piece->prop;
     TRY(ALLOCATED(prop->shape_id = PHYSICS(world, create_shape, &prop->shape)));
+    // A capsule or a hull has the inertia of its box.
+    sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
+    mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), prop->shape.kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
     sunder_body_desc body = {
         .motion = prop->motion,
         .children = &(sunder_child){prop->shape_id, {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0},
         .child_count = 1,
-        .mass = prop_mass(piece, prop->shape.kind),
+        .mass = mass,
         .state = piece_body_state(piece),
         .friction = prop->friction,
         .restitution = prop->restitution,

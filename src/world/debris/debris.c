@@ -101,7 +101,7 @@ static void step_flying_debris(sunder_world *world, world_piece *piece)
     su_wake_if_moved(world, piece);
     if (lands && found.motion != SUNDER_MOTION_STATIC && world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY) {
         piece->velocity =
-            (spatial_vector){to_dvec3(PHYSICS(world, velocity_at, found.body, centre)), {0, 0, 0}};
+            (spatial_vector){.linear = to_dvec3(PHYSICS(world, velocity_at, found.body, centre))};
         su_revive_debris(world, piece);
     } else if (lands) {
         retire_debris(world, piece);
@@ -124,14 +124,14 @@ static void evict_debris(sunder_world *world, world_piece *piece)
 static uint32_t evict_lightest(sunder_world *world, piece_state state, uint32_t count, double heaviest_solid)
 {
     world->selected.count = world->order.count = 0;
-    FOR_PIECES (piece, world, state)
-        if (is_loose_debris(piece) && (!must_stay_solid(world, piece) || piece->mass < heaviest_solid) &&
-            (state == PIECE_ASLEEP || piece->chunk_count <= MAX_RUBBLE_CHUNKS) &&
-            WORLD_PUSH(world, selected, piece))
-            WORLD_PUSH(world, order,
-                       (key_value){
-                           double_sort_key(su_cube_root(piece->mass) / (1 + world->time - piece->created_at)),
-                           world->selected.count - 1});
+    FOR_PIECES (piece, world, state) {
+        if (!is_loose_debris(piece) || (must_stay_solid(world, piece) && piece->mass >= heaviest_solid) ||
+            (state != PIECE_ASLEEP && piece->chunk_count > MAX_RUBBLE_CHUNKS))
+            continue;
+        double size_over_age = su_cube_root(piece->mass) / (1 + world->time - piece->created_at);
+        if (WORLD_PUSH(world, selected, piece))
+            WORLD_PUSH(world, order, (key_value){double_sort_key(size_over_age), world->selected.count - 1});
+    }
     track_result(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0; count && i < world->order.count; i++) {
         world_piece *piece = world->selected.items[world->order.items[i].value];
@@ -143,19 +143,13 @@ static uint32_t evict_lightest(sunder_world *world, piece_state state, uint32_t 
     return count;
 }
 
-static uint32_t count_over_limit(uint32_t count, uint32_t limit)
-{
-    return count > limit ? count - limit : 0;
-}
-
 static void enforce_debris_limits(sunder_world *world)
 {
     uint32_t awake = world->pieces.counts[PIECE_AWAKE] - world->pieces.prop_counts[PIECE_AWAKE];
     uint32_t asleep = world->pieces.counts[PIECE_ASLEEP] - world->pieces.prop_counts[PIECE_ASLEEP];
-    uint32_t too_awake = count_over_limit(awake, world->desc.max_awake),
-             too_many = count_over_limit(awake - too_awake + asleep, world->desc.max_pieces);
-    if (too_many)
-        too_awake += evict_lightest(world, PIECE_ASLEEP, too_many, 0);
+    uint32_t too_awake = awake - min_u32(awake, world->desc.max_awake), kept = awake - too_awake + asleep;
+    if (kept > world->desc.max_pieces)
+        too_awake += evict_lightest(world, PIECE_ASLEEP, kept - world->desc.max_pieces, 0);
     if (too_awake)
         evict_lightest(world, PIECE_AWAKE, too_awake, 0);
 }
@@ -164,10 +158,9 @@ static void enforce_debris_limits(sunder_world *world)
 static world_piece *heaviest_without_body(const sunder_world *world)
 {
     world_piece *heaviest = NULL;
-    for (piece_state state = PIECE_FLYING; state <= PIECE_SCENERY; state++)
-        FOR_PIECES (piece, world, state)
-            if (piece->mass >= world->desc.solid_mass && (!heaviest || piece->mass > heaviest->mass))
-                heaviest = piece;
+    FOR_PIECES (piece, world, PIECE_FLYING, PIECE_SCENERY)
+        if (piece->mass >= world->desc.solid_mass && (!heaviest || piece->mass > heaviest->mass))
+            heaviest = piece;
     return heaviest;
 }
 
@@ -199,27 +192,25 @@ static void handle_engine_overload(sunder_world *world)
         WARN(world->context, "the engine is running out of room for contacts, so the lightest debris stops "
                              "colliding until it has room again; give it more");
     world->warned_of_contacts = true;
-    world->bodies.lacks_bodies = true;
-    world->bodies.evicted_fraction = clamp(2 * world->bodies.evicted_fraction, OVERLOAD_FRACTION, 1);
-    evict_lightest(world, PIECE_AWAKE,
-                   1 + (uint32_t)(world->bodies.evicted_fraction * world->pieces.counts[PIECE_AWAKE]),
-                   DBL_MAX);
-    world->bodies.overloaded_until = world->time + OVERLOAD_SECONDS;
+    body_pool *pool = &world->bodies;
+    pool->lacks_bodies = true;
+    pool->evicted_fraction = clamp(2 * pool->evicted_fraction, OVERLOAD_FRACTION, 1);
+    uint32_t count = 1 + (uint32_t)(pool->evicted_fraction * world->pieces.counts[PIECE_AWAKE]);
+    evict_lightest(world, PIECE_AWAKE, count, DBL_MAX);
+    pool->overloaded_until = world->time + OVERLOAD_SECONDS;
 }
 
 static void revive_woken_scenery(sunder_world *world)
 {
+    box_list *regions = &world->pieces.wake_regions;
     box all = empty_box();
-    for (uint32_t i = 0; i < world->pieces.wake_regions.count; i++)
-        all = box_union(all, world->pieces.wake_regions.items[i]);
-    FOR_PIECES (piece, world, PIECE_SCENERY) {
-        for (uint32_t i = 0; piece->state == PIECE_SCENERY && i < world->pieces.wake_regions.count &&
-                             boxes_overlap(piece->world_bounds, all);
-             i++)
-            if (boxes_overlap(piece->world_bounds, world->pieces.wake_regions.items[i]))
+    for (uint32_t i = 0; i < regions->count; i++)
+        all = box_union(all, regions->items[i]);
+    FOR_PIECES (piece, world, PIECE_SCENERY)
+        for (uint32_t i = 0; i < regions->count && boxes_overlap(piece->world_bounds, all); i++)
+            if (piece->state == PIECE_SCENERY && boxes_overlap(piece->world_bounds, regions->items[i]))
                 su_revive_debris(world, piece);
-    }
-    world->pieces.wake_regions.count = 0;
+    regions->count = 0;
 }
 
 void su_manage_debris(sunder_world *world)
@@ -228,10 +219,9 @@ void su_manage_debris(sunder_world *world)
     dvec3 down = normalize(world->gravity);
     FOR_PIECES (piece, world, PIECE_FLYING)
         step_flying_debris(world, piece);
-    for (piece_state state = PIECE_AWAKE; state <= PIECE_FLYING; state += PIECE_FLYING - PIECE_AWAKE)
-        FOR_PIECES (piece, world, state)
-            if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
-                discard_debris(world, piece);
+    FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_FLYING)
+        if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
+            discard_debris(world, piece);
     FOR_PIECES (piece, world, PIECE_ASLEEP) {
         if (!is_loose_debris(piece) || world->time - piece->state_changed_at < desc->retire_seconds)
             continue;

@@ -72,11 +72,10 @@ sunder_result su_sleep_calm_piles(sunder_world *world)
 {
     world->selected.count = 0;
     FOR_PIECES (piece, world, PIECE_AWAKE)
-        TRY(piece->body && piece->mass > 0 && length(world->gravity) > 0
-                ? PUSH(&world->memory, &world->selected, piece)
-                : SUNDER_OK);
+        if (piece->body && piece->mass > 0)
+            TRY(PUSH(&world->memory, &world->selected, piece));
     uint32_t count = world->selected.count;
-    if (!count)
+    if (!count || !(length(world->gravity) > 0))
         return SUNDER_OK;
     TRY(RESIZE(&world->memory, &world->ids, count));
     TRY(RESIZE(&world->memory, &world->pieces.piles, count));

@@ -12,12 +12,11 @@
 static uint32_t hull_count(const world_structure *structure)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < structure->instance_count + structure->child_instances.count; i++) {
-        const world_instance *instance =
-            i < structure->instance_count ? &structure->instances[i]
-                                          : structure->child_instances.items[i - structure->instance_count];
-        count += instance ? instance->asset->breakable->colliders.count : 0;
-    }
+    for (uint32_t i = 0; i < structure->instance_count; i++)
+        count += structure->instances[i].asset->breakable->colliders.count;
+    for (uint32_t i = 0; i < structure->child_instances.count; i++)
+        if (structure->child_instances.items[i])
+            count += structure->child_instances.items[i]->asset->breakable->colliders.count;
     return count;
 }
 
@@ -211,10 +210,8 @@ static void restore_timed_ignores(sunder_world *world, const saved_world *saved)
         pair.other = saved->strikers.items[i] ? saved->strikers.items[i]->body : pair.other;
         if (!pair.piece || !pair.piece->body || !pair.other || pair.other == pair.piece->body)
             continue;
-        pair.serial = pair.piece->serial;
-        pair.body = pair.piece->body;
         world->bodies.timed_ignores.items[world->bodies.timed_ignores.count++] = pair;
-        PHYSICS(world, ignore_pair, pair.body, pair.other, true);
+        PHYSICS(world, ignore_pair, pair.piece->body, pair.other, true);
     }
 }
 

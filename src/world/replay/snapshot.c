@@ -135,7 +135,7 @@ static sunder_result code_timed_ignores(codec *stream, saved_world *saved)
     for (uint32_t i = 0; i < saved->timed_ignores.count; i++) {
         timed_ignore_pair *pair = &saved->timed_ignores.items[i];
         body_reference striker = {0};
-        su_code_piece_reference(stream, saved, &pair->piece, pair->serial);
+        su_code_piece_reference(stream, saved, &pair->piece, pair->piece ? pair->piece->serial : 0);
         su_code_body_reference(stream, saved, pair->other, &striker);
         CODE_FINITE(stream, pair->until);
         if (stream->source) {

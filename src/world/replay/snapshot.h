@@ -5,7 +5,6 @@
 #ifndef SUNDER_WORLD_REPLAY_SNAPSHOT_H
 #define SUNDER_WORLD_REPLAY_SNAPSHOT_H
 
-#include "base/map.h"
 #include "snow/snapshot.h"
 #include "world/replay/replay.h"
 
@@ -74,8 +73,5 @@ void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body
 sunder_result su_code_structures(codec *stream, saved_world *saved);
 sunder_result su_code_characters(codec *stream, saved_world *saved);
 sunder_result su_code_limbs(codec *stream, saved_world *saved);
-
-// The instance that the game added from which a chunk descends, through any splits.
-world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk);
 
 #endif

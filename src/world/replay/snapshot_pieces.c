@@ -19,8 +19,8 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
     uint32_t state_code = piece->state;
     if (!stream->source && piece->body && is_dynamic(piece) &&
         PHYSICS(world, get_state, piece->body, &state) && state.awake) {
-        pose = (transform){state.position, state.rotation, 1};
-        velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
+        pose = state_pose(&state);
+        velocity = state_velocity(&state);
         state_code = PIECE_AWAKE;
     }
     su_code_small(stream, &state_code, PIECE_SPARE);
@@ -35,19 +35,15 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
     }
 }
 
-static sunder_result add_saved_piece(saved_world *saved, world_piece **piece)
-{
-    TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
-    TRY(map_reserve(&saved->scratch, &saved->by_serial, 1));
-    TRY(ALLOCATE_ZERO(&saved->world->memory, *piece, 1));
-    saved->pieces.items[saved->pieces.count++] = *piece;
-    return SUNDER_OK;
-}
-
 sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece)
 {
     TRY(stream->result);
-    TRY(stream->source ? add_saved_piece(saved, piece) : SUNDER_OK);
+    if (stream->source) {
+        TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
+        TRY(map_reserve(&saved->scratch, &saved->by_serial, 1));
+        TRY(ALLOCATE_ZERO(&saved->world->memory, *piece, 1));
+        saved->pieces.items[saved->pieces.count++] = *piece;
+    }
     world_piece *coded = *piece;
     su_code_number(stream, &coded->serial);
     su_code_number(stream, &coded->tag);

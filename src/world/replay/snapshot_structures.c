@@ -2,7 +2,6 @@
 #include "world/replay/snapshot.h"
 
 #include "fracture/drawable.h"
-#include "split/split_job.h"
 
 // The fewest bytes that each takes.
 enum {
@@ -97,13 +96,6 @@ static sunder_result read_structure(codec *stream, sunder_context *context, worl
     return stream->result;
 }
 
-world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk)
-{
-    for (const split_record *split; (split = su_split_of(structure->live, chunk));)
-        chunk = split->info.chunk;
-    return chunk_instance(structure, chunk);
-}
-
 static sunder_result read_child_instance(codec *stream, const saved_world *saved, world_structure *structure,
                                          uint32_t index)
 {
@@ -116,10 +108,10 @@ static sunder_result read_child_instance(codec *stream, const saved_world *saved
     split->info.pieces = split->shared_pieces->breakable;
     if (!su_expect(stream, split->info.pieces->chunks.count == split->info.chunk_count))
         return stream->result;
-    TRY(su_make_child_instance(context, split->info.pieces, &structure->child_instances.items[index]));
-    su_init_child_instance(structure->child_instances.items[index],
-                           su_origin_instance(structure, split->info.chunk), &split->info);
-    return su_make_asset_shapes(context, saved->world, structure->child_instances.items[index]->asset);
+    world_instance **child = &structure->child_instances.items[index];
+    TRY(su_make_child_instance(context, split->info.pieces, child));
+    su_init_child_instance(*child, su_origin_instance(structure, split->info.chunk), &split->info);
+    return su_make_asset_shapes(context, saved->world, (*child)->asset);
 }
 
 // Only splits that have a chunk left are stored.

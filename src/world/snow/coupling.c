@@ -140,16 +140,17 @@ static bool has_hardly_moved(const world_piece *piece)
 static bool needs_new_print(const world_piece *piece)
 {
     const snow_contact *contact = piece->snow_contact;
-    bool left =
-        !contact->is_supported || (contact->yields && !has_hardly_moved(piece)) || contact->surface_moves;
-    for (int i = 0; !left && i < SUPPORTS; i++) {
+    if (!contact->is_supported || (contact->yields && !has_hardly_moved(piece)) || contact->surface_moves)
+        return true;
+    for (int i = 0; i < SUPPORTS; i++) {
         dvec3 moved = sub(transform_point(&piece->pose, contact->supports[i]),
                           transform_point(&contact->pressed_pose, contact->supports[i]));
         double rise = dot(moved, contact->contact.normal), slack = MAX_SLIDE * contact->texel;
-        left = rise > slack || rise < -MAX_SAG ||
-               length(project_on_plane(moved, contact->contact.normal)) > slack;
+        if (rise > slack || rise < -MAX_SAG ||
+            length(project_on_plane(moved, contact->contact.normal)) > slack)
+            return true;
     }
-    return left;
+    return false;
 }
 
 // A body with an isotropic inertia. Impulses on it are per unit mass.
@@ -264,18 +265,16 @@ static void apply_snow_resistance(sunder_world *world, world_piece *piece)
 
 void su_couple_snow(sunder_world *world)
 {
-    for (piece_state state = PIECE_AWAKE; state <= PIECE_FLYING; state += PIECE_FLYING - PIECE_AWAKE) {
-        FOR_PIECES (piece, world, state) {
-            bool is_animated = piece->character && (piece->mass == 0 || !piece->body);
-            if (is_animated)
-                su_remove_deformer(world, piece);
-            if (is_animated || !ensure_snow_contact(world, piece))
-                continue;
-            if (piece->body && piece->mass > 0)
-                apply_snow_resistance(world, piece);
-            else
-                track_press_result(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
-                                                            &piece->pose, false, NULL));
-        }
+    FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_FLYING) {
+        bool is_animated = piece->character && (piece->mass == 0 || !piece->body);
+        if (is_animated)
+            su_remove_deformer(world, piece);
+        if (is_animated || !ensure_snow_contact(world, piece))
+            continue;
+        if (piece->body && piece->mass > 0)
+            apply_snow_resistance(world, piece);
+        else
+            track_press_result(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
+                                                        &piece->pose, false, NULL));
     }
 }

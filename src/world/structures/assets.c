@@ -2,7 +2,6 @@
 #include "world/structures/structures.h"
 
 #include "base/random.h"
-#include "split/split_job.h"
 
 sunder_asset_desc sunder_asset_desc_default(void)
 {
@@ -18,7 +17,6 @@ static sunder_shape_id make_collider_shape(const sunder_world *world, const sund
                                            float *radius_out)
 {
     sunder_vec3 points[SUNDER_MAX_COLLIDER_VERTICES];
-
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
         points[i] = to_vec3(scale(to_dvec3(hull->vertices[i]), LOOSE_SCALE));
         *radius_out = (float)maximum(*radius_out, length(to_dvec3(hull->vertices[i])));

@@ -20,7 +20,7 @@ typedef struct placed_hull {
     box bounds;
 } placed_hull;
 
-typedef struct structure_graph_builder {
+typedef struct bond_builder {
     const world_structure *structure;
     double gap;
     arena scratch;
@@ -31,7 +31,7 @@ typedef struct structure_graph_builder {
     ARRAY(placed_hull) hulls;
     box_tree tree;
     uint32_t *joined; // Union-find over the instances, and after them the ground.
-} structure_graph_builder;
+} bond_builder;
 
 static dvec3 placed_hull_point(const placed_hull *hull, uint32_t corner)
 {
@@ -47,7 +47,7 @@ static dvec3 placed_hull_face(const placed_hull *hull, uint32_t first_corner, dv
     return normalize(area_normal(corners[0], corners[1], corners[2]));
 }
 
-static sunder_result add_instance_chunks(structure_graph_builder *builder, uint32_t index)
+static sunder_result add_instance_chunks(bond_builder *builder, uint32_t index)
 {
     const world_instance *instance = &builder->structure->instances[index];
     const sunder_breakable *breakable = instance->asset->breakable;
@@ -55,11 +55,9 @@ static sunder_result add_instance_chunks(structure_graph_builder *builder, uint3
         sunder_chunk chunk = transform_chunk(&instance->placement, breakable->chunks.items[i]);
         chunk.material += builder->materials.count;
         for (uint32_t k = 0; builder->structure->instance_count > 1 && k < chunk.collider_count; k++) {
-            placed_hull hull = {&breakable->colliders.items[chunk.first_collider + k],
-                                {chunk.centre, instance->placement.rotation, instance->placement.scale},
-                                builder->chunks.count,
-                                index,
-                                empty_box()};
+            transform placement = {chunk.centre, instance->placement.rotation, instance->placement.scale};
+            const sunder_collider *collider = &breakable->colliders.items[chunk.first_collider + k];
+            placed_hull hull = {collider, placement, builder->chunks.count, index, empty_box()};
             for (uint32_t corner = 0; corner < hull.collider->index_count; corner++)
                 hull.bounds = box_including(hull.bounds, placed_hull_point(&hull, corner));
             TRY(PUSH(&builder->scratch, &builder->hulls, hull));
@@ -71,7 +69,7 @@ static sunder_result add_instance_chunks(structure_graph_builder *builder, uint3
     return SUNDER_OK;
 }
 
-static bool is_inside_other_instance(const structure_graph_builder *builder, uint32_t index, dvec3 point)
+static bool is_inside_other_instance(const bond_builder *builder, uint32_t index, dvec3 point)
 {
     for (box_search search = search_boxes(&builder->tree, (box){point, point}); next_box(&search);) {
         const placed_hull *hull = &builder->hulls.items[search.item];
@@ -94,7 +92,7 @@ static uint32_t anchor_side_bit(const sunder_bond *anchor)
 }
 
 // Adds an instance's baked bonds, without the anchors on any side where it stands on another instance.
-static sunder_result add_instance_bonds(structure_graph_builder *builder, uint32_t index)
+static sunder_result add_instance_bonds(bond_builder *builder, uint32_t index)
 {
     const world_instance *instance = &builder->structure->instances[index];
     const sunder_breakable *breakable = instance->asset->breakable;
@@ -102,9 +100,8 @@ static sunder_result add_instance_bonds(structure_graph_builder *builder, uint32
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
         sunder_bond bond =
             transform_bond(&instance->placement, instance->info.first_chunk, breakable->bonds.items[i]);
-        if (bond.b == SUNDER_GROUND &&
-            is_inside_other_instance(builder, index,
-                                     add_scaled(bond.centroid, to_dvec3(bond.normal), 2 * builder->gap)))
+        dvec3 beyond = add_scaled(bond.centroid, to_dvec3(bond.normal), 2 * builder->gap);
+        if (bond.b == SUNDER_GROUND && is_inside_other_instance(builder, index, beyond))
             loose_sides |= anchor_side_bit(&breakable->bonds.items[i]);
     }
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
@@ -142,8 +139,7 @@ static dvec3 separating_axis(const placed_hull *a, const placed_hull *b)
 }
 
 // Adds a bond whose face is the part of `a`'s front that lies inside `b`, extended by the gap.
-static sunder_result bond_hulls(structure_graph_builder *builder, const placed_hull *a, const placed_hull *b,
-                                double gap)
+static sunder_result bond_hulls(bond_builder *builder, const placed_hull *a, const placed_hull *b, double gap)
 {
     dvec3 normal = separating_axis(a, b), origin = a->placement.position;
     moments area = {0};
@@ -155,15 +151,13 @@ static sunder_result bond_hulls(structure_graph_builder *builder, const placed_h
         polygon_from_triangle(&overlap, corners);
         for (uint32_t i = 0; overlap.count && i < b->collider->index_count; i += 3) {
             dvec3 outward = placed_hull_face(b, i, corners);
-            su_clip_polygon(
-                &overlap, outward,
-                add_scaled(corners[0], outward, dot(outward, normal) < -FRONTAL_COSINE ? gap : 0));
+            double margin = dot(outward, normal) < -FRONTAL_COSINE ? gap : 0;
+            su_clip_polygon(&overlap, outward, add_scaled(corners[0], outward, margin));
         }
+        const dvec3 *fan = overlap.points;
         for (uint32_t i = 2; i < overlap.count; i++)
-            add_triangle(
-                &area, sub(overlap.points[0], origin), sub(overlap.points[i - 1], origin),
-                sub(overlap.points[i], origin),
-                dot(area_normal(overlap.points[0], overlap.points[i - 1], overlap.points[i]), normal) / 2);
+            add_triangle(&area, sub(fan[0], origin), sub(fan[i - 1], origin), sub(fan[i], origin),
+                         dot(area_normal(fan[0], fan[i - 1], fan[i]), normal) / 2);
     }
     if (area.measure <= square(builder->gap))
         return SUNDER_OK;
@@ -180,7 +174,7 @@ static box placed_hull_bounds(const void *data, uint32_t index)
 }
 
 // Bonds the hulls of different instances. With `before`, only of those that were in different sets there.
-static sunder_result bond_instances(structure_graph_builder *builder, double gap, uint32_t *before)
+static sunder_result bond_instances(bond_builder *builder, double gap, uint32_t *before)
 {
     for (const placed_hull *hull = builder->hulls.items; hull < END_OF(builder->hulls); hull++) {
         for (box_search search = search_boxes(&builder->tree, box_expand(hull->bounds, gap));
@@ -195,7 +189,7 @@ static sunder_result bond_instances(structure_graph_builder *builder, double gap
 }
 
 // The first instance that is not joined to the ground, or to instance 0 if nothing is anchored; or NONE.
-static uint32_t first_loose_instance(const structure_graph_builder *builder)
+static uint32_t first_loose_instance(const bond_builder *builder)
 {
     uint32_t count = builder->structure->instance_count, root = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -206,7 +200,7 @@ static uint32_t first_loose_instance(const structure_graph_builder *builder)
     return NONE;
 }
 
-static sunder_result list_chunks_and_bonds(sunder_context *context, structure_graph_builder *builder)
+static sunder_result list_chunks_and_bonds(sunder_context *context, bond_builder *builder)
 {
     uint32_t count = builder->structure->instance_count, loose;
     TRY(sets_create(&builder->scratch, &builder->joined, count + 1));
@@ -232,8 +226,8 @@ static sunder_result list_chunks_and_bonds(sunder_context *context, structure_gr
     return SUNDER_OK;
 }
 
-static sunder_result make_graph(sunder_context *context, structure_graph_builder *builder, dvec3 gravity,
-                                arena *memory, cached_graph *result)
+static sunder_result make_graph(sunder_context *context, bond_builder *builder, arena *memory,
+                                cached_graph *result)
 {
     const world_instance *first = builder->structure->instances;
     TRY(list_chunks_and_bonds(context, builder));
@@ -244,20 +238,18 @@ static sunder_result make_graph(sunder_context *context, structure_graph_builder
     desc.bond_count = builder->bonds.count;
     desc.materials = builder->materials.items;
     desc.material_count = builder->materials.count;
-    desc.gravity = gravity;
+    desc.gravity = builder->structure->gravity;
     desc.safety_factor = first->asset->safety_factor;
     desc.stress = first->asset->stress;
-    *result =
-        (cached_graph){.scale = first->placement.scale, .anchored = first->anchored, .gravity = gravity};
-    TRY(ALLOCATE(memory, result->source_bonds, desc.bond_count));
-    for (uint32_t i = 0; i < desc.bond_count; i++)
-        result->source_bonds[i] = builder->sources.items[i];
+    *result = (cached_graph){NULL,         builder->sources.items, first->placement.scale,
+                             desc.gravity, first->anchored,        0};
+    TRY(DUPLICATE(memory, result->source_bonds, desc.bond_count));
     return sunder_bond_graph_create(context, &desc, &result->graph);
 }
 
 sunder_result su_make_graph(sunder_context *context, const world_structure *structure, arena *memory,
                             cached_graph *result)
 {
-    structure_graph_builder builder = {structure, structure->gap, .scratch = arena_like(memory)};
-    return release_after(&builder.scratch, make_graph(context, &builder, structure->gravity, memory, result));
+    bond_builder builder = {structure, structure->gap, .scratch = arena_like(memory)};
+    return release_after(&builder.scratch, make_graph(context, &builder, memory, result));
 }

@@ -12,8 +12,7 @@
 // NULL if all has come loose.
 static world_piece *anchored_piece(const world_structure *structure)
 {
-    const island *first = structure->live->islands.items;
-    for (const island *each = first; each < first + structure->live->islands.count; each++)
+    for (const island *each = structure->live->islands.items; each < END_OF(structure->live->islands); each++)
         if (each->count && each->anchored)
             return structure->pieces[each->first];
     return NULL;
@@ -26,12 +25,12 @@ static void follow_carrier(const sunder_world *world, const world_structure *str
     rider->velocity = (spatial_vector){0};
     if (!body_of_handle(&structure->carrier) || !PHYSICS(world, get_state, structure->carrier.id, &state))
         return;
-    transform space =
-        transform_mul(&(transform){state.position, state.rotation, 1}, &structure->carrier_offset);
+    transform carrier_pose = state_pose(&state),
+              space = transform_mul(&carrier_pose, &structure->carrier_offset);
     rider->pose = (transform){transform_point(&space, rider->origin), space.rotation, 1};
-    rider->velocity =
-        (spatial_vector){to_dvec3(PHYSICS(world, velocity_at, structure->carrier.id, centre_in_world(rider))),
-                         to_dvec3(state.angular_velocity)};
+    rider->velocity.linear =
+        to_dvec3(PHYSICS(world, velocity_at, structure->carrier.id, centre_in_world(rider)));
+    rider->velocity.angular = to_dvec3(state.angular_velocity);
     rider->world_bounds = transform_box(&rider->pose, rider->bounds);
 }
 
@@ -68,9 +67,8 @@ void su_read_carriers(sunder_world *world)
             continue;
         rider->previous_pose = rider->pose;
         follow_carrier(world, structure, rider);
-        smooth_acceleration(world, structure,
-                            structure->has_velocity ? sub(rider->velocity.linear, structure->velocity)
-                                                    : splat(0));
+        dvec3 change = structure->has_velocity ? sub(rider->velocity.linear, structure->velocity) : splat(0);
+        smooth_acceleration(world, structure, change);
         structure->velocity = rider->velocity.linear;
         structure->has_velocity = true;
         dvec3 gravity = inverse_rotate(rider->pose.rotation, sub(world->gravity, structure->acceleration));

@@ -77,13 +77,11 @@ void su_init_child_instance(world_instance *instance, const world_instance *pare
 
 sunder_result su_show_bond_faces(sunder_context *context, const world_structure *structure, uint32_t bond)
 {
-    uint32_t source =
-        bond < structure->initial.graph->info.bond_count ? structure->initial.source_bonds[bond] : NONE;
-    return source == NONE
-               ? SUNDER_OK
-               : sunder_drawing_break(
-                     context, chunk_instance(structure, structure->initial.graph->bonds[bond].a)->drawing,
-                     source);
+    const cached_graph *initial = &structure->initial;
+    if (bond >= initial->graph->info.bond_count || initial->source_bonds[bond] == NONE)
+        return SUNDER_OK;
+    const world_instance *instance = chunk_instance(structure, initial->graph->bonds[bond].a);
+    return sunder_drawing_break(context, instance->drawing, initial->source_bonds[bond]);
 }
 
 void su_remove_world_chunk(sunder_world *world, world_structure *structure, uint32_t chunk)
@@ -101,9 +99,10 @@ void su_remove_world_chunk(sunder_world *world, world_structure *structure, uint
 
 void su_remove_world_island(sunder_world *world, world_structure *structure, sunder_island_id id)
 {
-    su_log_removal(world, structure, find_island(structure->live, id)->first);
-    for (uint32_t chunk = find_island(structure->live, id)->first; chunk != NONE;
-         chunk = structure->live->chunks[chunk].next)
+    uint32_t first = find_island(structure->live, id)->first;
+    if (structure->key)
+        su_log_record(world, RECORD_REMOVAL, structure->key, su_code_index, &first);
+    for (uint32_t chunk = first; chunk != NONE; chunk = structure->live->chunks[chunk].next)
         su_remove_world_chunk(world, structure, chunk);
     sunder_structure_remove_island(NULL, structure->live, id);
 }

@@ -43,11 +43,21 @@ static void search_instance(nearest_chunk_search *search, const world_instance *
     }
 }
 
-uint32_t su_nearest_child(const world_instance *instance, dvec3 point)
+uint32_t su_chunk_after_split(const world_structure *structure, uint32_t chunk, dvec3 point)
 {
-    nearest_chunk_search search = {point, false, instance->info.first_chunk, DBL_MAX};
-    search_instance(&search, instance);
+    if (!was_split(structure, chunk))
+        return chunk;
+    const world_instance *children = END_OF(structure->child_instances)[-1];
+    nearest_chunk_search search = {point, false, children->info.first_chunk, DBL_MAX};
+    search_instance(&search, children);
     return search.nearest;
+}
+
+world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk)
+{
+    for (const split_record *split; (split = su_split_of(structure->live, chunk));)
+        chunk = split->info.chunk;
+    return chunk_instance(structure, chunk);
 }
 
 uint32_t su_nearest_chunk(const world_structure *structure, const world_instance *instance, dvec3 point,
@@ -73,8 +83,7 @@ uint32_t su_child_count(const world_structure *structure, uint32_t chunk)
     const sunder_breakable *baked = sunder_breakable_get_children(asset->breakable, index);
     if (baked)
         return baked->chunks.count;
-    bool large =
-        2 * asset->radii[index] * instance->placement.scale >= MIN_WIDTHS * asset->splitting.least_size;
+    bool large = 2 * chunk_radius(instance, chunk) >= MIN_WIDTHS * asset->splitting.least_size;
     return large && asset->splitting.depth_left ? asset->splitting.chunk_count : 0;
 }
 

@@ -17,12 +17,10 @@ static bool is_target_in_box(const world_piece *piece, const box *bounds)
 
 sunder_result su_select_pieces(sunder_world *world, const world_structure *only, box bounds)
 {
-    static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
     world->selected.count = 0;
-    for (size_t i = 0; i < COUNT_OF(STATES); i++)
-        FOR_PIECES (piece, world, STATES[i])
-            if ((!only || piece->structure == only) && is_target_in_box(piece, &bounds))
-                TRY(PUSH(&world->memory, &world->selected, piece));
+    FOR_PIECES (piece, world, PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY)
+        if ((!only || piece->structure == only) && is_target_in_box(piece, &bounds))
+            TRY(PUSH(&world->memory, &world->selected, piece));
     return SUNDER_OK;
 }
 
@@ -48,11 +46,11 @@ sunder_result su_damage_piece(sunder_world *world, const world_piece *piece, sun
 sunder_result su_select_for_damage(sunder_world *world, const world_structure *only,
                                    const sunder_damage *damage)
 {
-    box reach = box_including((box){damage->point, damage->point},
-                              damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
-    bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    return su_select_pieces(
-        world, only, box_expand(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
+    dvec3 end = damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point;
+    double radius =
+        damage->kind == SUNDER_DAMAGE_PLANE && damage->radius == 0 ? LARGEST_INPUT : damage->radius;
+    return su_select_pieces(world, only,
+                            box_expand(box_including((box){damage->point, damage->point}, end), radius));
 }
 
 sunder_result su_reserve_selected_damage(const sunder_world *world)

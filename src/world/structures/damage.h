@@ -75,8 +75,7 @@ hole_shape su_crater_hole(dvec3 point, dvec3 axis, double volume);
 sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double fraction);
 
 // Lists a chunk's bonds in `hits`, to break, and queues a throw. `launch->impulse` is per kilogram.
-sunder_result su_knock_out_chunk(sunder_world *world, world_structure *structure, uint32_t chunk,
-                                 const pending_throw *launch);
+sunder_result su_knock_out_chunk(sunder_world *world, uint32_t chunk, const pending_throw *launch);
 
 // Makes a hole in `launch->chunk`. A chunk that is hardly larger is knocked out whole. A larger one is split,
 // and the children in the hole are knocked out; if it cannot be split, it is worn in proportion.

@@ -59,10 +59,10 @@ static sunder_result list_collider_planes(hull_gap_search *search)
 static double distance_outside(const hull_gap_search *search, uint32_t collider, dvec3 point, double limit)
 {
     double outside = -DBL_MAX;
+    const collider_plane *planes = search->planes.items;
     for (uint32_t i = search->first_planes[collider];
          i < search->first_planes[collider + 1] && outside <= limit; i++)
-        outside =
-            maximum(outside, dot(point, search->planes.items[i].normal) - search->planes.items[i].offset);
+        outside = maximum(outside, dot(point, planes[i].normal) - planes[i].offset);
     return outside;
 }
 
@@ -72,11 +72,10 @@ static bool chunk_contains_points(const hull_gap_search *search, uint32_t chunk,
 {
     const sunder_chunk *other = &search->breakable->chunks.items[chunk];
     dvec3 offset = sub(search->breakable->chunks.items[search->chunk].centre, other->centre);
-    for (uint32_t collider = other->first_collider; collider < other->first_collider + other->collider_count;
-         collider++) {
+    for (uint32_t i = 0; i < other->collider_count; i++) {
         int inside = 0;
-        while (inside < count &&
-               distance_outside(search, collider, add(points[inside], offset), tolerance) <= tolerance)
+        while (inside < count && distance_outside(search, other->first_collider + i,
+                                                  add(points[inside], offset), tolerance) <= tolerance)
             inside++;
         if (inside == count)
             return true;
@@ -110,15 +109,16 @@ static sunder_result collect_missed_triangle(void *user, const dvec3 corners[3])
             covered = is_inside_any_hull(
                 search, point_in_triangle(corners, (double)i / SAMPLE_STEPS, (double)k / SAMPLE_STEPS),
                 tolerance);
+    if (covered)
+        return SUNDER_OK;
+    dvec3 middle = point_in_triangle(corners, 1.0 / 3, 1.0 / 3);
     uint32_t nearest = 0;
-    for (uint32_t collider = chunk->first_collider;
-         !covered && collider < chunk->first_collider + chunk->collider_count; collider++) {
-        double distance =
-            distance_outside(search, collider, point_in_triangle(corners, 1.0 / 3, 1.0 / 3), DBL_MAX);
-        nearest = distance < least ? collider : nearest;
+    for (uint32_t i = chunk->first_collider; i < chunk->first_collider + chunk->collider_count; i++) {
+        double distance = distance_outside(search, i, middle, DBL_MAX);
+        nearest = distance < least ? i : nearest;
         least = minimum(least, distance);
     }
-    for (int i = 0; !covered && i < 3; i++)
+    for (int i = 0; i < 3; i++)
         TRY(PUSH(&search->scratch, &search->missed, (missed_corner){corners[i], nearest}));
     return SUNDER_OK;
 }
@@ -134,13 +134,13 @@ static sunder_result add_support_point(hull_gap_search *search, uint32_t collide
             furthest = next;
         }
     }
-    for (uint32_t i = 0; furthest && i < search->points.count; i++)
-        furthest = same_point(to_dvec3(search->points.items[i]),
-                              to_dvec3(to_vec3(scale(furthest->point, LOOSE_SCALE))))
-                       ? NULL
-                       : furthest;
-    return furthest ? PUSH(&search->scratch, &search->points, to_vec3(scale(furthest->point, LOOSE_SCALE)))
-                    : SUNDER_OK;
+    if (!furthest)
+        return SUNDER_OK;
+    sunder_vec3 point = to_vec3(scale(furthest->point, LOOSE_SCALE));
+    for (uint32_t i = 0; i < search->points.count; i++)
+        if (same_point(to_dvec3(search->points.items[i]), to_dvec3(point)))
+            return SUNDER_OK;
+    return PUSH(&search->scratch, &search->points, point);
 }
 
 // Extends a collider by the missed corners that are extreme along its normals or a fixed fan of directions.
@@ -158,11 +158,10 @@ static sunder_result make_enlarged_hull(const sunder_world *world, hull_gap_sear
         const int x = i % 5 - 2, y = i / 5 % 5 - 2, z = i / 25 - 2;
         TRY(add_support_point(search, index, (dvec3){x, y, z}));
     }
-    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = search->points.items,
-                              .point_count = search->points.count};
-    return search->points.count == collider->vertex_count
-               ? SUNDER_OK
-               : ALLOCATED(*shape = PHYSICS(world, create_shape, &desc));
+    uint32_t count = search->points.count;
+    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = search->points.items, .point_count = count};
+    return count == collider->vertex_count ? SUNDER_OK
+                                           : ALLOCATED(*shape = PHYSICS(world, create_shape, &desc));
 }
 
 static sunder_result make_enlarged_hulls(const sunder_world *world, world_asset *asset,

@@ -40,10 +40,8 @@ static double excess_energy(const contact_impact *impact)
     double damage_scale = impact->striker.settings.damage_scale;
     double force = CRACKING_FORCE * su_chunk_strength(impact->structure, impact->chunk) *
                    square(su_chunk_thickness(impact->structure, impact->chunk)) / damage_scale;
-    return damage_scale *
-           (impact->reduced_mass * (square(impact->speed) - square(ELASTIC_SPEED)) -
-            square(force) / impact->stiffness) /
-           2;
+    double twice_kinetic = impact->reduced_mass * (square(impact->speed) - square(ELASTIC_SPEED));
+    return damage_scale * (twice_kinetic - square(force) / impact->stiffness) / 2;
 }
 
 // Fills `plug_chunks` outward from the struck chunk: the `count` that `energy` breaks off, then their
@@ -86,12 +84,11 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
     dvec3 axis = inverse_rotate(impact->space.rotation, impact->normal),
           origin = chunks[impact->chunk].centre;
     moments spread = {0};
-    for (uint32_t i = 0; i < count; i++)
-        spread = moments_add_scaled(
-            spread,
-            moments_translate((moments){.measure = 1},
-                              project_on_plane(sub(chunks[members[i].chunk].centre, origin), axis)),
-            chunks[members[i].chunk].mass);
+    for (uint32_t i = 0; i < count; i++) {
+        const graph_chunk *chunk = &chunks[members[i].chunk];
+        dvec3 offset = project_on_plane(sub(chunk->centre, origin), axis);
+        spread = moments_add_scaled(spread, moments_translate((moments){.measure = 1}, offset), chunk->mass);
+    }
     double radius = count > 1 ? sqrt(maximum(trace(central_moments(spread)), 0) / spread.measure) : 0;
     for (uint32_t i = 0; radius > 0 && i < count; i++) {
         const graph_chunk *chunk = &chunks[members[i].chunk];
@@ -99,10 +96,9 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
         dvec3 out =
             scale(sub(project_on_plane(sub(chunk->centre, origin), axis), centroid_of(spread)), 1 / radius);
         dvec3 impulse = scale(add_scaled(out, axis, SCATTER_BOUNCE), speed * chunk->mass);
-        TRY(PUSH(&world->memory, &world->structures->throws,
-                 (pending_throw){.structure = impact->structure,
-                                 members[i].chunk,
-                                 rotate(impact->space.rotation, impulse)}));
+        pending_throw thrown = {impact->structure, members[i].chunk,
+                                .impulse = rotate(impact->space.rotation, impulse)};
+        TRY(PUSH(&world->memory, &world->structures->throws, thrown));
     }
     return SUNDER_OK;
 }

@@ -21,9 +21,9 @@
 static double hole_fraction(const graph_chunk *chunk, const hole_shape *hole)
 {
     double area = PI * hole->radii[0] * hole->radii[1];
-    return hole->depth > 0
-               ? area * hole->depth / 2 / chunk_volume(chunk)
-               : area / su_projected_area(chunk_moments(chunk, chunk->centre), to_dvec3(hole->axis));
+    if (hole->depth > 0)
+        return area * hole->depth / 2 / chunk_volume(chunk);
+    return area / su_projected_area(chunk_moments(chunk, chunk->centre), to_dvec3(hole->axis));
 }
 
 bool su_is_much_larger_than_hole(const world_structure *structure, uint32_t chunk, const hole_shape *hole)
@@ -47,9 +47,8 @@ bool su_can_cut_hole(const sunder_world *world, const world_structure *structure
 
 hole_shape su_through_hole(dvec3 point, dvec3 axis, double radius)
 {
-    sunder_vec3 side = to_vec3(axes_from_normal(axis).u);
-    return (hole_shape){point, to_vec3(axis), side,
-                        .radii = {clamp_to_float(radius), clamp_to_float(radius)}};
+    float rounded = clamp_to_float(radius);
+    return (hole_shape){point, to_vec3(axis), to_vec3(axes_from_normal(axis).u), .radii = {rounded, rounded}};
 }
 
 hole_shape su_crater_hole(dvec3 point, dvec3 axis, double volume)
@@ -68,13 +67,12 @@ sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double fract
     return SUNDER_OK;
 }
 
-sunder_result su_knock_out_chunk(sunder_world *world, world_structure *structure, uint32_t chunk,
-                                 const pending_throw *launch)
+sunder_result su_knock_out_chunk(sunder_world *world, uint32_t chunk, const pending_throw *launch)
 {
-    TRY(su_wear_chunk(structure->live, chunk, 1));
-    dvec3 impulse = scale(launch->impulse, structure_chunk(structure, chunk)->mass);
+    TRY(su_wear_chunk(launch->structure->live, chunk, 1));
+    dvec3 impulse = scale(launch->impulse, structure_chunk(launch->structure, chunk)->mass);
     return PUSH(&world->memory, &world->structures->throws,
-                (pending_throw){.structure = structure, chunk, impulse, launch->striker});
+                (pending_throw){launch->structure, chunk, impulse, launch->striker});
 }
 
 sunder_result su_make_hole(sunder_world *world, const pending_throw *launch, const hole_shape *hole,
@@ -88,17 +86,15 @@ sunder_result su_make_hole(sunder_world *world, const pending_throw *launch, con
         WARN(world->context, "a hit only wears its chunk, for lack of memory or of shapes");
     live->hits.count = 0;
     if (was_split(structure, launch->chunk)) {
-        const world_instance *children =
-            structure->child_instances.items[structure->child_instances.count - 1];
+        const world_instance *children = END_OF(structure->child_instances)[-1];
         for (uint32_t i = 0; i < children->info.chunk_count; i++)
             if (children->asset->breakable->chunks.items[i].site == 0)
-                TRY(su_knock_out_chunk(world, structure, children->info.first_chunk + i, launch));
+                TRY(su_knock_out_chunk(world, children->info.first_chunk + i, launch));
     } else if (is_large) {
-        TRY(su_wear_chunk(
-            live, launch->chunk,
-            minimum(LARGE_RATIO * hole_fraction(&live->graph->chunks[launch->chunk], hole), MAX_WEAR)));
+        double wear = LARGE_RATIO * hole_fraction(&live->graph->chunks[launch->chunk], hole);
+        TRY(su_wear_chunk(live, launch->chunk, minimum(wear, MAX_WEAR)));
     } else {
-        TRY(su_knock_out_chunk(world, structure, launch->chunk, launch));
+        TRY(su_knock_out_chunk(world, launch->chunk, launch));
     }
     return su_commit_hits(world, structure, tag);
 }

@@ -36,7 +36,6 @@ static bool may_damage(const sunder_world *world, const sunder_contact *contact,
     double inverse_mass = 0, thickness = su_min_bond_width(live, contact->children[side]);
     for (int i = 0; i < 2; i++)
         inverse_mass += contact->masses[i] > 0 ? 1 / contact->masses[i] : 0;
-
     double needed = MIN_ENERGY * su_chunk_strength(piece->structure, contact->children[side]) *
                     square(thickness) * thickness;
     return piece->structure->can_split ||
@@ -65,7 +64,7 @@ static double mass_at_contact(const body_properties *body, const sunder_contact 
 }
 
 // A stress wave crosses an island at its material's speed of sound, times the fraction of its box it fills.
-static double impact_natural_frequency(const body_properties *body)
+static double natural_frequency(const body_properties *body)
 {
     const world_piece *piece = body->piece;
     if (!is_island_piece(piece))
@@ -79,8 +78,7 @@ static double impact_natural_frequency(const body_properties *body)
 
 static double impact_compliance(const body_properties *body)
 {
-    return effective_mass(body) < LARGEST_INPUT ? 1 / (body->mass * square(impact_natural_frequency(body)))
-                                                : 0;
+    return effective_mass(body) < LARGEST_INPUT ? 1 / (body->mass * square(natural_frequency(body))) : 0;
 }
 
 // Fills in `impact` with the body on `side` as the target. Returns whether the other body can damage it.
@@ -118,8 +116,8 @@ static bool is_pushing(sunder_world *world, const contact_impact *impact)
          stopped++) {
         if (stopped->id == impact->striker.id && stopped->structure_key == impact->structure->key) {
             bool pushes = impact->speed <= PUSHING_SPEED_RATIO * stopped->speed;
-            *stopped = (stopped_body){stopped->id, stopped->structure_key,
-                                      pushes ? stopped->speed : impact->speed, world->time};
+            stopped->speed = pushes ? stopped->speed : impact->speed;
+            stopped->time = world->time;
             return pushes;
         }
     }

@@ -121,10 +121,9 @@ void su_suggest_tolerance(const sunder_world *world, const world_structure *stru
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
         state->chunk_size_sum += graph->chunks[i].size;
     state->chunk_count += graph->info.chunk_count;
+    double tolerance = TOLERANCE_FRACTION * state->chunk_size_sum / state->chunk_count;
     if (world->physics.suggest_tolerance)
-        PHYSICS(world, suggest_tolerance,
-                (float)clamp(TOLERANCE_FRACTION * state->chunk_size_sum / state->chunk_count, MIN_TOLERANCE,
-                             MAX_TOLERANCE));
+        PHYSICS(world, suggest_tolerance, (float)clamp(tolerance, MIN_TOLERANCE, MAX_TOLERANCE));
 }
 
 static sunder_result attach_to_carrier(sunder_context *context, sunder_world *world, sunder_body_id carrier,
@@ -151,10 +150,9 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
         sunder_instance_desc desc = descs[i];
         TRY(check_instance_desc(context, world, &desc));
         world_instance prototype = {.asset = su_look_up_id(world, ENTRY_ASSET, desc.asset),
-                                    .placement =
-                                        i ? relative_transform(&space, &desc.transform)
-                                          : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale},
                                     .anchored = desc.anchored};
+        prototype.placement = i ? relative_transform(&space, &desc.transform)
+                                : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale};
         TRY(su_add_instance(context, structure, prototype));
     }
     TRY(su_find_graph(context, structure, false));

@@ -29,28 +29,26 @@ sunder_mass su_update_island_mass(world_piece *piece)
     sunder_tensor_principal(&inertia, values, axes);
     double least = MIN_INERTIA_FRACTION * maximum(max_component((dvec3){values[0], values[1], values[2]}),
                                                   1e-4 * piece->mass * square(piece_diagonal(piece)));
-    return (sunder_mass){clamp_to_float(piece->mass),
-                         to_vec3(centre),
-                         {clamp_to_float(maximum(values[0], least)),
-                          clamp_to_float(maximum(values[1], least)),
-                          clamp_to_float(maximum(values[2], least))},
+    for (int i = 0; i < 3; i++)
+        values[i] = clamp_to_float(maximum(values[i], least));
+    return (sunder_mass){clamp_to_float(piece->mass), to_vec3(centre),
+                         to_vec3((dvec3){values[0], values[1], values[2]}),
                          unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
 }
 
 bool su_add_chunk_hulls(sunder_world *world, const world_piece *piece, uint32_t chunk)
 {
     const world_instance *instance = chunk_instance(piece->structure, chunk);
-    const sunder_chunk *source =
-        &instance->asset->breakable->chunks.items[chunk - instance->info.first_chunk];
+    const world_asset *asset = instance->asset;
+    const sunder_chunk *source = &asset->breakable->chunks.items[chunk - instance->info.first_chunk];
     sunder_vec3 at = to_vec3(sub(structure_chunk(piece->structure, chunk)->centre, piece->origin));
     bool is_alone = piece->broke_off && piece_island(piece)->count == 1;
     double size = instance->placement.scale * (is_alone ? 1 : SEAMLESS_SCALE / LOOSE_SCALE);
     for (uint32_t i = source->first_collider; i < source->first_collider + source->collider_count; i++) {
-        sunder_shape_id shape = is_alone || !instance->asset->enlarged_shapes[i]
-                                    ? instance->asset->shapes[i]
-                                    : instance->asset->enlarged_shapes[i];
-        if (!WORLD_PUSH(world, children,
-                        (sunder_child){shape, at, instance->placement.rotation, (float)size, chunk}))
+        sunder_shape_id shape =
+            is_alone || !asset->enlarged_shapes[i] ? asset->shapes[i] : asset->enlarged_shapes[i];
+        sunder_child child = {shape, at, instance->placement.rotation, (float)size, chunk};
+        if (!WORLD_PUSH(world, children, child))
             return false;
     }
     return true;
@@ -143,8 +141,7 @@ static sunder_result visit_island_shapes(const sunder_world *world, const world_
         transform placed = source.placement;
         placed.position = sub(structure_chunk(piece->structure, chunk)->centre, piece->origin);
         FOR_HULLS (collider, &source) {
-            sunder_shape_desc shape = {.kind = SUNDER_SHAPE_HULL,
-                                       .points = collider->vertices,
+            sunder_shape_desc shape = {SUNDER_SHAPE_HULL, .points = collider->vertices,
                                        .point_count = collider->vertex_count};
             TRY(visit(user, &shape, &placed));
         }
@@ -167,10 +164,9 @@ static double island_support(const world_piece *piece, dvec3 direction)
 {
     double reach = 0;
     FOR_CHUNKS (chunk, piece) {
-        double base =
-            dot(sub(structure_chunk(piece->structure, chunk)->centre, add(piece->origin, piece->centre)),
-                direction);
-        reach = maximum(reach, base + su_chunk_support(piece->structure, chunk, direction));
+        dvec3 offset =
+            sub(structure_chunk(piece->structure, chunk)->centre, add(piece->origin, piece->centre));
+        reach = maximum(reach, dot(offset, direction) + su_chunk_support(piece->structure, chunk, direction));
     }
     return reach;
 }

@@ -47,12 +47,12 @@ static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes
     const island *striker = piece_island(piece);
     graph_chunk as_chunk = {.mass = striker->mass.measure, .second = central_moments(striker->mass)};
     const graph_chunk *first_chunk = structure_chunk(piece->structure, striker->first);
+    dvec3 spread = box_extent(impact->pair->points);
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 direction = i ? axes->v : axes->u;
-        halves[i] =
-            minimum(chunk_half_width(&as_chunk, inverse_rotate(piece->previous_pose.rotation, direction)),
-                    dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
+        double half = chunk_half_width(&as_chunk, inverse_rotate(piece->previous_pose.rotation, direction));
+        halves[i] = minimum(half, dot(spread, absolute(direction)) / 2 + first_chunk->size);
     }
     return (dvec2){halves[0], halves[1]};
 }
@@ -111,15 +111,13 @@ static prism swept_prism(const sunder_world *world, const contact_impact *impact
     tangent = scale(normalize(tangent), minimum(length(tangent), MAX_OBLIQUITY));
     dvec3 direction = add_scaled(tangent, impact->normal, sqrt(1 - length_squared(tangent)));
     prism swept = striker_outline(impact, direction);
-    double skin = impact->striker.is_person && impact->striker.info.motion != SUNDER_MOTION_DYNAMIC
-                      ? CONTROLLER_SKIN
-                      : 0;
+    bool is_controller = impact->striker.is_person && impact->striker.info.motion != SUNDER_MOTION_DYNAMIC;
+    double skin = is_controller ? CONTROLLER_SKIN : 0;
     swept.half = (dvec2){maximum(swept.half.x + skin, 1e-6), maximum(swept.half.y + skin, 1e-6)};
     add_wheel_room(world, impact, up, &swept);
     dvec2 rise = to_plane_coords(&swept.axes, up);
-    swept.point = add_scaled(
-        swept.point, from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y}),
-        FLOOR_CLEARANCE);
+    dvec3 lift = from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y});
+    swept.point = add_scaled(swept.point, lift, FLOOR_CLEARANCE);
     double width = 2 * sqrt(swept.half.x * swept.half.y);
     swept.depth = minimum(3 * width, maximum(width, 1));
     dvec3 axis = normalize(add_scaled(direction, project_on_plane(up, direction), FLOOR_CLEARANCE));
@@ -173,11 +171,11 @@ static sunder_result measure_perforation(sunder_world *world, const contact_impa
         plan->only_alike = plan->breaking_speed < mixed_speed;
         TRY(plan->only_alike ? SUNDER_OK : measure_local_plug(world, impact, plan));
     }
+    if (!(impact->speed > MIN_HINGE_SPEED * plan->breaking_speed))
+        return SUNDER_OK;
     // The structure beyond the hole gets no more force than the hole's rim passes on.
-    return impact->speed > MIN_HINGE_SPEED * plan->breaking_speed
-               ? su_find_hinged_plug(world, impact, plan->axis, &plan->local,
-                                     minimum(impact->speed, plan->breaking_speed), &plan->hinged)
-               : SUNDER_OK;
+    double speed = minimum(impact->speed, plan->breaking_speed);
+    return su_find_hinged_plug(world, impact, plan->axis, &plan->local, speed, &plan->hinged);
 }
 
 // The outcome of a perforation. Speeds are relative to the target before the impact.
@@ -192,9 +190,8 @@ static exit_motion compute_exit_motion(const contact_impact *impact, const plug 
     if (!pushed->count || limit >= impact->speed)
         return (exit_motion){0};
     double left = sqrt(square(impact->speed) - square(limit)), ratio = is_hinged ? 1 : PLUG_SPEED_RATIO;
-    double speed = impact->striker.info.motion == SUNDER_MOTION_DYNAMIC
-                       ? left * mass / (mass + ratio * pushed->mass)
-                       : impact->speed;
+    bool slows_down = impact->striker.info.motion == SUNDER_MOTION_DYNAMIC;
+    double speed = slows_down ? left * mass / (mass + ratio * pushed->mass) : impact->speed;
     return (exit_motion){impact->reduced_mass * (impact->speed - left), ratio * pushed->mass * speed, speed,
                          pushed->mass * left * speed / 2};
 }
@@ -211,12 +208,13 @@ static hole_shape perforation_hole(const perforation *plan)
     return hole;
 }
 
+// A chunk gets a part of its plug's momentum in proportion to this.
 static double momentum_weight(const world_structure *structure, const plug_chunk *member,
                               const hole_shape *hole)
 {
-    return member->swept_mass + GRAZED_FRACTION * (su_is_much_larger_than_hole(structure, member->chunk, hole)
-                                                       ? member->swept_mass
-                                                       : structure_chunk(structure, member->chunk)->mass);
+    bool is_large = su_is_much_larger_than_hole(structure, member->chunk, hole);
+    double moved_mass = is_large ? member->swept_mass : structure_chunk(structure, member->chunk)->mass;
+    return member->swept_mass + GRAZED_FRACTION * moved_mass;
 }
 
 // Divides the plug's momentum among its chunks. Those that are much larger than the hole have it cut out of
@@ -226,10 +224,9 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
 {
     structure_state *state = world->structures;
     const hole_shape hole = perforation_hole(plan);
-    bool passes = motion->speed >= PASSING_SPEED && !is_island_piece(impact->striker.piece);
-    pending_throw thrown = {impact->structure,
-                            .striker = passes ? handle_of_body(impact->striker.id, impact->striker.piece)
-                                              : (body_handle){0}};
+    pending_throw thrown = {.structure = impact->structure};
+    if (motion->speed >= PASSING_SPEED && !is_island_piece(impact->striker.piece))
+        thrown.striker = handle_of_body(impact->striker.id, impact->striker.piece);
     double total = 0,
            widening = (double)hole.radii[0] * hole.radii[1] / (plan->swept.half.x * plan->swept.half.y);
     uint32_t count = state->plug_chunks.count;
@@ -241,14 +238,12 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
         const graph_chunk *chunk = structure_chunk(impact->structure, member.chunk);
         bool is_large = su_is_much_larger_than_hole(impact->structure, member.chunk, &hole);
         double mass = is_large ? widening * member.swept_mass : chunk->mass;
-        double speed =
-            minimum(motion->plug_impulse * momentum_weight(impact->structure, &member, &hole) / total / mass,
-                    PLUG_SPEED_RATIO * motion->speed);
+        double impulse = motion->plug_impulse * momentum_weight(impact->structure, &member, &hole) / total;
+        double speed = minimum(impulse / mass, PLUG_SPEED_RATIO * motion->speed);
         dvec3 out =
             is_large ? splat(0) : project_on_plane(sub(chunk->centre, plan->local.centre), plan->axis);
-        dvec3 direction =
-            add_scaled(plan->axis, out,
-                       PLUG_SPREAD / maximum(maximum(plan->swept.half.x, plan->swept.half.y), length(out)));
+        double radius = maximum(maximum(plan->swept.half.x, plan->swept.half.y), length(out));
+        dvec3 direction = add_scaled(plan->axis, out, PLUG_SPREAD / radius);
         thrown.chunk = member.chunk;
         thrown.impulse = rotate(impact->space.rotation, scale(direction, is_large ? speed : speed * mass));
         if (is_large) {
@@ -273,15 +268,13 @@ static sunder_result damage_rim(sunder_world *world, const contact_impact *impac
 static sunder_result snap_off(sunder_world *world, const contact_impact *impact, const perforation *plan,
                               double speed)
 {
-    sunder_structure *live = impact->structure->live;
-
     for (uint32_t i = 0; speed > 0 && i < plan->hinged.count; i++) {
-        uint32_t chunk = world->structures->plug_chunks.items[i].chunk;
-        double fraction = su_hinged_speed_ratio(&plan->hinged, plan->axis, live->graph->chunks[chunk].centre);
-        TRY(PUSH(&world->memory, &world->structures->throws,
-                 (pending_throw){.structure = impact->structure,
-                                 chunk,
-                                 scale(impact->normal, fraction * speed * live->graph->chunks[chunk].mass)}));
+        pending_throw thrown = {.structure = impact->structure,
+                                world->structures->plug_chunks.items[i].chunk};
+        const graph_chunk *chunk = structure_chunk(impact->structure, thrown.chunk);
+        double fraction = su_hinged_speed_ratio(&plan->hinged, plan->axis, chunk->centre);
+        thrown.impulse = scale(impact->normal, fraction * speed * chunk->mass);
+        TRY(PUSH(&world->memory, &world->structures->throws, thrown));
     }
     return damage_rim(world, impact, plan->hinged.count, 1);
 }
@@ -311,12 +304,11 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
 
 static void exchange_momentum(sunder_world *world, const contact_impact *impact, const exit_motion *motion)
 {
-    bool is_island = is_island_piece(impact->striker.piece);
+    dvec3 point = impact->pair->merged.point;
     su_replace_impulse(world, &impact->striker,
                        scale(impact->normal, -(motion->rim_impulse + motion->plug_impulse)),
-                       is_island ? impact->pair->merged.point : impact->striker.centre);
-    su_replace_impulse(world, &impact->target, scale(impact->normal, motion->rim_impulse),
-                       impact->pair->merged.point);
+                       is_island_piece(impact->striker.piece) ? point : impact->striker.centre);
+    su_replace_impulse(world, &impact->target, scale(impact->normal, motion->rim_impulse), point);
 }
 
 sunder_result su_perforate_target(sunder_world *world, contact_impact *impact, bool wears, double *exit_speed)

@@ -71,18 +71,11 @@ static double swept_fraction(const graph_chunk *chunk, const prism *swept, dvec3
     return maximum(fraction, 1e-6);
 }
 
-static const world_instance *game_instance_of_chunk(const sunder_world *world,
-                                                    const world_structure *structure, uint32_t chunk)
-{
-    const world_instance *instance = chunk_instance(structure, chunk);
-    return instance->info.origin ? su_look_up_id(world, ENTRY_INSTANCE, instance->info.origin) : instance;
-}
-
 // Whether two chunks have the same material, and descend from the same instance.
-static bool is_same_part(const sunder_world *world, const world_structure *structure, uint32_t a, uint32_t b)
+static bool is_same_part(const world_structure *structure, uint32_t a, uint32_t b)
 {
     return chunk_material(structure, a) == chunk_material(structure, b) &&
-           game_instance_of_chunk(world, structure, a) == game_instance_of_chunk(world, structure, b);
+           su_origin_instance(structure, a) == su_origin_instance(structure, b);
 }
 
 sunder_result su_find_plug(sunder_world *world, const world_structure *structure, uint32_t first,
@@ -97,8 +90,8 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
     for (; found->count < state->plug_chunks.count; found->count++) {
         uint32_t chunk = state->plug_chunks.items[found->count].chunk;
         dvec3 middle;
-        double mass =
-            live->graph->chunks[chunk].mass * swept_fraction(&live->graph->chunks[chunk], swept, &middle);
+        const graph_chunk *member = &live->graph->chunks[chunk];
+        double mass = member->mass * swept_fraction(member, swept, &middle);
         state->plug_chunks.items[found->count].swept_mass = mass;
         found->mass += mass;
         found->centre = lerp(found->centre, middle, mass / found->mass);
@@ -106,12 +99,12 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
             if (next->chunk == SUNDER_GROUND || !connects(live->health[next->bond]) ||
                 live->chunks[next->chunk].mark - inside <= 1)
                 continue;
-            bool is_alike = is_same_part(world, structure, first, next->chunk);
+            bool is_alike = is_same_part(structure, first, next->chunk);
             bool joins_plug = (is_alike || !only_alike) && meets_prism(structure, next->chunk, swept);
             live->chunks[next->chunk].mark = joins_plug ? inside : outside;
             found->is_mixed |= joins_plug && !is_alike;
-            TRY(joins_plug ? PUSH(&world->memory, &state->plug_chunks, (plug_chunk){next->chunk, 0})
-                           : SUNDER_OK);
+            if (joins_plug)
+                TRY(PUSH(&world->memory, &state->plug_chunks, (plug_chunk){next->chunk, 0}));
         }
     }
     return SUNDER_OK;
@@ -205,9 +198,8 @@ double su_hinged_speed_ratio(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
 {
     dvec3 arm = project_on_plane(sub(hinged->centre, hinged->rim_centre), axis);
     // With a rim on both sides, it folds in the middle.
-    return length(arm) > hinged->thickness
-               ? dot(sub(chunk_centre, hinged->rim_centre), arm) / length_squared(arm)
-               : sqrt(1.0 / 3);
+    bool folds = !(length(arm) > hinged->thickness);
+    return folds ? sqrt(1.0 / 3) : dot(sub(chunk_centre, hinged->rim_centre), arm) / length_squared(arm);
 }
 
 // Extends `plug_chunks` by the connected chunks within a radius, and says if that leaves none outside.
@@ -277,7 +269,7 @@ sunder_result su_wear_rim(const sunder_world *world, sunder_structure *live, uin
 sunder_result su_crack_plug(const sunder_world *world, sunder_structure *live, uint32_t count, double *energy)
 {
     uint32_t mark = su_mark_plug(world, live, count);
-    for (uint32_t i = 0; i<count && * energy> 0; i++) {
+    for (uint32_t i = 0; *energy > 0 && i < count; i++) {
         uint32_t chunk = world->structures->plug_chunks.items[i].chunk;
         live->chunks[chunk].mark = mark + 1;
         FOR_NEIGHBOURS (next, live->graph, chunk) {
@@ -285,11 +277,8 @@ sunder_result su_crack_plug(const sunder_world *world, sunder_structure *live, u
                 !can_break(live, next->bond) || *energy <= 0)
                 continue;
             double cost = bond_energy(live, next->bond);
-            TRY(PUSH(&live->memory, &live->hits,
-                     (bond_hit){next->bond,
-                                cost <= *energy
-                                    ? 1
-                                    : (float)(*energy / cost * health_fraction(live->health[next->bond]))}));
+            double wear = cost <= *energy ? 1 : *energy / cost * health_fraction(live->health[next->bond]);
+            TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)wear}));
             *energy -= minimum(cost, *energy);
         }
     }

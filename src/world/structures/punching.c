@@ -9,16 +9,13 @@
 #define KEPT_FRACTION 0.6
 #define SCATTER_REACH 5
 
-static double bond_capacity(const sunder_structure *live, uint32_t bond)
-{
-    return live->graph->bonds[bond].capacity * live->strength * health_fraction(live->health[bond]);
-}
-
+// The force that it takes to break all of a chunk's bonds.
 static double chunk_capacity(const sunder_structure *live, uint32_t chunk)
 {
     double capacity = 0;
     FOR_NEIGHBOURS (next, live->graph, chunk)
-        capacity += bond_capacity(live, next->bond);
+        capacity += live->graph->bonds[next->bond].capacity * live->strength *
+                    health_fraction(live->health[next->bond]);
     return capacity;
 }
 
@@ -66,10 +63,8 @@ double su_punch_chunks(sunder_world *world, const world_structure *structure, su
 static double scatter_weight(const pending_push *push, const world_piece *piece, double size)
 {
     double distance = length(sub(centre_in_world(piece), push->point)) / size;
-    return piece->structure == push->structure && piece->body &&
-                   piece_diagonal(piece) < 2 * SCATTER_REACH * size
-               ? 1 / square(1 + square(distance / 2))
-               : 0;
+    bool is_shard = piece->body && piece_diagonal(piece) < 2 * SCATTER_REACH * size;
+    return is_shard && piece->structure == push->structure ? 1 / square(1 + square(distance / 2)) : 0;
 }
 
 double su_scatter_shards(sunder_world *world, const pending_push *push, uint32_t chunk)
@@ -91,9 +86,8 @@ double su_scatter_shards(sunder_world *world, const pending_push *push, uint32_t
             continue;
         double speed = minimum((1 - KEPT_FRACTION) * momentum * weight / weighted_mass, fastest);
         dvec3 aside = normalize(sub(centre_in_world(piece), push->point));
-        su_kick_piece(world, piece,
-                      (spatial_vector){scale(direction, speed),
-                                       scale(cross(direction, aside), speed / (2 * piece_diagonal(piece)))});
+        dvec3 spin = scale(cross(direction, aside), speed / (2 * piece_diagonal(piece)));
+        su_kick_piece(world, piece, (spatial_vector){scale(direction, speed), spin});
     }
     return KEPT_FRACTION;
 }

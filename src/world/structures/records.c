@@ -1,4 +1,4 @@
-// Writes the log records about structures. replay/follow.c reads them.
+// The layouts of the log records about structures. replay/follow.c reads them.
 #include "world/structures/structures.h"
 
 // In kick units; far past what any engine allows.
@@ -93,12 +93,6 @@ size_t su_split_record_bytes(const split_job *job)
     return RECORD_HEAD_BYTES + stream.offset;
 }
 
-void su_log_removal(sunder_world *world, const world_structure *structure, uint32_t chunk)
-{
-    if (structure->key)
-        su_log_record(world, RECORD_REMOVAL, structure->key, su_code_index, &chunk);
-}
-
 static void code_quantised_velocity(codec *stream, dvec3 *velocity)
 {
     dvec3 read = splat(0);
@@ -134,9 +128,4 @@ void su_code_blast(codec *stream, void *object)
     CODE(stream, blast->speed);
     su_expect(stream, is_in_range(blast->point) && (blast->radius == 0 || is_positive(blast->radius)) &&
                           blast->speed >= 0 && blast->speed <= MAX_BODY_SPEED);
-}
-
-void su_log_blast(sunder_world *world, const pending_push *blast)
-{
-    su_log_record(world, RECORD_BLAST, 0, su_code_blast, blast);
 }

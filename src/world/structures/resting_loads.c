@@ -38,7 +38,7 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
         double weight = dot(force, world->gravity) * (side ? 1 : -1);
         if (support && (!source || source->prop) &&
             weight > UNSETTLING_FRACTION * support->mass * length_squared(world->gravity))
-            su_extend_settling(world, support);
+            support->settles_at = world->time + SETTLING_SECONDS;
         if (!accepts_resting_loads(world, support) || was_split(support->structure, contact->children[side]))
             continue;
         bool has_debris = support->state != PIECE_FIXED || (source && !source->prop);

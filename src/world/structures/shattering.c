@@ -18,11 +18,6 @@ typedef struct split_hit {
     uint64_t tag;
 } split_hit;
 
-static inline double split_hit_duration(const split_hit *hit, double crushed_size)
-{
-    return maximum(hit->shortest, hit->seconds_per_metre * crushed_size);
-}
-
 static dvec3 chunk_box_edges(const graph_chunk *chunk)
 {
     return su_equivalent_box(chunk_moments(chunk, chunk->centre), (dvec3[3]){0});
@@ -47,10 +42,9 @@ static bool is_hard_enough(const world_structure *structure, uint32_t chunk, con
     double strength =
         structure->live->strength * minimum(material->tensile_strength, material->shear_strength);
     double even = maximum(graph->chunks[chunk].size / su_cube_root(count), sqrt(extent.x * extent.y / count));
-    double width =
-               maximum(FINEST_FRACTION * even, chunk_instance(structure, chunk)->asset->splitting.least_size),
-           thickness = minimum(extent.z, width);
-    double duration = split_hit_duration(hit, thickness);
+    double least_size = chunk_instance(structure, chunk)->asset->splitting.least_size;
+    double width = maximum(FINEST_FRACTION * even, least_size), thickness = minimum(extent.z, width);
+    double duration = maximum(hit->shortest, hit->seconds_per_metre * thickness);
     return hit->impulse >= duration * strength * 4 * width * thickness ||
            hit->impulse >= maximum(duration, sunder_damage_default().duration) * strength * square(extent.z);
 }
@@ -82,23 +76,24 @@ static sunder_result reserve_for_children(sunder_world *world, world_structure *
 static sunder_result commit_single_split(sunder_context *context, world_split_job *batch,
                                          world_structure *structure)
 {
-    const split_job *cuts = &batch->splits.items->cuts;
-    TRY(reserve_for_children(batch->world, structure, cuts->chunk_splits.items));
+    const chunk_split *cut = batch->splits.items->cuts.chunk_splits.items;
+    structure_state *state = batch->world->structures;
+    TRY(reserve_for_children(batch->world, structure, cut));
     TRY(su_prepare_splits(context, batch));
-    if (!su_commit_splits(batch) && !makes_hole(cuts->chunk_splits.items))
-        cuts->target->flags[cuts->chunk_splits.items->chunk] |= CHUNK_FINAL;
-    uint32_t *left = cuts->chunk_splits.items->hole.is_chip ? &batch->world->structures->chips_left
-                                                            : &batch->world->structures->splits_left;
+    if (!su_commit_splits(batch) && !makes_hole(cut))
+        structure->live->flags[cut->chunk] |= CHUNK_FINAL;
+    uint32_t *left = cut->hole.is_chip ? &state->chips_left : &state->splits_left;
     *left -= *left > 0;
     return SUNDER_OK;
 }
 
-// Runs a batch that has been given one split, with the result `added`, and frees the batch.
-static sunder_result run_single_split(world_split_job *batch, world_structure *structure, sunder_result added)
+// Runs a batch of one split, unless adding that split gave a failed `result`, and frees the batch.
+static sunder_result run_single_split(world_split_job *batch, world_structure *structure,
+                                      sunder_result result)
 {
     sunder_context *context = batch->world->context;
-    sunder_result result =
-        added == SUNDER_OK ? su_step_splits(context, &batch->job, 0, &batch->job.done) : added;
+    if (result == SUNDER_OK)
+        result = su_step_splits(context, &batch->job, 0, &batch->job.done);
     if (result == SUNDER_OK)
         result = commit_single_split(context, batch, structure);
     su_end_splits(&batch->job);
@@ -113,21 +108,13 @@ sunder_result su_split_chunk(sunder_world *world, world_structure *structure, ui
                             su_add_impact_split(world->context, &batch, structure, chunk, point, tag));
 }
 
-static uint32_t chunk_after_split(const world_structure *structure, uint32_t chunk, dvec3 point)
-{
-    return was_split(structure, chunk)
-               ? su_nearest_child(structure->child_instances.items[structure->child_instances.count - 1],
-                                  point)
-               : chunk;
-}
-
 // Splits a chunk, and then the child at the point, while the hit is hard enough. `chunk` becomes that child.
 static sunder_result shatter_chunk(sunder_world *world, world_structure *structure, const split_hit *hit,
                                    uint32_t *chunk)
 {
     while (world->structures->splits_left && is_hard_enough(structure, *chunk, hit)) {
         TRY(su_split_chunk(world, structure, *chunk, hit->point, hit->tag));
-        *chunk = chunk_after_split(structure, *chunk, hit->point);
+        *chunk = su_chunk_after_split(structure, *chunk, hit->point);
     }
     return SUNDER_OK;
 }
@@ -220,10 +207,13 @@ sunder_result su_deliver_impact(sunder_world *world, world_structure *structure,
     double hole_radius = structure->can_split ? su_punch_chunks(world, structure, impact) : 0;
     su_mark_busy(world, structure);
     transform space = structure_transform(structure->pieces[impact.chunk]);
-    pending_push push = {structure, impact.chunk, transform_point(&space, impact.point),
-                         .radius = hole_radius};
-    push.impulse = rotate(space.rotation, impact.impulse);
-    world->structures->pushes.items[world->structures->pushes.count++] = push;
+    push_array *pushes = &world->structures->pushes;
+    pushes->items[pushes->count++] = (pending_push){structure,
+                                                    impact.chunk,
+                                                    transform_point(&space, impact.point),
+                                                    rotate(space.rotation, impact.impulse),
+                                                    hole_radius,
+                                                    0};
     return world->call_result;
 }
 
@@ -244,7 +234,7 @@ static sunder_result apply_impact_job(sunder_context *context, sunder_job *job, 
     bool splits = pending->base.splits.count;
     if (splits) {
         TRY(commit_single_split(context, &pending->base, structure));
-        pending->impact.chunk = chunk_after_split(structure, pending->impact.chunk, pending->impact.point);
+        pending->impact.chunk = su_chunk_after_split(structure, pending->impact.chunk, pending->impact.point);
         su_end_splits(job);
         pending->base.splits.count = 0;
     }
@@ -263,10 +253,8 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, worl
     pending->target = structure ? structure_handle_of(world, structure) : 0;
     pending->impact = *impact;
     split_hit hit = split_hit_of_damage(impact);
-    bool splits = structure && is_hard_enough(structure, impact->chunk, &hit);
-    return su_deliver_job(
-        context,
-        splits ? su_add_impact_split(context, &pending->base, structure, impact->chunk, hit.point, hit.tag)
-               : SUNDER_OK,
-        &pending->base.job, job);
+    sunder_result result = SUNDER_OK;
+    if (structure && is_hard_enough(structure, impact->chunk, &hit))
+        result = su_add_impact_split(context, &pending->base, structure, impact->chunk, hit.point, hit.tag);
+    return su_deliver_job(context, result, &pending->base.job, job);
 }

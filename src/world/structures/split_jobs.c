@@ -16,14 +16,13 @@ static world_structure *structure_of_split(const world_split_job *batch, const s
 sunder_result su_get_structure_split(world_split_job *batch, world_structure *structure, uint64_t tag,
                                      split_job **cuts)
 {
+    uint64_t handle = structure_handle_of(batch->world, structure);
     uint32_t i = 0;
-    while (i < batch->splits.count &&
-           batch->splits.items[i].structure_handle != structure_handle_of(batch->world, structure))
+    while (i < batch->splits.count && batch->splits.items[i].structure_handle != handle)
         i++;
+    structure_split added = {{&batch->job.memory, structure->live, .tag = tag}, .structure_handle = handle};
     if (i == batch->splits.count)
-        TRY(PUSH(&batch->job.memory, &batch->splits,
-                 (structure_split){{&batch->job.memory, structure->live, .tag = tag},
-                                   .structure_handle = structure_handle_of(batch->world, structure)}));
+        TRY(PUSH(&batch->job.memory, &batch->splits, added));
     *cuts = &batch->splits.items[i].cuts;
     return SUNDER_OK;
 }
@@ -32,10 +31,9 @@ sunder_result su_add_impact_split(sunder_context *context, world_split_job *batc
                                   uint32_t chunk, dvec3 point, uint64_t tag)
 {
     const split_settings *settings = &chunk_instance(structure, chunk)->asset->splitting;
-    sunder_impact_desc desc = {chunk, point, .seed = mix_bits(chunk) ^ hash_point(point), .tag = tag};
-    desc.chunk_count = settings->chunk_count;
-    desc.least_size = settings->least_size;
-    desc.roughness = settings->roughness;
+    uint64_t seed = mix_bits(chunk) ^ hash_point(point);
+    sunder_impact_desc desc = {chunk, point, settings->chunk_count, settings->least_size, settings->roughness,
+                               seed,  tag};
     split_job *cuts;
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
     return su_plan_impact_split(context, cuts, structure_chunk_shape(structure, chunk), &desc);
@@ -52,6 +50,7 @@ sunder_result su_add_hole_split(world_split_job *batch, world_structure *structu
     return SUNDER_OK;
 }
 
+// Moves the batch's cursor to a cut that has not been computed. Returns false if none is left.
 static bool find_next_split(world_split_job *batch)
 {
     while (batch->next_structure < batch->splits.count &&

@@ -3,7 +3,6 @@
 #define SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 
 #include "base/job.h"
-#include "split/split_job.h"
 #include "world/structures/damage.h"
 
 // A job names a structure by a handle, which goes stale if it is removed or the world is restored.
@@ -14,9 +13,8 @@ static inline uint64_t structure_handle_of(const sunder_world *world, const worl
 
 static inline world_structure *structure_of_handle(const sunder_world *world, uint64_t handle)
 {
-    return handle >> 32 == world->restore_count
-               ? su_find_structure_by_key(&world->structures->all, (uint32_t)handle)
-               : NULL;
+    bool is_stale = handle >> 32 != world->restore_count;
+    return is_stale ? NULL : su_find_structure_by_key(&world->structures->all, (uint32_t)handle);
 }
 
 // The splits in one structure.

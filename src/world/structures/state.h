@@ -8,8 +8,11 @@
 
 // An island beyond both of these, the latter in metres, gets no continuous collision detection.
 #define MAX_SWEPT_CHUNKS 32
-
 #define MAX_SWEPT_SIZE 2
+
+// A piece that has broken off bears its own weight and that of other debris for this many seconds. Later, a
+// pile would only grind itself down bit by bit, and never rest.
+#define SETTLING_SECONDS 4
 
 #define FOR_CHUNKS(chunk, piece)                                       \
     for (uint32_t chunk = piece_island(piece)->first; (chunk) != NONE; \
@@ -72,9 +75,8 @@ typedef struct world_structure {
     double gap;
     world_instance *instances;
     uint32_t instance_count;
-    ARRAY(world_instance *)
-    child_instances;      // By split; NULL once gone. Each lies in its asset's arena.
-    bool can_split;       // Whether any of its assets can.
+    ARRAY(world_instance *) child_instances; // By split; NULL once gone. Each is in its asset's arena.
+    bool can_split;                          // Whether any of its assets can.
     cached_graph initial; // The graph before any split. It is owned only with several instances.
     sunder_structure *live;
     struct world_piece **pieces; // For each chunk; NULL once it is gone.
@@ -271,10 +273,9 @@ static inline world_piece *touched_piece(const sunder_contact *contact, int side
 {
     world_piece *piece = contact->users[side];
     uint32_t chunk = contact->children[side];
-    return piece && piece->structure && chunk < piece->structure->live->graph->info.chunk_count &&
-                   (piece->structure->pieces[chunk] == piece || was_split(piece->structure, chunk))
-               ? piece
-               : NULL;
+    if (!is_island_piece(piece) || chunk >= piece->structure->live->graph->info.chunk_count)
+        return NULL;
+    return piece->structure->pieces[chunk] == piece || was_split(piece->structure, chunk) ? piece : NULL;
 }
 
 #endif

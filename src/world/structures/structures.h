@@ -33,9 +33,6 @@ void su_set_event_chunk(const world_structure *structure, uint32_t chunk, sunder
 // Updates the events of new islands, from `first` on, with the velocities that they were thrown with.
 void su_update_event_velocities(sunder_world *world, uint32_t first);
 
-// Lets a piece that has broken off take resting loads for a few more seconds.
-void su_extend_settling(const sunder_world *world, world_piece *piece);
-
 // Updates one structure, logs what broke, and gives new islands their pieces, bodies and events.
 sunder_result su_update_world_structure(sunder_world *world, world_structure *structure, uint32_t budget);
 
@@ -85,8 +82,11 @@ void su_remove_world_island(sunder_world *world, world_structure *structure, sun
 // The rough distance from a point in the structure's space: negative inside, and only a bound past `limit`.
 double su_distance_to_chunk(const world_structure *structure, uint32_t chunk, dvec3 point, double limit);
 
-// The chunk of a child instance that is nearest to a point in the structure's space.
-uint32_t su_nearest_child(const world_instance *instance, dvec3 point);
+// If a chunk has just been split, its child that is nearest to a point in the structure's space; else itself.
+uint32_t su_chunk_after_split(const world_structure *structure, uint32_t chunk, dvec3 point);
+
+// The instance that the game added from which a chunk descends, through any splits.
+world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk);
 
 // The chunk nearest to a point, among all child instances and `instance`, which may be NULL. The point is in
 // the structure's space unless `in_world` is set. NONE if no chunk is left.
@@ -166,14 +166,17 @@ world_piece *su_add_island(sunder_world *world, world_structure *structure, sund
 // Logs the bonds that the structure's last update broke.
 void su_log_breaks(sunder_world *world, const world_structure *structure);
 
-void su_code_hole(codec *stream, hole_shape *hole);
+// Logs how a job splits each chunk, in a record of at most su_split_record_bytes().
 void su_log_splits(sunder_world *world, const world_structure *structure, const split_job *job);
 size_t su_split_record_bytes(const split_job *job);
-void su_log_removal(sunder_world *world, const world_structure *structure, uint32_t chunk);
-void su_code_kick_record(codec *stream, void *object);
+
+// Logs a change of an island's velocity. Does nothing for other pieces.
 void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity);
+
+// These write or read a hole_shape, a kick_record and a blast's pending_push.
+void su_code_hole(codec *stream, hole_shape *hole);
+void su_code_kick_record(codec *stream, void *object);
 void su_code_blast(codec *stream, void *object);
-void su_log_blast(sunder_world *world, const pending_push *blast);
 
 // resting_loads.c
 

@@ -55,20 +55,16 @@ static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const
     for (uint32_t i = 0; i < count; i++) {
         const pending_throw *next = &world->structures->throws.items[throws[i].value];
         dvec3 arm = sub(structure_chunk(piece->structure, next->chunk)->centre, island_centre(thrown));
-        sum = spatial_add_scaled(
-            sum,
-            shift_force((spatial_vector){inverse_rotate(piece->pose.rotation, next->impulse), {0, 0, 0}},
-                        arm),
-            1);
+        spatial_vector impulse = {.linear = inverse_rotate(piece->pose.rotation, next->impulse)};
+        sum = spatial_add_scaled(sum, shift_force(impulse, arm), 1);
         striker = next->striker.id ? next->striker : striker;
     }
     matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(thrown->mass))));
     double speed = length(sum.linear) / piece->mass, factor = minimum(1, MAX_BODY_SPEED / maximum(speed, 1));
     dvec3 spin = piece->chunk_count == 1 ? su_random_spin(piece, speed)
                                          : rotate(piece->pose.rotation, matrix_apply(&inverse, sum.angular));
-    su_kick_piece(world, piece,
-                  (spatial_vector){rotate(piece->pose.rotation, scale(sum.linear, factor / piece->mass)),
-                                   scale(spin, factor)});
+    dvec3 velocity = rotate(piece->pose.rotation, scale(sum.linear, factor / piece->mass));
+    su_kick_piece(world, piece, (spatial_vector){velocity, scale(spin, factor)});
     su_ignore_pair_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
 }
 
@@ -81,13 +77,12 @@ void su_apply_throws(sunder_world *world)
         if (piece && piece->state != PIECE_FIXED && piece->state != PIECE_FADING)
             WORLD_PUSH(world, order, (key_value){piece->serial, i});
     }
-    if (track_result(world, su_sort(&world->memory, world->order.items, world->order.count))) {
-        for (uint32_t first = 0, end; first < world->order.count; first = end) {
-            const pending_throw *any = &throws->items[world->order.items[first].value];
-            end = run_end(world->order.items, world->order.count, first);
-            apply_throws_to_piece(world, any->structure->pieces[any->chunk], world->order.items + first,
-                                  end - first);
-        }
+    key_value *order = world->order.items;
+    bool is_sorted = track_result(world, su_sort(&world->memory, order, world->order.count));
+    for (uint32_t first = 0, end; is_sorted && first < world->order.count; first = end) {
+        const pending_throw *any = &throws->items[order[first].value];
+        end = run_end(order, world->order.count, first);
+        apply_throws_to_piece(world, any->structure->pieces[any->chunk], order + first, end - first);
     }
     throws->count = 0;
 }

@@ -1,15 +1,14 @@
 // Updates the structures that have work to do, and turns their events into pieces, bodies and world events.
 #include "world/structures/structures.h"
 
-#include "base/map.h"
 #include "structure/stress.h"
 
 // A structure keeps its solver's memory for this long after it has come to rest.
 #define STEPS_BEFORE_TRIMMING 300
 
 // A structure at rest frees the bonds that splits have replaced once they are this many, and this fraction.
-#define MIN_SPENT_BONDS 64
-#define MIN_SPENT_FRACTION 0.1
+#define MIN_DEAD_BONDS 64
+#define MIN_DEAD_FRACTION 0.1
 
 // With a smaller stress budget, a solve would keep starting and stopping.
 #define MIN_BUDGET 100u
@@ -18,10 +17,6 @@
 // overshoots. A structure is collapsing once stress has broken a bond, or it has lost this fraction of mass.
 #define COLLAPSE_BUDGET_RATIO 3.8
 #define COLLAPSE_MASS_FRACTION 0.002
-
-// A piece that has broken off bears its own weight and that of other debris for this many seconds. Later, a
-// pile would only grind itself down bit by bit, and never rest.
-#define SETTLING_SECONDS 4
 
 void su_mark_busy(sunder_world *world, world_structure *structure)
 {
@@ -75,33 +70,23 @@ void su_update_event_velocities(sunder_world *world, uint32_t first)
     }
 }
 
-static void on_bond_broken(sunder_world *world, const world_structure *structure,
-                           const sunder_structure_event *event)
-{
-    track_result(world, su_show_bond_faces(world->context, structure, event->bond));
-    add_structure_event(world, structure, event, structure->live->graph->bonds[event->bond].a);
-}
-
-static void on_chunk_split(sunder_world *world, const world_structure *structure,
-                           const sunder_structure_event *event)
+// Adds the event of a split, about its first child that is still there, if any is.
+static void add_split_event(sunder_world *world, const world_structure *structure,
+                            const sunder_structure_event *event)
 {
     const world_instance *instance = structure->child_instances.items[event->split];
-    uint32_t chunk = instance ? instance->info.first_chunk : NONE;
-    while (instance && !structure->pieces[chunk])
+    if (!instance)
+        return;
+    uint32_t chunk = instance->info.first_chunk;
+    while (!structure->pieces[chunk])
         chunk++;
-    if (instance)
-        add_structure_event(world, structure, event, chunk);
-}
-
-void su_extend_settling(const sunder_world *world, world_piece *piece)
-{
-    piece->settles_at = world->time + SETTLING_SECONDS;
+    add_structure_event(world, structure, event, chunk);
 }
 
 // Gives a new island a piece that moves as its parent did. Lists the parent in `selected`, and the chunks
 // that it has lost in `order`.
-static void on_new_island(sunder_world *world, world_structure *structure,
-                          const sunder_structure_event *event)
+static void add_freed_piece(sunder_world *world, world_structure *structure,
+                            const sunder_structure_event *event)
 {
     const island *freed = find_island(structure->live, event->island);
     world_piece *parent = structure->pieces[freed->first];
@@ -122,7 +107,7 @@ static void on_new_island(sunder_world *world, world_structure *structure,
     piece->parent_piece = parent;
     piece->broke_off = true;
     if (parent->state == PIECE_FIXED || event->cause == SUNDER_CAUSE_DAMAGE)
-        su_extend_settling(world, parent);
+        parent->settles_at = world->time + SETTLING_SECONDS;
     piece->settles_at = parent->settles_at;
     structure->is_collapsing |=
         parent->state == PIECE_FIXED &&
@@ -176,12 +161,14 @@ static void process_structure_events(sunder_world *world, world_structure *struc
     for (uint32_t i = 0; i < live->events.count; i++) {
         const sunder_structure_event *event = &live->events.items[i];
         structure->is_collapsing |= event->cause == SUNDER_CAUSE_STRESS;
-        if (event->kind == SUNDER_EVENT_BOND_BROKEN)
-            on_bond_broken(world, structure, event);
-        else if (event->kind == SUNDER_EVENT_CHUNK_SPLIT)
-            on_chunk_split(world, structure, event);
-        else
-            on_new_island(world, structure, event);
+        if (event->kind == SUNDER_EVENT_BOND_BROKEN) {
+            track_result(world, su_show_bond_faces(world->context, structure, event->bond));
+            add_structure_event(world, structure, event, live->graph->bonds[event->bond].a);
+        } else if (event->kind == SUNDER_EVENT_CHUNK_SPLIT) {
+            add_split_event(world, structure, event);
+        } else {
+            add_freed_piece(world, structure, event);
+        }
     }
     track_result(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0, first = 0; i < world->selected.count; i++) {
@@ -228,11 +215,11 @@ static uint32_t step_budget(const sunder_world *world, uint32_t *waiting)
     return is_collapsing ? (uint32_t)minimum(COLLAPSE_BUDGET_RATIO * budget, SUNDER_UNLIMITED) : budget;
 }
 
-// Without memory for it, the bonds are kept for now.
-static void free_spent_bonds(sunder_world *world, world_structure *structure)
+// Frees the bonds that splits have replaced, if they are many. Without memory for that, they stay for now.
+static void free_dead_bonds(sunder_world *world, world_structure *structure)
 {
     uint32_t count = follows_log(world) ? 0 : su_dead_bond_count(structure->live);
-    if (count >= maximum(MIN_SPENT_BONDS, MIN_SPENT_FRACTION * structure->live->graph->info.bond_count) &&
+    if (count >= maximum(MIN_DEAD_BONDS, MIN_DEAD_FRACTION * structure->live->graph->info.bond_count) &&
         sunder_structure_compact(NULL, structure->live) == SUNDER_OK)
         su_log_record(world, RECORD_COMPACTION, structure->key, NULL, NULL);
 }
@@ -248,7 +235,7 @@ void su_update_structures(sunder_world *world)
         world_structure *structure = state->busy.items[(state->first_turn + i) % count];
         structure->idle_steps = structure->live->info.at_rest ? structure->idle_steps + 1 : 0;
         if (structure->idle_steps == 1)
-            free_spent_bonds(world, structure);
+            free_dead_bonds(world, structure);
         if (structure->idle_steps)
             continue;
         uint32_t fair_budget = left / max_u32(waiting--, 1);

@@ -17,26 +17,16 @@
 #define DUCTILE_FRACTION 0.5
 #define DUCTILE_FACTOR 1.5
 
-static const struct round_preset {
+static const struct {
     const char *name;
-    double mass, speed, calibre, expansion;
-} ROUNDS[] = {{"pistol", 0.008, 360, 0.009, 1.5},
-              {"rifle", 0.004, 940, 0.00556, 1.5},
-              {"heavy", 0.042, 890, 0.0127, 1.2}};
-
-static void apply_round_preset(const struct round_preset *preset, sunder_shot *shot)
-{
-    shot->mass = preset->mass;
-    shot->speed = preset->speed;
-    shot->calibre = preset->calibre;
-    shot->expansion = preset->expansion;
-}
+    sunder_shot shot;
+} ROUNDS[] = {{"pistol", {.mass = 0.008, .speed = 360, .calibre = 0.009, .expansion = 1.5}},
+              {"rifle", {.mass = 0.004, .speed = 940, .calibre = 0.00556, .expansion = 1.5}},
+              {"heavy", {.mass = 0.042, .speed = 890, .calibre = 0.0127, .expansion = 1.2}}};
 
 sunder_shot sunder_shot_default(void)
 {
-    sunder_shot defaults = {0};
-    apply_round_preset(&ROUNDS[1], &defaults);
-    return defaults;
+    return ROUNDS[1].shot;
 }
 
 const char *sunder_shot_preset_name(uint32_t index)
@@ -49,7 +39,10 @@ sunder_result sunder_shot_preset(sunder_context *context, const char *name, sund
     REQUIRE(context, name && shot, "sunder_shot_preset: the name or the shot is NULL");
     for (size_t i = 0; i < COUNT_OF(ROUNDS); i++) {
         if (strcmp(name, ROUNDS[i].name) == 0) {
-            apply_round_preset(&ROUNDS[i], shot);
+            shot->mass = ROUNDS[i].shot.mass;
+            shot->speed = ROUNDS[i].shot.speed;
+            shot->calibre = ROUNDS[i].shot.calibre;
+            shot->expansion = ROUNDS[i].shot.expansion;
             return SUNDER_OK;
         }
     }
@@ -61,9 +54,8 @@ target_medium su_target_medium(const sunder_material *material, double strength)
 {
     double compression = strength * material->compressive_strength;
     bool is_ductile = material->tensile_strength >= DUCTILE_FRACTION * material->compressive_strength;
-    return (target_medium){
-        material->density,
-        compression * (is_ductile ? DUCTILE_FACTOR : BRITTLE_FACTOR / sqrt(compression / MPA)), is_ductile};
+    double factor = is_ductile ? DUCTILE_FACTOR : BRITTLE_FACTOR / sqrt(compression / MPA);
+    return (target_medium){material->density, compression * factor, is_ductile};
 }
 
 double su_penetrate(const sunder_shot *shot, const target_medium *medium, double speed, double *depth)

@@ -23,10 +23,9 @@ static sunder_result add_island_to_slice(slice_job *slice, world_piece *piece,
     TRY(su_get_structure_split(&slice->base, piece->structure, tag, &cuts));
     uint32_t before = cuts->chunk_splits.count + cuts->crossed_bonds.count;
     TRY(su_plan_island_slice(cuts, piece_island(piece), &blade, find_sliced_shape, piece->structure));
+    blade_push push = {piece, piece->serial, blade.point, scale(blade.normal, blade.parting_speed)};
     if (cuts->chunk_splits.count + cuts->crossed_bonds.count > before)
-        return PUSH(
-            &slice->base.job.memory, &slice->blade_pushes,
-            (blade_push){piece, piece->serial, blade.point, scale(blade.normal, blade.parting_speed)});
+        return PUSH(&slice->base.job.memory, &slice->blade_pushes, push);
     // A structure that it has not met must not be able to make the job stale.
     slice->base.splits.count -= !before;
     return SUNDER_OK;
@@ -35,14 +34,10 @@ static sunder_result add_island_to_slice(slice_job *slice, world_piece *piece,
 static sunder_result add_islands_to_slice(slice_job *slice, const world_structure *only,
                                           const sunder_blade *blade, uint64_t tag)
 {
-    sunder_world *world = slice->base.world;
-    for (piece_state state = PIECE_FIXED; state <= PIECE_SCENERY; state++) {
-        FOR_PIECES (piece, world, state) {
-            if (piece->structure && (!only || piece->structure == only) &&
-                su_blade_sites(blade, transform_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
-                TRY(add_island_to_slice(slice, piece, blade, tag));
-        }
-    }
+    FOR_PIECES (piece, slice->base.world, PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_FLYING, PIECE_SCENERY)
+        if (piece->structure && (!only || piece->structure == only) &&
+            su_blade_sites(blade, transform_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
+            TRY(add_island_to_slice(slice, piece, blade, tag));
     return SUNDER_OK;
 }
 
@@ -110,10 +105,9 @@ sunder_result sunder_world_slice(sunder_context *context, sunder_world *world, s
 static void push_from_blade(sunder_world *world, world_piece *piece, const blade_push *cut)
 {
     double side = dot(sub(add(piece->origin, piece->centre), cut->point), cut->velocity);
+    dvec3 velocity = rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1));
     if (side != 0)
-        su_kick_piece(world, piece,
-                      (spatial_vector){rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)),
-                                       {0, 0, 0}});
+        su_kick_piece(world, piece, (spatial_vector){.linear = velocity});
 }
 
 void su_apply_blade_pushes(sunder_world *world)

@@ -7,16 +7,15 @@
 // A chunk whose centre is inside comes free, even where its faces reach outside.
 static sunder_result free_chunks_in_blast(sunder_world *world, const world_piece *piece, sunder_damage damage)
 {
-    const sunder_bond_graph *graph = piece->structure->live->graph;
+    const sunder_structure *live = piece->structure->live;
+    const sunder_bond_graph *graph = live->graph;
     transform space = structure_transform(piece);
     dvec3 centre = inverse_transform_point(&space, damage.point);
     damage.kind = SUNDER_DAMAGE_CHUNK;
     for (box_search search = search_boxes(&graph->tree, box_expand((box){centre, centre}, damage.radius));
          next_box(&search);) {
         const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
-        for (int i = 0;
-             i < 2 && ends[i] != SUNDER_GROUND && has_health(piece->structure->live->health[search.item]);
-             i++) {
+        for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND && has_health(live->health[search.item]); i++) {
             damage.chunk = ends[i];
             if (piece->structure->pieces[ends[i]] == piece &&
                 length(sub(graph->chunks[ends[i]].centre, centre)) <= damage.radius)
@@ -98,31 +97,35 @@ static void throw_by_blast(sunder_world *world, const pending_push *blast, world
     su_add_velocity(world, piece, (spatial_vector){scale(outward, speed), su_random_spin(piece, speed)});
 }
 
+static void push_chunk(sunder_world *world, const pending_push *push)
+{
+    uint32_t chunk = was_split(push->structure, push->chunk)
+                         ? su_nearest_chunk(push->structure, NULL, push->point, true)
+                         : push->chunk;
+    world_piece *piece = chunk == NONE ? NULL : push->structure->pieces[chunk];
+    if (piece && piece->state == PIECE_SCENERY)
+        su_revive_debris(world, piece);
+    if (!piece || !is_dynamic(piece))
+        return;
+    double fraction = minimum(su_scatter_shards(world, push, chunk),
+                              MAX_BODY_SPEED * piece->mass / maximum(length(push->impulse), DBL_MIN));
+    su_apply_impulse(world, piece->body, piece, scale(push->impulse, fraction), push->point);
+    su_log_kick(world, piece, (spatial_vector){.linear = scale(push->impulse, fraction / piece->mass)});
+}
+
 void su_apply_pushes(sunder_world *world)
 {
-    for (uint32_t i = 0; i < world->structures->pushes.count; i++) {
-        const pending_push *push = &world->structures->pushes.items[i];
-        uint32_t chunk = push->structure && was_split(push->structure, push->chunk)
-                             ? su_nearest_chunk(push->structure, NULL, push->point, true)
-                             : push->chunk;
-        world_piece *piece = push->structure && chunk != NONE ? push->structure->pieces[chunk] : NULL;
-        if (piece && piece->state == PIECE_SCENERY)
-            su_revive_debris(world, piece);
-        if (piece && is_dynamic(piece)) {
-            double fraction = minimum(su_scatter_shards(world, push, chunk),
-                                      MAX_BODY_SPEED * piece->mass / maximum(length(push->impulse), DBL_MIN));
-            su_apply_impulse(world, piece->body, piece, scale(push->impulse, fraction), push->point);
-            su_log_kick(world, piece,
-                        (spatial_vector){scale(push->impulse, fraction / piece->mass), {0, 0, 0}});
-        }
-        if (!push->structure)
-            su_log_blast(world, push);
-        if (push->structure ||
-            !track_result(world, su_select_pieces(world, NULL,
-                                                  box_expand((box){push->point, push->point}, push->radius))))
+    push_array *pushes = &world->structures->pushes;
+    for (const pending_push *push = pushes->items; push < END_OF(*pushes); push++) {
+        if (push->structure) {
+            push_chunk(world, push);
             continue;
-        for (uint32_t k = 0; k < world->selected.count; k++)
-            throw_by_blast(world, push, world->selected.items[k]);
+        }
+        su_log_record(world, RECORD_BLAST, 0, su_code_blast, push);
+        box reach = box_expand((box){push->point, push->point}, push->radius);
+        if (track_result(world, su_select_pieces(world, NULL, reach)))
+            for (uint32_t i = 0; i < world->selected.count; i++)
+                throw_by_blast(world, push, world->selected.items[i]);
     }
-    world->structures->pushes.count = 0;
+    pushes->count = 0;
 }

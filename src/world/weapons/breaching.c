@@ -127,11 +127,9 @@ static sunder_result list_if_breached(sunder_world *world, world_structure *stru
           lateral = project_on_plane(direction, target.around.normal);
     double standoff = maximum(dot(direction, target.around.normal), su_charge_radius(blast->charge));
     target.overload = overload_at(&target, blast, standoff, length(lateral));
-    double radius = breach_radius(
-        &target, blast, standoff,
-        target.overload < 1
-            ? length(lateral)
-            : 2 * sqrt(su_projected_area(chunk_moments(loaded, loaded->centre), target.around.normal)));
+    double area = su_projected_area(chunk_moments(loaded, loaded->centre), target.around.normal);
+    double radius =
+        breach_radius(&target, blast, standoff, target.overload < 1 ? length(lateral) : 2 * sqrt(area));
     hole_shape hole = su_through_hole(sub(target.around.front, lateral), target.around.normal, radius);
     double gap =
         radius > 0 ? su_distance_to_chunk(structure, chunk, sub(loaded->centre, lateral), radius) : DBL_MAX;
@@ -214,9 +212,8 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
         uint32_t before = state->blasted.count;
         FOR_CHUNKS (chunk, piece)
             TRY(list_if_breached(world, piece->structure, chunk, &local));
-        TRY(state->blasted.count == before || follows_log(world)
-                ? SUNDER_OK
-                : su_reserve_damage(piece->structure->live, 0, false));
+        if (state->blasted.count > before && !follows_log(world))
+            TRY(su_reserve_damage(piece->structure->live, 0, false));
     }
     TRY(map_reset(&world->memory, &world->lookup, state->blasted.count));
     for (uint32_t i = 0; i < state->blasted.count; i++)
@@ -234,11 +231,8 @@ static sunder_result breach_chunk(sunder_world *world, const explosion *blast, c
     sunder_structure *live = structure->live;
     transform space = structure_transform(structure->pieces[target->chunk]);
     dvec3 outward = normalize(sub(transform_point(&space, target->around.front), blast->centre));
-    pending_throw thrown = {
-        .structure = structure,
-        target->chunk,
-        scale(normalize(add_scaled(rotate(space.rotation, target->around.normal), outward, FRAGMENT_SPREAD)),
-              target->speed)};
+    dvec3 direction = add_scaled(rotate(space.rotation, target->around.normal), outward, FRAGMENT_SPREAD);
+    pending_throw thrown = {structure, target->chunk, .impulse = scale(normalize(direction), target->speed)};
     hole_shape hole = su_through_hole(target->around.front, target->around.normal, target->hole_radius);
     if (target->hole_radius > 0)
         return su_make_hole(world, &thrown, &hole, blast->tag);
@@ -248,11 +242,11 @@ static sunder_result breach_chunk(sunder_world *world, const explosion *blast, c
     if (was_split(structure, target->chunk)) {
         const sunder_split *split = &live->grown->splits.items[split_count(live) - 1].info;
         for (uint32_t i = 0; i < split->chunk_count; i++)
-            TRY(su_knock_out_chunk(world, structure, split->first_chunk + i, &thrown));
+            TRY(su_knock_out_chunk(world, split->first_chunk + i, &thrown));
+    } else if (target->overload >= 1) {
+        TRY(su_knock_out_chunk(world, target->chunk, &thrown));
     } else {
-        TRY(target->overload >= 1
-                ? su_knock_out_chunk(world, structure, target->chunk, &thrown)
-                : su_wear_chunk(live, target->chunk, MAX_BLAST_WEAR * square(square(target->overload))));
+        TRY(su_wear_chunk(live, target->chunk, MAX_BLAST_WEAR * square(square(target->overload))));
     }
     return su_commit_hits(world, structure, blast->tag);
 }

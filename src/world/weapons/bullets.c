@@ -30,9 +30,8 @@ static bool medium_of_span(const sunder_world *world, const ray_span *span, targ
     const world_piece *piece = span->piece;
     const sunder_material *material = span->chunk == NONE ? su_get_body_settings(world, span->body).material
                                                           : chunk_material(piece->structure, span->chunk);
-    *medium = material
-                  ? su_target_medium(material, span->chunk == NONE ? 1 : piece->structure->live->strength)
-                  : FLESH;
+    double strength = span->chunk == NONE ? 1 : piece->structure->live->strength;
+    *medium = material ? su_target_medium(material, strength) : FLESH;
     return material || (piece && (piece->character || piece->limb));
 }
 
@@ -42,8 +41,7 @@ static sunder_penetration penetration_of_span(const ray_span *span)
     sunder_penetration layer = {
         .entry_normal = to_vec3(span->entry_normal), .body = span->body, .bone = NONE};
     if (span->chunk != NONE) {
-        const world_instance *instance = chunk_instance(piece->structure, span->chunk);
-        layer.instance = instance->info.origin ? instance->info.origin : instance->id;
+        layer.instance = su_origin_instance(piece->structure, span->chunk)->id;
         layer.material = chunk_material(piece->structure, span->chunk);
     } else if (piece && (piece->character || piece->limb)) {
         layer.character = piece->limb ? piece->limb->character : piece->character;
@@ -57,8 +55,7 @@ static ray_span *end_of_layer(const weapon_state *state, ray_span *first, const 
 {
     const sunder_penetration layer = penetration_of_span(first);
     ray_span *next = first + 1;
-    for (*last = first; next < END_OF(state->sorted_spans) && next->entry < (*last)->exit + LAYER_GAP;
-         next++) {
+    for (*last = first; next < END_OF(state->spans) && next->entry < (*last)->exit + LAYER_GAP; next++) {
         const sunder_penetration other = penetration_of_span(next);
         if (!layer.material || other.material != layer.material || other.instance != layer.instance)
             break;
@@ -73,9 +70,9 @@ static void trace_bullet(sunder_world *world, const sunder_shot *shot)
     weapon_state *state = world->weapons;
     dvec3 direction = normalize(sub(shot->to, shot->from));
     double speed = shot->speed, reached = 0;
-    ray_span *first = state->sorted_spans.items;
+    ray_span *first = state->spans.items;
     state->penetrations.count = 0;
-    for (const ray_span *last; speed > 0 && first < END_OF(state->sorted_spans);) {
+    for (const ray_span *last; speed > 0 && first < END_OF(state->spans);) {
         ray_span *end = end_of_layer(state, first, &last);
         sunder_penetration layer = penetration_of_span(first);
         target_medium medium;
@@ -93,7 +90,7 @@ static void trace_bullet(sunder_world *world, const sunder_shot *shot)
         for (; first < end; first++)
             first->layer = state->penetrations.count - 1;
     }
-    state->sorted_spans.count = (uint32_t)(first - state->sorted_spans.items);
+    state->spans.count = (uint32_t)(first - state->spans.items);
     state->shot_info =
         (sunder_shot_info){state->penetrations.items, state->penetrations.count,
                            speed > 0 ? shot->to : add_scaled(shot->from, direction, reached), speed};
@@ -127,12 +124,11 @@ static sunder_result make_bullet_hole(sunder_world *world, const sunder_shot *sh
     bool is_ductile = su_target_medium(layer->material, 1).is_ductile;
     double energy = shot->mass * (square(layer->entry_speed) - square(layer->exit_speed)) / 2;
     double volume = energy / (structure->live->strength * layer->material->compressive_strength);
-    dvec3 direction =
-        layer->exit_speed > 0 ? normalize(sub(shot->to, shot->from)) : negate(span->entry_normal);
-    hole_shape hole =
-        su_crater_hole(inverse_transform_point(
-                           &space, add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
-                       inverse_rotate(space.rotation, direction), volume * (is_ductile ? DUCTILE_CRATER : 1));
+    dvec3 path = normalize(sub(shot->to, shot->from));
+    dvec3 direction = layer->exit_speed > 0 ? path : negate(span->entry_normal);
+    dvec3 entry = inverse_transform_point(&space, add_scaled(shot->from, path, span->entry));
+    hole_shape hole = su_crater_hole(entry, inverse_rotate(space.rotation, direction),
+                                     volume * (is_ductile ? DUCTILE_CRATER : 1));
     double speed = -CHIP_SPEED;
     if (layer->exit_speed > 0) {
         double depth = length(sub(layer->exit, layer->entry)) + 1e-9;
@@ -176,18 +172,17 @@ static void log_shot(sunder_world *world, sunder_shot shot)
         return;
     dvec3 direction = normalize(sub(shot.to, shot.from));
     shot.from =
-        add_scaled(shot.from, direction, maximum(state->sorted_spans.items->entry - LOGGED_LEAD_DISTANCE, 0));
+        add_scaled(shot.from, direction, maximum(state->spans.items->entry - LOGGED_LEAD_DISTANCE, 0));
     su_log_record(world, RECORD_SHOT, 0, su_code_shot, &shot);
 }
 
 static sunder_result reserve_for_shot(sunder_world *world)
 {
     weapon_state *state = world->weapons;
-    uint32_t count = state->sorted_spans.count;
-    for (const ray_span *span = state->sorted_spans.items; span < END_OF(state->sorted_spans); span++)
-        TRY(span->chunk == NONE || follows_log(world)
-                ? SUNDER_OK
-                : su_reserve_damage(span->piece->structure->live, 0, false));
+    uint32_t count = state->spans.count;
+    for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++)
+        if (span->chunk != NONE && !follows_log(world))
+            TRY(su_reserve_damage(span->piece->structure->live, 0, false));
     TRY(RESERVE(&world->memory, &world->structures->throws, THROWS_PER_HOLE * (size_t)count));
     TRY(su_reserve_log_and_pieces(world, sizeof(sunder_shot) + RECORD_HEAD_BYTES, 0));
     sunder_result result = RESERVE(&world->memory, &world->events, count);
@@ -206,8 +201,8 @@ sunder_result su_fire_bullet(sunder_world *world, const sunder_shot *shot)
     TRY(reserve_for_shot(world));
     trace_bullet(world, shot);
     log_shot(world, *shot);
-    for (const ray_span *span = state->sorted_spans.items; span < END_OF(state->sorted_spans); span++) {
-        bool is_first = span == state->sorted_spans.items || span[-1].layer != span->layer;
+    for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++) {
+        bool is_first = span == state->spans.items || span[-1].layer != span->layer;
         if (is_first)
             report_and_push_layer(world, shot, span);
         if (span->chunk != NONE && !follows_log(world) &&

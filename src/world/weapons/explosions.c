@@ -41,11 +41,10 @@ static void throw_by_wave(sunder_world *world, const explosion *blast, world_pie
         return;
     dvec3 velocity = throw_velocity(world, blast, centre,
                                     piece_projected_area(piece, sub(centre, blast->centre)), piece->mass);
-    if (length(velocity) >= MIN_THROW_SPEED && !su_is_shielded(world, blast, centre, piece->body, DBL_MAX))
-        su_launch_piece(world, piece,
-                        (spatial_vector){velocity, piece->chunk_count > 1
-                                                       ? splat(0)
-                                                       : su_random_spin(piece, length(velocity))});
+    if (!(length(velocity) >= MIN_THROW_SPEED) || su_is_shielded(world, blast, centre, piece->body, DBL_MAX))
+        return;
+    dvec3 spin = piece->chunk_count > 1 ? splat(0) : su_random_spin(piece, length(velocity));
+    su_launch_piece(world, piece, (spatial_vector){velocity, spin});
 }
 
 static void throw_game_bodies(sunder_world *world, const explosion *blast, const box *reach)
@@ -111,9 +110,8 @@ void su_code_explosion(codec *stream, void *object)
 static sunder_result prepare_explosion(sunder_world *world, const explosion *blast, box reach)
 {
     TRY(su_select_pieces(world, NULL, reach));
-    for (piece_state state = PIECE_AWAKE; state <= PIECE_ASLEEP; state++)
-        FOR_PIECES (piece, world, state)
-            TRY(piece->prop ? PUSH(&world->memory, &world->selected, piece) : SUNDER_OK);
+    FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_ASLEEP)
+        TRY(piece->prop ? PUSH(&world->memory, &world->selected, piece) : SUNDER_OK);
     TRY(su_find_breaches(world, blast));
     TRY(RESERVE(&world->memory, &world->events, 1u));
     TRY(RESERVE(&world->memory, &world->collisions, world->characters->all.count));

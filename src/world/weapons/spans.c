@@ -9,8 +9,8 @@
 #define LEAD_DISTANCE 2
 #define MAX_BODY_THICKNESS 20
 
-// In kilograms.
-#define MAX_CRUMB_MASS 1
+// In kilograms; see is_light_debris().
+#define MAX_LIGHT_MASS 1
 
 // In metres. Two hits that are nearer than this are on one surface.
 #define SAME_SURFACE 2e-4
@@ -49,6 +49,18 @@ static sunder_result add_ray_crossing(void *user, const dvec3 corners[3])
     return SUNDER_OK;
 }
 
+// Inserts a span in order of entry. They are found in nearly that order.
+static sunder_result insert_span(sunder_world *world, ray_span span)
+{
+    weapon_state *state = world->weapons;
+    TRY(EXTEND(&world->memory, &state->spans, 1u));
+    ray_span *slot = END_OF(state->spans) - 1;
+    for (; slot > state->spans.items && slot[-1].entry > span.entry; slot--)
+        *slot = slot[-1];
+    *slot = span;
+    return SUNDER_OK;
+}
+
 static sunder_result add_chunk_spans(const span_search *search, const sunder_ray_hit *hit)
 {
     sunder_world *world = search->world;
@@ -71,9 +83,8 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
             entry = depth++ ? entry : next;
         } else if (depth && !--depth && next->distance > 0 && entry->distance < search->length) {
             double from = maximum(entry->distance, 0), to = minimum(next->distance, search->length);
-            TRY(PUSH(
-                &world->memory, &state->spans,
-                (ray_span){from, to, entry->normal, next->normal, hit->body, piece, .chunk = hit->child}));
+            ray_span span = {from, to, entry->normal, next->normal, hit->body, piece, .chunk = hit->child};
+            TRY(insert_span(world, span));
         }
     }
     return SUNDER_OK;
@@ -102,41 +113,27 @@ static sunder_result add_body_span(const span_search *search, const sunder_ray_h
             span.exit_normal = to_dvec3(back[i].normal);
         }
     }
-    return PUSH(&search->world->memory, &state->spans, span);
-}
-
-static sunder_result sort_spans(sunder_world *world)
-{
-    weapon_state *state = world->weapons;
-    TRY(RESIZE(&world->memory, &world->order, state->spans.count));
-    TRY(RESIZE(&world->memory, &state->sorted_spans, state->spans.count));
-    for (uint32_t i = 0; i < state->spans.count; i++)
-        world->order.items[i] = (key_value){double_sort_key(state->spans.items[i].entry), i};
-    TRY(su_sort(&world->memory, world->order.items, world->order.count));
-    for (uint32_t i = 0; i < state->spans.count; i++)
-        state->sorted_spans.items[i] = state->spans.items[world->order.items[i].value];
-    return SUNDER_OK;
+    return insert_span(search->world, span);
 }
 
 // Whether a piece is debris too light to stop a bullet. Such pieces would lie in a crater and armour it.
-static bool is_crumb(const sunder_world *world, const world_piece *piece)
+static bool is_light_debris(const sunder_world *world, const world_piece *piece)
 {
     return is_island_piece(piece) && is_loose_debris(piece) &&
-           piece->mass < minimum(world->desc.solid_mass, MAX_CRUMB_MASS);
+           piece->mass < minimum(world->desc.solid_mass, MAX_LIGHT_MASS);
 }
 
-static sunder_result append_ray_hits(const span_search *search, dvec3 reach, bool only_chunks)
+// Appends to `ray_hits` what lies along `reach`: from the ray's start on, or with `is_lead` only the chunks
+// up to that start.
+static sunder_result append_ray_hits(const span_search *search, dvec3 reach, bool is_lead)
 {
-    weapon_state *state = search->world->weapons;
+    sunder_world *world = search->world;
+    dvec3 from = is_lead ? sub(search->ray->from, reach) : search->ray->from;
     uint32_t count;
-    const sunder_ray_hit *found =
-        su_cast_ray_all(search->world, only_chunks ? sub(search->ray->from, reach) : search->ray->from, reach,
-                        search->ray->ignores, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        const world_piece *piece = found[i].user;
-        if ((!only_chunks || is_island_piece(piece)) && !is_crumb(search->world, piece))
-            TRY(PUSH(&search->world->memory, &state->ray_hits, found[i]));
-    }
+    const sunder_ray_hit *found = su_cast_ray_all(world, from, reach, search->ray->ignores, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if ((!is_lead || is_island_piece(found[i].user)) && !is_light_debris(world, found[i].user))
+            TRY(PUSH(&world->memory, &world->weapons->ray_hits, found[i]));
     return SUNDER_OK;
 }
 
@@ -149,10 +146,8 @@ sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray)
     // Not every engine reports the body that a ray starts in.
     TRY(append_ray_hits(&search, scale(search.direction, LEAD_DISTANCE), true));
     TRY(append_ray_hits(&search, reach, false));
-    for (const sunder_ray_hit *hit = state->ray_hits.items; hit < END_OF(state->ray_hits); hit++) {
-        const world_piece *piece = hit->user;
+    for (const sunder_ray_hit *hit = state->ray_hits.items; hit < END_OF(state->ray_hits); hit++)
         if (!su_is_hit_ignored(world, ray, hit) && !su_is_repeated_hit(state->ray_hits.items, hit))
-            TRY(is_island_piece(piece) ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
-    }
-    return sort_spans(world);
+            TRY(is_island_piece(hit->user) ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
+    return SUNDER_OK;
 }

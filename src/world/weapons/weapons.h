@@ -78,7 +78,7 @@ typedef struct weapon_state {
     sunder_ray_hit only_hit;
     ARRAY(sunder_ray_hit) ray_hits;
     ARRAY(ray_crossing) crossings;
-    ARRAY(ray_span) spans, sorted_spans;
+    ARRAY(ray_span) spans;
     ARRAY(blasted_chunk) blasted;
 } weapon_state;
 
@@ -156,7 +156,7 @@ bool su_is_repeated_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit);
 
 // spans.c
 
-// Lists a ray's spans in `sorted_spans`, in order of entry.
+// Lists a ray's spans in `spans`, in order of entry.
 sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray);
 
 #endif
