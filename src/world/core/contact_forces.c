@@ -55,10 +55,10 @@ static void add_loaded_body(sunder_world *world, const sunder_contact *contact, 
     body.centre = piece ? transform_point(&piece->previous_pose, piece->centre) : splat(0);
     if (!piece || (piece->prop && piece->prop->motion == SUNDER_MOTION_KINEMATIC))
         su_get_contact_body_properties(world, contact, side, &body);
-    *index = world->contacts.loaded_bodies.count++;
-    world->contacts.loaded_bodies.items[*index] =
-        (loaded_body){scale(world->gravity, body.mass), .centre = body.centre, body.mass, NONE,
-                      .is_person = body.is_person};
+    contact_set *set = &world->contacts;
+    *index = set->loaded_bodies.count++;
+    set->loaded_bodies.items[*index] = (loaded_body){scale(world->gravity, body.mass), .centre = body.centre,
+                                                     body.mass, NONE, .is_person = body.is_person};
 }
 
 // Builds the graph: a node for each body, with a list of the contacts that hold it up.
@@ -94,10 +94,10 @@ static void distribute_weight(sunder_world *world, const loaded_body *body)
     dvec2 line =
         to_plane_coords(&level, scale(cross(body->force, body->moment), 1 / length_squared(body->force)));
     dvec3 middle = centroid_of(spread);
-    tensor second =
-        tensor_add_scaled(isotropic_tensor(1e-3 * trace(central_moments(spread)) / spread.measure + 1e-8),
-                          central_moments(spread), 1 / spread.measure);
-    matrix inverse = matrix_inverse(tensor_to_matrix(second));
+    tensor central = central_moments(spread),
+           padding = isotropic_tensor(1e-3 * trace(central) / spread.measure + 1e-8);
+    matrix inverse =
+        matrix_inverse(tensor_to_matrix(tensor_add_scaled(padding, central, 1 / spread.measure)));
     dvec3 slope = matrix_apply(&inverse, sub((dvec3){line.x, line.y, 0}, middle));
     double total = 0;
     for (int pass = 0; pass < 2; pass++) {
@@ -136,7 +136,7 @@ static void pass_weight_down(sunder_world *world, const loaded_body *body)
 }
 
 // Visits bodies from the top down, and leaves that order in `ids`. A cycle is broken at its highest body.
-static sunder_result pass_weights_down(sunder_world *world)
+static sunder_result propagate_weights(sunder_world *world)
 {
     loaded_body *bodies = world->contacts.loaded_bodies.items;
     uint32_t count = world->contacts.loaded_bodies.count;
@@ -214,7 +214,7 @@ sunder_result su_compute_contact_forces(sunder_world *world)
     TRY(RESERVE(&world->memory, &set->loaded_bodies, 2 * set->count));
     TRY(map_reset(&world->memory, &world->lookup, 2 * (size_t)set->count));
     list_supports(world);
-    TRY(pass_weights_down(world));
+    TRY(propagate_weights(world));
     clear_ungrounded_forces(world);
     add_sideways_pushes(world);
     return SUNDER_OK;

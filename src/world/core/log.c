@@ -54,12 +54,12 @@ void su_log_record(sunder_world *world, record_kind kind, uint64_t subject, layo
         return;
     world_log *log = &world->log;
     uint64_t step = world->info.step_count + (world->steps_left == 0);
-    bool has_step_record =
-        step == log->step ||
-        track_result(world, append_record(world, (record_head){RECORD_STEP, 0, step}, NULL, NULL));
+    sunder_result result =
+        step == log->step ? SUNDER_OK : append_record(world, (record_head){RECORD_STEP, 0, step}, NULL, NULL);
     log->step = step;
-    if (!has_step_record ||
-        !track_result(world, append_record(world, (record_head){kind, 0, subject}, layout, (void *)object)))
+    if (result == SUNDER_OK)
+        result = append_record(world, (record_head){kind, 0, subject}, layout, (void *)object);
+    if (!track_result(world, result))
         drop_log(log);
 }
 

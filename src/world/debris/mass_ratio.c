@@ -19,8 +19,8 @@ static void raise_mass_if_pressed(sunder_world *world, const sunder_contact *con
         length(to_dvec3(contact->velocities[light])) >= world->desc.impact_speed)
         return;
     // A car that drives into rubble must be able to kick it aside.
-    if (length(project_on_plane(relative_velocity(contact), normalize(world->gravity))) >=
-        world->desc.impact_speed)
+    dvec3 slide = project_on_plane(relative_velocity(contact), normalize(world->gravity));
+    if (length(slide) >= world->desc.impact_speed)
         return;
     piece->pressed_at = world->time;
     if (heavy > SUNDER_MASS_RATIO * piece->engine_mass)

@@ -43,9 +43,8 @@ static sunder_result replay_breaks(sunder_world *world, world_structure *structu
 // The piece that has a chunk. If the chunk does not exist or is gone, this is NULL and the stream fails.
 static world_piece *piece_of_logged_chunk(codec *stream, const world_structure *structure, uint32_t chunk)
 {
-    return su_expect(stream, chunk < structure->live->graph->info.chunk_count && structure->pieces[chunk])
-               ? structure->pieces[chunk]
-               : NULL;
+    world_piece *piece = chunk < structure->live->graph->info.chunk_count ? structure->pieces[chunk] : NULL;
+    return su_expect(stream, piece) ? piece : NULL;
 }
 
 // Adds a record's splits to the batch, and lists in `counts` how many children each must have.
@@ -71,11 +70,11 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *batch, w
             su_code_hole(stream, &hole);
         if (method == SPLIT_BY_BLADE)
             su_code_blade(stream, &blade);
-        if (!piece_of_logged_chunk(stream, structure, chunk) ||
-            !su_expect(stream,
-                       structure->live->chunks[chunk].mark != mark &&
-                           (method == SPLIT_BY_IMPACT ? is_in_range(point) && su_can_split(structure, chunk)
-                                                      : method == SPLIT_BY_HOLE || length(blade.normal) > 0)))
+        if (!piece_of_logged_chunk(stream, structure, chunk))
+            break;
+        bool is_valid = method == SPLIT_BY_IMPACT ? is_in_range(point) && su_can_split(structure, chunk)
+                                                  : method == SPLIT_BY_HOLE || length(blade.normal) > 0;
+        if (!su_expect(stream, is_valid && structure->live->chunks[chunk].mark != mark))
             break;
         structure->live->chunks[chunk].mark = mark;
         TRY(PUSH(&batch->job.memory, counts, count));
@@ -149,8 +148,8 @@ static sunder_result replay_blast(sunder_world *world, codec *stream)
 {
     pending_push blast = {0};
     su_code_blast(stream, &blast);
-    if (!su_expect(stream, blast.radius > 0))
-        return stream->result;
+    su_expect(stream, blast.radius > 0);
+    TRY(stream->result);
     return PUSH(&world->memory, &world->structures->pushes, blast);
 }
 
@@ -257,11 +256,10 @@ void su_replay_due_records(sunder_world *world)
             return;
         }
         if (result != SUNDER_OK)
-            track_result(world,
-                         FAIL(world->context, SUNDER_INVALID_DATA,
-                              "the log does not fit %s %llu; both worlds must add the same things in the "
-                              "same order",
-                              subject_noun(&head), (unsigned long long)head.subject));
+            world->call_result =
+                FAIL(world->context, SUNDER_INVALID_DATA,
+                     "the log does not fit %s %llu; both worlds must add the same things in the same order",
+                     subject_noun(&head), (unsigned long long)head.subject);
         log->first = su_mark_after(log->first, stream.source, stream.end);
         log->consumed += (uint32_t)stream.end;
     }

@@ -9,7 +9,7 @@
          ? RESERVE(&(world)->memory, &(world)->array, (needed) - (world)->array.count) \
          : SUNDER_OK)
 
-static uint32_t hull_count(const world_structure *structure)
+static uint32_t count_structure_hulls(const world_structure *structure)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < structure->instance_count; i++)
@@ -24,7 +24,7 @@ static uint32_t hull_count(const world_structure *structure)
 static sunder_result reserve_for_restore(sunder_world *world, const saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->structures.count; i++) {
-        uint32_t hulls = hull_count(saved->structures.items[i]);
+        uint32_t hulls = count_structure_hulls(saved->structures.items[i]);
         TRY(RESERVE_TOTAL(world, children, hulls));
     }
     TRY(RESERVE_TOTAL(world, structures->all, saved->structures.count));
@@ -68,7 +68,7 @@ static void restore_id_table(sunder_world *world, entry_kind kind, id_table *rea
     SWAP(id_table, world->tables[kind], *read);
 }
 
-static void restore_header(sunder_world *world, saved_world *saved)
+static void restore_clock_and_ids(sunder_world *world, saved_world *saved)
 {
     world->restore_count++;
     world->time = saved->time;
@@ -112,10 +112,10 @@ static void restore_world_structure(sunder_world *world, world_structure *struct
 {
     world->structures->all.items[world->structures->all.count++] = structure;
     su_suggest_tolerance(world, structure);
+    world_instance **children = structure->child_instances.items;
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
-        if (structure->child_instances.items[i])
-            structure->child_instances.items[i]->info.origin =
-                su_origin_instance(structure, structure->child_instances.items[i]->info.first_chunk)->id;
+        if (children[i])
+            children[i]->info.origin = su_origin_instance(structure, children[i]->info.first_chunk)->id;
     structure->carrier =
         handle_of_body(carrier.piece ? carrier.piece->body : carrier.game_body, carrier.piece);
     if (structure->carrier.id)
@@ -159,26 +159,25 @@ static void restore_piece(sunder_world *world, world_piece *piece)
     piece->world_bounds =
         transform_box(piece->may_support_scenery ? &piece->rest_pose : &piece->pose, piece->bounds);
     if (has_body && !piece->body)
-        track_result(
-            world, FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
+        world->call_result =
+            FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body");
 }
 
 static void restore_pieces(sunder_world *world, saved_world *saved)
 {
-    uint32_t next = 0;
-    for (; next < saved->pieces.count && saved->pieces.items[next]->prop; next++)
-        restore_piece(world, saved->pieces.items[next]);
+    world_piece **pieces = saved->pieces.items;
+    uint32_t next = 0, count = saved->pieces.count;
+    for (; next < count && pieces[next]->prop; next++)
+        restore_piece(world, pieces[next]);
     for (uint32_t i = 0; i < saved->structures.count; i++) {
         restore_world_structure(world, saved->structures.items[i], saved->carriers.items[i]);
-        for (;
-             next < saved->pieces.count && saved->pieces.items[next]->structure == saved->structures.items[i];
-             next++)
-            restore_piece(world, saved->pieces.items[next]);
+        for (; next < count && pieces[next]->structure == saved->structures.items[i]; next++)
+            restore_piece(world, pieces[next]);
     }
     if (saved->limb_pool)
         SWAP(sunder_limb_pool *, world->characters->limb_pool, saved->limb_pool);
-    for (; next < saved->pieces.count; next++)
-        restore_piece(world, saved->pieces.items[next]);
+    for (; next < count; next++)
+        restore_piece(world, pieces[next]);
     saved->pieces.count = saved->structures.count = 0;
 }
 
@@ -221,7 +220,7 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
     TRY(reserve_for_restore(world, saved));
     clear_world(world);
     world->call_result = SUNDER_OK;
-    restore_header(world, saved);
+    restore_clock_and_ids(world, saved);
     for (uint32_t i = 0; i < saved->characters.count; i++)
         restore_world_character(world, &saved->characters.items[i]);
     restore_pieces(world, saved);

@@ -54,9 +54,8 @@ static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry
     CODE_FLOATS(stream, prop.shape.half_extents);
     CODE_COUNT(stream, prop.shape.points, prop.shape.point_count, sizeof *prop.shape.points);
     su_code(stream, (void *)prop.shape.points, sizeof(float), 3 * (size_t)prop.shape.point_count);
-    if (!stream->source ||
-        !su_expect(stream,
-                   prop.motion == SUNDER_MOTION_STATIC ? piece->state == PIECE_FIXED : is_dynamic(piece)))
+    bool state_fits = prop.motion == SUNDER_MOTION_STATIC ? piece->state == PIECE_FIXED : is_dynamic(piece);
+    if (!stream->source || !su_expect(stream, state_fits))
         return stream->result;
     entry->object = piece;
     TRY(su_check_transform(saved->context, &placed));

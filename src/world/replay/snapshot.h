@@ -64,7 +64,9 @@ void su_code_piece_reference(codec *stream, const saved_world *saved, world_piec
 
 // Codes what all kinds of piece have. When reading, it first allocates the piece and adds it to `pieces`.
 sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece);
+// Codes a piece's state, pose, velocity and centre.
 void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece);
+// Writes `body` as its piece or as the game's id; or reads that into `read`.
 void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body_id body,
                             body_reference *read);
 

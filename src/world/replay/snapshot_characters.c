@@ -71,9 +71,8 @@ static void write_world_character(codec *stream, saved_world *saved, world_chara
 {
     character_signature signature = make_character_signature(character);
     code_character_signature(stream, &signature);
-    code_character_pose(
-        stream, saved,
-        &(saved_world_character){character, character->view.transform, .matrices = character->matrices});
+    saved_world_character entry = {character, character->view.transform, .matrices = character->matrices};
+    code_character_pose(stream, saved, &entry);
     if (character->live)
         NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, character->live);
 }

@@ -137,8 +137,8 @@ static sunder_result code_child_instance(codec *stream, saved_world *saved, worl
     return stream->result;
 }
 
-static sunder_result code_island_body(codec *stream, saved_world *saved, world_structure *structure,
-                                      sunder_island_id id)
+static sunder_result code_island_piece(codec *stream, saved_world *saved, world_structure *structure,
+                                       sunder_island_id id)
 {
     const island *body = find_island(structure->live, id);
     world_piece *piece = structure->pieces[body->first];
@@ -189,7 +189,7 @@ static sunder_result code_world_structure(codec *stream, saved_world *saved, wor
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
         TRY(code_child_instance(stream, saved, structure, i));
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)
-        TRY(code_island_body(stream, saved, structure, id));
+        TRY(code_island_piece(stream, saved, structure, id));
     return SUNDER_OK;
 }
 

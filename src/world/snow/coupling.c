@@ -100,13 +100,12 @@ static void press_shape(sunder_world *world, world_piece *piece)
 {
     snow_contact *contact = piece->snow_contact;
     sunder_snow_contact *snow_hit = &contact->contact;
+    sunder_snow *snow = world->desc.snow;
     *snow_hit = sunder_snow_contact_default();
-    contact->is_supported =
-        track_press_result(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
-                                                    &piece->pose, false, snow_hit)) &&
-        snow_hit->area > 0;
+    sunder_result result =
+        sunder_snow_press(world->context, snow, piece->deformer, &piece->pose, false, snow_hit);
+    contact->is_supported = track_press_result(world, result) && snow_hit->area > 0;
     contact->pressed_pose = piece->pose;
-    const sunder_snow *snow = world->desc.snow;
     const sunder_surface *near = snow_hit->surface       ? snow_hit->surface
                                  : snow->near.count == 1 ? snow->near.items[0]
                                                          : NULL;

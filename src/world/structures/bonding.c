@@ -126,10 +126,10 @@ static dvec3 separating_axis(const placed_hull *a, const placed_hull *b)
         for (uint32_t k = 0; k < a->collider->index_count; k += 3) {
             dvec3 corners[3], normal = placed_hull_face(a, k, corners);
             double gap = length_squared(normal) > 0 ? DBL_MAX : -DBL_MAX;
-            for (uint32_t i = 0; i < b->collider->vertex_count; i++)
-                gap = minimum(gap, dot(sub(transform_point(&b->placement, to_dvec3(b->collider->vertices[i])),
-                                           corners[0]),
-                                       normal));
+            for (uint32_t i = 0; i < b->collider->vertex_count; i++) {
+                dvec3 vertex = transform_point(&b->placement, to_dvec3(b->collider->vertices[i]));
+                gap = minimum(gap, dot(sub(vertex, corners[0]), normal));
+            }
             best = gap > widest ? scale(normal, swapped ? -1 : 1) : best;
             widest = maximum(widest, gap);
         }

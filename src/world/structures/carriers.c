@@ -72,8 +72,8 @@ void su_read_carriers(sunder_world *world)
         structure->velocity = rider->velocity.linear;
         structure->has_velocity = true;
         dvec3 gravity = inverse_rotate(rider->pose.rotation, sub(world->gravity, structure->acceleration));
-        if (length(sub(gravity, structure->gravity)) >
-                TILT_STEP * maximum(length(gravity), length(world->gravity)) &&
+        double tolerance = TILT_STEP * maximum(length(gravity), length(world->gravity));
+        if (length(sub(gravity, structure->gravity)) > tolerance &&
             track_result(world, sunder_structure_set_gravity(world->context, structure->live, gravity))) {
             structure->gravity = gravity;
             su_mark_busy(world, structure);

@@ -28,7 +28,7 @@ typedef struct nearest_chunk_search {
     double least;
 } nearest_chunk_search;
 
-static void search_instance(nearest_chunk_search *search, const world_instance *instance)
+static void find_nearer_chunk(nearest_chunk_search *search, const world_instance *instance)
 {
     for (uint32_t i = 0; instance && i < instance->info.chunk_count; i++) {
         uint32_t chunk = instance->info.first_chunk + i;
@@ -49,7 +49,7 @@ uint32_t su_chunk_after_split(const world_structure *structure, uint32_t chunk, 
         return chunk;
     const world_instance *children = END_OF(structure->child_instances)[-1];
     nearest_chunk_search search = {point, false, children->info.first_chunk, DBL_MAX};
-    search_instance(&search, children);
+    find_nearer_chunk(&search, children);
     return search.nearest;
 }
 
@@ -65,8 +65,8 @@ uint32_t su_nearest_chunk(const world_structure *structure, const world_instance
 {
     nearest_chunk_search search = {point, in_world, NONE, DBL_MAX};
     for (uint32_t i = structure->child_instances.count; i-- > 0;)
-        search_instance(&search, structure->child_instances.items[i]);
-    search_instance(&search, instance);
+        find_nearer_chunk(&search, structure->child_instances.items[i]);
+    find_nearer_chunk(&search, instance);
     return search.nearest;
 }
 

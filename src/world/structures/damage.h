@@ -37,6 +37,8 @@ typedef struct contact_impact {
     uint32_t chunk;
     transform space;     // From the structure's space to world space, before the step.
     dvec3 normal;        // Into the target, in world space.
+    dvec3 local_point;   // The contact's, in the structure's space.
+    dvec3 local_normal;  // Likewise.
     dvec3 velocity;      // Of the striker relative to the target, in world space.
     double speed;        // Along the normal.
     double striker_mass; // Effective, at the contact; LARGEST_INPUT if it is static.

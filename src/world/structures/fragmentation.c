@@ -67,9 +67,8 @@ static sunder_result list_fragments(sunder_world *world, const contact_impact *i
             *mark = listed;
         }
         live->chunks[chunk].mark = taken;
-        if (energy < 0 ||
-            length(sub(live->graph->chunks[chunk].centre, live->graph->chunks[impact->chunk].centre)) >
-                impact->speed * BURSTING_SECONDS)
+        dvec3 offset = sub(live->graph->chunks[chunk].centre, live->graph->chunks[impact->chunk].centre);
+        if (energy < 0 || length(offset) > impact->speed * BURSTING_SECONDS)
             break;
     }
     return SUNDER_OK;
@@ -81,8 +80,7 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
 {
     const plug_chunk *members = world->structures->plug_chunks.items;
     const graph_chunk *chunks = impact->structure->live->graph->chunks;
-    dvec3 axis = inverse_rotate(impact->space.rotation, impact->normal),
-          origin = chunks[impact->chunk].centre;
+    dvec3 axis = impact->local_normal, origin = chunks[impact->chunk].centre;
     moments spread = {0};
     for (uint32_t i = 0; i < count; i++) {
         const graph_chunk *chunk = &chunks[members[i].chunk];
@@ -170,9 +168,7 @@ sunder_result su_crush_target(sunder_world *world, contact_impact *impact)
         TRY(free_fragments(world, impact, count, 0));
         return scatter_fragments(world, impact, count, SCATTERING_FRACTION * energy);
     }
-    hole_shape crater =
-        su_crater_hole(inverse_transform_point(&impact->space, impact->pair->merged.point),
-                       inverse_rotate(impact->space.rotation, impact->normal), energy / strength);
+    hole_shape crater = su_crater_hole(impact->local_point, impact->local_normal, energy / strength);
     // Falling rubble would soon use up the structure's splits.
     if (is_loose_debris(impact->striker.piece) &&
         su_is_much_larger_than_hole(impact->structure, impact->chunk, &crater))

@@ -38,9 +38,8 @@ static bool may_damage(const sunder_world *world, const sunder_contact *contact,
         inverse_mass += contact->masses[i] > 0 ? 1 / contact->masses[i] : 0;
     double needed = MIN_ENERGY * su_chunk_strength(piece->structure, contact->children[side]) *
                     square(thickness) * thickness;
-    return piece->structure->can_split ||
-           square(speed) / 2 * su_get_body_settings(world, contact->bodies[!side]).damage_scale >
-               needed * inverse_mass;
+    double damage_scale = su_get_body_settings(world, contact->bodies[!side]).damage_scale;
+    return piece->structure->can_split || square(speed) / 2 * damage_scale > needed * inverse_mass;
 }
 
 // A body's mass, or LARGEST_INPUT if it is immovable. An anchored piece is so on a carrier too.
@@ -95,6 +94,8 @@ static bool describe_impact(const sunder_world *world, const contact_pair *pair,
     *impact = (contact_impact){pair, bodies[!side], bodies[side], piece->structure, chunk, .speed = speed};
     impact->space = transform_mul(&piece->previous_pose, &back);
     impact->normal = normal_into(contact, side);
+    impact->local_point = inverse_transform_point(&impact->space, contact->point);
+    impact->local_normal = inverse_rotate(impact->space.rotation, impact->normal);
     impact->velocity = scale(relative_velocity(contact), side ? -1 : 1);
     impact->striker_mass = mass_at_contact(&bodies[!side], contact);
     impact->reduced_mass = 1 / (1 / impact->striker_mass + 1 / mass_at_contact(&bodies[side], contact));

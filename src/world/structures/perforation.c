@@ -152,10 +152,9 @@ static dvec3 pushing_axis(const contact_impact *impact)
 {
     const graph_chunk *chunk = structure_chunk(impact->structure, impact->chunk);
     dvec3 axes[3], edges = su_equivalent_box(chunk_moments(chunk, chunk->centre), axes);
-    dvec3 normal = inverse_rotate(impact->space.rotation, impact->normal);
-    double cosine = dot(normal, axes[2]);
-    return edges.z < SHEET_THINNESS * edges.y && square(cosine) > 0.5 ? scale(axes[2], cosine > 0 ? 1 : -1)
-                                                                      : normal;
+    double cosine = dot(impact->local_normal, axes[2]);
+    bool faces_sheet = edges.z < SHEET_THINNESS * edges.y && square(cosine) > 0.5;
+    return faces_sheet ? scale(axes[2], cosine > 0 ? 1 : -1) : impact->local_normal;
 }
 
 // Finds both plugs. If a plug of mixed parts holds, the struck part is tried alone: a pane breaks in a frame
@@ -202,10 +201,10 @@ static hole_shape perforation_hole(const perforation *plan)
     const prism *swept = &plan->swept;
     double widening = minimum(plan->local.thickness / 2, minimum(swept->half.x, swept->half.y)),
            corner = swept->is_round ? 1 : sqrt(2);
-    hole_shape hole = {swept->point, to_vec3(swept->axes.normal), .side = to_vec3(swept->axes.u)};
-    hole.radii[0] = clamp_to_float(corner * swept->half.x + widening);
-    hole.radii[1] = clamp_to_float(corner * swept->half.y + widening);
-    return hole;
+    float u_radius = clamp_to_float(corner * swept->half.x + widening);
+    float v_radius = clamp_to_float(corner * swept->half.y + widening);
+    return (hole_shape){swept->point, to_vec3(swept->axes.normal), to_vec3(swept->axes.u),
+                        .radii = {u_radius, v_radius}};
 }
 
 // A chunk gets a part of its plug's momentum in proportion to this.
@@ -328,9 +327,8 @@ sunder_result su_perforate_target(sunder_world *world, contact_impact *impact, b
     if (motion->speed > 0)
         exchange_momentum(world, impact, motion);
     // A small, fast striker would catch on the rough hulls of the rim, so it is moved past them.
+    double path = plan.local.thickness * length(impact->velocity) / impact->speed;
     if (local.speed > 0)
-        su_advance_body(world, &impact->striker,
-                        plan.local.thickness * length(impact->velocity) / impact->speed +
-                            box_max_extent(impact->striker.info.bounds));
+        su_advance_body(world, &impact->striker, path + box_max_extent(impact->striker.info.bounds));
     return SUNDER_OK;
 }

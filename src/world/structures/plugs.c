@@ -229,9 +229,8 @@ double su_breaking_speed(const contact_impact *impact, const plug *pushed, bool 
 {
     double damage_scale = impact->striker.settings.damage_scale;
     double inertia = is_hinged ? 1 + pushed->mass / impact->reduced_mass : 1;
-    return sqrt((square(pushed->force / damage_scale) / impact->stiffness +
-                 2 * inertia * pushed->work / damage_scale) /
-                impact->reduced_mass);
+    double twice_elastic = square(pushed->force / damage_scale) / impact->stiffness;
+    return sqrt((twice_elastic + 2 * inertia * pushed->work / damage_scale) / impact->reduced_mass);
 }
 
 sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *impact, dvec3 axis,

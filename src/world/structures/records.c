@@ -48,10 +48,9 @@ void su_code_hole(codec *stream, hole_shape *hole)
     CODE_FLOATS(stream, hole->side);
     CODE_FLOATS(stream, hole->radii);
     CODE(stream, hole->depth);
-    su_expect(stream, is_in_range(hole->point) &&
-                          fabs(length(cross(to_dvec3(hole->axis), to_dvec3(hole->side))) - 1) < 1e-3 &&
-                          is_positive(hole->radii[0]) && is_positive(hole->radii[1]) &&
-                          (hole->depth == 0 || is_positive(hole->depth)));
+    double sine = length(cross(to_dvec3(hole->axis), to_dvec3(hole->side)));
+    su_expect(stream, is_in_range(hole->point) && fabs(sine - 1) < 1e-3 && is_positive(hole->radii[0]) &&
+                          is_positive(hole->radii[1]) && (hole->depth == 0 || is_positive(hole->depth)));
 }
 
 static void write_splits(codec *stream, void *object)

@@ -121,7 +121,7 @@ static sunder_result shatter_chunk(sunder_world *world, world_structure *structu
 
 sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *impact)
 {
-    split_hit splitting = {inverse_transform_point(&impact->space, impact->pair->merged.point),
+    split_hit splitting = {impact->local_point,
                            impact->reduced_mass * impact->speed * impact->striker.settings.damage_scale,
                            PI / 2 * sqrt(impact->reduced_mass / impact->stiffness),
                            CRUSHED_FRACTION / impact->speed, impact->tag};
@@ -207,13 +207,9 @@ sunder_result su_deliver_impact(sunder_world *world, world_structure *structure,
     double hole_radius = structure->can_split ? su_punch_chunks(world, structure, impact) : 0;
     su_mark_busy(world, structure);
     transform space = structure_transform(structure->pieces[impact.chunk]);
-    push_array *pushes = &world->structures->pushes;
-    pushes->items[pushes->count++] = (pending_push){structure,
-                                                    impact.chunk,
-                                                    transform_point(&space, impact.point),
-                                                    rotate(space.rotation, impact.impulse),
-                                                    hole_radius,
-                                                    0};
+    dvec3 point = transform_point(&space, impact.point), impulse = rotate(space.rotation, impact.impulse);
+    world->structures->pushes.items[world->structures->pushes.count++] =
+        (pending_push){structure, impact.chunk, point, impulse, .radius = hole_radius};
     return world->call_result;
 }
 

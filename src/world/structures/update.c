@@ -114,9 +114,8 @@ static void add_freed_piece(sunder_world *world, world_structure *structure,
         (structure->lost_mass += event->mass) > COLLAPSE_MASS_FRACTION * parent->initial_mass;
     piece->velocity =
         (spatial_vector){piece_velocity_at(parent, piece->pose.position), parent->velocity.angular};
-    piece->previous_pose =
-        (transform){transform_point(&parent->previous_pose, sub(piece->origin, parent->origin)),
-                    parent->previous_pose.rotation, 1};
+    dvec3 previous_origin = transform_point(&parent->previous_pose, sub(piece->origin, parent->origin));
+    piece->previous_pose = (transform){previous_origin, parent->previous_pose.rotation, 1};
     su_create_island_body(world, piece);
     WORLD_PUSH(world, structures->new_pieces, piece);
     if (parent->state == PIECE_FIXED || parent->may_support_scenery)

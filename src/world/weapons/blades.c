@@ -113,8 +113,7 @@ static void push_from_blade(sunder_world *world, world_piece *piece, const blade
 void su_apply_blade_pushes(sunder_world *world)
 {
     structure_state *state = world->structures;
-    for (uint32_t i = 0; i < state->blade_pushes.count; i++) {
-        const blade_push *cut = &state->blade_pushes.items[i];
+    for (const blade_push *cut = state->blade_pushes.items; cut < END_OF(state->blade_pushes); cut++) {
         bool parted = false;
         for (uint32_t k = 0; k < state->new_pieces.count; k++) {
             if (state->new_pieces.items[k]->parent_serial == cut->serial) {

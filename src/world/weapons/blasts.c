@@ -68,9 +68,8 @@ static dvec3 escape_direction(const world_piece *piece)
     double values[3];
     FOR_NEIGHBOURS (next, graph, chunk) {
         const graph_bond *bond = &graph->bonds[next->bond];
-        dvec3 outward =
-            normalize(sub(next->chunk == SUNDER_GROUND ? bond->centroid : graph->chunks[next->chunk].centre,
-                          graph->chunks[chunk].centre));
+        dvec3 beyond = next->chunk == SUNDER_GROUND ? bond->centroid : graph->chunks[next->chunk].centre;
+        dvec3 outward = normalize(sub(beyond, graph->chunks[chunk].centre));
         covered = tensor_add_outer(covered, outward, bond->area);
         sum = add_scaled(sum, outward, bond->area);
     }
@@ -99,10 +98,10 @@ static void throw_by_blast(sunder_world *world, const pending_push *blast, world
 
 static void push_chunk(sunder_world *world, const pending_push *push)
 {
-    uint32_t chunk = was_split(push->structure, push->chunk)
-                         ? su_nearest_chunk(push->structure, NULL, push->point, true)
-                         : push->chunk;
-    world_piece *piece = chunk == NONE ? NULL : push->structure->pieces[chunk];
+    const world_structure *structure = push->structure;
+    uint32_t chunk = was_split(structure, push->chunk) ? su_nearest_chunk(structure, NULL, push->point, true)
+                                                       : push->chunk;
+    world_piece *piece = chunk == NONE ? NULL : structure->pieces[chunk];
     if (piece && piece->state == PIECE_SCENERY)
         su_revive_debris(world, piece);
     if (!piece || !is_dynamic(piece))

@@ -66,11 +66,9 @@ static plate plate_around(const world_structure *structure, uint32_t chunk, dvec
     moments mass = plate_moments(structure, chunk);
     dvec3 axes[3], edges = su_equivalent_box(mass, axes), centre = structure_chunk(structure, chunk)->centre;
     dvec3 middle = add(centre, centroid_of(mass)), direction = sub(middle, charge);
-    dvec3 normal =
-        edges.z < FLAT_RATIO * edges.y
-            ? scale(axes[2], dot(axes[2], direction) < 0 ? -1 : 1)
-            : normalize_or(edges.y < FLAT_RATIO * edges.x ? project_on_plane(direction, axes[0]) : direction,
-                           axes[2]);
+    dvec3 facing = edges.y < FLAT_RATIO * edges.x ? project_on_plane(direction, axes[0]) : direction;
+    dvec3 normal = edges.z < FLAT_RATIO * edges.y ? scale(axes[2], dot(axes[2], direction) < 0 ? -1 : 1)
+                                                  : normalize_or(facing, axes[2]);
     double thickness =
         minimum(edges.z, mass.measure / chunk_material(structure, chunk)->density / (edges.x * edges.y));
     return (plate){add_scaled(centre, normal, dot(sub(middle, centre), normal) - edges.z / 2), normal,
@@ -82,8 +80,8 @@ static double critical_speed(const world_structure *structure, uint32_t chunk, d
 {
     const sunder_material *material = chunk_material(structure, chunk);
     double strength = su_chunk_strength(structure, chunk);
-    return sqrt((square(strength) / material->youngs_modulus +
-                 2 * strength * CRACK_OPENING * thickness / CRACK_SPACING) /
+    double twice_elastic = square(strength) / material->youngs_modulus;
+    return sqrt((twice_elastic + 2 * strength * CRACK_OPENING * thickness / CRACK_SPACING) /
                 material->density);
 }
 
@@ -117,15 +115,15 @@ static sunder_result list_if_breached(sunder_world *world, world_structure *stru
                                       const explosion *blast)
 {
     const graph_chunk *loaded = structure_chunk(structure, chunk);
-    double least =
-        maximum(su_distance_to_chunk(structure, chunk, blast->centre, 0), su_charge_radius(blast->charge));
+    double charge_radius = su_charge_radius(blast->charge);
+    double least = maximum(su_distance_to_chunk(structure, chunk, blast->centre, 0), charge_radius);
     blasted_chunk target = {structure, chunk, .around.thickness = su_min_bond_width(structure->live, chunk)};
     if (overload_at(&target, blast, least, 0) < MIN_OVERLOAD)
         return SUNDER_OK;
     target.around = plate_around(structure, chunk, blast->centre);
     dvec3 direction = sub(target.around.front, blast->centre),
           lateral = project_on_plane(direction, target.around.normal);
-    double standoff = maximum(dot(direction, target.around.normal), su_charge_radius(blast->charge));
+    double standoff = maximum(dot(direction, target.around.normal), charge_radius);
     target.overload = overload_at(&target, blast, standoff, length(lateral));
     double area = su_projected_area(chunk_moments(loaded, loaded->centre), target.around.normal);
     double radius =
@@ -139,9 +137,8 @@ static sunder_result list_if_breached(sunder_world *world, world_structure *stru
         target.around.front = hole.point;
         target.overload = overload_at(&target, blast, standoff, radius / 2);
     }
-    target.speed = minimum(critical_speed(structure, chunk, target.around.thickness) *
-                               sqrt(maximum(square(target.overload) - 1, 0)),
-                           MAX_FRAGMENT_SPEED);
+    double critical = critical_speed(structure, chunk, target.around.thickness);
+    target.speed = minimum(critical * sqrt(maximum(square(target.overload) - 1, 0)), MAX_FRAGMENT_SPEED);
     return target.overload < MIN_OVERLOAD ? SUNDER_OK
                                           : PUSH(&world->memory, &world->weapons->blasted, target);
 }
@@ -177,9 +174,8 @@ bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 poi
         const world_piece *piece = hits[i].user;
         double depth = (1 - hits[i].fraction) * -dot(reach, to_dvec3(hits[i].normal));
         // A charge may lie a little in the ground, and so may a body's middle.
-        if (!is_island_piece(piece) &&
-            dot(to_dvec3(hits[i].normal), normalize(world->gravity)) < -LEVEL_COSINE &&
-            fabs(depth) < SHALLOW_BURIAL)
+        bool is_level = dot(to_dvec3(hits[i].normal), normalize(world->gravity)) < -LEVEL_COSINE;
+        if (!is_island_piece(piece) && is_level && fabs(depth) < SHALLOW_BURIAL)
             continue;
         if (along > 0 && along < length(reach) - su_charge_radius(blast->charge) / 2 &&
             (hits[i].body != body || along > self_distance) && shields_from_blast(world, &hits[i]))

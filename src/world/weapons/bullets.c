@@ -91,9 +91,8 @@ static void trace_bullet(sunder_world *world, const sunder_shot *shot)
             first->layer = state->penetrations.count - 1;
     }
     state->spans.count = (uint32_t)(first - state->spans.items);
-    state->shot_info =
-        (sunder_shot_info){state->penetrations.items, state->penetrations.count,
-                           speed > 0 ? shot->to : add_scaled(shot->from, direction, reached), speed};
+    dvec3 stop = speed > 0 ? shot->to : add_scaled(shot->from, direction, reached);
+    state->shot_info = (sunder_shot_info){state->penetrations.items, state->penetrations.count, stop, speed};
 }
 
 static void report_and_push_layer(sunder_world *world, const sunder_shot *shot, const ray_span *span)
