@@ -20,7 +20,7 @@ typedef struct placed_hull {
     box bounds;
 } placed_hull;
 
-typedef struct bond_builder {
+typedef struct instance_bonder {
     const world_structure *structure;
     double gap;
     arena scratch;
@@ -31,7 +31,7 @@ typedef struct bond_builder {
     ARRAY(placed_hull) hulls;
     box_tree tree;
     uint32_t *joined; // Union-find over the instances, and after them the ground.
-} bond_builder;
+} instance_bonder;
 
 static dvec3 placed_hull_point(const placed_hull *hull, uint32_t corner)
 {
@@ -47,7 +47,7 @@ static dvec3 placed_hull_face(const placed_hull *hull, uint32_t first_corner, dv
     return normalize(area_normal(corners[0], corners[1], corners[2]));
 }
 
-static sunder_result add_instance_chunks(bond_builder *builder, uint32_t index)
+static sunder_result add_instance_chunks(instance_bonder *builder, uint32_t index)
 {
     const world_instance *instance = &builder->structure->instances[index];
     const sunder_breakable *breakable = instance->asset->breakable;
@@ -69,7 +69,7 @@ static sunder_result add_instance_chunks(bond_builder *builder, uint32_t index)
     return SUNDER_OK;
 }
 
-static bool is_inside_other_instance(const bond_builder *builder, uint32_t index, dvec3 point)
+static bool is_inside_other_instance(const instance_bonder *builder, uint32_t index, dvec3 point)
 {
     for (box_search search = search_boxes(&builder->tree, (box){point, point}); next_box(&search);) {
         const placed_hull *hull = &builder->hulls.items[search.item];
@@ -92,7 +92,7 @@ static uint32_t anchor_side_bit(const sunder_bond *anchor)
 }
 
 // Adds an instance's baked bonds, without the anchors on any side where it stands on another instance.
-static sunder_result add_instance_bonds(bond_builder *builder, uint32_t index)
+static sunder_result add_instance_bonds(instance_bonder *builder, uint32_t index)
 {
     const world_instance *instance = &builder->structure->instances[index];
     const sunder_breakable *breakable = instance->asset->breakable;
@@ -139,7 +139,8 @@ static dvec3 separating_axis(const placed_hull *a, const placed_hull *b)
 }
 
 // Adds a bond whose face is the part of `a`'s front that lies inside `b`, extended by the gap.
-static sunder_result bond_hulls(bond_builder *builder, const placed_hull *a, const placed_hull *b, double gap)
+static sunder_result bond_hulls(instance_bonder *builder, const placed_hull *a, const placed_hull *b,
+                                double gap)
 {
     dvec3 normal = separating_axis(a, b), origin = a->placement.position;
     moments area = {0};
@@ -174,7 +175,7 @@ static box placed_hull_bounds(const void *data, uint32_t index)
 }
 
 // Bonds the hulls of different instances. With `before`, only of those that were in different sets there.
-static sunder_result bond_instances(bond_builder *builder, double gap, uint32_t *before)
+static sunder_result bond_instances(instance_bonder *builder, double gap, uint32_t *before)
 {
     for (const placed_hull *hull = builder->hulls.items; hull < END_OF(builder->hulls); hull++) {
         for (box_search search = search_boxes(&builder->tree, box_expand(hull->bounds, gap));
@@ -189,7 +190,7 @@ static sunder_result bond_instances(bond_builder *builder, double gap, uint32_t 
 }
 
 // The first instance that is not joined to the ground, or to instance 0 if nothing is anchored; or NONE.
-static uint32_t first_loose_instance(const bond_builder *builder)
+static uint32_t first_loose_instance(const instance_bonder *builder)
 {
     uint32_t count = builder->structure->instance_count, root = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -200,7 +201,7 @@ static uint32_t first_loose_instance(const bond_builder *builder)
     return NONE;
 }
 
-static sunder_result list_chunks_and_bonds(sunder_context *context, bond_builder *builder)
+static sunder_result list_chunks_and_bonds(sunder_context *context, instance_bonder *builder)
 {
     uint32_t count = builder->structure->instance_count, loose;
     TRY(sets_create(&builder->scratch, &builder->joined, count + 1));
@@ -226,7 +227,7 @@ static sunder_result list_chunks_and_bonds(sunder_context *context, bond_builder
     return SUNDER_OK;
 }
 
-static sunder_result make_graph(sunder_context *context, bond_builder *builder, arena *memory,
+static sunder_result make_graph(sunder_context *context, instance_bonder *builder, arena *memory,
                                 cached_graph *result)
 {
     const world_instance *first = builder->structure->instances;
@@ -250,6 +251,6 @@ static sunder_result make_graph(sunder_context *context, bond_builder *builder, 
 sunder_result su_make_graph(sunder_context *context, const world_structure *structure, arena *memory,
                             cached_graph *result)
 {
-    bond_builder builder = {structure, structure->gap, .scratch = arena_like(memory)};
+    instance_bonder builder = {structure, structure->gap, .scratch = arena_like(memory)};
     return release_after(&builder.scratch, make_graph(context, &builder, memory, result));
 }
