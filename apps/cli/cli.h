@@ -21,6 +21,9 @@ enum {
             return status_;         \
     } while (0)
 
+// Like TRY_STATUS(), for a call that returns a sunder_result. A failure is printed as an input error.
+#define TRY_INPUT(cmd, call) TRY_STATUS((call) == SUNDER_OK ? 0 : input_error(cmd, NULL))
+
 #define MAX_FLAGS 4
 
 typedef struct option {
@@ -34,8 +37,10 @@ typedef struct command {
     const char **inputs; // The first is `input`.
     int input_count;
     bool flags[MAX_FLAGS]; // Which of the verb's flags were given.
-    bool json, allow_outside;
-    option *settings; // The verb's own options, in order. The one after the last has no name.
+    bool json;
+    sunder_load_desc load_desc;
+    const char *backend; // NULL for the default.
+    option *settings;    // The verb's own options, in order. The one after the last has no name.
     int setting_count;
 
     thread_pool *pool;
@@ -108,12 +113,12 @@ json_t *json_text(const char *text);
 // Reads `count` numbers with commas between them. Each read_* function returns 0, or a usage error's status.
 int read_numbers(const command *cmd, const option *opt, double *numbers, int count);
 
-int read_backend(const command *cmd, const option *opt, const char **name);
+int read_backend(command *cmd, const option *opt);
 
 int read_size(const command *cmd, const option *opt, render_frame *frame);
 
-// Reads --show or --explode. Any other option is an error.
-int read_view_option(const command *cmd, const option *opt, scene_view *viewer);
+// Reads --backend, --show or --explode. Any other option is an error.
+int read_view_option(command *cmd, const option *opt, scene_view *viewer);
 
 static inline bool is_option(const option *opt, const char *name)
 {
@@ -122,7 +127,7 @@ static inline bool is_option(const option *opt, const char *name)
 
 bool has_flag(const command *cmd, const char *name);
 
-// Loads the input file into `cmd->model`.
+// These create `cmd->model` from the input file, and an empty `cmd->wardrobe`.
 sunder_result load_input(command *cmd);
 sunder_result open_wardrobe(command *cmd);
 
@@ -130,6 +135,7 @@ sunder_result open_wardrobe(command *cmd);
 size_t peak_core_bytes(void);
 void use_counting_allocator(sunder_context_desc *desc);
 
+// Returns an object with the count of each kind of repair.
 json_t *repairs_to_json(const sunder_solid_info *report);
 
 // Prints a line for each kind of repair, as done or as due. Returns whether there was any.

@@ -10,14 +10,12 @@ static int run_convert(command *cmd)
         if (scale < 1e-6 || scale > 1e6)
             return usage_error(cmd, "--scale must be from 0.000001 to 1000000");
     }
-    if (load_input(cmd) != SUNDER_OK ||
-        (scale != 1 && sunder_model_scale(cmd->context, cmd->model, scale) != SUNDER_OK))
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, load_input(cmd));
+    TRY_INPUT(cmd, scale != 1 ? sunder_model_scale(cmd->context, cmd->model, scale) : SUNDER_OK);
     sunder_result result = sunder_model_save(cmd->context, cmd->model, cmd->output);
     if (result == SUNDER_INVALID_ARGUMENT)
         return usage_error(cmd, "%s", sunder_error_message(cmd->context));
-    if (result != SUNDER_OK)
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, result);
     json_int_t triangles = (json_int_t)sunder_model_get_info(cmd->model)->triangle_count;
     if (cmd->json)
         return print_json(cmd, json_pack("{sososI}", "input", json_text(cmd->input), "output",

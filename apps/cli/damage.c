@@ -92,8 +92,7 @@ static sunder_result create_posed_character(damage_job *job)
     if (job->posed && !info->clip_count && !job->clip)
         sunder_context_warn(context, "it has no clips, so --time does nothing");
     TRY(job->clip ? find_clip(context, asset->part, job->clip, &clip) : SUNDER_OK);
-    uint32_t limb_slots = job->actions.count < asset->settings->rule_count ? job->actions.count + 1
-                                                                           : asset->settings->rule_count + 1;
+    uint32_t limb_slots = min_u32(job->actions.count, asset->settings->rule_count) + 1;
     size_t bytes = limb_slots * asset->limb_bytes + 1;
     if (job->cut_count)
         bytes += 8 * sunder_part_blob_size(asset->part) + (size_t)SPARE_BYTES * (job->cut_count + 1);
@@ -136,11 +135,12 @@ static sunder_result slice_all(damage_job *job, const double *n, bool *changed)
     return SUNDER_OK;
 }
 
+// Like apply_action(), for a slice or a wound.
 static sunder_result apply_cut(damage_job *job, const damage_action *action)
 {
     const double *n = action->numbers;
     uint32_t before = job->limbs.count;
-    bool changed = false, slices = *action->kind == 's';
+    bool changed = false, slices = strcmp(action->kind, "slice") == 0;
     sunder_wound wound = sunder_wound_default();
     wound.point = (dvec3){n[0], n[1], n[2]};
     wound.radii.x = wound.radii.y = wound.radii.z = slices ? 0 : (float)n[3];
@@ -148,8 +148,8 @@ static sunder_result apply_cut(damage_job *job, const damage_action *action)
     TRY(slices ? slice_all(job, n, &changed)
                : sunder_character_wound(job->cmd->context, job->character, &wound, &changed));
     collect_limbs(job);
-    json_array_append_new(job->report, json_pack("{sssbsI}", "action", action->kind, "changed", changed,
-                                                 "pieces", (json_int_t)job->limbs.count - before));
+    json_array_append_new(job->report, json_pack("{sssbsi}", "action", action->kind, "changed", changed,
+                                                 "pieces", job->limbs.count - before));
     char message[200];
     snprintf(message, sizeof message, "--%s at %g,%g,%g misses the skin, and changed nothing", action->kind,
              n[0], n[1], n[2]);
@@ -167,11 +167,13 @@ static sunder_result apply_action(damage_job *job, const damage_action *action)
         return apply_cut(job, action);
     sunder_context *context = job->cmd->context;
     uint32_t version = sunder_character_get_info(job->character)->version, level = 0;
-    bool cuts = *action->kind == 's';
-    TRY(cuts ? sunder_character_sever(context, job->character, action->bone, NULL, NULL)
-        : *action->kind == 'd'
-            ? sunder_character_degrade(context, job->character, action->bone, NULL)
-            : sunder_character_set_level(context, job->character, action->bone, action->level));
+    bool cuts = strcmp(action->kind, "sever") == 0;
+    if (cuts)
+        TRY(sunder_character_sever(context, job->character, action->bone, NULL, NULL));
+    else if (strcmp(action->kind, "degrade") == 0)
+        TRY(sunder_character_degrade(context, job->character, action->bone, NULL));
+    else
+        TRY(sunder_character_set_level(context, job->character, action->bone, action->level));
     TRY(cuts ? SUNDER_OK : sunder_character_get_level(context, job->character, action->bone, &level));
     bool changed = sunder_character_get_info(job->character)->version != version;
     const sunder_limb *limb = collect_limbs(job);
@@ -179,13 +181,12 @@ static sunder_result apply_action(damage_job *job, const damage_action *action)
                           json_pack("{sssosbso*so*}", "action", action->kind, "bone", json_text(action->bone),
                                     "changed", changed, "level", cuts ? NULL : json_integer(level), "mass",
                                     limb ? json_real(limb->mass.mass) : NULL));
+    bool was_cut = sunder_character_get_info(job->character)->part !=
+                   sunder_character_asset_get_info(job->cmd->character_asset)->part;
+    const char *advice = !cuts && was_cut ? "; levels must come before the first --slice or --wound" : "";
     char message[300];
     snprintf(message, sizeof message, "--%s %.200s changed nothing%s", action->kind, action->bone,
-             changed ? " that shows, since no skin hangs on it"
-             : !cuts && sunder_character_get_info(job->character)->part !=
-                            sunder_character_asset_get_info(job->cmd->character_asset)->part
-                 ? "; levels must come before the first --slice or --wound"
-                 : "");
+             changed ? " that shows, since no skin hangs on it" : advice);
     if (!changed || (cuts && !limb))
         sunder_context_warn(context, message);
     return SUNDER_OK;
@@ -214,16 +215,14 @@ static int damage_and_report(damage_job *job)
         return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
     for (const option *opt = cmd->settings; opt->name; opt++)
         TRY_STATUS(read_option(job, opt));
-    if (damage_and_export(job) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, damage_and_export(job));
     uint32_t pieces = 0;
     for (uint32_t i = 0; i < job->limbs.count; i++)
         pieces += job->limbs.items[i]->is_piece;
     if (cmd->json)
-        return print_json(cmd,
-                          json_pack("{sososOsIsI}", "input", json_text(cmd->input), "output",
-                                    json_text(cmd->output), "actions", job->report, "limbs",
-                                    (json_int_t)job->limbs.count - pieces, "pieces", (json_int_t)pieces));
+        return print_json(cmd, json_pack("{sososOsisi}", "input", json_text(cmd->input), "output",
+                                         json_text(cmd->output), "actions", job->report, "limbs",
+                                         job->limbs.count - pieces, "pieces", pieces));
     fprintf(stderr, "%s: actions %u, limbs %u, pieces %u\n", printable(cmd->output), job->actions.count,
             job->limbs.count - pieces, pieces);
     return 0;

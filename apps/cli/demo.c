@@ -15,7 +15,7 @@
 
 typedef struct demo_job {
     scene_view viewer;
-    const char *backend, *folder;
+    const char *folder;
     json_t *files;
     bool shows_all;
     double until;
@@ -26,9 +26,9 @@ typedef struct demo_job {
 static sunder_result start_demo(command *cmd, demo_job *job, const demo *chosen)
 {
     TRY(chosen->build(&cmd->scene));
-    TRY(scene_start(&cmd->scene, job->backend));
+    TRY(scene_start(&cmd->scene, cmd->backend));
     if (job->viewer.renderer)
-        view_set_scene(&job->viewer, &cmd->scene, &(camera){chosen->eye, chosen->target});
+        view_set_scene(&job->viewer, &cmd->scene, &(camera){chosen->camera.eye, chosen->camera.target});
     return SUNDER_OK;
 }
 
@@ -46,8 +46,8 @@ static sunder_result save_still(command *cmd, demo_job *job, const demo *chosen,
 {
     char path[4200];
     snprintf(path, sizeof path, "%s/%s-%d.png", job->folder, chosen->name, number);
-    if (number == DEMO_STILLS && length(chosen->last_eye) > 0)
-        job->viewer.frame.camera = (camera){chosen->last_eye, chosen->last_target};
+    if (number == DEMO_STILLS && length(chosen->last_camera.eye) > 0)
+        job->viewer.frame.camera = (camera){chosen->last_camera.eye, chosen->last_camera.target};
     TRY(view_draw_scene(&job->viewer, &cmd->scene));
     return report_file(cmd, job, path, renderer_save_png(cmd->context, job->viewer.renderer, path));
 }
@@ -62,15 +62,15 @@ static sunder_result add_webp_frame(command *cmd, demo_job *job)
     frame->height = (int)(DRAFT_SCALE * height);
     frame->is_draft = true;
     sunder_result result = view_draw_scene(&job->viewer, &cmd->scene);
-    result = result == SUNDER_OK
-                 ? webp_writer_add_frame(cmd->context, &job->webp, job->viewer.renderer, frame)
-                 : result;
+    if (result == SUNDER_OK)
+        result = webp_writer_add_frame(cmd->context, &job->webp, job->viewer.renderer, frame);
     frame->width = width;
     frame->height = height;
     frame->is_draft = false;
     return result;
 }
 
+// Runs a demo with no window, and writes its stills and its WebP or recording.
 static sunder_result write_demo_files(command *cmd, demo_job *job, const demo *chosen)
 {
     scene_runner *scene = &cmd->scene;
@@ -97,11 +97,9 @@ static sunder_result write_demo_files(command *cmd, demo_job *job, const demo *c
         TRY(scene_advance(scene, 1.0 / STEPS_PER_SECOND));
     }
     snprintf(path, sizeof path, "%s/%s.webp", job->folder, chosen->name);
+    double end = fmin(scene->clock, chosen->webp_span[1]) + LAST_FRAME_SECONDS;
     if (job->webp.encoder)
-        TRY(report_file(cmd, job, path,
-                        webp_writer_save(cmd->context, &job->webp,
-                                         fmin(scene->clock, chosen->webp_span[1]) + LAST_FRAME_SECONDS,
-                                         path)));
+        TRY(report_file(cmd, job, path, webp_writer_save(cmd->context, &job->webp, end, path)));
     snprintf(path, sizeof path, "%s/%s.glb", job->folder, chosen->name);
     return records ? report_file(cmd, job, path, recording_save(&job->recording, scene, path)) : SUNDER_OK;
 }
@@ -127,10 +125,8 @@ static sunder_result play_or_write(command *cmd, demo_job *job, const demo *chos
     return SUNDER_OK;
 }
 
-static int read_option(const command *cmd, const option *opt, demo_job *job)
+static int read_option(command *cmd, const option *opt, demo_job *job)
 {
-    if (is_option(opt, "backend"))
-        return read_backend(cmd, opt, &job->backend);
     if (is_option(opt, "size"))
         return read_size(cmd, opt, &job->viewer.frame);
     if (!is_option(opt, "until"))

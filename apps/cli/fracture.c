@@ -52,8 +52,7 @@ static bool is_cut_option(const char *name)
 // Builds the config from any --config files, and then from the other options, which override them.
 static int read_settings(command *cmd)
 {
-    if (sunder_config_create(cmd->context, &cmd->config) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, sunder_config_create(cmd->context, &cmd->config));
     const char *cut_option = NULL;
     for (const option *opt = cmd->settings; opt->name; opt++) {
         if (is_cut_option(opt->name)) {
@@ -63,9 +62,8 @@ static int read_settings(command *cmd)
                 return usage_error(cmd, "give --slice once; `sunder damage` takes several");
             cut_option = opt->name;
         }
-        if (is_option(opt, "config") &&
-            sunder_config_read(cmd->context, cmd->config, opt->value) != SUNDER_OK)
-            return input_error(cmd, NULL);
+        if (is_option(opt, "config"))
+            TRY_INPUT(cmd, sunder_config_read(cmd->context, cmd->config, opt->value));
     }
 
     for (const option *opt = cmd->settings; opt->name; opt++) {
@@ -73,13 +71,13 @@ static int read_settings(command *cmd)
         snprintf(key, sizeof key, "%s", opt->name);
         for (char *dash = key; (dash = strchr(dash, '-'));)
             *dash = '_';
-        if (strcmp(key, "config") != 0 &&
-            sunder_config_set(cmd->context, cmd->config, key, opt->value) != SUNDER_OK)
-            return is_misspelt_option(cmd, opt->name) &&
-                           strstr(sunder_error_message(cmd->context), "no setting")
-                       ? unknown_option(cmd, opt->name)
-                       : usage_error(cmd, "--%s %s: %s", opt->name, opt->value,
-                                     sunder_error_message(cmd->context));
+        if (is_option(opt, "config") ||
+            sunder_config_set(cmd->context, cmd->config, key, opt->value) == SUNDER_OK)
+            continue;
+        const char *message = sunder_error_message(cmd->context);
+        if (is_misspelt_option(cmd, opt->name) && strstr(message, "no setting"))
+            return unknown_option(cmd, opt->name);
+        return usage_error(cmd, "--%s %s: %s", opt->name, opt->value, message);
     }
     return 0;
 }
@@ -160,22 +158,23 @@ static int print_report(const command *cmd, const step_times *times)
     return print_json(cmd, json);
 }
 
-static int bake_and_export(command *cmd, step_times *times)
+static int run_fracture(command *cmd)
 {
-    begin_step(times, STEP_LOAD);
-    if (load_input(cmd) != SUNDER_OK)
-        return input_error(cmd, NULL);
-    prop_bake bake = {cmd->input, cmd->model, cmd->config, begin_step, .user = times};
+    if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
+        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
+    TRY_STATUS(read_settings(cmd));
+    step_times times = {0};
+    begin_step(&times, STEP_LOAD);
+    TRY_INPUT(cmd, load_input(cmd));
+    prop_bake bake = {cmd->input, cmd->model, cmd->config, begin_step, .user = &times};
     sunder_result baked = bake_prop(cmd->context, &bake);
     cmd->solid = bake.solid;
     cmd->breakable = bake.breakable;
-    if (baked != SUNDER_OK) {
-        clear_bar(times);
-        return input_error(cmd, NULL);
-    }
+    clear_bar(&times);
+    TRY_INPUT(cmd, baked);
 
     const sunder_fracture_desc desc = *bake.plan->fracture;
-    begin_step(times, STEP_WRITE);
+    begin_step(&times, STEP_WRITE);
     if (desc.blade && !has_both_sides(cmd->breakable))
         sunder_context_warn(cmd->context, "the slice misses the model, which stays whole");
     if ((desc.stencil || desc.density) && sunder_breakable_get_info(cmd->breakable)->chunk_count == 1)
@@ -184,17 +183,8 @@ static int bake_and_export(command *cmd, step_times *times)
                                          : "the density map is dark all over the model, which stays whole");
     sunder_result written =
         sunder_breakable_export(cmd->context, cmd->breakable, bake.plan->output, cmd->output);
-    begin_step(times, STEP_END);
-    return written == SUNDER_OK ? print_report(cmd, times) : input_error(cmd, NULL);
-}
-
-static int run_fracture(command *cmd)
-{
-    if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
-        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
-    TRY_STATUS(read_settings(cmd));
-    step_times times = {0};
-    return bake_and_export(cmd, &times);
+    begin_step(&times, STEP_END);
+    return written == SUNDER_OK ? print_report(cmd, &times) : input_error(cmd, NULL);
 }
 
 const verb FRACTURE_VERB = {

@@ -16,11 +16,10 @@ static json_t *names_to_json(const sunder_model *model, sunder_model_list list)
 static json_t *solid_to_json(const sunder_solid_info *solid)
 {
     dvec3 min = solid->bounds.min, max = solid->bounds.max;
-    return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
+    return json_pack("{s{s[fff]s[fff]}sfsfsisisisiso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
                      max.y, max.z, "area", solid->source_area, "volume", solid->volume, "shells",
-                     (json_int_t)solid->shells, "cavities", (json_int_t)solid->cavities, "boundary_edges",
-                     (json_int_t)solid->boundary_edges, "nonmanifold_edges",
-                     (json_int_t)solid->nonmanifold_edges, "problems", repairs_to_json(solid));
+                     solid->shells, "cavities", solid->cavities, "boundary_edges", solid->boundary_edges,
+                     "nonmanifold_edges", solid->nonmanifold_edges, "problems", repairs_to_json(solid));
 }
 
 static int print_json_report(const command *cmd, const sunder_solid_info *solid)
@@ -99,8 +98,7 @@ static void print_as_text(const command *cmd, const sunder_solid_info *solid)
 
 static int run_info(command *cmd)
 {
-    if (load_input(cmd) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, load_input(cmd));
     const sunder_model_info *info = sunder_model_get_info(cmd->model);
     sunder_model_warn_about_units(cmd->context, cmd->model, info->meshes, info->mesh_count);
     if (sunder_solid_create(cmd->context, info->meshes, info->mesh_count, NULL, &cmd->solid) != SUNDER_OK) {

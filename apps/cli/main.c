@@ -6,15 +6,13 @@
 static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB, &RIG_VERB,
                                     &DAMAGE_VERB,   &SNOW_VERB,   &INFO_VERB,  &CONVERT_VERB,
                                     &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB,  &DEMO_VERB};
-enum {
-    VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
-    MAX_THREADS = 256
-};
+
+#define MAX_THREADS 256
 
 static void print_overview(FILE *stream)
 {
     fputs("Usage: sunder VERB INPUT [options] -o OUTPUT\n\n", stream);
-    for (int i = 0; i < VERB_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(VERBS); i++)
         fprintf(stream, "  %-9s %s\n", VERBS[i]->name, VERBS[i]->summary);
     fputs("\nExample: sunder fracture wall.glb --chunks 200 --anchor bottom -o broken.glb\n"
           "Run `sunder VERB --help` for a verb's options, and `sunder --version` for the version.\n",
@@ -68,7 +66,7 @@ static int parse_arguments(command *cmd, char **words, uint32_t *threads)
         } else if (strcmp(word, "--json") == 0) {
             cmd->json = true;
         } else if (strcmp(word, "--allow-outside") == 0) {
-            cmd->allow_outside = true;
+            cmd->load_desc.allow_outside = true;
         } else if (find_flag(cmd->verb, word) >= 0) {
             cmd->flags[find_flag(cmd->verb, word)] = true;
         } else if (equals) {
@@ -139,6 +137,7 @@ static int run_verb(const verb *chosen, char **words, int count)
         }
     }
     command cmd = {.verb = chosen,
+                   .load_desc = sunder_load_desc_default(),
                    .inputs = xcalloc((size_t)count, sizeof(char *)),
                    .settings = xcalloc((size_t)count + 1, sizeof(option))};
     int status = parse_and_run(&cmd, words);
@@ -170,7 +169,7 @@ int main(int argc, char **argv)
         printf("sunder %s\n", sunder_version());
         return 0;
     }
-    for (int i = 0; argc >= 2 && i < VERB_COUNT; i++)
+    for (size_t i = 0; argc >= 2 && i < COUNT_OF(VERBS); i++)
         if (strcmp(argv[1], VERBS[i]->name) == 0)
             return run_verb(VERBS[i], argv + 2, argc - 2);
     if (argc >= 2)

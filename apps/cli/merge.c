@@ -22,15 +22,13 @@ static int print_report(const command *cmd, uint32_t hidden)
     for (uint32_t i = 0; i < skeleton->bone_count; i++)
         bones += !skeleton->bones[i].is_helper;
     if (cmd->json)
-        return print_json(
-            cmd,
-            json_pack("{sosisIsIsIsIsIsIsIsIsIsI}", "output", json_text(cmd->output), "parts",
-                      cmd->input_count, "triangles", (json_int_t)info->mesh->index_count / 3,
-                      "hidden_triangles", (json_int_t)hidden, "sections", (json_int_t)info->section_count,
-                      "bones", (json_int_t)bones, "morph_targets", (json_int_t)info->morph_count, "clips",
-                      (json_int_t)info->clip_count, "bodies", (json_int_t)physics->body_count, "constraints",
-                      (json_int_t)physics->constraint_count, "cloths", (json_int_t)info->cloth_count,
-                      "cloth_vertices", (json_int_t)info->cloth_vertex_count));
+        return print_json(cmd,
+                          json_pack("{sosisisisisisisisisisisi}", "output", json_text(cmd->output), "parts",
+                                    cmd->input_count, "triangles", info->mesh->index_count / 3,
+                                    "hidden_triangles", hidden, "sections", info->section_count, "bones",
+                                    bones, "morph_targets", info->morph_count, "clips", info->clip_count,
+                                    "bodies", physics->body_count, "constraints", physics->constraint_count,
+                                    "cloths", info->cloth_count, "cloth_vertices", info->cloth_vertex_count));
     fprintf(stderr,
             "%s: %u triangles in %u sections, %u hidden; %u bones, %u morph targets, %u clips, %u bodies, %u "
             "cloths\n",
@@ -49,13 +47,10 @@ static int run_merge(command *cmd)
     const char **cloths = xcalloc((size_t)cmd->setting_count, sizeof(char *));
     for (int i = 0; i < cmd->setting_count; i++)
         cloths[i] = cmd->settings[i].value;
-    sunder_outfit_desc outfit = {cmd->inputs,
-                                 (uint32_t)cmd->input_count,
-                                 cloths,
-                                 (uint32_t)cmd->setting_count,
-                                 has_flag(cmd, "physics"),
-                                 has_flag(cmd, "cloth"),
-                                 has_flag(cmd, "hide-covered")};
+    sunder_outfit_desc outfit = {cmd->inputs, (uint32_t)cmd->input_count, cloths,
+                                 (uint32_t)cmd->setting_count, .physics = has_flag(cmd, "physics")};
+    outfit.cloth = has_flag(cmd, "cloth");
+    outfit.hide_covered = has_flag(cmd, "hide-covered");
     uint32_t hidden = 0;
     sunder_result result = merge_and_export(cmd, &outfit, &hidden);
     free(cloths);

@@ -20,11 +20,12 @@ int read_numbers(const command *cmd, const option *opt, double *numbers, int cou
     return 0;
 }
 
-int read_backend(const command *cmd, const option *opt, const char **name)
+int read_backend(command *cmd, const option *opt)
 {
-    *name = opt->value;
-    return is_backend_name(*name) ? 0
-                                  : usage_error(cmd, "--backend must be jolt or bullet, not \"%s\"", *name);
+    cmd->backend = opt->value;
+    return is_backend_name(opt->value)
+               ? 0
+               : usage_error(cmd, "--backend must be jolt or bullet, not \"%s\"", opt->value);
 }
 
 int read_size(const command *cmd, const option *opt, render_frame *frame)
@@ -39,13 +40,14 @@ int read_size(const command *cmd, const option *opt, render_frame *frame)
     return 0;
 }
 
-int read_view_option(const command *cmd, const option *opt, scene_view *viewer)
+int read_view_option(command *cmd, const option *opt, scene_view *viewer)
 {
+    if (is_option(opt, "backend"))
+        return read_backend(cmd, opt);
     if (is_option(opt, "explode")) {
         TRY_STATUS(read_numbers(cmd, opt, &viewer->explode, 1));
-        return viewer->explode >= 0 && viewer->explode <= 100
-                   ? 0
-                   : usage_error(cmd, "--explode must be from 0 to 100");
+        bool is_valid = viewer->explode >= 0 && viewer->explode <= 100;
+        return is_valid ? 0 : usage_error(cmd, "--explode must be from 0 to 100");
     }
     if (!is_option(opt, "show"))
         return unknown_option(cmd, opt->name);
@@ -67,12 +69,10 @@ bool has_flag(const command *cmd, const char *name)
 
 sunder_result open_wardrobe(command *cmd)
 {
-    sunder_load_desc desc = load_options(cmd->allow_outside);
-    return sunder_wardrobe_create(cmd->context, &desc, &cmd->wardrobe);
+    return sunder_wardrobe_create(cmd->context, &cmd->load_desc, &cmd->wardrobe);
 }
 
 sunder_result load_input(command *cmd)
 {
-    sunder_load_desc desc = load_options(cmd->allow_outside);
-    return sunder_model_load(cmd->context, cmd->input, &desc, &cmd->model);
+    return sunder_model_load(cmd->context, cmd->input, &cmd->load_desc, &cmd->model);
 }

@@ -4,16 +4,14 @@
 typedef struct render_job {
     scene_view viewer;
     double time; // Negative if none was given.
-    const char *clip, *backend;
+    const char *clip;
     sunder_drawable *drawable;
     sunder_drawing *drawing;
     sunder_transform *transforms;
 } render_job;
 
-static int read_option(const command *cmd, const option *opt, render_job *job)
+static int read_option(command *cmd, const option *opt, render_job *job)
 {
-    if (is_option(opt, "backend"))
-        return read_backend(cmd, opt, &job->backend);
     if (is_option(opt, "size"))
         return read_size(cmd, opt, &job->viewer.frame);
     if (is_option(opt, "clip")) {
@@ -59,16 +57,16 @@ static sunder_result show_part(command *cmd, render_job *job, bool plays)
         sunder_context_warn(cmd->context, "it has no cloth; `sunder merge --cloth-from MESH` makes some");
     if (job->viewer.overlay == SHOW_COLLIDERS && !info->physics)
         TRY(fail_in(cmd->context, cmd->input, sunder_part_generate_physics(cmd->context, cmd->part, 0)));
-    return fail_in(
-        cmd->context, cmd->input,
-        view_set_part(&job->viewer, cmd->context, cmd->part, sunder_wardrobe_get_looks(cmd->wardrobe), clip));
+    const sunder_model *materials = sunder_wardrobe_get_looks(cmd->wardrobe);
+    return fail_in(cmd->context, cmd->input,
+                   view_set_part(&job->viewer, cmd->context, cmd->part, materials, clip));
 }
 
 // Draws a breakable at rest, which needs no physics backend. A plain model is fractured first.
 static sunder_result draw_breakable(command *cmd, render_job *job)
 {
     scene_runner *scene = &cmd->scene;
-    TRY(scene_load(scene, cmd->input, cmd->allow_outside));
+    TRY(scene_load(scene, cmd->input, &cmd->load_desc));
     const sunder_breakable *breakable = scene->assets.items[0].breakable;
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
@@ -96,21 +94,15 @@ static sunder_result draw_breakable(command *cmd, render_job *job)
     return SUNDER_OK;
 }
 
-static sunder_result load_and_start_scene(command *cmd, render_job *job)
-{
-    TRY(scene_load(&cmd->scene, cmd->input, cmd->allow_outside));
-    TRY(scene_start(&cmd->scene, job->backend));
-    view_set_scene(&job->viewer, &cmd->scene, NULL);
-    return SUNDER_OK;
-}
-
 static sunder_result render_to_png(command *cmd, render_job *job)
 {
     scene_view *viewer = &job->viewer;
     const sunder_model_info *info = sunder_model_get_info(cmd->model);
     TRY(view_open(viewer, cmd->context, NULL));
     if (!info) {
-        TRY(load_and_start_scene(cmd, job));
+        TRY(scene_load(&cmd->scene, cmd->input, &cmd->load_desc));
+        TRY(scene_start(&cmd->scene, cmd->backend));
+        view_set_scene(viewer, &cmd->scene, NULL);
         while (scene_time(&cmd->scene) < job->time - 0.5 / STEPS_PER_SECOND)
             TRY(scene_advance(&cmd->scene, 1.0 / STEPS_PER_SECOND));
         TRY(view_draw_scene(viewer, &cmd->scene));
@@ -140,16 +132,15 @@ static int run_render(command *cmd)
     sunder_result result = has_extension(cmd->input, ".json") ? SUNDER_OK : load_input(cmd);
     if (result == SUNDER_OK)
         result = render_to_png(cmd, &job);
-    json_t *report = json_pack("{sosisi}", "output", json_text(cmd->output), "width", job.viewer.frame.width,
-                               "height", job.viewer.frame.height);
     view_close(&job.viewer);
     sunder_drawing_destroy(job.drawing);
     sunder_drawable_destroy(job.drawable);
     free(job.transforms);
-    if (result == SUNDER_OK && cmd->json)
-        return print_json(cmd, report);
-    json_decref(report);
-    return result == SUNDER_OK ? 0 : input_error(cmd, NULL);
+    TRY_INPUT(cmd, result);
+    if (!cmd->json)
+        return 0;
+    return print_json(cmd, json_pack("{sosisi}", "output", json_text(cmd->output), "width",
+                                     job.viewer.frame.width, "height", job.viewer.frame.height));
 }
 
 const verb RENDER_VERB = {

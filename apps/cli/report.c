@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #define LONGEST_OPTION 64
+#define LINE_BYTES 8192
 
 static const struct repair {
     const char *key;
@@ -22,12 +23,8 @@ static const struct repair {
     {FIELD(turned_shells), "shells inside out", "turned"},
 #undef FIELD
 };
-enum {
-    REPAIR_COUNT = COUNT_OF(REPAIRS),
-    LINE_BYTES = 8192
-};
 
-static uint32_t repair_count(const sunder_solid_info *report, int kind)
+static uint32_t repair_count(const sunder_solid_info *report, size_t kind)
 {
     return *(const uint32_t *)((const char *)report + REPAIRS[kind].offset);
 }
@@ -35,7 +32,7 @@ static uint32_t repair_count(const sunder_solid_info *report, int kind)
 json_t *repairs_to_json(const sunder_solid_info *report)
 {
     json_t *repairs = json_object();
-    for (int i = 0; i < REPAIR_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(REPAIRS); i++)
         json_object_set_new(repairs, REPAIRS[i].key, json_integer(repair_count(report, i)));
     return repairs;
 }
@@ -43,7 +40,7 @@ json_t *repairs_to_json(const sunder_solid_info *report)
 bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done)
 {
     bool any = false;
-    for (int i = 0; i < REPAIR_COUNT; i++) {
+    for (size_t i = 0; i < COUNT_OF(REPAIRS); i++) {
         if (!repair_count(report, i))
             continue;
         fprintf(stream, "  %s: %u, %s%s\n", REPAIRS[i].problem, repair_count(report, i), done ? "" : "to be ",
@@ -57,12 +54,10 @@ bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done)
 static size_t printable_size(const unsigned char *text)
 {
     static const uint32_t LEAST[] = {0, ' ', 0xa0, 0x800, 0x10000};
-    size_t size = *text < 0x7f   ? 1
-                  : *text < 0xc0 ? 0
-                  : *text < 0xe0 ? 2
-                  : *text < 0xf0 ? 3
-                  : *text < 0xf5 ? 4
-                                 : 0;
+    // A lead byte has a high bit set for each byte of its character.
+    size_t size = *text < 0x7f;
+    while (*text >= 0xc0 && *text < 0xf5 && *text << size & 0x80)
+        size++;
     uint32_t code = size > 1 ? *text & 0x7fu >> size : *text;
     for (size_t i = 1; i < size; i++) {
         if ((text[i] & 0xc0) != 0x80)

@@ -7,22 +7,20 @@ static int print_report(const command *cmd)
     const sunder_part_info *part = sunder_part_get_info(info->part);
     json_t *bones = json_array();
     uint32_t cuts = 0, with_levels = 0;
-    for (const sunder_bone_rule *rule = info->settings->rules;
-         rule < info->settings->rules + info->settings->rule_count; rule++) {
-        uint32_t levels = (rule->level_count ? rule->level_count : 1) + rule->generated_levels;
-        json_array_append_new(bones,
-                              json_pack("{sosbsIsI}", "bone", json_text(rule->bone), "sever", rule->severs,
-                                        "levels", (json_int_t)levels, "limbs", (json_int_t)rule->limb_count));
+    for (uint32_t i = 0; i < info->settings->rule_count; i++) {
+        const sunder_bone_rule *rule = &info->settings->rules[i];
+        uint32_t levels = rule_level_count(rule);
+        json_array_append_new(bones, json_pack("{sosbsisi}", "bone", json_text(rule->bone), "sever",
+                                               rule->severs, "levels", levels, "limbs", rule->limb_count));
         cuts += rule->severs;
         with_levels += levels > 1;
     }
     if (cmd->json)
         return print_json(cmd,
-                          json_pack("{sosososIsIsIsI}", "input", json_text(cmd->input), "output",
+                          json_pack("{sosososisisisI}", "input", json_text(cmd->input), "output",
                                     json_text(cmd->output), "bones", bones, "triangles",
-                                    (json_int_t)part->mesh->index_count / 3, "sections",
-                                    (json_int_t)part->section_count, "layers", (json_int_t)info->layer_count,
-                                    "limb_bytes", (json_int_t)info->limb_bytes));
+                                    part->mesh->index_count / 3, "sections", part->section_count, "layers",
+                                    info->layer_count, "limb_bytes", (json_int_t)info->limb_bytes));
     json_decref(bones);
     fprintf(stderr, "%s: %u bones sever, and %u have damage levels; %u triangles in all\n",
             printable(cmd->output), cuts, with_levels, part->mesh->index_count / 3);

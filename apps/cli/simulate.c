@@ -9,19 +9,14 @@
 // A recording holds a transform for each chunk in each frame until it is written.
 #define MAX_RECORDED_BYTES 4e9
 
-typedef struct run_options {
-    double seconds;
-    const char *backend;
-} run_options;
-
-static int read_option(command *cmd, const option *opt, run_options *options)
+static int read_option(command *cmd, const option *opt, double *seconds)
 {
     double n[4];
     if (is_option(opt, "backend"))
-        return read_backend(cmd, opt, &options->backend);
+        return read_backend(cmd, opt);
     if (is_option(opt, "seconds")) {
-        TRY_STATUS(read_numbers(cmd, opt, &options->seconds, 1));
-        return options->seconds > 0 && options->seconds <= MAX_SECONDS
+        TRY_STATUS(read_numbers(cmd, opt, seconds, 1));
+        return *seconds > 0 && *seconds <= MAX_SECONDS
                    ? 0
                    : usage_error(cmd, "--seconds must be above 0 and at most %d", MAX_SECONDS);
     }
@@ -30,10 +25,8 @@ static int read_option(command *cmd, const option *opt, run_options *options)
     TRY_STATUS(read_numbers(cmd, opt, n, 4));
     if (n[3] <= 0)
         return usage_error(cmd, "the radius of --blast must be above 0");
-    scene_add_action(&cmd->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
-                                                  .point = {n[0], n[1], n[2]},
-                                                  .radius = n[3],
-                                                  .speed = -1});
+    sunder_action blast = {0, SUNDER_ACTION_BLAST, {n[0], n[1], n[2]}, .radius = n[3], .speed = -1};
+    scene_add_action(&cmd->scene, blast);
     return 0;
 }
 
@@ -70,9 +63,9 @@ static json_t *bullets_to_json(const scene_runner *scene)
         const timed_action *shot = &scene->schedule.items[i];
         if (shot->done && shot->action.kind == SUNDER_ACTION_BULLET)
             json_array_append_new(bullets,
-                                  json_pack("{sssfs[fff]sI}", "round", shot->action.round, "exit_speed",
+                                  json_pack("{sssfs[fff]si}", "round", shot->action.round, "exit_speed",
                                             shot->exit_speed, "end", shot->end.x, shot->end.y, shot->end.z,
-                                            "hits", (json_int_t)shot->penetration_count));
+                                            "hits", shot->penetration_count));
     }
     return bullets;
 }
@@ -90,15 +83,13 @@ static int print_report(command *cmd, double rest_time)
     else if (scene->schedule.count && count_chunks(scene) && !scene->broken_count && !scene->characters.count)
         sunder_context_warn(cmd->context, "nothing broke; `sunder info --json` tells where a model lies");
     if (cmd->json)
-        return print_json(cmd,
-                          json_pack("{sososssfsIsIsIsIsIsosfso}", "input", json_text(cmd->input), "output",
-                                    json_text(cmd->output), "backend", scene->physics->name, "seconds",
-                                    scene_time(scene), "chunks", (json_int_t)count_chunks(scene), "splits",
-                                    (json_int_t)scene->split_count, "broken_bonds",
-                                    (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces, "moving",
-                                    (json_int_t)info->awake_count + info->flying_count, "rest_time",
-                                    rest_time < 0 ? json_null() : json_real(rest_time), "freed_mass",
-                                    scene->freed_mass, "bullets", bullets_to_json(scene)));
+        return print_json(cmd, json_pack("{sososssfsisisisisisosfso}", "input", json_text(cmd->input),
+                                         "output", json_text(cmd->output), "backend", scene->physics->name,
+                                         "seconds", scene_time(scene), "chunks", count_chunks(scene),
+                                         "splits", scene->split_count, "broken_bonds", scene->broken_count,
+                                         "pieces", pieces, "moving", info->awake_count + info->flying_count,
+                                         "rest_time", rest_time < 0 ? json_null() : json_real(rest_time),
+                                         "freed_mass", scene->freed_mass, "bullets", bullets_to_json(scene)));
     fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", printable(cmd->output),
             scene_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)
@@ -110,21 +101,18 @@ static int print_report(command *cmd, double rest_time)
 
 static int run_simulate(command *cmd)
 {
-    run_options options = {0};
+    double seconds = 0, rest_time = 0;
     scene_runner *scene = &cmd->scene;
     if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
         return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
     for (const option *opt = cmd->settings; opt->name; opt++)
-        TRY_STATUS(read_option(cmd, opt, &options));
-    if (scene_load(scene, cmd->input, cmd->allow_outside) != SUNDER_OK)
-        return input_error(cmd, NULL);
-    if (scene_start(scene, options.backend) != SUNDER_OK)
+        TRY_STATUS(read_option(cmd, opt, &seconds));
+    TRY_INPUT(cmd, scene_load(scene, cmd->input, &cmd->load_desc));
+    if (scene_start(scene, cmd->backend) != SUNDER_OK)
         return input_error(cmd, scene->physics ? cmd->input : NULL);
 
-    double seconds = options.seconds > 0           ? options.seconds
-                     : scene->settings.seconds > 0 ? scene->settings.seconds
-                                                   : DEFAULT_SECONDS,
-           rest_time = 0;
+    if (seconds == 0)
+        seconds = scene->settings.seconds > 0 ? scene->settings.seconds : DEFAULT_SECONDS;
     double transform_count = count_chunks(scene);
     for (uint32_t i = 0; i < scene->characters.count; i++)
         transform_count += part_skeleton(scene->characters.items[i].part)->bone_count;
@@ -132,8 +120,8 @@ static int run_simulate(command *cmd)
     if (seconds * bytes_per_second > MAX_RECORDED_BYTES)
         return usage_error(cmd, "a recording of %u chunks can be at most %.0f seconds long",
                            count_chunks(scene), MAX_RECORDED_BYTES / bytes_per_second);
-    return record_scene(scene, seconds, cmd->output, &rest_time) == SUNDER_OK ? print_report(cmd, rest_time)
-                                                                              : input_error(cmd, NULL);
+    TRY_INPUT(cmd, record_scene(scene, seconds, cmd->output, &rest_time));
+    return print_report(cmd, rest_time);
 }
 
 const verb SIMULATE_VERB = {

@@ -82,8 +82,8 @@ static int read_option(const command *cmd, const option *opt, snow_options *opti
 static int read_config(const command *cmd, snow_options *options)
 {
     char *text = NULL;
-    if (options->config && sunder_config_text_load(cmd->context, options->config, NULL, &text) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    if (options->config)
+        TRY_INPUT(cmd, sunder_config_text_load(cmd->context, options->config, NULL, &text));
     sunder_result result = parse_surface_config(cmd->context, text ? text : "{}", &options->surface_config);
     free(text);
     if (result != SUNDER_OK)
@@ -118,6 +118,7 @@ static int read_options(const command *cmd, snow_options *options)
     return read_config(cmd, options);
 }
 
+// Frees `cmd->model`, and loads this file in its place.
 static sunder_result replace_input(command *cmd, const char *path)
 {
     sunder_model_destroy(cmd->model);
@@ -163,10 +164,10 @@ static sunder_result create_deformer(snow_job *job)
         sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     else if (job->options.scale == 1)
         sunder_model_warn_about_units(cmd->context, cmd->model, desc.meshes, desc.mesh_count);
+    if (!desc.mesh_count)
+        return reject_file(cmd->context, job->options.press, "it has no triangles");
     return fail_in(cmd->context, job->options.press,
-                   desc.mesh_count
-                       ? sunder_deformer_create(cmd->context, &desc, &job->deformer)
-                       : sunder_context_fail(cmd->context, SUNDER_INVALID_DATA, "it has no triangles"));
+                   sunder_deformer_create(cmd->context, &desc, &job->deformer));
 }
 
 // Poses the deformer and presses it at a point. `fraction` is how much of the whole path lies behind it.

@@ -27,12 +27,11 @@ static json_t *vector_to_json(dvec3 v)
 
 static json_t *bond_to_json(sunder_bond_state bond)
 {
-    return json_pack("{sIsIsosfsososfsfsfsfsf}", "a", (json_int_t)bond.a, "b",
-                     bond.b == SUNDER_GROUND ? (json_int_t)-1 : (json_int_t)bond.b, "centroid",
-                     vector_to_json(bond.centroid), "area", bond.area, "force", vector_to_json(bond.force),
-                     "moment", vector_to_json(bond.moment), "tension", bond.tension, "compression",
-                     bond.compression, "shear", bond.shear, "usage", bond.usage * bond.strengthening,
-                     "strengthening", bond.strengthening);
+    return json_pack("{sisisosfsososfsfsfsfsf}", "a", bond.a, "b", bond.b == SUNDER_GROUND ? -1 : (int)bond.b,
+                     "centroid", vector_to_json(bond.centroid), "area", bond.area, "force",
+                     vector_to_json(bond.force), "moment", vector_to_json(bond.moment), "tension",
+                     bond.tension, "compression", bond.compression, "shear", bond.shear, "usage",
+                     bond.usage * bond.strengthening, "strengthening", bond.strengthening);
 }
 
 static int print_json_report(const command *cmd, double safety_factor, const ranked_bond *ranking,
@@ -48,13 +47,12 @@ static int print_json_report(const command *cmd, double safety_factor, const ran
         json_array_append_new(bonds, bond_to_json(bond_state(cmd, i)));
     for (uint32_t i = 0; i < top_count; i++)
         json_array_append_new(worst, json_integer(ranking[i].index));
-    return print_json(cmd, json_pack("{sosfsIsIsfsfsIsfsososo}", "input", json_text(cmd->input), "mass",
-                                     info->mass, "anchors", (json_int_t)info->anchor_count, "free_chunks",
-                                     (json_int_t)info->free_chunk_count, "highest_usage", info->highest_usage,
-                                     "safety_factor", safety_factor, "strengthened",
-                                     (json_int_t)info->strengthened_count, "highest_strengthening",
-                                     info->highest_strengthening, "most_loaded", worst, "chunks", chunks,
-                                     "bonds", bonds));
+    return print_json(cmd, json_pack("{sosfsisisfsfsisfsososo}", "input", json_text(cmd->input), "mass",
+                                     info->mass, "anchors", info->anchor_count, "free_chunks",
+                                     info->free_chunk_count, "highest_usage", info->highest_usage,
+                                     "safety_factor", safety_factor, "strengthened", info->strengthened_count,
+                                     "highest_strengthening", info->highest_strengthening, "most_loaded",
+                                     worst, "chunks", chunks, "bonds", bonds));
 }
 
 static void print_as_text(const command *cmd, double safety_factor, const ranked_bond *ranking,
@@ -101,25 +99,22 @@ static int print_report(const command *cmd, double safety_factor, double top)
     return status;
 }
 
-static int read_options(const command *cmd, double *safety_factor, double *top)
-{
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        double *target = is_option(opt, "safety-factor") ? safety_factor : is_option(opt, "top") ? top : NULL;
-        TRY_STATUS(target ? read_numbers(cmd, opt, target, 1) : unknown_option(cmd, opt->name));
-    }
-    if (*safety_factor != 0 && !(*safety_factor > 1 && *safety_factor <= 1e6))
-        return usage_error(cmd, "--safety-factor must be above 1 and at most a million, or 0 for none");
-    return *top >= 0 ? 0 : usage_error(cmd, "--top must not be negative");
-}
-
 static int run_stress(command *cmd)
 {
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     double top = 10;
-    TRY_STATUS(read_options(cmd, &desc.safety_factor, &top));
-    if (load_input(cmd) != SUNDER_OK ||
-        sunder_model_breakable(cmd->context, cmd->model, &cmd->breakable) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        if (!is_option(opt, "top") && !is_option(opt, "safety-factor"))
+            return unknown_option(cmd, opt->name);
+        TRY_STATUS(read_numbers(cmd, opt, is_option(opt, "top") ? &top : &desc.safety_factor, 1));
+    }
+    if (desc.safety_factor != 0 && !(desc.safety_factor > 1 && desc.safety_factor <= 1e6))
+        return usage_error(cmd, "--safety-factor must be above 1 and at most a million, or 0 for none");
+    if (top < 0)
+        return usage_error(cmd, "--top must not be negative");
+
+    TRY_INPUT(cmd, load_input(cmd));
+    TRY_INPUT(cmd, sunder_model_breakable(cmd->context, cmd->model, &cmd->breakable));
     sunder_breakable_describe(cmd->breakable, &desc);
     if (sunder_bond_graph_create(cmd->context, &desc, &cmd->graph) != SUNDER_OK ||
         sunder_structure_create(cmd->context, cmd->graph, NULL, &cmd->structure) != SUNDER_OK ||

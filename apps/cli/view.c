@@ -5,28 +5,25 @@
 static int run_view(command *cmd)
 {
     sandbox_options options = {
-        cmd->input, .allow_outside = cmd->allow_outside, .trace = has_flag(cmd, "trace") ? stdout : NULL,
+        cmd->input, .load_desc = cmd->load_desc, .trace = has_flag(cmd, "trace") ? stdout : NULL,
         .memory = sunder_context_desc_default(), .threads = pool_thread_count(cmd->pool)};
     scene_view viewer = {0};
     for (const option *opt = cmd->settings; opt->name; opt++) {
-
         if (is_option(opt, "config"))
             options.config = opt->value;
         else if (is_option(opt, "clip"))
             options.clip = opt->value;
-        else if (is_option(opt, "backend"))
-            TRY_STATUS(read_backend(cmd, opt, &options.backend));
         else
             TRY_STATUS(read_view_option(cmd, opt, &viewer));
     }
     if (options.config && (!cmd->input || has_extension(cmd->input, ".json")))
         return usage_error(cmd, "name the model that --config is for");
+    options.backend = cmd->backend;
     options.overlay = viewer.overlay;
     options.explode = viewer.explode;
     use_counting_allocator(&options.memory);
     uint32_t broken_bonds = 0;
-    if (sandbox_run(cmd->context, &options, &broken_bonds) != SUNDER_OK)
-        return input_error(cmd, NULL);
+    TRY_INPUT(cmd, sandbox_run(cmd->context, &options, &broken_bonds));
     return cmd->json ? print_json(cmd, json_pack("{sI}", "broken_bonds", (json_int_t)broken_bonds)) : 0;
 }
 

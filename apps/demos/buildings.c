@@ -51,11 +51,8 @@ sunder_result build_wall(scene_runner *scene)
     sunder_material_preset(scene->context, "brick", &materials[0]);
     sunder_material_preset(scene->context, "stone", &materials[1]);
     sunder_breakable *wall = NULL;
-    sunder_result result = create_masonry(
-        scene->context, &blocks,
-        &(masonry_style){materials, 2, .bevel = 0.009f, .mortar = {0.50f, 0.47f, 0.42f, 1}}, &wall);
-    free(blocks.items);
-    TRY(result);
+    masonry_style style = {materials, 2, .bevel = 0.009f, .mortar = {0.50f, 0.47f, 0.42f, 1}};
+    TRY(create_masonry(scene->context, &blocks, &style, &wall));
     scene_add_breakable(scene, wall, 3);
     schedule_cannonball(scene, 0.4, (dvec3){-1.5, 2.1, 0}, 45);
     schedule_cannonball(scene, 1.4, (dvec3){1.2, 1.6, 0}, 70);
@@ -97,21 +94,13 @@ sunder_result build_tower(scene_runner *scene)
     for (int i = 0; i < 4; i++)
         shape_add_triangle(&model, eaves[(i + 1) % 4], eaves[i], (sunder_vec3){0, 17.6f, 0});
 
-    sunder_mesh mesh = shape_mesh(&model);
-    mesh.render_material_name = "plaster";
     sunder_material masonry = sunder_material_default();
     sunder_material_preset(scene->context, "brick", &masonry);
     masonry.tensile_strength *= 2;
     masonry.shear_strength *= 2;
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = 700;
-    desc.anchors = SUNDER_ANCHOR_BOTTOM;
-    desc.materials = &masonry;
-    desc.material_count = 1;
+    sunder_fracture_desc desc = fracture_desc_with(700, SUNDER_ANCHOR_BOTTOM);
     sunder_breakable *tower = NULL;
-    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &desc, &tower);
-    shape_free(&model);
-    TRY(result);
+    TRY(shape_fracture(scene->context, &model, "plaster", &masonry, desc, &tower));
     scene_add_breakable(scene, tower, 3);
     scene_add_action(scene, (sunder_action){0.5, SUNDER_ACTION_BLAST, {1.4, 1.5, 1.65}, .radius = 1.7, 9});
     scene_add_action(scene, (sunder_action){0.9, SUNDER_ACTION_BLAST, {1.4, 1.5, -1.65}, .radius = 1.7, 9});

@@ -13,9 +13,10 @@ typedef struct demo {
     const char *name, *summary;
     sunder_result (*build)(scene_runner *scene);
     double still_times[DEMO_STILLS]; // In seconds. The scene ends with the last still.
-    dvec3 eye, target;
-    dvec3 last_eye, last_target; // The camera of the last still, unless they are zero.
-    double webp_span[2];         // If not zero, these seconds become a WebP, in place of a recording.
+    struct {
+        dvec3 eye, target;
+    } camera, last_camera; // The last still has `last_camera`, unless that is zero.
+    double webp_span[2];   // If not zero, these seconds become a WebP, in place of a recording.
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];
@@ -29,8 +30,7 @@ sunder_result build_dummy(scene_runner *scene);
 sunder_result build_snow(scene_runner *scene);
 sunder_result build_slice(scene_runner *scene);
 
-// Adds a dressed mannequin that takes damage, and walks along +Z from the origin. It becomes `desc`'s leader.
-sunder_result add_mannequin(scene_runner *scene, const sunder_character_asset_desc *desc,
-                            scene_character **added);
+// Adds a dressed mannequin that takes damage, and walks along +Z from `start_z`. It becomes `desc`'s leader.
+sunder_result add_mannequin(scene_runner *scene, sunder_character_asset_desc desc, double start_z);
 
 #endif

@@ -28,13 +28,9 @@ void add_fireball(scene_runner *scene, dvec3 centre, dvec3 velocity, double size
     for (uint32_t i = 0; i < 14; i++) {
         dvec3 offset = random_offset(scene->weather.particles.count),
               launch = add_scaled(scale(velocity, hash01(i, 14)), offset, 2.5 * size);
-        particle fire = {add_scaled(centre, offset, 0.25 * size),
-                         launch,
-                         0.5 * size,
-                         1.6 * size,
-                         .life = 0.25 + 0.35 * hash01(i, 16),
-                         {2.6f, 0.27f, 0.02f},
-                         1};
+        dvec3 start = add_scaled(centre, offset, 0.25 * size);
+        double life = 0.25 + 0.35 * hash01(i, 16);
+        particle fire = {start, launch, 0.5 * size, 1.6 * size, .life = life, {2.6f, 0.27f, 0.02f}, 1};
         particle smoke = {centre,      scale(launch, 1.3),   0.6 * size, 0.5 * size,
                           .life = 3.5, {0.2f, 0.19f, 0.19f}, 0.8f};
         add_particle(&scene->weather, i % 2 ? fire : smoke);

@@ -73,6 +73,7 @@ static double terrain_height(double x, double z)
     return hills * smoothstep(67, 53, far) - DITCH_DEPTH * fmax(ditch, smoothstep(58, 67, far));
 }
 
+// Adds the snow field, over heights that it stores in `siege`.
 static void add_terrain(scene_runner *scene, siege_state *siege)
 {
     const double size = (LAND_SIDE - 1) * LAND_SPACING;
@@ -188,10 +189,8 @@ static sunder_action shell_action(const struct shot *shot)
     dvec3 from = transform_point(&gun, add(MUZZLE, (dvec3){0, 0.05, 0.4})),
           direction = sub(shot->target, from);
     double flight = length(direction) / SHELL_SPEED;
-    return (sunder_action){
-        shot->time,   SUNDER_ACTION_SHOOT,
-        from,         add_scaled(scale(direction, 1 / flight), (dvec3){0, 9.81 / 2, 0}, flight),
-        SHELL_RADIUS, .mass = SHELL_MASS};
+    dvec3 velocity = add_scaled(scale(direction, 1 / flight), (dvec3){0, GRAVITY / 2, 0}, flight);
+    return (sunder_action){shot->time, SUNDER_ACTION_SHOOT, from, velocity, SHELL_RADIUS, .mass = SHELL_MASS};
 }
 
 static sunder_result add_guns(scene_runner *scene)

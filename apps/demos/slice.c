@@ -15,22 +15,12 @@ static void set_color(shape *model, float red, float green, float blue)
 static sunder_result add_unfractured(scene_runner *scene, shape *model, const char *preset,
                                      const float interior[4], uint32_t anchors)
 {
-    sunder_mesh mesh = shape_mesh(model);
     sunder_material material = sunder_material_default();
     sunder_material_preset(scene->context, preset, &material);
     if (interior)
         memcpy(material.interior_color, interior, sizeof material.interior_color);
-    mesh.render_material_name = preset;
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = 1;
-    desc.anchors = anchors;
-    desc.materials = &material;
-    desc.material_count = 1;
     sunder_breakable *breakable = NULL;
-    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &desc, &breakable);
-    shape_free(model);
-
-    TRY(result);
+    TRY(shape_fracture(scene->context, model, preset, &material, fracture_desc_with(1, anchors), &breakable));
     scene_add_breakable(scene, breakable, 0);
     return SUNDER_OK;
 }
@@ -77,8 +67,7 @@ static sunder_result add_window(scene_runner *scene)
     shape_add_box(&model, low, high);
     TRY(add_unfractured(scene, &model, "glass", NULL,
                         SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT | SUNDER_ANCHOR_BOTTOM | SUNDER_ANCHOR_TOP));
-    scene_asset *pane = &LAST(scene->assets);
-    pane->desc.impact_chunks = 48;
+    LAST(scene->assets).desc.impact_chunks = 48;
     const dvec3 velocity = {-1, 0.5, -18};
     const dvec3 targets[] = {{1.6, 1.6, low.z}, {1.95, 1.25, low.z}};
     for (int i = 0; i < 2; i++)
@@ -88,6 +77,7 @@ static sunder_result add_window(scene_runner *scene)
     return SUNDER_OK;
 }
 
+// Schedules a wound from the camera's side. A `sweep` makes it a slash.
 static void schedule_wound(scene_runner *scene, double time, dvec3 at, double radius, dvec3 sweep)
 {
     at.z += 2;
@@ -97,12 +87,10 @@ static void schedule_wound(scene_runner *scene, double time, dvec3 at, double ra
 
 static sunder_result add_sliced_character(scene_runner *scene)
 {
-    scene_character *entity;
+    const double start = -2.6;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.damage_levels = false;
-    TRY(add_mannequin(scene, &desc, &entity));
-    entity->transform.position.z = -2.6;
-    const double start = entity->transform.position.z;
+    TRY(add_mannequin(scene, desc, start));
     schedule_wound(scene, 0.2, (dvec3){0.07, 1.38, start}, 0.06, splat(0));
     schedule_wound(scene, 0.4, (dvec3){-0.02, 1.18, start}, 0.03, (dvec3){0.18, 0.1, 0});
     schedule_slice(scene, 1.1, (dvec3){0.3, 1.25, start + 1.1 * MANNEQUIN_SPEED}, (dvec3){-0.3, -1, 0}, 0.17,

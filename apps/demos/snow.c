@@ -129,8 +129,7 @@ sunder_result build_snow(scene_runner *scene)
     sunder_part *dressed;
     TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));
-    APPEND(scene->characters,
-           (scene_character){dressed, .clip = sunder_part_get_info(dressed)->clips,
-                             .transform = sunder_transform_at(-4.3, 0, 0.3), .despawn_time = INFINITY});
+    APPEND(scene->characters, (scene_character){dressed, .clip = sunder_part_get_info(dressed)->clips,
+                                                .transform = sunder_transform_at(-4.3, 0, 0.3)});
     return SUNDER_OK;
 }

@@ -1,7 +1,6 @@
 // The soldiers of the siege. No damage is scripted: it all comes from the collisions that the world reports.
 #include "demos/siege.h"
 
-#include "demos/models/capsules.h"
 #include "demos/models/layout.h"
 #include "demos/models/mannequin.h"
 
@@ -19,6 +18,7 @@
 #define MAX_HITS 4
 
 #define MAX_THROW_SPEED 7
+#define SOLVER_ITERATIONS 10
 
 // Soldiers halt when one within this many metres is hit.
 #define ALARM_RADIUS 9
@@ -34,6 +34,49 @@ static const outfit OUTFITS[] = {
     {UNIFORM | WEARS(ARMOUR) | WEARS(KETTLE_HAT) | WEARS(SHIELD), 0, AZURE},
     {UNIFORM | WEARS(ARMOUR) | WEARS(TABARD) | WEARS(HELMET) | WEARS(PIKE), 0, CRIMSON},
     {UNIFORM | WEARS(SHIRT) | WEARS(HAIR) | WEARS(SHIELD), 0, OCHRE}};
+
+// Returns a capsule along the longest side of the hull's bounding box.
+static sunder_bone_shape fit_capsule(const sunder_bone_shape *hull)
+{
+    sunder_box bounds = empty_box();
+    sunder_transform local = {to_dvec3(hull->position), hull->rotation, 1};
+    for (uint32_t i = 0; i < hull->point_count; i++)
+        bounds = box_including(bounds, transform_point(&local, to_dvec3(hull->points[i])));
+    dvec3 half = scale(box_extent(bounds), 0.5);
+    double longest = max_component(half), radius = (half.x + half.y + half.z - longest) / 2;
+    const float sin45 = sqrtf(0.5f);
+    return (sunder_bone_shape){.kind = SUNDER_SHAPE_CAPSULE,
+                               .radius = (float)radius,
+                               .half_extents = {0, (float)fmax(longest - radius, radius / 10), 0},
+                               .position = to_vec3(box_centre(bounds)),
+                               .rotation = longest == half.y   ? QUAT_IDENTITY
+                                           : longest == half.x ? (sunder_quat){0, 0, sin45, sin45}
+                                                               : (sunder_quat){sin45, 0, 0, sin45}};
+}
+
+// Replaces each generated hull by a capsule, which cloth collides with many times as fast. Also lowers the
+// solver iterations to rubble's, since an engine uses a ragdoll's count for all that touches it.
+static sunder_result fit_capsules(sunder_context *context, sunder_part *part)
+{
+    sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(sunder_part_get_info(part)->physics);
+    sunder_bone_body *bodies = xcalloc(desc.body_count, sizeof *bodies);
+    sunder_bone_shape *shapes = xcalloc(desc.body_count, sizeof *shapes);
+    for (uint32_t i = 0; i < desc.body_count; i++) {
+        bodies[i] = desc.bodies[i];
+        shapes[i] = fit_capsule(bodies[i].shapes);
+        bodies[i].shapes = &shapes[i];
+        bodies[i].shape_count = 1;
+    }
+    desc.bodies = bodies;
+    desc.iterations = SOLVER_ITERATIONS;
+    sunder_physics_asset *asset = NULL;
+    sunder_result result = sunder_physics_asset_create(context, &desc, &asset);
+    result = result == SUNDER_OK ? sunder_part_set_physics(context, part, asset) : result;
+    sunder_physics_asset_destroy(asset);
+    free(bodies);
+    free(shapes);
+    return result;
+}
 
 static sunder_result create_soldier_asset(sunder_context *context, const outfit *style,
                                           sunder_character_asset **asset)
@@ -61,7 +104,6 @@ sunder_result add_soldier(scene_runner *scene, soldier_list *soldiers, dvec3 sta
     APPEND(*soldiers, (soldier){start, .arrival_time = length(direction) / MANNEQUIN_SPEED});
     APPEND(scene->characters,
            (scene_character){.transform = yaw_transform(start, atan2(direction.x, direction.z)),
-                             .despawn_time = INFINITY,
                              .clip_offset = MANNEQUIN_STRIDE_SECONDS * hash01(index, 8),
                              .shares_asset = borrows});
     return scene_character_set_asset(&scene->characters.items[index], scene->context, asset);

@@ -33,6 +33,14 @@ const char *json_name_at(const json_t *names, size_t index)
     return json_string_value(json_is_array(names) ? json_array_get(names, index) : index ? NULL : names);
 }
 
+size_t json_find_name(const json_t *names, const char *name)
+{
+    size_t index = 0;
+    while (json_name_at(names, index) && strcmp(json_name_at(names, index), name) != 0)
+        index++;
+    return index;
+}
+
 const char *base_name(const char *path)
 {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -54,11 +62,10 @@ void report_progress(worker_state *worker, const char *activity, int percent)
 sunder_result source_load(worker_state *worker, const char *path, source_model **loaded)
 {
     source_model *source = *loaded = source_retain(xcalloc(1, sizeof *source));
-    sunder_load_desc desc = load_options(worker->allow_outside);
     report_progress(worker, STEP_NAMES[STEP_LOAD], 5);
     if (has_extension(path, ".json"))
         return SUNDER_OK;
-    TRY(sunder_model_load(worker->context, path, &desc, &source->model));
+    TRY(sunder_model_load(worker->context, path, &worker->load_desc, &source->model));
     source->bounds = model_bounds(source->model);
     return SUNDER_OK;
 }
@@ -123,16 +130,15 @@ static void read_interior_textures(bake_result *bake)
 {
     const sunder_export_desc *export_desc = bake->plan->output;
     for (uint32_t i = 0; i < export_desc->interior_texture_count; i++) {
-        FILE *file =
-            export_desc->interior_textures[i] ? fopen(export_desc->interior_textures[i], "rb") : NULL;
+        const char *path = export_desc->interior_textures[i];
+        FILE *file = path ? fopen(path, "rb") : NULL;
         if (!file)
             continue;
         long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
         if (size > 0 && size < MAX_TEXTURE_BYTES && fseek(file, 0, SEEK_SET) == 0) {
             void *data = xcalloc((size_t)size, 1);
-            bake->interiors = bake->interiors
-                                  ? bake->interiors
-                                  : xcalloc(export_desc->interior_texture_count, sizeof *bake->interiors);
+            if (!bake->interiors)
+                bake->interiors = xcalloc(export_desc->interior_texture_count, sizeof *bake->interiors);
             bake->interiors[i] = (sunder_texture){data, fread(data, 1, (size_t)size, file),
                                                   .wrap = {WRAP_REPEAT, WRAP_REPEAT}};
         }
@@ -164,18 +170,14 @@ static sunder_result list_meshes(worker_state *worker, bake_result *bake, const 
 {
     if (json_object_get(bake->meshes, key))
         return SUNDER_OK;
-    sunder_load_desc desc = load_options(worker->allow_outside);
     sunder_wardrobe *wardrobe = NULL;
     sunder_part *part = NULL;
-    TRY(sunder_wardrobe_create(worker->context, &desc, &wardrobe));
+    TRY(sunder_wardrobe_create(worker->context, &worker->load_desc, &wardrobe));
     sunder_result result = sunder_wardrobe_part(worker->context, wardrobe, path, false, &part);
     json_t *names = json_array();
     for (uint32_t i = 0; part && i < sunder_part_get_info(part)->range_count; i++) {
         const char *name = sunder_part_get_info(part)->ranges[i].name;
-        size_t known = 0;
-        while (json_name_at(names, known) && strcmp(json_name_at(names, known), name) != 0)
-            known++;
-        if (known == json_array_size(names))
+        if (json_find_name(names, name) == json_array_size(names))
             json_array_append_new(names, json_string(name));
     }
     json_object_set_new(bake->meshes, key, names);
@@ -188,11 +190,10 @@ static sunder_result bake_as_character(worker_state *worker, bake_result *bake, 
                                        const bake_result *last)
 {
     const char *path = json_text_at(bake->document, "path"), *other;
-    sunder_load_desc desc = load_options(worker->allow_outside);
     sunder_rig_desc rig = sunder_rig_desc_default();
     rig.config_text = text;
     report_progress(worker, "making cuts and damage levels", 30);
-    TRY(sunder_wardrobe_create(worker->context, &desc, &bake->wardrobe));
+    TRY(sunder_wardrobe_create(worker->context, &worker->load_desc, &bake->wardrobe));
     TRY(sunder_wardrobe_character(worker->context, bake->wardrobe, path, &rig, &bake->asset,
                                   &bake->materials));
     report_progress(worker, "listing meshes", 75);
@@ -261,9 +262,9 @@ sunder_result bake_export(worker_state *worker, const bake_result *bake, const c
     sunder_export_desc output = sunder_export_desc_default();
     output.source = bake->materials;
     report_progress(worker, STEP_NAMES[STEP_WRITE], 50);
-    return bake->kind == MODE_PROP
-               ? sunder_breakable_export(worker->context, bake->breakable, bake->plan->output, path)
-           : bake->kind == MODE_CHARACTER
-               ? sunder_character_asset_export(worker->context, bake->asset, &output, path)
-               : export_snow(worker->context, bake, path);
+    if (bake->kind == MODE_PROP)
+        return sunder_breakable_export(worker->context, bake->breakable, bake->plan->output, path);
+    if (bake->kind == MODE_CHARACTER)
+        return sunder_character_asset_export(worker->context, bake->asset, &output, path);
+    return export_snow(worker->context, bake, path);
 }

@@ -32,6 +32,9 @@ const char *json_text_at(const json_t *object, const char *key);
 // Returns the name with this index in a value that is one name or a list of names, or NULL.
 const char *json_name_at(const json_t *names, size_t index);
 
+// Returns the index of `name` in such a value, or the number of its names if `name` is not there.
+size_t json_find_name(const json_t *names, const char *name);
+
 const char *base_name(const char *path);
 
 // Returns strict JSON with as many digits as a saved config has, so that both bake alike. Free it.
@@ -71,7 +74,7 @@ typedef struct bake_result {
 typedef struct worker_state {
     sunder_context *context;
     const char *backend;
-    bool allow_outside;
+    sunder_load_desc load_desc;
     _Atomic(const char *) activity;
     atomic_int percent;
 } worker_state;

@@ -9,16 +9,10 @@
 const sunder_bone_rule *find_bone_rule(const scene_preview *preview, const char *bone)
 {
     const sunder_character_asset_desc *settings = asset_settings(preview->bake->asset);
-    for (const sunder_bone_rule *rule = settings->rules; rule < settings->rules + settings->rule_count;
-         rule++)
-        if (strcmp(rule->bone, bone) == 0)
-            return rule;
+    for (uint32_t i = 0; i < settings->rule_count; i++)
+        if (strcmp(settings->rules[i].bone, bone) == 0)
+            return &settings->rules[i];
     return NULL;
-}
-
-uint32_t rule_level_count(const sunder_bone_rule *rule)
-{
-    return rule ? (rule->level_count ? rule->level_count : 1) + rule->generated_levels : 1;
 }
 
 static uint32_t rule_color(const sunder_bone_rule *rule)
@@ -44,7 +38,7 @@ static void draw_bone_subtree(editor_state *editor, const sunder_skeleton_info *
             draw_bone_subtree(editor, skeleton, i);
             continue;
         }
-        ui_tree_style style = {true, editor->bone == i, true,
+        ui_tree_style style = {true, editor->bone == i,
                                editor->reveals_bone && is_descendant(skeleton, editor->bone, i),
                                rule_color(find_bone_rule(editor->preview, bone->name))};
         for (uint32_t k = i + 1; style.is_leaf && k < skeleton->bone_count; k++)
@@ -96,11 +90,11 @@ static void draw_variant_rows(const editor_state *editor, json_t *config, json_t
     json_t *limb, *picked;
     size_t i;
     if (json_object_get(rule, "limbs"))
-        form_choice(rule, (form_field){"limb_choice", "Pick", "Which variant a cut leaves."}, CHOICES);
+        form_choice(rule, "limb_choice", "Pick", "Which variant a cut leaves.", CHOICES);
     json_array_foreach (json_object_get(rule, "limbs"), i, limb) {
         ui_push_id(100 + i);
         ui_text(UI_ACCENT, "Variant %zu", i + 1);
-        form_text(limb, (form_field){"tag", "Tag", "A cut with this tag picks it, such as blade or blast."});
+        form_text(limb, "tag", "Tag", "A cut with this tag picks it, such as blade or blast.");
         draw_level_rows(editor, config, limb, "mesh", 1);
         bool removes = ui_button("Remove variant", false, 1);
         ui_pop_id();
@@ -129,19 +123,14 @@ static void draw_rule_editor(const editor_state *editor, json_t *config, const c
                           : json_pack("{sssbsi}", "bone", name, "sever", baked && baked->severs,
                                       "generated_levels", baked ? (int)baked->generated_levels : 0),
            *before = json_deep_copy(rule);
-    form_flag(rule, (form_field){"sever", "Cut here", "It can be severed at its joint."},
+    form_flag(rule, "sever", "Cut here", "It can be severed at its joint.",
               json_object_get(rule, "limbs") != NULL);
-    form_number(rule,
-                (form_field){"generated_levels", "Generated levels",
-                             "How many levels of damage Sunder makes, after any of your own."},
-                0, 0, 8, "%.0f");
-    form_choice(rule, (form_field){"mode", "Mode", "Whether damage takes its levels in turn or at random."},
-                MODES);
-    form_number(
-        rule,
-        (form_field){"health", "Health",
-                     "Damage levels change at equal intervals of health. At zero the bone is severed."},
-        sunder_bone_rule_default().health, 10, 1000, "%.0f");
+    form_number(rule, "generated_levels", "Generated levels",
+                "How many levels of damage Sunder makes, after any of your own.", 0, 0, 8, "%.0f");
+    form_choice(rule, "mode", "Mode", "Whether damage takes its levels in turn or at random.", MODES);
+    form_number(rule, "health", "Health",
+                "Damage levels change at equal intervals of health. At zero the bone is severed.",
+                sunder_bone_rule_default().health, 10, 1000, "%.0f");
     bool removes = listed && ui_button("Forget these settings", false, 1);
     if (ui_section("Modelled levels", json_object_get(rule, "levels") != NULL))
         draw_level_rows(editor, config, rule, "levels", 0);
@@ -187,10 +176,8 @@ static void draw_rule_preview(editor_state *editor, const char *name)
         const char *tag = by_tag ? bake_limb_tag(editor->preview->bake, name, i) : NULL;
         char label[160];
         snprintf(label, sizeof label, "Sever %s%.100s", tag ? "as " : "now", tag ? tag : "");
-        if (i % 2)
-            ui_same_line(0);
         ui_push_id(i);
-        if (ui_button(label, false, by_tag ? 0.5f : 1))
+        if (ui_grid_button(label, false, i, by_tag ? 2 : 1))
             sever_selected_bone(editor, by_tag ? i : SUNDER_NONE);
         ui_pop_id();
     }
@@ -224,13 +211,12 @@ void bones_panel(editor_state *editor, json_t *config)
 void draw_bone_markers(editor_state *editor)
 {
     const scene_character *entity = preview_character(editor->preview);
-    const sunder_skeleton_info *skeleton = part_skeleton(preview_character(editor->preview)->part);
+    const sunder_skeleton_info *skeleton = part_skeleton(entity->part);
     const sunder_character_view *view = sunder_world_get_character(editor->preview->scene.world, entity->id);
     ui_point *points = xcalloc(skeleton->bone_count, sizeof *points);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
         const sunder_bone_rule *rule = bone->is_helper ? NULL : find_bone_rule(editor->preview, bone->name);
-
         if (!viewport_project(editor, joint_position(view, i), &points[i]) ||
             sunder_character_is_gone(entity->character, i))
             continue;

@@ -3,18 +3,19 @@
 #include "sandbox/editor.h"
 
 #include <dirent.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define MODELS ".glb", ".gltf", ".obj", ".stl", ".ply", ".fbx", ".sunder"
 
 static const struct {
     const char *title, *verb, *extensions[9];
-} PURPOSES[] = {[BROWSE_OPEN] = {"Open a model, a scene or a config", "Open", {MODELS, ".json"}},
-                [BROWSE_SAVE] = {"Save the config", "Save", {".json"}},
-                [BROWSE_EXPORT] = {"Export the bake", "Export", {".glb", ".gltf", ".sunder"}},
-                [BROWSE_PARTS] = {"Add parts from a model", "Add", {MODELS}},
-                [BROWSE_PICTURE] = {"Choose a picture", "Choose", {".png", ".jpg", ".jpeg", ".txt"}}};
+    job_kind job; // The job that gets the chosen path, if any.
+} PURPOSES[] = {
+    [BROWSE_OPEN] = {"Open a model, a scene or a config", "Open", {MODELS, ".json"}, JOB_OPEN},
+    [BROWSE_SAVE] = {"Save the config", "Save", {".json"}, JOB_NONE},
+    [BROWSE_EXPORT] = {"Export the bake", "Export", {".glb", ".gltf", ".sunder"}, JOB_EXPORT},
+    [BROWSE_PARTS] = {"Add parts from a model", "Add", {MODELS}, JOB_PARTS},
+    [BROWSE_PICTURE] = {"Choose a picture", "Choose", {".png", ".jpg", ".jpeg", ".txt"}, JOB_NONE}};
 
 // Returns the extensions that the dialog accepts, ending with NULL.
 static const char *const *allowed_extensions(const editor_state *editor)
@@ -68,13 +69,13 @@ void browser_open(editor_state *editor, browser_purpose purpose, const char *key
     *dialog = (browser){purpose, key, .takes_focus = true};
     snprintf(folder, sizeof folder, "%.*s.", (int)(base_name(start_path) - start_path), start_path);
     enter_folder(dialog, folder);
+    mode kind = document_mode(editor->document);
+    const char *config_suffix = kind == MODE_SURFACE ? "-snow.json" : ".json";
     if (*saved)
         snprintf(dialog->name, sizeof dialog->name, "%s", base_name(saved));
     else if (is_for_writing(dialog))
         snprintf(dialog->name, sizeof dialog->name, "%.*s%s", dot ? (int)(dot - name) : 200, name,
-                 purpose == BROWSE_EXPORT                          ? SUFFIXES[document_mode(editor->document)]
-                 : document_mode(editor->document) == MODE_SURFACE ? "-snow.json"
-                                                                   : ".json");
+                 purpose == BROWSE_EXPORT ? SUFFIXES[kind] : config_suffix);
 }
 
 static bool is_folder_name(const char *name)
@@ -130,11 +131,7 @@ static void use_chosen_path(editor_state *editor, const char *path)
             json_object_del(config, "pattern");
         }
     } else {
-        editor_request_job(editor,
-                           dialog->purpose == BROWSE_OPEN    ? JOB_OPEN
-                           : dialog->purpose == BROWSE_PARTS ? JOB_PARTS
-                                                             : JOB_EXPORT,
-                           path);
+        editor_request_job(editor, PURPOSES[dialog->purpose].job, path);
     }
 }
 

@@ -25,12 +25,6 @@ void viewport_explode(editor_state *editor, double fraction)
     editor->needs_redraw = true;
 }
 
-void viewport_frame_all(editor_state *editor)
-{
-    if (editor->preview)
-        viewport_set_preview(editor, NULL);
-}
-
 void viewport_set_preview(editor_state *editor, const bake_result *last)
 {
     scene_view *viewer = &editor->viewer;

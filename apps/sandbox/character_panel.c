@@ -7,19 +7,14 @@ static void draw_avoidance_section(json_t *config, const sunder_character_asset_
     json_t *existing = json_object_get(config, "avoidance"),
            *avoidance = existing ? json_incref(existing) : json_object();
     ui_push_id(1);
-    form_flag(avoidance,
-              (form_field){"enabled", "Enabled",
-                           "A new limb uses another profile at first, so that it gets clear of the body."},
-              true);
+    form_flag(avoidance, "enabled", "Enabled",
+              "A new limb uses another profile at first, so that it gets clear of the body.", true);
     ui_begin_disabled(json_is_false(json_object_get(avoidance, "enabled")));
-    form_choice(avoidance,
-                (form_field){"profile", "Its profile",
-                             "avoiding meets only the world and structures, and ghost nothing."},
-                PROFILES);
-    form_number(avoidance,
-                (form_field){"seconds", "Lasts", "At the low speed. At the high one it lasts one step."},
+    form_choice(avoidance, "profile", "Its profile",
+                "avoiding meets only the world and structures, and ghost nothing.", PROFILES);
+    form_number(avoidance, "seconds", "Lasts", "At the low speed. At the high one it lasts one step.",
                 defaults->avoidance_seconds, 0, 5, "%.2f s");
-    form_numbers(avoidance, (form_field){"speeds", "Low, high speed", "In metres a second."},
+    form_numbers(avoidance, "speeds", "Low, high speed", "In metres a second.",
                  (double[]){defaults->avoidance_low_speed, defaults->avoidance_high_speed}, 2, 0.05);
     ui_end_disabled();
     ui_pop_id();
@@ -32,40 +27,32 @@ static void draw_avoidance_section(json_t *config, const sunder_character_asset_
 
 static void draw_rules_page(json_t *config)
 {
-    static const char
-        *const PROFILES[] = {"limb", "debris", "light_debris", "prop", "avoiding", "ghost", NULL},
-               *const STUMPS[] = {"cut", "scale", NULL}, *const COMBINES[] = {"merge", "leader_pose", NULL},
-               *const STARTS[] = {"on_creation", "on_request", NULL};
+    static const char *const PROFILES[] = {"limb",  "debris", "light_debris", "prop", "avoiding",
+                                           "ghost", NULL};
+    static const char *const STUMPS[] = {"cut", "scale", NULL};
+    static const char *const COMBINES[] = {"merge", "leader_pose", NULL};
+    static const char *const STARTS[] = {"on_creation", "on_request", NULL};
     const sunder_character_asset_desc defaults = sunder_character_asset_desc_default();
     if (ui_section("Damage", true)) {
-        form_flag(config, (form_field){"damage_levels", "Damage levels", NULL}, true);
-        form_flag(config, (form_field){"dismemberment", "Dismemberment", NULL}, true);
-        form_flag(config,
-                  (form_field){"automatic", "Automatic bones",
-                               "Sizeable bones that you have not set sever too, and get three levels."},
-                  false);
-        form_number(config, (form_field){"seed", "Seed", "For generated levels."}, 0, 0, 99, "%.0f");
-        form_color(config,
-                   (form_field){"interior_color", "Inside", "The colour of caps and generated damage."},
+        form_flag(config, "damage_levels", "Damage levels", NULL, true);
+        form_flag(config, "dismemberment", "Dismemberment", NULL, true);
+        form_flag(config, "automatic", "Automatic bones",
+                  "Sizeable bones that you have not set sever too, and get three levels.", false);
+        form_number(config, "seed", "Seed", "For generated levels.", 0, 0, 99, "%.0f");
+        form_color(config, "interior_color", "Inside", "The colour of caps and generated damage.",
                    defaults.interior_color, 4);
-        form_color(config, (form_field){"core_color", "Core", "What a deep wound lays bare."},
-                   defaults.core_color, 4);
+        form_color(config, "core_color", "Core", "What a deep wound lays bare.", defaults.core_color, 4);
     }
     if (ui_section("Limbs", true)) {
-        form_choice(config, (form_field){"stumps", "Stumps", "Capped cuts, or lost bones scaled to zero."},
-                    STUMPS);
-        form_choice(config, (form_field){"limb_profile", "Profile", "What a severed limb collides with."},
-                    PROFILES);
+        form_choice(config, "stumps", "Stumps", "Capped cuts, or lost bones scaled to zero.", STUMPS);
+        form_choice(config, "limb_profile", "Profile", "What a severed limb collides with.", PROFILES);
     }
     if (ui_section("Avoidance", true))
         draw_avoidance_section(config, &defaults);
     if (ui_section("In the game", true)) {
-        form_choice(
-            config,
-            (form_field){"combine", "Combine",
-                         "One vertex buffer, or a part for each level that follows the leader's pose."},
-            COMBINES);
-        form_choice(config, (form_field){"initialise", "Initialise", NULL}, STARTS);
+        form_choice(config, "combine", "Combine",
+                    "One vertex buffer, or a part for each level that follows the leader's pose.", COMBINES);
+        form_choice(config, "initialise", "Initialise", NULL, STARTS);
     }
 }
 
@@ -75,11 +62,9 @@ void character_panel(editor_state *editor, json_t *config)
     if (!preview_character(editor->preview))
         return;
     editor->page = config ? editor->page : TAB_BONES;
-    for (tab page = 0; config && page < TAB_COUNT; page++) {
-        if (page)
-            ui_same_line(0);
-        editor->page = ui_button(PAGES[page], editor->page == page, 1.0f / TAB_COUNT) ? page : editor->page;
-    }
+    for (tab page = 0; config && page < TAB_COUNT; page++)
+        if (ui_grid_button(PAGES[page], editor->page == page, page, TAB_COUNT))
+            editor->page = page;
     if (editor->page == TAB_BONES)
         bones_panel(editor, config);
     else if (editor->page == TAB_PARTS)

@@ -9,8 +9,6 @@
 #define BLAST_DAMAGE_RADIUS 1.5
 #define LIMB_SPEED 4
 
-#define IRON_DENSITY 7800
-
 // A body that hits a character faster than this takes DAMAGE_BY_SPEED health for each metre a second.
 #define HARMLESS_SPEED 8
 #define DAMAGE_BY_SPEED 4
@@ -20,14 +18,6 @@
 #define KEPT_SPIN 0.8f
 #define MAX_PULL_SPEED 40
 #define GRAB_TRIES 4
-
-static scene_character *find_character(const scene_runner *scene, sunder_character_id id)
-{
-    for (uint32_t i = 0; id && i < scene->characters.count; i++)
-        if (scene->characters.items[i].id == id)
-            return &scene->characters.items[i];
-    return NULL;
-}
 
 // Damages the character along the shot, and wounds it too if the command has a radius.
 static sunder_result shoot_character(scene_runner *scene, scene_character *target, const user_command *shot)
@@ -52,7 +42,7 @@ static sunder_result fire_bullet(scene_runner *scene, const user_command *comman
     TRY(sunder_world_bullet(scene->context, scene->world, &shot));
     const sunder_shot_info *flight = sunder_world_get_shot_info(scene->world);
     for (uint32_t i = 0; i < flight->penetration_count; i++) {
-        scene_character *target = find_character(scene, flight->penetrations[i].character);
+        scene_character *target = scene_find_character(scene, flight->penetrations[i].character);
         if (target && target->character)
             return shoot_character(scene, target, command);
     }
@@ -113,14 +103,11 @@ static sunder_result try_grab_body(scene_runner *scene, drag_state *drag)
         !physics->cast_ray(physics->self, drag->eye, to_vec3(drag->ray), 0, &body_hit))
         return SUNDER_OK;
     if (body_hit.motion == SUNDER_MOTION_DYNAMIC && physics->get_state(physics->self, hit.body, &state)) {
-
-        *drag = (drag_state){drag->eye,
-                             drag->ray,
-                             0,
-                             hit.body,
-                             inverse_rotate(state.rotation, sub(hit.point, state.position)),
-                             hit.point,
-                             length(sub(hit.point, drag->eye))};
+        drag->tries = 0;
+        drag->body = hit.body;
+        drag->local_point = inverse_rotate(state.rotation, sub(hit.point, state.position));
+        drag->distance = length(sub(hit.point, drag->eye));
+        drag->world_point = hit.point;
         return SUNDER_OK;
     }
     if (hit.character)
@@ -132,6 +119,7 @@ static sunder_result try_grab_body(scene_runner *scene, drag_state *drag)
                         : SUNDER_OK;
 }
 
+// Sets the dragged body's velocity so that the grabbed point moves towards the pointer's ray.
 static void pull_dragged_body(const scene_runner *scene, drag_state *drag)
 {
     sunder_physics *physics = scene->physics;
@@ -181,9 +169,7 @@ sunder_result command_apply(scene_preview *preview, const user_command *command)
     case COMMAND_SHOT:
         return fire_bullet(scene, command);
     case COMMAND_BALL:
-        scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(command->point, scene->offset),
-                                                command->ray, command->radius,
-                                                .mass = IRON_DENSITY * 4.19 * pow(command->radius, 3)});
+        scene_shoot_iron_ball(scene, command->point, command->ray, command->radius);
         return SUNDER_OK;
     case COMMAND_BLAST:
         return set_off_explosion(scene, command);
@@ -219,7 +205,7 @@ sunder_result commands_update(scene_preview *preview)
     for (uint32_t i = 0; i < info->collision_count; i++) {
         const sunder_collision *collision = &info->collisions[i];
         if (collision->mass > 0 && collision->speed > HARMLESS_SPEED) {
-            TRY(hit_character(scene, find_character(scene, collision->character), collision->point,
+            TRY(hit_character(scene, scene_find_character(scene, collision->character), collision->point,
                               scene->chunk_size, DAMAGE_BY_SPEED * collision->speed,
                               scale(to_dvec3(collision->velocity), 0.2)));
             break;

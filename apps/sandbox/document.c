@@ -103,14 +103,14 @@ bool editor_is_busy(const editor_state *editor)
     return editor->job.kind || editor->next_job.kind || editor->needs_replay || editor_needs_bake(editor);
 }
 
-static bool is_replaying(const editor_state *editor)
+bool editor_is_replaying(const editor_state *editor)
 {
     return editor->needs_replay || editor->job.kind == JOB_REPLAY;
 }
 
 void editor_run_command(editor_state *editor, user_command command)
 {
-    if (editor->preview && !is_replaying(editor))
+    if (editor->preview && !editor_is_replaying(editor))
         editor_check(editor, preview_run_command(editor->preview, command));
     editor->needs_redraw = true;
 }

@@ -119,14 +119,15 @@ bool editor_check(editor_state *editor, sunder_result result);
 
 // Queues a JOB_OPEN, JOB_PARTS or JOB_EXPORT, in place of any job that waits.
 void editor_request_job(editor_state *editor, job_kind kind, const char *path);
-void editor_save(editor_state *editor, const char *path);
+void editor_save(editor_state *editor, const char *path);  // Saves the current config.
 const char *editor_saved_path(const editor_state *editor); // Of the current config, or "".
 bool editor_is_unsaved(const editor_state *editor, mode kind);
 // Returns the path of a model, open now or earlier, that has unsaved changes; or NULL.
 const char *editor_first_unsaved(const editor_state *editor);
-bool editor_is_busy(const editor_state *editor);
+bool editor_is_busy(const editor_state *editor);      // Whether a job runs or is due.
+bool editor_is_replaying(const editor_state *editor); // Whether a replay runs or is due.
 
-void editor_run_command(editor_state *editor, user_command command);
+void editor_run_command(editor_state *editor, user_command command); // Ignored during a replay.
 void editor_seek(editor_state *editor, uint32_t clip, double time, bool plays);
 // Drops all commands and restarts the preview.
 void editor_reset(editor_state *editor);
@@ -146,7 +147,6 @@ void editor_update_jobs(editor_state *editor);
 void viewport_set_preview(editor_state *editor, const bake_result *last);
 // Sets the frame's size to this fraction of the viewport's pixels in each direction.
 void viewport_set_resolution(editor_state *editor, double detail);
-void viewport_frame_all(editor_state *editor);
 
 // Sets how far the chunks are moved apart, and moves the camera out to match.
 void viewport_explode(editor_state *editor, double fraction);
@@ -191,7 +191,6 @@ json_t *parts_pick_mesh(const editor_state *editor, json_t *config, const char *
 
 // Returns the baked rule of a bone, or NULL.
 const sunder_bone_rule *find_bone_rule(const scene_preview *preview, const char *bone);
-uint32_t rule_level_count(const sunder_bone_rule *rule);
 
 // Opens the file dialog. `key` is the config key for BROWSE_PICTURE.
 void browser_open(editor_state *editor, browser_purpose purpose, const char *key);

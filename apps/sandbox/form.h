@@ -5,23 +5,23 @@
 
 #include "sandbox/editor.h"
 
-typedef struct form_field {
-    const char *key, *label, *tip;
-} form_field;
-
 // With the format "%.0f" it is a whole number. A range of a hundred times or more is logarithmic.
-bool form_number(json_t *object, form_field field, double fallback, double low, double high,
-                 const char *format);
-bool form_flag(json_t *object, form_field field, bool fallback);
-bool form_numbers(json_t *object, form_field field, const double *fallback, int count, double step);
-bool form_color(json_t *object, form_field field, const float *linear, int count);
-bool form_text(json_t *object, form_field field);
+bool form_number(json_t *object, const char *key, const char *label, const char *tip, double fallback,
+                 double low, double high, const char *format);
+bool form_flag(json_t *object, const char *key, const char *label, const char *tip, bool fallback);
+bool form_numbers(json_t *object, const char *key, const char *label, const char *tip, const double *fallback,
+                  int count, double step);
+bool form_color(json_t *object, const char *key, const char *label, const char *tip, const float *linear,
+                int count);
+bool form_text(json_t *object, const char *key, const char *label, const char *tip);
 
 // The first of `choices`, which end with NULL, is the default.
-bool form_choice(json_t *object, form_field field, const char *const *choices);
+bool form_choice(json_t *object, const char *key, const char *label, const char *tip,
+                 const char *const *choices);
 
-// Returns a JSON number that is rounded to six digits.
+// These return a JSON number, and an array of numbers, rounded to six digits.
 json_t *json_short_number(double value);
+json_t *json_short_numbers(const double *values, int count);
 
 double json_number_or(const json_t *object, const char *key, double fallback);
 

@@ -42,10 +42,8 @@ static void draw_graph(const frame_times *times)
     for (uint32_t i = 0; i < GRAPH_FRAMES; i++) {
         float top = area.y + area.height;
         for (int series = 1; series < SERIES_COUNT; series++) {
-            float height = times->hidden[series] ? 0
-                                                 : times->spent[(times->count + i) % GRAPH_FRAMES][series] /
-                                                       ceiling * area.height;
-            height = fminf(height, top - area.y);
+            float spent = times->hidden[series] ? 0 : times->spent[(times->count + i) % GRAPH_FRAMES][series];
+            float height = fminf(spent / ceiling * area.height, top - area.y);
             top -= height;
             if (height > 0)
                 ui_draw_rect((ui_rect){area.x + (float)i * width, top, width, height}, COLORS[series]);
@@ -77,17 +75,14 @@ void frame_times_panel(frame_times *times)
         ui_draw_rect((ui_rect){row.area.x, row.area.y + 2, 11, 11},
                      times->hidden[series] ? SHADE_COLOR : COLORS[series]);
         ui_draw_text((ui_point){row.area.x + 17, row.area.y}, 0, color, series ? name : "ms");
+        char texts[2][32] = {"mean", "worst"};
+        const float values[2] = {sum / fmaxf((float)frames, 1), worst};
         for (int column = 0; column < 2; column++) {
-            char text[32];
-            snprintf(text, sizeof text,
-                     series   ? "%.2f"
-                     : column ? "worst"
-                              : "mean",
-                     column ? worst : sum / fmaxf((float)frames, 1));
-            ui_draw_text((ui_point){row.area.x + row.area.width - (column ? 0.f : 62.f) -
-                                        ui_draw_text(row.at, 0, 0, text).x,
-                                    row.area.y},
-                         0, color, text);
+            if (series)
+                snprintf(texts[column], sizeof texts[column], "%.2f", values[column]);
+            float right = row.area.x + row.area.width - (column ? 0.f : 62.f);
+            float width = ui_draw_text(row.at, 0, 0, texts[column]).x;
+            ui_draw_text((ui_point){right - width, row.area.y}, 0, color, texts[column]);
         }
     }
 }

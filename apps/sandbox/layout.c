@@ -96,10 +96,9 @@ static void draw_mode_buttons(editor_state *editor)
             continue;
         if (kind)
             ui_same_line(0);
+        float width_of_four = kind == MODE_CHARACTER ? 0.31f : 0.23f;
         if (ui_button(LABELS[kind], kind == document_mode(editor->document),
-                      !has_clips               ? 1.0f / 3
-                      : kind == MODE_CHARACTER ? 0.31f
-                                               : 0.23f))
+                      has_clips ? width_of_four : 1.0f / 3))
             json_object_set_new(editor->document, "mode", json_integer(kind));
     }
 }
@@ -158,8 +157,8 @@ static void handle_keys(editor_state *editor)
     editor->asks_to_quit |= editor->input.quit || (editor->input.control && editor->input.key == 'q');
     if (key >= '1' && key < '1' + TOOL_COUNT && !editor->is_stroking)
         editor->tool = (tool)(key - '1');
-    if (key == 'f')
-        viewport_frame_all(editor);
+    if (key == 'f' && editor->preview)
+        viewport_set_preview(editor, NULL);
     if (key == '\x1b')
         editor->notice = (notice){0};
 }
@@ -188,10 +187,8 @@ void editor_draw_panels(editor_state *editor)
     draw_side_panel(editor);
     ui_end_panel();
     if (has_timeline) {
-        ui_begin_panel("clips",
-                       (ui_rect){LEFT_PANEL, editor->viewport.y + editor->viewport.height,
-                                 editor->viewport.width, TIMELINE},
-                       UI_BAR);
+        float top = editor->viewport.y + editor->viewport.height;
+        ui_begin_panel("clips", (ui_rect){LEFT_PANEL, top, editor->viewport.width, TIMELINE}, UI_BAR);
         timeline_panel(editor);
         ui_end_panel();
     }

@@ -21,11 +21,9 @@ static json_t *new_document(const char *path, const source_model *source)
     bool is_scene = !info || info->chunk_count,
          is_baked = !is_scene && find_model_name(source->model, SUNDER_MODEL_EXTENSIONS,
                                                  "SUNDER_character") != SUNDER_NONE;
-    mode kind = is_scene ? MODE_SCENE
-                : find_model_name(source->model, SUNDER_MODEL_CLIPS, "simulation") != SUNDER_NONE
-                    ? MODE_PLAYBACK
-                : is_baked || info->skin_count ? MODE_CHARACTER
-                                               : MODE_PROP;
+    mode kind = is_baked || (info && info->skin_count) ? MODE_CHARACTER : MODE_PROP;
+    if (is_scene || find_model_name(source->model, SUNDER_MODEL_CLIPS, "simulation") != SUNDER_NONE)
+        kind = is_scene ? MODE_SCENE : MODE_PLAYBACK;
     json_t *document = json_pack("{sosis[]sb}", "path", json_string_nocheck(path), "mode", kind, "files",
                                  "baked", is_scene || is_baked);
     if (is_scene || is_baked)
@@ -48,9 +46,8 @@ static void collect_model_paths(json_t *files, json_t *value)
     if (reference && *reference == '/') {
         json_t *file = json_stringn(reference, (size_t)(base_name(reference) - reference) +
                                                    strcspn(base_name(reference), ":"));
-        for (i = 0; i < json_array_size(files) && !json_equal(file, json_array_get(files, i));)
-            i++;
-        if (i == json_array_size(files) && access(json_string_value(file), R_OK) == 0)
+        const char *path = json_string_value(file);
+        if (path && json_find_name(files, path) == json_array_size(files) && access(path, R_OK) == 0)
             json_array_append(files, file);
         json_decref(file);
     }

@@ -9,10 +9,20 @@ typedef struct legend_entry {
     const char *text;
 } legend_entry;
 
-static bool has_chunks(const scene_preview *preview)
-{
-    return preview->bake->kind != MODE_SURFACE && preview->scene.placements.count;
-}
+// The legends that never change, by overlay.
+static const legend_entry LEGENDS[SHOW_COUNT][6] = {
+    [SHOW_BONDS] = {{NULL, "Bonds"},
+                    {BOND_COLORS[0], "Across a cut"},
+                    {BOND_COLORS[1], "Where shells touch"},
+                    {BOND_COLORS[2], "Tie to a loose shell"},
+                    {BOND_COLORS[3], "Anchor"}},
+    [SHOW_COLLIDERS] = {{NULL, "A colour for each hull"}},
+    [SHOW_ANCHORS] = {{ANCHORED_TINT, "Anchored chunk"},
+                      {BOND_COLORS[3], "The face that is held"},
+                      {(const float[]){0.55f, 0.55f, 0.55f}, "Held only by bonds"}},
+    [SHOW_CHUNKS] = {{NULL, "A colour for each chunk"}},
+    [SHOW_SKELETON] = {{BONE_COLOR, "Bone, from its parent"}},
+    [SHOW_CLOTH] = {{PINNED_COLOR, "Pinned to the skin"}, {CLOTH_COLOR, "Simulated"}}};
 
 void overlays_panel(editor_state *editor)
 {
@@ -26,14 +36,13 @@ void overlays_panel(editor_state *editor)
                    {SHOW_SKELETON, false, true, "Skeleton"}, {SHOW_COLLIDERS, false, true, "Physics asset"},
                    {SHOW_CLOTH, false, true, "Cloth mesh"}};
     const scene_preview *preview = editor->preview;
-    bool chunks = has_chunks(preview), characters = preview->scene.characters.count;
+    bool chunks = preview->bake->kind != MODE_SURFACE && preview->scene.placements.count;
+    bool characters = preview->scene.characters.count;
     for (size_t i = 0, count = 0; i < COUNT_OF(CHOICES); i++) {
         if (!(chunks && CHOICES[i].for_chunks) && !(characters && CHOICES[i].for_characters))
             continue;
-        if (count++ % (characters ? 2 : 3))
-            ui_same_line(0);
-        if (ui_button(CHOICES[i].label, editor->viewer.overlay == CHOICES[i].kind,
-                      characters ? 0.5f : 1.0f / 3)) {
+        if (ui_grid_button(CHOICES[i].label, editor->viewer.overlay == CHOICES[i].kind, count++,
+                           characters ? 2 : 3)) {
             editor->overlays[preview->bake->kind] = CHOICES[i].kind;
             viewport_set_preview(editor, preview->bake);
         }
@@ -42,7 +51,7 @@ void overlays_panel(editor_state *editor)
     if (!chunks || ui_slider("Explode", &explode, 0, 1.5, "%.2f", false))
         viewport_explode(editor, chunks ? clamp(explode, 0, 100) : 0);
     if (ui_button("Frame all", false, 1))
-        viewport_frame_all(editor);
+        viewport_set_preview(editor, NULL);
 }
 
 static uint32_t linear_to_ui_color(const float linear[3])
@@ -91,29 +100,10 @@ void draw_legend(const editor_state *editor, ui_point corner)
     overlay kind = editor->viewer.overlay;
     if (kind == SHOW_STRESS)
         draw_stress_legend(editor, corner);
-    else if (kind == SHOW_CHUNKS)
-        draw_entries(corner, (legend_entry[]){{NULL, "A colour for each chunk"}, {0}});
-    else if (kind == SHOW_BONDS)
-        draw_entries(corner, (legend_entry[]){{NULL, "Bonds"},
-                                              {BOND_COLORS[0], "Across a cut"},
-                                              {BOND_COLORS[1], "Where shells touch"},
-                                              {BOND_COLORS[2], "Tie to a loose shell"},
-                                              {BOND_COLORS[3], "Anchor"},
-                                              {0}});
-    else if (kind == SHOW_ANCHORS)
-        draw_entries(corner, (legend_entry[]){{ANCHORED_TINT, "Anchored chunk"},
-                                              {BOND_COLORS[3], "The face that is held"},
-                                              {(float[]){0.55f, 0.55f, 0.55f}, "Held only by bonds"},
-                                              {0}});
-    else if (kind == SHOW_COLLIDERS)
-        draw_entries(corner, (legend_entry[]){
-                                 {NULL, entity ? "A colour for each body" : "A colour for each hull"}, {0}});
-    else if (kind == SHOW_SKELETON)
-        draw_entries(corner, (legend_entry[]){{(float[]){0.95f, 0.2f, 0}, "Bone, from its parent"}, {0}});
+    else if (kind == SHOW_COLLIDERS && entity)
+        draw_entries(corner, (legend_entry[]){{NULL, "A colour for each body"}, {0}});
     else if (kind == SHOW_CLOTH && entity && !sunder_part_get_info(entity->part)->cloth_count)
         draw_entries(corner, (legend_entry[]){{NULL, "No cloth: make some in Parts"}, {0}});
-    else if (kind == SHOW_CLOTH)
-        draw_entries(corner, (legend_entry[]){{(float[]){0.95f, 0.05f, 0}, "Pinned to the skin"},
-                                              {(float[]){0, 0.25f, 0.9f}, "Simulated"},
-                                              {0}});
+    else if (kind != SHOW_NOTHING)
+        draw_entries(corner, LEGENDS[kind]);
 }

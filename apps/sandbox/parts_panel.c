@@ -124,9 +124,7 @@ void parts_panel(editor_state *editor, json_t *config)
     if (ui_button("Add parts from a file...", false, 1))
         browser_open(editor, BROWSE_PARTS, NULL);
     ui_tooltip("Its meshes must be skinned to bones of the same names.");
-    form_flag(config,
-              (form_field){"hide_covered", "Hide covered", "Removes the faces that other parts cover."},
-              false);
+    form_flag(config, "hide_covered", "Hide covered", "Removes the faces that other parts cover.", false);
     json_object_foreach (editor->preview->bake->meshes, file, names) {
         ui_push_id(id++);
         bool is_open = ui_section(base_name(*file ? file : json_text_at(editor->document, "path")), true);

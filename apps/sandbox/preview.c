@@ -19,11 +19,11 @@ static void add_prop(scene_runner *scene, const bake_result *prop)
 static sunder_result fill_scene(worker_state *worker, scene_runner *scene, const bake_result *bake)
 {
     if (bake->kind == MODE_SCENE)
-        return scene_load(scene, json_text_at(bake->document, "path"), worker->allow_outside);
+        return scene_load(scene, json_text_at(bake->document, "path"), &worker->load_desc);
     if (bake->kind == MODE_CHARACTER) {
         APPEND(scene->characters, (scene_character){.materials = bake->materials,
                                                     .transform = sunder_transform_at(0, 0, 0),
-                                                    .despawn_time = INFINITY});
+                                                    .shares_asset = true});
         return scene_character_set_asset(scene->characters.items, worker->context, bake->asset);
     }
     add_prop(scene, bake->collision_bake ? bake->collision_bake : bake);
@@ -44,10 +44,8 @@ sunder_result preview_create(worker_state *worker, bake_result *bake, scene_prev
                 scene_start(&preview->scene, worker->backend)));
     if (bake->kind != MODE_SURFACE)
         return SUNDER_OK;
-    sunder_shape_desc ball = sunder_shape_desc_default();
     sunder_deformer_desc desc = sunder_deformer_desc_default();
-    ball.radius = 1;
-    desc.shape = &ball;
+    desc.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
     desc.teleport_distance = box_radius(preview->scene.bounds);
     return sunder_deformer_create(worker->context, &desc, &preview->snow_brush);
 }
@@ -56,13 +54,9 @@ void preview_destroy(scene_preview *preview)
 {
     if (!preview)
         return;
-    scene_character *entity = preview_character(preview);
-    if (entity) {
-        entity->asset = NULL;
-        entity->part = NULL;
-    } else if (preview->bake->kind != MODE_SCENE && preview->scene.assets.count) {
+    bool borrows_breakable = preview->bake->kind == MODE_PROP || preview->bake->kind == MODE_SURFACE;
+    if (borrows_breakable && preview->scene.assets.count)
         preview->scene.assets.items[0].breakable = NULL;
-    }
     scene_free(&preview->scene);
     sunder_deformer_destroy(preview->snow_brush);
     bake_release(preview->bake);

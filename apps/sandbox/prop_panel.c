@@ -6,17 +6,18 @@
 // Each of these keys replaces the chunk count and the pattern.
 static const char *const CUT_KEYS[] = {"sites", "slice", "stencil"};
 
-static void draw_picture_row(editor_state *editor, json_t *config, form_field field)
+static void draw_picture_row(editor_state *editor, json_t *config, const char *key, const char *label,
+                             const char *tip)
 {
-    const char *path = json_text_at(config, field.key);
-    if (!ui_begin_combo(field.label, *path ? base_name(path) : "none")) {
-        ui_tooltip(field.tip);
+    const char *path = json_text_at(config, key);
+    if (!ui_begin_combo(label, *path ? base_name(path) : "none")) {
+        ui_tooltip(tip);
         return;
     }
     if (ui_selectable("none", !*path, UI_PLAIN))
-        json_object_del(config, field.key);
+        json_object_del(config, key);
     if (ui_selectable("Choose a file...", false, UI_PLAIN))
-        browser_open(editor, BROWSE_PICTURE, field.key);
+        browser_open(editor, BROWSE_PICTURE, key);
     ui_end_combo();
 }
 
@@ -32,41 +33,31 @@ static void draw_pattern_section(editor_state *editor, json_t *config, sunder_bo
         if (ui_button("Use a pattern instead", false, 1))
             json_object_del(config, cut_key);
     } else {
-        form_choice(config, (form_field){"pattern", "Pattern", NULL}, PATTERNS);
+        form_choice(config, "pattern", "Pattern", NULL, PATTERNS);
         form_number(
-            config,
-            (form_field){
-                "chunks", "Chunks",
-                "About how many. Ctrl+click any slider to type a value, and right-click it for its default."},
+            config, "chunks", "Chunks",
+            "About how many. Ctrl+click any slider to type a value, and right-click it for its default.",
             sunder_fracture_desc_default().chunk_count, 2, 2000, "%.0f");
     }
-    form_number(config, (form_field){"seed", "Seed", "Another number gives other chunks."}, 0, 0, 99, "%.0f");
-    form_number(config,
-                (form_field){"roughness", "Roughness", "Bends the cut faces. Explode the view to see them."},
-                0, 0, 1, "%.2f");
+    form_number(config, "seed", "Seed", "Another number gives other chunks.", 0, 0, 99, "%.0f");
+    form_number(config, "roughness", "Roughness", "Bends the cut faces. Explode the view to see them.", 0, 0,
+                1, "%.2f");
     const char *pattern = json_text_at(config, "pattern");
     dvec3 middle = box_centre(bounds);
     if (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0)
-        form_numbers(config, (form_field){"impact", "Centre", "Or click the model with the Select tool."},
+        form_numbers(config, "impact", "Centre", "Or click the model with the Select tool.",
                      (double[]){middle.x, middle.y, middle.z}, 3, box_radius(bounds) / 200);
     if (strcmp(pattern, "splinter") == 0)
-        form_numbers(
-            config,
-            (form_field){"grain", "Grain", "The direction of splinters. With zeros, the longest side."}, NULL,
-            3, 0.01);
-    form_number(
-        config,
-        (form_field){"depth", "Levels", "Above 1, chunks break into smaller ones where they are hit."}, 1, 1,
-        3, "%.0f");
+        form_numbers(config, "grain", "Grain", "The direction of splinters. With zeros, the longest side.",
+                     NULL, 3, 0.01);
+    form_number(config, "depth", "Levels", "Above 1, chunks break into smaller ones where they are hit.", 1,
+                1, 3, "%.0f");
     if (json_number_or(config, "depth", 1) > 1)
-        form_number(config,
-                    (form_field){"children_per_chunk", "Children", "About how many each chunk breaks into."},
-                    8, 2, 24, "%.0f");
-    draw_picture_row(editor, config,
-                     (form_field){"density_map", "Density map",
-                                  "A picture that is brighter where chunks are to be smaller."});
-    draw_picture_row(editor, config,
-                     (form_field){"stencil", "Stencil", "A picture whose regions become the chunks."});
+        form_number(config, "children_per_chunk", "Children", "About how many each chunk breaks into.", 8, 2,
+                    24, "%.0f");
+    draw_picture_row(editor, config, "density_map", "Density map",
+                     "A picture that is brighter where chunks are to be smaller.");
+    draw_picture_row(editor, config, "stencil", "Stencil", "A picture whose regions become the chunks.");
 }
 
 // Lists the presets and then the config's own materials, and ends the list with NULL.
@@ -113,34 +104,28 @@ static void draw_material_section(editor_state *editor, json_t *config)
 {
     const char *names[MAX_MATERIALS], *render_material;
     list_materials(config, names);
-    if (form_choice(config, (form_field){"material", "Material", NULL}, names)) {
+    if (form_choice(config, "material", "Material", NULL, names)) {
         json_object_del(config, "density");
         json_object_del(config, "interior_color");
     }
     const json_t *defined =
         json_object_get(json_object_get(config, "materials"), json_text_at(config, "material"));
     sunder_material preset = sunder_material_default();
-    sunder_material_preset(NULL,
-                           *json_text_at(defined, "base") ? json_text_at(defined, "base")
-                                                          : json_text_at(config, "material"),
-                           &preset);
-    form_number(
-        config,
-        (form_field){
-            "strength", "Strength",
-            "Times the material's. What would fall under its own weight is made strong enough to stand."},
-        1, 0.01, 100, "%.2f x");
-    form_number(config, (form_field){"density", "Density", NULL},
-                json_number_or(defined, "density", preset.density), 100, 10000, "%.0f kg/m3");
-    form_color(config, (form_field){"interior_color", "Inside", "The colour of cut faces."},
+    const char *base = json_text_at(defined, "base");
+    sunder_material_preset(NULL, *base ? base : json_text_at(config, "material"), &preset);
+    form_number(config, "strength", "Strength",
+                "Times the material's. What would fall under its own weight is made strong enough to stand.",
+                1, 0.01, 100, "%.2f x");
+    form_number(config, "density", "Density", NULL, json_number_or(defined, "density", preset.density), 100,
+                10000, "%.0f kg/m3");
+    form_color(config, "interior_color", "Inside", "The colour of cut faces.",
                *json_text_at(config, "interior_texture") ? (float[]){1, 1, 1, 1} : preset.interior_color, 4);
-    draw_picture_row(editor, config, (form_field){"interior_texture", "Inside texture", "For cut faces."});
+    draw_picture_row(editor, config, "interior_texture", "Inside texture", "For cut faces.");
     const sunder_model *model = editor->preview->bake->source->model;
-    for (uint32_t i = 0; sunder_model_get_info(model)->material_count > 1 &&
-                         (render_material = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i));
-         i++) {
-        if (i == 0)
-            ui_text(UI_DIM, "By the model's materials:");
+    if (sunder_model_get_info(model)->material_count <= 1)
+        return;
+    ui_text(UI_DIM, "By the model's materials:");
+    for (uint32_t i = 0; (render_material = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i)); i++) {
         ui_push_id(i);
         if (*render_material)
             draw_rule_row(config, render_material, names);
@@ -168,9 +153,7 @@ static void draw_anchor_section(json_t *config, sunder_box bounds)
     static const char *const SIDES[] = {"bottom", "left", "back", "top", "right", "front"};
     for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
         bool is_anchored = json_has_name(config, "anchor", SIDES[i]);
-        if (i % 3)
-            ui_same_line(0);
-        if (ui_button(SIDES[i], is_anchored, 1.0f / 3))
+        if (ui_grid_button(SIDES[i], is_anchored, i, 3))
             json_set_name(config, "anchor", SIDES[i], !is_anchored);
     }
     for (size_t i = 0; i < json_array_size(json_object_get(config, "anchor_boxes")); i++) {
@@ -178,12 +161,10 @@ static void draw_anchor_section(json_t *config, sunder_box bounds)
         draw_anchor_box(config, i, box_radius(bounds) / 200);
         ui_pop_id();
     }
-    dvec3 low = bounds.min, high = box_centre(bounds);
+    dvec3 low = bounds.min, middle = box_centre(bounds);
+    const double corners[6] = {low.x, low.y, low.z, middle.x, middle.y, bounds.max.z};
     if (ui_button("Add a box", false, 1))
-        json_array_append_new(json_ensure_array(config, "anchor_boxes"),
-                              json_pack("[oooooo]", json_short_number(low.x), json_short_number(low.y),
-                                        json_short_number(low.z), json_short_number(high.x),
-                                        json_short_number(high.y), json_short_number(bounds.max.z)));
+        json_array_append_new(json_ensure_array(config, "anchor_boxes"), json_short_numbers(corners, 6));
     ui_tooltip("The ground also holds whatever surface lies inside it.");
 }
 
@@ -191,16 +172,12 @@ static void draw_model_section(json_t *config, sunder_box bounds)
 {
     static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
     double size = 2 * box_radius(bounds);
-    form_number(config, (form_field){"scale", "Scale", "0.001 for a model in millimetres."}, 1, 0.001, 100,
-                "%.3f x");
-    form_number(config, (form_field){"thickness", "Sheets", "The thickness that open surfaces get."},
-                size / 100, size / 1000, size / 9, "%.4f m");
-    form_number(config, (form_field){"max_colliders", "Hulls", "The most that a concave chunk gets."}, 4, 1,
-                16, "%.0f");
-    form_choice(
-        config,
-        (form_field){"colliders", "glTF physics", "The extensions that hold the colliders. Godot reads omi."},
-        COLLIDERS);
+    form_number(config, "scale", "Scale", "0.001 for a model in millimetres.", 1, 0.001, 100, "%.3f x");
+    form_number(config, "thickness", "Sheets", "The thickness that open surfaces get.", size / 100,
+                size / 1000, size / 9, "%.4f m");
+    form_number(config, "max_colliders", "Hulls", "The most that a concave chunk gets.", 4, 1, 16, "%.0f");
+    form_choice(config, "colliders", "glTF physics",
+                "The extensions that hold the colliders. Godot reads omi.", COLLIDERS);
 }
 
 static void draw_summary(const editor_state *editor)

@@ -39,7 +39,7 @@ static bool is_moving(const editor_state *editor)
 static void advance_preview(editor_state *editor)
 {
     scene_preview *preview = editor->preview;
-    if (!preview || editor->needs_replay || editor->job.kind == JOB_REPLAY)
+    if (!preview || editor_is_replaying(editor))
         return;
     bool moves = is_moving(editor);
     if (moves)
@@ -59,9 +59,8 @@ static void advance_preview(editor_state *editor)
 
 static void run_frame(editor_state *editor)
 {
-    editor->input = ui_begin_frame(is_moving(editor) || editor->needs_redraw ? 0
-                                   : editor->job.kind                        ? WORKING_MS
-                                                                             : IDLE_MS);
+    int wait_ms = editor->job.kind ? WORKING_MS : IDLE_MS;
+    editor->input = ui_begin_frame(is_moving(editor) || editor->needs_redraw ? 0 : wait_ms);
     editor->notice.seconds_left -= fmin(editor->input.seconds, 1);
     if (editor->input.dropped)
         editor_request_job(editor, JOB_OPEN, editor->input.dropped);
@@ -70,8 +69,8 @@ static void run_frame(editor_state *editor)
     editor->times.now[SERIES_PANELS] = (float)(now_ms() - start);
     editor_update_jobs(editor);
     advance_preview(editor);
-    start = now_ms();
 
+    start = now_ms();
     bool has_drawn = viewport_draw(editor);
     editor->times.now[SERIES_DRAWING] = (float)(now_ms() - start);
     frame_times_end_frame(&editor->times, has_drawn);
@@ -104,7 +103,7 @@ static editor_state *new_editor(const sandbox_options *options)
     editor_state *editor = xcalloc(1, sizeof *editor);
     editor->options = options;
     editor->worker.backend = options->backend;
-    editor->worker.allow_outside = options->allow_outside;
+    editor->worker.load_desc = options->load_desc;
     editor->warnings = json_array();
     editor->undo_stack = json_array();
     editor->redo_stack = json_array();
@@ -142,12 +141,11 @@ sunder_result sandbox_run(sunder_context *context, const sandbox_options *option
     editor_state *editor = new_editor(options);
     // A pool serves one thread at a time, and baking gains the most from it.
     thread_pool *pool = pool_create(options->threads);
-    sunder_result result =
-        create_context(options, NULL, show_warning, editor, &editor->context) == SUNDER_OK &&
-                create_context(options, pool, collect_warning, editor->warnings, &editor->worker.context) ==
-                    SUNDER_OK
-            ? view_open(&editor->viewer, context, "Sunder")
-            : sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
+    bool has_contexts = create_context(options, NULL, show_warning, editor, &editor->context) == SUNDER_OK &&
+                        create_context(options, pool, collect_warning, editor->warnings,
+                                       &editor->worker.context) == SUNDER_OK;
+    sunder_result result = has_contexts ? view_open(&editor->viewer, context, "Sunder")
+                                        : sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     if (result == SUNDER_OK)
         run_window(editor);
     if (editor->has_failed)

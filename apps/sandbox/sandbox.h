@@ -6,7 +6,7 @@
 
 typedef struct sandbox_options {
     const char *path, *config, *clip, *backend; // Each may be NULL.
-    bool allow_outside;
+    sunder_load_desc load_desc;
     overlay overlay;
     double explode;
     FILE *trace; // Gets a line of JSON whenever what is shown has changed. May be NULL.

@@ -25,9 +25,9 @@ static const char *clip_label(const scene_preview *preview, uint32_t index)
 static double clip_duration(const editor_state *editor)
 {
     const scene_character *entity = preview_character(editor->preview);
-    return entity                  ? (entity->clip ? entity->clip->duration : 0)
-           : editor->viewer.player ? sunder_animator_get_info(editor->viewer.player)->duration
-                                   : 0;
+    if (entity)
+        return entity->clip ? entity->clip->duration : 0;
+    return editor->viewer.animator ? sunder_animator_get_info(editor->viewer.animator)->duration : 0;
 }
 
 static double time_in_clip(const editor_state *editor)
@@ -127,10 +127,9 @@ static uint32_t draw_notify_markers(const editor_state *editor, const json_t *no
         float width = ui_draw_text(centre, 0, 0, bone).x, left = centre.x + MARK_RADIUS + 4;
         ui_draw_disc(centre, MARK_RADIUS + 2, i == editor->notify ? UI_PLAIN : SHADE_COLOR);
         ui_draw_disc(centre, MARK_RADIUS, json_object_get(notify, "sever") ? UI_ACCENT : LEVELS_COLOR);
-        ui_draw_text(
-            (ui_point){left + width < track.x + track.width ? left : centre.x - MARK_RADIUS - 4 - width,
-                       centre.y - 8},
-            0, UI_PLAIN, bone);
+        if (left + width >= track.x + track.width)
+            left = centre.x - MARK_RADIUS - 4 - width;
+        ui_draw_text((ui_point){left, centre.y - 8}, 0, UI_PLAIN, bone);
         found = hypotf(at.x - centre.x, at.y - centre.y) < MARK_RADIUS + 3 ? (uint32_t)i : found;
     }
     return found;
@@ -165,8 +164,7 @@ static void draw_track(editor_state *editor, json_t *config)
     if (mouse.is_down && editor->moves_notify && mouse.has_dragged)
         json_object_set_new(json_array_get(notifies, editor->notify), "time",
                             json_short_number(round(time * 1e3) / 1e3));
-    if (mouse.is_down && (editor->moves_notify ? mouse.has_dragged : true) &&
-        time != editor->preview->playhead)
+    if (mouse.is_down && (!editor->moves_notify || mouse.has_dragged) && time != editor->preview->playhead)
         editor_seek(editor, editor->preview->clip, time, false);
     float x = track.x + (float)(time_in_clip(editor) / duration) * track.width;
     ui_draw_line((ui_point){x, track.y}, (ui_point){x, track.y + track.height}, 2, UI_PLAIN);
@@ -225,7 +223,7 @@ static void draw_notify_editor(const editor_state *editor, json_t *notify)
     const sunder_character_asset_desc *settings = asset_settings(editor->preview->bake->asset);
     const char *action = notify_action(notify), *clip = clip_name(editor->preview, editor->preview->clip);
     bool severs = action == ACTIONS[0];
-    form_number(notify, (form_field){"time", "Time", NULL}, 0, 0,
+    form_number(notify, "time", "Time", NULL, 0, 0,
                 clip && strcmp(clip, json_text_at(notify, "clip")) == 0 ? clip_duration(editor) : 10,
                 "%.3f s");
     if (ui_begin_combo("Bone", json_text_at(notify, action))) {
@@ -242,22 +240,18 @@ static void draw_notify_editor(const editor_state *editor, json_t *notify)
                 set_notify_action(notify, ACTIONS[i]);
         ui_end_combo();
     }
+    const sunder_bone_rule *level_rule = find_bone_rule(editor->preview, json_text_at(notify, "set_level"));
     if (json_object_get(notify, "set_level"))
-        form_number(
-            notify, (form_field){"level", "Level", NULL}, 1, 0,
-            fmax(rule_level_count(find_bone_rule(editor->preview, json_text_at(notify, "set_level"))) - 1, 1),
-            "%.0f");
+        form_number(notify, "level", "Level", NULL, 1, 0, fmax(rule_level_count(level_rule) - 1, 1), "%.0f");
     if (!json_object_get(notify, "sever"))
         return;
-    form_numbers(notify, (form_field){"linear", "Kick", "Added to the limb's velocity, in metres a second."},
-                 NULL, 3, 0.05);
-    form_numbers(notify, (form_field){"angular", "Spin", "In radians a second."}, NULL, 3, 0.1);
-    form_choice(notify, (form_field){"space", "In the axes of", NULL}, SPACES);
-    form_flag(notify,
-              (form_field){"impulse", "As impulses",
-                           "The kick and the spin are momenta, so heavy limbs move less."},
-              false);
-    form_text(notify, (form_field){"tag", "Tag", "Picks among the bone's limb variants."});
+    form_numbers(notify, "linear", "Kick", "Added to the limb's velocity, in metres a second.", NULL, 3,
+                 0.05);
+    form_numbers(notify, "angular", "Spin", "In radians a second.", NULL, 3, 0.1);
+    form_choice(notify, "space", "In the axes of", NULL, SPACES);
+    form_flag(notify, "impulse", "As impulses",
+              "The kick and the spin are momenta, so heavy limbs move less.", false);
+    form_text(notify, "tag", "Tag", "Picks among the bone's limb variants.");
 }
 
 static void seek_to_notify(editor_state *editor, const json_t *notify)

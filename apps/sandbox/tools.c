@@ -1,8 +1,6 @@
 // The tools panel, and the commands that clicks and drags make with each tool.
 #include "sandbox/editor.h"
 
-#define GRAVITY 9.81
-
 // The default charge in kilograms is CHARGE_DENSITY times the cube of the scene's radius. It explodes
 // STANDOFF metres, times the charge's cube root, in front of the clicked point.
 #define CHARGE_DENSITY 0.6
@@ -38,11 +36,9 @@ static double default_radius(const editor_state *editor)
     const scene_runner *scene = &editor->preview->scene;
     if (is_in_snow(editor))
         return IN_DEPTHS[editor->tool] * editor->preview->bake->surface.depth;
-    return editor->tool == TOOL_BALL ? 0.6 * scene->chunk_size
-
-           : editor->tool == TOOL_SHOOT && editor->adds_wounds && scene->characters.count
-               ? 0.12 * scene->chunk_size
-               : 0;
+    if (editor->tool == TOOL_SHOOT && editor->adds_wounds && scene->characters.count)
+        return 0.12 * scene->chunk_size;
+    return editor->tool == TOOL_BALL ? 0.6 * scene->chunk_size : 0;
 }
 
 // Returns the current tool's speed in metres a second, or a blast's charge in kilograms, or 0.
@@ -99,11 +95,8 @@ static void select_at(editor_state *editor, ui_point at)
 // Fires a bullet, ball or blast at a window position. A ball is aimed high by as much as it will fall.
 static void fire_tool(editor_state *editor, ui_point at)
 {
-    user_command command = aim_command(editor,
-                                       editor->tool == TOOL_SHOOT  ? COMMAND_SHOT
-                                       : editor->tool == TOOL_BALL ? COMMAND_BALL
-                                                                   : COMMAND_BLAST,
-                                       at);
+    static const command_kind KINDS[] = {[TOOL_SHOOT] = COMMAND_SHOT, COMMAND_BALL, COMMAND_BLAST};
+    user_command command = aim_command(editor, KINDS[editor->tool], at);
     dvec3 target = find_hit_point(editor, &command);
     command.choice = editor->shot_preset;
     if (command.kind == COMMAND_BLAST) {
@@ -119,7 +112,7 @@ static void fire_tool(editor_state *editor, ui_point at)
     editor_run_command(editor, command);
 }
 
-// The blade points away from the eye, and is as wide as the stroke is at the distance of what it crosses.
+// Slices along a mouse stroke. The blade is as wide as the stroke is at the distance of what it crosses.
 static void slice_along_stroke(editor_state *editor, ui_point from, ui_point to)
 {
     user_command blade =
@@ -196,11 +189,9 @@ static void draw_scaled_slider(const char *label, double *multiple, double base,
 
 void tools_panel(editor_state *editor)
 {
-    for (tool each = 0; each < TOOL_COUNT; each++) {
-        if (each % 3)
-            ui_same_line(0);
-        editor->tool = ui_button(TOOLS[each].label, editor->tool == each, 1.0f / 3) ? each : editor->tool;
-    }
+    for (tool each = 0; each < TOOL_COUNT; each++)
+        if (ui_grid_button(TOOLS[each].label, editor->tool == each, each, 3))
+            editor->tool = each;
     if (!editor->preview || !editor->preview->scene.world)
         return;
     if (editor->tool == TOOL_SHOOT && editor->preview->scene.characters.count)
@@ -208,12 +199,7 @@ void tools_panel(editor_state *editor)
     draw_scaled_slider("Radius", &editor->sizes[editor->tool], default_radius(editor), "%.3f m");
     draw_scaled_slider(editor->tool == TOOL_BLAST ? "Charge" : "Speed", &editor->powers[editor->tool],
                        default_power(editor), editor->tool == TOOL_BLAST ? "%.2f kg" : "%.2f m/s");
-    for (uint32_t i = 0; editor->tool == TOOL_SHOOT && !is_in_snow(editor) && sunder_shot_preset_name(i);
-         i++) {
-        if (i)
-            ui_same_line(0);
-        editor->shot_preset = ui_button(sunder_shot_preset_name(i), editor->shot_preset == i, 1.0f / 3)
-                                  ? i
-                                  : editor->shot_preset;
-    }
+    for (uint32_t i = 0; editor->tool == TOOL_SHOOT && !is_in_snow(editor) && sunder_shot_preset_name(i); i++)
+        if (ui_grid_button(sunder_shot_preset_name(i), editor->shot_preset == i, i, 3))
+            editor->shot_preset = i;
 }

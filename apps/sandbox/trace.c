@@ -12,9 +12,8 @@ static json_t *preview_to_json(const scene_preview *preview, uint32_t bone)
     const scene_runner *scene = &preview->scene;
     const scene_character *entity = preview_character(preview);
     const sunder_skeleton_info *skeleton = entity ? part_skeleton(entity->part) : NULL;
-    int limbs = 0, tiles = scene->surfaces.count
-                               ? (int)sunder_surface_get_info(scene->surfaces.items->surface)->tile_count
-                               : 0;
+    const sunder_surface *surface = scene->surfaces.count ? scene->surfaces.items->surface : NULL;
+    int limbs = 0, tiles = surface ? (int)sunder_surface_get_info(surface)->tile_count : 0;
     while (scene->world && sunder_world_get_limb(scene->world, (uint32_t)limbs))
         limbs++;
     return json_pack(

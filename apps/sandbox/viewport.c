@@ -67,25 +67,22 @@ static void draw_notice(const editor_state *editor)
 
 void viewport_panel(editor_state *editor)
 {
-    ui_begin_panel("view", editor->viewport, UI_CLEAR);
+    const ui_rect area = editor->viewport;
+    ui_begin_panel("view", area, UI_CLEAR);
     ui_pointer mouse = ui_canvas("view", 0);
-    float help = editor->hides_help ? 0 : draw_key_help(editor, 0),
-          bottom = editor->viewport.y + editor->viewport.height - help;
+    float help = editor->hides_help ? 0 : draw_key_help(editor, 0), bottom = area.y + area.height - help;
     if (editor->preview) {
         handle_mouse(editor, &mouse);
         if (preview_character(editor->preview) && editor->page == TAB_BONES)
             draw_bone_markers(editor);
-        draw_legend(editor,
-                    (ui_point){editor->viewport.x + editor->viewport.width - MARGIN, bottom - MARGIN});
+        draw_legend(editor, (ui_point){area.x + area.width - MARGIN, bottom - MARGIN});
     } else if (!editor_is_busy(editor)) {
         const char *text = "Drop a model here, or press Ctrl+O.";
-        ui_draw_text((ui_point){editor->viewport.x +
-                                    (editor->viewport.width - ui_draw_text(mouse.at, 0, 0, text).x) / 2,
-                                editor->viewport.y + editor->viewport.height / 2},
-                     0, UI_PLAIN, text);
+        float left = area.x + (area.width - ui_draw_text(mouse.at, 0, 0, text).x) / 2;
+        ui_draw_text((ui_point){left, area.y + area.height / 2}, 0, UI_PLAIN, text);
     }
     if (!editor->hides_help) {
-        ui_draw_rect((ui_rect){editor->viewport.x, bottom, editor->viewport.width, help}, SHADE_COLOR);
+        ui_draw_rect((ui_rect){area.x, bottom, area.width, help}, SHADE_COLOR);
         draw_key_help(editor, bottom);
     }
     draw_notice(editor);
@@ -100,7 +97,7 @@ static void draw_scene(editor_state *editor)
         editor_check(editor, view_draw_scene(viewer, &editor->preview->scene));
     else if (viewer->objects.count)
         view_draw_model(viewer, fmod(editor->preview->playhead,
-                                     fmax(sunder_animator_get_info(viewer->player)->duration, 1e-3)));
+                                     fmax(sunder_animator_get_info(viewer->animator)->duration, 1e-3)));
     ui_finish_drawing();
 }
 

@@ -6,15 +6,11 @@
 #include <sunder/bullet.h>
 #include <sunder/jolt.h>
 
-#ifdef SUNDER_HAS_JOLT
-#define JOLT sunder_jolt_create
-#else
-#define JOLT NULL
+#ifndef SUNDER_HAS_JOLT
+#define sunder_jolt_create NULL
 #endif
-#ifdef SUNDER_HAS_BULLET
-#define BULLET sunder_bullet_create
-#else
-#define BULLET NULL
+#ifndef SUNDER_HAS_BULLET
+#define sunder_bullet_create NULL
 #endif
 
 static const struct backend {
@@ -22,11 +18,10 @@ static const struct backend {
     sunder_result (*create)(sunder_context *context, const sunder_physics_desc *desc,
                             sunder_physics **physics);
     const char *missing_message;
-} BACKENDS[] = {{"jolt", JOLT,
+} BACKENDS[] = {{"jolt", sunder_jolt_create,
                  "the jolt backend was not built; put micromamba, mamba or conda on the PATH of a processor "
-                 "with AVX2, or install "
-                 "Jolt Physics 5 where CMake finds it, and run ./dev build"},
-                {"bullet", BULLET,
+                 "with AVX2, or install Jolt Physics 5 where CMake finds it, and run ./dev build"},
+                {"bullet", sunder_bullet_create,
                  "the bullet backend was not built; install Bullet 3 (libbullet-dev), and run ./dev build"}};
 
 const char *get_backend_name(uint32_t index)

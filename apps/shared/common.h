@@ -79,6 +79,7 @@ static inline dvec3 box_corner(sunder_box b, int signs)
     return (dvec3){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y,
                    signs & 4 ? b.max.z : b.min.z};
 }
+
 // Returns half the box's diagonal.
 static inline double box_radius(sunder_box b)
 {

@@ -14,14 +14,6 @@ static inline bool has_extension(const char *path, const char *extension)
            strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
 }
 
-// Returns the default load options, with `allow_outside` set.
-static inline sunder_load_desc load_options(bool allow_outside)
-{
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = allow_outside;
-    return desc;
-}
-
 // Returns the index of `name` in one of the model's lists of names, or SUNDER_NONE.
 static inline uint32_t find_model_name(const sunder_model *model, sunder_model_list list, const char *name)
 {

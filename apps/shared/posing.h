@@ -14,6 +14,12 @@ static inline const sunder_character_asset_desc *asset_settings(const sunder_cha
     return sunder_character_asset_get_info(asset)->settings;
 }
 
+// Counts a bone's damage levels, with the undamaged one. `rule` may be NULL.
+static inline uint32_t rule_level_count(const sunder_bone_rule *rule)
+{
+    return rule ? (rule->level_count ? rule->level_count : 1) + rule->generated_levels : 1;
+}
+
 // Returns the world position of a bone's joint.
 static inline dvec3 joint_position(const sunder_character_view *view, uint32_t bone)
 {

@@ -21,6 +21,27 @@ sunder_mesh shape_mesh(const shape *model)
     return mesh;
 }
 
+sunder_result shape_fracture(sunder_context *context, shape *model, const char *name,
+                             const sunder_material *material, sunder_fracture_desc desc,
+                             sunder_breakable **breakable)
+{
+    sunder_mesh mesh = shape_mesh(model);
+    mesh.render_material_name = name;
+    desc.materials = material;
+    desc.material_count = material != NULL;
+    sunder_result result = sunder_fracture(context, &mesh, 1, &desc, breakable);
+    shape_free(model);
+    return result;
+}
+
+sunder_fracture_desc fracture_desc_with(uint32_t chunk_count, uint32_t anchors)
+{
+    sunder_fracture_desc desc = sunder_fracture_desc_default();
+    desc.chunk_count = chunk_count;
+    desc.anchors = anchors;
+    return desc;
+}
+
 static void add_vertex(shape *model, shape_vertex vertex)
 {
     if (model->count == model->capacity) {
@@ -68,8 +89,7 @@ void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, 
     shape_add_box(model, min, max);
 }
 
-// Revolves a circle about the Y axis: a torus, or with a `radius` of 0 a sphere.
-static void add_revolved(shape *model, sunder_vec3 centre, double radius, double tube, uint32_t segments)
+void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube, uint32_t segments)
 {
     static const uint32_t CORNERS[6][2] = {{0, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}, {1, 1}};
     uint32_t rows = segments / 2;
@@ -81,23 +101,16 @@ static void add_revolved(shape *model, sunder_vec3 centre, double radius, double
         double around = 2 * PI * (column % segments) / segments;
         double up = radius > 0 ? 2 * PI * (row % rows) / rows : PI * row / rows - PI / 2;
         double out = radius == 0 && row % rows == 0 ? 0 : cos(up), reach = radius + tube * out;
-        add_vertex(model, (shape_vertex){
-                              {centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)),
-                               centre.z + (float)(reach * sin(around))},
-                              {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
-                              {(float)column / (float)segments, (float)row / (float)rows},
-                              {0}});
+        sunder_vec3 at = to_vec3((dvec3){reach * cos(around), tube * sin(up), reach * sin(around)});
+        add_vertex(model, (shape_vertex){{centre.x + at.x, centre.y + at.y, centre.z + at.z},
+                                         to_vec3((dvec3){out * cos(around), sin(up), out * sin(around)}),
+                                         .uv = {(float)column / (float)segments, (float)row / (float)rows}});
     }
-}
-
-void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments)
-{
-    add_revolved(model, centre, radius, tube_radius, segments);
 }
 
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments)
 {
-    add_revolved(model, centre, 0, radius, segments);
+    shape_add_torus(model, centre, 0, radius, segments);
 }
 
 void shape_add_lathe(shape *model, sunder_transform placement, const profile_point *profile, uint32_t count,

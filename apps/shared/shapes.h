@@ -2,7 +2,7 @@
 #ifndef SUNDER_APPS_SHARED_SHAPES_H
 #define SUNDER_APPS_SHARED_SHAPES_H
 
-#include <sunder/mesh.h>
+#include <sunder/fracture.h>
 
 typedef struct shape_vertex {
     sunder_vec3 position, normal;
@@ -21,6 +21,14 @@ void shape_free(shape *model);
 // Returns a mesh that points into the shape. Valid until the shape next changes.
 sunder_mesh shape_mesh(const shape *model);
 
+// Fractures the shape, and frees it. `name` is that of its render material. `material` may be NULL.
+sunder_result shape_fracture(sunder_context *context, shape *model, const char *name,
+                             const sunder_material *material, sunder_fracture_desc desc,
+                             sunder_breakable **breakable);
+
+// Returns the default desc with this many chunks, and these sunder_anchor bits.
+sunder_fracture_desc fracture_desc_with(uint32_t chunk_count, uint32_t anchors);
+
 // Adds a flat-shaded triangle, counter-clockwise from the front.
 void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c);
 void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, sunder_vec3 d);
@@ -32,9 +40,9 @@ void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, 
 // Adds a box whose edges are cut back by `bevel`, and have the colour `edge_color`.
 void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_color[4]);
 
-// Adds a smooth torus about the Y axis, with `segments` around it and half as many around its tube.
-void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments);
-
+// Adds a smooth torus about the Y axis, with `segments` around it and half as many around its tube. `tube`
+// is the tube's radius. With a `radius` of 0 it is a sphere.
+void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube, uint32_t segments);
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments);
 
 // A point of the profile of a surface of revolution, and the colour of the band above it.

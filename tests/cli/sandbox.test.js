@@ -22,6 +22,8 @@ test("a prop is tuned, broken and snowed on, and the command line bakes the same
   const before = window.state.chunks;
   const { chunks } = await window.click("Chunks", 0.35);
   assert.ok(chunks < before / 2);
+  const label = window.pixels("Open...").filter((rgb) => Math.min(...rgb) > 150);
+  assert.ok(label.length > 10, "the panels are drawn");
   const strong = window.pixels("view").filter((rgb) => Math.max(...rgb) - Math.min(...rgb) > 40);
   const hues = new Set(strong.map(([r, g, b]) => `${r > g} ${g > b} ${b > r}`));
   assert.equal(hues.size, 6, "the intact wall must show its chunks in their colours");

@@ -71,16 +71,12 @@ blocks blocks_building(sunder_context *context, uint32_t chunk_count)
 {
     shape frame = {0};
     shape_add_building(&frame, 4);
-    sunder_mesh mesh = shape_mesh(&frame);
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = chunk_count;
-    desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    sunder_fracture_desc desc = fracture_desc_with(chunk_count, SUNDER_ANCHOR_BOTTOM);
     sunder_breakable *breakable;
-    if (sunder_fracture(context, &mesh, 1, &desc, &breakable) != SUNDER_OK)
+    if (shape_fracture(context, &frame, NULL, NULL, desc, &breakable) != SUNDER_OK)
         abort();
     blocks model = blocks_from_breakable(breakable);
     sunder_breakable_destroy(breakable);
-    shape_free(&frame);
     return model;
 }
 

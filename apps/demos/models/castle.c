@@ -85,11 +85,8 @@ static sunder_result create_stonework(sunder_context *context, block_list *block
     sunder_material_preset(context, "stone", &stone);
     stone.tensile_strength = MORTAR_TENSION;
     stone.shear_strength = MORTAR_SHEAR;
-    sunder_result result = create_masonry(
-        context, blocks, &(masonry_style){&stone, 1, 0.028f, {0.15f, 0.135f, 0.12f, 1}, ring_length},
-        breakable);
-    free(blocks->items);
-    return result;
+    masonry_style style = {&stone, 1, .bevel = 0.028f, .mortar = {0.15f, 0.135f, 0.12f, 1}, ring_length};
+    return create_masonry(context, blocks, &style, breakable);
 }
 
 sunder_result create_rampart(sunder_context *context, double length, sunder_breakable **breakable)
@@ -156,13 +153,10 @@ sunder_result create_gatehouse(sunder_context *context, sunder_breakable **break
 sunder_result create_hall(sunder_context *context, double width, int courses, sunder_breakable **breakable)
 {
     block_list blocks = {0};
-    for (int course = 0; course < courses; course++) {
-        int below_top = (courses - 1 - course) % 7;
-        lay_square_course(&blocks, width, width, course,
-                          below_top == 2                     ? 0.3
-                          : below_top == 3 || below_top == 4 ? 0.5
-                                                             : 0);
-    }
+    // Half the width of the windows, by course from the top of each storey.
+    static const double WINDOW_GAPS[7] = {0, 0, 0.3, 0.5, 0.5, 0, 0};
+    for (int course = 0; course < courses; course++)
+        lay_square_course(&blocks, width, width, course, WINDOW_GAPS[(courses - 1 - course) % 7]);
     return create_stonework(context, &blocks, 0, breakable);
 }
 

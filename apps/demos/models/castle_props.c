@@ -9,7 +9,7 @@ static const float TILES[4] = {0.04f, 0.052f, 0.075f, 1}, OAK[4] = {0.085f, 0.04
                    IRON[4] = {0.025f, 0.025f, 0.03f, 1}, BRONZE[4] = {0.085f, 0.06f, 0.03f, 1},
                    NEEDLES[4] = {0.012f, 0.04f, 0.028f, 1}, GOLD[4] = {0.6f, 0.3f, 0.02f, 1};
 
-// Fractures the shape as anchored wood, and frees it. A `density` above 0 makes it a light framework.
+// Fractures the shape as wood, and frees it. A `density` above 0 makes it a light framework.
 static sunder_result fracture_timber(sunder_context *context, shape *model, sunder_fracture_desc desc,
                                      float density, sunder_breakable **breakable)
 {
@@ -20,21 +20,7 @@ static sunder_result fracture_timber(sunder_context *context, shape *model, sund
         wood.density = density;
         wood.tensile_strength = wood.shear_strength = 1000 * density;
     }
-    sunder_mesh mesh = shape_mesh(model);
-    mesh.render_material_name = "timber";
-    desc.anchors = SUNDER_ANCHOR_BOTTOM;
-    desc.materials = &wood;
-    desc.material_count = 1;
-    sunder_result result = sunder_fracture(context, &mesh, 1, &desc, breakable);
-    shape_free(model);
-    return result;
-}
-
-static sunder_fracture_desc desc_with_chunks(uint32_t chunk_count)
-{
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = chunk_count;
-    return desc;
+    return shape_fracture(context, model, "timber", &wood, desc, breakable);
 }
 
 sunder_result create_roof(sunder_context *context, double radius, uint32_t sides,
@@ -67,7 +53,7 @@ sunder_result create_roof(sunder_context *context, double radius, uint32_t sides
         shape_add_colored_box(&model, GOLD, (sunder_vec3){x, y - half, -0.03f},
                               (sunder_vec3){x + 0.14f, y + half, 0.03f});
     }
-    return fracture_timber(context, &model, desc_with_chunks(40), 400, breakable);
+    return fracture_timber(context, &model, fracture_desc_with(40, SUNDER_ANCHOR_BOTTOM), 400, breakable);
 }
 
 sunder_result create_gate(sunder_context *context, sunder_breakable **breakable)
@@ -82,7 +68,7 @@ sunder_result create_gate(sunder_context *context, sunder_breakable **breakable)
     for (int i = 0; i < 3; i++)
         shape_add_colored_box(&model, IRON, (sunder_vec3){-half, 0.6f + 1.1f * (float)i, 0},
                               (sunder_vec3){half, 0.76f + 1.1f * (float)i, 0.09f});
-    sunder_fracture_desc desc = desc_with_chunks(40);
+    sunder_fracture_desc desc = fracture_desc_with(40, SUNDER_ANCHOR_BOTTOM);
     desc.pattern = SUNDER_PATTERN_SPLINTER;
     desc.grain = (sunder_vec3){0, 1, 0};
     return fracture_timber(context, &model, desc, 0, breakable);
@@ -128,7 +114,7 @@ sunder_result create_cannon(sunder_context *context, sunder_breakable **breakabl
     }
     shape_add_colored_box(&model, IRON, (sunder_vec3){-0.82f, 0.68f, -0.09f},
                           (sunder_vec3){0.82f, 0.86f, 0.09f});
-    return fracture_timber(context, &model, desc_with_chunks(1), 0, breakable);
+    return fracture_timber(context, &model, fracture_desc_with(1, SUNDER_ANCHOR_BOTTOM), 0, breakable);
 }
 
 sunder_result create_fir(sunder_context *context, sunder_breakable **breakable)
@@ -147,5 +133,5 @@ sunder_result create_fir(sunder_context *context, sunder_breakable **breakable)
     outline[3 * TIERS + 2] = (profile_point){0, 9.3f, .color = NEEDLES};
     shape model = {0};
     shape_add_lathe(&model, sunder_transform_at(0, 0, 0), outline, COUNT_OF(outline), 14, 0.27f);
-    return fracture_timber(context, &model, desc_with_chunks(1), 0, breakable);
+    return fracture_timber(context, &model, fracture_desc_with(1, SUNDER_ANCHOR_BOTTOM), 0, breakable);
 }

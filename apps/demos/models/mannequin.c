@@ -221,23 +221,15 @@ static void add_tube(loft *lofted, const struct tube *tube, int side, uint32_t d
 // Returns a bone's rotation in the walk cycle: a pitch about X (a limb swings back), then a yaw about Y.
 static sunder_quat walk_rotation(uint32_t bone, double phase)
 {
-    double swing = sin(phase), lift = pow(fmax(0, cos(phase + 0.55)), 2), knee = 0.1 + 0.95 * lift;
-    const double pitches[FOOT + 1] = {0,
-                                      0.03,
-                                      0.02,
-                                      0,
-                                      -0.03,
-                                      0.38 * swing,
-                                      -0.4 + 0.22 * swing,
-                                      -0.1,
-                                      -0.4 * swing - 0.12 - 0.1 * lift,
-                                      knee,
-                                      0.15 * swing - 0.25 * lift};
-    double pitch = pitches[bone] / 2, yaw = (bone == HIPS    ? -0.1
-                                             : bone == CHEST ? 0.2
-                                             : bone == HEAD  ? -0.1
-                                                             : 0) *
-                                            swing / 2;
+    double swing = sin(phase), lift = pow(fmax(0, cos(phase + 0.55)), 2);
+    double pitches[FOOT + 1] = {[SPINE] = 0.03, [CHEST] = 0.02, [HEAD] = -0.03, [HAND] = -0.1};
+    pitches[UPPERARM] = 0.38 * swing;
+    pitches[FOREARM] = -0.4 + 0.22 * swing;
+    pitches[THIGH] = -0.4 * swing - 0.12 - 0.1 * lift;
+    pitches[SHIN] = 0.1 + 0.95 * lift;
+    pitches[FOOT] = 0.15 * swing - 0.25 * lift;
+    const double yaws[FOOT + 1] = {[HIPS] = -0.1, [CHEST] = 0.2, [HEAD] = -0.1};
+    double pitch = pitches[bone] / 2, yaw = yaws[bone] * swing / 2;
     return (sunder_quat){(float)(cos(yaw) * sin(pitch)), (float)(sin(yaw) * cos(pitch)),
                          (float)(-sin(yaw) * sin(pitch)), (float)(cos(yaw) * cos(pitch))};
 }
@@ -274,11 +266,9 @@ static sunder_result create_skeleton(sunder_context *context, sunder_joint *join
         uint32_t source = side ? i - SIDE_BONES : i, parent = BONES[source].parent;
         sunder_vec3 at = BONES[source].at, from = parent == SUNDER_NONE ? (sunder_vec3){0} : BONES[parent].at;
         float mirror = side ? -1 : 1;
-        bones[i] =
-            (sunder_bone){BONES[source].names[side],
-                          bone_on_side(parent, side),
-                          {{mirror * (at.x - from.x), at.y - from.y, at.z - from.z}, {0, 0, 0, 1}, {1, 1, 1}},
-                          false};
+        sunder_bone_pose rest = {
+            {mirror * (at.x - from.x), at.y - from.y, at.z - from.z}, QUAT_IDENTITY, {1, 1, 1}};
+        bones[i] = (sunder_bone){BONES[source].names[side], bone_on_side(parent, side), rest, false};
         joints[i] = (sunder_joint){i, {{{1}, {0, 1}, {0, 0, 1}, {-mirror * at.x, -at.y, -at.z, 1}}}};
     }
     return sunder_skeleton_create(context, bones, BONE_COUNT, skeleton);
@@ -302,12 +292,9 @@ static sunder_result create_part(sunder_context *context, garment kind, const lo
     mesh.index_count = lofted->indices.count;
     mesh.render_material = kind != GARMENT_BODY;
     mesh.render_material_name = kind == GARMENT_BODY ? "skin" : "clothes";
-    sunder_skinned_mesh skinned = {&mesh,
-                                   joints,
-                                   BONE_COUNT,
-                                   {{first->joints, sizeof *first}},
-                                   {{first->weights, sizeof *first}},
-                                   .name = GARMENT_NAMES[kind]};
+    sunder_skinned_mesh skinned = {&mesh, joints, BONE_COUNT, .name = GARMENT_NAMES[kind]};
+    skinned.joint_indices[0] = (sunder_view){first->joints, sizeof *first};
+    skinned.weights[0] = (sunder_view){first->weights, sizeof *first};
     sunder_result result = sunder_part_create(context, skeleton, &skinned, 1, part);
     sunder_skeleton_destroy(skeleton);
     TRY(result);
@@ -316,6 +303,7 @@ static sunder_result create_part(sunder_context *context, garment kind, const lo
     return kind == GARMENT_CAPE ? sunder_part_generate_cloth(context, *part, NULL) : SUNDER_OK;
 }
 
+// Whether the tube is built for this side: 0 is the left or the centre, and 1 the right.
 static bool is_on_side(const struct tube *tube, int side)
 {
     return tube->garment == GARMENT_PIKE ? side

@@ -47,17 +47,16 @@ static void bond_if_touching(bond_list *bonds, const masonry_style *style, uint3
     sunder_box overlap = {
         {fmax(bounds.min.x, other.min.x), fmax(bounds.min.y, other.min.y), fmax(bounds.min.z, other.min.z)},
         {fmin(bounds.max.x, other.max.x), fmin(bounds.max.y, other.max.y), fmin(bounds.max.z, other.max.z)}};
-    dvec3 size = sub(overlap.max, overlap.min), outward = sub(midpoint(overlap), midpoint(bounds));
+    dvec3 size = box_extent(overlap), outward = sub(midpoint(overlap), midpoint(bounds));
     dvec3 flat = {size.x < CONTACT_GAP, size.y < CONTACT_GAP, size.z < CONTACT_GAP};
     if (fmin(size.x, fmin(size.y, size.z)) < -CONTACT_GAP || dot(flat, flat) != 1)
         return;
     double area = dot(flat, (dvec3){size.y * size.z, size.x * size.z, size.x * size.y});
-    sunder_transform yaw = yaw_transform(splat(0), bend_angle(style, midpoint(overlap)));
-    dvec3 normal = transform_point(&yaw, scale(flat, dot(flat, outward) > 0 ? 1 : -1)),
-          squares = mul(size, size);
+    double heading = bend_angle(style, midpoint(overlap));
+    sunder_transform yaw = yaw_transform(splat(0), heading);
+    dvec3 normal = transform_point(&yaw, scale(flat, dot(flat, outward) > 0 ? 1 : -1));
     APPEND(*bonds, (sunder_bond){.centroid = bend_point(style, midpoint(overlap)),
-                                 .second_moments = yaw_tensor(scale(squares, area / 12),
-                                                              bend_angle(style, midpoint(overlap))),
+                                 .second_moments = yaw_tensor(scale(mul(size, size), area / 12), heading),
                                  .area = area,
                                  .normal = to_vec3(normal),
                                  .a = a,
@@ -115,8 +114,7 @@ static void add_block_mesh(shape *model, const masonry_block *block, const mason
 // Returns a block's chunk. A bent block gets the mass and inertia of a box that is rotated as its middle is.
 static sunder_chunk block_chunk(const masonry_block *block, const masonry_style *style)
 {
-    dvec3 size = sub(block->bounds.max, block->bounds.min), middle = midpoint(block->bounds),
-          squares = mul(size, size);
+    dvec3 size = box_extent(block->bounds), middle = midpoint(block->bounds), squares = mul(size, size);
     double mass = style->materials[block->material].density * size.x * size.y * size.z;
     dvec3 diagonal = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
     return (sunder_chunk){.centre = bend_block_point(style, block->bounds, middle),
@@ -168,5 +166,6 @@ sunder_result create_masonry(sunder_context *context, const block_list *blocks, 
     free(items);
     free(sections);
     free(bonds.items);
+    free(blocks->items);
     return result;
 }

@@ -74,7 +74,7 @@ void ui_begin_list(const char *name, float height);
 void ui_end_list(void);
 void ui_scroll_here(void);
 
-bool ui_section(const char *title, bool starts_open);
+bool ui_section(const char *title, bool starts_open); // A collapsing header. Returns whether it is open.
 void ui_same_line(float gap);
 void ui_push_id(size_t id);
 void ui_pop_id(void);
@@ -96,22 +96,24 @@ __attribute__((format(printf, 2, 3)))
 void ui_text(uint32_t color, const char *format, ...);
 void ui_progress(float fraction, float width, const char *text);
 
-// These two apply to the last widget.
+// These three apply to the last widget.
 void ui_tooltip(const char *text);
 bool ui_right_clicked(void);
+bool ui_double_clicked(void);
 
 // A `width` of 0 fits the label, and one up to 1 is a fraction of the panel's width.
 bool ui_button(const char *label, bool is_active, float width);
+// Draws button `index` of a grid of equal buttons, which is filled row by row.
+bool ui_grid_button(const char *label, bool is_active, size_t index, size_t columns);
 bool ui_checkbox(const char *label, bool *value);
 bool ui_selectable(const char *label, bool is_selected, uint32_t color);
-bool ui_double_clicked(void);
 
 typedef struct ui_tree_style {
-    bool is_leaf, is_selected, starts_open, must_open;
+    bool is_leaf, is_selected, must_open;
     uint32_t color;
 } ui_tree_style;
 
-// If it returns true, draw the children and call ui_end_tree_node().
+// A node starts open. If this returns true, draw the children and call ui_end_tree_node().
 bool ui_begin_tree_node(const char *label, ui_tree_style style, bool *clicked);
 void ui_end_tree_node(void);
 

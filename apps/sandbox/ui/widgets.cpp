@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <imgui.h>
+#include <math.h>
 
 namespace
 {
@@ -213,6 +214,13 @@ bool ui_button(const char *label, bool is_active, float width)
     return report_widget(label, pressed);
 }
 
+bool ui_grid_button(const char *label, bool is_active, size_t index, size_t columns)
+{
+    if (index % columns)
+        ui_same_line(0);
+    return ui_button(label, is_active, 1 / float(columns));
+}
+
 bool ui_checkbox(const char *label, bool *value)
 {
     return report_widget(label, ImGui::Checkbox(label, value));
@@ -232,11 +240,10 @@ bool ui_begin_tree_node(const char *label, ui_tree_style style, bool *clicked)
         ImGui::SetNextItemOpen(true);
     ImGui::PushStyleColor(ImGuiCol_Text, to_imgui_color(style.color));
     ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetStyle().Colors[ImGuiCol_HeaderHovered]);
-    const bool is_open =
-        ImGui::TreeNodeEx(label, ImGuiTreeNodeFlags_OpenOnArrow | ImGuiTreeNodeFlags_SpanFullWidth |
-                                     (style.is_leaf ? ImGuiTreeNodeFlags_Leaf : 0) |
-                                     (style.is_selected ? ImGuiTreeNodeFlags_Selected : 0) |
-                                     (style.starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+    const bool is_open = ImGui::TreeNodeEx(
+        label, ImGuiTreeNodeFlags_OpenOnArrow | ImGuiTreeNodeFlags_SpanFullWidth |
+                   (style.is_leaf ? ImGuiTreeNodeFlags_Leaf : 0) |
+                   (style.is_selected ? ImGuiTreeNodeFlags_Selected : 0) | ImGuiTreeNodeFlags_DefaultOpen);
     ImGui::PopStyleColor(2);
     *clicked = ImGui::IsItemClicked() && !ImGui::IsItemToggledOpen();
     return report_widget(label, is_open);
@@ -294,20 +301,16 @@ bool ui_line_edit(const char *label, char *text, size_t size, bool needs_enter, 
     const char *hidden = draw_label(label);
     if (focus)
         ImGui::SetKeyboardFocusHere();
-    return report_widget(label, ImGui::InputText(hidden, text, size,
-                                                 needs_enter ? ImGuiInputTextFlags_EnterReturnsTrue |
-                                                                   ImGuiInputTextFlags_AutoSelectAll
-                                                             : 0));
+    const int enter_flags = ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll;
+    return report_widget(label, ImGui::InputText(hidden, text, size, needs_enter ? enter_flags : 0));
 }
 
 ui_pointer ui_canvas(const char *name, float height)
 {
     const ImGuiIO &io = ImGui::GetIO();
     const ImVec2 available = ImGui::GetContentRegionAvail();
-    ImGui::InvisibleButton(name,
-                           {available.x > 1 ? available.x : 1, height > 0        ? height
-                                                               : available.y > 1 ? available.y
-                                                                                 : 1},
+    const ImVec2 size = {fmaxf(available.x, 1), height > 0 ? height : fmaxf(available.y, 1)};
+    ImGui::InvisibleButton(name, size,
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
     ui_pointer mouse = {};

@@ -21,14 +21,14 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 color;
 uniform vec2 size;
 out vec2 at;
-out vec4 paint;
-void main() { at = uv; paint = color; gl_Position = vec4((position / size * 2 - 1) * vec2(1, -1), 0, 1); })",
+out vec4 tint;
+void main() { at = uv; tint = color; gl_Position = vec4((position / size * 2 - 1) * vec2(1, -1), 0, 1); })",
                                R"(#version 330 core
 uniform sampler2D font;
 in vec2 at;
-in vec4 paint;
+in vec4 tint;
 out vec4 result;
-void main() { result = paint * textureLod(font, at, 0); })"};
+void main() { result = tint * textureLod(font, at, 0); })"};
 
 const struct {
     ImGuiKey imgui_key;
@@ -97,11 +97,9 @@ void handle_event(const SDL_Event &event, ui_input &input)
     } else if (event.type == SDL_MOUSEWHEEL) {
         io.MouseWheel += float(event.wheel.y);
     } else if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
-        const int button = event.button.button;
-        if (button <= SDL_BUTTON_RIGHT)
-            io.MouseDown[button == SDL_BUTTON_LEFT    ? 0
-                         : button == SDL_BUTTON_RIGHT ? 1
-                                                      : 2] = event.button.state;
+        const int IMGUI_BUTTONS[] = {ImGuiMouseButton_Left, ImGuiMouseButton_Middle, ImGuiMouseButton_Right};
+        if (event.button.button >= SDL_BUTTON_LEFT && event.button.button <= SDL_BUTTON_RIGHT)
+            io.MouseDown[IMGUI_BUTTONS[event.button.button - SDL_BUTTON_LEFT]] = event.button.state;
     } else if (event.type == SDL_KEYDOWN || event.type == SDL_KEYUP) {
         const SDL_Keycode code = event.key.keysym.sym;
         const SDL_Scancode scancode = event.key.keysym.scancode;

@@ -1,7 +1,7 @@
 // Frames, orbits and pans the camera, and converts between rays and window positions.
 #include "shared/render/camera.h"
 
-#define MARGIN 1.12
+#define MARGIN 1.12 // The view is this many times as large as a box that it is fitted to.
 
 camera_axes camera_axes_from_back(dvec3 back)
 {

@@ -20,8 +20,7 @@ struct display {
 // Epoxy aborts if a library that it wants is not there.
 static bool has_library(const char *name)
 {
-    void *library = dlopen(name, RTLD_LAZY);
-    return library != NULL;
+    return dlopen(name, RTLD_LAZY) != NULL;
 }
 
 static bool open_headless(display *screen)

@@ -43,10 +43,10 @@ struct draw_instance {
     uint32_t wound_count;
 };
 
-static gpu_mesh *allocate_mesh(const sunder_breakable *breakable, const sunder_model *model)
+static gpu_mesh *allocate_mesh(material_cache materials)
 {
     gpu_mesh *gpu = xcalloc(1, sizeof *gpu);
-    gpu->materials = (material_cache){.breakable = breakable, .model = model};
+    gpu->materials = materials;
     memcpy(gpu->placement, sunder_mesh_default().transform, sizeof gpu->placement);
     return gpu;
 }
@@ -60,10 +60,10 @@ static void upload_vertices(gpu_mesh *gpu, const void *vertices, size_t bytes)
 }
 
 gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                                 const sunder_model *model)
+                                 const sunder_model *model, const sunder_texture *interiors)
 {
     const sunder_drawable_info *info = sunder_drawable_get_info(drawable);
-    gpu_mesh *gpu = allocate_mesh(breakable, model);
+    gpu_mesh *gpu = allocate_mesh((material_cache){breakable, model, .interiors = interiors});
     upload_vertices(gpu, info->vertices, (size_t)info->vertex_count * info->vertex_stride);
     gpu->attributes[POSITION] = info->mesh->positions;
     gpu->attributes[NORMAL] = info->mesh->normals;
@@ -77,8 +77,7 @@ gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_b
 gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
                              const sunder_character_asset_desc *settings)
 {
-    gpu_mesh *gpu = allocate_mesh(NULL, model);
-    gpu->materials.settings = settings;
+    gpu_mesh *gpu = allocate_mesh((material_cache){.model = model, .settings = settings});
     sunder_view *views[4 + SUNDER_MAX_UV_SETS] = {&gpu->attributes[POSITION], &gpu->attributes[NORMAL],
                                                   &gpu->attributes[REST], &gpu->attributes[COLOR]};
     gpu->attributes[POSITION] = gpu->attributes[REST] = mesh->positions;
@@ -100,8 +99,7 @@ gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
 
 gpu_mesh *gpu_mesh_from_snow(const sunder_mesh *mesh, const sunder_substance *substance)
 {
-    gpu_mesh *gpu = allocate_mesh(NULL, NULL);
-    gpu->materials.substance = substance;
+    gpu_mesh *gpu = allocate_mesh((material_cache){.substance = substance});
     upload_vertices(gpu, mesh->positions.data, mesh->vertex_count * mesh->positions.stride);
     gpu->attributes[POSITION] = mesh->positions;
     gpu->attributes[NORMAL] = mesh->normals;
@@ -110,20 +108,11 @@ gpu_mesh *gpu_mesh_from_snow(const sunder_mesh *mesh, const sunder_substance *su
     return gpu;
 }
 
-void gpu_mesh_set_vertices(gpu_mesh *gpu, const sunder_vec3 *positions, const sunder_vec3 *normals,
-                           uint32_t count)
+void gpu_mesh_set_stream(gpu_mesh *gpu, vertex_stream stream, const sunder_vec3 *values, uint32_t count)
 {
-    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
+    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *values);
     glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
-    glBufferSubData(GL_ARRAY_BUFFER, 0, bytes, positions);
-    glBufferSubData(GL_ARRAY_BUFFER, bytes, bytes, normals);
-}
-
-void gpu_mesh_set_rest_positions(gpu_mesh *gpu, const sunder_vec3 *positions, uint32_t count)
-{
-    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
-    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
-    glBufferSubData(GL_ARRAY_BUFFER, 2 * bytes, bytes, positions);
+    glBufferSubData(GL_ARRAY_BUFFER, stream * bytes, bytes, values);
 }
 
 typedef LIST(vertex) vertex_list;
@@ -144,39 +133,39 @@ static void upload_vertex_list(gpu_mesh *gpu, vertex_list *list, bool skinned)
     free(list->items);
 }
 
-static void append_played_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunder_animated_mesh *played,
-                               uint32_t uv_set)
+static void append_animated_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunder_animated_mesh *animated,
+                                 uint32_t uv_set)
 {
-    const sunder_mesh *mesh = played->mesh;
+    const sunder_mesh *mesh = animated->mesh;
     for (uint32_t i = 0; i < mesh->index_count; i++)
         APPEND(gpu->indices, vertices->count + (mesh->indices ? ((const uint32_t *)mesh->indices)[i] : i));
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        vertex next = {.color = {1, 1, 1, 1}, .bone = played->first_matrix};
+        vertex next = {.color = {1, 1, 1, 1}, .bone = animated->first_matrix};
         read_attribute(mesh->positions, i, next.position, 3);
         read_attribute(mesh->normals, i, next.normal, 3);
         read_attribute(mesh->uvs[uv_set], i, next.uv, 2);
         read_attribute(mesh->colors[0], i, next.color, 4);
         for (int set = 0; set < 2; set++) {
-            read_attribute(played->joints[set], i, next.joints[set], 4);
-            read_attribute(played->weights[set], i, next.weights[set], 4);
+            read_attribute(animated->joints[set], i, next.joints[set], 4);
+            read_attribute(animated->weights[set], i, next.weights[set], 4);
         }
         APPEND(*vertices, next);
     }
 }
 
-gpu_mesh *gpu_mesh_from_player(const sunder_animator *player, const sunder_model *model)
+gpu_mesh *gpu_mesh_from_animator(const sunder_animator *animator, const sunder_model *model)
 {
-    gpu_mesh *gpu = allocate_mesh(NULL, model);
+    gpu_mesh *gpu = allocate_mesh((material_cache){.model = model});
     const sunder_model_info *info = sunder_model_get_info(model);
-    const sunder_animated_mesh *played;
+    const sunder_animated_mesh *animated;
     vertex_list vertices = {0};
     for (uint32_t material = 0; material <= info->material_count; material++) {
         sunder_draw draw = {material, 0, gpu->indices.count, 0};
         sunder_pbr_material look = sunder_pbr_material_default();
         sunder_model_get_pbr_material(model, material, &look);
-        for (uint32_t i = 0; (played = sunder_animator_get_mesh(player, i)); i++)
-            if (played->mesh->render_material == material)
-                append_played_mesh(gpu, &vertices, played, look.uv_set);
+        for (uint32_t i = 0; (animated = sunder_animator_get_mesh(animator, i)); i++)
+            if (animated->mesh->render_material == material)
+                append_animated_mesh(gpu, &vertices, animated, look.uv_set);
         draw.index_count = gpu->indices.count - draw.first_index;
         APPEND(gpu->draws, draw);
     }
@@ -193,14 +182,13 @@ void index_color(uint32_t index, float saturation, float alpha, float color[4])
 
 gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable)
 {
-    gpu_mesh *gpu = allocate_mesh(NULL, NULL);
+    gpu_mesh *gpu = allocate_mesh((material_cache){0});
     dvec3 origin = sunder_breakable_get_chunk(breakable, 0)->centre;
     vertex_list vertices = {0};
     const sunder_chunk *chunk;
     for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(breakable, i)); i++) {
         for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++) {
             const sunder_collider *hull = sunder_breakable_get_collider(breakable, k);
-
             for (uint32_t corner = 0; corner < hull->index_count; corner++) {
                 dvec3 p = add(sub(chunk->centre, origin), to_dvec3(hull->vertices[hull->indices[corner]]));
                 APPEND(gpu->indices, vertices.count);
@@ -215,11 +203,6 @@ gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable)
     memcpy(&gpu->placement[12], &origin, sizeof origin);
     upload_vertex_list(gpu, &vertices, false);
     return gpu;
-}
-
-void gpu_mesh_set_interiors(gpu_mesh *gpu, const sunder_texture *textures)
-{
-    gpu->materials.interiors = textures;
 }
 
 void gpu_mesh_take_textures(gpu_mesh *gpu, gpu_mesh *previous)
@@ -308,7 +291,7 @@ void instance_set_sections(draw_instance *instance, const uint32_t *indices, con
     for (const sunder_section *at = sections; at < sections + count; at++) {
         APPEND(instance->mesh->draws,
                (sunder_draw){at->render_material, 0, at->first_index, at->index_count});
-        end = at->first_index + at->index_count > end ? at->first_index + at->index_count : end;
+        end = max_u32(end, at->first_index + at->index_count);
     }
     set_indices(instance, indices, end);
 }
@@ -328,10 +311,9 @@ static void bind_wounds(const draw_instance *instance, GLuint program)
     glUniform4fv(glGetUniformLocation(program, "wounds"),
                  (GLsizei)(instance->wound_count * sizeof *instance->wounds / sizeof(float[4])),
                  (const float *)instance->wounds);
-    glUniform3fv(glGetUniformLocation(program, "interior_color"), 1,
-                 instance->mesh->materials.settings->interior_color);
-    glUniform3fv(glGetUniformLocation(program, "core_color"), 1,
-                 instance->mesh->materials.settings->core_color);
+    const sunder_character_asset_desc *settings = instance->mesh->materials.settings;
+    glUniform3fv(glGetUniformLocation(program, "interior_color"), 1, settings->interior_color);
+    glUniform3fv(glGetUniformLocation(program, "core_color"), 1, settings->core_color);
 }
 
 void instance_set_bone(draw_instance *instance, uint32_t bone, const double columns[16])

@@ -12,30 +12,32 @@ typedef struct gpu_mesh gpu_mesh;
 // One use of a gpu_mesh, with bones and indices of its own.
 typedef struct draw_instance draw_instance;
 
-// Uploads a breakable's chunks. `model` has the materials, and may be NULL. Both must outlive the mesh.
+// Uploads a breakable's chunks. `model` has the materials, and `interiors` a texture for the cut faces of
+// each of the breakable's materials. Both may be NULL. All must outlive the mesh.
 gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                                 const sunder_model *model);
-// Uploads all meshes of an animated model, with a bone for each of the player's matrices.
-gpu_mesh *gpu_mesh_from_player(const sunder_animator *player, const sunder_model *model);
+                                 const sunder_model *model, const sunder_texture *interiors);
+// Uploads all meshes of an animated model, with a bone for each of the animator's matrices.
+gpu_mesh *gpu_mesh_from_animator(const sunder_animator *animator, const sunder_model *model);
 
 // Uploads a mesh whose attributes are packed, for one instance with one bone. `settings` has the colours of a
 // character's interior, and may be NULL.
 gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
                              const sunder_character_asset_desc *settings);
-// Sets the positions that wounds are tested against. By default those are the mesh's first positions.
-void gpu_mesh_set_rest_positions(gpu_mesh *gpu, const sunder_vec3 *positions, uint32_t count);
-// Replaces the positions and normals of a mesh from gpu_mesh_from_mesh().
-void gpu_mesh_set_vertices(gpu_mesh *gpu, const sunder_vec3 *positions, const sunder_vec3 *normals,
-                           uint32_t count);
+
+typedef enum vertex_stream {
+    STREAM_POSITIONS,
+    STREAM_NORMALS,
+    STREAM_REST_POSITIONS // Wounds are tested against these. At first they are the mesh's positions.
+} vertex_stream;
+
+// Replaces one stream of a mesh from gpu_mesh_from_mesh(). `count` is the mesh's vertex count.
+void gpu_mesh_set_stream(gpu_mesh *gpu, vertex_stream stream, const sunder_vec3 *values, uint32_t count);
 
 // Uploads a mesh from sunder_surface_mesh(), for one instance. The substance must outlive the result.
 gpu_mesh *gpu_mesh_from_snow(const sunder_mesh *mesh, const sunder_substance *substance);
 
 // Uploads a breakable's hulls, each in its own colour, with a bone for each chunk.
 gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable);
-
-// Sets a texture for the cut faces of each of the breakable's materials. They must outlive the mesh.
-void gpu_mesh_set_interiors(gpu_mesh *gpu, const sunder_texture *textures);
 
 // Takes the uploaded textures of an earlier mesh of the same model, to save decoding them again.
 void gpu_mesh_take_textures(gpu_mesh *gpu, gpu_mesh *previous);
@@ -55,6 +57,7 @@ void instance_set_sections(draw_instance *instance, const uint32_t *indices, con
                            uint32_t count);
 
 void instance_set_wounds(draw_instance *instance, const sunder_wound_shape *wounds, uint32_t count);
+// Sets one bone from a column-major 4x4 matrix.
 void instance_set_bone(draw_instance *instance, uint32_t bone, const double columns[16]);
 // Sets all bones, from one transform each.
 void instance_set_transforms(draw_instance *instance, const sunder_transform *transforms);

@@ -89,24 +89,21 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
     gpu_material material = {draw->render_material, draw->material, .look = sunder_pbr_material_default()};
     const char *name = sunder_model_get_name(cache->model, SUNDER_MODEL_MATERIALS, draw->render_material);
     sunder_model_get_pbr_material(cache->model, draw->render_material, &material.look);
+    bool is_core = draw->render_material == SUNDER_CORE;
     if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
         get_interior_look(cache, draw->material, &material.look);
     else if (cache->breakable && !cache->model)
         get_default_look(cache, draw->material, &material.look);
     else if (draw->render_material >= SUNDER_CORE && cache->settings)
-        memcpy(material.look.color,
-               draw->render_material == SUNDER_CORE ? cache->settings->core_color
-                                                    : cache->settings->interior_color,
+        memcpy(material.look.color, is_core ? cache->settings->core_color : cache->settings->interior_color,
                sizeof material.look.color);
     const sunder_texture *maps[MAP_COUNT] = {&material.look.color_map, &material.look.emissive_map,
                                              &material.look.metal_rough_map, &material.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)
         material.maps[i] = get_texture(cache, maps[i], i < 2);
     bool interior = draw->render_material == SUNDER_INTERIOR || (name && strcmp(name, "interior") == 0);
-    material.grain = material.maps[0] || material.look.blended ? 0
-                     : interior                                ? 1
-                     : cache->breakable && !cache->model       ? 0.55f
-                                                               : 0;
+    if (!material.maps[0] && !material.look.blended && (interior || (cache->breakable && !cache->model)))
+        material.grain = interior ? 1 : 0.55f;
     // An exported surface is known by its material's name.
     material.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
     material.snow[0] = material.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;

@@ -13,13 +13,13 @@ const float STRESS_RAMP[STRESS_STEPS][3] = {{0.02f, 0.08f, 0.55f},
                                             {0.85f, 0.6f, 0.02f},
                                             {0.8f, 0.02f, 0.01f}};
 const float ANCHORED_TINT[4] = {0.05f, 0.3f, 0.85f, 0.9f};
+const float BONE_COLOR[3] = {0.95f, 0.2f, 0}, PINNED_COLOR[3] = {0.95f, 0.05f, 0},
+            CLOTH_COLOR[3] = {0, 0.25f, 0.9f};
 
 void add_line(render_frame *frame, dvec3 from, dvec3 to, const float color[3])
 {
-    for (int end = 0; end < 2; end++) {
-        dvec3 p = sub(end ? to : from, frame->origin);
-        APPEND(frame->lines, (line_vertex){to_vec3(p), {color[0], color[1], color[2]}});
-    }
+    APPEND(frame->lines, (line_vertex){to_vec3(sub(from, frame->origin)), {color[0], color[1], color[2]}});
+    APPEND(frame->lines, (line_vertex){to_vec3(sub(to, frame->origin)), {color[0], color[1], color[2]}});
 }
 
 // Colours each chunk by its worst bond, from blue at 1% of the highest usage to red. Returns that usage.
@@ -60,18 +60,15 @@ static bool is_joined(const sunder_instance_info *instance, const sunder_bond *b
 
 // Draws a line between the chunks' centres, or for an anchor, the outline of its face.
 static void draw_bond(render_frame *frame, overlay kind, draw_instance *gpu,
-                      const sunder_breakable *breakable, const sunder_instance_info *instance,
-                      const sunder_bond *bond)
+                      const sunder_instance_info *instance, const sunder_bond *bond)
 {
     const sunder_transform *at = &instance->transforms[bond->a];
     const float *color = BOND_COLORS[bond->kind];
-    dvec3 centre = transform_point(at, sunder_breakable_get_chunk(breakable, bond->a)->centre);
+    dvec3 centre = transform_point(at, sunder_breakable_get_chunk(instance->breakable, bond->a)->centre);
     if (bond->b != SUNDER_GROUND) {
+        dvec3 other = sunder_breakable_get_chunk(instance->breakable, bond->b)->centre;
         if (kind == SHOW_BONDS)
-            add_line(frame, centre,
-                     transform_point(&instance->transforms[bond->b],
-                                     sunder_breakable_get_chunk(breakable, bond->b)->centre),
-                     color);
+            add_line(frame, centre, transform_point(&instance->transforms[bond->b], other), color);
         return;
     }
     add_line(frame, centre, transform_point(at, bond->centroid), color);
@@ -84,7 +81,7 @@ static void draw_bond(render_frame *frame, overlay kind, draw_instance *gpu,
         instance_set_tint(gpu, bond->a, ANCHORED_TINT);
 }
 
-double add_overlay(render_frame *frame, overlay kind, draw_instance *gpu, const sunder_breakable *breakable,
+double add_overlay(render_frame *frame, overlay kind, draw_instance *gpu,
                    const sunder_instance_info *instance)
 {
     if (!instance->structure || kind == SHOW_NOTHING || kind == SHOW_COLLIDERS || kind >= SHOW_SKELETON)
@@ -97,8 +94,9 @@ double add_overlay(render_frame *frame, overlay kind, draw_instance *gpu, const 
         instance_set_tint(gpu, i, kind == SHOW_CHUNKS ? color : (float[]){tone, tone, tone, 0.85f});
     }
     const sunder_bond *bond;
-    for (uint32_t i = 0; kind != SHOW_CHUNKS && (bond = sunder_breakable_get_bond(breakable, i)); i++)
+    for (uint32_t i = 0; kind != SHOW_CHUNKS && (bond = sunder_breakable_get_bond(instance->breakable, i));
+         i++)
         if (is_joined(instance, bond))
-            draw_bond(frame, kind, gpu, breakable, instance, bond);
+            draw_bond(frame, kind, gpu, instance, bond);
     return 0;
 }

@@ -39,7 +39,7 @@ struct gl_renderer {
     GLuint textures[4]; // From UNIT_SHADOW on.
     GLuint buffers[3];  // Multisampled colour and depth, and resolved colour.
     GLuint vertex_array, line_buffer;
-    int width, height;
+    int width, height, shadow_side;
     bool is_draft;
 };
 
@@ -134,15 +134,11 @@ static void allocate_target_texture(const gl_renderer *renderer, int target, int
     glReadBuffer(GL_NONE);
 }
 
-static int shadow_map_size(const gl_renderer *renderer)
-{
-    return renderer->is_draft ? SHADOW_SIDE / 2 : SHADOW_SIDE;
-}
-
 static void resize_targets(gl_renderer *renderer, int width, int height, bool is_draft)
 {
     renderer->is_draft = is_draft;
-    allocate_target_texture(renderer, TARGET_SHADOW, shadow_map_size(renderer), shadow_map_size(renderer));
+    renderer->shadow_side = is_draft ? SHADOW_SIDE / 2 : SHADOW_SIDE;
+    allocate_target_texture(renderer, TARGET_SHADOW, renderer->shadow_side, renderer->shadow_side);
     renderer->width = width;
     renderer->height = height;
     allocate_target_texture(renderer, TARGET_DEPTH, width, height);
@@ -182,11 +178,6 @@ sunder_result renderer_create(sunder_context *context, gl_renderer **created)
     glGenBuffers(1, &renderer->line_buffer);
     create_noise_texture(renderer);
     return SUNDER_OK;
-}
-
-void renderer_destroy(gl_renderer *renderer)
-{
-    free(renderer);
 }
 
 static void set_vector_uniform(GLuint program, const char *name, dvec3 v)
@@ -313,7 +304,7 @@ void renderer_draw(gl_renderer *renderer, const render_frame *frame)
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_DEPTH_CLAMP);
     glDepthFunc(GL_LEQUAL);
-    begin_pass(renderer, TARGET_SHADOW, shadow_map_size(renderer), shadow_map_size(renderer));
+    begin_pass(renderer, TARGET_SHADOW, renderer->shadow_side, renderer->shadow_side);
     draw_opaque(renderer, PROGRAM_DEPTH, frame, true);
     glDisable(GL_DEPTH_CLAMP);
 

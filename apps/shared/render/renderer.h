@@ -14,8 +14,6 @@ typedef struct line_vertex {
     float color[3];
 } line_vertex;
 
-typedef LIST(line_vertex) line_list;
-
 // All that one picture shows.
 typedef struct render_frame {
     int width, height;
@@ -30,7 +28,7 @@ typedef struct render_frame {
     scene_weather weather; // Borrowed.
     double time;
     LIST(draw_instance *) instances;
-    line_list lines;
+    LIST(line_vertex) lines;
 } render_frame;
 
 // Sets the camera, origin, ground and sun to show a box. If `view` is NULL, it uses camera_fit_box().
@@ -39,15 +37,14 @@ void frame_fit_bounds(render_frame *frame, sunder_box bounds, const camera *view
 // Covers the ground out to the horizon, and lowers the sun so that tracks show.
 void frame_set_ground_cover(render_frame *frame, const float color[3]);
 
-// Compiles the shaders. A display must be open. Destroy the renderer whatever the result.
+// Compiles the shaders. A display must be open. Whatever the result, free() the renderer; its GPU objects
+// are released when the display closes.
 sunder_result renderer_create(sunder_context *context, gl_renderer **created);
-// Frees the renderer. Its GPU objects are released when the display closes.
-void renderer_destroy(gl_renderer *renderer);
 
 // Draws the frame into an offscreen buffer, which the three functions below read.
 void renderer_draw(gl_renderer *renderer, const render_frame *frame);
 
-void renderer_present(const gl_renderer *renderer);
+void renderer_present(const gl_renderer *renderer);         // Copies it to the window.
 uint8_t *renderer_read_pixels(const gl_renderer *renderer); // RGB rows, top first. Free them.
 sunder_result renderer_save_png(sunder_context *context, const gl_renderer *renderer, const char *path);
 

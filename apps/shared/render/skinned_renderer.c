@@ -34,9 +34,9 @@ static void create_mesh(skinned_renderer *skin)
     skin->instance = instance_create(skin->mesh, 1, skin->origin);
     skin->positions = xcalloc(2 * (size_t)count, sizeof *skin->positions);
     skin->normals = skin->positions + count;
-    sunder_part_palette(skin->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, skin->palette);
+    sunder_part_palette(skin->part, part_skeleton(skin->part)->rest_matrices, skin->palette);
     sunder_part_skin(skin->part, skin->palette, NULL, skin->positions, NULL, NULL);
-    gpu_mesh_set_rest_positions(skin->mesh, skin->positions, count);
+    gpu_mesh_set_stream(skin->mesh, STREAM_REST_POSITIONS, skin->positions, count);
     instance_set_sections(skin->instance, info->mesh->indices, info->sections, info->section_count);
 }
 
@@ -45,14 +45,10 @@ skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     skinned_renderer *skin = xcalloc(1, sizeof *skin);
-    *skin = (skinned_renderer){
-        part,
-        character,
-        materials,
-        origin,
-        .matrices = xcalloc(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *skin->matrices),
-        .palette = xcalloc(info->joint_count, sizeof *skin->palette),
-        .cloth = xcalloc(info->cloth_vertex_count, sizeof *skin->cloth)};
+    *skin = (skinned_renderer){part, character, materials, .origin = origin};
+    skin->matrices = xcalloc(part_skeleton(part)->bone_count, sizeof *skin->matrices);
+    skin->palette = xcalloc(info->joint_count, sizeof *skin->palette);
+    skin->cloth = xcalloc(info->cloth_vertex_count, sizeof *skin->cloth);
     create_mesh(skin);
     return skin;
 }
@@ -104,8 +100,7 @@ static void add_local_line(render_frame *frame, const sunder_character_view *vie
 static void draw_skeleton(const skinned_renderer *skin, render_frame *frame,
                           const sunder_character_view *view)
 {
-    static const float COLOR[3] = {0.95f, 0.2f, 0};
-    const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(skin->info->skeleton);
+    const sunder_skeleton_info *skeleton = part_skeleton(skin->part);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         uint32_t parent = skeleton->bones[i].parent;
         if (parent == SUNDER_NONE || skeleton->bones[i].is_helper || skeleton->bones[parent].is_helper)
@@ -116,8 +111,8 @@ static void draw_skeleton(const skinned_renderer *skin, render_frame *frame,
         for (int k = 0; k < 4; k++) {
             dvec3 widest = add_scaled(add_scaled(from, along, 0.15), k & 1 ? axes.right : axes.up,
                                       (k & 2 ? 0.04 : -0.04) * length(along));
-            add_local_line(frame, view, from, widest, COLOR);
-            add_local_line(frame, view, widest, to, COLOR);
+            add_local_line(frame, view, from, widest, BONE_COLOR);
+            add_local_line(frame, view, widest, to, BONE_COLOR);
         }
     }
 }
@@ -132,7 +127,7 @@ static void draw_cloth(const skinned_renderer *skin, render_frame *frame, const 
             uint32_t a = cloth->indices[i], b = cloth->indices[i % 3 ? i - 1 : i + 2];
             bool pinned = cloth->vertices[a].max_distance + cloth->vertices[b].max_distance == 0;
             add_local_line(frame, view, to_dvec3(points[a]), to_dvec3(points[b]),
-                           pinned ? (float[]){0.95f, 0.05f, 0} : (float[]){0, 0.25f, 0.9f});
+                           pinned ? PINNED_COLOR : CLOTH_COLOR);
         }
     }
 }
@@ -175,13 +170,12 @@ static void draw_bodies(const skinned_renderer *skin, render_frame *frame, const
     sunder_context_destroy(context);
 }
 
-void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay overlay_kind,
+void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay kind,
                              const sunder_character_view *view, const float *morph_weights)
 {
     if (skin->character && sunder_character_get_info(skin->character)->version != skin->version)
         update_damage(skin);
-    memcpy(skin->matrices, view->matrices,
-           sunder_skeleton_get_info(skin->info->skeleton)->bone_count * sizeof *skin->matrices);
+    memcpy(skin->matrices, view->matrices, part_skeleton(skin->part)->bone_count * sizeof *skin->matrices);
     sunder_character_collapse(skin->character, skin->matrices);
     sunder_part_palette(skin->part, skin->matrices, skin->palette);
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
@@ -193,20 +187,17 @@ void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overla
     else
         sunder_part_skin(skin->part, skin->palette, morph_weights, skin->positions, skin->normals, NULL);
     sunder_part_drape(skin->part, view->cloth_targets, view->cloth_positions, skin->positions, skin->normals);
-    gpu_mesh_set_vertices(skin->mesh, skin->positions, skin->normals, skin->info->mesh->vertex_count);
+    gpu_mesh_set_stream(skin->mesh, STREAM_POSITIONS, skin->positions, skin->info->mesh->vertex_count);
+    gpu_mesh_set_stream(skin->mesh, STREAM_NORMALS, skin->normals, skin->info->mesh->vertex_count);
     instance_set_transforms(skin->instance, &view->transform);
-    instance_set_tint(skin->instance, 0,
-                      (float[]){0.7f, 0.7f, 0.7f,
-                                overlay_kind == SHOW_SKELETON || overlay_kind == SHOW_CLOTH ||
-                                        overlay_kind == SHOW_COLLIDERS
-                                    ? 0.8f
-                                    : 0});
+    bool has_overlay = kind == SHOW_SKELETON || kind == SHOW_CLOTH || kind == SHOW_COLLIDERS;
+    instance_set_tint(skin->instance, 0, (float[]){0.7f, 0.7f, 0.7f, has_overlay ? 0.8f : 0});
     APPEND(frame->instances, skin->instance);
-    if (overlay_kind == SHOW_SKELETON)
+    if (kind == SHOW_SKELETON)
         draw_skeleton(skin, frame, view);
-    if (overlay_kind == SHOW_COLLIDERS)
+    if (kind == SHOW_COLLIDERS)
         draw_bodies(skin, frame, view);
-    if (overlay_kind == SHOW_CLOTH) {
+    if (kind == SHOW_CLOTH) {
         sunder_part_skin_cloth(skin->part, skin->palette, skin->cloth);
         draw_cloth(skin, frame, view, view->cloth_positions ? view->cloth_positions : skin->cloth);
     }

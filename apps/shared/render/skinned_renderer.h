@@ -12,7 +12,7 @@ skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_
 void skinned_renderer_destroy(skinned_renderer *skin);
 
 // Skins the part, and adds it and its overlay to the frame. Without cloth positions, cloth follows the skin.
-void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay overlay_kind,
+void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay kind,
                              const sunder_character_view *view, const float *morph_weights);
 
 #endif

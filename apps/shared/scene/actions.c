@@ -5,13 +5,13 @@
 #define PARTING_SPEED 0.5
 #define HIT_SPEED 2.5
 #define SLASH_DEPTH 2 // In radii.
+#define IRON_DENSITY 7800
 
 void add_ball_object(scene_runner *scene, timed_action *timed)
 {
     timed->ball_object = scene->objects.count;
-    APPEND(scene->objects,
-           (scene_object){.asset = scene->ball_asset,
-                          .transform = {sub(timed->action.point, scene->offset), {0, 0, 0, 1}, 0}});
+    dvec3 from = sub(timed->action.point, scene->offset);
+    APPEND(scene->objects, (scene_object){.asset = scene->ball_asset, .transform = {from, QUAT_IDENTITY, 0}});
 }
 
 void scene_add_action(scene_runner *scene, sunder_action action)
@@ -19,6 +19,12 @@ void scene_add_action(scene_runner *scene, sunder_action action)
     APPEND(scene->schedule, (timed_action){.action = action});
     if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
         add_ball_object(scene, &LAST(scene->schedule));
+}
+
+void scene_shoot_iron_ball(scene_runner *scene, dvec3 from, dvec3 velocity, double radius)
+{
+    scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(from, scene->offset), velocity,
+                                            radius, .mass = IRON_DENSITY * 4.19 * pow(radius, 3)});
 }
 
 static void warn_of_miss(const scene_runner *scene, const char *kind, const sunder_action *action)
@@ -114,7 +120,7 @@ static sunder_result run_action(scene_runner *scene, timed_action *due, uint64_t
         // By default the nearest pieces fly about five radii, and at most 12 m.
         double speed = action->speed >= 0
                            ? action->speed
-                           : sqrt(5 * 9.81 * fmin(fmin(action->radius, box_radius(scene->bounds)), 2.5));
+                           : sqrt(5 * GRAVITY * fmin(fmin(action->radius, box_radius(scene->bounds)), 2.5));
         return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
     }
     if (action->kind == SUNDER_ACTION_SLICE)
@@ -128,10 +134,8 @@ static sunder_result run_action(scene_runner *scene, timed_action *due, uint64_t
         cut.tag = tag;
         return sunder_world_damage(scene->context, scene->world, 0, &cut);
     }
-    sunder_shape_desc sphere = sunder_shape_desc_default();
-    sphere.radius = 1;
     sunder_prop_desc ball = sunder_prop_desc_default();
-    ball.shape = &sphere;
+    ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
     ball.transform = (sunder_transform){point, {0, 0, 0, 1}, action->radius};
     ball.velocity = action->direction;
     ball.mass = action->mass;

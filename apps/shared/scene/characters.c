@@ -18,12 +18,18 @@ sunder_result scene_character_set_asset(scene_character *entity, sunder_context 
     return sunder_character_initialise(context, entity->character, asset);
 }
 
+scene_character *scene_find_character(const scene_runner *scene, sunder_character_id id)
+{
+    for (uint32_t i = 0; id && i < scene->characters.count; i++)
+        if (scene->characters.items[i].id == id)
+            return &scene->characters.items[i];
+    return NULL;
+}
+
 const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_limb_view *limb)
 {
-    const scene_character *entity = scene->characters.items;
-    while (entity + 1 < scene->characters.items + scene->characters.count && entity->id != limb->character)
-        entity++;
-    return entity;
+    const scene_character *owner = scene_find_character(scene, limb->character);
+    return owner ? owner : &LAST(scene->characters);
 }
 
 sunder_box box_including_character(sunder_box bounds, const scene_character *entity)
@@ -31,15 +37,12 @@ sunder_box box_including_character(sunder_box bounds, const scene_character *ent
     const sunder_part_info *info = sunder_part_get_info(entity->part);
     sunder_matrix *palette = xcalloc(info->joint_count, sizeof *palette);
     sunder_vec3 *points = xcalloc(info->mesh->vertex_count, sizeof *points);
-    sunder_part_palette(entity->part,
-                        entity->pose.matrices ? entity->pose.matrices
-                                              : sunder_skeleton_get_info(info->skeleton)->rest_matrices,
-                        palette);
+    const sunder_matrix *rest = part_skeleton(entity->part)->rest_matrices;
+    sunder_part_palette(entity->part, entity->pose.matrices ? entity->pose.matrices : rest, palette);
     sunder_part_skin(entity->part, palette, NULL, points, NULL, NULL);
+    const uint32_t *indices = info->mesh->indices;
     for (uint32_t i = 0; i < info->mesh->index_count; i++)
-        bounds = box_including(bounds,
-                               transform_point(&entity->transform,
-                                               to_dvec3(points[((const uint32_t *)info->mesh->indices)[i]])));
+        bounds = box_including(bounds, transform_point(&entity->transform, to_dvec3(points[indices[i]])));
     free(palette);
     free(points);
     return bounds;
@@ -47,16 +50,15 @@ sunder_box box_including_character(sunder_box bounds, const scene_character *ent
 
 sunder_result scene_character_update(scene_runner *scene, scene_character *entity, double time)
 {
-    if (time >= entity->despawn_time || time < entity->spawn_time) {
+    if ((entity->despawn_time > 0 && time >= entity->despawn_time) || time < entity->spawn_time) {
         sunder_character_id id = entity->id;
         entity->id = 0;
         return id ? sunder_world_remove(scene->context, scene->world, id) : SUNDER_OK;
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
+    double duration = entity->clip ? entity->clip->duration : 0;
     part_pose_sample(&entity->pose, entity->part, entity->clip,
-                     entity->clip && entity->clip->duration > 0
-                         ? fmod(time + entity->clip_offset, entity->clip->duration)
-                         : 0);
+                     duration > 0 ? fmod(time + entity->clip_offset, duration) : 0);
     desc.part = entity->part;
     desc.character = entity->character;
     desc.matrices = entity->pose.matrices;

@@ -33,11 +33,10 @@ static scene_asset *append_asset(scene_runner *scene)
 
 // Adds a model file as an asset, and fractures it unless it is baked.
 static sunder_result load_asset(scene_runner *scene, const char *path, sunder_config *config,
-                                bool allow_outside)
+                                const sunder_load_desc *desc)
 {
     scene_asset *asset = append_asset(scene);
-    sunder_load_desc desc = load_options(allow_outside);
-    TRY(sunder_model_load(scene->context, path, &desc, &asset->model));
+    TRY(sunder_model_load(scene->context, path, desc, &asset->model));
     const sunder_model_info *info = sunder_model_get_info(asset->model);
     if (!info->chunk_count)
         return fracture_asset(scene->context, asset, path, config);
@@ -69,15 +68,13 @@ void scene_add_breakable(scene_runner *scene, sunder_breakable *breakable, doubl
 }
 
 // Adds a character of the scene file. It is baked only if it has a config or an action may damage it.
-static sunder_result load_character(scene_runner *scene, uint32_t index, bool allow_outside)
+static sunder_result load_character(scene_runner *scene, uint32_t index, const sunder_load_desc *desc)
 {
     const sunder_scene_character *entry = sunder_scene_get_character(scene->file, index);
-    sunder_load_desc desc = load_options(allow_outside);
-    TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
+    TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, desc, &scene->wardrobe));
     APPEND(scene->characters, (scene_character){.materials = sunder_wardrobe_get_looks(scene->wardrobe),
                                                 .transform = entry->transform,
-                                                .velocity = entry->velocity,
-                                                .despawn_time = INFINITY});
+                                                .velocity = entry->velocity});
     scene_character *entity = &scene->characters.items[index];
     LIST(const char *) bones = {0};
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
@@ -99,16 +96,32 @@ static sunder_result load_character(scene_runner *scene, uint32_t index, bool al
     free(bones.items);
     entity->part = part;
     TRY(result);
-    TRY(asset                                 ? scene_character_set_asset(entity, scene->context, asset)
-        : sunder_part_get_info(part)->physics ? SUNDER_OK
-                                              : sunder_part_generate_physics(scene->context, part, 0));
+    if (asset)
+        TRY(scene_character_set_asset(entity, scene->context, asset));
+    else if (!sunder_part_get_info(part)->physics)
+        TRY(sunder_part_generate_physics(scene->context, part, 0));
     return entry->clip ? find_clip(scene->context, entity->part, entry->clip, &entity->clip) : SUNDER_OK;
 }
 
-sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outside)
+// Adds a surface of the scene file, and loads the model that it lies on, if any.
+static sunder_result load_surface(scene_runner *scene, const sunder_scene_surface *entry,
+                                  const sunder_load_desc *desc)
+{
+    scene_add_surface(scene, *entry->desc, entry->is_placed || entry->path);
+    scene_surface *surface = &LAST(scene->surfaces);
+    if (!entry->path)
+        return SUNDER_OK;
+    TRY(sunder_model_load(scene->context, entry->path, desc, &surface->model));
+    surface->desc.meshes = sunder_model_get_info(surface->model)->meshes;
+    surface->desc.mesh_count = sunder_model_get_info(surface->model)->mesh_count;
+    return surface->desc.mesh_count ? SUNDER_OK
+                                    : reject_file(scene->context, entry->path, "it has no triangles");
+}
+
+sunder_result scene_load(scene_runner *scene, const char *path, const sunder_load_desc *desc)
 {
     if (!has_extension(path, ".json")) {
-        TRY(load_asset(scene, path, NULL, allow_outside));
+        TRY(load_asset(scene, path, NULL, desc));
         place_last_asset(scene);
         return SUNDER_OK;
     }
@@ -118,7 +131,7 @@ sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outsi
     TRY(sunder_scene_load(scene->context, path, &scene->file));
     scene->settings = *sunder_scene_get_info(scene->file);
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
-        TRY(fail_in(scene->context, path, load_asset(scene, model->path, model->config, allow_outside)));
+        TRY(fail_in(scene->context, path, load_asset(scene, model->path, model->config, desc)));
         scene_asset *asset = &scene->assets.items[i];
         asset->desc.safety_factor = model->safety_factor;
         asset->desc.impact_chunks = model->impact_chunks;
@@ -132,10 +145,10 @@ sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outsi
         scene_add_action(scene, *action);
     const sunder_scene_surface *surface;
     for (uint32_t i = 0; (surface = sunder_scene_get_surface(scene->file, i)); i++)
-        TRY(fail_in(scene->context, path, scene_load_surface(scene, surface, allow_outside)));
+        TRY(fail_in(scene->context, path, load_surface(scene, surface, desc)));
     const sunder_scene_character *character;
     for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
         TRY(fail_in(scene->context, path,
-                    fail_in(scene->context, character->name, load_character(scene, i, allow_outside))));
+                    fail_in(scene->context, character->name, load_character(scene, i, desc))));
     return SUNDER_OK;
 }

@@ -140,18 +140,14 @@ sunder_result recording_add_frame(scene_recording *recording, scene_runner *scen
 static sunder_actor describe_character_track(const recorded_track *track,
                                              const sunder_export_desc *export_desc)
 {
-    sunder_actor actor = {NULL,
-                          export_desc,
-                          track->limb ? "limb" : "character",
-                          track->frames.items,
-                          track->limb   ? NULL
-                          : track->part ? track->part
-                                        : track->entity->part,
-                          track->poses.items,
-                          track->indices,
-                          track->sections,
-                          track->section_count,
+    sunder_actor actor = {NULL, export_desc, track->limb ? "limb" : "character", track->frames.items,
                           .limb = track->limb};
+    if (!track->limb)
+        actor.part = track->part ? track->part : track->entity->part;
+    actor.poses = track->poses.items;
+    actor.indices = track->indices;
+    actor.sections = track->sections;
+    actor.section_count = track->section_count;
     if (track->entity->asset) {
         const sunder_character_asset_desc *settings = asset_settings(track->entity->asset);
         memcpy(actor.interior_color, settings->interior_color, sizeof actor.interior_color);
@@ -191,10 +187,10 @@ sunder_result recording_save(scene_recording *recording, const scene_runner *sce
         }
     }
     recorded_track surface_track = {0};
-    for (size_t i = 0; i < (size_t)scene->surfaces.count * recording->times.count; i++)
-        add_transform(
-            &surface_track, scene,
-            sunder_surface_get_info(scene->surfaces.items[i / recording->times.count].surface)->transform);
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        for (uint32_t frame = 0; frame < recording->times.count; frame++)
+            add_transform(&surface_track, scene,
+                          sunder_surface_get_info(scene->surfaces.items[i].surface)->transform);
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         APPEND(actors,
                (sunder_actor){.name = "surface",

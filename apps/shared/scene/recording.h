@@ -6,6 +6,7 @@
 
 // Steps of the world between two frames of a recording.
 #define STEPS_PER_FRAME 2
+
 // The transforms of one thing in each frame. A character has one track for each state of damage, and each is
 // hidden, by a scale of 0, in the frames of the other states.
 typedef struct recorded_track {

@@ -62,11 +62,9 @@ bool scene_is_at_rest(const scene_runner *scene)
 {
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (uint32_t i = 0; i < scene->characters.count; i++) {
-        const sunder_character_view *view =
-            sunder_world_get_character(scene->world, scene->characters.items[i].id);
-        if (view && !view->is_asleep &&
-            (view->is_ragdoll || scene->characters.items[i].clip ||
-             length(scene->characters.items[i].velocity) > 0))
+        const scene_character *entity = &scene->characters.items[i];
+        const sunder_character_view *view = sunder_world_get_character(scene->world, entity->id);
+        if (view && !view->is_asleep && (view->is_ragdoll || entity->clip || length(entity->velocity) > 0))
             return false;
     }
     return !info->awake_count && !info->flying_count && !info->busy_count;

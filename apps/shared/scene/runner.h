@@ -9,6 +9,7 @@
 #include "shared/weather.h"
 
 #define STEPS_PER_SECOND 60
+#define GRAVITY 9.81
 
 // A breakable that the scene can place, with its settings. It owns its model, config and breakable.
 typedef struct scene_asset {
@@ -40,12 +41,12 @@ typedef struct scene_character {
     const sunder_clip *clip;       // May be NULL.
     sunder_transform transform;
     dvec3 velocity;
-    double spawn_time, despawn_time; // In seconds.
+    double spawn_time, despawn_time; // In seconds. With a `despawn_time` of 0 it stays.
     sunder_character_id id;          // 0 while it is not in the world.
     part_pose pose;
     double notify_time; // Its notifies have fired up to this time.
     double clip_offset; // Seconds added to the time in its clip.
-    bool shares_asset;  // An earlier character owns the asset.
+    bool shares_asset;  // The asset is only borrowed.
 } scene_character;
 
 // An entry of the schedule.
@@ -115,12 +116,15 @@ typedef struct scene_runner {
 void scene_free(scene_runner *scene);
 
 // Loads a .json scene file. Any other file is loaded as one model and placed at the origin.
-sunder_result scene_load(scene_runner *scene, const char *path, bool allow_outside);
+sunder_result scene_load(scene_runner *scene, const char *path, const sunder_load_desc *desc);
 
 // Takes ownership of the breakable, and places it at the origin.
 void scene_add_breakable(scene_runner *scene, sunder_breakable *breakable, double safety_factor);
 // Schedules an action, before or after the start. Its points are in file space.
 void scene_add_action(scene_runner *scene, sunder_action action);
+
+// Shoots an iron ball at the next step. `from` is in simulation space.
+void scene_shoot_iron_ball(scene_runner *scene, dvec3 from, dvec3 velocity, double radius);
 
 // Adds the object that will show the ball of a SHOOT action.
 void add_ball_object(scene_runner *scene, timed_action *timed);
@@ -151,9 +155,8 @@ const sunder_instance_info *scene_object_chunks(scene_runner *scene, uint32_t in
 // `id` of 0. `asset` gets the asset of the placement that they split from.
 const sunder_instance_info *scene_next_children(scene_runner *scene, sunder_instance_id *id, uint32_t *asset);
 
+// Adds a surface, and copies its substance. Unless `is_placed`, it is centred on the ground.
 void scene_add_surface(scene_runner *scene, sunder_surface_desc desc, bool is_placed);
-// Adds a surface of a scene file, and loads the model that it lies on, if any.
-sunder_result scene_load_surface(scene_runner *scene, const sunder_scene_surface *entry, bool allow_outside);
 // Creates each surface in the scene's snow, and a height field collider under each terrain.
 sunder_result scene_create_surfaces(scene_runner *scene);
 sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface);
@@ -172,6 +175,8 @@ sunder_result scene_character_set_asset(scene_character *entity, sunder_context 
 // Applies a ragdoll, sever, degrade, level, wound or hit action to the character.
 sunder_result run_character_action(scene_runner *scene, scene_character *entity, const sunder_action *action);
 
+// Returns the character with this id in the world, or NULL.
+scene_character *scene_find_character(const scene_runner *scene, sunder_character_id id);
 // Returns the character that a severed limb came from.
 const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_limb_view *limb);
 

@@ -91,7 +91,6 @@ static sunder_result add_assets(scene_runner *scene)
         scene_asset *asset = &scene->assets.items[i];
         sunder_asset_desc desc = asset->desc;
         desc.breakable = asset->breakable;
-
         desc.meshes = asset->plan ? asset->plan->meshes : NULL;
         desc.mesh_count = asset->plan ? asset->plan->mesh_count : 0;
         TRY(sunder_world_add_asset(scene->context, scene->world, &desc, &asset->id));
@@ -146,13 +145,9 @@ static sunder_result create_ball_asset(scene_runner *scene)
 {
     shape sphere = {.color = {0.03f, 0.03f, 0.035f, 1}};
     shape_add_sphere(&sphere, (sunder_vec3){0, 0, 0}, 1, 24);
-    sunder_mesh mesh = shape_mesh(&sphere);
-    mesh.render_material_name = "iron";
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = 1;
+    sunder_fracture_desc desc = fracture_desc_with(1, 0);
     scene_asset ball = {.export_desc = sunder_export_desc_default()};
-    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &desc, &ball.breakable);
-    shape_free(&sphere);
+    sunder_result result = shape_fracture(scene->context, &sphere, "iron", NULL, desc, &ball.breakable);
     scene->ball_asset = scene->assets.count;
     APPEND(scene->assets, ball);
     TRY(result);

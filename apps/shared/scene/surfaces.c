@@ -1,4 +1,4 @@
-// Loads and creates a scene's snow surfaces.
+// Adds, measures and creates a scene's snow surfaces.
 #include "shared/scene/runner.h"
 
 // A field without a size reaches this many radii of the scene past it, and this many metres more.
@@ -7,22 +7,7 @@
 
 void scene_add_surface(scene_runner *scene, sunder_surface_desc desc, bool is_placed)
 {
-    scene_surface surface = {desc, *desc.substance, .is_placed = is_placed};
-    APPEND(scene->surfaces, surface);
-}
-
-sunder_result scene_load_surface(scene_runner *scene, const sunder_scene_surface *entry, bool allow_outside)
-{
-    scene_add_surface(scene, *entry->desc, entry->is_placed || entry->path);
-    scene_surface *surface = &LAST(scene->surfaces);
-    if (!entry->path)
-        return SUNDER_OK;
-    sunder_load_desc desc = load_options(allow_outside);
-    TRY(sunder_model_load(scene->context, entry->path, &desc, &surface->model));
-    surface->desc.meshes = sunder_model_get_info(surface->model)->meshes;
-    surface->desc.mesh_count = sunder_model_get_info(surface->model)->mesh_count;
-    return surface->desc.mesh_count ? SUNDER_OK
-                                    : reject_file(scene->context, entry->path, "it has no triangles");
+    APPEND(scene->surfaces, (scene_surface){desc, *desc.substance, .is_placed = is_placed});
 }
 
 sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface)
@@ -42,11 +27,10 @@ sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface
 static sunder_result add_height_field(scene_runner *scene, const sunder_surface_desc *desc)
 {
     sunder_physics *physics = scene->physics;
-    uint32_t columns = desc->height_columns, rows = desc->height_rows, size = columns > rows ? columns : rows;
+    uint32_t columns = desc->height_columns, rows = desc->height_rows, size = max_u32(columns, rows);
     float *heights = xcalloc((size_t)size * size, sizeof *heights);
     for (uint32_t i = 0; i < size * size; i++)
-        heights[i] = desc->heights[(i / size < rows ? i / size : rows - 1) * columns +
-                                   (i % size < columns ? i % size : columns - 1)];
+        heights[i] = desc->heights[min_u32(i / size, rows - 1) * columns + min_u32(i % size, columns - 1)];
     sunder_child field = {
         physics->create_height_field(physics->self, heights, size, (float)desc->height_spacing),
         .rotation = {0, 0, 0, 1}, (float)desc->transform.scale};

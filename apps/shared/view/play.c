@@ -3,7 +3,6 @@
 
 // A click shoots an iron ball, whose radius is this fraction of a typical chunk's width.
 #define BALL_RADIUS 0.4
-#define BALL_DENSITY 7800
 #define BALL_SPEED 45
 // A click on a character takes this much health instead.
 #define CLICK_DAMAGE 34
@@ -16,18 +15,17 @@ static void shoot_at_click(scene_runner *scene, const camera *view, const user_i
     sunder_world_hit found = sunder_world_hit_default();
     if (sunder_world_cast_ray(scene->world, view->eye, scale(ray, 3 * range), 0, &found))
         range = length(sub(found.point, view->eye));
-    for (uint32_t i = 0; found.character && i < scene->characters.count; i++) {
-        if (scene->characters.items[i].id == found.character && scene->characters.items[i].character) {
-            scene_add_action(scene,
-                             (sunder_action){0, SUNDER_ACTION_HIT, add(view->eye, scene->offset),
-                                             scale(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
-            return;
-        }
+    const scene_character *target = scene_find_character(scene, found.character);
+    if (target && target->character) {
+        scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_HIT, add(view->eye, scene->offset),
+                                                scale(ray, 3 * range),
+                                                .character = (uint32_t)(target - scene->characters.items),
+                                                .amount = CLICK_DAMAGE});
+        return;
     }
     double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
-    dvec3 velocity = add_scaled(scale(ray, speed), (dvec3){0, 9.81 / 2, 0}, range / speed);
-    scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(view->eye, scene->offset), velocity,
-                                            radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
+    dvec3 velocity = add_scaled(scale(ray, speed), (dvec3){0, GRAVITY / 2, 0}, range / speed);
+    scene_shoot_iron_ball(scene, view->eye, velocity, radius);
 }
 
 sunder_result view_play(scene_view *viewer, scene_runner *scene)

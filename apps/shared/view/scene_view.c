@@ -1,7 +1,7 @@
 // Draws a scene, a model or a part: keeps the GPU objects of each thing in it, and fills the frame.
 #include "shared/view/scene_view.h"
 
-#define DEBRIS_MARGIN 0.45
+#define DEBRIS_MARGIN 0.45 // The room that the camera leaves for debris, in radii of the scene.
 
 sunder_result view_open(scene_view *viewer, sunder_context *context, const char *title)
 {
@@ -43,7 +43,6 @@ void view_clear(scene_view *viewer, bool same_model)
     for (uint32_t i = 0; i < viewer->surfaces.count; i++)
         snow_renderer_free(&viewer->surfaces.items[i]);
     free(viewer->surfaces.items);
-
     free(viewer->characters.items);
     part_pose_free(&viewer->single_part.pose);
     for (uint32_t i = 0; i < viewer->meshes.count; i++)
@@ -51,7 +50,7 @@ void view_clear(scene_view *viewer, bool same_model)
     free(viewer->frame.instances.items);
     free(viewer->frame.lines.items);
     free(viewer->meshes.items);
-    sunder_animator_destroy(viewer->player);
+    sunder_animator_destroy(viewer->animator);
     *viewer = (scene_view){
         viewer->overlay, viewer->explode,  {.width = viewer->frame.width, .height = viewer->frame.height},
         viewer->screen,  viewer->renderer, .previous_mesh = viewer->previous_mesh};
@@ -60,7 +59,7 @@ void view_clear(scene_view *viewer, bool same_model)
 void view_close(scene_view *viewer)
 {
     view_clear(viewer, false);
-    renderer_destroy(viewer->renderer);
+    free(viewer->renderer);
     display_close(viewer->screen);
     *viewer = (scene_view){.overlay = viewer->overlay,
                            .frame = {.width = viewer->frame.width, .height = viewer->frame.height}};
@@ -83,23 +82,23 @@ static dvec3 explode_offset(const scene_view *viewer, dvec3 point)
 }
 
 // Grows `bounds` to hold the skins throughout a recording, judged by some vertices and their first joints.
-static sunder_box box_including_animation(sunder_box bounds, sunder_animator *player)
+static sunder_box box_including_animation(sunder_box bounds, sunder_animator *animator)
 {
-    const sunder_animator_info *info = sunder_animator_get_info(player);
-    const sunder_animated_mesh *played;
+    const sunder_animator_info *info = sunder_animator_get_info(animator);
+    const sunder_animated_mesh *animated;
     for (int moment = 0; info->duration > 0 && moment <= 8; moment++) {
-        sunder_animator_seek(player, info->duration * moment / 8);
-        for (uint32_t i = 0; (played = sunder_animator_get_mesh(player, i)); i++) {
-            for (uint32_t k = 0; played->joints[0].data && k < played->mesh->vertex_count; k += 7) {
+        sunder_animator_seek(animator, info->duration * moment / 8);
+        for (uint32_t i = 0; (animated = sunder_animator_get_mesh(animator, i)); i++) {
+            for (uint32_t k = 0; animated->joints[0].data && k < animated->mesh->vertex_count; k += 7) {
                 float joint = 0, weight = 0;
-                read_attribute(played->joints[0], k, &joint, 1);
-                read_attribute(played->weights[0], k, &weight, 1);
+                read_attribute(animated->joints[0], k, &joint, 1);
+                read_attribute(animated->weights[0], k, &weight, 1);
                 const double *m =
-                    info->matrices + 16 * (played->first_matrix + (size_t)(weight > 0 ? joint : 0));
-                dvec3 point = mesh_position(played->mesh, m, k);
+                    info->matrices + 16 * (animated->first_matrix + (size_t)(weight > 0 ? joint : 0));
+                dvec3 point = mesh_position(animated->mesh, m, k);
                 point.y = fmax(point.y, bounds.min.y);
-                bounds = weight > 0.5f && (m[0] != 0 || m[1] != 0 || m[2] != 0) ? box_including(bounds, point)
-                                                                                : bounds;
+                if (weight > 0.5f && (m[0] != 0 || m[1] != 0 || m[2] != 0))
+                    bounds = box_including(bounds, point);
             }
         }
     }
@@ -110,7 +109,7 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
                              uint32_t clip)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
-    TRY(sunder_animator_create(context, model, clip, &viewer->player));
+    TRY(sunder_animator_create(context, model, clip, &viewer->animator));
     // A recording's balls start far away, and without a size.
     sunder_box bounds = empty_box();
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
@@ -118,15 +117,13 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
             bounds = box_including_mesh(bounds, mesh, NULL);
     if (clip != SUNDER_NONE &&
         strcmp(sunder_model_get_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
-        bounds = box_including_animation(bounds, viewer->player);
+        bounds = box_including_animation(bounds, viewer->animator);
     if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
-    frame_fit_bounds(&viewer->frame,
-                     expand_bounds(bounds, 1 + viewer->explode,
-                                   clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN),
-                     NULL);
-    APPEND(viewer->meshes, gpu_mesh_from_player(viewer->player, model));
-    uint32_t bone_count = sunder_animator_get_info(viewer->player)->matrix_count;
+    double margin = clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN;
+    frame_fit_bounds(&viewer->frame, expand_bounds(bounds, 1 + viewer->explode, margin), NULL);
+    APPEND(viewer->meshes, gpu_mesh_from_animator(viewer->animator, model));
+    uint32_t bone_count = sunder_animator_get_info(viewer->animator)->matrix_count;
     APPEND(viewer->frame.instances, instance_create(LAST(viewer->meshes), bone_count, viewer->frame.origin));
     APPEND(viewer->objects, (drawn_item){.instance = LAST(viewer->frame.instances)});
     return SUNDER_OK;
@@ -156,21 +153,20 @@ static void draw_part(scene_view *viewer, double time)
     scene_character *entity = &viewer->single_part;
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
     part_pose_sample(&entity->pose, entity->part, entity->clip, time);
-    skinned_renderer_submit(
-        viewer->characters.items[0], &viewer->frame, viewer->overlay,
-        &(sunder_character_view){.transform = entity->transform, .matrices = entity->pose.matrices},
-        entity->pose.morph_weights);
+    sunder_character_view view = {.transform = entity->transform, .matrices = entity->pose.matrices};
+    skinned_renderer_submit(viewer->characters.items[0], &viewer->frame, viewer->overlay, &view,
+                            entity->pose.morph_weights);
     renderer_draw(viewer->renderer, &viewer->frame);
 }
 
 void view_draw_model(scene_view *viewer, double time)
 {
-    const sunder_animator_info *info = sunder_animator_get_info(viewer->player);
+    const sunder_animator_info *info = sunder_animator_get_info(viewer->animator);
     if (!info) {
         draw_part(viewer, time);
         return;
     }
-    sunder_animator_seek(viewer->player, time);
+    sunder_animator_seek(viewer->animator, time);
     for (uint32_t i = 0; i < info->matrix_count; i++) {
         double columns[16];
         memcpy(columns, info->matrices + 16 * (size_t)i, sizeof columns);
@@ -184,9 +180,8 @@ void view_draw_model(scene_view *viewer, double time)
 
 void view_set_scene(scene_view *viewer, const scene_runner *scene, const camera *view)
 {
-    frame_fit_bounds(
-        &viewer->frame,
-        expand_bounds(scene->bounds, 1 + viewer->explode, scene->world && !view ? DEBRIS_MARGIN : 0), view);
+    double margin = scene->world && !view ? DEBRIS_MARGIN : 0;
+    frame_fit_bounds(&viewer->frame, expand_bounds(scene->bounds, 1 + viewer->explode, margin), view);
     viewer->frame.ground = scene->settings.ground;
     viewer->frame.snows = scene->settings.snowfall > 0;
     for (uint32_t i = 0; i < scene->surfaces.count; i++) {
@@ -213,10 +208,8 @@ static gpu_mesh *create_instance_mesh(const scene_view *viewer, const scene_asse
 {
     if (shows_hulls(viewer, instance))
         return gpu_mesh_from_colliders(instance->breakable);
-    gpu_mesh *mesh =
-        gpu_mesh_from_drawable(instance->drawable, source->breakable, source->export_desc.source);
-    gpu_mesh_set_interiors(mesh, viewer->interiors);
-    return mesh;
+    return gpu_mesh_from_drawable(instance->drawable, source->breakable, source->export_desc.source,
+                                  viewer->interiors);
 }
 
 // Returns the world's drawing, or one with all cut faces. The world's leaves out the faces between bonded
@@ -253,8 +246,7 @@ static void submit_instance(scene_view *viewer, sunder_context *context, drawn_i
         exploded.transforms = transforms;
     }
     instance_set_transforms(gpu, exploded.transforms);
-    viewer->max_usage = fmax(
-        viewer->max_usage, add_overlay(&viewer->frame, viewer->overlay, gpu, instance->breakable, &exploded));
+    viewer->max_usage = fmax(viewer->max_usage, add_overlay(&viewer->frame, viewer->overlay, gpu, &exploded));
     free(transforms);
 }
 

@@ -34,7 +34,7 @@ typedef struct scene_view {
     double max_usage;                // The bond usage that the stress overlay draws red.
 
     // In place of a scene, it may show one of these two.
-    sunder_animator *player;
+    sunder_animator *animator;
     scene_character single_part; // Its part is borrowed.
 } scene_view;
 
