@@ -63,14 +63,14 @@ static sunder_result import_sections(sunder_context *context, arena *scratch,
 static sunder_result import_chunks_and_colliders(sunder_context *context, const sunder_breakable_desc *desc,
                                                  sunder_breakable *breakable)
 {
-    for (uint32_t i = 0, sections = 0; i < desc->graph->chunk_count; i++) {
+    for (uint32_t i = 0, sections = 0, colliders = 0; i < desc->graph->chunk_count; i++) {
         sunder_chunk chunk = su_desc_chunk(desc->graph, i);
         REQUIRE(context,
                 chunk.section_count <= desc->section_count - sections &&
-                    chunk.collider_count <= desc->collider_count - breakable->colliders.count,
+                    chunk.collider_count <= desc->collider_count - colliders,
                 "chunk %u has more sections or colliders than are left", i);
         for (uint32_t k = 0; k < chunk.collider_count; k++) {
-            size_t offset = (size_t)breakable->colliders.count * desc->collider_stride;
+            size_t offset = (size_t)colliders++ * desc->collider_stride;
             const sunder_collider *collider = (const void *)((const char *)desc->colliders + offset);
             REQUIRE(context,
                     collider->vertices && collider->indices &&
