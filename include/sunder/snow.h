@@ -232,7 +232,7 @@ SUNDER_API const sunder_rect *sunder_surface_take_changes(sunder_surface *surfac
 
 /// Reads a rectangle of the height and normal maps. Output rows are `stride` texels apart, or packed if that
 /// is 0. `heights` and `normals` may each be NULL. Does not allocate. Fails with SUNDER_INVALID_ARGUMENT if
-/// the rectangle is not within the surface's bounds.
+/// the rectangle is not within the surface's bounds, or is wider than a `stride` other than 0.
 ///
 /// `heights` gets one float for each texel, in metres above a terrain's origin or above the mesh. `normals`
 /// gets four signed bytes for each, in which 127 is 1: the normal along `x`, outward and along `y`, and then
@@ -247,7 +247,7 @@ typedef struct sunder_surface_mesh_desc {
     /// Level of detail: no edge is split once it is shorter than `growth` times its distance from `eye`. With
     /// the default growth, 0, each texel near a track has a vertex.
     sunder_dvec3 eye;
-    double growth;
+    double growth;          ///< From 0 to 1.
     uint32_t max_triangles; ///< The call fails rather than make more; 16 million by default.
     bool walls;             ///< Adds walls down to the ground at borders and creases. True by default.
 } sunder_surface_mesh_desc;

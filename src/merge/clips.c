@@ -125,14 +125,14 @@ static bool changes_parent(const merge_state *merge, const merge_input *input, u
     *to_new_parent = affine_scaling(link.scale);
     if (link.bone == new_parent && (new_parent != NONE || old_parent == NONE))
         return link.scale != 1;
-    affine from = link.bone != NONE
-                      ? affine_mul(affine_from_matrix(&after->rest_matrices[link.bone]), *to_new_parent)
-                  : old_parent == NONE ? AFFINE_IDENTITY
-                                       : affine_from_matrix(&before->rest_matrices[old_parent]);
-    *to_new_parent =
-        affine_mul(new_parent == NONE ? AFFINE_IDENTITY
-                                      : affine_inverse(affine_from_matrix(&after->rest_matrices[new_parent])),
-                   from);
+    affine to_model =
+        old_parent == NONE ? AFFINE_IDENTITY : affine_from_matrix(&before->rest_matrices[old_parent]);
+    if (link.bone != NONE)
+        to_model = affine_mul(affine_from_matrix(&after->rest_matrices[link.bone]), *to_new_parent);
+    affine from_model = new_parent == NONE
+                            ? AFFINE_IDENTITY
+                            : affine_inverse(affine_from_matrix(&after->rest_matrices[new_parent]));
+    *to_new_parent = affine_mul(from_model, to_model);
     return true;
 }
 

@@ -143,9 +143,7 @@ sunder_result sunder_mesh_find_covered(sunder_context *context, const sunder_mes
 typedef struct posed_cover_search {
     arena scratch;
     const sunder_part *part;
-    sunder_bone_pose *pose;
-    sunder_matrix *matrices, *palette;
-    sunder_vec3 *points;
+    double distance;
     uint32_t *vertex_ranges, *covering_ranges;
     bool *covered; // For each triangle: it is covered in every pose so far.
 } posed_cover_search;
@@ -176,17 +174,21 @@ static sunder_result classify_cover_triangles(posed_cover_search *search, const 
 
 // Clears `covered` for each triangle that is exposed at this time of a clip, or at rest if `clip` is NULL.
 static sunder_result test_cover_in_pose(sunder_context *context, posed_cover_search *search, arena *memory,
-                                        const sunder_clip *clip, double time, double distance)
+                                        const sunder_clip *clip, double time)
 {
     const sunder_part *part = search->part;
-    memcpy(search->pose, part->skeleton->info.rest_pose,
-           part->skeleton->info.bone_count * sizeof *search->pose);
-    sunder_clip_sample(clip, time, search->pose, NULL);
-    sunder_skeleton_pose(part->skeleton, search->pose, search->matrices);
-    sunder_part_palette(part, search->matrices, search->palette);
-    sunder_part_skin(part, search->palette, NULL, search->points, NULL, NULL);
+    const sunder_skeleton_info *skeleton = &part->skeleton->info;
+    sunder_bone_pose *pose = su_copy(memory, skeleton->rest_pose, skeleton->bone_count, sizeof *pose);
+    sunder_matrix *matrices = su_allocate(memory, skeleton->bone_count, sizeof *matrices);
+    sunder_matrix *palette = su_allocate(memory, part->joints.count, sizeof *palette);
+    sunder_vec3 *points = su_allocate(memory, part->vertex_count, sizeof *points);
+    TRY(ALLOCATED(pose && matrices && palette && points));
+    sunder_clip_sample(clip, time, pose, NULL);
+    sunder_skeleton_pose(part->skeleton, pose, matrices);
+    sunder_part_palette(part, matrices, palette);
+    sunder_part_skin(part, palette, NULL, points, NULL, NULL);
     sunder_mesh posed = sunder_mesh_default();
-    posed.positions.data = search->points;
+    posed.positions.data = points;
     posed.vertex_count = part->vertex_count;
     posed.indices = part->indices.items;
     posed.index_count = part->indices.count;
@@ -194,27 +196,23 @@ static sunder_result test_cover_in_pose(sunder_context *context, posed_cover_sea
     TRY(read_triangles(context, memory, &posed, &triangles));
     for (uint32_t i = 0; i < triangles.count; i++) {
         triangles.ignored_range = search->vertex_ranges[part->indices.items[3 * (size_t)i]];
-        search->covered[i] =
-            search->covered[i] && is_covered(&triangles, triangles.corners + 3 * (size_t)i, distance);
+        if (search->covered[i])
+            search->covered[i] = is_covered(&triangles, triangles.corners + 3 * (size_t)i, search->distance);
     }
     return SUNDER_OK;
 }
 
 static sunder_result test_cover_in_poses(sunder_context *context, posed_cover_search *search,
-                                         const bool *see_through, double distance, bool *removed)
+                                         const bool *see_through, bool *removed)
 {
     const sunder_part *part = search->part;
-    TRY(ALLOCATE(&search->scratch, search->pose, part->skeleton->info.bone_count));
-    TRY(ALLOCATE(&search->scratch, search->matrices, part->skeleton->info.bone_count));
-    TRY(ALLOCATE(&search->scratch, search->palette, part->joints.count));
-    TRY(ALLOCATE(&search->scratch, search->points, part->vertex_count));
     TRY(classify_cover_triangles(search, see_through));
     for (uint32_t i = 0; i <= (part->clips.count ? TEST_POSE_COUNT : 0); i++) {
         const sunder_clip *clip =
             i ? &part->clips.items[(size_t)(i - 1) * part->clips.count / TEST_POSE_COUNT] : NULL;
         arena memory = arena_like(&search->scratch);
         double time = clip ? clip->duration * (i * 5 % 13) / 13 : 0;
-        TRY(release_after(&memory, test_cover_in_pose(context, search, &memory, clip, time, distance)));
+        TRY(release_after(&memory, test_cover_in_pose(context, search, &memory, clip, time)));
     }
     for (uint32_t i = 0; i < part->indices.count / 3; i++)
         removed[i] = removed[i] || search->covered[i];
@@ -226,7 +224,7 @@ sunder_result sunder_part_find_covered(sunder_context *context, const sunder_par
 {
     REQUIRE(context, context && part && removed, "sunder_part_find_covered: an argument is NULL");
     REQUIRE(context, is_positive(distance), "distance is %g; it must be finite and above 0", distance);
-    posed_cover_search search = {.scratch = arena_like(&context->memory), .part = part};
-    return end_call(context, release_after(&search.scratch, test_cover_in_poses(context, &search, see_through,
-                                                                                distance, removed)));
+    posed_cover_search search = {arena_like(&context->memory), part, .distance = distance};
+    sunder_result result = test_cover_in_poses(context, &search, see_through, removed);
+    return end_call(context, release_after(&search.scratch, result));
 }

@@ -124,18 +124,17 @@ static sunder_result copy_morph(merge_state *merge, const sunder_mesh *mesh, sun
     for (int k = 0; k < 3; k++)
         TRY(unweld_view(merge, views[k], 3, mesh));
     for (uint32_t vertex = 0; vertex < part->vertex_count; vertex++) {
-        float values[3][3] = {{0}};
+        sunder_vec3 deltas[3] = {0};
         double size = 0;
         for (int k = 0; k < 3; k++) {
             if (views[k]->data)
-                read_view(*views[k], vertex, values[k], 3);
-            size += length(load3(values[k]));
+                read_view(*views[k], vertex, (float *)&deltas[k], 3);
+            size += length(to_dvec3(deltas[k]));
         }
         REQUIRE(merge->context, isfinite(size + source.weight), "morph target \"%s\" is not finite", name);
         if (size > 0)
             TRY(PUSH(&part->memory, &offsets,
-                     (sunder_morph_offset){vertex, to_vec3(load3(values[0])), to_vec3(load3(values[1])),
-                                           to_vec3(load3(values[2]))}));
+                     (sunder_morph_offset){vertex, deltas[0], deltas[1], deltas[2]}));
     }
     return PUSH(&part->memory, &part->morphs,
                 (sunder_morph){name, source.weight, offsets.items, offsets.count});

@@ -83,10 +83,8 @@ static sunder_result generate_for_item(merge_call *call, uint32_t index, bool ne
     return SUNDER_OK;
 }
 
-static sunder_result choose_cover_distance(merge_call *call, const sunder_part *part, double *distance)
+static sunder_result find_default_cover_distance(merge_call *call, const sunder_part *part, double *distance)
 {
-    if ((*distance = call->desc.cover_distance) > 0)
-        return SUNDER_OK;
     sunder_vec3 *positions;
     box bounds = empty_box();
     TRY(su_skin_rest_pose(call->context, &call->scratch, part, &positions, NULL));
@@ -101,13 +99,13 @@ static sunder_result remove_covered_triangles(merge_call *call, sunder_part **me
 {
     const sunder_part *part = *merged;
     bool *removed, *see_through;
-    double distance;
+    double distance = call->desc.cover_distance;
     TRY(ALLOCATE_ZERO(&call->scratch, removed, part->indices.count / 3));
     TRY(ALLOCATE_ZERO(&call->scratch, see_through, part->sections.count));
     for (uint32_t i = 0; i < part->sections.count; i++)
         for (uint32_t k = 0; k < call->desc.see_through_material_count; k++)
             see_through[i] |= part->sections.items[i].render_material == call->desc.see_through_materials[k];
-    TRY(choose_cover_distance(call, part, &distance));
+    TRY(distance > 0 ? SUNDER_OK : find_default_cover_distance(call, part, &distance));
     TRY(sunder_part_find_covered(call->context, part, see_through, distance, removed));
     return run_merge_pass(call, &(sunder_merge_item){part, .removed = removed}, 1, merged);
 }

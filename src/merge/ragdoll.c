@@ -49,6 +49,7 @@ static sunder_result make_segment_body(ragdoll_builder *ragdoll, uint32_t index)
     return SUNDER_OK;
 }
 
+// Divides `mass` among the bodies by their volume, within MASS_SPREAD. With 0, the density is that of water.
 static void distribute_body_mass(ragdoll_builder *ragdoll, double mass)
 {
     uint32_t count = ragdoll->body.segments.count;

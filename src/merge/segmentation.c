@@ -115,11 +115,10 @@ static void link_bones_by_skeleton(segmenter *state)
 static double attachment_cost(const segmenter *state, uint32_t root, uint32_t parent)
 {
     const bone_skin *skin = &state->bones[root], *other = &state->bones[parent];
-    double apart =
-        distance_to_skin(skin, other) +
-        0.1 * length(sub(skin->frame.position, transform_point(&other->frame, box_centre(other->bounds))));
-    return apart / (1 + count_shared_vertices(state, root, parent)) +
-           (count_shared_vertices(state, root, parent) ? 0 : MAX_PARENT_GAP * state->body->size);
+    uint32_t shared = count_shared_vertices(state, root, parent);
+    dvec3 centre = transform_point(&other->frame, box_centre(other->bounds));
+    double apart = distance_to_skin(skin, other) + 0.1 * length(sub(skin->frame.position, centre));
+    return apart / (1 + shared) + (shared ? 0 : MAX_PARENT_GAP * state->body->size);
 }
 
 // Starts with the tree that has the most bones, and attaches the others one by one, the cheapest first.
@@ -178,11 +177,10 @@ static void absorb_minor_bones(segmenter *state, const index_array *order)
         box bounds_in_parent = transform_box(&relative, skin->bounds);
         if ((skin->absorbs_children = should_absorb_children(skin, size)))
             skin->kept_children = skin->kept_below = 0;
-        bool is_small =
-            !skin->kept_children && !skin->absorbs_children &&
-            (box_max_extent(skin->bounds) < MIN_SEGMENT_SKIN * size ||
-             box_contains(box_expand(parent->bounds, ENCLOSED_MARGIN * box_max_extent(parent->bounds)),
-                          bounds_in_parent));
+        box around_parent = box_expand(parent->bounds, ENCLOSED_MARGIN * box_max_extent(parent->bounds));
+        bool is_small = !skin->kept_children && !skin->absorbs_children &&
+                        (box_max_extent(skin->bounds) < MIN_SEGMENT_SKIN * size ||
+                         box_contains(around_parent, bounds_in_parent));
         skin->is_minor =
             is_small || (skin->kept_children == 1 && skin->next_joint < MIN_SEGMENT_LENGTH * size);
         state->body->is_major[bone] = !is_small;

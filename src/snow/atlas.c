@@ -155,10 +155,10 @@ static sunder_result drop_uncovered_triangles(atlas_builder *builder)
     snow_atlas *atlas = builder->atlas;
     uint32_t *new_indices, kept = 0;
     TRY(ALLOCATE(&builder->scratch, new_indices, atlas->triangles.count));
-    for (uint32_t i = 0; i < atlas->triangles.count; i++)
-        new_indices[i] =
-            su_interpolate_atlas(atlas, &atlas->triangles.items[i], (dvec2){0.3, 0.3}).coverage > 0 ? kept++
-                                                                                                    : NONE;
+    for (uint32_t i = 0; i < atlas->triangles.count; i++) {
+        atlas_vertex middle = su_interpolate_atlas(atlas, &atlas->triangles.items[i], (dvec2){0.3, 0.3});
+        new_indices[i] = middle.coverage > 0 ? kept++ : NONE;
+    }
     for (uint32_t i = 0; i < 3 * atlas->triangles.count; i++) {
         atlas_triangle *triangle = &atlas->triangles.items[i / 3];
         uint32_t *neighbour = &triangle->neighbours[i % 3];

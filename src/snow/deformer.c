@@ -73,10 +73,9 @@ static void triangulate_depth_image(sunder_deformer *deformer, const float *dept
     shape->triangles.count = 0;
     for (uint32_t i = 0; i < columns * rows; i++) {
         uint32_t column = i % columns, row = i / columns;
-        shape->points.items[i] =
-            to_vec3((dvec3){(column - (columns - 1) / 2.0) * deformer->desc.depth_spacing,
-                            fabsf(depths[i]) <= MAX_POINT_DISTANCE ? depths[i] : 0,
-                            (row - (rows - 1) / 2.0) * deformer->desc.depth_spacing});
+        dvec3 pixel = {column - (columns - 1) / 2.0, 0, row - (rows - 1) / 2.0};
+        shape->points.items[i] = to_vec3(scale(pixel, deformer->desc.depth_spacing));
+        shape->points.items[i].y = fabsf(depths[i]) <= MAX_POINT_DISTANCE ? depths[i] : 0;
         for (uint32_t half = 0; column && row && half < 2; half++) {
             const uint32_t corners[3] = {i - columns - 1, half ? i - 1 : i - columns, i};
             if (length((dvec3){depths[corners[0]], depths[corners[1]], depths[corners[2]]}) <=
@@ -133,8 +132,8 @@ sunder_result sunder_deformer_create(sunder_context *context, const sunder_defor
                                      sunder_deformer **deformer)
 {
     REQUIRE(context, context && desc && deformer, "sunder_deformer_create: an argument is NULL");
-    sunder_deformer *created = su_new_deformer(&context->memory);
-    TRY(end_call(context, ALLOCATED(created)));
+    sunder_deformer *created;
+    TRY(end_call(context, CREATE(context, created)));
     created->desc = *desc;
     sunder_result result = build_deformer(context, created);
     if (result == SUNDER_OK)

@@ -40,6 +40,7 @@ static sunder_result add_hull_features(arena *memory, deformer_shape *shape, con
     return SUNDER_OK;
 }
 
+// Builds the convex hull of a box or hull shape.
 static sunder_result build_shape_hull(arena *scratch, const sunder_shape_desc *desc, hull *convex)
 {
     bool is_box = desc->kind == SUNDER_SHAPE_BOX;

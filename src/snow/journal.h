@@ -14,6 +14,7 @@ typedef struct touched_tile {
     bool is_new;
 } touched_tile;
 
+// Bytes of a tile whose old contents are in the journal.
 typedef struct saved_span {
     snow_tile *owner;
     void *address;

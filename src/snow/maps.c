@@ -52,6 +52,7 @@ static void read_map_part(const sunder_surface *surface, map_job job)
     surface->snow->kernels->write_maps(&job);
 }
 
+// Like read_map_part(), for a part that is narrower than a block.
 static void read_narrow_map_part(const sunder_surface *surface, map_job job)
 {
     float heights[BLOCK_WIDTH * PART_HEIGHT];
@@ -72,14 +73,13 @@ sunder_result sunder_surface_read(sunder_context *context, const sunder_surface 
 {
     REQUIRE(context, surface, "sunder_surface_read: the surface is NULL");
     rect bounds = surface->info.bounds;
-    REQUIRE(context,
-            rect_empty(wanted) ||
-                (rect_has(bounds, wanted.x, wanted.y) && wanted.width <= rect_right(bounds) - wanted.x &&
-                 wanted.height <= rect_bottom(bounds) - wanted.y),
-            "%d by %d texels from (%d, %d) are not all within the surface's %d by %d", wanted.width,
-            wanted.height, wanted.x, wanted.y, bounds.width, bounds.height);
     if (rect_empty(wanted))
         return SUNDER_OK;
+    REQUIRE(context,
+            rect_has(bounds, wanted.x, wanted.y) && wanted.width <= rect_right(bounds) - wanted.x &&
+                wanted.height <= rect_bottom(bounds) - wanted.y,
+            "%d by %d texels from (%d, %d) are not all within the surface's %d by %d", wanted.width,
+            wanted.height, wanted.x, wanted.y, bounds.width, bounds.height);
     stride = stride ? stride : (size_t)wanted.width;
     REQUIRE(context, stride >= (size_t)wanted.width, "the stride is less than the width, %d", wanted.width);
     for (int32_t y = 0; y < wanted.height; y += PART_HEIGHT) {

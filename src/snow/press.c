@@ -230,6 +230,7 @@ static snow_press begin_press(sunder_context *context, sunder_snow *snow, const 
     return press;
 }
 
+// Checks the path over every near surface, and only then applies it to them.
 static sunder_result run_press(snow_press *press, const sunder_snow_contact *contact)
 {
     press->wants_contact = contact != NULL;
@@ -298,12 +299,12 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     prefetch(deformer->shape.points.items, min_u32(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
     transform to = *pose;
     TRY(su_check_transform(context, &to));
-    jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);
+    double squared_move = distance_squared(to.position, deformer->pose.position);
+    jump |= squared_move > square(deformer->desc.teleport_distance);
     snow_press press = begin_press(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
     sunder_result result = run_press(&press, contact);
     if (result == SUNDER_OK && deformer->is_placed && jump) {
-        bool is_clear =
-            distance_squared(to.position, deformer->pose.position) > square(2 * press.radius * to.scale);
+        bool is_clear = squared_move > square(2 * press.radius * to.scale);
         result = release_print(snow, deformer, is_clear ? STROKE_LIFT : STROKE_RELEASE);
     }
     TRY(commit_or_roll_back(context, snow, result));

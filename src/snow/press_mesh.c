@@ -77,16 +77,15 @@ static sunder_result gather_triangle_samples(const mesh_stroke *state, const atl
 static sunder_result gather_samples(const mesh_stroke *state)
 {
     const sunder_surface *surface = state->surface;
-    box touched = box_expand(state->stroke->bounds, max_snow_height(surface));
-    box_search search = search_boxes(&surface->atlas.tree, touched);
+    const snow_stroke *stroke = state->stroke;
+    box_search search =
+        search_boxes(&surface->atlas.tree, box_expand(stroke->bounds, max_snow_height(surface)));
     state->snow->samples.count = 0;
     if (!next_box(&search))
         return SUNDER_OK;
-    double margin = state->stroke->rim + 2 +
-                    HEADROOM * surface->depth / minimum(surface->talus, state->stroke->wall_slope);
-    box near =
-        box_expand(state->stroke->bounds,
-                   maximum(max_snow_height(surface), surface->info.depth / 2 + margin * surface->info.texel));
+    double margin = stroke->rim + 2 + HEADROOM * surface->depth / minimum(surface->talus, stroke->wall_slope);
+    double reach = surface->info.depth / 2 + margin * surface->info.texel;
+    box near = box_expand(stroke->bounds, maximum(max_snow_height(surface), reach));
     TRY(map_reset(&state->snow->memory, &state->snow->sample_indices, 0));
     for (search = search_boxes(&surface->atlas.tree, near); next_box(&search);)
         TRY(gather_triangle_samples(state, &surface->atlas.triangles.items[search.item], near));
@@ -420,7 +419,7 @@ static sunder_result store_samples(const mesh_stroke *state)
         if (fabsf(state->row.levels[i] - state->row.scratch[i]) < tiles->step / 2)
             continue;
         if (!tile_has(last, sample->x, sample->y))
-            TRY(ALLOCATED(last = su_touch_tile(tiles, &state->snow->undo, sample->x, sample->y)));
+            TRY(su_touch_tile(tiles, &state->snow->undo, sample->x, sample->y, &last));
         su_write_texel(tiles, last, sample->x, sample->y,
                        (dvec2){state->row.levels[i], state->row.compaction[i]});
         last->track_bounds = box_including(
@@ -436,11 +435,11 @@ static sunder_result press_samples(mesh_stroke *state)
     TRY(find_ceilings(state, true));
     for (uint32_t i = 0; stroke->sums && i < state->snow->projected.count; i++) {
         const texel_sample *sample = projected_sample(state, i);
-        su_add_contact_texel(
-            stroke, state->surface, state->row.levels[i], state->row.ceiling[i], sample->area,
+        dvec3 ground =
             add_scaled(sub(state->origin, stroke->ends[1].position),
-                       matrix_apply(&from_window, to_dvec3(sample->point)), state->surface->info.texel),
-            matrix_apply(&from_window, to_dvec3(sample->normal)));
+                       matrix_apply(&from_window, to_dvec3(sample->point)), state->surface->info.texel);
+        su_add_contact_texel(stroke, state->surface, state->row.levels[i], state->row.ceiling[i],
+                             sample->area, ground, matrix_apply(&from_window, to_dvec3(sample->normal)));
     }
     if (stroke->kind == STROKE_PROBE)
         return SUNDER_OK;

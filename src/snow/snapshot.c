@@ -8,12 +8,8 @@ static const blob_format SNOW_SNAPSHOT = {"SNOW", 1, "snow snapshot"};
 // A count of snowfall steps must fit a double exactly.
 #define MAX_SNOWFALL 0x1p52
 
-typedef struct surface_format {
-    double depth, texel;
-    rect bounds;
-} surface_format;
-
-static void code_surface_format(codec *stream, surface_format *format)
+// Codes the fields of a surface's info that a snapshot must agree with.
+static void code_surface_format(codec *stream, sunder_surface_info *format)
 {
     CODE(stream, format->depth);
     CODE(stream, format->texel);
@@ -39,8 +35,7 @@ static void snow_layout(codec *stream, void *object)
     CODE(stream, snow->surfaces.count);
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
         sunder_surface *surface = snow->surfaces.items[i];
-        code_surface_format(
-            stream, &(surface_format){surface->info.depth, surface->info.texel, surface->info.bounds});
+        code_surface_format(stream, &surface->info);
         su_code_pose(stream, &surface->info.transform);
         CODE(stream, surface->snowfall);
         CODE(stream, surface->tiles.peak);
@@ -79,8 +74,8 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t snowfall, t
         if (!su_expect(stream,
                        rect_has(bounds, x, y) && !su_find_tile(store, x, y) && store->snowfall <= snowfall))
             break;
-        snow_tile *tile = su_touch_tile(store, NULL, x, y);
-        TRY(ALLOCATED(tile));
+        snow_tile *tile;
+        TRY(su_touch_tile(store, NULL, x, y, &tile));
         code_texels(stream, tile);
     }
     store->snowfall = snowfall;
@@ -90,7 +85,7 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t snowfall, t
 static sunder_result read_surface(sunder_context *context, codec *stream, sunder_surface *surface,
                                   staged_surface *staged)
 {
-    surface_format format;
+    sunder_surface_info format;
     code_surface_format(stream, &format);
     if (format.depth != surface->info.depth || format.texel != surface->info.texel ||
         memcmp(&format.bounds, &surface->info.bounds, sizeof format.bounds) != 0)

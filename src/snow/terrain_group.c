@@ -114,7 +114,7 @@ static sunder_result pack_texels(tile_store *tiles, journal *undo, const snow_wi
     for (int32_t y = part.y; y < rect_bottom(part); y++) {
         for (int32_t x = part.x; x < rect_right(part); x++) {
             if (!tile_has(last, x, y)) {
-                TRY(ALLOCATED(last = su_touch_tile(tiles, undo, x, y)));
+                TRY(su_touch_tile(tiles, undo, x, y, &last));
                 last->track_bounds = box_union(last->track_bounds, track_bounds);
             }
             size_t cell = cell_index(window, x, y);

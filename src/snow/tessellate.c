@@ -67,11 +67,10 @@ static sunder_result add_snow_vertex(const snow_mesher *mesher, const surface_po
 {
     tessellation *output = mesher->output;
     TRY(PUSH(mesher->memory, &output->base_points, base_point));
-    return PUSH(mesher->memory, &output->vertices,
-                (snow_vertex){to_vec3(sub(point->top, mesher->origin)),
-                              to_vec3(point->normal),
-                              {(float)point->compaction,
-                               (float)minimum(point->depth / (2 * mesher->surface->info.depth), 1), 0, 1}});
+    float fill = (float)minimum(point->depth / (2 * mesher->surface->info.depth), 1);
+    sunder_vec3 position = to_vec3(sub(point->top, mesher->origin));
+    snow_vertex vertex = {position, to_vec3(point->normal), {(float)point->compaction, fill, 0, 1}};
+    return PUSH(mesher->memory, &output->vertices, vertex);
 }
 
 // Sets the corner's vertex to the one for `key`, which is created if the key is new.
@@ -145,6 +144,7 @@ static sunder_result add_snow_wall(const snow_mesher *mesher, surface_point side
     return add_snow_triangle(mesher, first + 1, first + 2, first + 3);
 }
 
+// Whether a terrain's edge runs along its true border, which is half a texel beyond the outermost texels.
 static bool is_on_border(const snow_mesher *mesher, dvec2 a, dvec2 b)
 {
     a = clamped_texel(mesher, a);

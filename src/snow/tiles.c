@@ -138,32 +138,25 @@ void su_apply_snowfall(tile_store *store, uint64_t snowfall)
         su_free(store->memory, evict_oldest_tile(store));
 }
 
-// Allocates a tile, or evicts the oldest if the store is full. Returns NULL if memory ran out.
-static snow_tile *allocate_tile(tile_store *store, journal *undo)
+// Allocates a tile, or evicts the oldest if the store is full.
+static sunder_result allocate_tile(tile_store *store, journal *undo, snow_tile **tile)
 {
-    if (store->all.count >= store->max_tiles)
-        return su_journal_tile(undo, store->oldest) == SUNDER_OK &&
-                       su_journal_touch(undo, store, store->oldest, false) == SUNDER_OK
-                   ? evict_oldest_tile(store)
-                   : NULL;
-    snow_tile *tile = su_allocate(store->memory, 1, sizeof *tile);
-    if (!tile)
-        return NULL;
-    memset(tile, 0, offsetof(snow_tile, held));
-    if (su_journal_touch(undo, store, tile, true) == SUNDER_OK)
-        return tile;
-    su_free(store->memory, tile);
-    return NULL;
+    if (store->all.count >= store->max_tiles) {
+        TRY(su_journal_tile(undo, store->oldest));
+        TRY(su_journal_touch(undo, store, store->oldest, false));
+        *tile = evict_oldest_tile(store);
+        return SUNDER_OK;
+    }
+    // With room in the journal, nothing can fail once the tile is allocated.
+    TRY(undo ? RESERVE(undo->memory, &undo->touched, 1u) : SUNDER_OK);
+    TRY(ALLOCATE(store->memory, *tile, 1));
+    memset(*tile, 0, offsetof(snow_tile, held));
+    return su_journal_touch(undo, store, *tile, true);
 }
 
-static snow_tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+// Fills a tile with untouched snow around a texel, and indexes it. The index must have room.
+static void init_tile(tile_store *store, snow_tile *tile, int32_t x, int32_t y)
 {
-    if (map_reserve(store->memory, &store->slots, 2) != SUNDER_OK ||
-        RESERVE(store->memory, &store->all, 1u) != SUNDER_OK)
-        return NULL;
-    snow_tile *tile = allocate_tile(store, undo);
-    if (!tile)
-        return NULL;
     tile->x = align_down(x, TILE_SIDE);
     tile->y = align_down(y, TILE_SIDE);
     tile->change_generation = 0;
@@ -176,7 +169,6 @@ static snow_tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t
     for (size_t i = 0; i < COUNT_OF(tile->runs); i++)
         tile->runs[i] = fresh;
     index_tile(store, tile);
-    return tile;
 }
 
 // Returns the address of a texel's run. It does not read the tile, which would stall a prefetch.
@@ -210,28 +202,29 @@ static void apply_pending_snowfall(tile_store *store, snow_tile *tile)
 }
 
 // Like su_touch_tile(), but the caller must journal the texels that it changes.
-static snow_tile *acquire_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+static sunder_result acquire_tile(tile_store *store, journal *undo, int32_t x, int32_t y, snow_tile **tile)
 {
-    snow_tile *tile = su_find_tile(store, x, y);
-    if (tile && su_journal_touch(undo, store, tile, false) != SUNDER_OK)
-        return NULL;
-    if (tile)
-        unlink_tile(store, tile);
-    else if (!(tile = make_tile(store, undo, x, y)))
-        return NULL;
-    link_tile(store, tile, store->newest);
-    if (tile->snowfall == store->snowfall)
-        return tile;
-    if (su_journal_tile(undo, tile) != SUNDER_OK)
-        return NULL;
-    apply_pending_snowfall(store, tile);
-    return tile;
+    if ((*tile = su_find_tile(store, x, y))) {
+        TRY(su_journal_touch(undo, store, *tile, false));
+        unlink_tile(store, *tile);
+    } else {
+        TRY(map_reserve(store->memory, &store->slots, 2));
+        TRY(RESERVE(store->memory, &store->all, 1u));
+        TRY(allocate_tile(store, undo, tile));
+        init_tile(store, *tile, x, y);
+    }
+    link_tile(store, *tile, store->newest);
+    if ((*tile)->snowfall != store->snowfall) {
+        TRY(su_journal_tile(undo, *tile));
+        apply_pending_snowfall(store, *tile);
+    }
+    return SUNDER_OK;
 }
 
-snow_tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+sunder_result su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y, snow_tile **tile)
 {
-    snow_tile *tile = acquire_tile(store, undo, x, y);
-    return tile && su_journal_tile(undo, tile) == SUNDER_OK ? tile : NULL;
+    TRY(acquire_tile(store, undo, x, y, tile));
+    return su_journal_tile(undo, *tile);
 }
 
 dvec2 su_read_texel(const tile_store *store, int32_t x, int32_t y)
@@ -343,19 +336,17 @@ sunder_result su_pack_window(tile_store *store, journal *undo, const snow_window
 {
     rect whole = rect_from_edges(align_down(changed.x, BLOCK_WIDTH), changed.y,
                                  align_up(rect_right(changed), BLOCK_WIDTH), rect_bottom(changed));
-    bool recorded = false;
     FOR_TILE_PARTS (part, whole) {
-        snow_tile *tile = acquire_tile(store, undo, part.x, part.y);
-        TRY(ALLOCATED(tile));
+        snow_tile *tile;
+        TRY(acquire_tile(store, undo, part.x, part.y, &tile));
         for (int32_t x = part.x; x < rect_right(part); x += BLOCK_WIDTH)
             TRY(su_journal_span(undo, tile, run_at(tile, x, part.y),
                                 (size_t)part.height * sizeof(texel_run)));
         transfer_job job = make_transfer_job(store, tile, window, part);
         store->kernels->pack(&job);
         tile->track_bounds = box_union(tile->track_bounds, track_bounds);
-        if (!recorded)
+        if (part.x == whole.x && part.y == whole.y)
             record_change(store, tile, rect_expand(changed, 1));
-        recorded = true;
     }
     return SUNDER_OK;
 }

@@ -75,9 +75,9 @@ static inline uint64_t whole_snowfall_steps(double snowfall)
 // Returns the tile that contains a texel, or NULL.
 snow_tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 
-// Returns a texel's tile, ready to be written: created if need be, with the snowfall applied, and now the
-// newest. Returns NULL if memory ran out. `undo` may be NULL.
-snow_tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y);
+// Gets a texel's tile, ready to be written: created if need be, with the snowfall applied, and now the
+// newest. `undo` may be NULL.
+sunder_result su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y, snow_tile **tile);
 
 // Rebuilds `all` and `slots` from the LRU list, which must fit in them. Does not allocate.
 void su_index_tiles(tile_store *store);
