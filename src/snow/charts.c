@@ -239,6 +239,7 @@ sunder_result su_layout_charts(sunder_context *context, arena *memory, arena *sc
         return SUNDER_OK;
     TRY(ALLOCATE(scratch, layout.triangle_charts, atlas->triangles.count));
     TRY(ALLOCATE(scratch, layout.queue, atlas->triangles.count));
+    TRY(RESERVE(scratch, &layout.charts, 1u));
     for (uint8_t round = 1; needs_charts; round++) {
         TRY(make_charts(&layout));
         needs_charts = false;
