@@ -44,9 +44,8 @@ sunder_result sio_create_with_children(sunder_context *context, sunder_breakable
 // Appends the source's materials, and a mesh for each chunk.
 sunder_result sio_write_chunk_meshes(gltf_exporter *exporter);
 
-// Makes the "extensions" and "children" of a chunk's node. Leaves both alone if the chunk gets no colliders.
-sunder_result sio_describe_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t **extensions,
-                                         json_t **children);
+// Adds the body and the collider children to the node of chunk `index`, if the chunk gets colliders.
+sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t *node);
 
 // Writes the collider nodes and their hulls. Call it after the chunks' nodes and meshes are written.
 sunder_result sio_write_colliders(gltf_exporter *exporter);

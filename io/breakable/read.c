@@ -20,7 +20,7 @@ static sunder_result find_table(const breakable_reader *reader, const char *name
                                 const uint8_t **records, uint32_t *count)
 {
     const json_t *table = json_object_get(reader->extension, name);
-    bytes view = get_view(reader->load.model, get_size(table, "bufferView", SIZE_MAX));
+    bytes view = referenced_view(reader->load.model, table);
     size_t stated = get_size(table, "count", 0);
     CHECK(reader->load.context, stated <= view.size / size, "its table of %s is shorter than its count",
           name);
@@ -117,10 +117,10 @@ static bool read_if_interior(breakable_reader *reader, const sunder_mesh *sectio
 static sunder_result read_sections(breakable_reader *reader, uint32_t node, sunder_chunk *chunk)
 {
     const sunder_model *model = reader->load.model;
-    const uint32_t *nodes = (const uint32_t *)model->mesh_nodes.data;
     CHECK(reader->load.context, node < model->info.node_count && reader->first_meshes[node],
           "a chunk's node is missing, is another chunk's or has no mesh");
-    for (uint32_t i = reader->first_meshes[node] - 1; i < model->info.mesh_count && nodes[i] == node; i++) {
+    uint32_t first = reader->first_meshes[node] - 1;
+    for (uint32_t i = first; i < model->info.mesh_count && mesh_node(model, i) == node; i++) {
         sunder_mesh section = model->info.meshes[i];
         if (read_if_interior(reader, &section, chunk->material))
             section.render_material = SUNDER_INTERIOR;

@@ -13,11 +13,11 @@ static void remap_section(const material_remap *remap, sunder_mesh *section)
 {
     sunder_mesh saved = sunder_mesh_default();
     for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < remap->top->section_count; i++) {
-        sunder_breakable_get_section(remap->saved, remap->top->first_section + i, &saved);
+        uint32_t index = remap->top->first_section + i;
+        sunder_breakable_get_section(remap->saved, index, &saved);
         if (saved.render_material == section->render_material) {
-            section->render_material = remap->gltf_sections[remap->top->first_section + i].render_material;
-            section->render_material_name =
-                remap->gltf_sections[remap->top->first_section + i].render_material_name;
+            section->render_material = remap->gltf_sections[index].render_material;
+            section->render_material_name = remap->gltf_sections[index].render_material_name;
             return;
         }
     }
@@ -55,7 +55,6 @@ static sunder_result copy_remapped_level(material_remap remap, const sunder_brea
     sunder_mesh *sections = calloc((size_t)info->section_count + 1, sizeof *sections);
     TRY(ALLOCATED(sections));
     for (uint32_t i = 0; i < info->section_count; i++) {
-        sections[i] = sunder_mesh_default();
         sunder_breakable_get_section(level, i, &sections[i]);
         remap_section(&remap, &sections[i]);
     }

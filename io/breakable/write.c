@@ -7,6 +7,7 @@ typedef struct shared_views {
     uint32_t vertices, indices;
 } shared_views;
 
+// Adds the attribute `name` as an accessor into the breakable's vertices. An empty `source` gives zeros.
 static sunder_result write_attribute(gltf_exporter *exporter, uint32_t view, const sunder_mesh *section,
                                      const sunder_view *source, size_t components, const char *name,
                                      json_t *attributes)
@@ -27,12 +28,10 @@ static sunder_result write_primitive(gltf_exporter *exporter, shared_views views
     TRY(sio_get_material_index(exporter, section, &material));
     TRY(sio_write_accessor(&exporter->writer, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count,
                            NULL, &indices));
-    json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material",
-                                  (json_int_t)material);
+    json_t *primitive = json_pack("{s{}sisi}", "attributes", "indices", indices, "material", material);
     TRY(JSON_RESULT(json_array_append_new(primitives, primitive)));
 
     json_t *attributes = json_object_get(primitive, "attributes");
-    char name[32];
     TRY(write_attribute(exporter, views.vertices, section, &section->positions, 3, "POSITION", attributes));
     TRY(write_attribute(exporter, views.vertices, section, &section->normals, 3, "NORMAL", attributes));
     if (section->tangents.data)
@@ -41,11 +40,11 @@ static sunder_result write_primitive(gltf_exporter *exporter, shared_views views
     size_t needed =
         sio_count_uv_sets(json_array_get(json_object_get(exporter->writer.root, "materials"), material));
     for (size_t set = 0; set < SUNDER_MAX_UV_SETS && (section->uvs[set].data || set < needed); set++) {
-        snprintf(name, sizeof name, "TEXCOORD_%zu", set);
+        const char *name = LABEL("TEXCOORD_%zu", set);
         TRY(write_attribute(exporter, views.vertices, section, &section->uvs[set], 2, name, attributes));
     }
     for (int set = 0; set < SUNDER_MAX_COLOR_SETS && section->colors[set].data; set++) {
-        snprintf(name, sizeof name, "COLOR_%d", set);
+        const char *name = LABEL("COLOR_%d", set);
         TRY(write_attribute(exporter, views.vertices, section, &section->colors[set], 4, name, attributes));
     }
     return SUNDER_OK;
@@ -55,9 +54,7 @@ static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views view
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     sunder_mesh section = sunder_mesh_default();
-    char name[32];
-    snprintf(name, sizeof name, "chunk_%u", index);
-    json_t *mesh = json_pack("{sss[]}", "name", name, "primitives");
+    json_t *mesh = json_pack("{sos[]}", "name", json_sprintf("chunk_%u", index), "primitives");
     sunder_result result = ALLOCATED(mesh);
     for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
         sunder_breakable_get_section(exporter->breakable, chunk->first_section + i, &section);
@@ -71,14 +68,12 @@ static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views view
 static sunder_result write_chunk_node(gltf_exporter *exporter, uint32_t index)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
-    json_t *extensions = NULL, *children = NULL;
-    TRY(sio_describe_chunk_physics(exporter, index, &extensions, &children));
     TRY(sio_add_to_scene(&exporter->writer, index));
-    return sio_write_item(&exporter->writer, LIST_NODES,
-                          json_pack("{sosIs[fff]so*so*}", "name", json_sprintf("chunk_%u", index), "mesh",
-                                    (json_int_t)index, "translation", chunk->centre.x, chunk->centre.y,
-                                    chunk->centre.z, "children", children, "extensions", extensions),
-                          NULL);
+    json_t *node = json_pack("{sosis[fff]}", "name", json_sprintf("chunk_%u", index), "mesh", index,
+                             "translation", chunk->centre.x, chunk->centre.y, chunk->centre.z);
+    sunder_result result = sio_add_chunk_physics(exporter, index, node);
+    TRY(sio_write_item(&exporter->writer, LIST_NODES, node, NULL));
+    return result;
 }
 
 sunder_result sio_write_chunk_meshes(gltf_exporter *exporter)
@@ -88,12 +83,11 @@ sunder_result sio_write_chunk_meshes(gltf_exporter *exporter)
     TRY(sio_copy_materials(exporter));
 
     shared_views views;
-    TRY(sio_write_view(
-        writer, json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
-        (bytes){info->vertices, (size_t)info->vertex_count * info->vertex_stride}, &views.vertices));
-    TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER),
-                       (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices},
-                       &views.indices));
+    TRY(sio_write_view(writer,
+                       json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
+                       info->vertices, (size_t)info->vertex_count * info->vertex_stride, &views.vertices));
+    TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER), info->indices,
+                       info->index_count * sizeof *info->indices, &views.indices));
     for (uint32_t i = 0; i < info->chunk_count; i++)
         TRY(write_chunk_mesh(exporter, views, i));
     return SUNDER_OK;
@@ -113,10 +107,9 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
                                       const sunder_export_desc *desc, const char *path)
 {
     REQUIRE_ARGUMENTS(context, context && breakable);
-    gltf_exporter exporter = {
-        .context = context, .breakable = breakable, .info = sunder_breakable_get_info(breakable)};
+    gltf_exporter exporter = {context, breakable, sunder_breakable_get_info(breakable),
+                              .desc = desc ? *desc : sunder_export_desc_default()};
     TRY(sunder_check_export_path(context, path));
-    exporter.desc = desc ? *desc : sunder_export_desc_default();
     if (exporter.desc.colliders > SUNDER_COLLIDERS_NONE)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "colliders is %u, which is not a sunder_collider_format", exporter.desc.colliders);

@@ -3,12 +3,11 @@
 
 static json_t *describe_material(const sunder_material *material)
 {
-    const float *color = material->interior_color, *region = material->interior_region;
-    json_t *json = json_pack("{sosbs[ffff]s[ffff]sf}", "name", sio_json_string(material->name), "unbreakable",
-                             material->unbreakable, "interiorColor", (double)color[0], (double)color[1],
-                             (double)color[2], (double)color[3], "interiorRegion", (double)region[0],
-                             (double)region[1], (double)region[2], (double)region[3], "interiorUvScale",
-                             (double)material->interior_uv_scale);
+    json_t *json =
+        json_pack("{sosbsososf}", "name", sio_json_string(material->name), "unbreakable",
+                  material->unbreakable, "interiorColor", sio_json_floats(material->interior_color, 4),
+                  "interiorRegion", sio_json_floats(material->interior_region, 4), "interiorUvScale",
+                  (double)material->interior_uv_scale);
     for (size_t i = 0; i < COUNT_OF(MATERIAL_NUMBERS); i++)
         json_object_set_new(json, MATERIAL_NUMBERS[i].key,
                             json_real(*(const float *)((const char *)material + MATERIAL_NUMBERS[i].offset)));
@@ -22,9 +21,9 @@ static sunder_result write_table(gltf_exporter *exporter, json_t *extension, con
     uint32_t view;
     if (!count)
         return SUNDER_OK;
-    TRY(sio_write_view(&exporter->writer, json_object(), (bytes){records, count * size}, &view));
-    return JSON_RESULT(json_object_set_new(
-        extension, name, json_pack("{sIsI}", "count", (json_int_t)count, "bufferView", (json_int_t)view)));
+    TRY(sio_write_view(&exporter->writer, json_object(), records, count * size, &view));
+    return set_member(extension, name,
+                      json_pack("{sIsI}", "count", (json_int_t)count, "bufferView", (json_int_t)view));
 }
 
 static sunder_result write_bonds(gltf_exporter *exporter, json_t *extension)

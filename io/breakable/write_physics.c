@@ -9,33 +9,27 @@ static const char *body_extension_name(const gltf_exporter *exporter)
     return exporter->desc.colliders == SUNDER_COLLIDERS_KHR ? BODY_EXTENSION : "OMI_physics_body";
 }
 
-sunder_result sio_describe_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t **extensions,
-                                         json_t **children)
+sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t *node)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     if (exporter->desc.colliders == SUNDER_COLLIDERS_NONE || !chunk->collider_count)
         return SUNDER_OK;
+    uint32_t first_child = exporter->info->chunk_count + chunk->first_collider;
+    for (uint32_t i = 0; i < chunk->collider_count; i++)
+        TRY(sio_push(node, "children", json_integer(first_child + i), NULL));
     double inertia[3], orientation[4];
     sunder_tensor_principal(&chunk->inertia, inertia, orientation);
-    *extensions =
+    json_t *extensions =
         json_pack("{s{s{ss*sfs[fff]s[fff]s[ffff]}}}", body_extension_name(exporter), "motion", "type",
                   exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? "dynamic" : NULL, "mass", chunk->mass,
                   "centerOfMass", 0.0, 0.0, 0.0, "inertiaDiagonal", inertia[0], inertia[1], inertia[2],
                   "inertiaOrientation", orientation[0], orientation[1], orientation[2], orientation[3]);
-    *children = json_array();
-    bool failed = !*extensions;
-    for (uint32_t i = 0; i < chunk->collider_count; i++)
-        failed |= json_array_append_new(
-                      *children, json_integer(exporter->info->chunk_count + chunk->first_collider + i)) != 0;
-    if (failed) {
-        json_decref(*extensions);
-        json_decref(*children);
-    }
-    return JSON_RESULT(failed);
+    return set_member(node, "extensions", extensions);
 }
 
 static sunder_result write_hull_meshes(gltf_exporter *exporter)
 {
+    gltf_writer *writer = &exporter->writer;
     size_t vertex_count = 0, index_count = 0;
     for (uint32_t i = 0; i < exporter->info->collider_count; i++) {
         vertex_count += sunder_breakable_get_collider(exporter->breakable, i)->vertex_count;
@@ -44,26 +38,25 @@ static sunder_result write_hull_meshes(gltf_exporter *exporter)
     sunder_vec3 *vertices;
     uint16_t *indices;
     uint32_t vertex_view, index_view;
-    TRY(ALLOCATE(&exporter->writer.memory, vertices, vertex_count));
-    TRY(ALLOCATE(&exporter->writer.memory, indices, index_count));
-    TRY(sio_write_view(&exporter->writer,
+    TRY(ALLOCATE(&writer->memory, vertices, vertex_count));
+    TRY(ALLOCATE(&writer->memory, indices, index_count));
+    TRY(sio_write_view(writer,
                        json_pack("{sisi}", "byteStride", (int)sizeof *vertices, "target", GL_ARRAY_BUFFER),
-                       (bytes){(const uint8_t *)vertices, vertex_count * sizeof *vertices}, &vertex_view));
-    TRY(sio_write_view(&exporter->writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER),
-                       (bytes){(const uint8_t *)indices, index_count * sizeof *indices}, &index_view));
+                       vertices, vertex_count * sizeof *vertices, &vertex_view));
+    TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER), indices,
+                       index_count * sizeof *indices, &index_view));
 
     vertex_count = index_count = 0;
     for (uint32_t i = 0, positions, triangles; i < exporter->info->collider_count; i++) {
         const sunder_collider *hull = sunder_breakable_get_collider(exporter->breakable, i);
-        TRY(sio_write_accessor(&exporter->writer, vertex_view, vertex_count * sizeof *vertices, GL_FLOAT, 3,
+        TRY(sio_write_accessor(writer, vertex_view, vertex_count * sizeof *vertices, GL_FLOAT, 3,
                                hull->vertex_count, &(sunder_view){hull->vertices, sizeof *vertices},
                                &positions));
-        TRY(sio_write_accessor(&exporter->writer, index_view, index_count * sizeof *indices,
-                               GL_UNSIGNED_SHORT, 1, hull->index_count, NULL, &triangles));
-        TRY(sio_write_item(&exporter->writer, LIST_MESHES,
-                           json_pack("{s[{s{sI}sI}]}", "primitives", "attributes", "POSITION",
-                                     (json_int_t)positions, "indices", (json_int_t)triangles),
-                           NULL));
+        TRY(sio_write_accessor(writer, index_view, index_count * sizeof *indices, GL_UNSIGNED_SHORT, 1,
+                               hull->index_count, NULL, &triangles));
+        json_t *mesh = json_pack("{s[{s{si}si}]}", "primitives", "attributes", "POSITION", positions,
+                                 "indices", triangles);
+        TRY(sio_write_item(writer, LIST_MESHES, mesh, NULL));
         for (uint32_t k = 0; k < hull->vertex_count; k++)
             vertices[vertex_count++] = hull->vertices[k];
         for (uint32_t k = 0; k < hull->index_count; k++)
@@ -82,12 +75,10 @@ static sunder_result write_collider_nodes(gltf_exporter *exporter)
             bool khr = exporter->desc.colliders == SUNDER_COLLIDERS_KHR;
             json_t *shape = khr ? json_pack("{sIsb}", "node", first_shape_node + hull, "convexHull", true)
                                 : json_integer(hull);
-            TRY(sio_write_item(
-                &exporter->writer, LIST_NODES,
-                json_pack("{sos{s{s{sosI}}}}", "name", json_sprintf("collider_%u_%u", index, i), "extensions",
-                          body_extension_name(exporter), "collider", khr ? "geometry" : "shape", shape,
-                          "physicsMaterial", (json_int_t)chunk->material),
-                NULL));
+            json_t *node = json_pack("{sos{s{s{sosi}}}}", "name", json_sprintf("collider_%u_%u", index, i),
+                                     "extensions", body_extension_name(exporter), "collider",
+                                     khr ? "geometry" : "shape", shape, "physicsMaterial", chunk->material);
+            TRY(sio_write_item(&exporter->writer, LIST_NODES, node, NULL));
         }
     }
     return SUNDER_OK;

@@ -80,9 +80,9 @@ sunder_result sio_read_surface(sunder_context *context, const json_t *json, sund
 // The keys that say where to cut, of which a config has at most one.
 extern const char *const SIO_CUT_KEYS[];
 
-extern const char *const SIO_COMBINE_MODES[],
-    *const SIO_STUMP_MODES[], *const SIO_INITIALISE_MODES[],
-                                  *const SIO_LEVEL_MODES[], *const SIO_LIMB_CHOICES[], *const SIO_SPACES[];
+// The choices of a character config's keys, in the order of their enumerations.
+extern const char *const SIO_COMBINE_MODES[], *const SIO_STUMP_MODES[];
+extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *const SIO_SPACES[];
 
 // The index of a checked name among its key's choices, or 0 for NULL.
 uint32_t sio_choice_index(const char *key, const char *name);
@@ -94,17 +94,28 @@ bool sio_parse_number(const char *text, size_t size, double *number);
 char *sio_take_line(char **text);
 
 // These three read a file that a config names into `memory`, and point their last argument at the result.
+// The caller names the file in the error message.
 sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char *path,
                                sunder_stencil *stencil);
 sunder_result sio_read_density_map(sunder_context *context, pool *memory, const char *path,
                                    const sunder_plan *plan, sunder_fracture_desc *desc);
-
 sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
                              sunder_fracture_desc *desc);
 
 static inline double get_number(const json_t *object, const char *key, double fallback)
 {
     return json_object_get(object, key) ? json_number_value(json_object_get(object, key)) : fallback;
+}
+
+static inline bool get_boolean(const json_t *object, const char *key, bool fallback)
+{
+    return json_object_get(object, key) ? json_is_true(json_object_get(object, key)) : fallback;
+}
+
+// The index of the checked member `key` among that key's choices, or 0 if it is missing.
+static inline uint32_t get_choice(const json_t *object, const char *key)
+{
+    return sio_choice_index(key, json_string_value(json_object_get(object, key)));
 }
 
 // Copies a number or a list of numbers to `target`, which is left alone if the key is missing.

@@ -66,8 +66,8 @@ static sunder_result convert_config_paths(sunder_context *context, pool *memory,
 // The sunder_config_kind that knows most of the object's keys. A tie goes to `expected`.
 static uint32_t guess_config_kind(json_t *root, uint32_t expected)
 {
-    static const unsigned SCOPES[] = {IN_FRACTURE, IN_CHARACTER, IN_SURFACE_CONFIG,
-                                      IN_SCENE}; // By sunder_config_kind.
+    // By sunder_config_kind.
+    static const unsigned SCOPES[] = {IN_FRACTURE, IN_CHARACTER, IN_SURFACE_CONFIG, IN_SCENE};
     uint32_t known[COUNT_OF(SCOPES)] = {0}, best = expected < COUNT_OF(SCOPES) ? expected : 0;
     const config_key *key;
     const char *name;
@@ -107,11 +107,9 @@ static sunder_result save_text(sunder_context *context, pool *memory, const char
 {
     TRY(sio_parse_settings(context, text, root));
     TRY(convert_config_paths(context, memory, *root, path, make_relative));
-    char *pretty = json_dumps(*root, JSON_INDENT(2) | JSON_REAL_PRECISION(15)),
-         *lines = pretty ? sio_format(memory, "%s\n", pretty) : NULL;
-    free(pretty);
-    return lines ? sio_write_file(context, path, (bytes){(const uint8_t *)lines, strlen(lines)})
-                 : SUNDER_OUT_OF_MEMORY;
+    char *pretty = sio_adopt(memory, json_dumps(*root, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
+    TRY(ALLOCATED(pretty && (pretty = sio_format(memory, "%s\n", pretty))));
+    return sio_write_file(context, path, (bytes){(const uint8_t *)pretty, strlen(pretty)});
 }
 
 sunder_result sunder_config_text_save(sunder_context *context, const char *text, const char *path)

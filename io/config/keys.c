@@ -5,6 +5,7 @@
 #define HUGE_VALUE 1e30
 #define MAX_COORD 1e8
 #define ANY_MATERIAL (IN_FRACTURE | IN_MATERIAL | IN_RULE)
+#define ANY_PLACED (IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE)
 #define ANY_SURFACE (IN_SCENE_SURFACE | IN_SURFACE_CONFIG)
 
 // Each in the order of its enumeration.
@@ -12,13 +13,13 @@ static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splint
                                        "bricks",  "impact",    NULL};
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
+static const char *const LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 
 const char *const SIO_CUT_KEYS[] = {"chunks", "sites", "slice", "stencil", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
 const char *const SIO_STUMP_MODES[] = {"cut", "scale", NULL};
 const char *const SIO_INITIALISE_MODES[] = {"on_creation", "on_request", NULL};
 const char *const SIO_LEVEL_MODES[] = {"sequence", "random", NULL};
-const char *const SIO_LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
 
 static const config_key KEYS[] = {
@@ -82,11 +83,9 @@ static const config_key KEYS[] = {
     {"impact_depth", IN_MODEL, KEY_INTEGER, .low = 1, .high = 16},
     {"impact_size", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
     {"model", IN_PLACEMENT, .type = KEY_NAME},
-    {"position", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3,
-     3, NULL},
-    {"degrees", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3,
-     3, NULL},
-    {"scale", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBER, .low = 1e-6, .high = 1e6},
+    {"position", ANY_PLACED, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"degrees", ANY_PLACED, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"scale", ANY_PLACED, KEY_NUMBER, .low = 1e-6, .high = 1e6},
     {"anchored", IN_PLACEMENT, .type = KEY_BOOLEAN},
     {"group", IN_PLACEMENT, .type = KEY_NAME},
     {"time", IN_ACTION | IN_NOTIFY, KEY_NUMBER, .low = 0, .high = MAX_COORD},
@@ -159,7 +158,7 @@ static const config_key KEYS[] = {
     {"mode", IN_BONE, KEY_NAME, .choices = SIO_LEVEL_MODES},
     {"sever", IN_BONE, .type = KEY_BOOLEAN},
     {"limbs", IN_BONE, .type = KEY_OTHER},
-    {"limb_choice", IN_BONE, KEY_NAME, .choices = SIO_LIMB_CHOICES},
+    {"limb_choice", IN_BONE, KEY_NAME, .choices = LIMB_CHOICES},
     {"health", IN_BONE, KEY_NUMBER, .low = TINY, .high = 1e20},
     {"mesh", IN_LIMB, .type = KEY_NAMES},
     {"tag", IN_LIMB | IN_NOTIFY | IN_ACTION, .type = KEY_NAME},
@@ -171,14 +170,11 @@ static const config_key KEYS[] = {
 
 sunder_result sio_find_key(sunder_context *context, const char *name, unsigned scope, const config_key **key)
 {
-    suggestion nearest = {.wrong = name};
-    for (*key = KEYS; *key < KEYS + COUNT_OF(KEYS); ++*key) {
-        if ((*key)->scopes & scope && strcmp((*key)->name, name) == 0)
+    name_search search = {.wanted = name};
+    for (*key = KEYS; *key < KEYS + COUNT_OF(KEYS); ++*key)
+        if ((*key)->scopes & scope && sio_match_name(&search, (*key)->name))
             return SUNDER_OK;
-        if ((*key)->scopes & scope)
-            sio_consider_name(&nearest, (*key)->name);
-    }
-    return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_format_hint(&nearest));
+    return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_format_hint(&search));
 }
 
 uint32_t sio_choice_index(const char *key_name, const char *name)
@@ -220,15 +216,14 @@ static sunder_result check_name(sunder_context *context, const config_key *key, 
 {
     const char *name = json_string_value(value);
     CHECK(context, name && *name, "it must be %s", key->type == KEY_PATH ? "a path" : "a name");
-    suggestion nearest = {.wrong = name};
+    name_search search = {.wanted = name};
     char all[128] = "";
     for (const char *const *choice = key->choices; choice && *choice; choice++) {
-        if (strcmp(*choice, name) == 0)
+        if (sio_match_name(&search, *choice))
             return SUNDER_OK;
-        sio_consider_name(&nearest, *choice);
         snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", *all ? ", " : "", *choice);
     }
-    CHECK(context, !key->choices, "\"%s\" is not one of %s%s", name, all, sio_format_hint(&nearest));
+    CHECK(context, !key->choices, "\"%s\" is not one of %s%s", name, all, sio_format_hint(&search));
     return SUNDER_OK;
 }
 
@@ -237,17 +232,17 @@ static sunder_result check_material_name(sunder_context *context, json_t *root, 
                                          const json_t *value)
 {
     TRY(check_name(context, key, value));
-    suggestion nearest = {.wrong = json_string_value(value)};
+    name_search search = {.wanted = json_string_value(value)};
     const char *name;
     json_t *defined;
     json_object_foreach (key->scopes == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name,
                          defined)
-        sio_consider_name(&nearest, name);
+        sio_match_name(&search, name);
     for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
-        sio_consider_name(&nearest, name);
-    CHECK(context, nearest.best && strcmp(nearest.best, nearest.wrong) == 0,
-          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", nearest.wrong,
-          sio_format_hint(&nearest));
+        sio_match_name(&search, name);
+    CHECK(context, search.found,
+          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", search.wanted,
+          sio_format_hint(&search));
     return SUNDER_OK;
 }
 
@@ -265,12 +260,10 @@ static sunder_result check_list(sunder_context *context, json_t *root, const con
     json_t *item;
     CHECK(context, json_is_array(list), "it must be a list");
     json_array_foreach (list, i, item) {
-        char where[32];
-        snprintf(where, sizeof where, "item %zu", i + 1);
         if (key->type == KEY_NAMES)
             TRY(check_name(context, key, item));
         else
-            TRY(prefix_error(context, where,
+            TRY(prefix_error(context, LABEL("item %zu", i + 1),
                              key->type == KEY_BOXES ? check_numbers(context, key, item)
                                                     : check_rule(context, root, item)));
     }

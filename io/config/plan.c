@@ -25,6 +25,7 @@ typedef struct planner {
     const char **textures;
 } planner;
 
+// Overrides a material's properties with those that `settings` gives.
 static void apply_overrides(const json_t *settings, material_choice *choice)
 {
     sunder_material *m = &choice->material;
@@ -43,8 +44,7 @@ static void apply_overrides(const json_t *settings, material_choice *choice)
     m->tensile_strength *= strength;
     m->compressive_strength *= strength;
     m->shear_strength *= strength;
-    if (json_object_get(settings, "unbreakable"))
-        m->unbreakable = json_is_true(json_object_get(settings, "unbreakable"));
+    m->unbreakable = get_boolean(settings, "unbreakable", m->unbreakable);
 
     // A preset's colour must not tint the user's texture.
     choice->texture = *get_string(settings, "interior_texture") ? get_string(settings, "interior_texture")
@@ -86,14 +86,11 @@ static sunder_result check_names_exist(const planner *state, const json_t *names
 {
     const char *name, *known;
     for (size_t i = 0; (name = name_at(names, i)); i++) {
-        suggestion nearest = {.wrong = name};
-        bool found = false;
-        for (uint32_t k = 0; !found && (known = sunder_model_get_name(state->model, list, k)); k++) {
-            found = strcmp(known, name) == 0;
-            sio_consider_name(&nearest, known);
-        }
-        CHECK(state->context, found, "%s: no %s \"%s\"%s", state->model->path,
-              list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_format_hint(&nearest));
+        name_search search = {.wanted = name};
+        for (uint32_t k = 0; !search.found && (known = sunder_model_get_name(state->model, list, k)); k++)
+            sio_match_name(&search, known);
+        CHECK(state->context, search.found, "%s: no %s \"%s\"%s", state->model->path,
+              list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_format_hint(&search));
     }
     return SUNDER_OK;
 }
@@ -135,6 +132,7 @@ static uint32_t choose_material(planner *state, uint32_t mesh)
     return index;
 }
 
+// Copies the meshes under the config's "nodes" into the plan, scaled and with their materials.
 static sunder_result select_meshes(planner *state)
 {
     const sunder_model_info *info = &state->model->info;
@@ -190,7 +188,7 @@ static void read_options(planner *state)
     state->solid = sunder_solid_desc_default();
     desc->chunk_count = (uint32_t)get_number(root, "chunks", desc->chunk_count);
     desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
-    desc->pattern = sio_choice_index("pattern", name_at(json_object_get(root, "pattern"), 0));
+    desc->pattern = get_choice(root, "pattern");
     desc->max_colliders = (uint32_t)get_number(root, "max_colliders", desc->max_colliders);
     desc->grain = to_vec3(get_vector(root, "grain"));
     state->impact = get_vector(root, "impact");
@@ -207,14 +205,14 @@ static void read_options(planner *state)
     get_floats(root, "thickness", &state->solid.thickness);
     if (json_object_get(root, "crease_angle"))
         state->solid.crease_angle = (float)(get_number(root, "crease_angle", 0) * DEGREE);
-    state->output = (sunder_export_desc){.source = state->model};
-    state->output.colliders = sio_choice_index("colliders", name_at(json_object_get(root, "colliders"), 0));
+    state->output = (sunder_export_desc){get_choice(root, "colliders"), .source = state->model};
     if (state->output.colliders == SUNDER_COLLIDERS_NONE)
         desc->max_colliders = 0;
 }
 
 static sunder_result make_plan(planner *state)
 {
+    sunder_context *context = state->context;
     size_t i;
     json_t *rule;
     TRY(check_names_exist(state, json_object_get(state->root, "nodes"), SUNDER_MODEL_NODES));
@@ -230,23 +228,25 @@ static sunder_result make_plan(planner *state)
     const char *sites = get_string(state->root, "sites"), *stencil = get_string(state->root, "stencil");
     const char *map = get_string(state->root, "density_map");
     if (*map)
-        TRY(prefix_error(
-            state->context, map,
-            sio_read_density_map(state->context, state->memory, map, &state->plan, &state->fracture)));
+        TRY(prefix_error(context, map,
+                         sio_read_density_map(context, state->memory, map, &state->plan, &state->fracture)));
     uint32_t pattern = state->fracture.pattern;
     bool has_explicit_cuts = *sites || *stencil || state->fracture.blade;
     if (has_explicit_cuts && pattern != SUNDER_PATTERN_UNIFORM)
-        sunder_context_warn(state->context, "the pattern does nothing beside sites, a slice or a stencil");
+        sunder_context_warn(context, "the pattern does nothing beside sites, a slice or a stencil");
     if (*map &&
         (has_explicit_cuts || (pattern != SUNDER_PATTERN_UNIFORM && pattern != SUNDER_PATTERN_CLUSTERED &&
                                pattern != SUNDER_PATTERN_SPLINTER)))
-        sunder_context_warn(state->context,
+        sunder_context_warn(context,
                             "the density map weights only the uniform, clustered and splinter patterns");
     if (*stencil) {
         state->fracture.stencil = &state->stencil;
-        return sio_read_stencil(state->context, state->memory, stencil, &state->stencil);
+        return prefix_error(context, stencil,
+                            sio_read_stencil(context, state->memory, stencil, &state->stencil));
     }
-    return *sites ? sio_read_sites(state->context, state->memory, sites, &state->fracture) : SUNDER_OK;
+    if (*sites)
+        TRY(prefix_error(context, sites, sio_read_sites(context, state->memory, sites, &state->fracture)));
+    return SUNDER_OK;
 }
 
 sunder_result sunder_config_apply(sunder_context *context, sunder_config *config, const sunder_model *model,

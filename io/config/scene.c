@@ -41,7 +41,7 @@ static sunder_result read_model(sunder_context *context, json_t *json, sunder_sc
     for (size_t i = 0; i < COUNT_OF(MODEL_KEYS); i++)
         json_object_del(settings, MODEL_KEYS[i]);
     if (!json_object_get(settings, "anchor") && !json_object_get(settings, "anchor_boxes"))
-        TRY(JSON_RESULT(json_object_set_new(settings, "anchor", json_string("bottom"))));
+        TRY(set_member(settings, "anchor", json_string("bottom")));
     return sio_check_config(context, settings);
 }
 
@@ -81,13 +81,13 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
                                     uint32_t index)
 {
     TRY(sio_check_object(context, NULL, json, IN_PLACEMENT));
-    suggestion nearest = {.wrong = get_string(json, "model")};
+    name_search search = {.wanted = get_string(json, "model")};
     uint32_t model = 0, group = 0;
-    CHECK(context, *nearest.wrong, "it needs a \"model\"");
-    for (; model < scene->model_count && strcmp(scene->models[model].name, nearest.wrong) != 0; model++)
-        sio_consider_name(&nearest, scene->models[model].name);
-    CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", nearest.wrong,
-          sio_format_hint(&nearest));
+    CHECK(context, *search.wanted, "it needs a \"model\"");
+    while (model < scene->model_count && !sio_match_name(&search, scene->models[model].name))
+        model++;
+    CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", search.wanted,
+          sio_format_hint(&search));
     const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(json, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
@@ -119,8 +119,7 @@ static sunder_result read_action_kind(sunder_context *context, json_t *json, uin
         kind++;
     CHECK(context, kind < COUNT_OF(ACTION_KEYS),
           "it needs a \"bullet\", \"explosion\", \"blast\", \"shoot\", \"cut\", \"slice\", \"ragdoll\", "
-          "\"sever\", \"degrade\", "
-          "\"set_level\", \"hit\" or \"wound\"");
+          "\"sever\", \"degrade\", \"set_level\", \"hit\" or \"wound\"");
     CHECK(context, json_object_get(json, ACTION_KEYS[kind][1]), "a%s \"%s\" needs a \"%s\"",
           kind == SUNDER_ACTION_EXPLOSION ? "n" : "", ACTION_KEYS[kind][0], ACTION_KEYS[kind][1]);
     const char *key;
@@ -159,14 +158,12 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
     TRY(read_action_kind(context, json, &kind));
     if (kind >= SUNDER_ACTION_BULLET)
         return read_weapon_action(context, json, kind, &scene->actions[index]);
-    suggestion nearest = {.wrong = get_string(json, ACTION_KEYS[kind][0])};
-    for (; *nearest.wrong && character < scene->character_count &&
-           strcmp(scene->characters[character].name, nearest.wrong) != 0;
-         character++)
-        sio_consider_name(&nearest, scene->characters[character].name);
-    CHECK(context, !*nearest.wrong || character < scene->character_count,
-          "%s: there is no character \"%s\"%s", ACTION_KEYS[kind][0], nearest.wrong,
-          sio_format_hint(&nearest));
+    name_search search = {.wanted = get_string(json, ACTION_KEYS[kind][0])};
+    while (*search.wanted && character < scene->character_count &&
+           !sio_match_name(&search, scene->characters[character].name))
+        character++;
+    CHECK(context, !*search.wanted || search.found, "%s: there is no character \"%s\"%s",
+          ACTION_KEYS[kind][0], search.wanted, sio_format_hint(&search));
     double radius = get_number(json, "radius",
                                kind == SUNDER_ACTION_SHOOT   ? BALL_RADIUS
                                : kind == SUNDER_ACTION_WOUND ? sunder_wound_default().radii.x
@@ -257,11 +254,9 @@ static sunder_result read_list(sunder_context *context, sunder_scene *scene, con
     json_t *list = json_object_get(scene->root, key), *item;
     size_t i;
     CHECK(context, !list || json_is_array(list), "%s: it must be a list", key);
-    json_array_foreach (list, i, item) {
-        char where[48];
-        snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
-        TRY(prefix_error(context, where, read(context, scene, item, (uint32_t)i)));
-    }
+    json_array_foreach (list, i, item)
+        TRY(prefix_error(context, LABEL("%s: item %zu", key, i + 1),
+                         read(context, scene, item, (uint32_t)i)));
     return SUNDER_OK;
 }
 

@@ -101,9 +101,13 @@ static bool is_heading(const char *line, char axes[4])
     return starts_with_letter && numbers < 2;
 }
 
-static sunder_result parse_sites(sunder_context *context, pool *memory, char *text,
-                                 sunder_fracture_desc *desc)
+sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
+                             sunder_fracture_desc *desc)
 {
+    bytes file;
+    char *text;
+    TRY(sio_read_file(context, memory, path, &file));
+    TRY(sio_decode_text(memory, file, &text));
     size_t lines = 1, count = 0;
     for (const char *cursor = text; *cursor; cursor++)
         lines += *cursor == '\n';
@@ -127,14 +131,4 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
     desc->sites = sites;
     desc->site_count = (uint32_t)count;
     return SUNDER_OK;
-}
-
-sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
-                             sunder_fracture_desc *desc)
-{
-    bytes file;
-    char *text;
-    TRY(prefix_error(context, path, sio_read_file(context, memory, path, &file)));
-    TRY(prefix_error(context, path, sio_decode_text(memory, file, &text)));
-    return prefix_error(context, path, parse_sites(context, memory, text, desc));
 }

@@ -122,9 +122,8 @@ static sunder_result read_outlines(sunder_context *context, pool *memory, bytes 
     stencil->corners = values;
     stencil->corner_counts = counts;
     for (size_t number = 1; *text; number++) {
-        char where[32];
         uint32_t count;
-        snprintf(where, sizeof where, "line %zu", number);
+        const char *where = LABEL("line %zu", number);
         TRY(prefix_error(context, where, parse_outline(context, sio_take_line(&text), values, &count)));
         values += count;
         if (count)
@@ -140,10 +139,9 @@ sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char
     static const char *const IMAGE_EXTENSIONS[] = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".gif", ".psd"};
     bytes file;
     *stencil = sunder_stencil_default();
-    TRY(prefix_error(context, path, sio_read_file(context, memory, path, &file)));
+    TRY(sio_read_file(context, memory, path, &file));
     bool is_image = sio_image_mime_type(file) != NULL;
     for (size_t i = 0; i < COUNT_OF(IMAGE_EXTENSIONS); i++)
         is_image |= sio_has_extension(path, IMAGE_EXTENSIONS[i]);
-    return prefix_error(context, path,
-                        (is_image ? read_image_regions : read_outlines)(context, memory, file, stencil));
+    return (is_image ? read_image_regions : read_outlines)(context, memory, file, stencil);
 }

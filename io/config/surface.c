@@ -1,4 +1,4 @@
-// Reads a surface config: what lies on a model or a field, and how deep.
+// Reads a surface config: a deformable surface's substance, depth and resolution.
 #include "config/config.h"
 
 sunder_result sio_read_surface(sunder_context *context, const json_t *json, sunder_surface_desc *desc,

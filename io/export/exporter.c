@@ -13,7 +13,7 @@ sunder_result sio_use_extension(gltf_exporter *exporter, const char *name, json_
     json_t *root = exporter->writer.root, *used;
     size_t i;
     if (value)
-        TRY(JSON_RESULT(json_object_set_new(json_object_get(root, "extensions"), name, value)));
+        TRY(set_member(json_object_get(root, "extensions"), name, value));
     json_array_foreach (json_object_get(root, "extensionsUsed"), i, used)
         if (strcmp(json_string_value(used), name) == 0)
             return SUNDER_OK;

@@ -36,8 +36,7 @@ static sunder_result declare_extensions(gltf_exporter *exporter, json_t *value)
 static void offset_index(json_t *object, const char *key, size_t offset)
 {
     if (offset && json_object_get(object, key))
-        json_object_set_new(object, key,
-                            json_integer((json_int_t)get_size(object, key, 0) + (json_int_t)offset));
+        set_integer(object, key, get_size(object, key, 0) + offset);
 }
 
 // Adds `offsets` to the texture, sampler and image indices, in that order, within a copied value.
@@ -88,14 +87,13 @@ sunder_result sio_copy_materials(gltf_exporter *exporter)
     }
     const char *copyright = get_string(get_list(source, "asset"), "copyright");
     if (*copyright)
-        TRY(JSON_RESULT(
-            json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
+        TRY(set_member(json_object_get(root, "asset"), "copyright", json_string(copyright)));
 
     for (i = offsets[3]; i < json_array_size(json_object_get(root, "images")); i++) {
         json_t *image = json_array_get(json_object_get(root, "images"), i);
+        bytes file = referenced_view(source, image);
         uint32_t view;
-        TRY(sio_write_view(&exporter->writer, json_object(),
-                           get_view(source, get_size(image, "bufferView", 0)), &view));
+        TRY(sio_write_view(&exporter->writer, json_object(), file.data, file.size, &view));
         TRY(set_integer(image, "bufferView", view));
     }
     return SUNDER_OK;
@@ -117,14 +115,24 @@ static sunder_result add_interior_texture(gltf_exporter *exporter, uint32_t mate
         return SUNDER_OK;
     }
     uint32_t view, image, texture;
-    TRY(sio_write_view(&exporter->writer, json_object(), contents, &view));
-    TRY(sio_push(
-        exporter->writer.root, "images",
-        json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_mime_type(contents)),
-        &image));
-    TRY(sio_push(exporter->writer.root, "textures", json_pack("{sI}", "source", (json_int_t)image),
-                 &texture));
-    return ALLOCATED(*slot = json_pack("{sI}", "index", (json_int_t)texture));
+    TRY(sio_write_view(&exporter->writer, json_object(), contents.data, contents.size, &view));
+    json_t *root = exporter->writer.root;
+    TRY(sio_push(root, "images",
+                 json_pack("{siss}", "bufferView", view, "mimeType", sio_image_mime_type(contents)), &image));
+    TRY(sio_push(root, "textures", json_pack("{si}", "source", image), &texture));
+    return ALLOCATED(*slot = json_pack("{si}", "index", texture));
+}
+
+// Adds a material that is not metallic, and is blended if `color` is transparent. Takes ownership of
+// `texture`.
+static sunder_result add_material(gltf_exporter *exporter, const char *name, const float color[4],
+                                  double roughness, json_t *texture, uint32_t *index)
+{
+    json_t *material =
+        json_pack("{sss{sosfsfso*}ss*}", "name", name, "pbrMetallicRoughness", "baseColorFactor",
+                  sio_json_floats(color, 4), "metallicFactor", 0.0, "roughnessFactor", roughness,
+                  "baseColorTexture", texture, "alphaMode", color[3] < 1 ? "BLEND" : NULL);
+    return sio_push(exporter->writer.root, "materials", material, index);
 }
 
 static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t material, const char *name,
@@ -133,16 +141,9 @@ static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t mat
     const float *color = exporter->breakable
                              ? sunder_breakable_get_material(exporter->breakable, material)->interior_color
                              : exporter->interior_color;
-    bool is_transparent = color[3] < 1;
     json_t *texture = NULL;
     TRY(add_interior_texture(exporter, material, &texture));
-    return sio_push(exporter->writer.root, "materials",
-                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", name, "pbrMetallicRoughness",
-                              "baseColorFactor", (double)color[0], (double)color[1], (double)color[2],
-                              (double)color[3], "metallicFactor", 0.0, "roughnessFactor",
-                              is_transparent ? 0.15 : 0.9, "baseColorTexture", texture, "alphaMode",
-                              is_transparent ? "BLEND" : NULL),
-                    index);
+    return add_material(exporter, name, color, color[3] < 1 ? 0.15 : 0.9, texture, index);
 }
 
 sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index)
@@ -154,12 +155,12 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
         return SUNDER_OK;
     }
 
-    char id[32];
-    snprintf(id, sizeof id, "%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
+    const char *id = LABEL("%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
     *index = (uint32_t)get_size(exporter->added_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
     const float *core = exporter->core_color;
+    const char *name = section->render_material_name;
     if (interior)
         TRY(add_interior_material(exporter, section->material, "interior", index));
     // A transparent material without a render material uses its interior colour outside too.
@@ -167,16 +168,10 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
              sunder_breakable_get_material(exporter->breakable, section->material)->interior_color[3] < 1)
         TRY(add_interior_material(exporter, section->material, "clear", index));
     else if (section->render_material == SUNDER_CORE)
-        TRY(sio_push(exporter->writer.root, "materials",
-                     json_pack("{sss{s[ffff]sfsf}}", "name", "core", "pbrMetallicRoughness",
-                               "baseColorFactor", (double)core[0], (double)core[1], (double)core[2], 1.0,
-                               "metallicFactor", 0.0, "roughnessFactor", 0.6),
-                     index));
+        TRY(add_material(exporter, "core", (float[]){core[0], core[1], core[2], 1}, 0.6, NULL, index));
     else
         TRY(sio_push(exporter->writer.root, "materials",
-                     json_pack("{sos{sf}}", "name",
-                               sio_json_string(*section->render_material_name ? section->render_material_name
-                                                                              : "default"),
+                     json_pack("{sos{sf}}", "name", sio_json_string(*name ? name : "default"),
                                "pbrMetallicRoughness", "metallicFactor", 0.0),
                      index));
     return set_integer(exporter->added_materials, id, *index);
@@ -190,10 +185,10 @@ size_t sio_count_uv_sets(json_t *material)
     json_object_foreach (material, key, value) {
         size_t set = get_size(get_extension(value, "KHR_texture_transform"), "texCoord",
                               get_size(value, "texCoord", 0));
-        size_t count = strcmp(key, "extras") == 0                                  ? 0
-                       : strstr(key, "Texture") && json_object_get(value, "index") ? set + 1
-                                                                                   : sio_count_uv_sets(value);
-        needed = count > needed ? count : needed;
+        bool is_slot = strstr(key, "Texture") && json_object_get(value, "index");
+        size_t count = is_slot ? set + 1 : sio_count_uv_sets(value);
+        if (count > needed && strcmp(key, "extras") != 0)
+            needed = count;
     }
     return needed;
 }

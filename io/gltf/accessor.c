@@ -32,9 +32,15 @@ static uint32_t read_unsigned(const uint8_t *at, size_t type)
 // The bytes that `holder` points to by bufferView and byteOffset, or NULL if there are too few.
 static const uint8_t *locate_in_view(const loader *load, const json_t *holder, uint64_t size)
 {
-    bytes view = get_view(load->model, get_size(holder, "bufferView", SIZE_MAX));
+    bytes view = referenced_view(load->model, holder);
     size_t offset = get_size(holder, "byteOffset", 0);
     return view.data && offset <= view.size && size <= view.size - offset ? view.data + offset : NULL;
+}
+
+static size_t read_sparse_index(const accessor *source, size_t i)
+{
+    size_t type = source->sparse_index_type;
+    return read_unsigned(source->sparse_indices + i * component_size(type), type);
 }
 
 static sunder_result read_sparse(loader *load, size_t index, const json_t *sparse, accessor *result)
@@ -45,17 +51,16 @@ static sunder_result read_sparse(loader *load, size_t index, const json_t *spars
           count <= result->count &&
               (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
           "accessor %zu has a wrong sparse count or index type", index);
+    uint64_t value_bytes = (uint64_t)count * result->components * result->component_size;
     result->sparse_count = count;
     result->sparse_index_type = type;
     result->sparse_indices = locate_in_view(load, indices, (uint64_t)count * component_size(type));
-    result->sparse_values = locate_in_view(load, json_object_get(sparse, "values"),
-                                           (uint64_t)count * result->components * result->component_size);
+    result->sparse_values = locate_in_view(load, json_object_get(sparse, "values"), value_bytes);
     CHECK(load->context, result->sparse_indices && result->sparse_values,
           "the sparse data of accessor %zu runs past its buffer view", index);
-    TRY(sio_spend_budget(load, (uint64_t)count * result->components * result->component_size));
+    TRY(sio_spend_budget(load, value_bytes));
     for (size_t i = 0; i < count; i++)
-        CHECK(load->context,
-              read_unsigned(result->sparse_indices + i * component_size(type), type) < result->count,
+        CHECK(load->context, read_sparse_index(result, i) < result->count,
               "a sparse index of accessor %zu is out of range", index);
     return SUNDER_OK;
 }
@@ -121,12 +126,6 @@ static void read_element(const accessor *source, const uint8_t *at, size_t compo
                                             : 0;
 }
 
-static size_t read_sparse_index(const accessor *source, size_t i)
-{
-    return read_unsigned(source->sparse_indices + i * component_size(source->sparse_index_type),
-                         source->sparse_index_type);
-}
-
 static const uint8_t *get_sparse_value(const accessor *source, size_t i)
 {
     return source->sparse_values + i * source->components * source->component_size;
@@ -152,23 +151,23 @@ void sio_read_indices(const accessor *source, uint32_t *target)
             read_unsigned(get_sparse_value(source, i), source->component_type);
 }
 
-json_t *sio_describe_bound(const void *positions, size_t stride, size_t count, bool highest)
+json_t *sio_describe_bound(sunder_view vectors, size_t components, size_t count, bool highest)
 {
     float bound[3] = {0}, point[3];
     for (size_t i = 0; i < count; i++) {
-        memcpy(point, (const char *)positions + i * stride, sizeof point);
-        for (int k = 0; k < 3; k++)
+        memcpy(point, (const char *)vectors.data + i * vectors.stride, components * sizeof *point);
+        for (size_t k = 0; k < components; k++)
             bound[k] = i == 0 || (point[k] > bound[k]) == highest ? point[k] : bound[k];
     }
-    return json_pack("[fff]", (double)bound[0], (double)bound[1], (double)bound[2]);
+    return sio_json_floats(bound, components);
 }
 
 json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, size_t components,
-                              size_t count, const sunder_view *positions)
+                              size_t count, const sunder_view *bounded)
 {
     static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    json_t *low = positions ? sio_describe_bound(positions->data, positions->stride, count, false) : NULL;
-    json_t *high = positions ? sio_describe_bound(positions->data, positions->stride, count, true) : NULL;
+    json_t *low = bounded ? sio_describe_bound(*bounded, components, count, false) : NULL;
+    json_t *high = bounded ? sio_describe_bound(*bounded, components, count, true) : NULL;
     return json_pack("{so*so*sisssIso*so*}", "bufferView", view == SUNDER_NONE ? NULL : json_integer(view),
                      "byteOffset", offset ? json_integer((json_int_t)offset) : NULL, "componentType",
                      component_type, "type", components == 16 ? "MAT4" : TYPES[components - 1], "count",
@@ -179,12 +178,12 @@ sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t cou
                                size_t components, json_t *holder, const char *name)
 {
     uint32_t view, index;
-    const sunder_view *positions =
-        strcmp(name, "POSITION") == 0 ? &(sunder_view){data, 4 * components} : NULL;
-    TRY(sio_add_view(model, (bytes){data, component_size((size_t)component_type) * components * count}, 0,
-                     &view));
-    TRY(sio_push(model->root, "accessors",
-                 sio_describe_accessor(view, 0, component_type, components, count, positions), &index));
+    size_t stride = component_size((size_t)component_type) * components;
+    bool has_bounds = strcmp(name, "POSITION") == 0 || strcmp(name, "input") == 0;
+    TRY(sio_add_view(model, (bytes){data, stride * count}, 0, &view));
+    json_t *json = sio_describe_accessor(view, 0, component_type, components, count,
+                                         has_bounds ? &(sunder_view){data, stride} : NULL);
+    TRY(sio_push(model->root, "accessors", json, &index));
     return set_integer(holder, name, index);
 }
 

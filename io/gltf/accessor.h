@@ -28,10 +28,10 @@ void sio_read_floats(const accessor *source, size_t components, float *target);
 // Writes the first component of each element, as if it were of an unsigned type.
 void sio_read_indices(const accessor *source, uint32_t *target);
 
-// Makes the JSON of an accessor, which is all zeros if `view` is SUNDER_NONE. Pass `positions` for a POSITION
-// accessor, which must state its bounds, and otherwise NULL.
+// Makes the JSON of an accessor, which is all zeros if `view` is SUNDER_NONE. Positions and key times must
+// state their bounds: for those pass the data as `bounded`, and otherwise NULL.
 json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, size_t components,
-                              size_t count, const sunder_view *positions);
+                              size_t count, const sunder_view *bounded);
 
 // Adds a view and an accessor for tightly packed `data`, which must live as long as the model. Stores the
 // accessor's index as `holder[name]`.
@@ -41,8 +41,8 @@ sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t cou
 // Normalises a primitive's weights and clamps its colours, where they need it.
 sunder_result sio_repair_attributes(loader *load, json_t *attributes);
 
-// Makes the JSON "max" of some positions if `highest` is set, and otherwise their "min".
-json_t *sio_describe_bound(const void *positions, size_t stride, size_t count, bool highest);
+// Makes the JSON "max" of vectors of up to 3 floats if `highest` is set, and otherwise their "min".
+json_t *sio_describe_bound(sunder_view vectors, size_t components, size_t count, bool highest);
 
 // Scales three floats to unit length. A zero vector becomes the X axis, and the result is then false.
 bool sio_normalize_floats(float *v);

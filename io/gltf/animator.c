@@ -46,7 +46,7 @@ static sunder_result build_animator(loader *load, sunder_animator *animator, uin
     const json_t *clip = item_at(model, "animations", clip_index);
     uint32_t nodes = model->info.node_count;
     float **converted;
-    TRY(ALLOCATE(&load->scratch, converted, json_array_size(get_list(model, "accessors"))));
+    TRY(ALLOCATE(&load->scratch, converted, list_size(model, "accessors")));
     TRY(ALLOCATE(&animator->memory, animator->poses, nodes));
     TRY(ALLOCATE(&animator->memory, animator->animated, nodes));
     TRY(ALLOCATE(&animator->memory, animator->locals, nodes));

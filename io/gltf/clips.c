@@ -55,8 +55,8 @@ sunder_result sio_read_clip(loader *load, const json_t *clip, pool *memory, floa
 
 sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property)
 {
-    return sio_push(animation, "channels",
-                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
-                              (json_int_t)node, "path", property_path(property)),
-                    NULL);
+    return sio_push(
+        animation, "channels",
+        json_pack("{sis{siss}}", "sampler", sampler, "target", "node", node, "path", property_path(property)),
+        NULL);
 }

@@ -62,7 +62,7 @@ static sunder_result check_versions(loader *load)
     CHECK(load->context, strcmp(min_version, "2.1") < 0, "it needs glTF %.20s; Sunder reads glTF 2.0",
           min_version);
     TRY(check_extension_versions(load, load->model->root));
-    for (size_t i = 0; i < json_array_size(get_list(load->model, "nodes")); i++)
+    for (size_t i = 0; i < list_size(load->model, "nodes"); i++)
         TRY(check_extension_versions(load, item_at(load->model, "nodes", i)));
     return SUNDER_OK;
 }
@@ -132,11 +132,11 @@ sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents)
     // Some exporters do not escape a percent sign, so the name is also tried as it stands.
     const char *name = percent_decode(&load->scratch, uri);
     TRY(ALLOCATED(name));
-    sunder_result result = sio_read_reference(load->context, &load->model->memory, load->path, name,
-                                              load->allow_outside, contents);
+    pool *memory = &load->model->memory;
+    sunder_result result =
+        sio_read_reference(load->context, memory, load->path, name, load->allow_outside, contents);
     if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
-        result = sio_read_reference(load->context, &load->model->memory, load->path, uri, load->allow_outside,
-                                    contents);
+        result = sio_read_reference(load->context, memory, load->path, uri, load->allow_outside, contents);
     load->model->source_bytes += result == SUNDER_OK ? contents->size : 0;
     return result;
 }
@@ -156,16 +156,14 @@ static sunder_result read_buffer(loader *load, const json_t *source, bytes binar
 
 static sunder_result read_buffer_views(loader *load, bytes binary)
 {
-    const json_t *sources = get_list(load->model, "buffers");
     json_t *item;
     bytes *buffers;
-    size_t i, count = json_array_size(sources);
+    size_t i, count = list_size(load->model, "buffers");
     TRY(ALLOCATE(&load->scratch, buffers, count));
-    json_array_foreach (sources, i, item) {
+    json_array_foreach (get_list(load->model, "buffers"), i, item) {
         const char *uri = get_string(item, "uri");
-        char name[300];
-        snprintf(name, sizeof name, *uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s",
-                 i, uri);
+        const char *name =
+            LABEL(*uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i, uri);
         if (!json_is_true(json_object_get(get_extension(item, MESHOPT_EXTENSION), "fallback")) &&
             (*uri || i == 0))
             TRY(prefix_error(load->context, name,

@@ -15,8 +15,8 @@ static sunder_result redirect_accessor(sunder_model *model, json_t *target, byte
     json_object_del(target, "byteOffset");
     json_object_del(target, "min");
     json_object_del(target, "max");
-    return JSON_RESULT(json_object_update_new(
-        target, json_pack("{sIsI}", "bufferView", (json_int_t)view, "count", (json_int_t)count)));
+    return JSON_RESULT(
+        json_object_update_new(target, json_pack("{sisI}", "bufferView", view, "count", (json_int_t)count)));
 }
 
 // Copies the Draco attribute `id` into a new buffer view, for accessor `index`.
@@ -41,8 +41,8 @@ static sunder_result store_attribute(loader *load, const draco_mesh *mesh, uint3
     TRY(ALLOCATE(&load->scratch, positions, 3 * (size_t)count));
     layout.normalized = false;
     sio_read_floats(&layout, 3, positions);
-    json_object_set_new(target, "min", sio_describe_bound(positions, 12, count, false));
-    json_object_set_new(target, "max", sio_describe_bound(positions, 12, count, true));
+    json_object_set_new(target, "min", sio_describe_bound((sunder_view){positions, 12}, 3, count, false));
+    json_object_set_new(target, "max", sio_describe_bound((sunder_view){positions, 12}, 3, count, true));
     return SUNDER_OK;
 }
 
@@ -67,15 +67,13 @@ static sunder_result store_primitive(loader *load, json_t *primitive, const drac
     TRY(set_integer(primitive, "indices", index));
     json_object_del(primitive, "mode");
     sio_drop_extension(primitive, DRACO_EXTENSION);
-    return redirect_accessor(load->model, target,
-                             (bytes){(const uint8_t *)indices, sizeof *indices * index_count}, 0,
-                             index_count);
+    bytes data = {(const uint8_t *)indices, sizeof *indices * index_count};
+    return redirect_accessor(load->model, target, data, 0, index_count);
 }
 
 static sunder_result decode_primitive(loader *load, json_t *primitive, size_t mesh)
 {
-    bytes packed =
-        get_view(load->model, get_size(get_extension(primitive, DRACO_EXTENSION), "bufferView", SIZE_MAX));
+    bytes packed = referenced_view(load->model, get_extension(primitive, DRACO_EXTENSION));
     uint32_t vertex_count, index_count;
     TRY(sio_spend_budget(load, (uint64_t)packed.size * DRACO_COST));
     sio_begin_limits(packed.size);

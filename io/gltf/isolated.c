@@ -11,14 +11,13 @@ typedef struct isolated_read {
     bytes file;
 } isolated_read;
 
+// Runs the reader, and serialises the resulting document as a GLB.
 static sunder_result read_and_pack(loader *load, const isolated_read *request, pool *memory, bytes *output)
 {
     const sunder_model_info *info = &load->model->info;
     TRY(request->read(load, request->file));
-    TRY(JSON_RESULT(
-        json_object_set_new(load->model->root, SKIPPED_KEY,
-                            json_pack("{sIsI}", "primitives", (json_int_t)info->other_primitive_count,
-                                      "images", (json_int_t)info->missing_image_count))));
+    TRY(set_member(load->model->root, SKIPPED_KEY,
+                   json_pack("[ii]", info->other_primitive_count, info->missing_image_count)));
     gltf_writer writer = {0};
     return sio_finish_in_memory(&writer, sio_copy_model(&writer, load->model), memory, output);
 }
@@ -38,15 +37,14 @@ sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *
 {
     sunder_model *model = load->model;
     bytes packed;
-    pool *memory = &model->memory;
-    TRY(sio_run_isolated(load->context, memory, decoder, run_read_task, &(isolated_read){load, read, file},
-                         &packed));
+    isolated_read request = {load, read, file};
+    TRY(sio_run_isolated(load->context, &model->memory, decoder, run_read_task, &request, &packed));
     json_decref(model->root);
     model->root = NULL;
     model->views.size = 0;
     TRY(sio_read_document(load, packed));
-    model->info.other_primitive_count = (uint32_t)get_size(get_list(model, SKIPPED_KEY), "primitives", 0);
-    model->info.missing_image_count = (uint32_t)get_size(get_list(model, SKIPPED_KEY), "images", 0);
+    json_unpack(get_list(model, SKIPPED_KEY), "[ii]", &model->info.other_primitive_count,
+                &model->info.missing_image_count);
     json_object_del(model->root, SKIPPED_KEY);
     return SUNDER_OK;
 }

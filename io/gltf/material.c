@@ -38,7 +38,7 @@ static void read_texture(const sunder_model *model, const json_t *slot, sunder_p
     const json_t *sampler = referenced_item(model, "samplers", texture, "sampler");
     size_t image =
         get_size(texture, "source", get_size(get_extension(texture, "EXT_texture_webp"), "source", SIZE_MAX));
-    bytes file = get_view(model, get_size(item_at(model, "images", image), "bufferView", SIZE_MAX));
+    bytes file = referenced_view(model, item_at(model, "images", image));
     *map = (sunder_texture){
         file.data,
         file.size,

@@ -36,6 +36,7 @@ struct sunder_model {
     buffer views;                // `bytes`, one for each of the root's bufferViews.
     uint32_t *parents;           // For each node, or SUNDER_NONE.
     uint32_t *order;             // The nodes, with parents before children.
+    struct affine *worlds;       // The world transform of each node, at rest.
     buffer bindings;             // `mesh_binding`, one for each mesh. Empty for a blob.
     buffer meshes;               // `sunder_mesh`
     buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
@@ -121,6 +122,12 @@ static inline size_t get_size(const json_t *object, const char *key, size_t fall
     return to_size(json_object_get(object, key), fallback);
 }
 
+// The number of items in one of the document's top-level lists.
+static inline uint32_t list_size(const sunder_model *model, const char *list)
+{
+    return (uint32_t)json_array_size(get_list(model, list));
+}
+
 // Item `index` of one of the document's top-level lists, or NULL.
 static inline json_t *item_at(const sunder_model *model, const char *list, size_t index)
 {
@@ -136,7 +143,7 @@ static inline json_t *referenced_item(const sunder_model *model, const char *lis
 
 static inline sunder_result set_integer(json_t *object, const char *key, size_t value)
 {
-    return JSON_RESULT(json_object_set_new(object, key, json_integer((json_int_t)value)));
+    return set_member(object, key, json_integer((json_int_t)value));
 }
 
 // The node that places one of the model's meshes, or SUNDER_NONE.
@@ -154,6 +161,12 @@ static inline json_t *get_extension(const json_t *object, const char *name)
 static inline bytes get_view(const sunder_model *model, size_t index)
 {
     return index < model->views.size / sizeof(bytes) ? ((const bytes *)model->views.data)[index] : (bytes){0};
+}
+
+// The contents of the buffer view whose index is the "bufferView" of `object`, or no data.
+static inline bytes referenced_view(const sunder_model *model, const json_t *object)
+{
+    return get_view(model, get_size(object, "bufferView", SIZE_MAX));
 }
 
 #endif

@@ -77,13 +77,13 @@ static sunder_result convert_to_triangle_list(loader *load, size_t mode, sunder_
     return SUNDER_OK;
 }
 
+// Reads PREFIX_0, PREFIX_1 and so on into `views`, until one is missing.
 static sunder_result read_attribute_sets(mesh_reader *reader, const json_t *attributes, const char *prefix,
                                          size_t components, uint32_t vertex_count, sunder_view *views,
                                          int limit)
 {
-    char name[32];
     for (int set = 0; set < limit; set++) {
-        snprintf(name, sizeof name, "%s_%d", prefix, set);
+        const char *name = LABEL("%s_%d", prefix, set);
         TRY(sio_read_attribute(reader, attributes, name, components, vertex_count, &views[set]));
         if (!views[set].data)
             break;
@@ -117,13 +117,10 @@ sunder_result sio_read_primitive(mesh_reader *reader, const json_t *primitive, s
         mesh->vertex_count = mesh->index_count;
 
     size_t material = get_size(primitive, "material", model->info.material_count);
-    CHECK(reader->load->context,
-          material < model->info.material_count || !json_object_get(primitive, "material"),
+    const char *name = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, (uint32_t)material);
+    CHECK(reader->load->context, name || !json_object_get(primitive, "material"),
           "it refers to a material that does not exist");
     mesh->render_material = (uint32_t)material;
-    mesh->render_material_name =
-        material < model->info.material_count
-            ? sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material)
-            : "default";
+    mesh->render_material_name = name ? name : "default";
     return SUNDER_OK;
 }

@@ -42,7 +42,7 @@ sunder_result sio_read_gltf(loader *load, bytes file)
     unlist_compression_extensions(load->model->root, "extensionsUsed");
     unlist_compression_extensions(load->model->root, "extensionsRequired");
 
-    for (size_t index = 0; index < json_array_size(get_list(load->model, "accessors")); index++)
+    for (size_t index = 0; index < list_size(load->model, "accessors"); index++)
         TRY(check_accessor(load, index));
     size_t i, k;
     json_t *mesh, *primitive;

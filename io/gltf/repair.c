@@ -19,9 +19,8 @@ static sunder_result read_sets(loader *load, pool *memory, const json_t *attribu
                                attribute_sets *result)
 {
     for (*result = (attribute_sets){0}; result->sets < MAX_SETS; result->sets++) {
-        char name[32];
         accessor source;
-        snprintf(name, sizeof name, "%s_%zu", prefix, result->sets);
+        const char *name = LABEL("%s_%zu", prefix, result->sets);
         if (!json_object_get(attributes, name))
             break;
         TRY(sio_get_accessor(load, get_size(attributes, name, 0), &source));
@@ -80,9 +79,8 @@ static sunder_result repair_sets(loader *load, pool *scratch, json_t *attributes
     if (!repair(&result))
         return SUNDER_OK;
     for (size_t set = 0; set < result.sets; set++) {
-        char name[32];
         float *repaired;
-        snprintf(name, sizeof name, "%s_%zu", prefix, set);
+        const char *name = LABEL("%s_%zu", prefix, set);
         TRY(ALLOCATE(&load->model->memory, repaired, 4 * result.count));
         memcpy(repaired, result.values[set], 4 * result.count * sizeof *repaired);
         TRY(sio_add_accessor(load->model, repaired, result.count, GL_FLOAT, 4, attributes, name));

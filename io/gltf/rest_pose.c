@@ -36,12 +36,12 @@ static sunder_result apply_morph_target(mesh_reader *reader, const json_t *targe
     for (int i = 0; i < 3; i++) {
         sunder_view offsets;
         TRY(sio_read_attribute(reader, target, STREAMS[i].name, 3, mesh->vertex_count, &offsets));
-        for (size_t vertex = 0; offsets.data && vertices->streams[i] && vertex < mesh->vertex_count;
-             vertex++) {
+        float *stream = vertices->streams[i];
+        for (size_t vertex = 0; offsets.data && stream && vertex < mesh->vertex_count; vertex++) {
             float offset[3];
             read_vector(offsets, vertex, offset, 3);
             for (size_t k = 0; k < 3; k++)
-                vertices->streams[i][vertex * STREAMS[i].components + k] += weight * offset[k];
+                stream[vertex * STREAMS[i].components + k] += weight * offset[k];
         }
     }
     return SUNDER_OK;
@@ -84,17 +84,15 @@ static void transform_vertex(affine blend, const posed_vertices *vertices, size_
 static sunder_result read_influences(mesh_reader *reader, const json_t *attributes, uint32_t vertex_count,
                                      influences *skin_weights)
 {
-    for (skin_weights->sets = 0; skin_weights->sets < MAX_INFLUENCE_SETS; skin_weights->sets++) {
-        char joints[32], weights[32];
-        snprintf(joints, sizeof joints, "JOINTS_%u", skin_weights->sets);
-        snprintf(weights, sizeof weights, "WEIGHTS_%u", skin_weights->sets);
-        TRY(sio_read_attribute(reader, attributes, joints, 4, vertex_count,
-                               &skin_weights->joints[skin_weights->sets]));
-        TRY(sio_read_attribute(reader, attributes, weights, 4, vertex_count,
-                               &skin_weights->weights[skin_weights->sets]));
-        if (!skin_weights->joints[skin_weights->sets].data || !skin_weights->weights[skin_weights->sets].data)
+    uint32_t set = 0;
+    for (; set < MAX_INFLUENCE_SETS; set++) {
+        sunder_view *joints = &skin_weights->joints[set], *weights = &skin_weights->weights[set];
+        TRY(sio_read_attribute(reader, attributes, LABEL("JOINTS_%u", set), 4, vertex_count, joints));
+        TRY(sio_read_attribute(reader, attributes, LABEL("WEIGHTS_%u", set), 4, vertex_count, weights));
+        if (!joints->data || !weights->data)
             break;
     }
+    skin_weights->sets = set;
     return SUNDER_OK;
 }
 
@@ -141,7 +139,7 @@ static sunder_result apply_skin(mesh_reader *reader, const json_t *skin, const j
     TRY(sio_read_skin(reader->load, skin, &joints, &count));
     TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, palette, 16 * count));
     for (size_t i = 0; i < count; i++)
-        sio_affine_to_doubles(affine_mul(reader->worlds[joints[i].node], joints[i].inverse_bind),
+        sio_affine_to_doubles(affine_mul(reader->load->model->worlds[joints[i].node], joints[i].inverse_bind),
                               palette + 16 * i);
     skinned_source *source;
     TRY(sio_spend_budget(reader->load, (uint64_t)mesh->vertex_count * skin_weights.sets * 8 * sizeof(float)));

@@ -27,11 +27,10 @@ static sunder_result find_parents(loader *load)
 }
 
 // Lists the nodes with parents before children, and computes their world transforms.
-static sunder_result order_nodes(mesh_reader *reader, uint32_t *order)
+static sunder_result order_nodes(loader *load)
 {
-    loader *load = reader->load;
     const sunder_model *model = load->model;
-    uint32_t count = model->info.node_count, listed = 0, *depths;
+    uint32_t count = model->info.node_count, listed = 0, *order = model->order, *depths;
     TRY(ALLOCATE(&load->scratch, depths, count));
     for (uint32_t i = 0; i < count; i++)
         if (model->parents[i] == SUNDER_NONE)
@@ -45,7 +44,7 @@ static sunder_result order_nodes(mesh_reader *reader, uint32_t *order)
         affine local;
         CHECK(load->context, sio_read_local_transform(node, &local),
               "the transform of node %u is not finite numbers", index);
-        reader->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(reader->worlds[parent], local);
+        model->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(model->worlds[parent], local);
         for (size_t k = 0; k < json_array_size(children); k++)
             order[listed++] = (uint32_t)to_size(json_array_get(children, k), 0);
     }
@@ -63,9 +62,8 @@ static sunder_result add_mesh_instance(const mesh_reader *reader, const sunder_m
           "the scene places more than %d triangles", MAX_PLACED_TRIANGLES);
     CHECK(load->context, load->model->info.vertex_count + mesh->vertex_count <= MAX_PLACED_VERTICES,
           "the scene places more than %d vertices", MAX_PLACED_VERTICES);
-    TRY(sio_append(&load->model->bindings,
-                   &(mesh_binding){reader->skinned, instance_transform, reader->primitive},
-                   sizeof(mesh_binding)));
+    mesh_binding binding = {reader->skinned, instance_transform, reader->primitive};
+    TRY(sio_append(&load->model->bindings, &binding, sizeof binding));
     return sio_add_mesh(load->model, mesh, node);
 }
 
@@ -126,7 +124,7 @@ static sunder_result add_gpu_instances(mesh_reader *reader, json_t *attributes, 
                 trs.values[i][k] = values[k];
         }
         affine local = sio_trs_to_affine(&trs);
-        sio_affine_to_doubles(affine_mul(reader->worlds[node], local), mesh->transform);
+        sio_affine_to_doubles(affine_mul(reader->load->model->worlds[node], local), mesh->transform);
         TRY(add_mesh_instance(reader, mesh, node, local));
     }
     return SUNDER_OK;
@@ -147,7 +145,7 @@ static sunder_result add_node_mesh(mesh_reader *reader, const json_t *source, co
             continue;
         }
         if (node) {
-            sio_affine_to_doubles(reader->worlds[index], mesh.transform);
+            sio_affine_to_doubles(reader->load->model->worlds[index], mesh.transform);
             TRY(sio_pose_at_rest(reader, node, primitive, &mesh));
         }
         TRY(json_object_size(instances) ? add_gpu_instances(reader, instances, &mesh, index)
@@ -157,12 +155,11 @@ static sunder_result add_node_mesh(mesh_reader *reader, const json_t *source, co
 }
 
 // Marks the nodes of the default scene, or every node if the file has no scenes.
-static sunder_result mark_scene_nodes(loader *load, const uint32_t *order, bool *in_scene)
+static sunder_result mark_scene_nodes(loader *load, bool *in_scene)
 {
     const sunder_model *model = load->model;
     const json_t *scene = item_at(model, "scenes", get_size(model->root, "scene", 0));
-    CHECK(load->context, scene || !json_array_size(get_list(model, "scenes")),
-          "its default scene does not exist");
+    CHECK(load->context, scene || !list_size(model, "scenes"), "its default scene does not exist");
     for (size_t i = 0; i < json_array_size(json_object_get(scene, "nodes")); i++) {
         size_t node = to_size(json_array_get(json_object_get(scene, "nodes"), i), SIZE_MAX);
         CHECK(load->context, node < model->info.node_count,
@@ -170,8 +167,8 @@ static sunder_result mark_scene_nodes(loader *load, const uint32_t *order, bool 
         in_scene[node] = true;
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
-        uint32_t parent = model->parents[order[i]];
-        in_scene[order[i]] |= !scene || (parent != SUNDER_NONE && in_scene[parent]);
+        uint32_t node = model->order[i], parent = model->parents[node];
+        in_scene[node] |= !scene || (parent != SUNDER_NONE && in_scene[parent]);
     }
     return SUNDER_OK;
 }
@@ -179,11 +176,11 @@ static sunder_result mark_scene_nodes(loader *load, const uint32_t *order, bool 
 static void fill_info_counts(sunder_model *model)
 {
     sunder_model_info *info = &model->info;
-    info->node_count = (uint32_t)json_array_size(get_list(model, "nodes"));
-    info->material_count = (uint32_t)json_array_size(get_list(model, "materials"));
-    info->image_count = (uint32_t)json_array_size(get_list(model, "images"));
-    info->skin_count = (uint32_t)json_array_size(get_list(model, "skins"));
-    info->clip_count = (uint32_t)json_array_size(get_list(model, "animations"));
+    info->node_count = list_size(model, "nodes");
+    info->material_count = list_size(model, "materials");
+    info->image_count = list_size(model, "images");
+    info->skin_count = list_size(model, "skins");
+    info->clip_count = list_size(model, "animations");
     info->chunk_count = (uint32_t)get_size(
         json_object_get(get_extension(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
@@ -195,32 +192,28 @@ static void fill_info_counts(sunder_model *model)
 sunder_result sio_flatten_scene(loader *load)
 {
     sunder_model *model = load->model;
-    const json_t *meshes = get_list(model, "meshes");
     fill_info_counts(model);
     mesh_reader reader = {.load = load};
-    uint32_t *order, count = model->info.node_count;
+    uint32_t count = model->info.node_count;
     bool *in_scene;
-    TRY(ALLOCATE(&load->scratch, reader.worlds, count));
-    TRY(ALLOCATE(&load->scratch, reader.converted, json_array_size(get_list(model, "accessors"))));
-    TRY(ALLOCATE(&model->memory, order, count));
-    model->order = order;
+    TRY(ALLOCATE(&model->memory, model->worlds, count));
+    TRY(ALLOCATE(&load->scratch, reader.converted, list_size(model, "accessors")));
+    TRY(ALLOCATE(&model->memory, model->order, count));
     TRY(ALLOCATE(&load->scratch, in_scene, count));
     TRY(find_parents(load));
-    TRY(order_nodes(&reader, order));
-    TRY(mark_scene_nodes(load, order, in_scene));
+    TRY(order_nodes(load));
+    TRY(mark_scene_nodes(load, in_scene));
     TRY(check_instance_total(load, in_scene));
 
     for (uint32_t i = 0; i < count; i++) {
         const json_t *node = item_at(model, "nodes", i);
-        char name[200];
-        snprintf(name, sizeof name, *get_string(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
-                 get_string(node, "name"));
+        const char *name = get_string(node, "name");
         if (in_scene[i] && json_object_get(node, "mesh"))
             TRY(prefix_error(
-                load->context, name,
-                add_node_mesh(&reader, json_array_get(meshes, get_size(node, "mesh", 0)), node, i)));
+                load->context, LABEL(*name ? "node %u, \"%.150s\"" : "node %u%s", i, name),
+                add_node_mesh(&reader, referenced_item(model, "meshes", node, "mesh"), node, i)));
     }
-    for (size_t i = 0; !count && i < json_array_size(meshes); i++)
-        TRY(add_node_mesh(&reader, json_array_get(meshes, i), NULL, SUNDER_NONE));
+    for (size_t i = 0; !count && i < list_size(model, "meshes"); i++)
+        TRY(add_node_mesh(&reader, item_at(model, "meshes", i), NULL, SUNDER_NONE));
     return SUNDER_OK;
 }

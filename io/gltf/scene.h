@@ -44,7 +44,6 @@ typedef struct mesh_reader {
     const json_t *primitive;       // The primitive being read.
     const skinned_source *skinned; // That primitive before skinning, or NULL.
     loader *load;
-    affine *worlds; // The world transform of each node.
     // Each accessor's data, converted on first use and then shared by all primitives and nodes.
     struct converted {
         const void *data;
@@ -128,11 +127,5 @@ static inline void read_vector(sunder_view view, size_t vertex, float *target, s
 
 // Adds a channel by which `sampler` animates a sunder_property of `node`.
 sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property);
-
-// The "min" and "max" that glTF requires of an accessor of key times.
-static inline json_t *time_range_json(const float *times, size_t count)
-{
-    return json_pack("{s[f]s[f]}", "min", (double)times[0], "max", (double)times[count - 1]);
-}
 
 #endif

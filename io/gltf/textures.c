@@ -18,7 +18,7 @@ void sio_report_missing_image(loader *load, const char *name)
 // The missing image that a texture uses, or SIZE_MAX.
 static size_t find_missing_image(const sunder_model *model, json_t *texture, const bool *missing)
 {
-    size_t count = json_array_size(get_list(model, "images")), source = get_size(texture, "source", SIZE_MAX);
+    size_t count = list_size(model, "images"), source = get_size(texture, "source", SIZE_MAX);
     const char *name;
     json_t *extension;
     json_object_foreach (json_object_get(texture, "extensions"), name, extension) {
@@ -85,8 +85,8 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index, bool
     if (contents.data != original.data)
         TRY(sio_add_view(load->model, contents, 0, &view));
     json_object_del(image, "uri");
-    return JSON_RESULT(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view,
-                                                               "mimeType", sio_image_mime_type(contents))));
+    TRY(set_integer(image, "bufferView", view));
+    return set_member(image, "mimeType", json_string(sio_image_mime_type(contents)));
 }
 
 sunder_result sio_embed_images(loader *load)
@@ -94,7 +94,7 @@ sunder_result sio_embed_images(loader *load)
     size_t i;
     json_t *image;
     bool *missing;
-    TRY(ALLOCATE(&load->scratch, missing, json_array_size(get_list(load->model, "images"))));
+    TRY(ALLOCATE(&load->scratch, missing, list_size(load->model, "images")));
     json_array_foreach (get_list(load->model, "images"), i, image)
         TRY(embed_image(load, image, i, &missing[i]));
     return load->model->info.missing_image_count ? remove_missing_references(load->model, missing)

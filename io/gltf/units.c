@@ -40,11 +40,10 @@ static sunder_result add_scale_node(sunder_model *model, json_t *scene, double f
     json_t *roots = json_object_get(scene, "nodes");
     if (!json_array_size(roots))
         return SUNDER_OK;
-    TRY(sio_push(
-        model->root, "nodes",
-        json_pack("{sss[fff]sO}", "name", "scale", "scale", factor, factor, factor, "children", roots),
-        &root));
-    return JSON_RESULT(json_object_set_new(scene, "nodes", json_pack("[I]", (json_int_t)root)));
+    json_t *node =
+        json_pack("{sss[fff]sO}", "name", "scale", "scale", factor, factor, factor, "children", roots);
+    TRY(sio_push(model->root, "nodes", node, &root));
+    return set_member(scene, "nodes", json_pack("[i]", root));
 }
 
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor)

@@ -21,16 +21,19 @@ typedef struct gltf_writer {
     buffer segments; // `bytes`: the contents of each buffer view.
     uint64_t binary_size;
     bool has_overflowed;
+    bool is_glb; // This and `head` are set when the file is finished.
+    buffer head; // The text of the root's own members, without the closing brace.
     pool memory; // For the caller's data.
 } gltf_writer;
 
 // These two append to a list, and take ownership of their JSON argument even on failure. `index` may be NULL.
 sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index);
-sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
+sunder_result sio_write_view(gltf_writer *writer, json_t *view, const void *data, size_t size,
+                             uint32_t *index);
 
 // Adds an accessor into an existing view. The arguments are those of sio_describe_accessor().
 sunder_result sio_write_accessor(gltf_writer *writer, uint32_t view, size_t offset, int component_type,
-                                 size_t components, size_t count, const sunder_view *positions,
+                                 size_t components, size_t count, const sunder_view *bounded,
                                  uint32_t *index);
 
 // Makes a node a root of the first scene.

@@ -6,15 +6,6 @@
 #include <assimp/cimport.h>
 #include <math.h>
 
-typedef struct importer {
-    loader *load;
-    const struct aiScene *scene;
-    json_t *primitives; // For each of the scene's meshes; null for one without triangles.
-    json_t *textures;
-    uint32_t *
-        materials; // Two for each of the scene's materials, untextured and textured: the glTF index plus one.
-} importer;
-
 // Copies `components` of every `stride` floats. `repair` may edit an element; false drops the attribute.
 static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source,
                                    size_t stride, size_t components, bool (*repair)(float *values),
@@ -39,22 +30,22 @@ static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, 
 
 static sunder_result add_attributes(importer *import, const struct aiMesh *mesh, json_t *attributes)
 {
-    char name[32];
     TRY(add_attribute(import, mesh, mesh->mVertices, 3, 3, NULL, attributes, "POSITION"));
     // An STL's normals only repeat the winding, and are often wrong.
     if (!sio_has_extension(import->load->path, ".stl"))
         TRY(add_attribute(import, mesh, mesh->mNormals, 3, 3, sio_normalize_floats, attributes, "NORMAL"));
     for (int set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set]; set++) {
-        snprintf(name, sizeof name, "TEXCOORD_%d", set);
+        const char *name = LABEL("TEXCOORD_%d", set);
         TRY(add_attribute(import, mesh, mesh->mTextureCoords[set], 3, 2, NULL, attributes, name));
     }
     for (int set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && mesh->mColors[set]; set++) {
-        snprintf(name, sizeof name, "COLOR_%d", set);
+        const char *name = LABEL("COLOR_%d", set);
         TRY(add_attribute(import, mesh, mesh->mColors[set], 4, 4, NULL, attributes, name));
     }
     return SUNDER_OK;
 }
 
+// The number of indices in the triangulated mesh. `max_corners` gets the size of its largest face.
 static size_t count_indices(const struct aiMesh *mesh, unsigned *max_corners)
 {
     size_t count = 0;
@@ -100,11 +91,10 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     bool textured = mesh->mTextureCoords[0];
     uint32_t *material = &import->materials[2 * mesh->mMaterialIndex + textured];
     if (!*material) {
-        TRY(sio_import_material(import->load, import->scene, mesh->mMaterialIndex, textured, import->textures,
-                                material));
+        TRY(sio_import_material(import, mesh->mMaterialIndex, textured, material));
         ++*material;
     }
-    json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
+    json_t *primitive = json_pack("{s{}si}", "attributes", "material", *material - 1);
     TRY(JSON_RESULT(json_array_append_new(import->primitives, primitive)));
     TRY(add_attributes(import, mesh, json_object_get(primitive, "attributes")));
     uint32_t *indices;
@@ -148,16 +138,6 @@ static struct aiMatrix4x4 get_fbx_root_matrix(const struct aiScene *scene)
     return matrix;
 }
 
-static sunder_result set_matrix(importer *import, json_t *node, const struct aiMatrix4x4 *matrix)
-{
-    float columns[16];
-    CHECK(import->load->context, sio_convert_matrix(matrix, columns),
-          "the transform of node \"%.100s\" is not finite", get_string(node, "name"));
-    for (int i = 0; i < 16; i++)
-        TRY(sio_push(node, "matrix", json_real(columns[i]), NULL));
-    return SUNDER_OK;
-}
-
 // Adds a node with its mesh and all its descendants.
 static sunder_result add_node(importer *import, const struct aiNode *source, int depth, uint32_t *index)
 {
@@ -167,7 +147,10 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
     TRY(sio_push(root, "nodes", node, index));
     bool is_fbx_root = depth == 0 && sio_has_extension(import->load->path, ".fbx");
     struct aiMatrix4x4 matrix = is_fbx_root ? get_fbx_root_matrix(import->scene) : source->mTransformation;
-    TRY(set_matrix(import, node, &matrix));
+    float columns[16];
+    CHECK(import->load->context, sio_convert_matrix(&matrix, columns),
+          "the transform of node \"%.100s\" is not finite", get_string(node, "name"));
+    TRY(set_member(node, "matrix", sio_json_floats(columns, 16)));
 
     for (unsigned i = 0; i < source->mNumMeshes; i++) {
         json_t *primitive = json_array_get(import->primitives, source->mMeshes[i]);
@@ -191,8 +174,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
 // Adds the skins of a node and its descendants. `next` counts the nodes in the order of add_node().
 static sunder_result add_skins(importer *import, const struct aiNode *source, size_t *next)
 {
-    TRY(sio_import_skin(import->load, import->scene, source, import->primitives,
-                        item_at(import->load->model, "nodes", (*next)++)));
+    TRY(sio_import_skin(import, source, item_at(import->load->model, "nodes", (*next)++)));
     for (unsigned i = 0; i < source->mNumChildren; i++)
         TRY(add_skins(import, source->mChildren[i], next));
     return SUNDER_OK;

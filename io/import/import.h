@@ -23,14 +23,21 @@ static inline const char *next_line(const char *line)
 // Imports a file from memory. Release the scene with aiReleaseImport().
 sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
 
-// Adds a material, with its textures if `textured`. `textures` maps known paths to texture indices.
-sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source, bool textured,
-                                  json_t *textures, uint32_t *index);
+// The state of rebuilding Assimp's scene as glTF.
+typedef struct importer {
+    loader *load;
+    const struct aiScene *scene;
+    json_t *primitives; // For each of the scene's meshes; null for one without triangles.
+    json_t *textures;   // The index of each texture, by its path.
+    uint32_t
+        *materials; // For each of the scene's materials, untextured and textured: the glTF index plus one.
+} importer;
 
-// Adds the skin and morph targets of a node's meshes, once all nodes are added. `primitives` has the JSON
-// primitive for each of the scene's meshes, or null.
-sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
-                              const json_t *primitives, json_t *node);
+// Adds a material, with its textures if `textured`.
+sunder_result sio_import_material(importer *import, unsigned source_index, bool textured, uint32_t *index);
+
+// Adds the skin and morph targets of a node's meshes, once all nodes are added.
+sunder_result sio_import_skin(importer *import, const struct aiNode *source, json_t *node);
 // Adds an animation, once all nodes are added.
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
 

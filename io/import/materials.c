@@ -77,28 +77,25 @@ static sunder_result add_texture(loader *load, const struct aiScene *scene, cons
     }
     TRY(sio_add_view(load->model, contents, 0, &view));
     TRY(sio_push(load->model->root, "images",
-                 json_pack("{sosIss}", "name", sio_json_string(get_file_name(path)), "bufferView",
-                           (json_int_t)view, "mimeType", sio_image_mime_type(contents)),
+                 json_pack("{sosiss}", "name", sio_json_string(get_file_name(path)), "bufferView", view,
+                           "mimeType", sio_image_mime_type(contents)),
                  &image));
-    return sio_push(load->model->root, "textures", json_pack("{sI}", "source", (json_int_t)image), texture);
+    return sio_push(load->model->root, "textures", json_pack("{si}", "source", image), texture);
 }
 
 // Sets `holder[slot]` to the material's texture of this type, if it has one.
-static sunder_result set_texture_slot(loader *load, const struct aiScene *scene,
-                                      const struct aiMaterial *source, enum aiTextureType type,
-                                      json_t *textures, json_t *holder, const char *slot)
+static sunder_result set_texture_slot(importer *import, const struct aiMaterial *source,
+                                      enum aiTextureType type, json_t *holder, const char *slot)
 {
     struct aiString path;
     if (aiGetMaterialTexture(source, type, 0, &path, NULL, NULL, NULL, NULL, NULL, NULL) != aiReturn_SUCCESS)
         return SUNDER_OK;
-    uint32_t texture = (uint32_t)get_size(textures, path.data, 0);
-    if (!json_object_get(textures, path.data)) {
-        TRY(add_texture(load, scene, path.data, &texture));
-        TRY(JSON_RESULT(json_object_set_new_nocheck(textures, path.data, json_integer(texture))));
+    uint32_t texture = (uint32_t)get_size(import->textures, path.data, 0);
+    if (!json_object_get(import->textures, path.data)) {
+        TRY(add_texture(import->load, import->scene, path.data, &texture));
+        TRY(JSON_RESULT(json_object_set_new_nocheck(import->textures, path.data, json_integer(texture))));
     }
-    return texture == SUNDER_NONE ? SUNDER_OK
-                                  : JSON_RESULT(json_object_set_new(
-                                        holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
+    return texture == SUNDER_NONE ? SUNDER_OK : set_member(holder, slot, json_pack("{si}", "index", texture));
 }
 
 static double saturate(float value)
@@ -106,10 +103,9 @@ static double saturate(float value)
     return value > 0 ? fmin(value, 1) : 0;
 }
 
-sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source_index,
-                                  bool textured, json_t *textures, uint32_t *index)
+sunder_result sio_import_material(importer *import, unsigned source_index, bool textured, uint32_t *index)
 {
-    const struct aiMaterial *source = scene->mMaterials[source_index];
+    const struct aiMaterial *source = import->scene->mMaterials[source_index];
     struct aiString name = {0};
     struct aiColor4D color = {1, 1, 1, 1}, emissive = {0};
     float opacity = 1, shininess = 0;
@@ -128,12 +124,11 @@ sunder_result sio_import_material(loader *load, const struct aiScene *scene, uns
         "baseColorFactor", saturate(color.r), saturate(color.g), saturate(color.b), saturate(opacity),
         "metallicFactor", 0.0, "roughnessFactor", roughness, "emissiveFactor", saturate(emissive.r),
         saturate(emissive.g), saturate(emissive.b), "alphaMode", opacity < 1 ? "BLEND" : NULL);
-    TRY(sio_push(load->model->root, "materials", material, index));
+    TRY(sio_push(import->load->model->root, "materials", material, index));
     if (!textured)
         return SUNDER_OK;
-    TRY(set_texture_slot(load, scene, source, aiTextureType_DIFFUSE, textures,
+    TRY(set_texture_slot(import, source, aiTextureType_DIFFUSE,
                          json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture"));
-    TRY(set_texture_slot(load, scene, source, aiTextureType_NORMALS, textures, material, "normalTexture"));
-    return set_texture_slot(load, scene, source, aiTextureType_EMISSIVE, textures, material,
-                            "emissiveTexture");
+    TRY(set_texture_slot(import, source, aiTextureType_NORMALS, material, "normalTexture"));
+    return set_texture_slot(import, source, aiTextureType_EMISSIVE, material, "emissiveTexture");
 }

@@ -67,10 +67,9 @@ static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t
             struct aiVertexWeight influence = mesh->mBones[i]->mWeights[k];
             if (influence.mVertexId >= mesh->mNumVertices || !isfinite(influence.mWeight))
                 continue;
-            insert_influence(joints + 4 * (size_t)influence.mVertexId,
-                             weights + 4 * (size_t)influence.mVertexId, set_stride, (uint16_t)joint,
-                             influence.mWeight);
-            sets = weights[set_stride + 4 * (size_t)influence.mVertexId] > 0 ? 2 : sets;
+            size_t first = 4 * (size_t)influence.mVertexId;
+            insert_influence(joints + first, weights + first, set_stride, (uint16_t)joint, influence.mWeight);
+            sets = weights[set_stride + first] > 0 ? 2 : sets;
         }
     }
     for (size_t set = 0; set < sets; set++) {
@@ -87,53 +86,50 @@ static sunder_result add_morph_targets(loader *load, const struct aiMesh *mesh, 
                                        json_t *gltf_mesh)
 {
     json_t *extras = mesh->mNumAnimMeshes ? json_object() : NULL;
-    TRY(extras ? JSON_RESULT(json_object_set_new(gltf_mesh, "extras", extras)) : SUNDER_OK);
+    TRY(extras ? set_member(gltf_mesh, "extras", extras) : SUNDER_OK);
     for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
         float *offsets;
         json_t *target = json_object();
         TRY(sio_push(primitive, "targets", target, NULL));
         TRY(ALLOCATE(&load->model->memory, offsets, 3 * (size_t)mesh->mNumVertices));
-        for (size_t k = 0; shape->mVertices && shape->mNumVertices == mesh->mNumVertices &&
-                           k < 3 * (size_t)mesh->mNumVertices;
-             k++)
-            CHECK(load->context,
-                  isfinite(offsets[k] =
-                               ((const float *)shape->mVertices)[k] - ((const float *)mesh->mVertices)[k]),
-                  "a blend shape is not finite");
+        const float *moved = (const float *)shape->mVertices, *rest = (const float *)mesh->mVertices;
+        size_t count =
+            moved && shape->mNumVertices == mesh->mNumVertices ? 3 * (size_t)mesh->mNumVertices : 0;
+        for (size_t k = 0; k < count; k++)
+            CHECK(load->context, isfinite(offsets[k] = moved[k] - rest[k]), "a blend shape is not finite");
         TRY(sio_add_accessor(load->model, offsets, mesh->mNumVertices, GL_FLOAT, 3, target, "POSITION"));
         TRY(sio_push(extras, "targetNames", sio_json_string(shape->mName.data), NULL));
     }
     return SUNDER_OK;
 }
 
-sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
-                              const json_t *primitives, json_t *node)
+sunder_result sio_import_skin(importer *import, const struct aiNode *source, json_t *node)
 {
+    loader *load = import->load;
     json_t *gltf_mesh = referenced_item(load->model, "meshes", node, "mesh"), *skin = NULL;
     size_t bones = 0, next = 0;
     uint32_t index;
     float *inverse_binds;
     for (unsigned i = 0; gltf_mesh && i < source->mNumMeshes; i++)
-        bones += json_is_object(json_array_get(primitives, source->mMeshes[i]))
-                     ? scene->mMeshes[source->mMeshes[i]]->mNumBones
-                     : 0;
+        if (json_is_object(json_array_get(import->primitives, source->mMeshes[i])))
+            bones += import->scene->mMeshes[source->mMeshes[i]]->mNumBones;
     TRY(ALLOCATE(&load->model->memory, inverse_binds, 16 * bones));
     if (bones) {
         TRY(sio_push(load->model->root, "skins", skin = json_object(), &index));
         TRY(set_integer(node, "skin", index));
     }
     for (unsigned i = 0; gltf_mesh && i < source->mNumMeshes; i++) {
-        if (!json_is_object(json_array_get(primitives, source->mMeshes[i])))
+        if (!json_is_object(json_array_get(import->primitives, source->mMeshes[i])))
             continue;
         json_t *primitive = json_array_get(json_object_get(gltf_mesh, "primitives"), next++);
-        TRY(skin ? add_weights(load, scene->mMeshes[source->mMeshes[i]], skin, inverse_binds,
-                               json_object_get(primitive, "attributes"))
-                 : SUNDER_OK);
-        TRY(add_morph_targets(load, scene->mMeshes[source->mMeshes[i]], primitive, gltf_mesh));
+        const struct aiMesh *mesh = import->scene->mMeshes[source->mMeshes[i]];
+        if (skin)
+            TRY(add_weights(load, mesh, skin, inverse_binds, json_object_get(primitive, "attributes")));
+        TRY(add_morph_targets(load, mesh, primitive, gltf_mesh));
     }
-    return skin ? sio_add_accessor(load->model, inverse_binds,
-                                   json_array_size(json_object_get(skin, "joints")), GL_FLOAT, 16, skin,
+    size_t joint_count = json_array_size(json_object_get(skin, "joints"));
+    return skin ? sio_add_accessor(load->model, inverse_binds, joint_count, GL_FLOAT, 16, skin,
                                    "inverseBindMatrices")
                 : SUNDER_OK;
 }
@@ -181,8 +177,6 @@ static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, 
     json_t *sampler = json_object();
     TRY(sio_push(animation, "samplers", sampler, &index));
     TRY(sio_add_accessor(load->model, times, count, GL_FLOAT, 1, sampler, "input"));
-    TRY(JSON_RESULT(json_object_update_new(item_at(load->model, "accessors", get_size(sampler, "input", 0)),
-                                           time_range_json(times, count))));
     TRY(sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output"));
     return sio_add_channel(animation, index, node, property);
 }

@@ -12,21 +12,10 @@ typedef struct character_baker {
     buffer parts; // `sunder_part *`, to be destroyed.
 } character_baker;
 
-static bool get_boolean(const json_t *object, const char *key, bool fallback)
+// Sets `part` to `created`, and lists it for destruction after the bake.
+static sunder_result track_part(character_baker *baker, sunder_part *created, const sunder_part **part)
 {
-    return json_object_get(object, key) ? json_is_true(json_object_get(object, key)) : fallback;
-}
-
-static uint32_t get_choice(const json_t *object, const char *key)
-{
-    return sio_choice_index(key, json_string_value(json_object_get(object, key)));
-}
-
-// Sets `part` to `created` and lists it for destruction after the bake. `result` is that of creating it.
-static sunder_result track_part(character_baker *baker, sunder_result result, sunder_part *created,
-                                const sunder_part **part)
-{
-    result = result == SUNDER_OK ? sio_append(&baker->parts, &created, sizeof(sunder_part *)) : result;
+    sunder_result result = sio_append(&baker->parts, &created, sizeof(sunder_part *));
     if (result != SUNDER_OK)
         sunder_part_destroy(created);
     *part = created;
@@ -37,25 +26,17 @@ static sunder_result track_part(character_baker *baker, sunder_result result, su
 static sunder_result load_part(character_baker *baker, const char *reference, bool clips,
                                const sunder_part **part)
 {
-    const char *path = !reference ? baker->load.path
-                       : *reference == ':'
-                           ? sio_format(&baker->load.scratch, "%s%s", baker->load.path, reference)
-                           : sio_resolve_path(&baker->load.scratch, baker->config_path, reference);
-    loader load = {.context = baker->load.context};
-    rigged_model *source;
-    const char *names;
-    sunder_part *created = NULL;
-    sunder_result result =
-        path ? sio_find_model(&load, baker->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
-    if (result == SUNDER_OK)
-        result = prefix_error(load.context, load.path,
-                              sio_read_part(&load, baker->wardrobe, source,
-                                            reference                      ? names
-                                            : baker->names || !baker->root ? baker->names
-                                                                           : SIO_REMAINING_MESHES,
-                                            clips, &created));
-    sio_free_pool(&load.scratch);
-    return track_part(baker, result, created, part);
+    const char *path = baker->load.path, *names = NULL;
+    if (!reference)
+        names = baker->names || !baker->root ? baker->names : SIO_REMAINING_MESHES;
+    else if (*reference == ':')
+        path = sio_format(&baker->load.scratch, "%s%s", path, reference);
+    else
+        path = sio_resolve_path(&baker->load.scratch, baker->config_path, reference);
+    TRY(ALLOCATED(path));
+    sunder_part *created;
+    TRY(sio_load_part(baker->load.context, baker->wardrobe, path, names, clips, &created));
+    return track_part(baker, created, part);
 }
 
 static sunder_result load_level_parts(character_baker *baker, const json_t *references,
@@ -77,12 +58,11 @@ static sunder_result read_list(character_baker *baker, const json_t *holder, con
 {
     json_t *list = json_object_get(holder, key), *json;
     size_t i;
-    char *array = sio_allocate(&baker->load.scratch, *count = (uint32_t)json_array_size(list), size),
-         where[64];
+    char *array = sio_allocate(&baker->load.scratch, *count = (uint32_t)json_array_size(list), size);
     TRY(ALLOCATED(*items = array));
     CHECK(baker->load.context, !list || json_is_array(list), "%s: it must be a list", key);
     json_array_foreach (list, i, json) {
-        snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
+        const char *where = LABEL("%s: item %zu", key, i + 1);
         TRY(prefix_error(baker->load.context, where,
                          sio_check_object(baker->load.context, NULL, json, scope)));
         TRY(prefix_error(baker->load.context, where, read(baker, json, array + i * size)));
@@ -167,18 +147,16 @@ static void warn_about_notify_clips(const character_baker *baker)
 {
     const sunder_part_info *info = sunder_part_get_info(baker->desc.leader);
     for (uint32_t i = 0; info->clip_count && i < baker->desc.notify_count; i++) {
-        suggestion nearest = {.wrong = baker->desc.notifies[i].clip};
-        for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++) {
-            sio_consider_name(&nearest, clip->name);
-            if (strcmp(clip->name, nearest.wrong) == 0 &&
-                baker->desc.notifies[i].time > clip->duration + 1e-3)
+        const sunder_notify *notify = &baker->desc.notifies[i];
+        name_search search = {.wanted = notify->clip};
+        for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++)
+            if (sio_match_name(&search, clip->name) && notify->time > clip->duration + 1e-3)
                 sio_warn(baker->load.context,
                          "%s: a notify is at %g s of \"%.200s\", which lasts %g s, so it fires at the end",
-                         baker->config_path, baker->desc.notifies[i].time, clip->name, clip->duration);
-        }
-        if (!nearest.best || strcmp(nearest.best, nearest.wrong) != 0)
+                         baker->config_path, notify->time, clip->name, clip->duration);
+        if (!search.found)
             sio_warn(baker->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
-                     baker->config_path, nearest.wrong, sio_format_hint(&nearest));
+                     baker->config_path, search.wanted, sio_format_hint(&search));
     }
 }
 
@@ -216,11 +194,9 @@ static sunder_result load_leader(character_baker *baker)
         outfit.physics |= sunder_part_get_info(parts[i])->physics != NULL;
     outfit.references = references;
     outfit.cloth_from = cloths;
-    sunder_part *merged = NULL;
-    uint32_t hidden;
-    sunder_result result =
-        sio_merge_outfit(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
-    return track_part(baker, result, merged, &baker->desc.leader);
+    sunder_part *merged;
+    TRY(sio_merge_outfit(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, NULL));
+    return track_part(baker, merged, &baker->desc.leader);
 }
 
 static sunder_result bake_config(character_baker *baker, const char *text, sunder_character_asset **asset)
@@ -231,9 +207,8 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
              : sio_read_settings(context, baker->config_path, &baker->root));
     TRY(sio_check_object(context, NULL, baker->root, IN_CHARACTER));
     json_t *avoidance = json_object_get(baker->root, "avoidance");
-    TRY(avoidance
-            ? prefix_error(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))
-            : SUNDER_OK);
+    if (avoidance)
+        TRY(prefix_error(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE)));
     read_settings(baker->root, &baker->desc);
     TRY(read_list(baker, baker->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
                   &baker->desc.rule_count));
@@ -250,33 +225,33 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
 static sunder_result bake_automatically(character_baker *baker, const sunder_rig_desc *desc,
                                         sunder_character_asset **asset)
 {
+    sunder_context *context = baker->load.context;
     sunder_bone_rule *rules;
     TRY(load_part(baker, NULL, true, &baker->desc.leader));
     TRY(ALLOCATE(&baker->load.scratch, rules, desc->bone_count));
-    TRY(prefix_error(baker->load.context, baker->load.path,
-                     sunder_character_asset_create(baker->load.context, &baker->desc, asset)));
+    TRY(prefix_error(context, baker->load.path, sunder_character_asset_create(context, &baker->desc, asset)));
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
     for (uint32_t i = 0; i < desc->bone_count; i++) {
         bool known = sunder_skeleton_find(sunder_part_get_info(baker->desc.leader)->skeleton,
                                           desc->bones[i]) == SUNDER_NONE;
-        for (uint32_t k = 0; !known && k < settings->rule_count + baker->desc.rule_count; k++)
-            known =
-                strcmp(desc->bones[i], k < settings->rule_count ? settings->rules[k].bone
-                                                                : rules[k - settings->rule_count].bone) == 0;
-        rules[baker->desc.rule_count] =
-            (sunder_bone_rule){.bone = desc->bones[i],
-                               .generated_levels = settings->rules->generated_levels,
-                               .severs = true,
-                               .health = settings->rules->health};
-        baker->desc.rule_count += !known;
+        for (uint32_t k = 0; k < settings->rule_count; k++)
+            known |= strcmp(desc->bones[i], settings->rules[k].bone) == 0;
+        for (uint32_t k = 0; k < baker->desc.rule_count; k++)
+            known |= strcmp(desc->bones[i], rules[k].bone) == 0;
+        if (!known)
+            rules[baker->desc.rule_count++] =
+                (sunder_bone_rule){.bone = desc->bones[i],
+                                   .generated_levels = settings->rules->generated_levels,
+                                   .severs = true,
+                                   .health = settings->rules->health};
     }
     if (!baker->desc.rule_count)
         return SUNDER_OK;
     sunder_character_asset_destroy(*asset);
     *asset = NULL;
     baker->desc.rules = rules;
-    return prefix_error(baker->load.context, baker->load.path,
-                        sunder_character_asset_create(baker->load.context, &baker->desc, asset));
+    return prefix_error(context, baker->load.path,
+                        sunder_character_asset_create(context, &baker->desc, asset));
 }
 
 static sunder_result load_or_bake_character(character_baker *baker, const char *reference,
@@ -294,7 +269,7 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
         return prefix_error(context, baker->config_path, bake_config(baker, desc->config_text, asset));
     if (*looks != source->model)
         return bake_automatically(baker, desc, asset);
-    bytes blob = get_view(source->model, get_size(baked, "bufferView", SIZE_MAX));
+    bytes blob = referenced_view(source->model, baked);
     return prefix_error(
         context, baker->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
@@ -310,8 +285,8 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
                                         sunder_character_asset **asset, const sunder_model **looks)
 {
     sunder_rig_desc desc = options ? *options : sunder_rig_desc_default();
-    if (!context || !wardrobe || !reference || !asset || !looks || (desc.bone_count && !desc.bones))
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_character: an argument is NULL");
+    REQUIRE_ARGUMENTS(context,
+                      context && wardrobe && reference && asset && looks && (!desc.bone_count || desc.bones));
     character_baker baker = {{.context = context},
                              wardrobe,
                              desc.config_text ? "the config" : desc.config,
@@ -337,20 +312,20 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
     return baked;
 }
 
+// Makes the JSON of a character config. Returns NULL if memory runs out.
 static json_t *describe_config(const sunder_character_asset_desc *desc)
 {
-    const float *color = desc->interior_color, *core = desc->core_color;
-    json_t *root = json_pack(
-        "{sisssbsbsssssIs[ffff]s[ffff]sos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
-        SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels, "dismemberment",
-        desc->dismemberment, "stumps", SIO_STUMP_MODES[desc->hides_by_scale], "initialise",
-        SIO_INITIALISE_MODES[desc->initialises_later], "seed", (json_int_t)desc->seed, "interior_color",
-        (double)color[0], (double)color[1], (double)color[2], (double)color[3], "core_color", (double)core[0],
-        (double)core[1], (double)core[2], (double)core[3], "limb_profile",
-        sio_json_string(desc->limb_profile), "avoidance", "enabled", desc->avoidance_profile != NULL,
-        "profile", desc->avoidance_profile ? sio_json_string(desc->avoidance_profile) : NULL, "seconds",
-        (double)desc->avoidance_seconds, "speeds", (double)desc->avoidance_low_speed,
-        (double)desc->avoidance_high_speed, "bones", "notifies");
+    json_t *root =
+        json_pack("{sisssbsbsssssIsososos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
+                  SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels, "dismemberment",
+                  desc->dismemberment, "stumps", SIO_STUMP_MODES[desc->hides_by_scale], "initialise",
+                  SIO_INITIALISE_MODES[desc->initialises_later], "seed", (json_int_t)desc->seed,
+                  "interior_color", sio_json_floats(desc->interior_color, 4), "core_color",
+                  sio_json_floats(desc->core_color, 4), "limb_profile", sio_json_string(desc->limb_profile),
+                  "avoidance", "enabled", desc->avoidance_profile != NULL, "profile",
+                  desc->avoidance_profile ? sio_json_string(desc->avoidance_profile) : NULL, "seconds",
+                  (double)desc->avoidance_seconds, "speeds", (double)desc->avoidance_low_speed,
+                  (double)desc->avoidance_high_speed, "bones", "notifies");
     bool failed = !root;
     for (const sunder_bone_rule *at = desc->rules; at && at < desc->rules + desc->rule_count; at++)
         failed |= sio_push(root, "bones",

@@ -5,17 +5,15 @@
 static sunder_result require_mesh(sunder_context *context, sunder_part *const *parts, uint32_t part_count,
                                   const char *name)
 {
-    suggestion nearest = {.wrong = name};
+    name_search search = {.wanted = name};
     for (uint32_t i = 0; i < part_count; i++) {
         const sunder_part_info *info = sunder_part_get_info(parts[i]);
-        for (uint32_t k = 0; k < info->range_count; k++) {
-            if (strcmp(name, info->ranges[k].name) == 0)
+        for (uint32_t k = 0; k < info->range_count; k++)
+            if (sio_match_name(&search, info->ranges[k].name))
                 return SUNDER_OK;
-            sio_consider_name(&nearest, info->ranges[k].name);
-        }
     }
     return FAIL(context, SUNDER_INVALID_ARGUMENT, "cloth: no mesh \"%.200s\" among those merged%s", name,
-                sio_format_hint(&nearest));
+                sio_format_hint(&search));
 }
 
 // Gives the item a cloth recipe for each of its meshes that the outfit names in `cloth_from`.
@@ -45,9 +43,9 @@ static sunder_result list_see_through_materials(pool *scratch, const sunder_mode
     TRY(ALLOCATE(scratch, materials, count));
     desc->see_through_materials = materials;
     for (uint32_t i = 0; i < count; i++) {
-        sunder_pbr_material look = sunder_pbr_material_default();
-        sunder_model_get_pbr_material(library, i, &look);
-        if (look.blended || look.alpha_cutoff > 0)
+        sunder_pbr_material material;
+        sunder_model_get_pbr_material(library, i, &material);
+        if (material.blended || material.alpha_cutoff > 0)
             materials[desc->see_through_material_count++] = i;
     }
     return SUNDER_OK;
@@ -91,7 +89,8 @@ sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *w
     uint32_t triangle_count = 0;
     for (uint32_t i = 0; i < desc->reference_count; i++)
         triangle_count += sunder_part_get_info(parts[i])->mesh->index_count / 3;
-    *hidden = triangle_count - sunder_part_get_info(*merged)->mesh->index_count / 3;
+    if (hidden)
+        *hidden = triangle_count - sunder_part_get_info(*merged)->mesh->index_count / 3;
     return SUNDER_OK;
 }
 
@@ -110,21 +109,16 @@ sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wa
     if (!is_valid)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_wardrobe_merge: an argument is NULL, or there are no references");
-    sunder_part **parts = calloc(desc.reference_count, sizeof(sunder_part *)), *merged = NULL;
+    sunder_part **parts = calloc(desc.reference_count, sizeof(sunder_part *));
     if (!parts)
         return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
-    uint32_t removed = 0;
     sunder_result result = SUNDER_OK;
     for (uint32_t i = 0; result == SUNDER_OK && i < desc.reference_count; i++)
         result = sunder_wardrobe_part(context, wardrobe, desc.references[i], true, &parts[i]);
     if (result == SUNDER_OK)
-        result = sio_merge_outfit(context, wardrobe, &desc, parts, &merged, &removed);
+        result = sio_merge_outfit(context, wardrobe, &desc, parts, part, hidden);
     for (uint32_t i = 0; i < desc.reference_count; i++)
         sunder_part_destroy(parts[i]);
     free(parts);
-    TRY(result);
-    *part = merged;
-    if (hidden)
-        *hidden = removed;
-    return SUNDER_OK;
+    return result;
 }

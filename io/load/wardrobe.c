@@ -114,18 +114,18 @@ sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char
     return find_or_load_model(load, wardrobe, found);
 }
 
-sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
-                                   bool clips, sunder_part **part)
+sunder_result sio_load_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
+                            const char *default_names, bool clips, sunder_part **part)
 {
-    REQUIRE_ARGUMENTS(context, context && wardrobe && reference && part);
     loader load = {.context = context};
     sunder_part *created = NULL;
     rigged_model *source;
     const char *names;
     sunder_result result = sio_find_model(&load, wardrobe, reference, &source, &names);
     if (result == SUNDER_OK)
-        result =
-            prefix_error(context, load.path, sio_read_part(&load, wardrobe, source, names, clips, &created));
+        result = prefix_error(
+            context, load.path,
+            sio_read_part(&load, wardrobe, source, names ? names : default_names, clips, &created));
     sio_free_pool(&load.scratch);
     if (result == SUNDER_OK)
         *part = created;
@@ -133,4 +133,11 @@ sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *war
         sunder_part_destroy(created);
     // It is the file that is wrong, and not the call.
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
+}
+
+sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
+                                   bool clips, sunder_part **part)
+{
+    REQUIRE_ARGUMENTS(context, context && wardrobe && reference && part);
+    return sio_load_part(context, wardrobe, reference, NULL, clips, part);
 }

@@ -8,7 +8,11 @@
 sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
                              rigged_model **found, const char **names);
 
-// Merges `parts`, which has one part for each of the desc's references. `hidden` gets the triangles removed.
+// Like sunder_wardrobe_part(), but picks `default_names` if the reference names no meshes.
+sunder_result sio_load_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
+                            const char *default_names, bool clips, sunder_part **part);
+
+// Merges `parts`, one for each of the desc's references. `hidden` is as for sunder_wardrobe_merge().
 sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
                                const sunder_outfit_desc *desc, sunder_part *const *parts,
                                sunder_part **merged, uint32_t *hidden);

@@ -21,8 +21,8 @@ static sunder_result write_records(gltf_writer *writer, json_t *cloth, const cha
     uint32_t view;
     if (!size)
         return SUNDER_OK;
-    TRY(sio_write_view(writer, json_object(), (bytes){records, size}, &view));
-    return JSON_RESULT(json_object_set_new(cloth, key, json_integer(view)));
+    TRY(sio_write_view(writer, json_object(), records, size, &view));
+    return set_integer(cloth, key, view);
 }
 
 static sunder_result write_cloth(part_writer *out, const sunder_cloth *cloth, json_t *extension)

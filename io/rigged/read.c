@@ -38,7 +38,7 @@ static const char *get_mesh_name(const part_reader *reader, uint32_t node)
 static sunder_result pick_by_name(part_reader *reader, const char *name)
 {
     const sunder_model *model = reader->source->model;
-    suggestion nearest = {.wrong = name ? name : ""};
+    name_search search = {.wanted = name ? name : ""};
     bool found = false;
     for (int by_mesh = 0; by_mesh < 2 && !found; by_mesh++) {
         for (uint32_t i = 0; i < model->info.mesh_count; i++) {
@@ -46,16 +46,16 @@ static sunder_result pick_by_name(part_reader *reader, const char *name)
             const char *known =
                 by_mesh ? get_string(get_node_mesh(reader, node), "name") : get_mesh_name(reader, node);
             TRY(ALLOCATED(known));
-            sio_consider_name(&nearest, known);
-            if (!name || (*name && strcmp(name, known) == 0))
+            if (!name || (sio_match_name(&search, known) && *name))
                 found = reader->picked[node] = true;
             reader->source->picked_by_name[node] |= name && reader->picked[node];
         }
     }
-    CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_format_hint(&nearest));
+    CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_format_hint(&search));
     return SUNDER_OK;
 }
 
+// Sets `picked` from `names`, which is as for sio_read_part().
 static sunder_result pick_meshes(part_reader *reader, const char *names)
 {
     for (uint32_t node = 0; names == SIO_REMAINING_MESHES && node < reader->source->model->info.node_count;
@@ -127,12 +127,10 @@ static sunder_result read_morphs(part_reader *reader, const json_t *primitive, u
     for (uint32_t i = 0, vertices = mesh->mesh->vertex_count; i < mesh->morph_count; i++) {
         TRY(ALLOCATED(morphs[i].name = get_morph_name(reader, node, i)));
         morphs[i].weight = (float)json_number_value(json_array_get(weights, i));
-        TRY(sio_read_attribute(&reader->mesh_data, json_array_get(targets, i), "POSITION", 3, vertices,
-                               &morphs[i].positions));
-        TRY(sio_read_attribute(&reader->mesh_data, json_array_get(targets, i), "NORMAL", 3, vertices,
-                               &morphs[i].normals));
-        TRY(sio_read_attribute(&reader->mesh_data, json_array_get(targets, i), "TANGENT", 3, vertices,
-                               &morphs[i].tangents));
+        const json_t *target = json_array_get(targets, i);
+        TRY(sio_read_attribute(&reader->mesh_data, target, "POSITION", 3, vertices, &morphs[i].positions));
+        TRY(sio_read_attribute(&reader->mesh_data, target, "NORMAL", 3, vertices, &morphs[i].normals));
+        TRY(sio_read_attribute(&reader->mesh_data, target, "TANGENT", 3, vertices, &morphs[i].tangents));
     }
     mesh->morphs = morphs;
     return SUNDER_OK;
@@ -176,13 +174,12 @@ static sunder_result add_morph_channel(part_reader *reader, const sunder_part_in
         target++;
     const sunder_clip_channel *known = (const sunder_clip_channel *)reader->channels.data;
     for (size_t i = 0; i < reader->channels.size / sizeof *known; i++)
-        target =
-            known[i].property == SUNDER_PROPERTY_MORPH && known[i].target == target ? SUNDER_NONE : target;
+        if (known[i].property == SUNDER_PROPERTY_MORPH && known[i].target == target)
+            return SUNDER_OK;
     if (target >= info->morph_count)
         return SUNDER_OK;
     sunder_clip_channel channel = {target, SUNDER_PROPERTY_MORPH, source->track};
-    size_t count =
-        (size_t)channel.track.key_count * (channel.track.interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
+    size_t count = count_key_values(&channel.track);
     float *values;
     TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, values, count));
     for (size_t i = 0; i < count; i++)
@@ -206,16 +203,16 @@ static sunder_result read_clip(part_reader *reader, const json_t *source, float 
                              (uint64_t)next->track.key_count * (1 + next->track.width) * sizeof(float)));
         if (next->property != SUNDER_PROPERTY_MORPH)
             TRY(sio_append(&reader->channels, &channel, sizeof channel));
-        for (uint32_t k = 0;
-             next->property == SUNDER_PROPERTY_MORPH && reader->picked[next->node] && k < next->track.width;
-             k++)
-            TRY(add_morph_channel(reader, sunder_part_get_info(part), next, k));
+        else
+            for (uint32_t k = 0; reader->picked[next->node] && k < next->track.width; k++)
+                TRY(add_morph_channel(reader, sunder_part_get_info(part), next, k));
     }
     clip.channels = (const sunder_clip_channel *)reader->channels.data;
     clip.channel_count = (uint32_t)(reader->channels.size / sizeof *clip.channels);
     return sunder_part_add_clip(reader->load->context, part, &clip);
 }
 
+// Adds each node's cloth. Neighbouring meshes with the same joints and name form one range of the part.
 static sunder_result read_cloths(part_reader *reader, sunder_part *part)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
@@ -233,7 +230,7 @@ static sunder_result read_part(part_reader *reader, const char *names, bool clip
 {
     const sunder_model *model = reader->source->model;
     pool *scratch = &reader->load->scratch;
-    size_t accessors = json_array_size(get_list(model, "accessors"));
+    size_t accessors = list_size(model, "accessors");
     float **converted;
     TRY(ALLOCATE(scratch, reader->mesh_data.converted, accessors));
     TRY(ALLOCATE(scratch, converted, accessors));
@@ -246,8 +243,8 @@ static sunder_result read_part(part_reader *reader, const char *names, bool clip
         for (uint32_t i = 0; i < model->info.mesh_count; i++) {
             const mesh_binding *bound = (const mesh_binding *)model->bindings.data + i;
             uint32_t node = mesh_node(model, i);
-            TRY(reader->picked[node] && (bound->skinned == NULL) == rigid ? read_mesh(reader, bound, node)
-                                                                          : SUNDER_OK);
+            if (reader->picked[node] && (bound->skinned == NULL) == rigid)
+                TRY(read_mesh(reader, bound, node));
         }
     }
     TRY(sunder_part_create(reader->load->context, reader->source->skeleton, reader->meshes, reader->count,

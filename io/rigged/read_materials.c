@@ -4,7 +4,7 @@
 // Finds an equal item in a list, or else appends `item`. Takes ownership of `item`.
 static sunder_result intern_json(sunder_model *library, const char *list, json_t *item, uint32_t *index)
 {
-    for (*index = 0; *index < json_array_size(get_list(library, list)); ++*index) {
+    for (*index = 0; *index < list_size(library, list); ++*index) {
         if (json_equal(item, item_at(library, list, *index))) {
             json_decref(item);
             return SUNDER_OK;
@@ -13,6 +13,7 @@ static sunder_result intern_json(sunder_model *library, const char *list, json_t
     return sio_push(library->root, list, item, index);
 }
 
+// Finds or adds the library's copy of an item of the source's `list`, with all that the item refers to.
 static sunder_result intern_item(sunder_model *library, const sunder_model *source, const char *list,
                                  size_t source_index, uint32_t *index);
 
@@ -33,13 +34,15 @@ static sunder_result intern_references(sunder_model *library, const sunder_model
 {
     const char *key;
     json_t *child;
-    TRY(in_material ? SUNDER_OK : intern_reference(library, source, value, "sampler", "samplers"));
-    TRY(in_material ? SUNDER_OK : intern_reference(library, source, value, "source", "images"));
+    if (!in_material) {
+        TRY(intern_reference(library, source, value, "sampler", "samplers"));
+        TRY(intern_reference(library, source, value, "source", "images"));
+    }
     json_object_foreach (value, key, child) {
-        TRY(in_material && strstr(key, "Texture")
-                ? intern_reference(library, source, child, "index", "textures")
-                : SUNDER_OK);
-        TRY(strcmp(key, "extras") != 0 ? intern_references(library, source, child, in_material) : SUNDER_OK);
+        if (in_material && strstr(key, "Texture"))
+            TRY(intern_reference(library, source, child, "index", "textures"));
+        if (strcmp(key, "extras") != 0)
+            TRY(intern_references(library, source, child, in_material));
     }
     return SUNDER_OK;
 }
@@ -64,11 +67,11 @@ static sunder_result intern_item(sunder_model *library, const sunder_model *sour
         json_is_object(original) ? json_deep_copy(original)
         : material ? json_pack("{sss{sf}}", "name", "default", "pbrMetallicRoughness", "metallicFactor", 0.0)
                    : json_object();
-    sunder_result result =
-        strcmp(list, "images") == 0
-            ? intern_image_view(library, get_view(source, get_size(item, "bufferView", SIZE_MAX)), item)
-        : material || strcmp(list, "textures") == 0 ? intern_references(library, source, item, material)
-                                                    : SUNDER_OK;
+    sunder_result result = SUNDER_OK;
+    if (strcmp(list, "images") == 0)
+        result = intern_image_view(library, referenced_view(source, item), item);
+    else if (material || strcmp(list, "textures") == 0)
+        result = intern_references(library, source, item, material);
     if (result != SUNDER_OK)
         json_decref(item);
     return result == SUNDER_OK ? intern_json(library, list, item, index) : result;
@@ -80,8 +83,7 @@ sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *sourc
     if (!source->materials[material]) {
         TRY(intern_item(wardrobe->material_library, source->model, "materials", material, index));
         source->materials[material] = *index + 1;
-        wardrobe->material_library->info.material_count =
-            (uint32_t)json_array_size(get_list(wardrobe->material_library, "materials"));
+        wardrobe->material_library->info.material_count = list_size(wardrobe->material_library, "materials");
     }
     *index = source->materials[material] - 1;
     return SUNDER_OK;
@@ -96,8 +98,7 @@ sunder_result sio_copy_notices(sunder_model *library, const sunder_model *source
         TRY(intern_json(library, "extensionsRequired", json_incref(name), &index));
     const char *known = get_string(asset, "copyright"),
                *notice = get_string(get_list(source, "asset"), "copyright");
-    return strstr(known, notice)
-               ? SUNDER_OK
-               : JSON_RESULT(json_object_set_new(asset, "copyright",
-                                                 json_sprintf("%s%s%s", known, *known ? "; " : "", notice)));
+    if (strstr(known, notice))
+        return SUNDER_OK;
+    return set_member(asset, "copyright", json_sprintf("%s%s%s", known, *known ? "; " : "", notice));
 }

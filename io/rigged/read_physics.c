@@ -37,8 +37,8 @@ static const json_t *get_node_physics(const physics_reader *reader, size_t node,
 // A node's pose relative to its body's bone, without that bone's scale.
 static sunder_bone_pose pose_in_body(const physics_reader *reader, size_t node)
 {
-    affine bone = reader->source->worlds[reader->gltf_bodies[reader->node_bodies[node]].node],
-           relative = reader->source->worlds[node];
+    const affine *worlds = reader->load->model->worlds;
+    affine bone = worlds[reader->gltf_bodies[reader->node_bodies[node]].node], relative = worlds[node];
     quat q = quat_conjugate(sio_affine_to_pose(bone).rotation);
     affine to_body = sio_trs_to_affine(&(node_trs){{{0}, {q.x, q.y, q.z, q.w}, {1, 1, 1}}});
     relative.offset = sub(relative.offset, bone.offset);
@@ -71,6 +71,7 @@ static void assign_body(physics_reader *reader, uint32_t node)
     }
 }
 
+// Makes `shape` the hull of the vertices of a node's mesh, scaled by `size`.
 static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 size,
                                sunder_bone_shape *shape)
 {
@@ -136,11 +137,10 @@ static sunder_result read_collider(physics_reader *reader, uint32_t node, const 
     sunder_bone_body *body = &reader->bodies[reader->node_bodies[node]];
     sunder_bone_pose pose = pose_in_body(reader, node);
     sunder_bone_shape shape = {.position = pose.translation, .rotation = pose.rotation};
+    size_t index = get_size(geometry ? geometry : collider, "shape", SIZE_MAX);
     TRY(json_object_get(geometry, "node")
             ? read_hull(reader, get_size(geometry, "node", 0), pose.scale, &shape)
-            : read_primitive_shape(
-                  reader, json_array_get(shapes, get_size(geometry ? geometry : collider, "shape", SIZE_MAX)),
-                  pose.scale, &shape));
+            : read_primitive_shape(reader, json_array_get(shapes, index), pose.scale, &shape));
     if (!source->shapes.size) {
         body->friction = get_float(material, "dynamicFriction", body->friction);
         body->restitution = get_float(material, "restitution", 0);
@@ -165,10 +165,9 @@ static sunder_result read_joint(physics_reader *reader, uint32_t node, const jso
                         i, limit) {
         json_array_foreach (json_object_get(limit, "angularAxes"), k, axis) {
             size_t index = to_size(axis, 0) % 3;
+            bool is_cone = json_array_size(json_object_get(limit, "angularAxes")) > 1;
             float upper = get_float(limit, "max", PI_F),
-                  lower = json_array_size(json_object_get(limit, "angularAxes")) > 1
-                              ? -upper
-                              : get_float(limit, "min", -PI_F);
+                  lower = is_cone ? -upper : get_float(limit, "min", -PI_F);
             highest[index] = fmaxf(fminf(highest[index], upper), lowest[index]);
             lowest[index] = fminf(fmaxf(lowest[index], lower), highest[index]);
         }
@@ -190,6 +189,7 @@ static bool lists_intersect(const json_t *a, const json_t *b)
     return false;
 }
 
+// Whether the collision filter `filter` forbids contact with a collider whose filter is `other`.
 static bool filter_excludes(const json_t *filter, const json_t *other)
 {
     const json_t *systems = json_object_get(other, "collisionSystems"),
@@ -214,14 +214,14 @@ static sunder_result spend_on_filter_pairs(const physics_reader *reader)
 static float estimate_mass(const sunder_bone_body *body)
 {
     float mass = 0;
-    for (const sunder_bone_shape *shape = body->shapes; shape && shape < body->shapes + body->shape_count;
-         shape++) {
+    for (uint32_t k = 0; k < body->shape_count; k++) {
+        const sunder_bone_shape *shape = &body->shapes[k];
+        const sunder_vec3 *points = shape->points;
         float radius =
             shape->radius + (shape->half_extents.x + shape->half_extents.y + shape->half_extents.z) / 3;
         for (uint32_t i = 0; i < shape->point_count; i++)
             radius +=
-                hypotf(hypotf(shape->points[i].x - shape->points->x, shape->points[i].y - shape->points->y),
-                       shape->points[i].z - shape->points->z) /
+                hypotf(hypotf(points[i].x - points->x, points[i].y - points->y), points[i].z - points->z) /
                 (1.5f * (float)shape->point_count);
         mass += 4 * WATER_DENSITY * radius * radius * radius;
     }
@@ -238,12 +238,10 @@ static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **a
     for (uint32_t i = 0; i < model->info.node_count; i++)
         assign_body(reader, model->order[i]);
     for (uint32_t node = 0; node < model->info.node_count; node++) {
-        TRY(reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "collider"))
-                ? read_collider(reader, node, json)
-                : SUNDER_OK);
-        TRY(reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "joint"))
-                ? read_joint(reader, node, json)
-                : SUNDER_OK);
+        if (reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "collider")))
+            TRY(read_collider(reader, node, json));
+        if (reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "joint")))
+            TRY(read_joint(reader, node, json));
     }
     TRY(spend_on_filter_pairs(reader));
     for (uint32_t b = 0; b < reader->count; b++) {

@@ -38,17 +38,18 @@ static void classify_nodes(const sunder_model *model, uint8_t *flags)
     }
 }
 
-static sunder_bone_pose read_rest_pose(const json_t *node, affine local)
+static sunder_bone_pose read_rest_pose(const json_t *node)
 {
+    affine local;
+    if (json_object_get(node, "matrix") && sio_read_local_transform(node, &local))
+        return sio_affine_to_pose(local);
     node_trs trs;
     float values[3][4];
     sio_read_trs(node, &trs);
     for (int i = 0; i < 12; i++)
         values[i / 4][i % 4] = clamp_input(trs.values[i / 4][i % 4]);
     const float *t = values[0], *q = values[1], *s = values[2];
-    return json_object_get(node, "matrix")
-               ? sio_affine_to_pose(local)
-               : (sunder_bone_pose){{t[0], t[1], t[2]}, {q[0], q[1], q[2], q[3]}, {s[0], s[1], s[2]}};
+    return (sunder_bone_pose){{t[0], t[1], t[2]}, {q[0], q[1], q[2], q[3]}, {s[0], s[1], s[2]}};
 }
 
 sunder_result sio_read_skeleton(loader *load, rigged_model *source)
@@ -59,15 +60,11 @@ sunder_result sio_read_skeleton(loader *load, rigged_model *source)
     sunder_bone *bones;
     TRY(ALLOCATE(&load->scratch, flags, nodes));
     TRY(ALLOCATE(&load->scratch, bones, nodes));
-    TRY(ALLOCATE(&model->memory, source->worlds, nodes));
     TRY(ALLOCATE(&model->memory, source->node_bones, nodes));
     classify_nodes(model, flags);
     for (uint32_t i = 0; i < nodes; i++) {
         uint32_t index = model->order[i], parent = model->parents[index];
         const json_t *node = item_at(model, "nodes", index);
-        affine local;
-        sio_read_local_transform(node, &local);
-        source->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(source->worlds[parent], local);
         source->node_bones[index] = flags[index] ? count : SUNDER_NONE;
         if (!flags[index])
             continue;
@@ -75,7 +72,7 @@ sunder_result sio_read_skeleton(loader *load, rigged_model *source)
                                                      : sio_format(&load->scratch, "node_%u", index);
         TRY(ALLOCATED(name));
         bones[count++] = (sunder_bone){name, parent == SUNDER_NONE ? SUNDER_NONE : source->node_bones[parent],
-                                       read_rest_pose(node, local), !(flags[index] & JOINT)};
+                                       read_rest_pose(node), !(flags[index] & JOINT)};
     }
     CHECK(load->context, count, "it has neither triangles nor a skeleton");
     return sunder_skeleton_create(load->context, bones, count, &source->skeleton);

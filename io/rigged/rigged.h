@@ -8,7 +8,6 @@
 // A loaded model, with the skeleton and physics asset that all of its parts share.
 typedef struct rigged_model {
     sunder_model *model;
-    affine *worlds;       // For each node.
     uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
     sunder_skeleton *skeleton;
     sunder_physics_asset *physics;
@@ -29,7 +28,7 @@ sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *sourc
 // Adds a model's copyright notice and required extensions to the wardrobe's model of materials.
 sunder_result sio_copy_notices(sunder_model *library, const sunder_model *source);
 
-// Sets the skeleton, `worlds` and `node_bones` of `source`.
+// Sets the skeleton and `node_bones` of `source`.
 sunder_result sio_read_skeleton(loader *load, rigged_model *source);
 // Sets the physics asset of `source`, if the file has one. Call it after sio_read_skeleton().
 sunder_result sio_read_physics(loader *load, rigged_model *source);
@@ -107,7 +106,13 @@ static inline sunder_result set_extension(json_t *object, const char *name, json
 {
     if (!json_object_get(object, "extensions"))
         json_object_set_new(object, "extensions", json_object());
-    return JSON_RESULT(json_object_set_new(json_object_get(object, "extensions"), name, value));
+    return set_member(json_object_get(object, "extensions"), name, value);
+}
+
+// The number of values in each component of a track. A cubic key has two tangents beside its value.
+static inline size_t count_key_values(const sunder_track *track)
+{
+    return (size_t)track->key_count * (track->interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
 }
 
 static inline float get_float(const json_t *object, const char *key, double fallback)

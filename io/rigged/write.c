@@ -12,13 +12,13 @@ static sunder_result write_part(part_writer *out)
     TRY(sio_write_skin(out, &skin));
     TRY(sio_write_skinned_mesh(out, &mesh));
     if (mesh != SUNDER_NONE)
-        TRY(JSON_RESULT(json_object_update_new(
-            body, json_pack("{sIsI}", "mesh", (json_int_t)mesh, "skin", (json_int_t)skin))));
+        TRY(JSON_RESULT(json_object_update_new(body, json_pack("{sisi}", "mesh", mesh, "skin", skin))));
     for (uint32_t i = 0; out->state.is_complete && i < out->info->clip_count; i++)
         TRY(sio_write_clip(out, &out->info->clips[i], mesh == SUNDER_NONE ? SUNDER_NONE : node));
-    TRY(out->state.is_complete && out->info->physics ? sio_write_physics(out) : SUNDER_OK);
-    TRY(out->state.is_complete && out->info->cloth_count && mesh != SUNDER_NONE ? sio_write_cloth(out, body)
-                                                                                : SUNDER_OK);
+    if (out->state.is_complete && out->info->physics)
+        TRY(sio_write_physics(out));
+    if (out->state.is_complete && out->info->cloth_count && mesh != SUNDER_NONE)
+        TRY(sio_write_cloth(out, body));
     for (size_t i = 0; i < json_array_size(out->nodes); i++)
         TRY(sio_write_item(&out->exporter->writer, LIST_NODES, json_incref(json_array_get(out->nodes, i)),
                            NULL));

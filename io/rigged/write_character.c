@@ -41,32 +41,26 @@ static sunder_result write_visible_body(gltf_exporter *exporter, const sunder_ch
     return sio_write_part(exporter, &state);
 }
 
-// Does the work of sio_write_character_asset(). The caller destroys `character`, whatever the result.
-static sunder_result write_asset(gltf_exporter *exporter, const sunder_character_asset *asset,
-                                 sunder_character **character)
+sunder_result sio_write_character_asset(gltf_exporter *exporter, const sunder_character_asset *asset)
 {
+    const sunder_character_asset_info *info = sunder_character_asset_get_info(asset);
+    sunder_character *character;
+    TRY(begin_character_document(exporter, info));
+    TRY(sunder_character_create(exporter->context, NULL, &character));
+    sunder_result result = sunder_character_initialise(exporter->context, character, asset);
+    if (result == SUNDER_OK)
+        result = write_visible_body(exporter, character, (part_state){info->part, .is_complete = true});
+    sunder_character_destroy(character);
+    TRY(result);
+
     size_t size = sunder_character_asset_blob_size(asset);
     uint8_t *blob;
     uint32_t view;
-    TRY(begin_character_document(exporter, sunder_character_asset_get_info(asset)));
-    TRY(sunder_character_create(exporter->context, NULL, character));
-    TRY(sunder_character_initialise(exporter->context, *character, asset));
-    TRY(write_visible_body(
-        exporter, *character,
-        (part_state){.part = sunder_character_asset_get_info(asset)->part, .is_complete = true}));
     TRY(ALLOCATE(&exporter->writer.memory, blob, size));
     TRY(sunder_character_asset_save(exporter->context, asset, blob, size));
-    TRY(sio_write_view(&exporter->writer, json_object(), (bytes){blob, size}, &view));
+    TRY(sio_write_view(&exporter->writer, json_object(), blob, size, &view));
     return sio_use_extension(exporter, CHARACTER_EXTENSION,
-                             json_pack("{sisI}", "version", RIGGED_VERSION, "bufferView", (json_int_t)view));
-}
-
-sunder_result sio_write_character_asset(gltf_exporter *exporter, const sunder_character_asset *asset)
-{
-    sunder_character *character = NULL;
-    sunder_result result = write_asset(exporter, asset, &character);
-    sunder_character_destroy(character);
-    return result;
+                             json_pack("{sisi}", "version", RIGGED_VERSION, "bufferView", view));
 }
 
 sunder_result sunder_character_asset_export(sunder_context *context, const sunder_character_asset *asset,

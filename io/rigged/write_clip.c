@@ -5,11 +5,6 @@
 #define RESAMPLING_RATE 60
 #define MAX_RESAMPLED_KEYS 100000
 
-static size_t count_key_values(const sunder_track *track)
-{
-    return (size_t)track->key_count * (track->interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
-}
-
 static bool have_same_times(const sunder_track *a, const sunder_track *b)
 {
     return a->key_count == b->key_count && memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
@@ -71,16 +66,15 @@ typedef struct clip_writer {
     uint32_t input_count;
 } clip_writer;
 
+// Appends keys to the clip's buffer view, and adds an accessor for them.
 static sunder_result write_keys(clip_writer *out, const float *keys, size_t width, size_t count,
                                 bool are_times, uint32_t *index)
 {
-    json_t *described =
-        sio_describe_accessor(out->view, out->used * sizeof *keys, GL_FLOAT, width, count, NULL);
-    if (are_times)
-        json_object_update_new(described, time_range_json(keys, count));
+    size_t offset = out->used * sizeof *keys;
     memcpy(out->keys + out->used, keys, width * count * sizeof *keys);
     out->used += width * count;
-    return sio_write_item(out->writer, LIST_ACCESSORS, described, index);
+    return sio_write_accessor(out->writer, out->view, offset, GL_FLOAT, width, count,
+                              are_times ? &(sunder_view){keys, sizeof *keys} : NULL, index);
 }
 
 static sunder_result write_channel(clip_writer *out, const sunder_track *track, uint32_t node,
@@ -98,8 +92,8 @@ static sunder_result write_channel(clip_writer *out, const sunder_track *track, 
     TRY(write_keys(out, track->values, width, count_key_values(track) * track->width / width, false,
                    &output));
     TRY(sio_push(out->animation, "samplers",
-                 json_pack("{sIsIss}", "input", (json_int_t)input->accessor, "output", (json_int_t)output,
-                           "interpolation", interpolation_name(track->interpolation)),
+                 json_pack("{sisiss}", "input", input->accessor, "output", output, "interpolation",
+                           interpolation_name(track->interpolation)),
                  &sampler));
     return sio_add_channel(out->animation, sampler, node, property);
 }
@@ -111,25 +105,21 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
     TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morph_tracks(part, clip, &morphs));
     size_t floats = count_key_values(&morphs) * (morphs.width + 1);
     for (uint32_t i = 0; i < clip->channel_count; i++)
-        floats += clip->channels[i].property == SUNDER_PROPERTY_MORPH
-                      ? 0
-                      : count_key_values(&clip->channels[i].track) * 5;
+        if (clip->channels[i].property != SUNDER_PROPERTY_MORPH)
+            floats += count_key_values(&clip->channels[i].track) * 5;
     // glTF has no empty animations.
     if (!floats)
         return SUNDER_OK;
     TRY(ALLOCATE(&out.writer->memory, out.keys, floats));
     TRY(ALLOCATE(&out.writer->memory, out.inputs, (size_t)clip->channel_count + 1));
-    TRY(sio_push(out.writer->root, "animations",
-                 out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_string(clip->name) : NULL),
-                 NULL));
-    for (const sunder_clip_channel *channel = clip->channels;
-         channel && channel < clip->channels + clip->channel_count; channel++)
-        TRY(channel->property == SUNDER_PROPERTY_MORPH
-                ? SUNDER_OK
-                : write_channel(&out, &channel->track, part->first_node + channel->target,
-                                channel->property));
+    out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_string(clip->name) : NULL);
+    TRY(sio_push(out.writer->root, "animations", out.animation, NULL));
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        const sunder_clip_channel *channel = &clip->channels[i];
+        if (channel->property != SUNDER_PROPERTY_MORPH)
+            TRY(write_channel(&out, &channel->track, part->first_node + channel->target, channel->property));
+    }
     TRY(morphs.key_count ? write_channel(&out, &morphs, skin_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
     sio_check_floats(out.writer, out.keys, out.used);
-    return sio_write_view(out.writer, json_object(),
-                          (bytes){(const uint8_t *)out.keys, out.used * sizeof *out.keys}, NULL);
+    return sio_write_view(out.writer, json_object(), out.keys, out.used * sizeof *out.keys, NULL);
 }

@@ -36,18 +36,13 @@ static sunder_result write_attribute(const vertex_subset *subset, sunder_view vi
 static sunder_result write_attributes(const vertex_subset *subset, const sunder_mesh *mesh, size_t uv_sets,
                                       json_t *attributes)
 {
-    char name[32];
     TRY(write_attribute(subset, mesh->positions, 3, attributes, "POSITION"));
     TRY(write_attribute(subset, mesh->normals, 3, attributes, "NORMAL"));
     TRY(mesh->tangents.data ? write_attribute(subset, mesh->tangents, 4, attributes, "TANGENT") : SUNDER_OK);
-    for (size_t set = 0; set < SUNDER_MAX_UV_SETS && (mesh->uvs[set].data || set < uv_sets); set++) {
-        snprintf(name, sizeof name, "TEXCOORD_%zu", set);
-        TRY(write_attribute(subset, mesh->uvs[set], 2, attributes, name));
-    }
-    for (int set = 0; set < SUNDER_MAX_COLOR_SETS && mesh->colors[set].data; set++) {
-        snprintf(name, sizeof name, "COLOR_%d", set);
-        TRY(write_attribute(subset, mesh->colors[set], 4, attributes, name));
-    }
+    for (size_t set = 0; set < SUNDER_MAX_UV_SETS && (mesh->uvs[set].data || set < uv_sets); set++)
+        TRY(write_attribute(subset, mesh->uvs[set], 2, attributes, LABEL("TEXCOORD_%zu", set)));
+    for (int set = 0; set < SUNDER_MAX_COLOR_SETS && mesh->colors[set].data; set++)
+        TRY(write_attribute(subset, mesh->colors[set], 4, attributes, LABEL("COLOR_%d", set)));
     return SUNDER_OK;
 }
 
@@ -61,11 +56,9 @@ static sunder_result write_influences(const vertex_subset *subset, const sunder_
             size_t source = (size_t)subset->vertices[i / 4] * info->influence_count + 4 * set + i % 4;
             joints[i] = info->weights[source] > 0 ? info->joint_indices[source] : 0;
         }
-        TRY(write_vertex_array(subset, joints, GL_UNSIGNED_SHORT, 4, attributes,
-                               set ? "JOINTS_1" : "JOINTS_0"));
-        TRY(write_attribute(subset,
-                            (sunder_view){info->weights + 4 * set, info->influence_count * sizeof(float)}, 4,
-                            attributes, set ? "WEIGHTS_1" : "WEIGHTS_0"));
+        sunder_view weights = {info->weights + 4 * set, info->influence_count * sizeof(float)};
+        TRY(write_vertex_array(subset, joints, GL_UNSIGNED_SHORT, 4, attributes, LABEL("JOINTS_%zu", set)));
+        TRY(write_attribute(subset, weights, 4, attributes, LABEL("WEIGHTS_%zu", set)));
     }
     return SUNDER_OK;
 }
@@ -113,20 +106,16 @@ static sunder_result write_primitive(gltf_exporter *exporter, vertex_subset *sub
             subset->vertices[subset->remap[i] = subset->count++] = i;
     for (uint32_t i = 0; i < section->index_count; i++)
         indices[i] = subset->remap[mesh_indices[section->first_index + i]];
-    TRY(sio_get_material_index(exporter,
-                               &(sunder_mesh){.render_material = section->render_material,
-                                              .render_material_name = section->render_material_name},
-                               &material));
+    sunder_mesh named = {.render_material = section->render_material,
+                         .render_material_name = section->render_material_name};
+    TRY(sio_get_material_index(exporter, &named, &material));
     TRY(sio_write_array(&exporter->writer, indices, GL_UNSIGNED_INT, 1, section->index_count,
                         GL_ELEMENT_ARRAY_BUFFER, false, &accessor_index));
-    TRY(sio_push(holder, "primitives",
-                 *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)accessor_index,
-                                        "material", (json_int_t)material),
-                 NULL));
-    return write_attributes(
-        subset, mesh,
-        sio_count_uv_sets(json_array_get(json_object_get(exporter->writer.root, "materials"), material)),
-        json_object_get(*primitive, "attributes"));
+    *primitive = json_pack("{s{}sisi}", "attributes", "indices", accessor_index, "material", material);
+    TRY(sio_push(holder, "primitives", *primitive, NULL));
+    size_t uv_sets =
+        sio_count_uv_sets(json_array_get(json_object_get(exporter->writer.root, "materials"), material));
+    return write_attributes(subset, mesh, uv_sets, json_object_get(*primitive, "attributes"));
 }
 
 static sunder_result clear_subset(vertex_subset *subset, uint32_t vertex_count)
@@ -169,14 +158,13 @@ static sunder_result fill_skinned_mesh(part_writer *out, json_t *mesh)
         for (uint32_t k = 0; k < subset.count; k++)
             out->file_vertices[subset.vertices[k]] = out->vertex_count++;
     }
-    TRY(info->morph_count ? JSON_RESULT(json_object_set_new(mesh, "extras", json_object())) : SUNDER_OK);
+    json_t *extras = NULL;
+    if (info->morph_count)
+        TRY(set_member(mesh, "extras", extras = json_object()));
     for (uint32_t i = 0; i < info->morph_count; i++) {
-        TRY(sio_push(
-            mesh, "weights",
-            json_real(out->state.morph_weights ? out->state.morph_weights[i] : info->morphs[i].weight),
-            NULL));
-        TRY(sio_push(json_object_get(mesh, "extras"), "targetNames", sio_json_string(info->morphs[i].name),
-                     NULL));
+        float weight = out->state.morph_weights ? out->state.morph_weights[i] : info->morphs[i].weight;
+        TRY(sio_push(mesh, "weights", json_real(weight), NULL));
+        TRY(sio_push(extras, "targetNames", sio_json_string(info->morphs[i].name), NULL));
     }
     return SUNDER_OK;
 }
@@ -198,23 +186,17 @@ sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
                        mesh ? fill_skinned_mesh(out, mesh) : SUNDER_OUT_OF_MEMORY, index);
 }
 
-static sunder_result fill_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
-                                     const sunder_section *sections, uint32_t count, json_t *mesh)
-{
-    vertex_subset subset = {.writer = &exporter->writer};
-    for (uint32_t i = 0; i < count; i++) {
-        json_t *primitive;
-        TRY(clear_subset(&subset, source->vertex_count));
-        TRY(write_primitive(exporter, &subset, source, source->indices, &sections[i], mesh, &primitive));
-    }
-    return SUNDER_OK;
-}
-
 sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
                                    const sunder_section *sections, uint32_t count, uint32_t *index)
 {
-    json_t *mesh = json_object();
-    return finish_mesh(&exporter->writer, mesh,
-                       mesh ? fill_rigid_mesh(exporter, source, sections, count, mesh) : SUNDER_OUT_OF_MEMORY,
-                       index);
+    vertex_subset subset = {.writer = &exporter->writer};
+    json_t *mesh = json_object(), *primitive;
+    sunder_result result = ALLOCATED(mesh);
+    for (uint32_t i = 0; result == SUNDER_OK && i < count; i++) {
+        result = clear_subset(&subset, source->vertex_count);
+        if (result == SUNDER_OK)
+            result =
+                write_primitive(exporter, &subset, source, source->indices, &sections[i], mesh, &primitive);
+    }
+    return finish_mesh(&exporter->writer, mesh, result, index);
 }

@@ -32,17 +32,16 @@ static sunder_result describe_hull(const physics_writer *physics, const sunder_b
                                 &count));
     TRY(sio_write_array(writer, shape->points, GL_FLOAT, 3, shape->point_count, GL_ARRAY_BUFFER, true,
                         &positions));
-    TRY(count ? sio_write_array(writer, indices, GL_UNSIGNED_INT, 1, count, GL_ELEMENT_ARRAY_BUFFER, false,
-                                &triangles)
-              : SUNDER_OK);
-    TRY(sio_write_item(writer, LIST_MESHES,
-                       json_pack("{s[{s{sI}sI}]}", "primitives", "attributes", "POSITION",
-                                 (json_int_t)positions, count ? "indices" : "mode", (json_int_t)triangles),
-                       &mesh));
-    TRY(sio_add_node(physics->out, SUNDER_NONE,
-                     json_pack("{sosI}", "name", json_sprintf("hull_%u", mesh), "mesh", (json_int_t)mesh),
-                     &node));
-    return ALLOCATED(*geometry = json_pack("{sIsb}", "node", (json_int_t)node, "convexHull", true));
+    if (count)
+        TRY(sio_write_array(writer, indices, GL_UNSIGNED_INT, 1, count, GL_ELEMENT_ARRAY_BUFFER, false,
+                            &triangles));
+    // A flat hull has no triangles, and is written with mode 0, as points.
+    json_t *json = json_pack("{s[{s{si}si}]}", "primitives", "attributes", "POSITION", positions,
+                             count ? "indices" : "mode", triangles);
+    TRY(sio_write_item(writer, LIST_MESHES, json, &mesh));
+    json = json_pack("{sosi}", "name", json_sprintf("hull_%u", mesh), "mesh", mesh);
+    TRY(sio_add_node(physics->out, SUNDER_NONE, json, &node));
+    return ALLOCATED(*geometry = json_pack("{sisb}", "node", node, "convexHull", true));
 }
 
 static sunder_result describe_shape(const physics_writer *physics, const sunder_bone_shape *shape,
@@ -60,7 +59,7 @@ static sunder_result describe_shape(const physics_writer *physics, const sunder_
                        : json_pack("{sss{sfsfsf}}", "type", "capsule", "capsule", "height", 2.0 * half.y,
                                    "radiusBottom", radius, "radiusTop", radius);
     TRY(sio_push(physics->shapes, "shapes", item, &index));
-    return ALLOCATED(*geometry = json_pack("{sI}", "shape", (json_int_t)index));
+    return ALLOCATED(*geometry = json_pack("{si}", "shape", index));
 }
 
 static sunder_result write_collision_filter(const physics_writer *physics, uint32_t index)
@@ -90,19 +89,17 @@ static sunder_result write_body(const physics_writer *physics, uint32_t index)
     sunder_vec3 size = sunder_matrix_pose(&out->skeleton->rest_matrices[bone]).scale;
     physics->body_nodes[index] = out->first_node + bone;
     if (fabsf(size.x - 1) + fabsf(size.y - 1) + fabsf(size.z - 1) > 1e-4f &&
-        fabsf(size.x * size.y * size.z) > 1e-30f)
-        TRY(sio_add_node(out, physics->body_nodes[index],
-                         sio_describe_node(
-                             "in_metres", &(sunder_bone_pose){.rotation.w = 1,
-                                                              .scale = {1 / size.x, 1 / size.y, 1 / size.z}}),
+        fabsf(size.x * size.y * size.z) > 1e-30f) {
+        sunder_bone_pose unscaled = {.rotation.w = 1, .scale = {1 / size.x, 1 / size.y, 1 / size.z}};
+        TRY(sio_add_node(out, out->first_node + bone, sio_describe_node("in_metres", &unscaled),
                          &physics->body_nodes[index]));
+    }
     for (const sunder_bone_shape *shape = body->shapes; shape && shape < body->shapes + body->shape_count;
          shape++) {
         TRY(describe_shape(physics, shape, &geometry));
-        TRY(add_body_child(physics, index, "collider", shape->position, shape->rotation,
-                           json_pack("{s{sosIsI}}", "collider", "geometry", geometry, "physicsMaterial",
-                                     (json_int_t)index, "collisionFilter", (json_int_t)index),
-                           &child));
+        json_t *collider = json_pack("{s{sosisi}}", "collider", "geometry", geometry, "physicsMaterial",
+                                     index, "collisionFilter", index);
+        TRY(add_body_child(physics, index, "collider", shape->position, shape->rotation, collider, &child));
     }
     return SUNDER_OK;
 }
@@ -123,17 +120,16 @@ static sunder_result write_constraint(const physics_writer *physics, const sunde
                  &joint));
     TRY(add_body_child(physics, constraint->bodies[1], "pivot", constraint->positions[1],
                        constraint->rotations[1], NULL, &pivot));
-    return add_body_child(
-        physics, constraint->bodies[0], "socket", constraint->positions[0], constraint->rotations[0],
-        json_pack("{s{sIsI}}", "joint", "connectedNode", (json_int_t)pivot, "joint", (json_int_t)joint),
-        &socket);
+    return add_body_child(physics, constraint->bodies[0], "socket", constraint->positions[0],
+                          constraint->rotations[0],
+                          json_pack("{s{sisi}}", "joint", "connectedNode", pivot, "joint", joint), &socket);
 }
 
 sunder_result sio_write_physics(part_writer *out)
 {
     physics_writer physics = {out, sunder_physics_asset_get_desc(out->info->physics), .lists = json_object()};
-    TRY(physics.lists ? sio_use_extension(out->exporter, BODY_EXTENSION, physics.lists)
-                      : SUNDER_OUT_OF_MEMORY);
+    TRY(ALLOCATED(physics.lists));
+    TRY(sio_use_extension(out->exporter, BODY_EXTENSION, physics.lists));
     TRY(sio_use_extension(out->exporter, PHYSICS_EXTENSION,
                           json_pack("{sisIsf}", "version", RIGGED_VERSION, "iterations",
                                     (json_int_t)physics.asset->iterations, "spinDamping",

@@ -17,10 +17,9 @@ sunder_result sio_write_bones(part_writer *out)
     uint32_t roots = 0, index;
     for (uint32_t i = 0; i < out->skeleton->bone_count; i++) {
         roots += bones[i].parent == SUNDER_NONE;
-        TRY(sio_add_node(
-            out, bones[i].parent == SUNDER_NONE ? SUNDER_NONE : out->first_node + bones[i].parent,
-            sio_describe_node(bones[i].name, out->state.pose ? &out->state.pose[i] : &bones[i].rest),
-            &index));
+        uint32_t parent = bones[i].parent == SUNDER_NONE ? SUNDER_NONE : out->first_node + bones[i].parent;
+        const sunder_bone_pose *pose = out->state.pose ? &out->state.pose[i] : &bones[i].rest;
+        TRY(sio_add_node(out, parent, sio_describe_node(bones[i].name, pose), &index));
     }
     json_t *root_node = out->state.root_node;
     if (!root_node && roots == 1)
@@ -30,9 +29,8 @@ sunder_result sio_write_bones(part_writer *out)
         TRY(sio_add_to_scene(&out->exporter->writer, index));
     }
     for (uint32_t i = 0; i < out->skeleton->bone_count; i++)
-        TRY(bones[i].parent == SUNDER_NONE
-                ? sio_push(root_node, "children", json_integer(out->first_node + i), NULL)
-                : SUNDER_OK);
+        if (bones[i].parent == SUNDER_NONE)
+            TRY(sio_push(root_node, "children", json_integer(out->first_node + i), NULL));
     return SUNDER_OK;
 }
 
@@ -49,13 +47,11 @@ sunder_result sio_write_skin(part_writer *out, uint32_t *index)
     TRY(ALLOCATE(&writer->memory, inverse_binds, (size_t)out->info->joint_count + out->skeleton->bone_count));
     for (; count < out->info->joint_count; count++) {
         uint32_t bone = out->info->joints[count].bone, node = out->first_node + bone;
-        if (uses[bone]++)
-            TRY(sio_add_node(
-                out, node,
-                json_pack("{so}", "name",
-                          sio_json_string(sio_format(&writer->memory, "%s_bind%u",
-                                                     out->skeleton->bones[bone].name, uses[bone]))),
-                &node));
+        if (uses[bone]++) {
+            char *name =
+                sio_format(&writer->memory, "%s_bind%u", out->skeleton->bones[bone].name, uses[bone]);
+            TRY(sio_add_node(out, node, json_pack("{so}", "name", sio_json_string(name)), &node));
+        }
         inverse_binds[count] = out->info->joints[count].inverse_bind;
         TRY(sio_push(skin, "joints", json_integer(node), NULL));
     }

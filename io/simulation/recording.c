@@ -97,21 +97,19 @@ static sunder_result add_channel(recorder *state, uint32_t node, int property, u
 {
     uint32_t *input = &state->time_accessors[count], sampler;
     if (!*input) {
-        json_t *times = sio_describe_accessor(state->time_view, 0, GL_FLOAT, 1, count, NULL);
-        json_object_update_new(times, time_range_json(state->times, count));
-        TRY(sio_write_item(&state->exporter.writer, LIST_ACCESSORS, times, input));
+        TRY(sio_write_accessor(&state->exporter.writer, state->time_view, 0, GL_FLOAT, 1, count,
+                               &(sunder_view){state->times, sizeof(float)}, input));
         ++*input;
     }
     TRY(sio_append(&state->outputs, &(pending_accessor){state->values.size, WIDTHS[property], count},
                    sizeof(pending_accessor)));
     TRY(sio_append(&state->values, state->keys, count * WIDTHS[property] * sizeof(float)));
-    TRY(sio_push(
-        state->animation, "samplers",
-        json_pack("{sIss*}", "input", (json_int_t)*input - 1, "interpolation", steps ? "STEP" : NULL),
-        &sampler));
+    json_t *json = json_pack("{siss*}", "input", *input - 1, "interpolation", steps ? "STEP" : NULL);
+    TRY(sio_push(state->animation, "samplers", json, &sampler));
     return sio_add_channel(state->animation, sampler, node, (uint32_t)property);
 }
 
+// Makes the actor's next node name, `<name>_<i>`.
 static json_t *make_node_name(const recorder *state, const sunder_actor *actor)
 {
     const char *name = actor->name ? actor->name : "chunk";
@@ -130,8 +128,8 @@ static sunder_result write_animated_node(recorder *state, const sunder_actor *ac
     sunder_result result = ALLOCATED(node);
     for (int property = 0; result == SUNDER_OK && property < PROPERTY_COUNT; property++) {
         sample_chunk_keys(state, actor, chunk, property);
-        for (size_t k = 0; result == SUNDER_OK && k < WIDTHS[property]; k++)
-            result = sio_push(node, property_path((uint32_t)property), json_real(state->keys[k]), NULL);
+        result = set_member(node, property_path((uint32_t)property),
+                            sio_json_floats(state->keys, WIDTHS[property]));
         // The first channel runs to the end, and so gives the animation its length.
         uint32_t count =
             !state->outputs.size ? state->frame_count : count_needed_keys(state, WIDTHS[property]);
@@ -194,8 +192,7 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
         if (section.render_material != SUNDER_INTERIOR)
             continue;
         uint32_t material;
-        char id[32];
-        snprintf(id, sizeof id, "interior %u", section.material);
+        const char *id = LABEL("interior %u", section.material);
         if (json_object_get(exporter->added_materials, id))
             continue;
         sio_reuse_interior_material(exporter, i, &section);
@@ -205,6 +202,7 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
     return SUNDER_OK;
 }
 
+// Writes the chunk meshes of a breakable actor, and records its `offsets`.
 static sunder_result write_actor_meshes(recorder *state, uint32_t index)
 {
     gltf_exporter *exporter = &state->exporter;
@@ -278,14 +276,13 @@ static sunder_result write_recording(recorder *state, uint32_t count)
     TRY(ALLOCATED(state->name_counts = json_object()));
     TRY(sio_push(writer->root, "animations", state->animation = json_pack("{ss}", "name", "simulation"),
                  NULL));
-    TRY(sio_write_view(writer, json_object(),
-                       (bytes){(const uint8_t *)state->times, state->frame_count * sizeof(float)},
+    TRY(sio_write_view(writer, json_object(), state->times, state->frame_count * sizeof(float),
                        &state->time_view));
     for (uint32_t i = 0; i < count; i++)
         TRY(write_actor(state, i));
 
     uint32_t view, accessor_index;
-    TRY(sio_write_view(writer, json_object(), (bytes){state->values.data, state->values.size}, &view));
+    TRY(sio_write_view(writer, json_object(), state->values.data, state->values.size, &view));
     for (size_t i = 0; i < state->outputs.size / sizeof(pending_accessor); i++) {
         const pending_accessor *next = (const pending_accessor *)state->outputs.data + i;
         TRY(sio_write_accessor(writer, view, next->offset, GL_FLOAT, next->width, next->count, NULL,

@@ -1,4 +1,4 @@
-// Error messages, pools, buffers and spelling suggestions.
+// Error messages, pools, buffers, JSON arrays and spelling suggestions.
 #include "util/common.h"
 
 #include <stdarg.h>
@@ -26,17 +26,17 @@ void sio_warn(sunder_context *context, const char *format, ...)
     va_end(arguments);
 }
 
+void *sio_adopt(pool *memory, void *block)
+{
+    if (block && sio_append(&memory->blocks, &block, sizeof block) == SUNDER_OK)
+        return block;
+    free(block);
+    return NULL;
+}
+
 void *sio_allocate(pool *memory, size_t count, size_t size)
 {
-    if (memory->count == memory->capacity) {
-        size_t capacity = 2 * memory->capacity + 16;
-        void **blocks = realloc(memory->blocks, capacity * sizeof *blocks);
-        if (!blocks)
-            return NULL;
-        memory->blocks = blocks;
-        memory->capacity = capacity;
-    }
-    return memory->blocks[memory->count++] = calloc(count ? count : 1, size);
+    return sio_adopt(memory, calloc(count ? count : 1, size));
 }
 
 char *sio_format(pool *memory, const char *format, ...)
@@ -53,11 +53,20 @@ char *sio_format(pool *memory, const char *format, ...)
     return text;
 }
 
+const char *sio_format_label(char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label, LABEL_BYTES, format, arguments);
+    va_end(arguments);
+    return label;
+}
+
 void sio_free_pool(pool *memory)
 {
-    for (size_t i = 0; i < memory->count; i++)
-        free(memory->blocks[i]);
-    free(memory->blocks);
+    for (size_t i = 0; i < memory->blocks.size / sizeof(void *); i++)
+        free(((void **)memory->blocks.data)[i]);
+    free(memory->blocks.data);
     *memory = (pool){0};
 }
 
@@ -77,16 +86,30 @@ sunder_result sio_append(buffer *target, const void *data, size_t size)
     return SUNDER_OK;
 }
 
-void sio_consider_name(suggestion *search, const char *known)
+json_t *sio_json_floats(const float *values, size_t count)
 {
-    size_t distance = sunder_name_distance(search->wrong, known);
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (json_array_append_new(array, json_real(values[i]))) {
+            json_decref(array);
+            return NULL;
+        }
+    return array;
+}
+
+bool sio_match_name(name_search *search, const char *known)
+{
+    size_t distance = sunder_name_distance(search->wanted, known);
     if (*known && (!search->best || distance < search->distance)) {
         search->best = known;
         search->distance = distance;
     }
+    bool matches = strcmp(search->wanted, known) == 0;
+    search->found |= matches;
+    return matches;
 }
 
-const char *sio_format_hint(suggestion *search)
+const char *sio_format_hint(name_search *search)
 {
     if (!search->best)
         return "";

@@ -52,25 +52,6 @@ static inline sunder_result prefix_error(sunder_context *context, const char *wh
     return result;
 }
 
-// Owns blocks until they are freed together. A zeroed pool is empty.
-typedef struct pool {
-    void **blocks;
-    size_t count, capacity;
-} pool;
-
-// Returns zeroed memory that the pool owns, or NULL.
-void *sio_allocate(pool *memory, size_t count, size_t size);
-// Like sprintf, into memory that the pool owns. Returns NULL if memory runs out.
-PRINTF_LIKE(2) char *sio_format(pool *memory, const char *format, ...);
-void sio_free_pool(pool *memory);
-
-// The result of an allocation that gave `pointer`. ALLOCATE() sets `pointer` to `count` zeroed elements.
-#define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
-#define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = sio_allocate(memory, count, sizeof *(pointer)))
-
-// Converts the status of a Jansson function, which is nonzero when memory runs out.
-#define JSON_RESULT(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
-
 typedef struct bytes {
     const uint8_t *data;
     size_t size;
@@ -84,17 +65,44 @@ typedef struct buffer {
 
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
-// Finds the known name nearest to a misspelt one. Set `wrong`, then call sio_consider_name() for each name.
-typedef struct suggestion {
-    const char *wrong, *best;
+// Owns blocks until they are freed together. A zeroed pool is empty.
+typedef struct pool {
+    buffer blocks; // `void *`
+} pool;
+
+// Hands a block from malloc() to the pool, and returns it. If that fails, frees the block and returns NULL.
+void *sio_adopt(pool *memory, void *block);
+// Returns zeroed memory that the pool owns, or NULL.
+void *sio_allocate(pool *memory, size_t count, size_t size);
+// Like sprintf, into memory that the pool owns. Returns NULL if memory runs out.
+PRINTF_LIKE(2) char *sio_format(pool *memory, const char *format, ...);
+void sio_free_pool(pool *memory);
+
+// Like sprintf, for a short text that lasts until the end of the enclosing block.
+#define LABEL_BYTES 300
+#define LABEL(...) sio_format_label((char[LABEL_BYTES]){0}, __VA_ARGS__)
+PRINTF_LIKE(2) const char *sio_format_label(char *label, const char *format, ...);
+
+// The result of an allocation that gave `pointer`. ALLOCATE() sets `pointer` to `count` zeroed elements.
+#define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
+#define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = sio_allocate(memory, count, sizeof *(pointer)))
+
+// Converts the status of a Jansson function, which is nonzero when memory runs out.
+#define JSON_RESULT(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
+
+// Looks for a name, and for the nearest one in case it is misspelt. Start with only `wanted` set.
+typedef struct name_search {
+    const char *wanted, *best;
     size_t distance;
+    bool found;
     char hint[160];
-} suggestion;
+} name_search;
 
-void sio_consider_name(suggestion *search, const char *known);
+// Offers one known name to a search, and returns whether it is the wanted one.
+bool sio_match_name(name_search *search, const char *known);
 
-// Returns `; did you mean "name"?`, or "" if no name was considered.
-const char *sio_format_hint(suggestion *search);
+// Returns `; did you mean "name"?`, or "" if no name was offered.
+const char *sio_format_hint(name_search *search);
 
 // Reads a little-endian integer at any alignment.
 static inline uint32_t read_u32(const uint8_t *at)
@@ -113,6 +121,15 @@ static inline const char *get_string(const json_t *object, const char *key)
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
+
+// Sets `object[key]`. Takes ownership of `value`, even on failure.
+static inline sunder_result set_member(json_t *object, const char *key, json_t *value)
+{
+    return JSON_RESULT(json_object_set_new(object, key, value));
+}
+
+// Makes a JSON array of numbers.
+json_t *sio_json_floats(const float *values, size_t count);
 
 static inline bool has_utf16_bom(bytes data)
 {

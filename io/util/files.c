@@ -128,17 +128,12 @@ static bool is_in_folder_of(const char *real_path, const char *file_path)
 static bool links_outside(pool *memory, const char *origin, const char *path)
 {
     const char *folder_path = sio_resolve_path(memory, origin, ".");
-    char *real_path = realpath(path, NULL), *folder = folder_path ? realpath(folder_path, NULL) : NULL,
-         *model = realpath(origin, NULL);
-    bool outside =
-        !real_path ? access(path, F_OK) == 0
-                   : !is_in_folder_of(real_path, model) &&
-                         !is_in_folder_of(real_path,
-                                          folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
-    free(real_path);
-    free(folder);
-    free(model);
-    return outside;
+    const char *real_path = sio_adopt(memory, realpath(path, NULL));
+    const char *folder = folder_path ? sio_adopt(memory, realpath(folder_path, NULL)) : NULL;
+    if (!real_path)
+        return access(path, F_OK) == 0;
+    return !is_in_folder_of(real_path, sio_adopt(memory, realpath(origin, NULL))) &&
+           !is_in_folder_of(real_path, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
 }
 
 static sunder_result resolve_reference(sunder_context *context, pool *memory, const char *origin,

@@ -36,13 +36,9 @@ sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, u
     bool failed = !encoder || spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1) ||
                   spng_set_ihdr(encoder, &header) ||
                   spng_encode_image(encoder, pixels, size, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
-    void *encoded = failed ? NULL : spng_get_png_buffer(encoder, &size, &(int){0});
-    void *copy = encoded ? sio_allocate(memory, size, 1) : NULL;
-    if (copy)
-        *png = (bytes){memcpy(copy, encoded, size), size};
-    free(encoded);
+    png->data = failed ? NULL : sio_adopt(memory, spng_get_png_buffer(encoder, &png->size, &(int){0}));
     spng_ctx_free(encoder);
-    return ALLOCATED(copy);
+    return ALLOCATED(png->data);
 }
 
 typedef struct image_header {
@@ -104,19 +100,18 @@ static size_t bmp_row_padding(const image_header *image)
 }
 
 // stb invents what a cut-off file lacks, but leaves its stream just after the image. So the file is padded,
-// and is cut off if the image ends in the padding. Always free `pixels` with stbi_image_free().
+// and is cut off if the image ends in the padding. `pixels` belong to `memory`.
 static sunder_result decode_pixels(sunder_context *context, pool *memory, const image_header *image,
                                    int channels, uint8_t **pixels)
 {
     uint8_t *padded;
     int width, height;
-    *pixels = NULL;
     TRY(ALLOCATE(memory, padded, image->file.size + PADDING_BYTES));
     FILE *stream =
         fmemopen(memcpy(padded, image->file.data, image->file.size), image->file.size + PADDING_BYTES, "rb");
     TRY(ALLOCATED(stream));
     sio_begin_limits(image->file.size + (size_t)(pixel_count(image) / 32));
-    *pixels = stbi_load_from_file(stream, &width, &height, &(int){0}, channels);
+    *pixels = sio_adopt(memory, stbi_load_from_file(stream, &width, &height, &(int){0}, channels));
     sio_end_limits();
     bool is_complete = (size_t)ftell(stream) <= image->file.size + bmp_row_padding(image);
     fclose(stream);
@@ -130,35 +125,31 @@ static sunder_result convert_to_png(sunder_context *context, pool *memory, const
 {
     const image_header *image = data;
     uint8_t *pixels;
-    sunder_result result = decode_pixels(context, memory, image, image->channels, &pixels);
-    if (result == SUNDER_OK)
-        result = sio_encode_png(memory, pixels, (uint32_t)image->width, (uint32_t)image->height,
-                                (uint32_t)image->channels, 8, output);
-    stbi_image_free(pixels);
-    return result;
+    TRY(decode_pixels(context, memory, image, image->channels, &pixels));
+    return sio_encode_png(memory, pixels, (uint32_t)image->width, (uint32_t)image->height,
+                          (uint32_t)image->channels, 8, output);
 }
 
 sunder_result sio_make_gltf_image(sunder_context *context, pool *memory, bytes *image)
 {
     image_header header;
-    TRY(read_checked_header(context, *image, sio_image_mime_type(*image) ? INT_MAX : MAX_SIDE, &header));
-    return sio_image_mime_type(*image)
-               ? SUNDER_OK
-               : sio_run_isolated(context, memory, DECODER, convert_to_png, &header, image);
+    bool passes_through = sio_image_mime_type(*image);
+    TRY(read_checked_header(context, *image, passes_through ? INT_MAX : MAX_SIDE, &header));
+    return passes_through ? SUNDER_OK
+                          : sio_run_isolated(context, memory, DECODER, convert_to_png, &header, image);
 }
 
 // An isolated_task that composites an image over white. `data` is an image_header.
 static sunder_result convert_to_rgb(sunder_context *context, pool *memory, const void *data, bytes *output)
 {
     size_t size = 3 * (size_t)pixel_count(data);
-    uint8_t *rgba, *pixels = NULL;
-    sunder_result result = decode_pixels(context, memory, data, 4, &rgba);
-    result = result == SUNDER_OK ? ALLOCATE(memory, pixels, size) : result;
-    for (size_t i = 0; pixels && i < size; i++)
+    uint8_t *rgba, *pixels;
+    TRY(decode_pixels(context, memory, data, 4, &rgba));
+    TRY(ALLOCATE(memory, pixels, size));
+    for (size_t i = 0; i < size; i++)
         pixels[i] = (uint8_t)(255 - (255 - rgba[i / 3 * 4 + i % 3]) * rgba[i / 3 * 4 + 3] / 255);
-    stbi_image_free(rgba);
     *output = (bytes){pixels, size};
-    return result;
+    return SUNDER_OK;
 }
 
 sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,

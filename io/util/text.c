@@ -54,22 +54,19 @@ sunder_result sio_decode_text(pool *memory, bytes raw, char **text)
 
 sunder_result sio_trim_lines(pool *memory, bytes *file)
 {
-    char *text, *out;
+    char *text, *rest;
     TRY(sio_decode_text(memory, *file, &text));
-    out = text;
-    for (const char *line = text; *line; line += *line != '\0') {
+    char *out = text;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         line += strspn(line, " \t");
-        size_t size = strcspn(line, "\n"), kept = size;
-        while (kept && isblank((unsigned char)line[kept - 1]))
-            kept--;
-        memmove(out, line, kept);
-        line += size;
-        out += kept;
-        if (kept && *line)
+        size_t size = strlen(line);
+        while (size && isblank((unsigned char)line[size - 1]))
+            size--;
+        memmove(out, line, size);
+        out += size;
+        if (size)
             *out++ = '\n';
     }
-    if (out > text && out[-1] != '\n')
-        *out++ = '\n';
     *out = '\0';
     *file = (bytes){(const uint8_t *)text, (size_t)(out - text)};
     return SUNDER_OK;
