@@ -1,6 +1,5 @@
 // Exports a breakable, with a glTF node and a mesh for each chunk.
 #include "breakable/breakable.h"
-#include "gltf/accessor.h"
 
 // The buffer views that hold the vertices and indices of all chunks.
 typedef struct shared_views {
@@ -122,5 +121,5 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
 
     if (!exporter.info->collider_count)
         exporter.desc.colliders = SUNDER_COLLIDERS_NONE;
-    return sio_finish_export(&exporter, write_breakable(&exporter), path);
+    return sio_finish_gltf(context, &exporter.writer, write_breakable(&exporter), path);
 }

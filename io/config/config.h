@@ -107,6 +107,11 @@ static inline double get_number(const json_t *object, const char *key, double fa
     return json_object_get(object, key) ? json_number_value(json_object_get(object, key)) : fallback;
 }
 
+static inline const char *get_name(const json_t *object, const char *key, const char *fallback)
+{
+    return json_object_get(object, key) ? get_string(object, key) : fallback;
+}
+
 static inline bool get_boolean(const json_t *object, const char *key, bool fallback)
 {
     return json_object_get(object, key) ? json_is_true(json_object_get(object, key)) : fallback;
@@ -115,7 +120,7 @@ static inline bool get_boolean(const json_t *object, const char *key, bool fallb
 // The index of the checked member `key` among that key's choices, or 0 if it is missing.
 static inline uint32_t get_choice(const json_t *object, const char *key)
 {
-    return sio_choice_index(key, json_string_value(json_object_get(object, key)));
+    return sio_choice_index(key, get_name(object, key, NULL));
 }
 
 // Copies a number or a list of numbers to `target`, which is left alone if the key is missing.

@@ -47,8 +47,7 @@ static void apply_overrides(const json_t *settings, material_choice *choice)
     m->unbreakable = get_boolean(settings, "unbreakable", m->unbreakable);
 
     // A preset's colour must not tint the user's texture.
-    choice->texture = *get_string(settings, "interior_texture") ? get_string(settings, "interior_texture")
-                                                                : choice->texture;
+    choice->texture = get_name(settings, "interior_texture", choice->texture);
     choice->colored |= json_object_get(settings, "interior_color") != NULL;
     if (json_object_get(settings, "interior_color") || (choice->texture && !choice->colored))
         memcpy(m->interior_color, (float[]){1, 1, 1, 1}, sizeof m->interior_color);
@@ -63,12 +62,20 @@ static void apply_settings(const planner *state, const json_t *settings, materia
         const json_t *defined = json_object_get(json_object_get(state->root, "materials"), name);
         *choice = (material_choice){sunder_material_default(), NULL, false};
         // A definition without a base builds on the preset of its own name, or else on concrete.
-        sunder_material_preset(NULL, *get_string(defined, "base") ? get_string(defined, "base") : name,
-                               &choice->material);
+        sunder_material_preset(NULL, get_name(defined, "base", name), &choice->material);
         choice->material.name = name;
         apply_overrides(defined, choice);
     }
     apply_overrides(settings, choice);
+}
+
+// Whether a mesh is placed by a node with this name, or by a descendant of one.
+static bool is_under_node(const sunder_model *model, uint32_t mesh, const char *name)
+{
+    for (uint32_t node = mesh_node(model, mesh); node != SUNDER_NONE; node = model->parents[node])
+        if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_NODES, node), name) == 0)
+            return true;
+    return false;
 }
 
 // Whether a mesh has one of these node or material names. Every mesh matches if `names` is NULL.
@@ -76,7 +83,7 @@ static bool mesh_matches(const planner *state, const json_t *names, sunder_model
 {
     const char *name, *material = state->model->info.meshes[mesh].render_material_name;
     for (size_t i = 0; (name = name_at(names, i)); i++)
-        if (list == SUNDER_MODEL_NODES ? sio_mesh_is_under(state->model, mesh, name)
+        if (list == SUNDER_MODEL_NODES ? is_under_node(state->model, mesh, name)
                                        : strcmp(material, name) == 0)
             return true;
     return !names;

@@ -70,8 +70,8 @@ static sunder_result read_character(sunder_context *context, const char *name, j
     CHECK(context, *get_string(json, "file"), "it needs a \"file\"");
     *character = (sunder_scene_character){name,
                                           get_string(json, "file"),
-                                          json_string_value(json_object_get(json, "clip")),
-                                          json_string_value(json_object_get(json, "config")),
+                                          get_name(json, "clip", NULL),
+                                          get_name(json, "config", NULL),
                                           read_transform(json),
                                           get_vector(json, "velocity")};
     return SUNDER_OK;
@@ -91,8 +91,8 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
     const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(json, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
-    scene->placements[index] = (sunder_placement){
-        model, read_transform(json), !json_is_false(json_object_get(json, "anchored")), name ? group : index};
+    scene->placements[index] = (sunder_placement){model, read_transform(json),
+                                                  get_boolean(json, "anchored", true), name ? group : index};
     return SUNDER_OK;
 }
 
@@ -146,7 +146,7 @@ static sunder_result read_weapon_action(sunder_context *context, const json_t *j
                               from,
                               sub(to, from),
                               .mass = get_number(json, "charge", 0),
-                              .round = json_object_get(json, "round") ? get_string(json, "round") : "rifle"};
+                              .round = get_name(json, "round", "rifle")};
     CHECK(context, kind != SUNDER_ACTION_BULLET || !same_point(from, to),
           "to: it is the same point as \"bullet\"");
     return prefix_error(context, "round", sunder_shot_preset(context, action->round, &shot));
@@ -191,7 +191,7 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                         get_string(json, "tag"),
                         get_number(json, "amount", sunder_bone_rule_default().health / 4),
                         get_vector(json, "sweep"),
-                        !json_is_false(json_object_get(json, "carve")),
+                        get_boolean(json, "carve", true),
                         NULL};
     return SUNDER_OK;
 }
@@ -277,10 +277,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
           "characters: it must be an object with at least one character by name");
     TRY(ALLOCATE(&scene->memory, scene->characters, json_object_size(characters)));
     json_object_foreach (characters, name, item)
-        TRY(prefix_error(
-            context, "characters",
-            prefix_error(context, name,
-                         read_character(context, name, item, &scene->characters[scene->character_count++]))));
+        TRY(prefix_error(context, LABEL("characters: %s", name),
+                         read_character(context, name, item, &scene->characters[scene->character_count++])));
     scene->info = (sunder_scene_info){get_number(root, "seconds", 0), json_object_get(root, "ground") != NULL,
                                       get_number(root, "ground", 0), get_number(root, "snowfall", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
@@ -291,8 +289,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     json_object_foreach (models, name, item) {
         uint32_t index = scene->model_count++;
         scene->models[index].name = name;
-        TRY(prefix_error(context, "models",
-                         prefix_error(context, name, read_model(context, item, &scene->models[index]))));
+        TRY(prefix_error(context, LABEL("models: %s", name),
+                         read_model(context, item, &scene->models[index])));
         if (!placements)
             scene->placements[index] = (sunder_placement){index, sunder_transform_at(0, 0, 0), true, index};
     }

@@ -43,9 +43,3 @@ sunder_result sunder_check_export_path(sunder_context *context, const char *path
     return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: the output must end in .glb, .gltf or .sunder",
                 path ? path : "NULL");
 }
-
-sunder_result sio_finish_export(gltf_exporter *exporter, sunder_result result, const char *path)
-{
-    json_decref(exporter->added_materials);
-    return sio_finish_gltf(exporter->context, &exporter->writer, result, path);
-}

@@ -20,9 +20,6 @@ typedef struct gltf_exporter {
 // Gives the writer a root with one empty scene.
 sunder_result sio_begin_document(gltf_writer *writer);
 
-// Writes the file as sio_finish_gltf() does, and frees the rest of the exporter.
-sunder_result sio_finish_export(gltf_exporter *exporter, sunder_result result, const char *path);
-
 // Writes `data` if `saved`, the result of filling it, is SUNDER_OK, and frees it. NULL means out of memory.
 sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8_t *data, size_t size,
                              const char *path);

@@ -70,8 +70,7 @@ sunder_result sio_copy_materials(gltf_exporter *exporter)
     size_t offsets[COUNT_OF(LISTS)], i;
     if (exporter->shares_materials)
         return SUNDER_OK;
-    json_decref(exporter->added_materials);
-    TRY(ALLOCATED(exporter->added_materials = json_object()));
+    TRY(ALLOCATED(exporter->added_materials = sio_adopt_json(&exporter->writer.memory, json_object())));
     exporter->source_material_count = source ? source->info.material_count : 0;
     if (!source)
         return SUNDER_OK;

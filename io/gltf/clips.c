@@ -43,20 +43,19 @@ sunder_result sio_read_clip(loader *load, const json_t *clip, pool *memory, floa
         TRY(read_keys(load, memory, converted, output, is_morph ? 1 : 3u + is_rotation, &values));
         size_t per_key = values.count / times.count / (interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
         CHECK(load->context, per_key, "a sampler has fewer values than times");
-        node_channel channel = {{converted[input], converted[output], (uint32_t)times.count,
-                                 is_morph ? (uint32_t)per_key : 3u + is_rotation, interpolation, is_rotation},
-                                (uint32_t)node,
-                                property};
+        sunder_track track = {converted[input],      converted[output],
+                              (uint32_t)times.count, is_morph ? (uint32_t)per_key : 3u + is_rotation,
+                              interpolation,         is_rotation};
         *duration = fmax(*duration, converted[input][times.count - 1]);
-        TRY(sio_append(channels, &channel, sizeof channel));
+        TRY(sio_append(channels, &(node_channel){track, (uint32_t)node, property}, sizeof(node_channel)));
     }
     return SUNDER_OK;
 }
 
-sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property)
+sunder_result sio_add_channel(json_t *animation, json_t *sampler, uint32_t node, uint32_t property)
 {
-    return sio_push(
-        animation, "channels",
-        json_pack("{sis{siss}}", "sampler", sampler, "target", "node", node, "path", property_path(property)),
-        NULL);
+    uint32_t index;
+    TRY(sio_push(animation, "samplers", sampler, &index));
+    json_t *target = json_pack("{siss}", "node", node, "path", property_path(property));
+    return sio_push(animation, "channels", json_pack("{siso}", "sampler", index, "target", target), NULL);
 }

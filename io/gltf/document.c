@@ -154,6 +154,7 @@ static sunder_result read_buffer(loader *load, const json_t *source, bytes binar
     return SUNDER_OK;
 }
 
+// Reads every buffer, and fills the model's `views` with their decompressed contents.
 static sunder_result read_buffer_views(loader *load, bytes binary)
 {
     json_t *item;

@@ -42,14 +42,6 @@ sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_
     return sio_append(&model->mesh_nodes, &node, sizeof node);
 }
 
-bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name)
-{
-    for (uint32_t node = mesh_node(model, mesh); node != SUNDER_NONE; node = model->parents[node])
-        if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_NODES, node), name) == 0)
-            return true;
-    return false;
-}
-
 void sunder_model_destroy(sunder_model *model)
 {
     if (!model)

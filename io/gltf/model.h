@@ -85,9 +85,6 @@ sunder_result sio_flatten_scene(loader *load);
 // Appends to the model's meshes, and updates the counts in its info.
 sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
 
-// Whether a mesh is placed by a node with this name, or by a descendant of one.
-bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name);
-
 // Appends `item` to the array `object[list]`, which is created if missing. Takes ownership of `item`, even on
 // failure. `index` may be NULL.
 sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index);

@@ -125,7 +125,7 @@ static inline void read_vector(sunder_view view, size_t vertex, float *target, s
     memcpy(target, (const char *)view.data + vertex * view.stride, components * sizeof *target);
 }
 
-// Adds a channel by which `sampler` animates a sunder_property of `node`.
-sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property);
+// Adds `sampler`, and a channel that applies it to a sunder_property of `node`. Takes ownership.
+sunder_result sio_add_channel(json_t *animation, json_t *sampler, uint32_t node, uint32_t property);
 
 #endif

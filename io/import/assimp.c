@@ -70,13 +70,10 @@ static struct aiFile *open_virtual(struct aiFileIO *system, const char *name, co
     if (*mode != 'r' || (strcmp(name, files->name) != 0 && !read_mtl_file(files, name, &contents)))
         return NULL;
     virtual_file *stream = sio_allocate(&files->load->scratch, 1, sizeof *stream);
+    struct aiFile base = {read_virtual, .TellProc = tell_virtual, .FileSizeProc = get_virtual_size,
+                          .SeekProc = seek_virtual};
     if (stream)
-        *stream = (virtual_file){{.ReadProc = read_virtual,
-                                  .TellProc = tell_virtual,
-                                  .FileSizeProc = get_virtual_size,
-                                  .SeekProc = seek_virtual},
-                                 contents,
-                                 0};
+        *stream = (virtual_file){base, contents, 0};
     return (struct aiFile *)stream;
 }
 

@@ -182,7 +182,8 @@ static sunder_result add_skins(importer *import, const struct aiNode *source, si
 
 static sunder_result convert_scene(importer *import)
 {
-    TRY(ALLOCATED(import->primitives && import->textures));
+    TRY(ALLOCATED(import->primitives = sio_adopt_json(&import->load->scratch, json_array())));
+    TRY(ALLOCATED(import->textures = sio_adopt_json(&import->load->scratch, json_object())));
     TRY(ALLOCATE(&import->load->scratch, import->materials, 2 * (size_t)import->scene->mNumMaterials));
     for (unsigned i = 0; i < import->scene->mNumMeshes; i++)
         TRY(add_primitive(import, import->scene->mMeshes[i]));
@@ -198,10 +199,7 @@ static sunder_result read_with_assimp(loader *load, bytes file)
     const struct aiScene *scene;
     load->model->source_bytes += file.size;
     TRY(sio_run_assimp(load, file, &scene));
-    importer import = {load, scene, json_array(), json_object(), NULL};
-    sunder_result result = convert_scene(&import);
-    json_decref(import.primitives);
-    json_decref(import.textures);
+    sunder_result result = convert_scene(&(importer){load, .scene = scene});
     aiReleaseImport(scene);
     return result;
 }

@@ -52,6 +52,7 @@ static sunder_result find_or_add_joint(loader *load, const struct aiBone *bone, 
     return sio_push(skin, "joints", json_integer(node), NULL);
 }
 
+// Adds a mesh's JOINTS_n and WEIGHTS_n attributes, and adds its bones to `skin`.
 static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t *skin, float *inverse_binds,
                                  json_t *attributes)
 {
@@ -173,12 +174,10 @@ static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, 
     }
     if (!count)
         return SUNDER_OK;
-    uint32_t index;
     json_t *sampler = json_object();
-    TRY(sio_push(animation, "samplers", sampler, &index));
+    TRY(sio_add_channel(animation, sampler, node, property));
     TRY(sio_add_accessor(load->model, times, count, GL_FLOAT, 1, sampler, "input"));
-    TRY(sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output"));
-    return sio_add_channel(animation, index, node, property);
+    return sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output");
 }
 
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)

@@ -83,6 +83,7 @@ static bool is_only_padding(bytes rest)
     return true;
 }
 
+// Whether a binary STL has whole triangles after its first `counted` bytes.
 static bool holds_more_triangles(bytes file, size_t counted)
 {
     bytes rest = {file.data + counted, file.size - counted};

@@ -73,7 +73,7 @@ static sunder_result read_list(character_baker *baker, const json_t *holder, con
 static sunder_result read_limb(character_baker *baker, json_t *json, void *item)
 {
     sunder_limb_model *limb = item;
-    limb->tag = json_string_value(json_object_get(json, "tag"));
+    limb->tag = get_name(json, "tag", NULL);
     TRY(load_level_parts(baker, json_object_get(json, "mesh"), &limb->levels, &limb->level_count));
     CHECK(baker->load.context, limb->level_count, "it needs a \"mesh\"");
     return SUNDER_OK;
@@ -115,7 +115,7 @@ static sunder_result read_notify(character_baker *baker, json_t *json, void *ite
         kind,
         (uint32_t)get_number(json, "level", 0),
         {to_vec3(get_vector(json, "linear")), to_vec3(get_vector(json, "angular")), get_choice(json, "space"),
-         get_boolean(json, "impulse", false), json_string_value(json_object_get(json, "tag"))}};
+         get_boolean(json, "impulse", false), get_name(json, "tag", NULL)}};
     return SUNDER_OK;
 }
 
@@ -132,11 +132,10 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
     desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
     get_floats(root, "interior_color", desc->interior_color);
     get_floats(root, "core_color", desc->core_color);
-    desc->limb_profile =
-        *get_string(root, "limb_profile") ? get_string(root, "limb_profile") : desc->limb_profile;
-    desc->avoidance_profile = !get_boolean(avoidance, "enabled", true) ? NULL
-                              : *get_string(avoidance, "profile")      ? get_string(avoidance, "profile")
-                                                                       : desc->avoidance_profile;
+    desc->limb_profile = get_name(root, "limb_profile", desc->limb_profile);
+    desc->avoidance_profile = !get_boolean(avoidance, "enabled", true)
+                                  ? NULL
+                                  : get_name(avoidance, "profile", desc->avoidance_profile);
     desc->avoidance_seconds = (float)get_number(avoidance, "seconds", desc->avoidance_seconds);
     desc->avoidance_low_speed = speeds ? (float)vector_at(speeds, 0).x : desc->avoidance_low_speed;
     desc->avoidance_high_speed = speeds ? (float)vector_at(speeds, 0).y : desc->avoidance_high_speed;
@@ -184,9 +183,8 @@ static sunder_result load_leader(character_baker *baker)
     TRY(ALLOCATED(parts = sio_allocate(&baker->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
     for (uint32_t i = 1; i < outfit.reference_count; i++)
         TRY(prefix_error(context, "parts", load_part(baker, references[i], true, &parts[i])));
-    TRY(prefix_error(
-        context, references[0] = "leader",
-        load_part(baker, json_string_value(json_object_get(baker->root, "leader")), true, &parts[0])));
+    TRY(prefix_error(context, references[0] = "leader",
+                     load_part(baker, get_name(baker->root, "leader", NULL), true, &parts[0])));
     baker->desc.leader = parts[0];
     if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
         return SUNDER_OK;

@@ -51,11 +51,9 @@ static sunder_result read_rigged_blob(loader *load, bytes file)
     TRY(has_blob_tag(file, "PART")
             ? sunder_part_load(load->context, file.data, file.size, &part)
             : sunder_character_asset_load(load->context, file.data, file.size, &asset));
-    sunder_result result = sio_finish_in_memory(&exporter.writer,
-                                                part ? sio_write_part_document(&exporter, part)
-                                                     : sio_write_character_asset(&exporter, asset),
-                                                &load->model->memory, &file);
-    json_decref(exporter.added_materials);
+    sunder_result result =
+        part ? sio_write_part_document(&exporter, part) : sio_write_character_asset(&exporter, asset);
+    result = sio_finish_in_memory(&exporter.writer, result, &load->model->memory, &file);
     sunder_part_destroy(part);
     sunder_character_asset_destroy(asset);
     return result == SUNDER_OK ? sio_read_gltf(load, file) : result;

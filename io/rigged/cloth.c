@@ -43,9 +43,8 @@ static sunder_result write_cloth(part_writer *out, const sunder_cloth *cloth, js
         count += bindings[count].vertex != SUNDER_NONE;
     }
     qsort(bindings, count, sizeof *bindings, compare_bindings);
-    TRY(sio_get_material_index(
-        out->exporter, &(sunder_mesh){.render_material = cloth->render_material, .render_material_name = ""},
-        &material));
+    sunder_mesh unnamed = {.render_material = cloth->render_material, .render_material_name = ""};
+    TRY(sio_get_material_index(out->exporter, &unnamed, &material));
     json_t *item = json_pack("{sIsfsfsIsI}", "material", (json_int_t)material, "damping",
                              (double)cloth->damping, "thickness", (double)cloth->thickness, "iterations",
                              (json_int_t)cloth->iterations, "substeps", (json_int_t)cloth->substeps);
@@ -95,9 +94,9 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
         cloth.edges = read_records(load, item, "edges", sizeof *cloth.edges, &cloth.edge_count);
         TRY(ALLOCATED((cloth.vertices = vertices) && (cloth.bindings = bindings) && cloth.indices &&
                       cloth.edges));
-        TRY(sio_spend_budget(load, ((uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count +
-                                    cloth.edge_count) *
-                                       sizeof *vertices));
+        uint64_t total =
+            (uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count + cloth.edge_count;
+        TRY(sio_spend_budget(load, total * sizeof *vertices));
         for (uint32_t k = 0; k < cloth.vertex_count; k++) {
             sunder_vec3 p = vertices[k].position;
             float moved[3];
@@ -112,10 +111,9 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
         cloth.thickness = get_float(item, "thickness", cloth.thickness);
         cloth.iterations = (uint32_t)get_size(item, "iterations", cloth.iterations);
         cloth.substeps = (uint32_t)get_size(item, "substeps", cloth.substeps);
-        TRY(sio_intern_material(
-            wardrobe, source,
-            (uint32_t)fmin((double)get_size(item, "material", SIZE_MAX), load->model->info.material_count),
-            &cloth.render_material));
+        uint32_t material = (uint32_t)get_size(item, "material", SUNDER_NONE);
+        material = min_u32(material, load->model->info.material_count);
+        TRY(sio_intern_material(wardrobe, source, material, &cloth.render_material));
         TRY(prefix_error(load->context, CLOTH_EXTENSION, sunder_part_add_cloth(load->context, part, &cloth)));
     }
     return SUNDER_OK;

@@ -82,9 +82,8 @@ static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 
     json_t *primitive;
     json_array_foreach (json_object_get(mesh, "primitives"), i, primitive) {
         accessor positions;
-        TRY(sio_get_accessor(reader->load,
-                             get_size(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
-                             &positions));
+        size_t index = get_size(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX);
+        TRY(sio_get_accessor(reader->load, index, &positions));
         TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, points,
                               shape->point_count + positions.count));
         if (shape->points)
@@ -253,14 +252,14 @@ static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **a
                 TRY(sio_append(&reader->pairs, &(sunder_body_pair){{a, b}}, sizeof(sunder_body_pair)));
     }
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
-    desc = (sunder_physics_asset_desc){reader->bodies,
-                                       (const void *)reader->constraints.data,
-                                       (const void *)reader->pairs.data,
-                                       reader->count,
-                                       (uint32_t)(reader->constraints.size / sizeof *desc.constraints),
-                                       (uint32_t)(reader->pairs.size / sizeof *desc.ignored_pairs),
-                                       (uint32_t)get_size(settings, "iterations", desc.iterations),
-                                       get_float(settings, "spinDamping", desc.spin_damping)};
+    desc.bodies = reader->bodies;
+    desc.body_count = reader->count;
+    desc.constraints = (const void *)reader->constraints.data;
+    desc.constraint_count = (uint32_t)(reader->constraints.size / sizeof *desc.constraints);
+    desc.ignored_pairs = (const void *)reader->pairs.data;
+    desc.ignored_pair_count = (uint32_t)(reader->pairs.size / sizeof *desc.ignored_pairs);
+    desc.iterations = (uint32_t)get_size(settings, "iterations", desc.iterations);
+    desc.spin_damping = get_float(settings, "spinDamping", desc.spin_damping);
     return reader->count ? sunder_physics_asset_create(reader->load->context, &desc, asset) : SUNDER_OK;
 }
 

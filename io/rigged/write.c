@@ -4,10 +4,10 @@
 static sunder_result write_part(part_writer *out)
 {
     uint32_t skin, mesh, node;
+    TRY(ALLOCATED(out->nodes = sio_adopt_json(&out->exporter->writer.memory, json_array())));
+    TRY(sio_write_bones(out));
     json_t *body = json_pack("{ss}", "name", "body");
-    sunder_result result = out->nodes ? sio_write_bones(out) : SUNDER_OUT_OF_MEMORY;
     TRY(sio_add_node(out, SUNDER_NONE, body, &node));
-    TRY(result);
     TRY(sio_add_to_scene(&out->exporter->writer, node));
     TRY(sio_write_skin(out, &skin));
     TRY(sio_write_skinned_mesh(out, &mesh));
@@ -28,17 +28,14 @@ static sunder_result write_part(part_writer *out)
 sunder_result sio_write_part(gltf_exporter *exporter, const part_state *state)
 {
     const sunder_part_info *info = sunder_part_get_info(state->part);
-    part_writer out = {exporter,     *state,
-                       info,         sunder_skeleton_get_info(info->skeleton),
-                       json_array(), .first_node = exporter->writer.counts[LIST_NODES]};
+    part_writer out = {exporter, *state, info, sunder_skeleton_get_info(info->skeleton),
+                       .first_node = exporter->writer.counts[LIST_NODES]};
     if (!state->indices) {
         out.state.indices = info->mesh->indices;
         out.state.sections = info->sections;
         out.state.section_count = info->section_count;
     }
-    sunder_result result = write_part(&out);
-    json_decref(out.nodes);
-    return result;
+    return write_part(&out);
 }
 
 sunder_result sio_write_part_document(gltf_exporter *exporter, const sunder_part *part)
@@ -55,7 +52,7 @@ sunder_result sunder_part_export(sunder_context *context, const sunder_part *par
     gltf_exporter exporter = {context, .desc = desc ? *desc : sunder_export_desc_default()};
     TRY(sunder_check_export_path(context, path));
     if (!sio_has_extension(path, ".sunder"))
-        return sio_finish_export(&exporter, sio_write_part_document(&exporter, part), path);
+        return sio_finish_gltf(context, &exporter.writer, sio_write_part_document(&exporter, part), path);
     size_t size = sunder_part_blob_size(part);
     uint8_t *data = malloc(size);
     return sio_write_blob(context, sunder_part_save(context, part, data, size), data, size, path);

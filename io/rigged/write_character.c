@@ -70,7 +70,7 @@ sunder_result sunder_character_asset_export(sunder_context *context, const sunde
     gltf_exporter exporter = {context, .desc = desc ? *desc : sunder_export_desc_default()};
     TRY(sunder_check_export_path(context, path));
     if (!sio_has_extension(path, ".sunder"))
-        return sio_finish_export(&exporter, sio_write_character_asset(&exporter, asset), path);
+        return sio_finish_gltf(context, &exporter.writer, sio_write_character_asset(&exporter, asset), path);
     size_t size = sunder_character_asset_blob_size(asset);
     uint8_t *data = malloc(size);
     return sio_write_blob(context, sunder_character_asset_save(context, asset, data, size), data, size, path);
@@ -136,5 +136,6 @@ sunder_result sunder_character_export(sunder_context *context, const sunder_char
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_character_export: an argument is NULL, or the character is not initialised");
     gltf_exporter exporter = {context, .desc = desc ? *desc : sunder_export_desc_default()};
-    return sio_finish_export(&exporter, write_character(&exporter, character, limbs, limb_count), path);
+    return sio_finish_gltf(context, &exporter.writer,
+                           write_character(&exporter, character, limbs, limb_count), path);
 }

@@ -5,9 +5,11 @@
 #define RESAMPLING_RATE 60
 #define MAX_RESAMPLED_KEYS 100000
 
-static bool have_same_times(const sunder_track *a, const sunder_track *b)
+// Whether two tracks have the same times and interpolation.
+static bool have_same_keys(const sunder_track *a, const sunder_track *b)
 {
-    return a->key_count == b->key_count && memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
+    return a->interpolation == b->interpolation && a->key_count == b->key_count &&
+           memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
 }
 
 static sunder_result make_uniform_times(part_writer *out, const sunder_clip *clip, sunder_track *joined)
@@ -25,13 +27,13 @@ static sunder_result make_uniform_times(part_writer *out, const sunder_clip *cli
 // Interleaves a clip's morph channels in one track, which has no keys if the clip moves no morph target.
 static sunder_result join_morph_tracks(part_writer *out, const sunder_clip *clip, sunder_track *joined)
 {
-    const sunder_clip_channel *end = clip->channels ? clip->channels + clip->channel_count : NULL;
     bool same_keys = true;
-    for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
-        *joined = channel->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? channel->track : *joined;
-        same_keys &= channel->property != SUNDER_PROPERTY_MORPH ||
-                     (have_same_times(joined, &channel->track) &&
-                      joined->interpolation == channel->track.interpolation);
+    for (uint32_t k = 0; k < clip->channel_count; k++) {
+        if (clip->channels[k].property != SUNDER_PROPERTY_MORPH)
+            continue;
+        if (!joined->key_count)
+            *joined = clip->channels[k].track;
+        same_keys &= have_same_keys(joined, &clip->channels[k].track);
     }
     float *values;
     size_t width = joined->width = out->info->morph_count;
@@ -41,7 +43,8 @@ static sunder_result join_morph_tracks(part_writer *out, const sunder_clip *clip
         values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
                         ? out->info->morphs[i % width].weight
                         : 0;
-    for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
+    for (uint32_t k = 0; k < clip->channel_count; k++) {
+        const sunder_clip_channel *channel = &clip->channels[k];
         for (size_t i = 0; channel->property == SUNDER_PROPERTY_MORPH && i < count_key_values(joined); i++) {
             if (same_keys)
                 values[i * width + channel->target] = channel->track.values[i];
@@ -81,7 +84,7 @@ static sunder_result write_channel(clip_writer *out, const sunder_track *track, 
                                    uint32_t property)
 {
     struct time_accessor *input = out->inputs;
-    uint32_t output, sampler;
+    uint32_t output;
     while (input < out->inputs + out->input_count && input->times != track->times)
         input++;
     if (input == out->inputs + out->input_count) {
@@ -91,10 +94,8 @@ static sunder_result write_channel(clip_writer *out, const sunder_track *track, 
     size_t width = property == SUNDER_PROPERTY_MORPH ? 1 : track->width;
     TRY(write_keys(out, track->values, width, count_key_values(track) * track->width / width, false,
                    &output));
-    TRY(sio_push(out->animation, "samplers",
-                 json_pack("{sisiss}", "input", input->accessor, "output", output, "interpolation",
-                           interpolation_name(track->interpolation)),
-                 &sampler));
+    json_t *sampler = json_pack("{sisiss}", "input", input->accessor, "output", output, "interpolation",
+                                interpolation_name(track->interpolation));
     return sio_add_channel(out->animation, sampler, node, property);
 }
 

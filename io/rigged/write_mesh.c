@@ -137,10 +137,20 @@ static void mark_cloth_vertices(const part_writer *out, vertex_subset *subset)
                 subset->remap[out->info->cloths[i].vertices[k].skin_vertex] = 0;
 }
 
-static sunder_result fill_skinned_mesh(part_writer *out, json_t *mesh)
+// Appends `mesh` to the file, or sets `index` to SUNDER_NONE if it has no primitives.
+static sunder_result finish_mesh(gltf_writer *writer, json_t *mesh, uint32_t *index)
+{
+    *index = SUNDER_NONE;
+    return json_object_get(mesh, "primitives") ? sio_write_item(writer, LIST_MESHES, json_incref(mesh), index)
+                                               : SUNDER_OK;
+}
+
+sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
 {
     const sunder_part_info *info = out->info;
     vertex_subset subset = {.writer = &out->exporter->writer};
+    json_t *mesh = sio_adopt_json(&subset.writer->memory, json_pack("{ss}", "name", "body"));
+    TRY(ALLOCATED(mesh));
     TRY(ALLOCATE(&subset.writer->memory, out->file_vertices, info->mesh->vertex_count));
     memset(out->file_vertices, 0xff, info->mesh->vertex_count * sizeof *out->file_vertices);
     for (uint32_t i = 0; i < out->state.section_count; i++) {
@@ -166,37 +176,18 @@ static sunder_result fill_skinned_mesh(part_writer *out, json_t *mesh)
         TRY(sio_push(mesh, "weights", json_real(weight), NULL));
         TRY(sio_push(extras, "targetNames", sio_json_string(info->morphs[i].name), NULL));
     }
-    return SUNDER_OK;
-}
-
-// Writes `mesh` if `result` is SUNDER_OK and it has primitives. Takes ownership of `mesh`.
-static sunder_result finish_mesh(gltf_writer *writer, json_t *mesh, sunder_result result, uint32_t *index)
-{
-    *index = SUNDER_NONE;
-    if (result == SUNDER_OK && json_object_get(mesh, "primitives"))
-        return sio_write_item(writer, LIST_MESHES, mesh, index);
-    json_decref(mesh);
-    return result;
-}
-
-sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
-{
-    json_t *mesh = json_pack("{ss}", "name", "body");
-    return finish_mesh(&out->exporter->writer, mesh,
-                       mesh ? fill_skinned_mesh(out, mesh) : SUNDER_OUT_OF_MEMORY, index);
+    return finish_mesh(subset.writer, mesh, index);
 }
 
 sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
                                    const sunder_section *sections, uint32_t count, uint32_t *index)
 {
     vertex_subset subset = {.writer = &exporter->writer};
-    json_t *mesh = json_object(), *primitive;
-    sunder_result result = ALLOCATED(mesh);
-    for (uint32_t i = 0; result == SUNDER_OK && i < count; i++) {
-        result = clear_subset(&subset, source->vertex_count);
-        if (result == SUNDER_OK)
-            result =
-                write_primitive(exporter, &subset, source, source->indices, &sections[i], mesh, &primitive);
+    json_t *mesh = sio_adopt_json(&exporter->writer.memory, json_object()), *primitive;
+    TRY(ALLOCATED(mesh));
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(clear_subset(&subset, source->vertex_count));
+        TRY(write_primitive(exporter, &subset, source, source->indices, &sections[i], mesh, &primitive));
     }
-    return finish_mesh(&exporter->writer, mesh, result, index);
+    return finish_mesh(&exporter->writer, mesh, index);
 }

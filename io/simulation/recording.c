@@ -3,12 +3,7 @@
 #include "rigged/rigged.h"
 #include "simulation/surface.h"
 
-enum {
-    TRANSLATION,
-    ROTATION,
-    SCALE,
-    PROPERTY_COUNT
-};
+#define PROPERTY_COUNT 3 // The sunder_property values of a transform: translation, rotation and scale.
 
 static const size_t WIDTHS[PROPERTY_COUNT] = {3, 4, 3};
 
@@ -21,9 +16,9 @@ typedef struct actor_offsets {
 typedef struct recorder {
     gltf_exporter exporter;
     const sunder_actor *actors;
-    actor_offsets *offsets;
     const float *times;
     uint32_t frame_count, time_view;
+    actor_offsets *offsets;
     uint32_t *time_accessors; // By key count: the index plus one, or 0 until it is written.
     float *keys;              // The keys of the channel being written.
     buffer values;            // The keys of all channels. Their buffer view is written last.
@@ -42,21 +37,22 @@ static uint32_t count_transforms(const sunder_actor *actor)
 }
 
 // Stores one property of a pose as the key of a frame.
-static void set_key(const recorder *state, uint32_t frame, int property, const sunder_bone_pose *pose,
+static void set_key(const recorder *state, uint32_t frame, uint32_t property, const sunder_bone_pose *pose,
                     bool is_removed)
 {
     float *key = state->keys + frame * WIDTHS[property];
     sunder_quat q = pose->rotation;
     // q and -q are one rotation, but some viewers turn the long way round from one to the other.
-    if (property == ROTATION && frame && dot(quat_xyz(q), load3(key - 4)) + q.w * key[-1] < 0)
+    if (property == SUNDER_PROPERTY_ROTATION && frame && dot(quat_xyz(q), load3(key - 4)) + q.w * key[-1] < 0)
         q = (quat){-q.x, -q.y, -q.z, -q.w};
     const void *all[PROPERTY_COUNT] = {&pose->translation, &q, &pose->scale};
     // A removed chunk stays where it last was.
-    memcpy(key, property != SCALE && is_removed && frame ? key - WIDTHS[property] : all[property],
-           WIDTHS[property] * sizeof *key);
+    bool stays = property != SUNDER_PROPERTY_SCALE && is_removed && frame;
+    memcpy(key, stays ? key - WIDTHS[property] : all[property], WIDTHS[property] * sizeof *key);
 }
 
-static void sample_chunk_keys(const recorder *state, const sunder_actor *actor, uint32_t chunk, int property)
+static void sample_chunk_keys(const recorder *state, const sunder_actor *actor, uint32_t chunk,
+                              uint32_t property)
 {
     sunder_dvec3 centre =
         actor->breakable ? sunder_breakable_get_chunk(actor->breakable, chunk)->centre : (sunder_dvec3){0};
@@ -84,7 +80,7 @@ static bool is_scale_on_off(const recorder *state)
 {
     float full = 0;
     for (uint32_t frame = 0; frame < state->frame_count; frame++) {
-        float size = state->keys[frame * WIDTHS[SCALE]];
+        float size = state->keys[frame * WIDTHS[SUNDER_PROPERTY_SCALE]];
         if (size != 0 && full != 0 && size != full)
             return false;
         full = size != 0 ? size : full;
@@ -93,30 +89,31 @@ static bool is_scale_on_off(const recorder *state)
 }
 
 // Adds the first `count` keys as a channel of a node. `steps` selects STEP interpolation.
-static sunder_result add_channel(recorder *state, uint32_t node, int property, uint32_t count, bool steps)
+static sunder_result add_channel(recorder *state, uint32_t node, uint32_t property, uint32_t count,
+                                 bool steps)
 {
-    uint32_t *input = &state->time_accessors[count], sampler;
+    uint32_t *input = &state->time_accessors[count];
     if (!*input) {
         TRY(sio_write_accessor(&state->exporter.writer, state->time_view, 0, GL_FLOAT, 1, count,
                                &(sunder_view){state->times, sizeof(float)}, input));
         ++*input;
     }
-    TRY(sio_append(&state->outputs, &(pending_accessor){state->values.size, WIDTHS[property], count},
-                   sizeof(pending_accessor)));
+    pending_accessor output = {state->values.size, WIDTHS[property], count};
+    TRY(sio_append(&state->outputs, &output, sizeof output));
     TRY(sio_append(&state->values, state->keys, count * WIDTHS[property] * sizeof(float)));
-    json_t *json = json_pack("{siss*}", "input", *input - 1, "interpolation", steps ? "STEP" : NULL);
-    TRY(sio_push(state->animation, "samplers", json, &sampler));
-    return sio_add_channel(state->animation, sampler, node, (uint32_t)property);
+    json_t *sampler = json_pack("{siss*}", "input", *input - 1, "interpolation", steps ? "STEP" : NULL);
+    return sio_add_channel(state->animation, sampler, node, property);
 }
 
-// Makes the actor's next node name, `<name>_<i>`.
-static json_t *make_node_name(const recorder *state, const sunder_actor *actor)
+// Makes the actor's next node, called `<name>_<i>`. `mesh` may be SUNDER_NONE.
+static json_t *make_actor_node(const recorder *state, const sunder_actor *actor, uint32_t mesh)
 {
     const char *name = actor->name ? actor->name : "chunk";
     size_t number = get_size(state->name_counts, name, 0);
-    return json_object_set_new_nocheck(state->name_counts, name, json_integer((json_int_t)number + 1))
-               ? NULL
-               : json_sprintf("%s_%zu", name, number);
+    if (json_object_set_new_nocheck(state->name_counts, name, json_integer((json_int_t)number + 1)))
+        return NULL;
+    return json_pack("{soso*}", "name", json_sprintf("%s_%zu", name, number), "mesh",
+                     mesh == SUNDER_NONE ? NULL : json_integer(mesh));
 }
 
 // Writes `node` at its first pose, with a channel for each property that changes. Takes ownership of `node`.
@@ -126,16 +123,15 @@ static sunder_result write_animated_node(recorder *state, const sunder_actor *ac
     gltf_writer *writer = &state->exporter.writer;
     uint32_t index = writer->counts[LIST_NODES];
     sunder_result result = ALLOCATED(node);
-    for (int property = 0; result == SUNDER_OK && property < PROPERTY_COUNT; property++) {
+    for (uint32_t property = 0; result == SUNDER_OK && property < PROPERTY_COUNT; property++) {
         sample_chunk_keys(state, actor, chunk, property);
-        result = set_member(node, property_path((uint32_t)property),
-                            sio_json_floats(state->keys, WIDTHS[property]));
+        result = set_member(node, property_path(property), sio_json_floats(state->keys, WIDTHS[property]));
         // The first channel runs to the end, and so gives the animation its length.
         uint32_t count =
             !state->outputs.size ? state->frame_count : count_needed_keys(state, WIDTHS[property]);
+        bool steps = property == SUNDER_PROPERTY_SCALE && (!actor->breakable || is_scale_on_off(state));
         if (result == SUNDER_OK && (count > 1 || !state->outputs.size))
-            result = add_channel(state, index, property, count,
-                                 property == SCALE && (!actor->breakable || is_scale_on_off(state)));
+            result = add_channel(state, index, property, count, steps);
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
@@ -150,16 +146,14 @@ static sunder_result write_character(recorder *state, const sunder_actor *actor)
         if (!isfinite(((const float *)actor->poses)[i]))
             return FAIL(state->exporter.context, SUNDER_INVALID_ARGUMENT,
                         "an actor has a pose that is not finite");
-    json_t *root_node = json_pack("{so}", "name", make_node_name(state, actor));
+    json_t *root_node = make_actor_node(state, actor, SUNDER_NONE);
+    TRY(ALLOCATED(sio_adopt_json(&state->exporter.writer.memory, root_node)));
     part_state part = {actor->part,          actor->poses,          NULL, actor->indices, actor->sections,
                        actor->section_count, .root_node = root_node};
-    sunder_result result = root_node ? sio_write_part(&state->exporter, &part) : SUNDER_OUT_OF_MEMORY;
-    if (result != SUNDER_OK)
-        json_decref(root_node);
-    TRY(result);
-    TRY(write_animated_node(state, actor, 0, root_node));
+    TRY(sio_write_part(&state->exporter, &part));
+    TRY(write_animated_node(state, actor, 0, json_incref(root_node)));
     for (uint32_t i = 0; i < PROPERTY_COUNT * bones; i++) {
-        int property = (int)(i % PROPERTY_COUNT);
+        uint32_t property = i % PROPERTY_COUNT;
         for (uint32_t frame = 0; frame < state->frame_count; frame++)
             set_key(state, frame, property, &actor->poses[(size_t)frame * bones + i / PROPERTY_COUNT], false);
         uint32_t count = count_needed_keys(state, WIDTHS[property]);
@@ -183,8 +177,7 @@ static uint32_t find_first_user(const recorder *state, uint32_t index, const sun
 static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_breakable *origin,
                                         const actor_offsets *offsets)
 {
-    json_decref(exporter->added_materials);
-    exporter->added_materials = json_incref(offsets->added_materials);
+    exporter->added_materials = offsets->added_materials;
     exporter->first_material = offsets->first_material;
     exporter->source_material_count = offsets->source_material_count;
     sunder_mesh section = sunder_mesh_default();
@@ -217,9 +210,8 @@ static sunder_result write_actor_meshes(recorder *state, uint32_t index)
     TRY(sio_write_chunk_meshes(exporter));
     exporter->shares_materials = false;
     exporter->reuses_interiors = true;
-    state->offsets[index] =
-        (actor_offsets){first_mesh, exporter->first_material, exporter->source_material_count,
-                        json_incref(exporter->added_materials)};
+    state->offsets[index] = (actor_offsets){first_mesh, exporter->first_material,
+                                            exporter->source_material_count, exporter->added_materials};
     return SUNDER_OK;
 }
 
@@ -254,16 +246,13 @@ static sunder_result write_actor(recorder *state, uint32_t index)
         TRY(actor->limb ? sio_write_rigid_mesh(exporter, actor->limb->mesh, actor->limb->sections,
                                                actor->limb->section_count, &mesh)
                         : sio_write_surface_mesh(exporter, actor->surface, NULL, &mesh, NULL));
-        return write_animated_node(
-            state, actor, 0,
-            json_pack("{sosI}", "name", make_node_name(state, actor), "mesh", (json_int_t)mesh));
+        return write_animated_node(state, actor, 0, make_actor_node(state, actor, mesh));
     }
     uint32_t first_user = find_first_user(state, index, actor->breakable);
     TRY(first_user == index ? write_actor_meshes(state, index) : SUNDER_OK);
+    uint32_t first_mesh = state->offsets[first_user].first_mesh;
     for (uint32_t chunk = 0; chunk < exporter->info->chunk_count; chunk++)
-        TRY(write_animated_node(state, actor, chunk,
-                                json_pack("{sosI}", "name", make_node_name(state, actor), "mesh",
-                                          (json_int_t)state->offsets[first_user].first_mesh + chunk)));
+        TRY(write_animated_node(state, actor, chunk, make_actor_node(state, actor, first_mesh + chunk)));
     return SUNDER_OK;
 }
 
@@ -273,7 +262,8 @@ static sunder_result write_recording(recorder *state, uint32_t count)
     TRY(sio_begin_document(writer));
     TRY(ALLOCATE(&writer->memory, state->time_accessors, (size_t)state->frame_count + 1));
     TRY(ALLOCATE(&writer->memory, state->keys, 4 * (size_t)state->frame_count));
-    TRY(ALLOCATED(state->name_counts = json_object()));
+    TRY(ALLOCATE(&writer->memory, state->offsets, count));
+    TRY(ALLOCATED(state->name_counts = sio_adopt_json(&writer->memory, json_object())));
     TRY(sio_push(writer->root, "animations", state->animation = json_pack("{ss}", "name", "simulation"),
                  NULL));
     TRY(sio_write_view(writer, json_object(), state->times, state->frame_count * sizeof(float),
@@ -310,17 +300,9 @@ sunder_result sunder_recording_export(sunder_context *context, const sunder_acto
         if (!isfinite(times[i]) || times[i] < 0 || (i && times[i] <= times[i - 1]))
             return FAIL(context, SUNDER_INVALID_ARGUMENT,
                         "times[%u] is not finite, is negative or does not rise", i);
-    recorder state = {{context, .reuses_interiors = true},
-                      actors,
-                      calloc(actor_count, sizeof(actor_offsets)),
-                      times,
-                      .frame_count = frame_count};
-    sunder_result result = sio_finish_export(
-        &state.exporter, state.offsets ? write_recording(&state, actor_count) : SUNDER_OUT_OF_MEMORY, path);
-    for (uint32_t i = 0; state.offsets && i < actor_count; i++)
-        json_decref(state.offsets[i].added_materials);
-    free(state.offsets);
-    json_decref(state.name_counts);
+    recorder state = {{context, .reuses_interiors = true}, actors, times, .frame_count = frame_count};
+    sunder_result result = write_recording(&state, actor_count);
+    result = sio_finish_gltf(context, &state.exporter.writer, result, path);
     free(state.values.data);
     free(state.outputs.data);
     return result;

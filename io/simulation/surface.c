@@ -76,7 +76,7 @@ sunder_result sunder_surface_export(sunder_context *context, sunder_surface *sur
     if (!sio_has_extension(path, ".glb") && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: a surface must end in .glb or .gltf", path);
     gltf_exporter exporter = {.context = context};
-    return sio_finish_export(&exporter, write_scene(&exporter, surface, desc), path);
+    return sio_finish_gltf(context, &exporter.writer, write_scene(&exporter, surface, desc), path);
 }
 
 static sunder_result write_heights(sunder_context *context, pool *memory, const sunder_surface *surface,

@@ -34,6 +34,13 @@ void *sio_adopt(pool *memory, void *block)
     return NULL;
 }
 
+json_t *sio_adopt_json(pool *memory, json_t *value)
+{
+    if (!memory->values)
+        memory->values = json_array();
+    return json_array_append_new(memory->values, value) ? NULL : value;
+}
+
 void *sio_allocate(pool *memory, size_t count, size_t size)
 {
     return sio_adopt(memory, calloc(count ? count : 1, size));
@@ -67,6 +74,7 @@ void sio_free_pool(pool *memory)
     for (size_t i = 0; i < memory->blocks.size / sizeof(void *); i++)
         free(((void **)memory->blocks.data)[i]);
     free(memory->blocks.data);
+    json_decref(memory->values);
     *memory = (pool){0};
 }
 

@@ -65,13 +65,16 @@ typedef struct buffer {
 
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
-// Owns blocks until they are freed together. A zeroed pool is empty.
+// Owns blocks and JSON values until they are freed together. A zeroed pool is empty.
 typedef struct pool {
     buffer blocks; // `void *`
+    json_t *values;
 } pool;
 
 // Hands a block from malloc() to the pool, and returns it. If that fails, frees the block and returns NULL.
 void *sio_adopt(pool *memory, void *block);
+// Like sio_adopt(), for a reference to a JSON value.
+json_t *sio_adopt_json(pool *memory, json_t *value);
 // Returns zeroed memory that the pool owns, or NULL.
 void *sio_allocate(pool *memory, size_t count, size_t size);
 // Like sprintf, into memory that the pool owns. Returns NULL if memory runs out.

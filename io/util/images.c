@@ -66,6 +66,7 @@ static uint64_t pixel_count(const image_header *header)
     return (uint64_t)header->width * (uint64_t)header->height;
 }
 
+// Reads a header. Fails if it is unknown, is over `max_side`, or claims more pixels than the file can hold.
 static sunder_result read_checked_header(sunder_context *context, bytes file, int max_side,
                                          image_header *header)
 {
