@@ -2,7 +2,6 @@
 #include "util/common.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <iconv.h>
 
 // Returns a zero-terminated copy in `memory`, or no data on failure. Drops unpaired UTF-16 surrogates.
@@ -10,12 +9,11 @@ static bytes convert_to_utf8(pool *memory, const char *encoding, bytes source)
 {
     size_t capacity = 2 * source.size;
     char *text = sio_allocate(memory, capacity + 1, 1), *in = (char *)source.data, *out = text;
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8//IGNORE", encoding);
     if ((intptr_t)converter == -1)
         return (bytes){0};
-    for (; text && iconv(converter, &in, &source.size, &out, &capacity) == SIZE_MAX && errno == EILSEQ;
-         in += 2)
-        source.size -= 2;
+    if (text)
+        iconv(converter, &in, &source.size, &out, &capacity);
     iconv_close(converter);
     return (bytes){(const uint8_t *)text, text ? (size_t)(out - text) : 0};
 }
