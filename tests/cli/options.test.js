@@ -140,6 +140,12 @@ test("rules give a stone house glass windows", async () => {
   );
 });
 
+test("a preset is found beside a custom material whose name differs only in case", async () => {
+  const config = write("config/case.json", { chunks: 4, material: "wood", materials: { Wood: { base: "stone" } } });
+  const { path } = await fracture(HOUSE, "--config", config);
+  assert.equal(jsonOf(path).extensions.SUNDER_breakable.materials[0].name, "wood");
+});
+
 test("a wrong config is refused with its place", () => {
   const wrong = (pattern, config) =>
     refused(1, pattern, "fracture", HOUSE, "--config", write("wrong.json", config), "-o", OUT);
