@@ -3,7 +3,6 @@
 
 #include "gltf/accessor.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static const char *const LIST_NAMES[LIST_COUNT] = {"nodes", "meshes", "accessors", "bufferViews"};
@@ -120,7 +119,8 @@ static uint64_t put_json(FILE *file, const gltf_writer *writer)
         size += put_text(file, "]");
     }
     if (writer->binary_size) {
-        size += put_text(file, LABEL(",\"buffers\":[{\"byteLength\":%" PRIu64, writer->binary_size));
+        size += put_text(
+            file, LABEL(",\"buffers\":[{\"byteLength\":%llu", (unsigned long long)writer->binary_size));
         if (!writer->is_glb) {
             put_text(file, ",\"uri\":\"data:application/octet-stream;base64,");
             put_base64(file, writer);
