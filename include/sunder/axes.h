@@ -1,4 +1,4 @@
-/// Carries values between Sunder's axes and units and an engine's.
+/// Converts values between Sunder's axes and units and an engine's.
 ///
 /// Each mapping is the one that the engine's own glTF importer uses, so baked files line up with what is
 /// converted here. An unknown sunder_axes counts as SUNDER_AXES_GLTF.
@@ -7,6 +7,7 @@
 
 #include "rig.h"
 
+/// The axes and the unit of length of an engine. Each `from` and `to` below is one of these.
 typedef enum sunder_axes {
     SUNDER_AXES_GLTF = 0,   ///< Sunder's own, Godot's and three.js's: metres, right-handed, Y up.
     SUNDER_AXES_UNITY = 1,  ///< Metres, left-handed, Y up: (-x, y, z).
@@ -14,21 +15,23 @@ typedef enum sunder_axes {
     SUNDER_AXES_BLENDER = 3 ///< Metres, right-handed, Z up: (x, -z, y).
 } sunder_axes;
 
-/// Also for offsets, velocities, forces and impulses, which have a length in their units.
+/// Converts a point, or an offset, velocity, force or impulse: any vector with a length in its unit.
 SUNDER_API sunder_dvec3 sunder_convert_point(uint32_t from, uint32_t to, sunder_dvec3 point);
 
-/// For normals and other directions, whose size is kept.
+/// Converts a normal or another direction, and keeps its length.
 SUNDER_API sunder_dvec3 sunder_convert_direction(uint32_t from, uint32_t to, sunder_dvec3 direction);
 
-/// For angular velocities, in radians a second, which a mirror reverses.
+/// Converts an angular velocity, in radians a second. A change of handedness reverses it.
 SUNDER_API sunder_dvec3 sunder_convert_spin(uint32_t from, uint32_t to, sunder_dvec3 spin);
 
+/// Converts a rotation, so that it acts on converted directions as the original did on the originals.
 SUNDER_API sunder_quat sunder_convert_rotation(uint32_t from, uint32_t to, sunder_quat rotation);
 
-// These two give what does to converted points as the original did to the originals.
-
+/// Converts a transform, so that it acts on converted points as the original did on the originals.
 SUNDER_API sunder_transform sunder_convert_transform(uint32_t from, uint32_t to,
                                                      const sunder_transform *transform);
+
+/// Converts an affine matrix, as sunder_convert_transform() does a transform.
 SUNDER_API sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *matrix);
 
 /// Whether a triangle with converted corners needs two of them swapped to keep facing outward. The

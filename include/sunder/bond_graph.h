@@ -75,8 +75,7 @@ typedef struct sunder_bond_graph_desc {
     bool stress;
 } sunder_bond_graph_desc;
 
-/// Returns a desc with no chunks, strides for plain arrays, Earth's gravity, stress, and a safety factor of
-/// 3.
+/// Returns a desc with no chunks, packed strides, Earth's gravity, stress, and a safety factor of 3.
 SUNDER_API sunder_bond_graph_desc sunder_bond_graph_desc_default(void);
 
 /// Copies its input and, with `stress`, solves the intact model to full accuracy. Chunks and bonds keep their

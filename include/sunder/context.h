@@ -6,11 +6,13 @@
 
 #include "types.h"
 
+/// The first argument of most calls that can fail.
 typedef struct sunder_context sunder_context;
 
 /// One unit of parallel work.
 typedef void sunder_task(void *data, uint32_t index);
 
+/// The game's allocator, log and task runner. Each `user` is passed to its callbacks.
 typedef struct sunder_context_desc {
     /// Give both or neither; the default is malloc and free. Blocks must be aligned as malloc's are.
     /// With a task runner, its threads call these at the same time.
@@ -30,15 +32,17 @@ typedef struct sunder_context_desc {
     void *tasks_user;
 } sunder_context_desc;
 
+/// Returns options that use malloc, print warnings to stderr, and run tasks on the calling thread.
 SUNDER_API sunder_context_desc sunder_context_desc_default(void);
 
-/// `desc` may be NULL for the defaults. A failure here has no message.
+/// Creates a context. `desc` may be NULL for the defaults. Fails with SUNDER_INVALID_ARGUMENT if it has only
+/// one of `allocate` and `release`. A failure here has no message.
 SUNDER_API sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context);
 
-/// Objects made with the context may outlive it. Like every destroy function, this accepts NULL.
+/// Frees a context. Objects made with it may outlive it. Like every destroy function, this accepts NULL.
 SUNDER_API void sunder_context_destroy(sunder_context *context);
 
-/// The cause of the last failure, in UTF-8. Valid until the next call that takes this context.
+/// Returns the cause of the last failure, in UTF-8. It is valid until the next call that takes this context.
 SUNDER_API const char *sunder_error_message(const sunder_context *context);
 
 /// For libraries built on the core, such as an importer: records an error as the core would, and
@@ -46,7 +50,8 @@ SUNDER_API const char *sunder_error_message(const sunder_context *context);
 SUNDER_API sunder_result sunder_context_fail(sunder_context *context, sunder_result result,
                                              const char *message);
 
-/// For libraries built on the core, to suggest a name: how many edits lie between two, whatever their case.
+/// For libraries built on the core, to suggest a name: returns the edit distance between the first 64 bytes
+/// of two names, ignoring ASCII case. NULL counts as empty.
 SUNDER_API uint32_t sunder_name_distance(const char *a, const char *b);
 
 /// For libraries built on the core: sends a warning to the context's log.

@@ -5,6 +5,7 @@
 
 #include "context.h"
 
+/// The physical properties of a material, and how it fractures.
 typedef struct sunder_material {
     const char *name;
 
@@ -14,8 +15,8 @@ typedef struct sunder_material {
     float tensile_strength;     ///< Pa.
     float compressive_strength; ///< Pa.
     float shear_strength;       ///< Pa.
-    float friction;
-    float restitution;
+    float friction;             ///< The coefficient of friction.
+    float restitution;          ///< From 0 to 1.
 
     /// The edge of a cube as large as a typical chunk; in a sheet thinner than that, of a square.
     /// With 0, the material takes a share of the fracture's `chunk_count`.
@@ -31,14 +32,15 @@ typedef struct sunder_material {
     float interior_region[4];
 } sunder_material;
 
-/// Fills in concrete.
+/// Returns the "concrete" preset.
 SUNDER_API sunder_material sunder_material_default(void);
 
-/// Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or "ice".
+/// Overwrites `material` with the preset "concrete", "brick", "stone", "wood", "glass" or "ice". Fails with
+/// SUNDER_INVALID_ARGUMENT for any other name.
 SUNDER_API sunder_result sunder_material_preset(sunder_context *context, const char *name,
                                                 sunder_material *material);
 
-/// The name of each preset in turn, then NULL.
+/// Returns the name of one preset as a static string, or NULL past the last.
 SUNDER_API const char *sunder_material_preset_name(uint32_t index);
 
 #endif

@@ -4,7 +4,9 @@
 
 #include "types.h"
 
+/// The most UV sets in a mesh.
 #define SUNDER_MAX_UV_SETS 8
+/// The most sets of vertex colours in a mesh.
 #define SUNDER_MAX_COLOR_SETS 2
 
 /// One attribute of every vertex, as floats. `data` is NULL where a mesh lacks the attribute.
@@ -37,7 +39,7 @@ typedef struct sunder_mesh {
     uint32_t material;
 } sunder_mesh;
 
-/// An empty mesh with the identity transform.
+/// Returns an empty mesh with 4-byte indices and the identity transform.
 SUNDER_API sunder_mesh sunder_mesh_default(void);
 
 #endif

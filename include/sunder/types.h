@@ -51,25 +51,27 @@ typedef struct sunder_quat {
     float x, y, z, w;
 } sunder_quat;
 
-/// Scales, then turns, then moves.
+/// A placement: it scales uniformly, then rotates, and then translates.
 typedef struct sunder_transform {
     sunder_dvec3 position;
     sunder_quat rotation;
     double scale;
 } sunder_transform;
 
+/// Returns a transform that only translates.
 static inline sunder_transform sunder_transform_at(double x, double y, double z)
 {
     sunder_transform transform = {{x, y, z}, {0, 0, 0, 1}, 1};
     return transform;
 }
 
+/// Scales, rotates and translates a point.
 SUNDER_API sunder_dvec3 sunder_transform_point(const sunder_transform *transform, sunder_dvec3 point);
 
-/// The same as a column-major matrix.
+/// Writes a transform as a column-major 4x4 matrix.
 SUNDER_API void sunder_transform_matrix(const sunder_transform *transform, double matrix[16]);
 
-/// A box along the axes.
+/// An axis-aligned box.
 typedef struct sunder_box {
     sunder_dvec3 min, max;
 } sunder_box;
@@ -79,11 +81,11 @@ typedef struct sunder_tensor {
     double xx, yy, zz, xy, xz, yz;
 } sunder_tensor;
 
-/// Finds a tensor's principal values, and the rotation (a unit quaternion: x, y, z, w) that carries the
-/// X, Y and Z axes to their directions. Physics engines take inertia in this form.
+/// Finds a tensor's principal values, from largest to smallest, and the rotation (a unit quaternion: x, y, z,
+/// w) that carries the X, Y and Z axes to their directions. Physics engines take inertia in this form.
 SUNDER_API void sunder_tensor_principal(const sunder_tensor *tensor, double values[3], double rotation[4]);
 
-/// The library's version, such as "0.2.0".
+/// Returns the library's version as a static string, such as "0.2.0".
 SUNDER_API const char *sunder_version(void);
 
 #endif

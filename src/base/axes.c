@@ -1,3 +1,4 @@
+// Converts values between the axes of engines.
 #include "base/memory.h"
 #include "math/affine.h"
 
@@ -49,15 +50,15 @@ sunder_quat sunder_convert_rotation(uint32_t from, uint32_t to, sunder_quat rota
     return (quat){axis.x, axis.y, axis.z, rotation.w};
 }
 
-sunder_transform sunder_convert_transform(uint32_t from, uint32_t to, const sunder_transform *given)
+sunder_transform sunder_convert_transform(uint32_t from, uint32_t to, const sunder_transform *pose)
 {
-    return (transform){sunder_convert_point(from, to, given->position),
-                       sunder_convert_rotation(from, to, given->rotation), given->scale};
+    return (transform){sunder_convert_point(from, to, pose->position),
+                       sunder_convert_rotation(from, to, pose->rotation), pose->scale};
 }
 
-sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *given)
+sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *m)
 {
-    affine mapping = affine_from_matrix(given);
+    affine mapping = affine_from_matrix(m);
     matrix change = change_of_axes(from, to);
     return affine_to_matrix(
         (affine){matrix_mul(&change, matrix_mul(&mapping.linear, change_of_axes(to, from))),

@@ -1,24 +1,24 @@
 #include "base/blade.h"
 
-// In metres a second.
-#define FASTEST_PARTING 2000
-// With a normal of another length, the sites would lie off the plane that heights are taken from.
+#define MAX_PARTING_SPEED 2000 // In m/s.
+
+// How far a stored normal's length may be from 1. With more, the two sites would not mirror in the plane.
 #define NORMAL_ROUNDING 1e-14
 
-sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, sunder_blade *blade)
+sunder_result su_read_blade(sunder_context *context, const sunder_blade *input, sunder_blade *blade)
 {
-    REQUIRE(context, given, "the blade is NULL");
-    *blade = *given;
+    REQUIRE(context, input, "the blade is NULL");
+    *blade = *input;
     REQUIRE(context, is_in_range(blade->point) && is_in_range(blade->normal) && is_in_range(blade->sweep),
             "the blade's point, normal or sweep is not finite");
-    double most = max_component(absolute(blade->normal));
-    REQUIRE(context, most >= DBL_MIN, "the blade's normal is zero; it must point across the cut");
+    double largest = max_component(absolute(blade->normal));
+    REQUIRE(context, largest >= DBL_MIN, "the blade's normal is zero; it must point across the cut");
     REQUIRE(context, blade->radius == 0 || is_positive(blade->radius),
             "the blade's radius is %g; it must be finite and above 0, or 0 for a whole plane", blade->radius);
-    REQUIRE(context, blade->parting_speed >= 0 && blade->parting_speed <= FASTEST_PARTING,
+    REQUIRE(context, blade->parting_speed >= 0 && blade->parting_speed <= MAX_PARTING_SPEED,
             "the blade's parting_speed is %g; it must be from 0 to %d", blade->parting_speed,
-            FASTEST_PARTING);
-    blade->normal = normalize(scale(blade->normal, 1 / most));
+            MAX_PARTING_SPEED);
+    blade->normal = normalize(scale(blade->normal, 1 / largest));
     blade->sweep = project_on_plane(blade->sweep, blade->normal);
     return SUNDER_OK;
 }

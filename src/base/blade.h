@@ -1,4 +1,4 @@
-// Where a blade reaches.
+// Checks a blade, and tests what it reaches.
 #ifndef SUNDER_BASE_BLADE_H
 #define SUNDER_BASE_BLADE_H
 
@@ -8,10 +8,10 @@
 #include <sunder/blade.h>
 
 // Checks a caller's blade. In the copy, the normal has a length of 1 and the sweep lies in the plane.
-sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, sunder_blade *blade);
+sunder_result su_read_blade(sunder_context *context, const sunder_blade *input, sunder_blade *blade);
 
-// Two sites whose bisector is the blade's plane, the one behind it first. Returns false if the blade misses
-// the box.
+// Places two Voronoi sites whose bisector is the blade's plane, the one behind it first. Returns false if the
+// blade misses the box.
 bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2]);
 
 static inline double blade_signed_distance(const sunder_blade *blade, dvec3 point)
@@ -22,19 +22,19 @@ static inline double blade_signed_distance(const sunder_blade *blade, dvec3 poin
 // How far a point is from the blade's line, along its plane.
 static inline double blade_edge_distance(const sunder_blade *blade, dvec3 point)
 {
-    dvec3 way = project_on_plane(sub(point, blade->point), blade->normal);
+    dvec3 offset = project_on_plane(sub(point, blade->point), blade->normal);
     double swept = length_squared(blade->sweep);
     return length(
-        add_scaled(way, blade->sweep, swept > 0 ? -clamp(dot(way, blade->sweep) / swept, 0, 1) : 0));
+        add_scaled(offset, blade->sweep, swept > 0 ? -clamp(dot(offset, blade->sweep) / swept, 0, 1) : 0));
 }
 
-// Its outline is convex, so it covers a polygon if it covers the corners.
+// Whether a point is within the blade's radius. That region is convex, so a polygon's corners suffice.
 static inline bool blade_covers(const sunder_blade *blade, dvec3 point)
 {
     return blade->radius == 0 || blade_edge_distance(blade, point) <= blade->radius;
 }
 
-// As seen from `frame`.
+// Transforms a blade into the space of `frame`.
 static inline sunder_blade blade_to_local(const transform *frame, sunder_blade blade)
 {
     blade.point = inverse_transform_point(frame, blade.point);
@@ -44,7 +44,7 @@ static inline sunder_blade blade_to_local(const transform *frame, sunder_blade b
     return blade;
 }
 
-// For one that su_read_blade() has checked.
+// Reads or writes a blade that su_read_blade() has checked.
 void su_code_blade(codec *stream, sunder_blade *blade);
 
 #endif

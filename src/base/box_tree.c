@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 
-static uint32_t split_place(const key_value *items, uint32_t count)
+static uint32_t find_morton_split(const key_value *items, uint32_t count)
 {
     uint64_t differing = items[0].key ^ items[count - 1].key;
     if (!differing)
@@ -20,6 +20,7 @@ static uint32_t split_place(const key_value *items, uint32_t count)
     return high;
 }
 
+// Appends the nodes over some sorted items, and returns their bounds.
 static box add_subtree(box_tree *tree, const box *boxes, uint32_t first, const key_value *items,
                        uint32_t count)
 {
@@ -28,7 +29,7 @@ static box add_subtree(box_tree *tree, const box *boxes, uint32_t first, const k
         node->item = first + items[0].value;
         node->bounds = boxes[items[0].value];
     } else {
-        uint32_t split = split_place(items, count);
+        uint32_t split = find_morton_split(items, count);
         box left = add_subtree(tree, boxes, first, items, split);
         node->bounds = box_union(left, add_subtree(tree, boxes, first, items + split, count - split));
         node->item = NONE;

@@ -18,6 +18,7 @@ typedef struct box_tree {
 
 typedef box box_function(const void *data, uint32_t item);
 
+// Builds a tree over the items from 0 up to `count`.
 sunder_result su_box_tree(arena *memory, uint32_t count, box_function *box_of_item, const void *data,
                           box_tree *tree);
 
@@ -26,7 +27,7 @@ sunder_result su_box_tree(arena *memory, uint32_t count, box_function *box_of_it
 sunder_result su_extend_box_tree(arena *memory, uint32_t first, uint32_t count, box_function *box_of_item,
                                  const void *data, box_tree *tree);
 
-// `bounds` may shrink while the search runs.
+// An iterator over the items whose boxes overlap `bounds`. `bounds` may shrink while the search runs.
 typedef struct box_search {
     const box_tree *tree;
     box bounds;

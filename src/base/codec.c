@@ -78,15 +78,15 @@ void su_code_count(codec *stream, void *items, uint32_t *count, size_t size, siz
 
 void su_code_string(codec *stream, const char **text)
 {
-    char *letters = (char *)*text;
-    uint32_t count = stream->source ? 0 : (uint32_t)strlen(letters) + 1;
-    CODE_COUNT(stream, letters, count, 1);
-    su_code(stream, letters, 1, count);
+    char *characters = (char *)*text;
+    uint32_t count = stream->source ? 0 : (uint32_t)strlen(characters) + 1;
+    CODE_COUNT(stream, characters, count, 1);
+    su_code(stream, characters, 1, count);
     if (!stream->source)
         return;
-    if (stream->result == SUNDER_OK && (!count || letters[count - 1] != '\0'))
+    if (stream->result == SUNDER_OK && (!count || characters[count - 1] != '\0'))
         stream->result = SUNDER_INVALID_DATA;
-    *text = stream->result == SUNDER_OK ? letters : "";
+    *text = stream->result == SUNDER_OK ? characters : "";
 }
 
 void su_code_number(codec *stream, uint64_t *value)
@@ -143,35 +143,28 @@ const void *su_next_blob(codec *stream, size_t *size)
     return blob;
 }
 
-static codec begin_writing(const blob_format *format, void *target)
+// Writes a header, an object and a checksum, and returns their size. With a NULL `target` it only measures.
+static size_t write_blob(blob_format format, layout_function *layout, const void *object, void *target)
 {
-    codec stream = {.target = target, .version = format->version};
-    blob_format header = *format;
+    codec stream = {.target = target, .version = format.version};
     su_code(&stream, (char *)MAGIC, 1, sizeof MAGIC);
-    su_code(&stream, header.tag, 1, sizeof header.tag);
-    CODE(&stream, header.version);
+    su_code(&stream, format.tag, 1, sizeof format.tag);
+    CODE(&stream, format.version);
     stream.offset = HEADER_BYTES;
-    return stream;
-}
+    layout(&stream, (void *)object);
 
-static size_t end_writing(codec *stream)
-{
-    uint64_t size = stream->offset + CHECKSUM_BYTES;
-    if (stream->target) {
-        copy_little_endian(stream->target + SIZE_AT, (const uint8_t *)&size, sizeof size, 1);
-        uint64_t sum = checksum(stream->target, stream->offset);
-        CODE(stream, sum);
+    uint64_t size = stream.offset + CHECKSUM_BYTES;
+    if (target) {
+        copy_little_endian(stream.target + SIZE_AT, (const uint8_t *)&size, sizeof size, 1);
+        uint64_t sum = checksum(stream.target, stream.offset);
+        CODE(&stream, sum);
     }
     return (size_t)size;
 }
 
 size_t su_blob_size(const blob_format *format, layout_function *layout, const void *object)
 {
-    if (!object)
-        return 0;
-    codec stream = begin_writing(format, NULL);
-    layout(&stream, (void *)object);
-    return end_writing(&stream);
+    return object ? write_blob(*format, layout, object, NULL) : 0;
 }
 
 sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,
@@ -181,9 +174,7 @@ sunder_result su_save_blob(sunder_context *context, const blob_format *format, l
     size_t size = su_blob_size(format, layout, object);
     REQUIRE(context, capacity >= size, "the blob needs %llu bytes, and capacity is %llu",
             (unsigned long long)size, (unsigned long long)capacity);
-    codec stream = begin_writing(format, blob);
-    layout(&stream, (void *)object);
-    end_writing(&stream);
+    write_blob(*format, layout, object, blob);
     return SUNDER_OK;
 }
 
@@ -199,17 +190,15 @@ sunder_result su_begin_reading(sunder_context *context, const blob_format *forma
     if (memcmp(bytes + TAG_AT, format->tag, sizeof format->tag) != 0)
         return FAIL(context, bad, "the blob does not hold a %s", format->noun);
 
-    uint32_t version = 0;
     uint64_t stated = 0, sum = 0;
     *stream = (codec){.source = bytes, .offset = VERSION_AT, .end = size - CHECKSUM_BYTES, .memory = memory};
-    CODE(stream, version);
-    stream->version = version;
+    CODE(stream, stream->version);
     CODE(stream, stated);
     copy_little_endian((uint8_t *)&sum, bytes + stream->end, sizeof sum, 1);
-    if (version > format->version)
+    if (stream->version > format->version)
         return FAIL(context, bad,
                     "the %s is of format version %u, and Sunder %s reads up to %u; update Sunder",
-                    format->noun, version, sunder_version(), format->version);
+                    format->noun, stream->version, sunder_version(), format->version);
     if (stated != size)
         return FAIL(context, bad, "the blob is %s: it has %llu bytes, and its header says %llu",
                     stated > size ? "cut off" : "too long", (unsigned long long)size,

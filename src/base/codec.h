@@ -1,7 +1,7 @@
 // The binary format that blobs share: a header, little-endian fields, and a checksum.
 //
-// One function describes a layout by calling the codec on each field. The same function then measures,
-// writes and reads it, so the three cannot disagree.
+// To "code" a field is to measure, write or read it, as the stream decides. One function describes a layout
+// by coding each field, so the three cannot disagree.
 #ifndef SUNDER_BASE_CODEC_H
 #define SUNDER_BASE_CODEC_H
 
@@ -14,7 +14,7 @@ typedef struct blob_format {
     const char *noun; // For messages.
 } blob_format;
 
-// It reads if it has a `source`, writes if it has a `target`, and otherwise measures.
+// A stream. It reads if it has a `source`, writes if it has a `target`, and otherwise measures.
 typedef struct codec {
     const uint8_t *source;
     uint8_t *target;
@@ -24,7 +24,7 @@ typedef struct codec {
     sunder_result result; // After a failure, reads give zeros and empty arrays.
 } codec;
 
-// Checks the header and the checksum.
+// Checks a blob's header and checksum, and opens `stream` at its first field.
 sunder_result su_begin_reading(sunder_context *context, const blob_format *format, const void *blob,
                                size_t size, arena *memory, codec *stream);
 
@@ -49,12 +49,11 @@ static inline bool su_expect(codec *stream, bool condition)
 void su_code_bool(codec *stream, bool *value);
 void su_code_string(codec *stream, const char **text);
 
-// These take seven bits a byte, the lowest first, and as few bytes as will do. A small number must be below
-// `limit`, and reads as 0 otherwise.
+// These code varints (LEB128). A small one must be below `limit`, and reads as 0 otherwise.
 void su_code_number(codec *stream, uint64_t *value);
 void su_code_small(codec *stream, uint32_t *value, uint64_t limit);
 
-// Signed numbers for those: 0, -1, 1, -2 and so on.
+// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3, so that small signed numbers make short varints.
 static inline uint64_t zigzag(int64_t value)
 {
     return value < 0 ? 2 * (uint64_t)~value + 1 : 2 * (uint64_t)value;
@@ -65,13 +64,14 @@ static inline int64_t unzigzag(uint64_t bits)
     return bits & 1 ? ~(int64_t)(bits / 2) : (int64_t)(bits / 2);
 }
 
+// Codes doubles. Reading fails unless all are finite.
 void su_code_finite(codec *stream, void *doubles, size_t bytes);
 #define CODE_FINITE(stream, field) su_code_finite(stream, &(field), sizeof(field))
 
-// A place and a turn. It reads with a scale of 1.
+// Codes a position and a rotation. Reading checks them, and sets the scale to 1.
 void su_code_pose(codec *stream, transform *pose);
 
-// One blob within another. The first writes it by its public functions, and the second finds it.
+// Writes an object's blob inside another blob, by the object's public `size_of` and `save` functions.
 #define NEST_BLOB(stream, size_of, save, object)                            \
     do {                                                                    \
         size_t size_ = size_of(object);                                     \
@@ -79,6 +79,7 @@ void su_code_pose(codec *stream, transform *pose);
             save(NULL, object, (stream)->target + (stream)->offset, size_); \
         (stream)->offset += size_;                                          \
     } while (0)
+// Returns the nested blob that the stream has reached, and moves past it.
 const void *su_next_blob(codec *stream, size_t *size);
 
 // Codes a count. When reading, also allocates that many zeroed items, unless what is left of the blob
@@ -90,6 +91,7 @@ void su_code_count(codec *stream, void *items, uint32_t *count, size_t size, siz
 #define CODE_DOUBLES(stream, field) \
     su_code(stream, &(field), sizeof(double), sizeof(field) / (sizeof(double)))
 #define CODE_FLOATS(stream, field) su_code(stream, &(field), sizeof(float), sizeof(field) / (sizeof(float)))
+// CODE_COUNT for a growable array. The caller then codes the items.
 #define CODE_ARRAY(stream, array, least_bytes)                      \
     (CODE_COUNT(stream, (array).items, (array).count, least_bytes), \
      (void)((stream)->source && ((array).capacity = (array).count)))
@@ -99,7 +101,7 @@ typedef void layout_function(codec *stream, void *object);
 
 size_t su_blob_size(const blob_format *format, layout_function *layout, const void *object);
 
-// Fails if `capacity` is too small.
+// Writes an object as a blob. Fails if `capacity` is below su_blob_size().
 sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,
                            const void *object, void *blob, size_t capacity);
 

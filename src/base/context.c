@@ -1,8 +1,11 @@
 #include "base/context.h"
+#include "math/vector.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define MAX_COMPARED_BYTES 64
 
 static void *default_allocate(void *user, size_t bytes)
 {
@@ -34,19 +37,17 @@ sunder_context_desc sunder_context_desc_default(void)
 
 sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context)
 {
-    sunder_context made = {.desc = sunder_context_desc_default()};
-    if (desc)
-        made.desc = *desc;
-    if (!context || !made.desc.allocate != !made.desc.release)
+    sunder_context_desc options = desc ? *desc : sunder_context_desc_default();
+    if (!context || !options.allocate != !options.release)
         return SUNDER_INVALID_ARGUMENT;
 
-    made.memory.source = made.desc.allocate
-                             ? (allocator){made.desc.allocate, made.desc.release, made.desc.allocator_user}
-                             : (allocator){default_allocate, default_release, NULL};
-    sunder_context *home;
-    TRY(ALLOCATE(&made.memory, home, 1));
-    *home = made;
-    *context = home;
+    arena like = {.source = {default_allocate, default_release, NULL}};
+    if (options.allocate)
+        like.source = (allocator){options.allocate, options.release, options.allocator_user};
+    sunder_context *created = su_create(&like, sizeof *created);
+    TRY(ALLOCATED(created));
+    created->desc = options;
+    *context = created;
     return SUNDER_OK;
 }
 
@@ -83,4 +84,26 @@ void sunder_context_warn(sunder_context *context, const char *message)
 {
     if (context && message && context->desc.log)
         context->desc.log(context->desc.log_user, message);
+}
+
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+// Levenshtein's distance, one row at a time.
+uint32_t sunder_name_distance(const char *a, const char *b)
+{
+    uint32_t row[MAX_COMPARED_BYTES + 1] = {0}, width = 0;
+    for (; b && b[width] && width < MAX_COMPARED_BYTES; width++)
+        row[width + 1] = width + 1;
+    for (uint32_t i = 0; a && a[i] && i < MAX_COMPARED_BYTES; i++) {
+        uint32_t diagonal = row[0]++;
+        for (uint32_t k = 1; k <= width; k++) {
+            uint32_t replaced = diagonal + (lower_case(a[i]) != lower_case(b[k - 1]));
+            diagonal = row[k];
+            row[k] = min_u32(replaced, 1 + min_u32(row[k], row[k - 1]));
+        }
+    }
+    return row[width];
 }

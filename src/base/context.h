@@ -1,4 +1,4 @@
-// The inside of a context, and the checks that public calls share.
+// The internal layout of a context, and the checks that public calls share.
 #ifndef SUNDER_BASE_CONTEXT_H
 #define SUNDER_BASE_CONTEXT_H
 
@@ -21,8 +21,10 @@ void su_set_message(sunder_context *context, const char *format, ...);
 #define WARN(context, ...) \
     (su_set_message(context, __VA_ARGS__), sunder_context_warn(context, (context)->message))
 
+// Sets the context's message, and evaluates to `result`.
 #define FAIL(context, result, ...) (su_set_message(context, __VA_ARGS__), (result))
 
+// Unless `condition` holds, returns SUNDER_INVALID_ARGUMENT from the function, with a message.
 #define REQUIRE(context, condition, ...)                                \
     do {                                                                \
         if (!(condition))                                               \
@@ -35,6 +37,7 @@ static inline sunder_result end_call(sunder_context *context, sunder_result resu
     return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
 }
 
+// Allocates a zeroed object with its own arena; see su_create().
 #define CREATE(context, pointer) ALLOCATED((pointer) = su_create(&(context)->memory, sizeof *(pointer)))
 
 #endif

@@ -1,4 +1,4 @@
-// A count of owners that threads may change at once.
+// An atomic add, for reference counts.
 #ifndef SUNDER_BASE_COUNTER_H
 #define SUNDER_BASE_COUNTER_H
 
@@ -8,12 +8,12 @@ long _InterlockedExchangeAdd(long volatile *, long);
 #endif
 
 // Returns the new count.
-static inline long atomic_add(long *owners, long change)
+static inline long atomic_add(long *count, long change)
 {
 #ifdef _MSC_VER
-    return _InterlockedExchangeAdd(owners, change) + change;
+    return _InterlockedExchangeAdd(count, change) + change;
 #else
-    return __atomic_add_fetch(owners, change, __ATOMIC_ACQ_REL);
+    return __atomic_add_fetch(count, change, __ATOMIC_ACQ_REL);
 #endif
 }
 

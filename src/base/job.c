@@ -21,12 +21,12 @@ sunder_result sunder_job_run(sunder_context *context, sunder_job *job)
 
 sunder_result sunder_job_apply(sunder_context *context, sunder_job *job, bool *changed)
 {
-    bool applies = false;
+    bool has_changed = false;
     TRY(sunder_job_run(context, job));
-    TRY(job->applied ? SUNDER_OK : end_call(context, job->kind->apply(context, job, &applies)));
+    TRY(job->applied ? SUNDER_OK : end_call(context, job->kind->apply(context, job, &has_changed)));
     job->applied = true;
     if (changed)
-        *changed = applies;
+        *changed = has_changed;
     return SUNDER_OK;
 }
 
@@ -39,13 +39,13 @@ void sunder_job_destroy(sunder_job *job)
     su_release(&job->memory);
 }
 
-sunder_result su_deliver_job(sunder_context *context, sunder_result result, sunder_job *made,
+sunder_result su_deliver_job(sunder_context *context, sunder_result result, sunder_job *created,
                              sunder_job **job)
 {
     if (result == SUNDER_OK)
-        *job = made;
+        *job = created;
     else
-        sunder_job_destroy(made);
+        sunder_job_destroy(created);
     return end_call(context, result);
 }
 

@@ -1,4 +1,4 @@
-// The inside of a job. Each kind is a struct that begins with one of these.
+// The internal layout of a job. Each kind is a struct that begins with one of these.
 #ifndef SUNDER_BASE_JOB_H
 #define SUNDER_BASE_JOB_H
 
@@ -8,11 +8,11 @@
 
 typedef struct job_kind {
     // Does the stage of this number, and sets `done` after the last.
-    sunder_result (*step)(sunder_context *context, sunder_job *self, uint32_t stage, bool *done);
-    // A failure changes nothing.
-    sunder_result (*apply)(sunder_context *context, sunder_job *self, bool *changed);
+    sunder_result (*step)(sunder_context *context, sunder_job *job, uint32_t stage, bool *done);
+    // Changes the job's target. A failure changes nothing.
+    sunder_result (*apply)(sunder_context *context, sunder_job *job, bool *changed);
     // Frees what its arena does not own. May be NULL.
-    void (*end)(sunder_job *self);
+    void (*end)(sunder_job *job);
 } job_kind;
 
 struct sunder_job {
@@ -24,10 +24,10 @@ struct sunder_job {
 };
 
 // Ends a call that began a job: hands it to the caller if `result` is good, or else destroys it.
-sunder_result su_deliver_job(sunder_context *context, sunder_result result, sunder_job *made,
+sunder_result su_deliver_job(sunder_context *context, sunder_result result, sunder_job *created,
                              sunder_job **job);
 
-// For the calls that do not wait: applies and destroys a job, if beginning it went well.
+// For the blocking form of a call: applies and destroys `*job`, unless `begun` is a failure.
 sunder_result su_finish_job(sunder_context *context, sunder_result begun, sunder_job **job, bool *changed);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct map {
 
 sunder_result su_map_grow(arena *memory, map *table, size_t needed);
 
-// The key must be there.
+// Removes a key, which must be in the map.
 void su_map_remove(map *table, uint64_t key);
 
 static inline uint64_t pair_key(uint32_t high, uint32_t low)
@@ -43,7 +43,7 @@ static inline sunder_result map_reset(arena *memory, map *table, size_t expected
     return map_reserve(memory, table, expected);
 }
 
-// Finding a key and finding a free entry are about equally likely, so only a collision takes a branch.
+// The entry of `key`, or the free one where it belongs. Both are likely, so only a collision branches.
 static inline map_entry *map_probe(const map *table, uint64_t key)
 {
     for (uint32_t slot = (uint32_t)(key * 0x9e3779b97f4a7c15u >> table->shift);;
@@ -61,13 +61,13 @@ static inline uint32_t map_get(const map *table, uint64_t key)
     return entry->value | (0 - (uint32_t)(entry->generation != table->generation));
 }
 
-// The place of a key's value, which is `fresh` if the key is new. There must be room.
-static inline uint32_t *map_at_or(map *table, uint64_t key, uint32_t fresh)
+// A pointer to a key's value. A new key is added with the value `initial`. There must be room.
+static inline uint32_t *map_at_or(map *table, uint64_t key, uint32_t initial)
 {
     map_entry *entry = map_probe(table, key);
     uint32_t generation = table->generation, added = entry->generation != generation;
     table->count += added;
-    entry->value ^= (entry->value ^ fresh) & (0 - added);
+    entry->value ^= (entry->value ^ initial) & (0 - added);
     entry->key = key;
     entry->generation = generation;
     return &entry->value;

@@ -93,15 +93,15 @@ sunder_result su_check_material(sunder_context *context, const sunder_material *
     return SUNDER_OK;
 }
 
-sunder_result su_copy_materials(sunder_context *context, arena *memory, const sunder_material *given,
-                                uint32_t given_count, sunder_material **copies, uint32_t *count)
+sunder_result su_copy_materials(sunder_context *context, arena *memory, const sunder_material *input,
+                                uint32_t input_count, sunder_material **copies, uint32_t *count)
 {
-    REQUIRE(context, given || !given_count, "materials is NULL, but material_count is %u", given_count);
-    *count = given_count ? given_count : 1;
+    REQUIRE(context, input || !input_count, "materials is NULL, but material_count is %u", input_count);
+    *count = input_count ? input_count : 1;
     TRY(ALLOCATE(memory, *copies, *count));
     for (uint32_t i = 0; i < *count; i++) {
         sunder_material *copy = &(*copies)[i];
-        *copy = given_count ? given[i] : sunder_material_default();
+        *copy = input_count ? input[i] : sunder_material_default();
         TRY(ALLOCATED(copy->name = su_copy_string(memory, copy->name ? copy->name : "")));
         TRY(su_check_material(context, copy));
     }

@@ -6,8 +6,8 @@
 #include <sunder/material.h>
 
 // Checks a caller's array of materials and copies it, names and all. An empty array gives concrete.
-sunder_result su_copy_materials(sunder_context *context, arena *memory, const sunder_material *given,
-                                uint32_t given_count, sunder_material **copies, uint32_t *count);
+sunder_result su_copy_materials(sunder_context *context, arena *memory, const sunder_material *input,
+                                uint32_t input_count, sunder_material **copies, uint32_t *count);
 
 sunder_result su_check_material(sunder_context *context, const sunder_material *material);
 

@@ -44,9 +44,7 @@ void *su_copy(arena *memory, const void *items, size_t count, size_t size)
 
 char *su_copy_string(arena *memory, const char *text)
 {
-    size_t bytes = strlen(text) + 1;
-    char *copy = su_allocate(memory, bytes, 1);
-    return copy ? memcpy(copy, text, bytes) : NULL;
+    return su_copy(memory, text, strlen(text) + 1, 1);
 }
 
 void su_free(arena *memory, void *items)
@@ -68,11 +66,22 @@ void su_release(arena *memory)
     // The arena may itself live in one of its blocks.
     arena copy = *memory;
     memory->blocks = NULL;
-    while (copy.blocks) {
-        block *head = copy.blocks;
-        copy.blocks = head->next;
-        copy.source.release(copy.source.user, head);
-    }
+    while (copy.blocks)
+        su_free(&copy, copy.blocks + 1);
+}
+
+sunder_result su_reallocate(arena *memory, void *items, const void *borrowed, size_t count, size_t capacity,
+                            size_t size)
+{
+    void *before, *after;
+    memcpy(&before, items, sizeof before);
+    TRY(ALLOCATED(after = su_allocate(memory, capacity, size)));
+    if (count)
+        memcpy(after, before, count * size);
+    if (before != borrowed)
+        su_free(memory, before);
+    memcpy(items, &after, sizeof after);
+    return SUNDER_OK;
 }
 
 sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size)
@@ -83,26 +92,15 @@ sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t nee
     if (grown < needed || grown > MAX_ITEMS)
         grown = needed;
 
-    void *before, *after = su_allocate(memory, grown, size);
-    if (!after)
-        return SUNDER_OUT_OF_MEMORY;
-    memcpy(&before, items, sizeof before);
-    if (before)
-        memcpy(after, before, ((block *)before - 1)->bytes);
-    su_free(memory, before);
-    memcpy(items, &after, sizeof after);
+    const block *before;
+    memcpy(&before, items, sizeof(void *));
+    TRY(su_reallocate(memory, items, NULL, before ? before[-1].bytes / size : 0, grown, size));
     *capacity = (uint32_t)grown;
     return SUNDER_OK;
 }
 
 void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, size_t size)
 {
-    void *before, *after = count < *capacity ? su_allocate(memory, count, size) : NULL;
-    if (!after)
-        return;
-    memcpy(&before, items, sizeof before);
-    memcpy(after, before, count * size);
-    su_free(memory, before);
-    memcpy(items, &after, sizeof after);
-    *capacity = count;
+    if (count < *capacity && su_reallocate(memory, items, NULL, count, count, size) == SUNDER_OK)
+        *capacity = count;
 }

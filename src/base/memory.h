@@ -31,6 +31,7 @@ typedef struct arena {
     struct block *blocks;
 } arena;
 
+// An empty arena with the same allocator as another.
 static inline arena arena_like(const arena *other)
 {
     return (arena){other->source, NULL};
@@ -45,8 +46,8 @@ void *su_copy(arena *memory, const void *items, size_t count, size_t size);
 // A zeroed object whose first member is the arena that owns it, or NULL.
 void *su_create(const arena *like, size_t size);
 
-void su_free(arena *memory, void *items);
-void su_release(arena *memory);
+void su_free(arena *memory, void *items); // Frees one block. Accepts NULL.
+void su_release(arena *memory);           // Frees all blocks.
 
 // Releases a scratch arena and passes on the result of the work that used it.
 static inline sunder_result release_after(arena *scratch, sunder_result result)
@@ -62,6 +63,7 @@ static inline sunder_result release_after(arena *scratch, sunder_result result)
     ALLOCATED((pointer) = su_copy(memory, pointer, count, sizeof *(pointer)))
 #define ALLOCATE_ZERO(memory, pointer, count) \
     ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0))
+// Sets every byte to 0xff, so that each index is NONE.
 #define ALLOCATE_NONE(memory, pointer, count) \
     ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0xff))
 
@@ -75,7 +77,11 @@ static inline sunder_result release_after(arena *scratch, sunder_result result)
 typedef ARRAY(uint32_t) index_array;
 typedef ARRAY(float) float_array;
 
-// `items` is the address of an array's pointer.
+// Moves `count` items to a new block with room for `capacity`, and frees the old one unless it is `borrowed`.
+// Here and below, `items` is the address of an array's pointer.
+sunder_result su_reallocate(arena *memory, void *items, const void *borrowed, size_t count, size_t capacity,
+                            size_t size);
+// Grows an array by at least half, to hold `needed` items.
 sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size);
 
 // NOLINTBEGIN(bugprone-sizeof-expression): items may be pointers.
@@ -109,7 +115,7 @@ void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, s
 
 #define FREE_ARRAY(memory, array) (su_free(memory, (array)->items), (void)memset(array, 0, sizeof *(array)))
 
-// Takes out of an array each item, by the index `item`, for which `condition` holds.
+// Removes the items for which `condition` holds, and keeps the order. `item` names the index in `condition`.
 #define DROP_WHERE(array, item, condition)                        \
     do {                                                          \
         uint32_t kept_ = 0;                                       \

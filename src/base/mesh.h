@@ -20,14 +20,12 @@ typedef enum attribute {
 // Every layout has a normal and one set of UVs, in its first five floats.
 #define BASIC_ATTRIBUTES (ATTRIBUTE_BIT(ATTRIBUTE_NORMAL) | ATTRIBUTE_BIT(ATTRIBUTE_UV))
 
-enum {
-    MAX_ATTRIBUTE_FLOATS = 3 + 2 * SUNDER_MAX_UV_SETS + 4 + 4 * SUNDER_MAX_COLOR_SETS
-};
+#define MAX_ATTRIBUTE_FLOATS (3 + 2 * SUNDER_MAX_UV_SETS + 4 + 4 * SUNDER_MAX_COLOR_SETS)
 
 typedef struct vertex_layout {
-    uint32_t attributes; // A bit for each one present.
-    uint32_t floats;
-    uint8_t offsets[ATTRIBUTE_COUNT];
+    uint32_t attributes;              // A bit for each one present.
+    uint32_t floats;                  // In each vertex.
+    uint8_t offsets[ATTRIBUTE_COUNT]; // In floats.
 } vertex_layout;
 
 vertex_layout su_vertex_layout(uint32_t attributes);

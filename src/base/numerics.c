@@ -1,6 +1,6 @@
 #include "base/numerics.h"
 
-// Zeroes one off-diagonal entry by a rotation, and turns the axes along.
+// Zeroes one off-diagonal entry by a rotation, and applies that rotation to the axes too.
 static void jacobi_rotate(double m[3][3], dvec3 axes[3], unsigned p, unsigned q)
 {
     if (fabs(m[p][q]) <= DBL_EPSILON * (fabs(m[p][p]) + fabs(m[q][q])))
@@ -106,11 +106,11 @@ uint32_t su_morton_code(dvec3 point, box bounds)
 
 double su_exp(double value)
 {
-    double halvings = floor(clamp(value, -700, 700) / LN_2 + 0.5),
-           rest = clamp(value, -700, 700) - halvings * LN_2, sum = 1;
+    value = clamp(value, -700, 700);
+    double exponent = floor(value / LN_2 + 0.5), rest = value - exponent * LN_2, sum = 1;
     for (int i = 10; i > 0; i--)
         sum = 1 + sum * rest / i;
-    return ldexp(sum, (int)halvings);
+    return ldexp(sum, (int)exponent);
 }
 
 // By the series of the inverse hyperbolic tangent.

@@ -1,5 +1,4 @@
-// The core's maths: the shared headers, arrays of points, and functions that give the same bits on every
-// platform.
+// Numerical functions that give the same bits on every platform, and arrays of points.
 #ifndef SUNDER_BASE_NUMERICS_H
 #define SUNDER_BASE_NUMERICS_H
 

@@ -1,6 +1,4 @@
 // The defaults of what a physics backend is given.
-#include "base/context.h"
-
 #include <sunder/physics.h>
 
 sunder_shape_desc sunder_shape_desc_default(void)

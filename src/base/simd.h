@@ -1,136 +1,62 @@
-// Two doubles, or four or eight floats, at a time. GCC and Clang turn these into SSE2, AVX2, NEON or
-// WebAssembly SIMD. Elsewhere, or with SUNDER_NO_SIMD, plain code does the same operations in the same order,
-// and so gives the same bits.
+// SIMD types: `lanes` is two doubles, `quad` four floats and `octet` eight. GCC and Clang turn them into
+// SSE2, AVX2, NEON or WebAssembly SIMD. Elsewhere, or with SUNDER_NO_SIMD, plain code does the same
+// operations in the same order, and so gives the same bits.
 #ifndef SUNDER_BASE_SIMD_H
 #define SUNDER_BASE_SIMD_H
 
 #include "base/numerics.h"
 
+#ifdef __GNUC__
+#define KERNEL static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define KERNEL static inline
+#define UNROLLED
+#endif
+
 #if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+#define HAS_SIMD
 
 typedef double lanes __attribute__((vector_size(16)));
-
-static inline lanes lanes_add(lanes a, lanes b)
-{
-    return a + b;
-}
-static inline lanes lanes_sub(lanes a, lanes b)
-{
-    return a - b;
-}
-static inline lanes lanes_mul(lanes a, lanes b)
-{
-    return a * b;
-}
-static inline double lanes_sum(lanes a)
-{
-    return a[0] + a[1];
-}
-
 typedef float quad __attribute__((vector_size(16), aligned(4)));
-
-static inline quad quad_add(quad a, quad b)
-{
-    return a + b;
-}
-static inline quad quad_mul(quad a, quad b)
-{
-    return a * b;
-}
-static inline float quad_at(quad a, int lane)
-{
-    return a[lane];
-}
-static inline quad quad_of(float a, float b, float c, float d)
-{
-    return (quad){a, b, c, d};
-}
-
 // Eight floats are one register only with AVX2, so they never cross a call that is not inlined.
 #pragma GCC diagnostic ignored "-Wpsabi"
-#define KERNEL static inline __attribute__((always_inline))
 typedef float octet __attribute__((vector_size(32), aligned(4)));
 
-#define OCTET_AT(a, lane) ((a)[lane])
-#define OCTET_OPERATOR(name, operator)  \
-    KERNEL octet name(octet a, octet b) \
-    {                                   \
-        return a operator b;            \
+#define SIMD_OF(type, ...) ((type){__VA_ARGS__})
+#define LANE_AT(a, lane) ((a)[lane])
+#define LANEWISE_OPERATOR(type, name, operator) \
+    KERNEL type name(type a, type b)            \
+    {                                           \
+        return a operator b;                    \
     }
 
 #else
 
-#ifdef __GNUC__
-#define KERNEL static inline __attribute__((always_inline))
-#else
-#define KERNEL static inline
-#endif
-
+typedef struct lanes {
+    double at[2];
+} lanes;
+typedef struct quad {
+    float at[4];
+} quad;
 typedef struct octet {
     float at[8];
 } octet;
 
-#define OCTET_AT(a, lane) ((a).at[lane])
-#define OCTET_OPERATOR(name, operator)          \
-    KERNEL octet name(octet a, octet b)         \
-    {                                           \
-        for (int i = 0; i < 8; i++)             \
-            a.at[i] = a.at[i] operator b.at[i]; \
-        return a;                               \
+#define SIMD_OF(type, ...) ((type){{__VA_ARGS__}})
+#define LANE_AT(a, lane) ((a).at[lane])
+#define LANEWISE_OPERATOR(type, name, operator)     \
+    KERNEL type name(type a, type b)                \
+    {                                               \
+        for (size_t i = 0; i < COUNT_OF(a.at); i++) \
+            a.at[i] = a.at[i] operator b.at[i];     \
+        return a;                                   \
     }
 
-typedef struct lanes {
-    double first, second;
-} lanes;
-
-static inline lanes lanes_add(lanes a, lanes b)
-{
-    return (lanes){a.first + b.first, a.second + b.second};
-}
-static inline lanes lanes_sub(lanes a, lanes b)
-{
-    return (lanes){a.first - b.first, a.second - b.second};
-}
-static inline lanes lanes_mul(lanes a, lanes b)
-{
-    return (lanes){a.first * b.first, a.second * b.second};
-}
-static inline double lanes_sum(lanes a)
-{
-    return a.first + a.second;
-}
-
-typedef struct quad {
-    float at[4];
-} quad;
-
-static inline quad quad_of(float a, float b, float c, float d)
-{
-    return (quad){{a, b, c, d}};
-}
-static inline quad quad_add(quad a, quad b)
-{
-    return quad_of(a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2], a.at[3] + b.at[3]);
-}
-static inline quad quad_mul(quad a, quad b)
-{
-    return quad_of(a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2], a.at[3] * b.at[3]);
-}
-static inline float quad_at(quad a, int lane)
-{
-    return a.at[lane];
-}
-
-#endif
-
-#ifdef __GNUC__
-#define UNROLLED _Pragma("GCC unroll 8")
-#else
-#define UNROLLED
 #endif
 
 // Defines run_<kernel>(job), which takes a second build for AVX2 where the processor has that.
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(SUNDER_NO_SIMD) && !defined(__AVX2__)
+#if defined(HAS_SIMD) && defined(__x86_64__) && !defined(__AVX2__)
 #define DISPATCH(kernel, type)                                                 \
     __attribute__((target("avx2"))) static void kernel##_avx2(const type *job) \
     {                                                                          \
@@ -151,31 +77,46 @@ static inline float quad_at(quad a, int lane)
     }
 #endif
 
-OCTET_OPERATOR(octet_add, +)
-OCTET_OPERATOR(octet_sub, -)
-OCTET_OPERATOR(octet_mul, *)
-OCTET_OPERATOR(octet_div, /)
+LANEWISE_OPERATOR(lanes, lanes_add, +)
+LANEWISE_OPERATOR(lanes, lanes_sub, -)
+LANEWISE_OPERATOR(lanes, lanes_mul, *)
+LANEWISE_OPERATOR(quad, quad_add, +)
+LANEWISE_OPERATOR(quad, quad_mul, *)
+LANEWISE_OPERATOR(octet, octet_add, +)
+LANEWISE_OPERATOR(octet, octet_sub, -)
+LANEWISE_OPERATOR(octet, octet_mul, *)
+LANEWISE_OPERATOR(octet, octet_div, /)
 
-#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
-#define OCTET(...) ((octet){__VA_ARGS__})
-#else
-#define OCTET(...) ((octet){{__VA_ARGS__}})
-#endif
+#define OCTET(...) SIMD_OF(octet, __VA_ARGS__)
+
+static inline double lanes_sum(lanes a)
+{
+    return LANE_AT(a, 0) + LANE_AT(a, 1);
+}
+static inline float quad_at(quad a, int lane)
+{
+    return LANE_AT(a, lane);
+}
+static inline quad quad_of(float a, float b, float c, float d)
+{
+    return SIMD_OF(quad, a, b, c, d);
+}
 
 // Picks lanes from two octets; those of the second count from 8.
-#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD) && (defined(__clang__) || __GNUC__ >= 12)
+#if defined(HAS_SIMD) && (defined(__clang__) || __GNUC__ >= 12)
 #define HAS_SHUFFLES
 #define OCTET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
 KERNEL float octet_lane(octet a, octet b, int i)
 {
-    return i < 8 ? OCTET_AT(a, i % 8) : OCTET_AT(b, i % 8);
+    return i < 8 ? LANE_AT(a, i % 8) : LANE_AT(b, i % 8);
 }
 #define OCTET_PICK(a, b, i, j, k, l, m, n, o, p)                                              \
     OCTET(octet_lane(a, b, i), octet_lane(a, b, j), octet_lane(a, b, k), octet_lane(a, b, l), \
           octet_lane(a, b, m), octet_lane(a, b, n), octet_lane(a, b, o), octet_lane(a, b, p))
 #endif
 
+// Copies one value to all eight lanes.
 KERNEL octet octet_spread(float v)
 {
     // GCC would build a list of eight lane by lane.
@@ -185,7 +126,7 @@ KERNEL octet octet_spread(float v)
 
 KERNEL octet octet_load(const float *at)
 {
-#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+#ifdef HAS_SIMD
     return *(const octet *)at;
 #else
     return OCTET(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]);
@@ -194,7 +135,7 @@ KERNEL octet octet_load(const float *at)
 
 KERNEL void octet_store(float *at, octet v)
 {
-#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+#ifdef HAS_SIMD
     *(octet *)at = v;
 #else
     for (int i = 0; i < 8; i++)
@@ -224,8 +165,8 @@ KERNEL quad octet_half(octet v, int half)
 #ifdef HAS_SHUFFLES
     return half ? __builtin_shufflevector(v, v, 4, 5, 6, 7) : __builtin_shufflevector(v, v, 0, 1, 2, 3);
 #else
-    return quad_of(OCTET_AT(v, 4 * half), OCTET_AT(v, 4 * half + 1), OCTET_AT(v, 4 * half + 2),
-                   OCTET_AT(v, 4 * half + 3));
+    return quad_of(LANE_AT(v, 4 * half), LANE_AT(v, 4 * half + 1), LANE_AT(v, 4 * half + 2),
+                   LANE_AT(v, 4 * half + 3));
 #endif
 }
 
@@ -234,9 +175,9 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
     return octet_add(octet_mul(a, b), c);
 }
 
-// C has no operator for these, but compilers turn each loop into one instruction; GCC only if it has not
-// unrolled it first.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(SUNDER_NO_SIMD)
+// C has no operator for the square root, absolute value, minimum and maximum below, but compilers turn each
+// loop into one instruction; GCC only if it has not unrolled it first.
+#if defined(HAS_SIMD) && !defined(__clang__)
 #define KEPT_ROLLED _Pragma("GCC unroll 1")
 #else
 #define KEPT_ROLLED
@@ -249,22 +190,22 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
 
 KERNEL octet octet_root(octet v)
 {
-    RETURN_LANES(sqrtf(OCTET_AT(v, i)));
+    RETURN_LANES(sqrtf(LANE_AT(v, i)));
 }
 KERNEL octet octet_size(octet v)
 {
-    RETURN_LANES(fabsf(OCTET_AT(v, i)));
+    RETURN_LANES(fabsf(LANE_AT(v, i)));
 }
 KERNEL octet octet_min(octet a, octet b)
 {
-    RETURN_LANES(OCTET_AT(a, i) < OCTET_AT(b, i) ? OCTET_AT(a, i) : OCTET_AT(b, i));
+    RETURN_LANES(LANE_AT(a, i) < LANE_AT(b, i) ? LANE_AT(a, i) : LANE_AT(b, i));
 }
 KERNEL octet octet_max(octet a, octet b)
 {
-    RETURN_LANES(OCTET_AT(a, i) > OCTET_AT(b, i) ? OCTET_AT(a, i) : OCTET_AT(b, i));
+    RETURN_LANES(LANE_AT(a, i) > LANE_AT(b, i) ? LANE_AT(a, i) : LANE_AT(b, i));
 }
 
-#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+#ifdef HAS_SIMD
 
 typedef int32_t int_octet __attribute__((vector_size(32)));
 typedef uint16_t short_octet __attribute__((vector_size(16), aligned(2), may_alias));
@@ -317,12 +258,12 @@ KERNEL octet octet_of_bytes(const uint8_t *at)
 KERNEL void octet_to_shorts(uint16_t *at, octet v)
 {
     for (int i = 0; i < 8; i++)
-        at[i] = (uint16_t)OCTET_AT(v, i);
+        at[i] = (uint16_t)LANE_AT(v, i);
 }
 KERNEL void octet_to_bytes(uint8_t *at, octet v)
 {
     for (int i = 0; i < 8; i++)
-        at[i] = (uint8_t)OCTET_AT(v, i);
+        at[i] = (uint8_t)LANE_AT(v, i);
 }
 
 KERNEL void octet_to_signed_quads(int8_t *at, octet a, octet b, octet c, octet d)
@@ -331,7 +272,7 @@ KERNEL void octet_to_signed_quads(int8_t *at, octet a, octet b, octet c, octet d
     for (int i = 0; i < 8; i++) {
         UNROLLED
         for (int k = 0; k < 4; k++)
-            at[4 * i + k] = (int8_t)((int32_t)(OCTET_AT(parts[k], i) + 128.5f) - 128);
+            at[4 * i + k] = (int8_t)((int32_t)(LANE_AT(parts[k], i) + 128.5f) - 128);
     }
 }
 
@@ -343,11 +284,12 @@ KERNEL float octet_sum(octet v)
     return (quad_at(halves, 0) + quad_at(halves, 2)) + (quad_at(halves, 1) + quad_at(halves, 3));
 }
 
+// The largest of the eight lanes.
 KERNEL float octet_most(octet v)
 {
     v = octet_max(v, OCTET_PICK(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
     v = octet_max(v, OCTET_PICK(v, v, 2, 3, 0, 1, 6, 7, 4, 5));
-    return OCTET_AT(v, 0) > OCTET_AT(v, 1) ? OCTET_AT(v, 0) : OCTET_AT(v, 1);
+    return LANE_AT(v, 0) > LANE_AT(v, 1) ? LANE_AT(v, 0) : LANE_AT(v, 1);
 }
 
 // Asks for memory that will soon be read.
@@ -364,7 +306,7 @@ static inline void prefetch(const void *start, size_t bytes)
 
 static inline lanes lanes_load(const double *two)
 {
-    return (lanes){two[0], two[1]};
+    return SIMD_OF(lanes, two[0], two[1]);
 }
 
 // These round twice: they are never fused.
@@ -384,7 +326,7 @@ typedef struct lanes3 {
 
 static inline lanes3 lanes3_of(dvec3 a, dvec3 b)
 {
-    return (lanes3){{a.x, b.x}, {a.y, b.y}, {a.z, b.z}};
+    return (lanes3){SIMD_OF(lanes, a.x, b.x), SIMD_OF(lanes, a.y, b.y), SIMD_OF(lanes, a.z, b.z)};
 }
 static inline lanes3 lanes3_add(lanes3 a, lanes3 b)
 {

@@ -1,9 +1,7 @@
 #include "base/sort.h"
 
 // Below this, counting 256 digits costs more than moving items one by one.
-enum {
-    SHORT_LIST = 48
-};
+#define MAX_INSERTION_SORT 48
 
 static void insertion_sort(key_value *items, uint32_t count)
 {
@@ -38,7 +36,7 @@ static void radix_sort(key_value *items, key_value *spare, uint32_t count)
     memcpy(items, spare, count * sizeof *items);
 
     for (uint32_t digit = 0, first = 0; digit < 256; first = ends[digit++]) {
-        if (ends[digit] - first > SHORT_LIST)
+        if (ends[digit] - first > MAX_INSERTION_SORT)
             radix_sort(items + first, spare, ends[digit] - first);
         else
             insertion_sort(items + first, ends[digit] - first);
@@ -47,7 +45,7 @@ static void radix_sort(key_value *items, key_value *spare, uint32_t count)
 
 sunder_result su_sort(arena *scratch, key_value *items, uint32_t count)
 {
-    if (count <= SHORT_LIST) {
+    if (count <= MAX_INSERTION_SORT) {
         insertion_sort(items, count);
         return SUNDER_OK;
     }

@@ -11,7 +11,7 @@ typedef struct key_value {
 
 typedef ARRAY(key_value) key_value_array;
 
-// By rising key.
+// Sorts by rising key.
 sunder_result su_sort(arena *scratch, key_value *items, uint32_t count);
 
 // A key that sorts as the number does.

@@ -1,27 +1,27 @@
 #include "base/tasks.h"
 
-typedef struct round {
+typedef struct batch_tasks {
     batch *batches;
     batch_function *function;
     void *data;
-} round_of_batches;
+} batch_tasks;
 
 static void run_batch(void *data, uint32_t index)
 {
-    const round_of_batches *work = data;
-    batch *share = &work->batches[index];
-    share->result = release_after(&share->scratch, work->function(work->data, share));
+    const batch_tasks *tasks = data;
+    batch *current = &tasks->batches[index];
+    current->result = release_after(&current->scratch, tasks->function(tasks->data, current));
 }
 
 sunder_result su_run_again(parallel_loop *loop, void *data, batch_function *function)
 {
     const sunder_context_desc *desc = &loop->context->desc;
-    round_of_batches work = {loop->batches, function, data};
+    batch_tasks tasks = {loop->batches, function, data};
     if (desc->run_tasks && loop->batch_count > 1)
-        desc->run_tasks(desc->tasks_user, run_batch, &work, loop->batch_count);
+        desc->run_tasks(desc->tasks_user, run_batch, &tasks, loop->batch_count);
     else
         for (uint32_t i = 0; i < loop->batch_count; i++)
-            run_batch(&work, i);
+            run_batch(&tasks, i);
 
     for (uint32_t i = 0; i < loop->batch_count; i++)
         TRY(loop->batches[i].result);
@@ -49,19 +49,19 @@ sunder_result su_parallel(sunder_context *context, uint32_t count, uint32_t grai
     return release_after(&loop.memory, result);
 }
 
-typedef struct gathering {
+typedef struct gather_target {
     char *items;
     size_t size;
     uint32_t slot;
-} gathering;
+} gather_target;
 
-static sunder_result move_output(void *data, batch *share)
+static sunder_result move_output(void *data, batch *current)
 {
-    const gathering *target = data;
-    struct batch_output *output = &share->outputs[target->slot];
+    const gather_target *target = data;
+    struct batch_output *output = &current->outputs[target->slot];
     if (output->count)
         memcpy(target->items + output->offset * target->size, output->items, output->count * target->size);
-    su_free(&share->kept, output->items);
+    su_free(&current->kept, output->items);
     output->items = NULL;
     return SUNDER_OK;
 }
@@ -78,7 +78,7 @@ sunder_result su_gather(parallel_loop *loop, uint32_t slot, arena *memory, void 
         TRY(su_grow(memory, items, capacity, total, size));
     *count = (uint32_t)total;
 
-    gathering target = {NULL, size, slot};
+    gather_target target = {NULL, size, slot};
     memcpy(&target.items, items, sizeof target.items);
     return su_run_again(loop, &target, move_output);
 }

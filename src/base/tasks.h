@@ -5,13 +5,11 @@
 
 #include "base/context.h"
 
-enum {
-    BATCH_OUTPUTS = 6
-};
+#define BATCH_OUTPUTS 6
 
 typedef struct batch {
     uint32_t index;
-    uint32_t begin, end; // Its share of the loop.
+    uint32_t begin, end; // Its range of the loop.
     arena scratch;       // Released as soon as the batch ends.
     arena kept;          // Holds the outputs until the loop is released.
     struct batch_output {
@@ -19,11 +17,11 @@ typedef struct batch {
         uint32_t count;
         uint32_t offset; // Where GATHER put the items.
     } outputs[BATCH_OUTPUTS];
-    double partial_sum; // For a count or a sum.
+    double partial_sum; // batch_sum() adds these up.
     sunder_result result;
 } batch;
 
-typedef sunder_result batch_function(void *data, batch *share);
+typedef sunder_result batch_function(void *data, batch *current);
 
 typedef struct parallel_loop {
     sunder_context *context;
@@ -48,27 +46,26 @@ static inline double batch_sum(const parallel_loop *loop)
 // In `join`: runs another function over the same batches.
 sunder_result su_run_again(parallel_loop *loop, void *data, batch_function *function);
 
-// In a batch: hands over an array that grew from `share->kept`.
-#define KEEP(share, slot, array) \
-    ((share)->outputs[slot] = (struct batch_output){(array).items, (array).count, 0})
+// In a batch: hands over an array that grew from `current->kept`.
+#define KEEP(current, slot, array) \
+    ((current)->outputs[slot] = (struct batch_output){(array).items, (array).count, 0})
 
 // In `join`: moves one output of every batch to the end of an array.
+sunder_result su_gather(parallel_loop *loop, uint32_t slot, arena *memory, void *items, uint32_t *count,
+                        uint32_t *capacity, size_t size);
 #define GATHER(loop, slot, memory, array)                                               \
     su_gather(loop, slot, memory, &(array)->items, &(array)->count, &(array)->capacity, \
               sizeof *(array)->items)
 
 // Loops over the places where GATHER put one batch's output.
-#define FOR_GATHERED(i, share, slot)                 \
-    for (uint32_t i = (share)->outputs[slot].offset; \
-         (i) < (share)->outputs[slot].offset + (share)->outputs[slot].count; (i)++)
+#define FOR_GATHERED(i, current, slot)                 \
+    for (uint32_t i = (current)->outputs[slot].offset; \
+         (i) < (current)->outputs[slot].offset + (current)->outputs[slot].count; (i)++)
 
-// A grain for loops over cells or chunks, where a few may hold the whole model.
+// A small batch size for loops over cells or chunks, where a few items may hold most of the work.
 static inline uint32_t fine_grain(uint32_t count)
 {
     return count < 64 * 32 ? count / 32 + 1 : 64;
 }
-
-sunder_result su_gather(parallel_loop *loop, uint32_t slot, arena *memory, void *items, uint32_t *count,
-                        uint32_t *capacity, size_t size);
 
 #endif

@@ -7,6 +7,6 @@
 #include "math/transform.h"
 
 // Fails unless it is finite, with a positive scale. Makes the rotation exactly of length 1.
-sunder_result su_check_transform(sunder_context *context, transform *given);
+sunder_result su_check_transform(sunder_context *context, transform *pose);
 
 #endif

@@ -26,8 +26,8 @@ static inline affine affine_mul(affine outer, affine inner)
 
 static inline affine affine_inverse(affine mapping)
 {
-    matrix back = matrix_inverse(mapping.linear);
-    return (affine){back, negate(matrix_apply(&back, mapping.offset))};
+    matrix inverse = matrix_inverse(mapping.linear);
+    return (affine){inverse, negate(matrix_apply(&inverse, mapping.offset))};
 }
 
 static inline affine affine_scaling(double factor)
@@ -57,13 +57,13 @@ static inline sunder_matrix affine_to_matrix(affine mapping)
 
 static inline affine affine_from_pose(const sunder_bone_pose *pose)
 {
-    matrix turn = rotation_matrix(pose->rotation);
+    matrix axes = rotation_matrix(pose->rotation);
     return (affine){
-        {scale(turn.x, pose->scale.x), scale(turn.y, pose->scale.y), scale(turn.z, pose->scale.z)},
+        {scale(axes.x, pose->scale.x), scale(axes.y, pose->scale.y), scale(axes.z, pose->scale.z)},
         to_dvec3(pose->translation)};
 }
 
-// What is left of a map without its scale, shear and mirroring.
+// A map's translation and rotation, without its scale, shear and mirroring.
 static inline transform rigid_part(affine mapping)
 {
     dvec3 y = normalize_or(mapping.linear.y, unit_axis(1));
@@ -73,9 +73,9 @@ static inline transform rigid_part(affine mapping)
 
 static inline sunder_bone_pose affine_to_pose(affine mapping)
 {
-    quat turn = rigid_part(mapping).rotation;
-    matrix axes = rotation_matrix(turn);
-    return (sunder_bone_pose){to_vec3(mapping.offset), turn,
+    quat rotation = rigid_part(mapping).rotation;
+    matrix axes = rotation_matrix(rotation);
+    return (sunder_bone_pose){to_vec3(mapping.offset), rotation,
                               to_vec3((dvec3){dot(axes.x, mapping.linear.x), dot(axes.y, mapping.linear.y),
                                               dot(axes.z, mapping.linear.z)})};
 }
@@ -90,7 +90,7 @@ static inline transform rigid_part_of_matrix(const sunder_matrix *bone)
     return rigid_part(affine_from_matrix(bone));
 }
 
-// What takes normals along with a map, but for their length.
+// The inverse transpose, which transforms normals. They must then be normalised again.
 static inline matrix normal_matrix(matrix m)
 {
     return matrix_transpose(matrix_inverse(m));

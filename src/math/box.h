@@ -57,7 +57,6 @@ static inline bool box_contains(box outer, box inner)
     return max_component(sub(outer.min, inner.min)) <= 0 && max_component(sub(inner.max, outer.max)) <= 0;
 }
 
-// The square of the distance between two boxes.
 static inline double box_distance_squared(box a, box b)
 {
     dvec3 below = sub(a.min, b.max), above = sub(b.min, a.max);

@@ -11,7 +11,7 @@ typedef struct moments {
     tensor second;
 } moments;
 
-// A simplex of `corners` corners, of which any beyond these three are at the origin.
+// Adds a simplex of `corners` corners, of which any beyond these three are at the origin.
 static inline void add_simplex(moments *sum, dvec3 a, dvec3 b, dvec3 c, double corners, double measure)
 {
     dvec3 total = add(add(a, b), c);
@@ -54,15 +54,15 @@ static inline moments moments_translate(moments m, dvec3 offset)
                      tensor_add_outer(tensor_add_scaled(m.second, mixed, 1), o, m.measure)};
 }
 
+// The second moments about the centroid.
 static inline tensor central_moments(moments m)
 {
     return tensor_add_outer(m.second, centroid_of(m), -m.measure);
 }
 
 // The inertia of a body with these second moments of mass.
-static inline tensor inertia_of(tensor second)
+static inline tensor inertia_of(tensor t)
 {
-    tensor t = second;
     return (tensor){t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz};
 }
 

@@ -19,13 +19,13 @@ static inline double spatial_dot(spatial_vector a, spatial_vector b)
     return dot(a.linear, b.linear) + dot(a.angular, b.angular);
 }
 
-// A force and moment about one point, taken about the point that lies `arm` before it.
+// Takes a force and moment about a point P, and returns them about P - arm.
 static inline spatial_vector shift_force(spatial_vector load, dvec3 arm)
 {
     return (spatial_vector){load.linear, add(load.angular, cross(arm, load.linear))};
 }
 
-// A rigid motion of one point, as seen at the point that lies `arm` beyond it.
+// Takes the rigid motion of a point P, and returns that of P + arm.
 static inline spatial_vector shift_motion(spatial_vector motion, dvec3 arm)
 {
     return (spatial_vector){add(motion.linear, cross(motion.angular, arm)), motion.angular};

@@ -1,4 +1,4 @@
-// Rotations and placements. They are stored as floats and worked with as doubles.
+// Quaternions and transforms. Quaternions are stored as floats, and computed in doubles.
 #ifndef SUNDER_MATH_TRANSFORM_H
 #define SUNDER_MATH_TRANSFORM_H
 
@@ -54,7 +54,7 @@ static inline matrix rotation_matrix(quat q)
     return (matrix){rotate(q, unit_axis(0)), rotate(q, unit_axis(1)), rotate(q, unit_axis(2))};
 }
 
-// The short way round, though not at an even speed.
+// Normalised linear interpolation, along the shorter arc. Its speed is not constant.
 static inline quat quat_nlerp(quat a, quat b, double t)
 {
     double far = dot(quat_xyz(a), quat_xyz(b)) + (double)a.w * b.w < 0 ? -t : t;
@@ -102,7 +102,7 @@ static inline transform transform_mul(const transform *outer, const transform *i
                        outer->scale * inner->scale};
 }
 
-// `t`, as seen from `frame`.
+// `t` in the space of `frame`.
 static inline transform relative_transform(const transform *frame, const transform *t)
 {
     return (transform){inverse_transform_point(frame, t->position),
@@ -114,14 +114,14 @@ static inline transform translation(dvec3 offset)
     return (transform){offset, QUAT_IDENTITY, 1};
 }
 
-// The even motion of a frame's origin that leads from one to the other. The series is that of the arc sine.
+// The constant linear and angular velocity from one pose to another. The series is that of the arc sine.
 static inline spatial_vector velocity_between(const transform *from, const transform *to, double seconds)
 {
-    quat turn = quat_mul(to->rotation, quat_conjugate(from->rotation));
-    double sines = length_squared(quat_xyz(turn)),
-           arc = sines < 1e-13 ? 0 : 2 + sines / 3 + sines * sines * 0.15;
+    quat delta = quat_mul(to->rotation, quat_conjugate(from->rotation));
+    double sine_squared = length_squared(quat_xyz(delta)),
+           arc = sine_squared < 1e-13 ? 0 : 2 + sine_squared / 3 + sine_squared * sine_squared * 0.15;
     return (spatial_vector){scale(sub(to->position, from->position), 1 / seconds),
-                            scale(quat_xyz(turn), (turn.w < 0 ? -arc : arc) / seconds)};
+                            scale(quat_xyz(delta), (delta.w < 0 ? -arc : arc) / seconds)};
 }
 
 static inline box transform_box(const transform *t, box b)
@@ -132,6 +132,7 @@ static inline box transform_box(const transform *t, box b)
     return (box){sub(centre, half), add(centre, half)};
 }
 
+// `factor` * M * t * transpose(M), where M is `linear`.
 static inline tensor transform_tensor(const matrix *linear, tensor t, double factor)
 {
     matrix half = matrix_mul(linear, tensor_to_matrix(t)),
@@ -141,13 +142,13 @@ static inline tensor transform_tensor(const matrix *linear, tensor t, double fac
 
 static inline tensor rotate_tensor(quat q, tensor t, double factor)
 {
-    matrix turn = rotation_matrix(q);
-    return transform_tensor(&turn, t, factor);
+    matrix m = rotation_matrix(q);
+    return transform_tensor(&m, t, factor);
 }
 
-static inline bool is_unit_quat(quat turn)
+static inline bool is_unit_quat(quat q)
 {
-    return fabs(length_squared(quat_xyz(turn)) + square(turn.w) - 1) < 1e-3;
+    return fabs(length_squared(quat_xyz(q)) + square(q.w) - 1) < 1e-3;
 }
 
 static inline bool same_pose(const transform *a, const transform *b)

@@ -121,11 +121,13 @@ static inline float clamp_to_float(double value)
     return (float)clamp(value, -FLT_MAX, FLT_MAX);
 }
 
+// Whether each component is finite, and no larger than LARGEST_INPUT.
 static inline bool is_in_range(dvec3 v)
 {
     return is_finite(v) && max_component(absolute(v)) <= LARGEST_INPUT;
 }
 
+// Whether a value is above 0, and no larger than LARGEST_INPUT.
 static inline bool is_positive(double value)
 {
     return value > 0 && value <= LARGEST_INPUT;
@@ -205,7 +207,7 @@ static inline double orient2d(dvec2 a, dvec2 b, dvec2 c)
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
-// A key for sorting along a line that no artist draws, so that the points of a straight edge spread out.
+// A sort key along an irrational slope, so that the points of a straight edge get distinct keys.
 static inline double sweep_key(dvec2 point)
 {
     return point.x + point.y * (2 / PI);

@@ -21,7 +21,7 @@ static double *row_from(const skyline *factor, uint32_t node, uint32_t row, uint
 // The dot product of two rows over `nodes` whole blocks and `more` further entries.
 static double dot_rows(const double *a, const double *b, size_t nodes, uint32_t more)
 {
-    lanes sums[3] = {{0, 0}, {0, 0}, {0, 0}};
+    lanes sums[3] = {0};
     for (size_t i = 0; i < nodes; i++, a += 6, b += 6)
         for (int k = 0; k < 3; k++)
             sums[k] = lanes_mul_add(lanes_load(a + 2 * k), lanes_load(b + 2 * k), sums[k]);
