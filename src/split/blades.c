@@ -9,14 +9,14 @@
 #define MIN_CUT_DEPTH 1e-5
 
 typedef struct blade_crossing {
-    bool crosses;
+    bool crosses;         // Whether the blade's plane passes through the chunk.
     bool touches, covers; // Whether the blade reaches some of the cross-section's corners, and all.
 } blade_crossing;
 
 // Tests the edges of one section against a blade, which is relative to the chunk's centre. Widens `heights`,
 // the range of signed distances from the plane.
-static void cross_section_edges(const sunder_breakable *breakable, const section *range,
-                                const sunder_blade *blade, dvec2 *heights, blade_crossing *found)
+static void test_section_edges(const sunder_breakable *breakable, const section *range,
+                               const sunder_blade *blade, dvec2 *heights, blade_crossing *found)
 {
     const float *vertices =
         breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
@@ -52,7 +52,7 @@ static blade_crossing blade_crossing_of(const chunk_shape *shape, const sunder_b
     blade_crossing found = {.touches = blade.radius == 0, .covers = true};
     dvec2 heights = {0, 0};
     for (uint32_t i = chunk->first_section; i < chunk->first_section + chunk->section_count; i++)
-        cross_section_edges(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
+        test_section_edges(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
     found.crosses = minimum(-heights.x, heights.y) > MIN_CUT_DEPTH * radius;
     return found;
 }

@@ -5,6 +5,7 @@
 typedef struct standalone_job {
     sunder_job job;
     split_job splits;
+    const sunder_breakable *breakable; // The one that the structure was made from, or NULL.
 } standalone_job;
 
 static sunder_result step_split_job(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
@@ -32,13 +33,15 @@ static void end_split_job(sunder_job *job)
     su_end_split_job(&((standalone_job *)job)->splits);
 }
 
-static sunder_result new_standalone_job(sunder_context *context, sunder_structure *structure, uint64_t tag,
+static sunder_result new_standalone_job(sunder_context *context, sunder_structure *structure,
+                                        const sunder_breakable *breakable, uint64_t tag,
                                         standalone_job **created)
 {
     static const job_kind KIND = {step_split_job, apply_split_job, end_split_job};
     TRY(end_call(context, CREATE(context, *created)));
     (*created)->job.kind = &KIND;
     (*created)->splits = (split_job){&(*created)->job.memory, structure, .tag = tag};
+    (*created)->breakable = breakable;
     return SUNDER_OK;
 }
 
@@ -59,12 +62,9 @@ sunder_result sunder_structure_split(sunder_context *context, sunder_structure *
     REQUIRE(context, island_of(structure, chunk), "chunk %u has been split or removed", chunk);
     standalone_job *created;
     sunder_job *job = NULL;
-    TRY(new_standalone_job(context, structure, tag, &created));
-    return su_finish_job(context,
-                         su_deliver_job(context,
-                                        plan_split_into_pieces(context, &created->splits, chunk, pieces),
-                                        &created->job, &job),
-                         &job, NULL);
+    TRY(new_standalone_job(context, structure, NULL, tag, &created));
+    sunder_result planned = plan_split_into_pieces(context, &created->splits, chunk, pieces);
+    return su_finish_job(context, su_deliver_job(context, planned, &created->job, &job), &job, NULL);
 }
 
 // A cheap test that a range of the structure's chunks came from a breakable: by their count and last centre.
@@ -110,27 +110,22 @@ static sunder_result check_pieces_present(sunder_context *context, const sunder_
     return SUNDER_OK;
 }
 
-typedef struct shape_source {
-    const sunder_structure *structure;
-    const sunder_breakable *breakable;
-} shape_source;
-
-static chunk_shape find_shape(const void *data, uint32_t chunk)
+static chunk_shape find_chunk_shape(const void *data, uint32_t chunk)
 {
-    const shape_source *shapes = data;
-    const split_record *record = su_split_of(shapes->structure, chunk);
-    return (chunk_shape){record ? record->info.pieces : shapes->breakable,
+    const standalone_job *job = data;
+    const split_record *record = su_split_of(job->splits.target, chunk);
+    return (chunk_shape){record ? record->info.pieces : job->breakable,
                          record ? chunk - record->info.first_chunk : chunk, translation(splat(0))};
 }
 
-static sunder_result plan_impact_fracture(sunder_context *context, split_job *splits,
-                                          const sunder_breakable *breakable, const sunder_impact_desc *impact)
+static sunder_result plan_impact_fracture(sunder_context *context, standalone_job *job,
+                                          const sunder_impact_desc *impact)
 {
-    if (!island_of(splits->target, impact->chunk) || splits->target->flags[impact->chunk] & CHUNK_UNBREAKABLE)
+    const sunder_structure *target = job->splits.target;
+    if (!island_of(target, impact->chunk) || target->flags[impact->chunk] & CHUNK_UNBREAKABLE)
         return SUNDER_OK;
-    TRY(check_pieces_present(context, splits->target, impact->chunk));
-    return su_plan_impact_split(
-        context, splits, find_shape(&(shape_source){splits->target, breakable}, impact->chunk), impact);
+    TRY(check_pieces_present(context, target, impact->chunk));
+    return su_plan_impact_split(context, &job->splits, find_chunk_shape(job, impact->chunk), impact);
 }
 
 sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_structure *structure,
@@ -142,9 +137,8 @@ sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_st
     TRY(check_chunk_index(context, structure, desc->chunk));
     TRY(su_check_impact(context, desc));
     standalone_job *created;
-    TRY(new_standalone_job(context, structure, desc->tag, &created));
-    return su_deliver_job(context, plan_impact_fracture(context, &created->splits, breakable, desc),
-                          &created->job, job);
+    TRY(new_standalone_job(context, structure, breakable, desc->tag, &created));
+    return su_deliver_job(context, plan_impact_fracture(context, created, desc), &created->job, job);
 }
 
 sunder_result sunder_structure_fracture(sunder_context *context, sunder_structure *structure,
@@ -157,11 +151,10 @@ sunder_result sunder_structure_fracture(sunder_context *context, sunder_structur
 }
 
 // Plans the slice of one island, or with SUNDER_NO_ISLAND of all islands that are still in place.
-static sunder_result plan_island_slices(sunder_context *context, split_job *splits,
-                                        const sunder_breakable *breakable, sunder_island_id only_island,
-                                        const sunder_blade *blade)
+static sunder_result plan_island_slices(sunder_context *context, standalone_job *job,
+                                        sunder_island_id only_island, const sunder_blade *blade)
 {
-    const sunder_structure *target = splits->target;
+    const sunder_structure *target = job->splits.target;
     for (sunder_island_id id = only_island ? only_island : sunder_structure_next_island(target, 0); id;
          id = only_island ? 0 : sunder_structure_next_island(target, id)) {
         if (!only_island && !su_is_in_place(target, (uint32_t)id))
@@ -169,7 +162,7 @@ static sunder_result plan_island_slices(sunder_context *context, split_job *spli
         const island *body = find_island(target, id);
         for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next)
             TRY(check_pieces_present(context, target, chunk));
-        TRY(su_plan_island_slice(splits, body, blade, find_shape, &(shape_source){target, breakable}));
+        TRY(su_plan_island_slice(&job->splits, body, blade, find_chunk_shape, job));
     }
     return SUNDER_OK;
 }
@@ -184,10 +177,9 @@ sunder_result sunder_structure_begin_slice(sunder_context *context, sunder_struc
     TRY(su_read_blade(context, blade, &checked));
     TRY(island_id ? su_check_island(context, structure, island_id) : SUNDER_OK);
     standalone_job *created;
-    TRY(new_standalone_job(context, structure, tag, &created));
-    return su_deliver_job(context,
-                          plan_island_slices(context, &created->splits, breakable, island_id, &checked),
-                          &created->job, job);
+    TRY(new_standalone_job(context, structure, breakable, tag, &created));
+    return su_deliver_job(context, plan_island_slices(context, created, island_id, &checked), &created->job,
+                          job);
 }
 
 sunder_result sunder_structure_slice(sunder_context *context, sunder_structure *structure,

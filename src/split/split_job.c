@@ -8,7 +8,7 @@ typedef struct patch_builder {
     graph_patch *patch;
     ARRAY(child_hulls) children; // For each split.
     map split_of_chunk;          // From a parent chunk to its index in `children`.
-    patch_bond_array halfway;
+    patch_bond_array halfway;    // A bond's parts after the first of its two chunks has divided it.
 } patch_builder;
 
 bool su_split_job_is_stale(const split_job *job)
@@ -87,14 +87,15 @@ static sunder_result add_child_bonds(patch_builder *builder, const chunk_split *
 sunder_result su_prepare_split_job(split_job *job)
 {
     patch_builder builder = {job, .patch = &job->patch};
-    const chunk_split *cuts = job->chunk_splits.items;
+    const chunk_split *splits = job->chunk_splits.items;
     job->patch = (graph_patch){job->memory, .tag = job->tag};
     TRY(map_reset(job->memory, &builder.split_of_chunk, job->chunk_splits.count));
     for (uint32_t i = 0; i < job->chunk_splits.count; i++)
-        TRY(cuts[i].pieces ? add_child_chunks(&builder, &cuts[i]) : SUNDER_OK);
+        TRY(splits[i].pieces ? add_child_chunks(&builder, &splits[i]) : SUNDER_OK);
     for (uint32_t i = 0; i < job->chunk_splits.count; i++)
-        TRY(cuts[i].pieces ? add_child_bonds(&builder, &cuts[i]) : SUNDER_OK);
+        TRY(splits[i].pieces ? add_child_bonds(&builder, &splits[i]) : SUNDER_OK);
     TRY(su_prepare_graph_patch(job->target, &job->patch));
     TRY(su_list_severed_bonds(job));
-    return su_reserve_patch_breaks(job->target, &job->patch);
+    return RESERVE(&job->target->memory, &job->target->breaks,
+                   job->patch.severed.count + job->patch.breaks.count);
 }

@@ -51,6 +51,7 @@ static uint32_t count_live_bonds(const bond_arrays *packed, const sunder_split *
     return count;
 }
 
+// Makes compacted copies of the arrays in `packed`. The structure does not change yet.
 static sunder_result build_packed_arrays(sunder_structure *structure, arena *scratch, bond_arrays *packed)
 {
     const sunder_bond_graph *shared = shared_graph(structure);
@@ -101,7 +102,7 @@ static void renumber_bonds(sunder_structure *structure, const bond_arrays *packe
     grown->compaction_count++;
 }
 
-// Frees each array of `dropped` that `shared_pieces` does not share.
+// Frees each array of `dropped` that `kept` does not share.
 static void free_old_arrays(sunder_structure *structure, const bond_arrays *dropped, const bond_arrays *kept)
 {
     void *const pairs[][2] = {{dropped->graph.bonds, kept->graph.bonds},

@@ -91,7 +91,7 @@ static double distance_to_damage_centre(const sunder_damage *shape, dvec3 point)
     return length(add_scaled(offset, line, -along));
 }
 
-static bool damage_reaches(const sunder_damage *shape, box bounds)
+static bool damage_may_reach_box(const sunder_damage *shape, box bounds)
 {
     if (shape->kind == SUNDER_DAMAGE_RADIAL)
         return box_distance_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
@@ -118,7 +118,7 @@ static sunder_result list_hits_in_shape(const damage_query *query)
     for (uint32_t node_index = 0; node_index < graph->tree.count;) {
         const box_node *node = &graph->tree.nodes[node_index];
         prefetch(&graph->tree.nodes[node->after], sizeof *node);
-        bool reached = damage_reaches(shape, node->bounds);
+        bool reached = damage_may_reach_box(shape, node->bounds);
         node_index = reached ? node_index + 1 : node->after;
         if (!reached || node->item == NONE)
             continue;
@@ -238,9 +238,10 @@ static sunder_result list_hits(damage_query *query)
             TRY(add_hit(query, next->bond, damage->force));
         return SUNDER_OK;
     case SUNDER_DAMAGE_IMPACT:
-        damage->chunk = damage->chunk == NONE ? nearest_chunk(query) : damage->chunk;
-        damage->chunk =
-            damage->chunk != NONE && may_damage_chunk(query, damage->chunk) ? damage->chunk : NONE;
+        if (damage->chunk == NONE)
+            damage->chunk = nearest_chunk(query);
+        else if (!may_damage_chunk(query, damage->chunk))
+            damage->chunk = NONE;
         return damage->chunk == NONE ? SUNDER_OK : list_impact_hits(query);
     default:
         damage->normal = normalize(damage->normal);
@@ -295,6 +296,8 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
 {
     TRY(RESERVE(&structure->memory, &structure->breaks, structure->hits.count));
     TRY(su_reserve_dirty(structure, structure->hits.count));
+    const stress_state *state = structure->stress;
+    bool is_measuring_rest = state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
     for (uint32_t i = 0; i < structure->hits.count; i++) {
         uint32_t bond = structure->hits.items[i].bond;
         if (!can_break(structure, bond))
@@ -305,7 +308,7 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.
         const bond_force *force = su_resting_force(structure, bond);
-        if (is_measuring_rest(structure->stress) || (force && su_bond_usage(structure, bond, force) > 1))
+        if (is_measuring_rest || (force && su_bond_usage(structure, bond, force) > 1))
             su_mark_dirty(structure, (dirty_chunk){structure->graph->bonds[bond].a, MAX_BLAME, tag});
     }
     refresh_structure_info(structure);
@@ -314,10 +317,10 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
 
 sunder_result su_queue_impact(sunder_structure *structure, chunk_load load, uint64_t tag)
 {
-    if (!structure->stress || !has_live_bond(structure, load.chunk))
+    stress_state *state = structure->stress;
+    if (!state || !has_live_bond(structure, load.chunk))
         return SUNDER_OK;
-    TRY(PUSH(&structure->memory, &structure->stress->impacts,
-             (queued_impact){load, structure->stress->update_number, 0, tag}));
+    TRY(PUSH(&structure->memory, &state->impacts, (queued_impact){load, state->update_number, 0, tag}));
     refresh_structure_info(structure);
     return SUNDER_OK;
 }
@@ -361,11 +364,10 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
                                       const sunder_damage *damage)
 {
     REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
-    damage_query query = {structure, *damage, NONE};
-    TRY(su_check_damage(context, &query.damage, structure->graph->info.chunk_count,
-                        structure->graph->info.bond_count));
-    if (query.damage.island)
-        TRY(su_check_island(context, structure, query.damage.island));
-    query.slot = query.damage.island ? (uint32_t)query.damage.island : NONE;
+    const sunder_bond_graph_info *info = &structure->graph->info;
+    TRY(su_check_damage(context, damage, info->chunk_count, info->bond_count));
+    if (damage->island)
+        TRY(su_check_island(context, structure, damage->island));
+    damage_query query = {structure, *damage, damage->island ? (uint32_t)damage->island : NONE};
     return end_call(context, apply_structure_damage(&query));
 }

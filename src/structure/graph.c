@@ -1,171 +1,77 @@
-// Builds a bond graph: copies a caller's chunks and bonds, and adds adjacency lists and a spatial index.
-#include "structure/graph/graph.h"
+// Creates a bond graph. With stress, that includes solving the intact model once, and strengthening the bonds
+// that would fail: artists do not engineer models.
+#include "structure/solver/solver.h"
 
-#include "base/material.h"
-#include "base/random.h"
-#include "base/sets.h"
-#include "base/sort.h"
+// About the precision of the floats that store the forces.
+#define FULL_ACCURACY 1e-8
 
-typedef struct graph_builder {
-    sunder_context *context;
-    sunder_bond_graph_desc desc;
-    sunder_bond_graph *graph;
-    arena scratch;
-} graph_builder;
-
-static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
+static void strengthen_if_overloaded(sunder_bond_graph *graph, uint32_t bond, double safety_factor)
 {
-    graph->info.hash = mix_bits(mix_bits(graph->info.hash ^ hash_point(point)) ^ double_sort_key(amount));
-}
-
-void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *chunk)
-{
-    const sunder_material *material = &graph->materials[chunk->material];
-    double size = su_cube_root(chunk->volume > 0 ? chunk->volume : chunk->mass / material->density);
-    tensor second = trace(chunk->inertia) > 0
-                        ? tensor_add_scaled(isotropic_tensor(trace(chunk->inertia) / 2), chunk->inertia, -1)
-                        : isotropic_tensor(chunk->mass * square(size) / 12);
-    graph->chunks[index] = (graph_chunk){.centre = chunk->centre,
-                                         .mass = chunk->mass,
-                                         .second = second,
-                                         .size = clamp_to_float(maximum(size, FLT_MIN)),
-                                         .modulus = material->youngs_modulus,
-                                         .material = chunk->material};
-}
-
-static void copy_graph_chunk(graph_builder *build, uint32_t index)
-{
-    sunder_chunk chunk = su_desc_chunk(&build->desc, index);
-    const sunder_material *material = &build->graph->materials[chunk.material];
-    su_set_chunk(build->graph, index, &chunk);
-    build->graph->info.mass += chunk.mass;
-    add_to_hash(build->graph, chunk.centre, chunk.mass);
-    add_to_hash(build->graph,
-                (dvec3){material->tensile_strength, material->compressive_strength, material->shear_strength},
-                material->unbreakable);
-    add_to_hash(build->graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0}, 0);
-}
-
-static bond_side bond_side_of(const sunder_bond_graph *graph, uint32_t chunk)
-{
-    if (chunk == SUNDER_GROUND)
-        return (bond_side){0};
-    return (bond_side){graph->chunks[chunk].centre, material_of(graph, chunk)};
-}
-
-void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bond)
-{
-    bond_face *shape = &graph->faces[index];
-    stiffness spring;
-    su_make_face(bond, bond_side_of(graph, bond->a), bond_side_of(graph, bond->b), shape, &spring);
-    double capacity = bond->area * minimum(shape->strength.tension, shape->strength.shear);
-    graph->bonds[index] = (graph_bond){bond->centroid, bond->a, bond->b, shape->area,
-                                       clamp_to_float(maximum(capacity, FLT_MIN))};
-    if (graph->springs)
-        graph->springs[index] = spring;
-}
-
-static void copy_bond(graph_builder *build, uint32_t index)
-{
-    sunder_bond_graph *graph = build->graph;
-    sunder_bond bond = su_desc_bond(&build->desc, index);
-    su_set_bond(graph, index, &bond);
-    graph->info.anchor_count += bond.b == SUNDER_GROUND;
-    graph->info.hash ^= (uint64_t)bond.a << 32 | bond.b;
-    add_to_hash(graph, bond.centroid, bond.area);
-}
-
-static sunder_result list_neighbours(sunder_bond_graph *graph)
-{
-    uint32_t count = graph->info.chunk_count;
-    TRY(ALLOCATE_ZERO(&graph->memory, graph->first_neighbour, (size_t)count + 1));
-    TRY(ALLOCATE(&graph->memory, graph->neighbours, 2 * (size_t)graph->info.bond_count));
-    // Each range's start is kept one place up, and moves to its end as the range fills.
-    uint32_t *next = graph->end_neighbour = graph->first_neighbour + 1;
-    for (const graph_bond *bond = graph->bonds; bond < graph->bonds + graph->info.bond_count; bond++) {
-        next[bond->a]++;
-        if (bond->b != SUNDER_GROUND)
-            next[bond->b]++;
+    sunder_bond_graph_info *info = &graph->info;
+    bond_face *shape = &graph->faces[bond];
+    double usage = face_usage(shape, su_face_stresses(shape, &graph->intact_forces[bond]));
+    if (usage * safety_factor > 1) {
+        strengthen_bond(graph, bond, clamp_to_float(usage * safety_factor));
+        info->strengthened_count++;
     }
-    su_counts_to_starts(next, count, 0);
-    for (uint32_t i = 0; i < graph->info.bond_count; i++) {
-        const graph_bond *bond = &graph->bonds[i];
-        graph->neighbours[next[bond->a]++] = (neighbour){bond->b, i};
-        if (bond->b != SUNDER_GROUND)
-            graph->neighbours[next[bond->b]++] = (neighbour){bond->a, i};
-    }
-    return SUNDER_OK;
+    info->highest_usage = maximum(info->highest_usage, usage);
+    info->highest_strengthening = maximum(info->highest_strengthening, shape->strengthening);
+    graph->intact_usage = maximum(graph->intact_usage, usage / shape->strengthening);
 }
 
-static sunder_result find_components(graph_builder *build)
+static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, stress_solver **solver)
 {
-    sunder_bond_graph *graph = build->graph;
-    const graph_bond *end = graph->bonds + graph->info.bond_count;
-    uint32_t *components;
-    TRY(sets_create(&build->scratch, &components, graph->info.chunk_count));
-    for (const graph_bond *bond = graph->bonds; bond < end; bond++)
-        if (bond->b != SUNDER_GROUND)
-            sets_join(components, bond->a, bond->b);
-    sets_number(components, graph->info.chunk_count);
-    for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
-        graph->chunks[i].component = components[i];
-        if (components[i] == graph->components.count)
-            TRY(PUSH(&graph->memory, &graph->components, (graph_component){i, false}));
-    }
-    for (const graph_bond *bond = graph->bonds; bond < end; bond++)
-        graph->components.items[components[bond->a]].anchored |= bond->b == SUNDER_GROUND;
+    index_array seeds = {0};
     for (uint32_t i = 0; i < graph->components.count; i++)
-        graph->initial_island_count += !graph->components.items[i].anchored;
-    graph->initial_island_count += graph->initial_island_count < graph->components.count;
-    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
-        graph->info.free_chunk_count += !graph->components.items[components[i]].anchored;
+        if (graph->components.items[i].anchored)
+            TRY(PUSH(scratch, &seeds, graph->components.items[i].chunk));
+    TRY(su_create_solver(scratch, graph, solver));
+    su_begin_solve(*solver, &(stress_problem){.seeds = seeds.items,
+                                              .seed_count = seeds.count,
+                                              .gravity = graph->gravity,
+                                              .anchored = true,
+                                              .tolerance = FULL_ACCURACY});
+    su_advance_solve(*solver, UINT64_MAX);
+    const stress_solution *solution = su_get_solution(*solver);
+    if (solution->state == SOLVE_OUT_OF_MEMORY)
+        return SUNDER_OUT_OF_MEMORY;
+    graph->info.solved = solution->state == SOLVE_CONVERGED;
+    for (uint32_t i = 0; graph->info.solved && i < solution->bond_count; i++)
+        graph->intact_forces[solution->bonds[i]] = solution->forces[i];
     return SUNDER_OK;
 }
 
-box su_bond_bounds(const void *data, uint32_t index)
+static sunder_result build_and_solve_graph(sunder_context *context, arena *scratch,
+                                           const sunder_bond_graph_desc *desc, sunder_bond_graph *graph)
 {
-    const sunder_bond_graph *graph = data;
-    const graph_bond *bond = &graph->bonds[index];
-    box bounds = box_including((box){bond->centroid, bond->centroid}, graph->chunks[bond->a].centre);
-    return bond->b == SUNDER_GROUND ? bounds : box_including(bounds, graph->chunks[bond->b].centre);
-}
-
-static sunder_result build_graph(graph_builder *build)
-{
-    const sunder_bond_graph_desc *desc = &build->desc;
-    sunder_bond_graph *graph = build->graph;
-    graph->info = (sunder_bond_graph_info){
-        .chunk_count = desc->chunk_count, .bond_count = desc->bond_count, .highest_strengthening = 1};
-    graph->gravity = desc->gravity;
-    add_to_hash(graph, desc->gravity, desc->safety_factor);
-    TRY(su_copy_materials(build->context, &graph->memory, desc->materials, desc->material_count,
-                          &graph->materials, &(uint32_t){0}));
-    TRY(ALLOCATE(&graph->memory, graph->chunks, desc->chunk_count));
-    TRY(ALLOCATE(&graph->memory, graph->bonds, desc->bond_count));
-    TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
-    TRY(desc->stress ? ALLOCATE(&graph->memory, graph->springs, desc->bond_count) : SUNDER_OK);
-    for (uint32_t i = 0; i < desc->chunk_count; i++)
-        copy_graph_chunk(build, i);
-    for (uint32_t i = 0; i < desc->bond_count; i++)
-        copy_bond(build, i);
-    TRY(list_neighbours(graph));
-    TRY(find_components(build));
-    TRY(su_box_tree(&graph->memory, desc->bond_count, su_bond_bounds, graph, &graph->tree));
-    return desc->stress ? su_solve_intact(build->context, graph, desc->safety_factor) : SUNDER_OK;
+    TRY(su_build_graph(context, scratch, desc, graph));
+    if (!desc->stress)
+        return SUNDER_OK;
+    TRY(ALLOCATE_ZERO(&graph->memory, graph->intact_forces, graph->info.bond_count));
+    stress_solver *solver = NULL;
+    sunder_result result = solve_intact(scratch, graph, &solver);
+    su_destroy_solver(solver);
+    TRY(result);
+    if (!graph->info.solved)
+        WARN(context, "the intact model is not strengthened: " SOLVE_FAILURE);
+    for (uint32_t i = 0; i < graph->info.bond_count; i++)
+        strengthen_if_overloaded(graph, i, desc->safety_factor);
+    return SUNDER_OK;
 }
 
 sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bond_graph_desc *desc,
                                        sunder_bond_graph **graph)
 {
     REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
-    graph_builder build = {context, *desc, .scratch = arena_like(&context->memory)};
     TRY(su_check_graph_desc(context, desc));
-    TRY(end_call(context, CREATE(context, build.graph)));
-    sunder_result result = release_after(&build.scratch, build_graph(&build));
+    sunder_bond_graph *created;
+    TRY(end_call(context, CREATE(context, created)));
+    arena scratch = arena_like(&context->memory);
+    sunder_result result = release_after(&scratch, build_and_solve_graph(context, &scratch, desc, created));
     if (result == SUNDER_OK)
-        *graph = build.graph;
+        *graph = created;
     else
-        sunder_bond_graph_destroy(build.graph);
+        sunder_bond_graph_destroy(created);
     return end_call(context, result);
 }
 

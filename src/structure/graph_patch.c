@@ -12,7 +12,8 @@ static float max_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
     return (float)most;
 }
 
-static void write_bonds(sunder_structure *structure, const graph_patch *patch, const sunder_split *split)
+static void write_split_bonds(sunder_structure *structure, const graph_patch *patch,
+                              const sunder_split *split)
 {
     sunder_bond_graph *graph = &structure->grown->graph;
     float between_siblings = max_strengthening(graph, split->chunk);
@@ -133,18 +134,13 @@ sunder_result su_prepare_graph_patch(sunder_structure *structure, graph_patch *p
     for (uint32_t i = 0; i < patch->chunks.count; i++)
         su_set_chunk(graph, graph->info.chunk_count + i, &patch->chunks.items[i]);
     for (uint32_t i = 0; i < patch->splits.count; i++)
-        write_bonds(structure, patch, &patch->splits.items[i].info);
+        write_split_bonds(structure, patch, &patch->splits.items[i].info);
     TRY(su_index_graph_patch(structure, patch));
     if (!structure->stress)
         return SUNDER_OK;
     TRY(RESERVE(&structure->memory, &structure->stress->loads, patch->chunks.count));
     TRY(RESERVE(&structure->memory, &structure->stress->impacts, structure->stress->job.impacts.count));
     return su_reserve_dirty(structure, patch->splits.count + 1);
-}
-
-sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graph_patch *patch)
-{
-    return RESERVE(&structure->memory, &structure->breaks, patch->severed.count + patch->breaks.count);
 }
 
 // Retires a split chunk and its bonds. Its children take its flags, its loads and its place in its island.

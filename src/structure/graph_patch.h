@@ -32,9 +32,8 @@ typedef struct graph_patch {
 // Writes the patch's records past the ends of the graph's arrays, and reserves memory for the commit.
 sunder_result su_prepare_graph_patch(sunder_structure *structure, graph_patch *patch);
 
-// The last step before the commit. Until it is called, `severed` may grow.
-sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graph_patch *patch);
 // Makes the prepared records part of the structure, retires the split chunks, and queues the severed bonds.
+// The structure's `breaks` must have room for the patch's `severed` and `breaks`.
 void su_commit_graph_patch(sunder_structure *structure, const graph_patch *patch);
 
 // The part of preparing that indexes records which are already in the graph's arrays.

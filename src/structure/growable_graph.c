@@ -4,25 +4,12 @@
 // Each bond is listed twice, and a chunk's whole list moves when it gains one.
 #define NEIGHBOURS_PER_BOND 4
 
-// Reallocates an array; `items` is the address of its pointer. The old block is freed unless it is `shared`.
-static sunder_result move_array(arena *memory, void *items, const void *shared, size_t count, size_t capacity,
-                                size_t size)
-{
-    void *before, *after;
-    memcpy(&before, items, sizeof before);
-    TRY(ALLOCATED(after = su_allocate(memory, capacity, size)));
-    if (count)
-        memcpy(after, before, count * size);
-    if (before != shared)
-        su_free(memory, before);
-    memcpy(items, &after, sizeof after);
-    return SUNDER_OK;
-}
+// These reallocate an array of the structure, and one of its graph, which may still be the shared one.
 #define MOVE_ARRAY(array, count, capacity) \
-    move_array(&structure->memory, &(array), NULL, count, capacity, sizeof *(array))
-#define MOVE_SHARED(field, count, capacity)                                                                \
-    move_array(&structure->memory, &structure->grown->graph.field, structure->grown->shared->field, count, \
-               capacity, sizeof *structure->graph->field)
+    su_reallocate(&structure->memory, &(array), NULL, count, capacity, sizeof *(array))
+#define MOVE_SHARED(field, count, capacity)                                                            \
+    su_reallocate(&structure->memory, &structure->grown->graph.field, structure->grown->shared->field, \
+                  count, capacity, sizeof *structure->graph->field)
 
 static sunder_result grow_chunk_arrays(sunder_structure *structure, uint32_t capacity)
 {
@@ -136,18 +123,6 @@ void su_release_pieces(split_record *record)
     su_release_breakable(record->shared_pieces);
     record->shared_pieces = NULL;
     record->info.pieces = NULL;
-}
-
-void su_trim_splits(sunder_structure *structure)
-{
-    for (uint32_t i = 0; i < split_count(structure); i++) {
-        split_record *record = &structure->grown->splits.items[i];
-        uint32_t gone = 0;
-        while (gone < record->info.chunk_count && !island_of(structure, record->info.first_chunk + gone))
-            gone++;
-        if (gone == record->info.chunk_count)
-            su_release_pieces(record);
-    }
 }
 
 void su_emit_split_events(sunder_structure *structure)

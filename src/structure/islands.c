@@ -42,7 +42,7 @@ static void unlink_chunk(sunder_structure *structure, uint32_t chunk)
     links->island = links->previous = links->next = NONE;
 }
 
-// `islands` must have room.
+// Stores an island in a free slot, under a new generation, and returns the slot. `islands` must have room.
 static uint32_t allocate_island_slot(sunder_structure *structure, island body)
 {
     uint32_t slot = structure->free_slot;
@@ -241,10 +241,9 @@ void su_apply_break(sunder_structure *structure, const pending_break *pending)
 
 void su_emit_island_events(sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < structure->events.count; i++)
-        if (structure->events.items[i].kind == SUNDER_EVENT_BOND_BROKEN)
-            structure->events.items[i].island =
-                island_id_of(structure, structure->graph->bonds[structure->events.items[i].bond].a);
+    for (sunder_structure_event *event = structure->events.items; event < END_OF(structure->events); event++)
+        if (event->kind == SUNDER_EVENT_BOND_BROKEN)
+            event->island = island_id_of(structure, structure->graph->bonds[event->bond].a);
     for (uint32_t i = 0; i < structure->new_islands.count; i++) {
         const island_origin *origin = &structure->new_islands.items[i];
         island *body = &structure->islands.items[origin->island];

@@ -1,18 +1,6 @@
 // What acts on a structure from outside: pins, resting loads and gravity. Also the queue of dirty chunks.
 #include "structure/stress.h"
 
-sunder_result su_create_stress(sunder_structure *structure)
-{
-    TRY(ALLOCATE_ZERO(&structure->memory, structure->stress, 1));
-    stress_state *state = structure->stress;
-    state->gravity = structure->graph->gravity;
-    state->solve_number = 1;
-    TRY(ALLOCATE(&structure->memory, state->chunks, structure->graph->info.chunk_count));
-    for (uint32_t i = 0; i < structure->graph->info.chunk_count; i++)
-        state->chunks[i] = (stress_chunk){0, NONE};
-    return SUNDER_OK;
-}
-
 sunder_result su_reserve_dirty(sunder_structure *structure, size_t count)
 {
     stress_state *state = structure->stress;
@@ -103,6 +91,7 @@ void su_unpin(sunder_structure *structure, uint32_t chunk)
     store_load(structure, load);
 }
 
+// If a load is on the split chunk, moves it to the child whose centre is nearest to its point.
 static void move_load_to_child(const sunder_structure *structure, const sunder_split *split, chunk_load *load)
 {
     if (load->chunk != split->chunk)

@@ -1,6 +1,5 @@
 // Saves and loads a structure's snapshot; docs/formats.md gives the layout. The solver's arrays are not
 // stored: a solve that was under way is run again to the same point.
-#include "base/codec.h"
 #include "structure/graph_patch.h"
 #include "structure/stress.h"
 
@@ -93,6 +92,7 @@ static void code_impacts(codec *stream, const sunder_structure *structure, impac
     }
 }
 
+// Codes the stress job. `work` is how far its solve has got.
 static void code_job(codec *stream, sunder_structure *structure, uint64_t *work)
 {
     stress_job *job = &structure->stress->job;
@@ -177,11 +177,11 @@ static void code_state(codec *stream, sunder_structure *structure, uint64_t *wor
         su_code_small(stream, stream->source ? &structure->info.broken_count : &freed,
                       MAX_GRAPH_COUNT * (uint64_t)2);
     CODE_ARRAY(stream, structure->breaks, BREAK_BYTES);
-    for (uint32_t i = 0; i < structure->breaks.count; i++) {
-        CODE(stream, structure->breaks.items[i].bond);
-        CODE(stream, structure->breaks.items[i].chunk);
-        CODE(stream, structure->breaks.items[i].why.tag);
-        code_index(stream, &structure->breaks.items[i].why.cause, SUNDER_CAUSE_RELEASE + 1);
+    for (pending_break *pending = structure->breaks.items; pending < END_OF(structure->breaks); pending++) {
+        CODE(stream, pending->bond);
+        CODE(stream, pending->chunk);
+        CODE(stream, pending->why.tag);
+        code_index(stream, &pending->why.cause, SUNDER_CAUSE_RELEASE + 1);
     }
     if (structure->stress)
         code_stress(stream, structure, work);
@@ -249,10 +249,10 @@ static bool check_saved_bonds(sunder_structure *structure)
 static bool check_pending_breaks(const sunder_structure *structure)
 {
     for (uint32_t i = 0; i < structure->breaks.count; i++) {
-        const pending_break *order = &structure->breaks.items[i];
-        if (order->bond == NONE ? order->chunk >= structure->graph->info.chunk_count
-                                : order->bond >= structure->graph->info.bond_count ||
-                                      structure->health[order->bond] != NO_HEALTH)
+        const pending_break *pending = &structure->breaks.items[i];
+        if (pending->bond == NONE ? pending->chunk >= structure->graph->info.chunk_count
+                                  : pending->bond >= structure->graph->info.bond_count ||
+                                        structure->health[pending->bond] != NO_HEALTH)
             return false;
     }
     return true;
@@ -314,11 +314,10 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
         TRY(ALLOCATE_ZERO(&structure->memory, structure->stress->forces, reserved_bond_count(structure)));
     uint64_t work = 0;
     code_state(stream, structure, &work);
-    if (stream->result == SUNDER_OUT_OF_MEMORY)
-        return stream->result;
-    if (stream->result != SUNDER_OK || stream->offset != stream->end || !link_islands(structure) ||
-        !check_saved_bonds(structure) || !check_pending_breaks(structure) || !link_loads(structure->stress))
-        return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is damaged: its values are out of range");
+    if (stream->result == SUNDER_OK)
+        su_expect(stream, link_islands(structure) && check_saved_bonds(structure) &&
+                              check_pending_breaks(structure) && link_loads(structure->stress));
+    TRY(su_end_reading(context, &STRUCTURE_SNAPSHOT, stream));
     return resume_job(structure, work);
 }
 

@@ -71,7 +71,7 @@ void su_abandon_solve(sunder_structure *structure)
 }
 
 // Resets the job, and gives it the resting loads on a chunk's island.
-static sunder_result prepare_job(sunder_structure *structure, uint32_t chunk, uint64_t tag)
+static sunder_result reset_stress_job(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
     stress_state *state = structure->stress;
     stress_job *job = &state->job;
@@ -91,7 +91,7 @@ static sunder_result prepare_job(sunder_structure *structure, uint32_t chunk, ui
     return SUNDER_OK;
 }
 
-static void launch_job(stress_state *state)
+static void queue_job_solve(stress_state *state)
 {
     state->solve_number = state->solve_number % MAX_SOLVE_NUMBER + 1;
     state->job.stage = STAGE_SOLVING;
@@ -121,12 +121,12 @@ static sunder_result start_dirty_chunk_job(sunder_structure *structure, uint64_t
     island *body = island_of(structure, next.chunk);
     *work += LIST_WORK;
     if (body && state->chunks[next.chunk].dirty_since && (body->anchored || body->count > 1)) {
-        TRY(prepare_job(structure, next.chunk, tag_to_blame(structure, work)));
+        TRY(reset_stress_job(structure, next.chunk, tag_to_blame(structure, work)));
         *work += (uint64_t)LIST_WORK * state->loads.count;
         body->stressed &= body->anchored || state->job.loads.count;
         state->job.seeds.items[state->job.seeds.count++] = next.chunk;
         if (body->anchored || state->job.loads.count)
-            launch_job(state);
+            queue_job_solve(state);
     }
     state->chunks[next.chunk].dirty_since = 0;
     state->next_dirty++;
@@ -160,7 +160,7 @@ static sunder_result start_impact_job(sunder_structure *structure, uint64_t *wor
     job->impacts.count = 0;
     job->island = SUNDER_NO_ISLAND;
     if (island_of(structure, state->impacts.items[0].load.chunk)) {
-        TRY(prepare_job(structure, state->impacts.items[0].load.chunk, 0));
+        TRY(reset_stress_job(structure, state->impacts.items[0].load.chunk, 0));
         hardest = hardest_update(structure);
     }
     *work += (uint64_t)LIST_WORK * (state->loads.count + state->impacts.count);
@@ -182,7 +182,7 @@ static sunder_result start_impact_job(sunder_structure *structure, uint64_t *wor
     }
     state->impacts.count = kept;
     if (job->impacts.count)
-        launch_job(state);
+        queue_job_solve(state);
     return SUNDER_OK;
 }
 

@@ -81,8 +81,6 @@ typedef struct stress_state {
 
 // loads.c
 
-sunder_result su_create_stress(sunder_structure *structure);
-
 // These five do nothing in a structure without stress. su_mark_dirty() needs room from su_reserve_dirty().
 sunder_result su_reserve_dirty(sunder_structure *structure, size_t count);
 void su_mark_dirty(sunder_structure *structure, dirty_chunk entry);
@@ -108,20 +106,12 @@ sunder_result su_begin_stress_job(sunder_structure *structure);
 // Cancels the solve under way and queues it again. There must be room for one dirty chunk and its impacts.
 void su_abandon_solve(sunder_structure *structure);
 
-// Cancels all queued solves and breaks. For a replay client, which is told what breaks.
-void su_cancel_pending_breaks(sunder_structure *structure);
-
 // Solves and breaks bonds until `budget` is spent or all is at rest. Returns the work, in the solver's units.
 uint64_t su_run_stress(sunder_context *context, sunder_structure *structure, uint64_t budget);
 
 static inline bool is_valid_tolerance(double tolerance)
 {
     return tolerance >= 1e-10 && tolerance <= 0.1;
-}
-
-static inline bool is_measuring_rest(const stress_state *state)
-{
-    return state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
 }
 
 static inline bool stress_is_at_rest(const stress_state *state)

@@ -30,7 +30,16 @@ sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph 
     }
     for (uint32_t i = 0; i < graph->info.bond_count; i++)
         structure->health[i] = FULL_HEALTH;
-    return with_stress ? su_create_stress(structure) : SUNDER_OK;
+    if (!with_stress)
+        return SUNDER_OK;
+    TRY(ALLOCATE_ZERO(&structure->memory, structure->stress, 1));
+    stress_state *state = structure->stress;
+    state->gravity = graph->gravity;
+    state->solve_number = 1;
+    TRY(ALLOCATE(&structure->memory, state->chunks, graph->info.chunk_count));
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
+        state->chunks[i] = (stress_chunk){0, NONE};
+    return SUNDER_OK;
 }
 
 sunder_result su_return_structure(sunder_context *context, sunder_result result, sunder_structure *created,
@@ -145,6 +154,19 @@ const sunder_structure_event *sunder_structure_get_event(const sunder_structure 
     return structure && index < structure->events.count ? &structure->events.items[index] : NULL;
 }
 
+// Releases the pieces of the splits that have no chunk left.
+static void release_unused_pieces(sunder_structure *structure)
+{
+    for (uint32_t i = 0; i < split_count(structure); i++) {
+        split_record *record = &structure->grown->splits.items[i];
+        uint32_t gone = 0;
+        while (gone < record->info.chunk_count && !island_of(structure, record->info.first_chunk + gone))
+            gone++;
+        if (gone == record->info.chunk_count)
+            su_release_pieces(record);
+    }
+}
+
 void sunder_structure_trim(sunder_structure *structure)
 {
     if (!structure)
@@ -156,7 +178,7 @@ void sunder_structure_trim(sunder_structure *structure)
     SHRINK(memory, &structure->islands);
     if (!structure->breaks.count)
         FREE_ARRAY(memory, &structure->breaks);
-    su_trim_splits(structure);
+    release_unused_pieces(structure);
     stress_state *state = structure->stress;
     if (state && stress_is_at_rest(state)) {
         su_destroy_solver(state->solver);

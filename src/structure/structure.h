@@ -12,8 +12,8 @@ enum {
     CHUNK_RELEASED = 2, // It will be unpinned by the next update.
     CHUNK_UNBREAKABLE = 4,
     CHUNK_SOLVED = 8, // Its bonds' forces are no longer the intact ones.
-    CHUNK_SPLIT = 16,
-    CHUNK_FINAL = 32 // A world has tried to fracture it, and it stayed whole.
+    CHUNK_SPLIT = 16, // Its children have replaced it.
+    CHUNK_FINAL = 32  // A world has tried to fracture it, and it stayed whole.
 };
 
 typedef struct live_chunk {
@@ -49,7 +49,7 @@ typedef struct pending_break {
 // An island that came off during this update, and whose event is still to be emitted.
 typedef struct island_origin {
     uint32_t island;
-    bool freed;
+    bool freed; // Whether its parent was anchored.
     sunder_island_id parent;
     break_reason why;
 } island_origin;
@@ -152,9 +152,8 @@ static inline island *find_island(const sunder_structure *structure, sunder_isla
 // The island of a chunk, or NULL if the chunk was removed or split.
 static inline island *island_of(const sunder_structure *structure, uint32_t chunk)
 {
-    return structure->chunks[chunk].island == NONE
-               ? NULL
-               : &structure->islands.items[structure->chunks[chunk].island];
+    uint32_t slot = structure->chunks[chunk].island;
+    return slot == NONE ? NULL : &structure->islands.items[slot];
 }
 
 static inline dvec3 island_centre(const island *body)
@@ -162,6 +161,7 @@ static inline dvec3 island_centre(const island *body)
     return add(body->reference, centroid_of(body->mass));
 }
 
+// Whether a bond has health, is on an island, and has a breakable chunk on at least one side.
 static inline bool can_break(const sunder_structure *structure, uint32_t index)
 {
     const graph_bond *bond = &structure->graph->bonds[index];
@@ -203,6 +203,9 @@ sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph 
 sunder_result su_return_structure(sunder_context *context, sunder_result result, sunder_structure *created,
                                   sunder_structure **structure);
 
+// Cancels all queued solves and breaks. For a replay client, which is told what breaks.
+void su_cancel_pending_breaks(sunder_structure *structure);
+
 // compaction.c
 
 // The number of bonds that sunder_structure_compact() would free.
@@ -243,8 +246,6 @@ void su_release_breakable(shared_breakable *shared);
 // Drops a split's reference to its pieces.
 void su_release_pieces(split_record *record);
 
-// Releases the pieces of the splits that have no chunk left.
-void su_trim_splits(sunder_structure *structure);
 // Adds an event for each split that has not had one. `events` must have room.
 void su_emit_split_events(sunder_structure *structure);
 

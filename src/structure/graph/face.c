@@ -18,6 +18,7 @@ static plane_axes principal_axes(plane_axes axes, tensor second)
     return (plane_axes){u, cross(axes.normal, u), axes.normal};
 }
 
+// A face's second moments along `u` and `v`. A bond that has none counts as a square.
 static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
 {
     dvec2 second = {dot(axes->u, tensor_apply(bond->second_moments, axes->u)),

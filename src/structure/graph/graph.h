@@ -13,9 +13,9 @@
 typedef struct graph_chunk {
     dvec3 centre;
     double mass;
-    tensor second; // Moments of mass about the centre.
-    float size;    // The edge of a cube of its volume.
-    float modulus;
+    tensor second;      // Moments of mass about the centre.
+    float size;         // The edge of a cube of its volume.
+    float modulus;      // Young's.
     uint32_t component; // Its connected component in the intact graph.
     uint32_t material;
 } graph_chunk;
@@ -100,7 +100,8 @@ void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bo
 // The box around a bond's centroid and its chunks' centres. `data` is the graph.
 box_function su_bond_bounds;
 
-// Solves the intact graph, and strengthens the bonds that would fail.
-sunder_result su_solve_intact(sunder_context *context, sunder_bond_graph *graph, double safety_factor);
+// Fills in an empty graph from a checked desc, all but its intact forces and strengthening.
+sunder_result su_build_graph(sunder_context *context, arena *scratch, const sunder_bond_graph_desc *desc,
+                             sunder_bond_graph *graph);
 
 #endif

@@ -37,20 +37,6 @@ sunder_result su_check_safety_factor(sunder_context *context, double factor)
     return SUNDER_OK;
 }
 
-static sunder_result check_graph_counts(sunder_context *context, const sunder_bond_graph_desc *desc)
-{
-    REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
-    REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
-            desc->bond_count);
-    REQUIRE(context, desc->chunk_count <= MAX_GRAPH_COUNT && desc->bond_count <= MAX_GRAPH_COUNT,
-            "a bond graph has at most %u chunks and as many bonds", MAX_GRAPH_COUNT);
-    REQUIRE(context, desc->chunk_stride >= CHUNK_BYTES && desc->bond_stride >= BOND_BYTES,
-            "chunk_stride or bond_stride is shorter than its struct; start from "
-            "sunder_bond_graph_desc_default()");
-    REQUIRE(context, is_in_range(desc->gravity), "gravity is not finite");
-    return su_check_safety_factor(context, desc->safety_factor);
-}
-
 static sunder_result check_chunk(sunder_context *context, uint32_t material_count, uint32_t index,
                                  sunder_chunk chunk)
 {
@@ -89,7 +75,17 @@ static sunder_result check_bond(sunder_context *context, uint32_t count, uint32_
 
 sunder_result su_check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
 {
-    TRY(check_graph_counts(context, desc));
+    REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
+    REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
+            desc->bond_count);
+    REQUIRE(context, desc->chunk_count <= MAX_GRAPH_COUNT && desc->bond_count <= MAX_GRAPH_COUNT,
+            "a bond graph has at most %u chunks and as many bonds", MAX_GRAPH_COUNT);
+    REQUIRE(context, desc->chunk_stride >= CHUNK_BYTES && desc->bond_stride >= BOND_BYTES,
+            "chunk_stride or bond_stride is shorter than its struct; start from "
+            "sunder_bond_graph_desc_default()");
+    REQUIRE(context, is_in_range(desc->gravity), "gravity is not finite");
+    TRY(su_check_safety_factor(context, desc->safety_factor));
+
     for (uint32_t i = 0; i < desc->chunk_count; i++)
         TRY(check_chunk(context, max_u32(desc->material_count, 1), i, su_desc_chunk(desc, i)));
     for (uint32_t i = 0; i < desc->bond_count; i++) {

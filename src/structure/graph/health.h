@@ -14,6 +14,7 @@
 #define HEALTH_DIVIDED 0xffffffffu
 #define MAX_SOLVE_NUMBER (HEALTH_DIVIDED - HEALTH_BROKEN - 1)
 
+// Whether a bond still joins its chunks, even if it has no health left.
 static inline bool connects(uint32_t health)
 {
     return health < HEALTH_BROKEN;

@@ -19,7 +19,7 @@ static void keep_stronger_link(level_link *strongest, uint32_t other, float weig
         *strongest = (level_link){other, weight};
 }
 
-// The smoother moves single nodes, so a pair that hangs by a weak link must stay a cluster of its own.
+// Whether two linked nodes may cluster. The smoother moves single nodes, so a weakly held pair stays apart.
 static bool may_merge(const stress_solver *solver, const solver_level *level, uint32_t node, level_link next)
 {
     return next.other &&

@@ -88,8 +88,9 @@ static void step_along_direction(stress_solver *solver, solver_level *level, spa
     load_preconditioner(solver, level, items);
 }
 
-// The energy that the last steps gained estimates the error before them (Strakos and Tichy, 2002), and energy
-// goes with the square of the forces. The slower the solve, the more steps this looks back on.
+// Ends the solve, or pushes another iteration. The energy that the last steps gained estimates the error
+// before them (Strakos and Tichy, 2002), and energy goes with the square of the forces. The slower the solve,
+// the more steps this looks back on.
 static void check_convergence(stress_solver *solver, solver_level *level)
 {
     cg_state *cg = &solver->cg;

@@ -11,7 +11,7 @@ static inline quad tile_of(const matrix6 *m, unsigned row, unsigned column)
                    (float)matrix6_entry(m, row + 1, column), (float)matrix6_entry(m, row + 1, column + 1));
 }
 
-static inline tiled_matrix6 tile_of_block(const matrix6 *m)
+static inline tiled_matrix6 to_tiled_matrix6(const matrix6 *m)
 {
     return (tiled_matrix6){{{tile_of(m, 0, 0), tile_of(m, 0, 2), tile_of(m, 0, 4)},
                             {tile_of(m, 2, 0), tile_of(m, 2, 2), tile_of(m, 2, 4)},
@@ -28,7 +28,7 @@ static void assemble_matrix(stress_solver *solver, solver_level *level, span ite
             spring near = su_spring_of_link(solver, level, node, index, level->centres[node]);
             spring far = shift_spring(&near, arm);
             matrix6 response = spring_response(&near, arm);
-            level->couplings[index] = tile_of_block(&response);
+            level->couplings[index] = to_tiled_matrix6(&response);
             spring_add(&level->diagonals[node], &near);
             spring_add(&level->diagonals[other], &far);
         }
@@ -52,7 +52,7 @@ static void invert_diagonals(stress_solver *solver, solver_level *level, span it
     (void)solver;
     FOR_SPAN (node, items) {
         matrix6 compliance = node ? invert_spring(&level->diagonals[node]) : (matrix6){0};
-        level->inverses[node] = tile_of_block(&compliance);
+        level->inverses[node] = to_tiled_matrix6(&compliance);
         level->arms[node] =
             to_vec3(sub(level->centres[node], level->coarser->centres[level->clusters[node]]));
     }

@@ -42,7 +42,7 @@ static void attach_edge(network_node *node, uint32_t edge)
     node->edges_xored ^= edge;
 }
 
-// Also finds the node with most bonds. A free body is pinned there, so that it does not hang by a corner.
+// Sums a free body's mass, and finds its node with most bonds. It is pinned there, and not by a corner.
 static void add_free_node_mass(stress_solver *solver, uint32_t node, uint32_t degree)
 {
     network *net = &solver->net;
@@ -155,7 +155,7 @@ static void store_force(stress_solver *solver, uint32_t edge, spatial_vector abo
         solver->solution.forces[edge] = (bond_force){to_vec3(on_a.linear), to_vec3(on_a.angular)};
 }
 
-// A leaf's one bond bears its whole load, which then passes to the node that holds it.
+// Removes leaves. A leaf's one bond bears its whole load, which then passes to the node that holds it.
 static void peel_leaves(stress_solver *solver, solver_level *level, span items)
 {
     (void)level;
@@ -178,6 +178,7 @@ static void peel_leaves(stress_solver *solver, solver_level *level, span items)
     }
 }
 
+// Links the node that is being added to the finest level with the earlier node `other`.
 static void add_joint(stress_solver *solver, solver_level *level, uint32_t other, const joint *added)
 {
     // Equal links are told apart by their axis, so that the pairs in a grid line up.

@@ -84,7 +84,7 @@ static inline void relax_node(const solver_level *level, uint32_t node, simd6 lo
     }
 }
 
-// Starts from zero, so afterwards `upper_sums` is the residual.
+// A Gauss-Seidel sweep. It starts from zero, so afterwards `upper_sums` is the residual.
 static void sweep_forward(stress_solver *solver, solver_level *level, span items)
 {
     (void)solver;

@@ -31,7 +31,7 @@ static double dot_rows(const double *a, const double *b, size_t nodes, uint32_t 
     return sum;
 }
 
-static void measure_rows(stress_solver *solver, solver_level *level, span items)
+static void measure_skyline_rows(stress_solver *solver, solver_level *level, span items)
 {
     skyline *factor = &solver->factor;
     FOR_SPAN (node, items) {
@@ -51,7 +51,7 @@ void su_measure_skyline(stress_solver *solver, solver_level *level)
     solver->factor = (skyline){0};
     SOLVER_ALLOCATE(solver, solver->factor.lowest, level->count);
     SOLVER_ALLOCATE(solver, solver->factor.starts, level->count);
-    PUSH_PASSES(solver, node_pass(measure_rows, level, 6, 2));
+    PUSH_PASSES(solver, node_pass(measure_skyline_rows, level, 6, 2));
 }
 
 static void add_block(skyline *factor, uint32_t node, uint32_t other, matrix6 block, double sign)
@@ -63,7 +63,7 @@ static void add_block(skyline *factor, uint32_t node, uint32_t other, matrix6 bl
     }
 }
 
-static void fill_rows(stress_solver *solver, solver_level *level, span items)
+static void assemble_skyline_rows(stress_solver *solver, solver_level *level, span items)
 {
     skyline *factor = &solver->factor;
     FOR_SPAN (node, items) {
@@ -113,7 +113,7 @@ void su_cholesky_factor(stress_solver *solver, solver_level *level)
     SOLVER_ALLOCATE(solver, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
     SOLVER_ALLOCATE(solver, factor->values, 6 * (size_t)level->count);
     PUSH_PASSES(
-        solver, node_pass(fill_rows, level, 180 * factor->blocks / level->count, 130),
+        solver, node_pass(assemble_skyline_rows, level, 180 * factor->blocks / level->count, 130),
         node_pass(eliminate_rows, level, (170 * factor->blocks + 25 * factor->products) / level->count, 0));
 }
 
