@@ -70,11 +70,10 @@ static sunder_result add_child_bonds(patch_builder *builder, const chunk_split *
     uint32_t split_index = map_get(&builder->split_of_chunk, split->chunk), before = patch->bonds.count;
     sunder_split *record = &patch->splits.items[split_index].info;
     for (uint32_t i = 0; i < split->pieces->bonds.count; i++) {
-        const sunder_bond *bond = &split->pieces->bonds.items[i];
-        if (bond->b != SUNDER_GROUND)
-            TRY(PUSH(
-                patch->scratch, &patch->bonds,
-                (patch_bond){transform_bond(&split->source.placement, record->first_chunk, *bond), NONE}));
+        sunder_bond bond =
+            transform_bond(&split->source.placement, record->first_chunk, split->pieces->bonds.items[i]);
+        if (bond.b != SUNDER_GROUND)
+            TRY(PUSH(patch->scratch, &patch->bonds, (patch_bond){bond, NONE}));
     }
     FOR_NEIGHBOURS (next, target->graph, split->chunk)
         TRY(connects(target->health[next->bond]) ? divide_parent_bond(builder, split_index, next)

@@ -15,18 +15,13 @@ enum {
     OVERLOAD_BYTES = 8
 };
 
-typedef struct snapshot_header {
-    uint64_t hash;
-    uint32_t chunk_count, bond_count;
-    bool stress;
-} snapshot_header;
-
-static void code_header(codec *stream, snapshot_header *head)
+// Codes what identifies the shared graph, and whether the structure has stress.
+static void code_header(codec *stream, sunder_bond_graph_info *head, bool *has_stress)
 {
     CODE(stream, head->hash);
     CODE(stream, head->chunk_count);
     CODE(stream, head->bond_count);
-    su_code_bool(stream, &head->stress);
+    su_code_bool(stream, has_stress);
 }
 
 // Codes an index, which must be below `limit`.
@@ -96,6 +91,7 @@ static void code_impacts(codec *stream, const sunder_structure *structure, impac
 static void code_job(codec *stream, sunder_structure *structure, uint64_t *work)
 {
     stress_job *job = &structure->stress->job;
+    const sunder_bond_graph_info *info = &structure->graph->info;
     code_index(stream, &job->stage, STAGE_BREAKING + 1);
     if (job->stage == STAGE_IDLE)
         return;
@@ -106,17 +102,16 @@ static void code_job(codec *stream, sunder_structure *structure, uint64_t *work)
     su_code_bool(stream, &job->freed_island);
     CODE_FINITE(stream, job->gravity);
     CODE_FINITE(stream, job->threshold);
-    code_index(stream, &job->cursor,
-               structure->graph->info.chunk_count + structure->graph->info.bond_count + 1);
+    code_index(stream, &job->cursor, info->chunk_count + info->bond_count + 1);
     CODE_ARRAY(stream, job->seeds, sizeof(uint32_t));
     for (uint32_t i = 0; i < job->seeds.count; i++)
-        code_index(stream, &job->seeds.items[i], structure->graph->info.chunk_count);
+        code_index(stream, &job->seeds.items[i], info->chunk_count);
     code_loads(stream, structure, &job->loads);
     code_impacts(stream, structure, &job->impacts);
     CODE_ARRAY(stream, job->overloads, OVERLOAD_BYTES);
     for (uint32_t i = 0; i < job->overloads.count; i++) {
         CODE(stream, job->overloads.items[i].usage);
-        code_index(stream, &job->overloads.items[i].bond, structure->graph->info.bond_count);
+        code_index(stream, &job->overloads.items[i].bond, info->bond_count);
         su_expect(stream, job->overloads.items[i].usage >= 1);
     }
     su_expect(stream, job->stage != STAGE_BREAKING || job->overloads.count);
@@ -190,10 +185,10 @@ static void code_state(codec *stream, sunder_structure *structure, uint64_t *wor
 static void write_snapshot(codec *stream, void *object)
 {
     sunder_structure *structure = object;
-    const sunder_bond_graph_info *info = &shared_graph(structure)->info;
+    sunder_bond_graph_info head = shared_graph(structure)->info;
     const stress_state *state = structure->stress;
     bool solving = state && state->job.stage == STAGE_SOLVING && state->job.begun;
-    code_header(stream, &(snapshot_header){info->hash, info->chunk_count, info->bond_count, state != NULL});
+    code_header(stream, &head, &(bool){state != NULL});
     su_code_splits(stream, structure);
     code_state(stream, structure, &(uint64_t){solving ? su_get_solution(state->solver)->work : 0});
 }
@@ -294,8 +289,9 @@ static sunder_result resume_job(sunder_structure *structure, uint64_t work)
 static sunder_result read_snapshot(sunder_context *context, const sunder_bond_graph *graph, codec *stream,
                                    sunder_structure **result)
 {
-    snapshot_header head = {0};
-    code_header(stream, &head);
+    sunder_bond_graph_info head = {0};
+    bool has_stress = false;
+    code_header(stream, &head, &has_stress);
     if (head.hash != graph->info.hash || head.chunk_count != graph->info.chunk_count ||
         head.bond_count != graph->info.bond_count)
         return FAIL(context, SUNDER_INVALID_DATA,
@@ -303,14 +299,14 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
                     "this graph has %u, %u and %016llx",
                     head.chunk_count, head.bond_count, (unsigned long long)head.hash, graph->info.chunk_count,
                     graph->info.bond_count, (unsigned long long)graph->info.hash);
-    if (head.stress && !graph->springs)
+    if (has_stress && !graph->springs)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has stress, and this graph was made without");
 
-    TRY(su_new_structure(context, graph, head.stress, result));
+    TRY(su_new_structure(context, graph, has_stress, result));
     sunder_structure *structure = *result;
     stream->memory = &structure->memory;
     su_code_splits(stream, structure);
-    if (head.stress)
+    if (has_stress)
         TRY(ALLOCATE_ZERO(&structure->memory, structure->stress->forces, reserved_bond_count(structure)));
     uint64_t work = 0;
     code_state(stream, structure, &work);
