@@ -7,7 +7,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <new>
+#include <unordered_map>
+#include <vector>
 
 namespace sunder
 {
@@ -138,13 +143,74 @@ class approach_tracker
     bool has_position = false;
 };
 
-template <class Backend> sunder_physics make_table(Backend *backend, const char *name, bool owns_engine)
-{
+// The state that every backend keeps.
+struct backend_base {
     sunder_physics table = {};
+    bool has_fixed_tolerance = false;
+    float least_reported_speed = 0; // From expect_contacts().
+    std::unordered_map<sunder_body_id, channel_mask> game_masks;
+    // The arrays that the table's functions return.
+    std::vector<sunder_contact> contacts;
+    std::vector<sunder_ray_hit> ray_hits;
+    std::vector<sunder_body_id> found_bodies;
+
+    channel_mask get_game_mask(sunder_body_id id) const
+    {
+        auto found = game_masks.find(id);
+        return found == game_masks.end() ? channel_mask{} : found->second;
+    }
+    void set_game_mask(sunder_body_id id, channel_mask mask)
+    {
+        if (mask.channel == SUNDER_CHANNEL_WORLD && !mask.ignores)
+            game_masks.erase(id);
+        else
+            game_masks[id] = mask;
+    }
+};
+
+// The methods that every backend defines, and init_backend() binds. Their contracts are in physics.h.
+#define DECLARE_PHYSICS_METHODS()                                                                 \
+    void step(float seconds);                                                                     \
+    sunder_vec3 gravity();                                                                        \
+    sunder_shape_id create_shape(const sunder_shape_desc *desc);                                  \
+    sunder_shape_id create_height_field(const float *heights, uint32_t side, float spacing);      \
+    void destroy_shape(sunder_shape_id id);                                                       \
+    sunder_body_id create_body(const sunder_body_desc *desc);                                     \
+    void destroy_body(sunder_body_id id);                                                         \
+    void park_body(sunder_body_id id);                                                            \
+    bool reuse_body(sunder_body_id id, const sunder_body_desc *desc);                             \
+    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,            \
+                   const sunder_child *added, uint32_t added_count, const sunder_mass *mass);     \
+    bool get_state(sunder_body_id id, sunder_body_state *state);                                  \
+    void set_state(sunder_body_id id, const sunder_body_state *state);                            \
+    void apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point);               \
+    void ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored);                      \
+    sunder_vec3 velocity_at(sunder_body_id id, sunder_dvec3 point);                               \
+    void wake_in(const sunder_box *bounds);                                                       \
+    sunder_joint_id create_joint(const sunder_joint_desc *desc);                                  \
+    void destroy_joint(sunder_joint_id joint);                                                    \
+    bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit); \
+    const sunder_contact *take_contacts(float least_speed, uint32_t *count);                      \
+    bool describe_body(sunder_body_id id, sunder_body_info *info);                                \
+    const sunder_ray_hit *list_ray_hits(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, \
+                                        uint32_t *count);                                         \
+    const sunder_body_id *list_game_bodies(const sunder_box *bounds, uint32_t *count);            \
+    void set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores);                      \
+    void suggest_tolerance(float tolerance)
+
+// Fills in a backend's table and its other shared state.
+template <class Backend>
+void init_backend(Backend *backend, const char *name, const sunder_physics_desc &desc)
+{
+    backend->has_fixed_tolerance = desc.attach_to || desc.tolerance > 0;
+    sunder_physics &table = backend->table;
     table.name = name;
     table.self = backend;
     table.destroy = [](void *self) { delete static_cast<Backend *>(self); };
-    table.step = owns_engine ? c_thunk<&Backend::step>::call : nullptr;
+    table.step = desc.attach_to ? nullptr : c_thunk<&Backend::step>::call;
+    table.expect_contacts = [](void *self, float speed) {
+        static_cast<Backend *>(self)->least_reported_speed = speed;
+    };
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name.
 #define BIND_METHOD(function) table.function = c_thunk<&Backend::function>::call
     BIND_METHOD(gravity);
@@ -167,13 +233,11 @@ template <class Backend> sunder_physics make_table(Backend *backend, const char 
     BIND_METHOD(take_contacts);
     BIND_METHOD(create_height_field);
     BIND_METHOD(describe_body);
-    BIND_METHOD(expect_contacts);
     BIND_METHOD(list_ray_hits);
     BIND_METHOD(list_game_bodies);
     BIND_METHOD(set_channel);
     BIND_METHOD(suggest_tolerance);
 #undef BIND_METHOD
-    return table;
 }
 
 template <class Backend>

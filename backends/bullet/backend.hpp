@@ -6,12 +6,7 @@
 
 #include <btBulletDynamicsCommon.h>
 #include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
 #include <sunder/bullet.h>
-#include <unordered_map>
-#include <vector>
 
 namespace sunder::bullet
 {
@@ -102,59 +97,38 @@ struct hull_span {
 // to a centimetre. Returns false if the child has no faces. If the line misses, the entry is past the exit.
 bool clip_to_child(const body &target, int child, const btVector3 &origin, const btVector3 &direction,
                    btScalar margin, hull_span &span);
-sunder_body_state get_body_state(const btCollisionObject &object);
 
-// A body's pose and velocities before the last substep.
+// A body's pose and velocities at one moment, such as before the last substep.
 struct saved_state {
     const btCollisionObject *object = nullptr;
     btTransform pose;
-    btVector3 velocity, angular_velocity;
+    btVector3 velocity{0, 0, 0}, angular_velocity{0, 0, 0};
 };
+
+saved_state current_state(const btCollisionObject &object);
+sunder_body_state get_body_state(const btCollisionObject &object);
+
+// The velocity of a body's point that is now at `point`. It is zero for null.
+inline btVector3 point_velocity(const btRigidBody *rigid, const btVector3 &point)
+{
+    return rigid ? rigid->getVelocityInLocalPoint(point - rigid->getCenterOfMassPosition())
+                 : btVector3(0, 0, 0);
+}
 
 struct owned_world;
 
-class backend final : btActionInterface
+class backend final : public backend_base, btActionInterface
 {
   public:
     explicit backend(const sunder_physics_desc &desc);
     ~backend() override;
 
-    void step(float seconds);
-    sunder_vec3 gravity();
-    sunder_shape_id create_shape(const sunder_shape_desc *desc);
-    sunder_shape_id create_height_field(const float *heights, uint32_t side, float spacing);
-    void destroy_shape(sunder_shape_id id);
-    sunder_body_id create_body(const sunder_body_desc *desc);
-    void destroy_body(sunder_body_id id);
-    void park_body(sunder_body_id id);
-    bool reuse_body(sunder_body_id id, const sunder_body_desc *desc);
-    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
-                   const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
-    bool get_state(sunder_body_id id, sunder_body_state *state);
-    void set_state(sunder_body_id id, const sunder_body_state *state);
-    void apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point);
-    void ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored);
-    sunder_vec3 velocity_at(sunder_body_id id, sunder_dvec3 point);
-    void wake_in(const sunder_box *bounds);
-    sunder_joint_id create_joint(const sunder_joint_desc *desc);
-    void destroy_joint(sunder_joint_id joint);
-    bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
-    const sunder_contact *take_contacts(float least_speed, uint32_t *count);
-
-    bool describe_body(sunder_body_id id, sunder_body_info *info);
-    void expect_contacts(float least_speed);
-    const sunder_ray_hit *list_ray_hits(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
-                                        uint32_t *count);
-    const sunder_body_id *list_game_bodies(const sunder_box *bounds, uint32_t *count);
-    void set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores);
-    void suggest_tolerance(float tolerance);
+    DECLARE_PHYSICS_METHODS();
 
     channel_mask get_channel_mask(const btCollisionObject *object) const;
 
     // Bullet calls this for each point that it finds on one of the table's bodies, before it solves any.
     void adjust_contact_point(btManifoldPoint &point, const btCollisionObject *a, const btCollisionObject *b);
-
-    sunder_physics table;
 
   private:
     // Bullet calls this at the end of each substep.
@@ -168,9 +142,8 @@ class backend final : btActionInterface
                       const btCollisionObject *touched, const btVector3 &point, const btVector3 &normal,
                       btScalar impulse);
     void record_kinematic_contacts(btCollisionObject *mover, const btVector3 &velocity);
-    void record_controller_contacts(btCollisionObject *mover);
     void record_suspension_contacts(btRigidBody *chassis);
-    void record_missing_contacts();
+    void record_contacts_without_manifolds();
     void reveal_to_wheels();
     void hide_from_wheels(const btRigidBody &vehicle);
     void for_each_in_box(const btVector3 &low, const btVector3 &high,
@@ -202,13 +175,9 @@ class backend final : btActionInterface
     std::vector<saved_state> saved_states; // By each body's index in Bullet's world.
     std::mutex saved_states_lock;
     std::unordered_map<sunder_body_id, saved_state> before_impacts;
-    std::unordered_map<sunder_body_id, channel_mask> game_masks;
     std::unordered_map<sunder_body_id, approach_tracker> controllers;
-    bool has_fixed_tolerance;
-    float least_reported_speed = 0;
-    std::vector<sunder_contact> contacts;
-    std::vector<sunder_ray_hit> ray_hits, closest_hit_candidates;
-    std::vector<sunder_body_id> found_bodies, hidden_from_wheels;
+    std::vector<sunder_ray_hit> closest_hit_candidates;
+    std::vector<sunder_body_id> hidden_from_wheels;
 };
 
 } // namespace sunder::bullet

@@ -99,12 +99,17 @@ static btTransform body_frame(const btCollisionObject &object)
     return ours ? object.getWorldTransform() * ours->principal.inverse() : object.getWorldTransform();
 }
 
+saved_state current_state(const btCollisionObject &object)
+{
+    if (const btRigidBody *rigid = btRigidBody::upcast(&object))
+        return {&object, object.getWorldTransform(), rigid->getLinearVelocity(), rigid->getAngularVelocity()};
+    return {&object, object.getWorldTransform()};
+}
+
 sunder_body_state get_body_state(const btCollisionObject &object)
 {
-    const btRigidBody *rigid = btRigidBody::upcast(&object);
-    btVector3 zero(0, 0, 0);
-    return to_body_state(body_frame(object), rigid ? rigid->getLinearVelocity() : zero,
-                         rigid ? rigid->getAngularVelocity() : zero,
+    saved_state now = current_state(object);
+    return to_body_state(body_frame(object), now.velocity, now.angular_velocity,
                          object.isActive() && (object.isKinematicObject() || !object.isStaticObject()));
 }
 
@@ -159,9 +164,9 @@ sunder_shape_id backend::create_shape(const sunder_shape_desc *desc)
 {
     auto created = std::make_unique<shape>();
     created->desc = *desc;
-    for (uint32_t i = 0; created->desc.kind == SUNDER_SHAPE_HULL && i < created->desc.point_count; i++)
-        created->points.push_back(to_bullet(created->desc.points[i]));
-    if (created->desc.kind == SUNDER_SHAPE_HULL && created->points.empty())
+    for (uint32_t i = 0; desc->kind == SUNDER_SHAPE_HULL && i < desc->point_count; i++)
+        created->points.push_back(to_bullet(desc->points[i]));
+    if (desc->kind == SUNDER_SHAPE_HULL && created->points.empty())
         return 0;
     scaled_shape(*created, 1, margin);
     sunder_shape_id id = id_of(created.get());
@@ -291,8 +296,7 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
     // A new centre of mass moves every child within Bullet's frame.
     if (dynamic) {
         btTransform frame = body_frame(target);
-        btVector3 velocity = target.getVelocityInLocalPoint(frame * to_bullet(mass->centre) -
-                                                            target.getCenterOfMassPosition());
+        btVector3 velocity = point_velocity(&target, frame * to_bullet(mass->centre));
         make_compound(target, mass);
         target.setLinearVelocity(velocity);
         target.setCenterOfMassTransform(frame * target.principal);
@@ -362,10 +366,7 @@ void backend::apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3
 
 sunder_vec3 backend::velocity_at(sunder_body_id id, sunder_dvec3 point)
 {
-    const btRigidBody *object = find_rigid_body_in_world(id);
-    return object ? to_vec3(
-                        object->getVelocityInLocalPoint(to_bullet(point) - object->getCenterOfMassPosition()))
-                  : sunder_vec3{};
+    return to_vec3(point_velocity(find_rigid_body_in_world(id), to_bullet(point)));
 }
 
 void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)

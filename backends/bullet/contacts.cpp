@@ -59,8 +59,7 @@ void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
         return;
     btVector3 position = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA,
               normal = sign * point.m_normalWorldOnB, ends[2];
-    btVector3 velocity = rolling->getLinearVelocity() -
-                         compound->getVelocityInLocalPoint(position - compound->getCenterOfMassPosition());
+    btVector3 velocity = rolling->getLinearVelocity() - point_velocity(compound, position);
     btVector3 direction = btVector3(velocity).safeNormalize(),
               ahead = velocity - velocity.dot(normal) * normal;
     const btTransform &pose = compound->getWorldTransform();
@@ -216,11 +215,6 @@ void backend::record_contact(const btPersistentManifold &manifold)
             to_vec3(before.velocity + before.angular_velocity.cross(point - before.pose.getOrigin()));
     }
     add_contact(contact, pair);
-}
-
-void backend::expect_contacts(float least_speed)
-{
-    least_reported_speed = least_speed;
 }
 
 const sunder_contact *backend::take_contacts(float least_speed, uint32_t *count)

@@ -63,14 +63,11 @@ void backend::record_touch(const btCollisionObject *mover, const btVector3 &velo
                            btScalar impulse)
 {
     const btCollisionObject *pair[2] = {touched, mover};
-    const btRigidBody *rigid = btRigidBody::upcast(touched);
     sunder_contact contact = {};
     contact.point = to_dvec3(point);
     contact.normal = to_vec3(normal);
     contact.impulse = to_vec3(impulse * normal);
-    contact.velocities[0] =
-        rigid ? to_vec3(rigid->getVelocityInLocalPoint(point - rigid->getCenterOfMassPosition()))
-              : sunder_vec3{};
+    contact.velocities[0] = to_vec3(point_velocity(btRigidBody::upcast(touched), point));
     contact.velocities[1] = to_vec3(velocity);
     for (int i = 0; i < 2; i++)
         contact.children[i] = find_body(pair[i]) ? find_body(pair[i])->child_near(point) : SUNDER_NONE;
@@ -98,22 +95,16 @@ void backend::record_kinematic_contacts(btCollisionObject *mover, const btVector
         found.m_closestDistanceThreshold = gap;
         world->contactPairTest(mover, other, found);
         for (const auto &[child, touch] : found.touches) {
-            btVector3 angular_velocity =
+            btVector3 spin_velocity =
                 rigid ? rigid->getAngularVelocity().cross(touch.point - rigid->getCenterOfMassPosition())
                       : btVector3(0, 0, 0);
             btScalar reached =
                 KINEMATIC_GAP +
                 (rigid ? 0 : CONTROLLER_SKIN + std::max(-velocity.dot(touch.normal), btScalar(0)) * substep);
             if (touch.distance <= reached)
-                record_touch(mover, velocity + angular_velocity, other, touch.point, touch.normal, 0);
+                record_touch(mover, velocity + spin_velocity, other, touch.point, touch.normal, 0);
         }
     }
-}
-
-void backend::record_controller_contacts(btCollisionObject *mover)
-{
-    record_kinematic_contacts(mover, to_bullet(controllers[id_of(mover)].advance(
-                                         to_dvec3(mover->getWorldTransform().getOrigin()), float(substep))));
 }
 
 // Bullet does not list a world's vehicles. A body that touches nothing and yet does not fall is on a
@@ -146,15 +137,13 @@ void backend::record_suspension_contacts(btRigidBody *chassis)
         world->rayTest(from, to, found);
         const btRigidBody *ground = found.hasHit() ? btRigidBody::upcast(found.m_collisionObject) : nullptr;
         if (ground)
-            record_touch(
-                chassis,
-                ground->getVelocityInLocalPoint(found.m_hitPointWorld - ground->getCenterOfMassPosition()),
-                ground, found.m_hitPointWorld, found.m_hitNormalWorld.normalized(),
-                support_acceleration.length() * substep / (4 * chassis->getInvMass()));
+            record_touch(chassis, point_velocity(ground, found.m_hitPointWorld), ground,
+                         found.m_hitPointWorld, found.m_hitNormalWorld.normalized(),
+                         support_acceleration.length() * substep / (4 * chassis->getInvMass()));
     }
 }
 
-void backend::record_missing_contacts()
+void backend::record_contacts_without_manifolds()
 {
     size_t controller_count = 0;
     for (int i = 0; i < world->getNumCollisionObjects(); i++) {
@@ -164,7 +153,9 @@ void backend::record_missing_contacts()
         if (!object->hasContactResponse() || (ours && ours->reports_contacts))
             continue;
         if (is_controller(*object) && !rigid) {
-            record_controller_contacts(object);
+            sunder_dvec3 position = to_dvec3(object->getWorldTransform().getOrigin());
+            record_kinematic_contacts(
+                object, to_bullet(controllers[id_of(object)].advance(position, float(substep))));
             controller_count++;
         } else if (rigid && rigid->isKinematicObject() &&
                    (least_reported_speed <= 0 || !rigid->getLinearVelocity().isZero() ||

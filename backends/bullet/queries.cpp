@@ -143,18 +143,13 @@ const sunder_body_id *backend::list_game_bodies(const sunder_box *bounds, uint32
 
 channel_mask backend::get_channel_mask(const btCollisionObject *object) const
 {
-    if (const body *ours = find_body(object))
-        return ours->mask;
-    auto found = game_masks.find(id_of(object));
-    return found == game_masks.end() ? channel_mask{} : found->second;
+    const body *ours = find_body(object);
+    return ours ? ours->mask : get_game_mask(id_of(object));
 }
 
 void backend::set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores)
 {
-    if (channel == SUNDER_CHANNEL_WORLD && !ignores)
-        game_masks.erase(id);
-    else
-        game_masks[id] = {channel, ignores};
+    set_game_mask(id, {channel, ignores});
     if (btCollisionObject *object = find_object_in_world(id))
         world->getPairCache()->cleanProxyFromPairs(object->getBroadphaseHandle(), world->getDispatcher());
 }

@@ -29,8 +29,8 @@ std::pair<btVector3, btVector3> swept_bounds(const btRigidBody &object, btScalar
 
 } // namespace
 
-// The mask that hides a piece from rays also keeps the broad phase from pairing it with the default group, so
-// those pairs are added here.
+// Undoes hide_from_wheels(). Its mask also keeps the broad phase from pairing a piece with the default group,
+// so those pairs are added here.
 void backend::reveal_to_wheels()
 {
     for (sunder_body_id id : hidden_from_wheels) {

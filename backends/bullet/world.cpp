@@ -63,10 +63,9 @@ struct owned_world {
     }
 };
 
-backend::backend(const sunder_physics_desc &desc)
-    : table(make_table(this, "bullet", !desc.attach_to)), margin(tolerance_of(desc) / 2),
-      has_fixed_tolerance(desc.attach_to || desc.tolerance > 0)
+backend::backend(const sunder_physics_desc &desc) : margin(tolerance_of(desc) / 2)
 {
+    init_backend(this, "bullet", desc);
     owned = desc.attach_to ? nullptr : std::make_unique<owned_world>(desc);
     world = owned ? &owned->world : static_cast<btDiscreteDynamicsWorld *>(desc.attach_to);
     world->addAction(this);
@@ -122,8 +121,7 @@ void backend::save_state(const btRigidBody &object)
         return;
     auto index = size_t(object.getWorldArrayIndex());
     saved_states.resize(std::max(saved_states.size(), index + 1));
-    saved_states[index] = {&object, object.getWorldTransform(), object.getLinearVelocity(),
-                           object.getAngularVelocity()};
+    saved_states[index] = current_state(object);
 }
 
 // A body that the game has only just added has no saved state, and gets its current one.
@@ -133,10 +131,7 @@ saved_state backend::state_before_substep(const btCollisionObject *object) const
     if (index < saved_states.size() && saved_states[index].object == object &&
         !object->isStaticOrKinematicObject())
         return saved_states[index];
-    const btRigidBody *rigid = btRigidBody::upcast(object);
-    btVector3 zero(0, 0, 0);
-    return {object, object->getWorldTransform(), rigid ? rigid->getLinearVelocity() : zero,
-            rigid ? rigid->getAngularVelocity() : zero};
+    return current_state(*object);
 }
 
 // Bullet sweeps only plain convex bodies. This moves a body back to where a ball inside it first touched,
@@ -191,7 +186,7 @@ void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
     }
     for (int i = 0; i < world->getDispatcher()->getNumManifolds(); i++)
         record_contact(*world->getDispatcher()->getManifoldByIndexInternal(i));
-    record_missing_contacts();
+    record_contacts_without_manifolds();
     reveal_to_wheels();
     btAlignedObjectArray<btRigidBody *> &moving = world->getNonStaticRigidBodies();
     for (int i = 0; i < moving.size(); i++) {

@@ -405,26 +405,23 @@ static void set_up(fixture *test)
 
 int sunder_check_backend(const sunder_backend_trial *trial)
 {
-#define CHECK(function)     \
-    {                       \
-#function, function \
-    }
+#define NAMED(function) #function, function
     static const struct {
         const char *name;
         void (*run)(fixture *test);
-    } CHECKS[] = {CHECK(bodies_fall_and_turn_about_their_centres),
-                  CHECK(every_shape_rests_at_its_size_and_sleeps),
-                  CHECK(each_contact_of_a_stack_is_reported),
-                  CHECK(friction_is_the_geometric_mean),
-                  CHECK(a_fast_body_is_stopped_by_a_thin_wall_and_the_impact_is_reported),
-                  CHECK(a_compound_is_edited_in_place),
-                  CHECK(a_long_compound_keeps_its_ids_through_edits),
-                  CHECK(channels_and_ignored_pairs_let_bodies_through),
-                  CHECK(a_kinematic_body_carries_what_lies_on_it),
-                  CHECK(a_parked_body_is_gone_until_it_is_reused),
-                  CHECK(joints_hold_and_keep_their_limits),
-                  CHECK(a_height_field_has_its_heights),
-                  CHECK(cloth_hangs_from_its_pins)};
+    } CHECKS[] = {{NAMED(bodies_fall_and_turn_about_their_centres)},
+                  {NAMED(every_shape_rests_at_its_size_and_sleeps)},
+                  {NAMED(each_contact_of_a_stack_is_reported)},
+                  {NAMED(friction_is_the_geometric_mean)},
+                  {NAMED(a_fast_body_is_stopped_by_a_thin_wall_and_the_impact_is_reported)},
+                  {NAMED(a_compound_is_edited_in_place)},
+                  {NAMED(a_long_compound_keeps_its_ids_through_edits)},
+                  {NAMED(channels_and_ignored_pairs_let_bodies_through)},
+                  {NAMED(a_kinematic_body_carries_what_lies_on_it)},
+                  {NAMED(a_parked_body_is_gone_until_it_is_reused)},
+                  {NAMED(joints_hold_and_keep_their_limits)},
+                  {NAMED(a_height_field_has_its_heights)},
+                  {NAMED(cloth_hangs_from_its_pins)}};
     int failures = 0;
     for (size_t i = 0; i < sizeof CHECKS / sizeof *CHECKS; i++) {
         fixture test = {.trial = trial, .physics = trial->create(trial->user)};

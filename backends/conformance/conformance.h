@@ -4,6 +4,7 @@
 
 #include <sunder/physics.h>
 
+/// How to create and step the backend that is to be checked.
 typedef struct sunder_backend_trial {
     /// An empty world with a gravity of (0, -9.81, 0). Each check destroys the one that it made.
     sunder_physics *(*create)(void *user);

@@ -11,13 +11,8 @@
 #include <Jolt/Physics/PhysicsStepListener.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <atomic>
-#include <map>
-#include <memory>
-#include <mutex>
 #include <sunder/jolt.h>
-#include <unordered_map>
 #include <unordered_set>
-#include <vector>
 
 static_assert(JPH_VERSION_MAJOR == 5 && JPH_VERSION_MINOR >= 4, "this backend needs Jolt 5.4 or a later 5");
 
@@ -80,7 +75,7 @@ struct recorded_contact {
     sunder_contact contact;
     sunder_vec3 centre_velocities[2];
     uint32_t sub_shapes[2];
-    bool is_always_needed;
+    bool is_always_needed; // One of its bodies is a hit box.
 };
 
 class backend;
@@ -98,44 +93,16 @@ struct controller final : JPH::BodyFilter {
 // The engine of a backend that is not attached.
 struct owned_system;
 
-class backend final : JPH::ContactListener, JPH::PhysicsStepListener
+class backend final : public backend_base, JPH::ContactListener, JPH::PhysicsStepListener
 {
   public:
     explicit backend(const sunder_physics_desc &desc);
     ~backend() override;
 
-    void step(float seconds);
-    sunder_vec3 gravity();
-    sunder_shape_id create_shape(const sunder_shape_desc *desc);
-    sunder_shape_id create_height_field(const float *heights, uint32_t side, float spacing);
-    void destroy_shape(sunder_shape_id shape);
-    sunder_body_id create_body(const sunder_body_desc *desc);
-    void destroy_body(sunder_body_id id);
-    void park_body(sunder_body_id id);
-    bool reuse_body(sunder_body_id id, const sunder_body_desc *desc);
-    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
-                   const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
-    bool get_state(sunder_body_id id, sunder_body_state *state);
-    void set_state(sunder_body_id id, const sunder_body_state *state);
-    void apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point);
-    void ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored);
-    sunder_vec3 velocity_at(sunder_body_id id, sunder_dvec3 point);
-    void wake_in(const sunder_box *bounds);
-    sunder_joint_id create_joint(const sunder_joint_desc *desc);
-    void destroy_joint(sunder_joint_id joint);
-    bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
-    const sunder_contact *take_contacts(float least_speed, uint32_t *count);
+    DECLARE_PHYSICS_METHODS();
     sunder_body_id create_cloth(const sunder_cloth_desc *desc);
     void steer_cloth(sunder_body_id id, sunder_dvec3 origin, const sunder_vec3 *targets, bool jump);
     void read_cloth(sunder_body_id id, sunder_dvec3 origin, sunder_vec3 *positions);
-
-    bool describe_body(sunder_body_id id, sunder_body_info *info);
-    void expect_contacts(float least_speed);
-    const sunder_ray_hit *list_ray_hits(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
-                                        uint32_t *count);
-    const sunder_body_id *list_game_bodies(const sunder_box *bounds, uint32_t *count);
-    void set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores);
-    void suggest_tolerance(float tolerance);
     bool is_overloaded() const;
 
     sunder_body_id add_controller(const JPH::CharacterVirtual *character);
@@ -145,8 +112,6 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
 
     // Whether two bodies collide, by their channels and by ignore_pair().
     bool can_collide(sunder_body_id a, sunder_body_id b);
-
-    sunder_physics table;
 
   private:
     JPH::ValidateResult OnContactValidate(const JPH::Body &a, const JPH::Body &b, JPH::RVec3Arg offset,
@@ -184,6 +149,7 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     {
         return system->GetBodyInterfaceNoLock();
     }
+    // The origin of a body's frame, as physics.h defines it.
     JPH::RVec3 frame_position(const JPH::Body &body);
     body_record &add_record(JPH::BodyID id);
     JPH::CollisionGroup make_collision_group(channel_mask mask, bool is_dynamic) const;
@@ -199,19 +165,14 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     std::unordered_set<JPH::Constraint *> joints;
     std::vector<JPH::Mat44> cloth_joints;
 
-    std::unordered_map<sunder_body_id, channel_mask> game_masks;
     std::map<sunder_body_id, controller> controllers;
     sunder_body_id last_controller = sunder_body_id{1} << 32; // Their ids lie above all of Jolt's.
     uint64_t user_data;
-    bool has_fixed_tolerance;
 
-    float step_seconds = 1.0f / 60, least_reported_speed = 0;
+    float step_seconds = 1.0f / 60;
     std::mutex recorded_lock;
     std::vector<recorded_contact> recorded;
     std::unordered_map<sunder_body_id, sunder_body_state> states_before;
-    std::vector<sunder_contact> contacts;
-    std::vector<sunder_ray_hit> ray_hits;
-    std::vector<sunder_body_id> found_bodies;
 
     uint32_t max_contacts;
     std::atomic<uint32_t> manifold_count{0}; // In the last step.

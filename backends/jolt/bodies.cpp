@@ -111,7 +111,7 @@ void build_group_compound(child_group &group, bool under_root)
     group.compound = create_compound(settings);
 }
 
-void make_groups(body_record &record, const sunder_child *children, size_t count)
+void build_child_groups(body_record &record, const sunder_child *children, size_t count)
 {
     bool grouped = count > MAX_UNGROUPED_CHILDREN;
     size_t size = grouped ? GROUP_SIZE : count;
@@ -180,7 +180,7 @@ void edit_groups(body_record &record, const body_edit &edit)
     }
 }
 
-void edit_record(body_record &record, const body_edit &edit)
+void edit_body_children(body_record &record, const body_edit &edit)
 {
     if (record.root) {
         edit_groups(record, edit);
@@ -191,7 +191,7 @@ void edit_record(body_record &record, const body_edit &edit)
     edit_children(group.children, edit, in_place ? group.compound.GetPtr() : nullptr);
     if (group.children.size() > MAX_UNGROUPED_CHILDREN) {
         std::vector<sunder_child> all = std::move(group.children);
-        make_groups(record, all.data(), all.size());
+        build_child_groups(record, all.data(), all.size());
     } else if (!in_place) {
         build_group_compound(group, false);
     }
@@ -260,9 +260,9 @@ sunder_shape_id backend::create_height_field(const float *heights, uint32_t side
         HeightFieldShapeSettings(samples.data(), Vec3::sZero(), Vec3(spacing, 1, spacing), padded).Create());
 }
 
-void backend::destroy_shape(sunder_shape_id shape)
+void backend::destroy_shape(sunder_shape_id id)
 {
-    shapes.erase(shape);
+    shapes.erase(id);
 }
 
 body_record &backend::add_record(BodyID id)
@@ -304,7 +304,7 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *desc)
     record.mask = {desc->channel, desc->ignores};
     record.is_hit_box = is_hit_box(desc->motion, desc->channel);
     record.is_compound = desc->reports_contacts && desc->child_count > 1;
-    make_groups(record, desc->children, desc->child_count);
+    build_child_groups(record, desc->children, desc->child_count);
 
     bodies().SetShape(record.id,
                       make_body_shape(record, dynamic ? to_jolt(desc->mass.centre) : Vec3::sZero()), false,
@@ -353,7 +353,7 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
                         const sunder_child *added, uint32_t added_count, const sunder_mass *mass)
 {
     body_record &record = *find_record(to_jolt(id));
-    edit_record(record, {removed, removed_count, added, added_count});
+    edit_body_children(record, {removed, removed_count, added, added_count});
     record.is_compound |= record.reports_contacts && added_count > 1;
     update_manifold_reduction(record);
 
@@ -411,11 +411,9 @@ void backend::set_state(sunder_body_id id, const sunder_body_state *state)
     body->SetLinearVelocityClamped(to_jolt(state->velocity));
     body->SetAngularVelocityClamped(to_jolt(state->angular_velocity));
     // A kinematic body that fell asleep would stop, however slowly it was meant to move.
-    if (body->IsKinematic() && find_record(body->GetID()))
-        body->SetAllowSleeping(body->GetLinearVelocity() == Vec3::sZero() &&
-                               body->GetAngularVelocity() == Vec3::sZero());
-    else if (find_record(body->GetID()))
-        body->SetAllowSleeping(true);
+    bool is_still = body->GetLinearVelocity() == Vec3::sZero() && body->GetAngularVelocity() == Vec3::sZero();
+    if (find_record(body->GetID()))
+        body->SetAllowSleeping(!body->IsKinematic() || is_still);
     if (state->awake)
         bodies().ActivateBody(body->GetID());
     else

@@ -222,11 +222,6 @@ bool backend::is_overloaded() const
     return owned ? update_overflowed : float(manifold_count) > OVERLOAD_USAGE * float(max_contacts);
 }
 
-void backend::expect_contacts(float least_speed)
-{
-    least_reported_speed = least_speed;
-}
-
 const sunder_contact *backend::take_contacts(float least_speed, uint32_t *count)
 {
     *count = 0;

@@ -39,20 +39,15 @@ void describe_shape(const Shape &shape, Vec3Arg offset, sunder_body_info *info)
 
 channel_mask backend::get_channel_mask(sunder_body_id id)
 {
-    if (const body_record *record = find_record(to_jolt(id)))
-        return record->mask;
-    auto found = game_masks.find(id);
-    return found == game_masks.end() ? channel_mask{} : found->second;
+    const body_record *record = find_record(to_jolt(id));
+    return record ? record->mask : get_game_mask(id);
 }
 
 void backend::set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores)
 {
     if (find_record(to_jolt(id)))
         return;
-    if (channel == SUNDER_CHANNEL_WORLD && !ignores)
-        game_masks.erase(id);
-    else
-        game_masks[id] = {channel, ignores};
+    set_game_mask(id, {channel, ignores});
     if (find_body(to_jolt(id)))
         bodies().InvalidateContactCache(to_jolt(id));
 }
@@ -132,7 +127,6 @@ bool backend::describe_body(sunder_body_id id, sunder_body_info *info)
         return false;
     if (const controller *tracked = find_controller(id)) {
         const CharacterVirtual &character = *tracked->character;
-
         describe_shape(*character.GetShape(), character.GetShapeOffset(), info);
         info->motion = SUNDER_MOTION_KINEMATIC;
         info->mass = character.GetMass();

@@ -97,10 +97,9 @@ struct owned_system {
     }
 };
 
-backend::backend(const sunder_physics_desc &desc)
-    : table(make_table(this, "jolt", !desc.attach_to)), user_data(desc.user_data),
-      has_fixed_tolerance(desc.attach_to || desc.tolerance > 0)
+backend::backend(const sunder_physics_desc &desc) : user_data(desc.user_data)
 {
+    init_backend(this, "jolt", desc);
     register_jolt_types();
     table.is_overloaded = [](void *self) { return static_cast<backend *>(self)->is_overloaded(); };
     table.create_cloth = c_thunk<&backend::create_cloth>::call;
