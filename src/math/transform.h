@@ -151,9 +151,11 @@ static inline bool is_unit_quat(quat q)
     return fabs(length_squared(quat_xyz(q)) + square(q.w) - 1) < 1e-3;
 }
 
+// Whether positions and rotations are exactly equal. Scales are not compared.
 static inline bool same_pose(const transform *a, const transform *b)
 {
-    return same_point(a->position, b->position) && same_point(quat_xyz(a->rotation), quat_xyz(b->rotation));
+    return same_point(a->position, b->position) && same_point(quat_xyz(a->rotation), quat_xyz(b->rotation)) &&
+           (a->rotation.w < 0) == (b->rotation.w < 0);
 }
 
 #endif
