@@ -116,8 +116,7 @@ KERNEL float octet_lane(octet a, octet b, int i)
           octet_lane(a, b, m), octet_lane(a, b, n), octet_lane(a, b, o), octet_lane(a, b, p))
 #endif
 
-// Copies one value to all eight lanes.
-KERNEL octet octet_spread(float v)
+KERNEL octet octet_splat(float v)
 {
     // GCC would build a list of eight lane by lane.
     octet first = OCTET(v);
@@ -175,8 +174,8 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
     return octet_add(octet_mul(a, b), c);
 }
 
-// C has no operator for the square root, absolute value, minimum and maximum below, but compilers turn each
-// loop into one instruction; GCC only if it has not unrolled it first.
+// C has no operator for these, but compilers turn each loop into one instruction; GCC only if it has not
+// unrolled it first.
 #if defined(HAS_SIMD) && !defined(__clang__)
 #define KEPT_ROLLED _Pragma("GCC unroll 1")
 #else
@@ -188,11 +187,11 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
     KEPT_ROLLED for (int i = 0; i < 8; i++) lanes_[i] = (expression); \
     return octet_load(lanes_)
 
-KERNEL octet octet_root(octet v)
+KERNEL octet octet_sqrt(octet v)
 {
     RETURN_LANES(sqrtf(LANE_AT(v, i)));
 }
-KERNEL octet octet_size(octet v)
+KERNEL octet octet_abs(octet v)
 {
     RETURN_LANES(fabsf(LANE_AT(v, i)));
 }
@@ -284,8 +283,7 @@ KERNEL float octet_sum(octet v)
     return (quad_at(halves, 0) + quad_at(halves, 2)) + (quad_at(halves, 1) + quad_at(halves, 3));
 }
 
-// The largest of the eight lanes.
-KERNEL float octet_most(octet v)
+KERNEL float octet_max_lane(octet v)
 {
     v = octet_max(v, OCTET_PICK(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
     v = octet_max(v, OCTET_PICK(v, v, 2, 3, 0, 1, 6, 7, 4, 5));

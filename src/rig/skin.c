@@ -12,13 +12,13 @@ KERNEL void blend_joints(const sunder_matrix *palette, const uint16_t *joints, c
                          uint32_t count, octet halves[2])
 {
     const float *first = (const float *)&palette[joints[0]];
-    halves[0] = octet_mul(octet_load(first), octet_spread(weights[0]));
-    halves[1] = octet_mul(octet_load(first + 8), octet_spread(weights[0]));
+    halves[0] = octet_mul(octet_load(first), octet_splat(weights[0]));
+    halves[1] = octet_mul(octet_load(first + 8), octet_splat(weights[0]));
     UNROLLED
     for (uint32_t i = 1; i < count; i++) {
         const float *next = (const float *)&palette[joints[i]];
-        halves[0] = octet_mul_add(octet_load(next), octet_spread(weights[i]), halves[0]);
-        halves[1] = octet_mul_add(octet_load(next + 8), octet_spread(weights[i]), halves[1]);
+        halves[0] = octet_mul_add(octet_load(next), octet_splat(weights[i]), halves[0]);
+        halves[1] = octet_mul_add(octet_load(next + 8), octet_splat(weights[i]), halves[1]);
     }
 }
 
@@ -35,7 +35,7 @@ KERNEL octet normalize_pair(octet v)
     octet sum = octet_add(OCTET_PICK(squares, squares, 0, 0, 0, 0, 4, 4, 4, 4),
                           OCTET_PICK(squares, squares, 1, 1, 1, 1, 5, 5, 5, 5));
     sum = octet_add(sum, OCTET_PICK(squares, squares, 2, 2, 2, 2, 6, 6, 6, 6));
-    return octet_mul(v, octet_div(octet_spread(1), octet_root(octet_add(sum, octet_spread(FLT_MIN)))));
+    return octet_mul(v, octet_div(octet_splat(1), octet_sqrt(octet_add(sum, octet_splat(FLT_MIN)))));
 }
 
 // Loads two packed 3D vectors. It reads one float beyond them.

@@ -5,7 +5,7 @@
 
 #include "base/simd.h"
 
-#define SPLAT8(value) octet_spread(value)
+#define SPLAT8(value) octet_splat(value)
 #define LANE_NUMBERS OCTET(0, 1, 2, 3, 4, 5, 6, 7)
 
 // A rim forms only on snow that is within this fraction of the print's depth below its edge, so that no snow
@@ -60,7 +60,7 @@ KERNEL void pack(const transfer_job *job)
                            octet_mul_add(octet_load(window.compaction + cell), SPLAT8(255), half));
         }
     }
-    *args.peak = octet_most(peak);
+    *args.peak = octet_max_lane(peak);
 }
 
 KERNEL octet height_over_planes(sunder_vec3 point, octet slopes_x, octet slopes_z)
@@ -132,14 +132,14 @@ KERNEL void draw_capsule(const raster_job *job)
             octet dx = octet_add(SPLAT8((float)(x - args.x) - low.x), LANE_NUMBERS);
             octet dz = SPLAT8((float)(y - args.y) - low.z);
             octet along = octet_mul_add(dx, axis_x, octet_mul(dz, axis_z));
-            octet lateral = octet_size(octet_sub(octet_mul(dz, axis_x), octet_mul(dx, axis_z)));
-            octet chord = octet_root(octet_max(octet_sub(squared, octet_mul(lateral, lateral)), SPLAT8(0)));
+            octet lateral = octet_abs(octet_sub(octet_mul(dz, axis_x), octet_mul(dx, axis_z)));
+            octet chord = octet_sqrt(octet_max(octet_sub(squared, octet_mul(lateral, lateral)), SPLAT8(0)));
             octet lag = octet_max(octet_mul(chord, sphere_lag), octet_mul(lateral, wall_lag));
             octet at = octet_min(octet_max(octet_sub(along, lag), SPLAT8(0)), end),
                   past = octet_sub(along, at);
-            octet distance = octet_root(octet_mul_add(past, past, octet_mul(lateral, lateral)));
+            octet distance = octet_sqrt(octet_mul_add(past, past, octet_mul(lateral, lateral)));
             octet inside = octet_min(distance, wall_start);
-            octet sag = octet_root(octet_max(octet_sub(squared, octet_mul(inside, inside)), SPLAT8(0)));
+            octet sag = octet_sqrt(octet_max(octet_sub(squared, octet_mul(inside, inside)), SPLAT8(0)));
             octet height = octet_mul_add(octet_sub(distance, inside), SPLAT8(wall_slope),
                                          octet_sub(octet_mul_add(at, SPLAT8(slope), SPLAT8(low.y)), sag));
             float *cells = window.ceiling + cell_index(&window, x, y);
@@ -187,12 +187,12 @@ KERNEL void dig(const dig_job *job)
         octet_store(window.compaction + i,
                     octet_max(octet_load(window.compaction + i), octet_mul(sunk, compaction_rate)));
     }
-    rect dug = rect_from_edges(rect_right(window.area) - (int32_t)octet_most(sides[0]),
-                               rect_bottom(window.area) - (int32_t)octet_most(sides[1]),
-                               window.area.x + (int32_t)octet_most(sides[2]),
-                               window.area.y + (int32_t)octet_most(sides[3]));
-    *args.sums = (dig_sums){octet_sum(volume), octet_most(deepest), octet_most(highest),
-                            args.depth - octet_most(max_sunk), .dug = dug};
+    rect dug = rect_from_edges(rect_right(window.area) - (int32_t)octet_max_lane(sides[0]),
+                               rect_bottom(window.area) - (int32_t)octet_max_lane(sides[1]),
+                               window.area.x + (int32_t)octet_max_lane(sides[2]),
+                               window.area.y + (int32_t)octet_max_lane(sides[3]));
+    *args.sums = (dig_sums){octet_sum(volume), octet_max_lane(deepest), octet_max_lane(highest),
+                            args.depth - octet_max_lane(max_sunk), .dug = dug};
 }
 
 KERNEL void blur(const blur_job *job)
@@ -278,11 +278,11 @@ KERNEL void find_steepest(const slump_job *job)
             // The last octet steps back, so as not to meet the next row.
             const float *cells = window.levels + row + x - (x + 8 == width);
             octet level = octet_load(cells);
-            across = octet_max(across, octet_size(octet_sub(level, octet_load(cells + 1))));
-            down = octet_max(down, octet_size(octet_sub(level, octet_load(cells + width))));
+            across = octet_max(across, octet_abs(octet_sub(level, octet_load(cells + 1))));
+            down = octet_max(down, octet_abs(octet_sub(level, octet_load(cells + width))));
         }
     }
-    *job->result = octet_most(octet_max(across, down));
+    *job->result = octet_max_lane(octet_max(across, down));
 }
 
 // Moves half of the excess height difference between each cell and the cell `offset` further on. Returns the
@@ -300,7 +300,7 @@ KERNEL octet slump_along(const snow_window *window, size_t offset, float limit)
         octet open = octet_mul(
             octet_mul(octet_load(window->displaced + i), octet_load(window->displaced + i + offset)), half);
         octet flow = octet_mul(octet_sub(octet_max(out, SPLAT8(0)), octet_max(in, SPLAT8(0))), open);
-        max_flow = octet_max(max_flow, octet_size(flow));
+        max_flow = octet_max(max_flow, octet_abs(flow));
         octet_store(window->scratch + i, flow);
     }
     for (size_t i = (size_t)window->area.width; i < end; i += 8)
@@ -318,7 +318,7 @@ KERNEL void slump(const slump_job *job)
     octet max_flow = slump_along(&window, 1, straight);
     max_flow = octet_max(max_flow, slump_along(&window, width, straight));
     max_flow = octet_max(max_flow, slump_along(&window, width + 1, diagonal));
-    *job->result = octet_most(octet_max(max_flow, slump_along(&window, width - 1, diagonal)));
+    *job->result = octet_max_lane(octet_max(max_flow, slump_along(&window, width - 1, diagonal)));
 }
 
 KERNEL void write_maps(const map_job *job)
@@ -338,7 +338,7 @@ KERNEL void write_maps(const map_job *job)
                 continue;
             octet across = octet_sub(octet_load(levels - 1), octet_load(levels + 1));
             octet down = octet_sub(octet_load(levels - width), octet_load(levels + width));
-            octet size = octet_root(octet_mul_add(across, across, octet_mul_add(down, down, SPLAT8(4))));
+            octet size = octet_sqrt(octet_mul_add(across, across, octet_mul_add(down, down, SPLAT8(4))));
             octet unit = octet_div(SPLAT8(127), size);
             octet_to_signed_quads(args.normals + 4 * texel, octet_mul(across, unit), octet_add(unit, unit),
                                   octet_mul(down, unit),
