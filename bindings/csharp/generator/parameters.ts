@@ -21,10 +21,7 @@ export interface Parameter {
 /** The elements that engines have types of their own for, and the floats in each. */
 const FLOATS: Record<string, number | undefined> = { float: 1, sunder_vec3: 3, sunder_matrix: 16 };
 
-function isOptional(owner: CFunction, { name }: Member): boolean {
-  const isSaid = new RegExp(`\`${name}\`(, which)? may be NULL`).test(owner.doc);
-  return isSaid || OPTIONAL.has(`${bare(owner.name)}.${name}`);
-}
+const isOptional = (owner: CFunction, { name }: Member): boolean => OPTIONAL.has(`${bare(owner.name)}.${name}`);
 
 /** A parameter of a class or array type, with the value to pass on, which is checked unless it is optional. */
 function reference(owner: CFunction, member: Member, type: string, pass: (value: string) => string): Parameter {

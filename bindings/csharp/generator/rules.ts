@@ -59,13 +59,16 @@ export const METHOD_NAMES: Record<string, string> = {
   version: "SunderLibrary.GetVersion",
 };
 
-/** Pointers that may be null although their comments do not say "`name` may be NULL". */
+/** Pointers that may be null. Such a parameter moves to the end of its method, so adding an old one breaks callers. */
 export const OPTIONAL = words(`
-  character_get_wounds.matrices character_initialise.asset character_set_pose.matrices
-  character_set_pose.morph_weights character_skin.morph_weights character_skin.normals character_skin.tangents
-  drawable_create.meshes fracture_chunk.desc fracture_solid.desc part_find_covered.see_through part_skin.morph_weights
-  part_skin.tangents world_add_bonded.instances world_pose_character.matrices world_character_desc.matrices
-  breakable_desc.children merge_item.removed`);
+  breakable_desc.children bullet_create.desc character_get_wounds.matrices character_initialise.asset
+  character_set_pose.matrices character_set_pose.morph_weights character_sever.kick character_skin.morph_weights
+  character_skin.normals character_skin.tangents clip_sample.morph_weights context_create.desc drawable_create.meshes
+  fracture.desc fracture_chunk.desc fracture_solid.desc jolt_create.desc merge.desc merge_item.removed
+  part_drape.normals part_find_covered.see_through part_generate_cloth.recipe part_skin.morph_weights
+  part_skin.normals part_skin.tangents snow_add_surface.surface solid_create.desc structure_create.desc
+  surface_mesh.desc world_add_bonded.instances world_character_desc.matrices world_get_prop.transform
+  world_pose_character.matrices world_set_body.settings`);
 
 const skinning = (part: string): Record<string, string> => ({
   palette: `${part}Info.JointCount`,
