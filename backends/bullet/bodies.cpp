@@ -33,8 +33,8 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
     auto hull = make_hull(source, scale, margin);
     // With faces, Bullet finds a whole patch of contact at once and not one point each step.
     hull->initializePolyhedralFeatures();
-    // A hull of one point gets no faces, and Bullet would clip against one all the same.
-    if (hull->getConvexPolyhedron()->m_faces.size() == 0)
+    // A point gets no face and a line one with an undefined normal, and Bullet would clip against it anyway.
+    if (hull->getConvexPolyhedron()->m_faces.size() < 2)
         return make_hull(source, scale, margin);
     return hull;
 }
