@@ -5,7 +5,7 @@ CLANG ?= clang
 VERSION := $(shell sed -n 's/^project.sunder VERSION \([0-9.]*\).*/\1/p' $(ROOT)/CMakeLists.txt)
 TARGET := --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 FLAGS := -std=c17 -fno-fast-math -ffp-contract=off -fno-math-errno -Wno-macro-redefined -I$(ROOT)/include -I$(ROOT)/src \
-	-DSUNDER_VERSION_STRING='"$(VERSION)"'
+	-DSUNDER_NO_WORLD -DSUNDER_VERSION_STRING='"$(VERSION)"'
 
 MODULES := $(filter-out math,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/))))
 sources = $(sort $(shell find $(addprefix $(ROOT)/src/,$(1)) -name '*.c'))

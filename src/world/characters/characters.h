@@ -88,10 +88,21 @@ static inline bool can_be_ragdoll(const sunder_world *world, const world_charact
     return character->asset.body_count && world->physics.create_joint && world->physics.destroy_joint;
 }
 
+// What holds a character in its world, or NULL. A build that binds no world defines SUNDER_NO_WORLD, so that
+// the linker can drop the world's code.
+static inline world_character *owner_of(const sunder_character *character)
+{
+#ifdef SUNDER_NO_WORLD
+    return NULL;
+#else
+    return character->owner;
+#endif
+}
+
 // Whether a character is in a world that follows a log, so that only the log may change it.
 static inline bool is_replayed(const sunder_character *character)
 {
-    return character->owner && follows_log(((const world_character *)character->owner)->world);
+    return owner_of(character) && follows_log(owner_of(character)->world);
 }
 
 // The pose that a body on this bone has in the world: the bone's frame, without scale.

@@ -39,7 +39,7 @@ void su_code_command(codec *stream, void *object)
 size_t su_command_bytes(character_command command)
 {
     codec stream = {0};
-    if (command.character->owner)
+    if (owner_of(command.character))
         su_code_command(&stream, &command);
     return SMALL_COMMAND_BYTES + stream.offset;
 }
@@ -47,14 +47,14 @@ size_t su_command_bytes(character_command command)
 sunder_result su_reserve_commands(sunder_context *context, const sunder_character *character,
                                   size_t log_bytes, uint32_t limb_count)
 {
-    const world_character *owner = character->owner;
+    const world_character *owner = owner_of(character);
     return owner ? end_call(context, su_reserve_log_and_pieces(owner->world, log_bytes, limb_count))
                  : SUNDER_OK;
 }
 
 void su_log_command(character_command command)
 {
-    const world_character *owner = command.character->owner;
+    const world_character *owner = owner_of(command.character);
     command.state = command.character->sites[command.site];
     command.rng_state = command.character->rng.state;
     if (owner)

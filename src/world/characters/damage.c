@@ -115,7 +115,7 @@ static sunder_result reserve_for_notifies(sunder_context *context, const sunder_
 {
     size_t bytes = 0;
     uint32_t limb_count = 0;
-    for (uint64_t i = 0; character->owner && i < timeline->length; i++) {
+    for (uint64_t i = 0; owner_of(character) && i < timeline->length; i++) {
         const sunder_notify *notify = su_get_passed_notify(timeline, i);
         bytes += notify ? sever_command_bytes(character, &notify->kick) : 0;
         limb_count +=

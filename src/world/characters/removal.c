@@ -26,7 +26,7 @@ void su_destroy_world_character(sunder_world *world, world_character *character)
 
 void sunder_character_destroy(sunder_character *character)
 {
-    world_character *owner = character ? character->owner : NULL;
+    world_character *owner = character ? owner_of(character) : NULL;
     if (owner) {
         sunder_world *world = owner->world;
         begin_call(NULL, world);

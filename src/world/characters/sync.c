@@ -3,7 +3,7 @@
 
 void su_sync_pose(const sunder_character *character)
 {
-    world_character *owner = character->owner;
+    world_character *owner = owner_of(character);
     if (!owner)
         return;
     if (owner->view.is_ragdoll)
@@ -15,7 +15,7 @@ void su_sync_pose(const sunder_character *character)
 
 cloth_pose su_get_cloth_pose(const sunder_character *character)
 {
-    world_character *owner = character->owner;
+    world_character *owner = owner_of(character);
     if (!owner)
         return (cloth_pose){0};
     su_update_cloth_view(owner);
@@ -43,7 +43,7 @@ static spatial_vector bone_velocity_in_world(const world_character *character, u
 const sunder_limb *su_detach_into_pool(sunder_context *context, sunder_character *character,
                                        const detachment *plan)
 {
-    const world_character *owner = character->owner;
+    const world_character *owner = owner_of(character);
     uint32_t bone = character->asset->sites.items[plan->site].bone;
     limb_slot *slot = NULL;
     if (plan->bytes && (owner || character->desc.pool)) {
@@ -62,7 +62,7 @@ const sunder_limb *su_detach_into_pool(sunder_context *context, sunder_character
 
 void su_spawn_limb(sunder_context *context, const sunder_character *character, const sunder_limb *limb)
 {
-    const world_character *owner = character->owner;
+    const world_character *owner = owner_of(character);
     if (!owner || !limb)
         return;
     double avoidance_seconds = sunder_character_asset_avoidance_seconds(
@@ -76,7 +76,7 @@ void su_spawn_limb(sunder_context *context, const sunder_character *character, c
 
 void su_sync_bodies(sunder_context *context, const sunder_character *character)
 {
-    world_character *owner = character->owner;
+    world_character *owner = owner_of(character);
     if (!owner)
         return;
     begin_call(context, owner->world);
@@ -104,7 +104,7 @@ uint32_t sunder_character_take_events(sunder_character *character, sunder_charac
     if (!character || !character->asset || !events)
         return 0;
     bool needs_pose = false;
-    for (uint32_t i = 0; character->owner && i < character->asset->sites.count; i++)
+    for (uint32_t i = 0; owner_of(character) && i < character->asset->sites.count; i++)
         needs_pose |= character->sites[i].pending_events != 0;
     if (needs_pose)
         su_sync_pose(character);
