@@ -1,6 +1,5 @@
 // What the C++ backends share: making a sunder_physics of a class, and rules for channels and contacts.
-#ifndef SUNDER_BACKENDS_TABLE_HPP
-#define SUNDER_BACKENDS_TABLE_HPP
+#pragma once
 
 #include <sunder/physics.h>
 
@@ -263,5 +262,3 @@ sunder_result create_backend(sunder_context *context, const sunder_physics_desc 
 }
 
 } // namespace sunder
-
-#endif

@@ -1,6 +1,5 @@
 // The springs of docs/structures.md, assembled independently of the library and solved by CHOLMOD.
-#ifndef SUNDER_BENCH_CHOLMOD_PEER_H
-#define SUNDER_BENCH_CHOLMOD_PEER_H
+#pragma once
 
 #include "demos/models/blocks.h"
 
@@ -17,5 +16,3 @@ typedef struct comparison {
 // solution. `whole_blocks` keeps the zeros in each 6x6 block, which makes CHOLMOD faster on some models and
 // slower on others.
 comparison compare_with_cholmod(const blocks *model, const sunder_structure *structure, bool whole_blocks);
-
-#endif

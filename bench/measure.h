@@ -1,6 +1,5 @@
 // Clocks, counts and tables for the benchmarks in C.
-#ifndef SUNDER_BENCH_MEASURE_H
-#define SUNDER_BENCH_MEASURE_H
+#pragma once
 
 #include "shared/stopwatch.h"
 
@@ -39,5 +38,3 @@ void bench_characters(sunder_context *context);
 void bench_snow(sunder_context *context);
 void bench_siege(sunder_context *context);
 void bench_soak(sunder_context *context);
-
-#endif

@@ -1,11 +1,8 @@
 // The core's SIMD kernels, built again with SUNDER_NO_SIMD and without the compiler's own vectorising.
-#ifndef SUNDER_BENCH_SCALAR_H
-#define SUNDER_BENCH_SCALAR_H
+#pragma once
 
 #include "rig/skin.h"
 #include "snow/kernels.h"
 
 void scalar_skin(const skin_job *job);
 extern const snow_kernels scalar_snow_kernels;
-
-#endif

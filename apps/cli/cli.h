@@ -1,6 +1,5 @@
 // What the verbs of the command line share.
-#ifndef SUNDER_APPS_CLI_CLI_H
-#define SUNDER_APPS_CLI_CLI_H
+#pragma once
 
 #include "shared/bake.h"
 #include "shared/pool.h"
@@ -140,5 +139,3 @@ json_t *repairs_to_json(const sunder_solid_info *report);
 
 // Prints a line for each kind of repair, as done or as due. Returns whether there was any.
 bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done);
-
-#endif

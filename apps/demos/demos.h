@@ -1,6 +1,5 @@
 // The built-in scenes.
-#ifndef SUNDER_APPS_DEMOS_DEMOS_H
-#define SUNDER_APPS_DEMOS_DEMOS_H
+#pragma once
 
 #include "shared/scene/runner.h"
 
@@ -32,5 +31,3 @@ sunder_result build_slice(scene_runner *scene);
 
 // Adds a dressed mannequin that takes damage, and walks along +Z from `start_z`. It becomes `desc`'s leader.
 sunder_result add_mannequin(scene_runner *scene, sunder_character_asset_desc desc, double start_z);
-
-#endif

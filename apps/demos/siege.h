@@ -1,6 +1,5 @@
 // The scene "siege": its layout and guns (siege.c), soldiers (soldiers.c) and particles (dust.c).
-#ifndef SUNDER_APPS_DEMOS_SIEGE_H
-#define SUNDER_APPS_DEMOS_SIEGE_H
+#pragma once
 
 #include "shared/scene/runner.h"
 
@@ -36,5 +35,3 @@ void update_dust(scene_runner *scene, double seconds);
 
 // Spawns fire and smoke that move at about `velocity`.
 void add_fireball(scene_runner *scene, dvec3 centre, dvec3 velocity, double size);
-
-#endif

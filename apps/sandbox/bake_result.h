@@ -2,8 +2,7 @@
 //
 // A document is a JSON object with the model's absolute "path", a "mode", and a config under the key of each
 // mode that has one. "files" lists other models to take parts from. "baked" is true if the file is a bake.
-#ifndef SUNDER_APPS_SANDBOX_BAKE_RESULT_H
-#define SUNDER_APPS_SANDBOX_BAKE_RESULT_H
+#pragma once
 
 #include "shared/bake.h"
 
@@ -97,5 +96,3 @@ void bake_release(bake_result *bake);
 const char *bake_limb_tag(const bake_result *bake, const char *bone, uint32_t variant);
 
 sunder_result bake_export(worker_state *worker, const bake_result *bake, const char *path);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // Panels change only the document (see bake_result.h), which is baked again whenever it differs from the last
 // bake. A change becomes an undo step when the user releases the widget.
-#ifndef SUNDER_APPS_SANDBOX_EDITOR_H
-#define SUNDER_APPS_SANDBOX_EDITOR_H
+#pragma once
 
 #include "sandbox/job.h"
 #include "sandbox/sandbox.h"
@@ -202,5 +201,3 @@ void trace_widget(void *widgets, const char *label, ui_rect rect);
 
 // Prints the window's state as a line of JSON, if it differs from `*last`, which it updates.
 void trace_frame(const editor_state *editor, json_t *widgets, char **last);
-
-#endif

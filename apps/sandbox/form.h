@@ -1,7 +1,6 @@
 // Widgets for the keys of a config. Each shows `fallback` while its key is missing, and returns whether it
 // changed the config. A right click takes the key away again. `tip` may be NULL.
-#ifndef SUNDER_APPS_SANDBOX_FORM_H
-#define SUNDER_APPS_SANDBOX_FORM_H
+#pragma once
 
 #include "sandbox/editor.h"
 
@@ -34,5 +33,3 @@ json_t *json_ensure_array(json_t *object, const char *key);
 
 // Removes an item from the array under a key, and the key itself once the array is empty.
 void json_remove_item(json_t *object, const char *key, size_t index);
-
-#endif

@@ -1,6 +1,5 @@
 // Jobs: opening, baking, replaying and exporting, on a worker thread so that the window stays responsive.
-#ifndef SUNDER_APPS_SANDBOX_JOB_H
-#define SUNDER_APPS_SANDBOX_JOB_H
+#pragma once
 
 #include "sandbox/preview.h"
 
@@ -39,5 +38,3 @@ void job_finish(worker_job *job);
 
 // Creates the document of a JOB_OPEN, and leaves the path of the config that it read in `job->config`.
 sunder_result job_read_document(worker_job *job, source_model **source);
-
-#endif

@@ -1,7 +1,6 @@
 // The preview: a bake in a running scene, with the list of the user's commands. It advances only in fixed
 // steps, so replaying the commands gives the same state. Undo replays all but the last.
-#ifndef SUNDER_APPS_SANDBOX_PREVIEW_H
-#define SUNDER_APPS_SANDBOX_PREVIEW_H
+#pragma once
 
 #include "sandbox/bake_result.h"
 #include "shared/scene/runner.h"
@@ -82,5 +81,3 @@ static inline scene_character *preview_character(const scene_preview *preview)
 sunder_result command_apply(scene_preview *preview, const user_command *command);
 // Applies, after each step, the lasting effects of commands: dragging, and damage from thrown bodies.
 sunder_result commands_update(scene_preview *preview);
-
-#endif

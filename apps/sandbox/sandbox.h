@@ -1,6 +1,5 @@
 // The artist's sandbox: a window in which to tune a model, break it, and save the result.
-#ifndef SUNDER_APPS_SANDBOX_SANDBOX_H
-#define SUNDER_APPS_SANDBOX_SANDBOX_H
+#pragma once
 
 #include "shared/render/overlay.h"
 
@@ -18,5 +17,3 @@ typedef struct sandbox_options {
 // Runs until the user quits. It fails, leaving its message in `context`, if there is no window or the first
 // file does not open. `broken_bonds` gets how many were broken at the end.
 sunder_result sandbox_run(sunder_context *context, const sandbox_options *options, uint32_t *broken_bonds);
-
-#endif

@@ -1,6 +1,5 @@
 // The physics backends that this build has, by name.
-#ifndef SUNDER_APPS_SHARED_BACKENDS_H
-#define SUNDER_APPS_SHARED_BACKENDS_H
+#pragma once
 
 #include <sunder/physics.h>
 
@@ -13,5 +12,3 @@ bool is_backend_name(const char *name);
 // Creates the named backend, or the default for NULL. If it was not built, the error says how to get it.
 sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
                              sunder_physics **physics);
-
-#endif

@@ -1,7 +1,6 @@
 // Bakes props and snow surfaces from their configs. The command line and the sandbox both use these
 // functions, so they write the same bytes. For characters, both use sunder_wardrobe_character().
-#ifndef SUNDER_APPS_SHARED_BAKE_H
-#define SUNDER_APPS_SHARED_BAKE_H
+#pragma once
 
 #include "shared/loading.h"
 
@@ -51,5 +50,3 @@ sunder_result export_surface(sunder_context *context, sunder_surface *surface, b
                              const char *path, double range[2]);
 
 sunder_box model_bounds(const sunder_model *model);
-
-#endif

@@ -1,6 +1,5 @@
 // What all apps share: error handling, allocation that cannot fail, growable lists, and bounds of meshes.
-#ifndef SUNDER_APPS_SHARED_COMMON_H
-#define SUNDER_APPS_SHARED_COMMON_H
+#pragma once
 
 #include "math/affine.h"
 
@@ -114,5 +113,3 @@ static inline sunder_box box_including_mesh(sunder_box bounds, const sunder_mesh
     }
     return bounds;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Shorthands for loading models through sunder_io.
-#ifndef SUNDER_APPS_SHARED_LOADING_H
-#define SUNDER_APPS_SHARED_LOADING_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -23,5 +22,3 @@ static inline uint32_t find_model_name(const sunder_model *model, sunder_model_l
             return i;
     return SUNDER_NONE;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A small thread pool, as a context's task runner. An engine brings its own.
-#ifndef SUNDER_APPS_SHARED_POOL_H
-#define SUNDER_APPS_SHARED_POOL_H
+#pragma once
 
 #include <sunder/context.h>
 
@@ -15,5 +14,3 @@ uint32_t pool_thread_count(const thread_pool *pool);
 
 // Serves as a context's `run_tasks`, with the pool as `user`. Returns when all tasks have finished.
 void pool_run(void *user, sunder_task *task, void *data, uint32_t count);
-
-#endif

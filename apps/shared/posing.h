@@ -1,6 +1,5 @@
 // Samples a part's pose from an animation clip, and finds clips by name.
-#ifndef SUNDER_APPS_SHARED_POSING_H
-#define SUNDER_APPS_SHARED_POSING_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -82,5 +81,3 @@ static inline sunder_result find_clip(sunder_context *context, const sunder_part
              name, nearest ? nearest : "");
     return *clip ? SUNDER_OK : sunder_context_fail(context, SUNDER_INVALID_DATA, message);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Generates simple triangle meshes, for the scenes, benchmarks and tests.
-#ifndef SUNDER_APPS_SHARED_SHAPES_H
-#define SUNDER_APPS_SHARED_SHAPES_H
+#pragma once
 
 #include <sunder/fracture.h>
 
@@ -59,5 +58,3 @@ void shape_add_lathe(shape *model, sunder_transform placement, const profile_poi
 
 // Adds 3 m storeys, 12 by 8 m from the origin on, with slabs, pillars, and end walls with a doorway.
 void shape_add_building(shape *model, uint32_t storeys);
-
-#endif

@@ -1,6 +1,5 @@
 // Measures how long each phase of a world's step takes.
-#ifndef SUNDER_APPS_SHARED_STOPWATCH_H
-#define SUNDER_APPS_SHARED_STOPWATCH_H
+#pragma once
 
 #include <sunder/world.h>
 
@@ -42,5 +41,3 @@ static inline void stopwatch_enter(void *user, uint32_t phase)
     watch->phase = phase;
     watch->phase_start = now;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The sun, haze and particles that a scene asks the renderer for. A zeroed weather gives a clear noon.
-#ifndef SUNDER_APPS_SHARED_WEATHER_H
-#define SUNDER_APPS_SHARED_WEATHER_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -19,5 +18,3 @@ typedef struct scene_weather {
     double visibility; // In metres. Above 0, clouds and far mountains are drawn too.
     LIST(particle) particles;
 } scene_weather;
-
-#endif

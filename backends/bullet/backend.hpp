@@ -1,6 +1,5 @@
 // The Bullet backend. Its public methods are the functions of sunder_physics, as physics.h describes them.
-#ifndef SUNDER_BACKENDS_BULLET_BACKEND_HPP
-#define SUNDER_BACKENDS_BULLET_BACKEND_HPP
+#pragma once
 
 #include "table.hpp"
 
@@ -181,5 +180,3 @@ class backend final : public backend_base, btActionInterface
 };
 
 } // namespace sunder::bullet
-
-#endif

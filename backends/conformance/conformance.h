@@ -1,6 +1,5 @@
 /// Checks a physics backend against mechanics. Link sunder::conformance, and call this from a test of yours.
-#ifndef SUNDER_CONFORMANCE_H
-#define SUNDER_CONFORMANCE_H
+#pragma once
 
 #include <sunder/physics.h>
 
@@ -19,5 +18,3 @@ extern "C"
 #endif
     int
     sunder_check_backend(const sunder_backend_trial *trial);
-
-#endif

@@ -1,6 +1,5 @@
 // The Jolt backend. Its public methods are the functions of sunder_physics, whose contracts are in physics.h.
-#ifndef SUNDER_BACKENDS_JOLT_BACKEND_HPP
-#define SUNDER_BACKENDS_JOLT_BACKEND_HPP
+#pragma once
 
 #include "table.hpp"
 
@@ -182,5 +181,3 @@ class backend final : public backend_base, JPH::ContactListener, JPH::PhysicsSte
 };
 
 } // namespace sunder::jolt
-
-#endif

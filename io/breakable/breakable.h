@@ -1,7 +1,6 @@
 // Breakables in glTF. The SUNDER_breakable extension holds what no standard does. Its records are
 // little-endian and in buffer views, as glTF has no accessor for doubles and a model may have millions.
-#ifndef SUNDER_IO_BREAKABLE_BREAKABLE_H
-#define SUNDER_IO_BREAKABLE_BREAKABLE_H
+#pragma once
 
 #include "export/exporter.h"
 
@@ -52,5 +51,3 @@ sunder_result sio_write_colliders(gltf_exporter *exporter);
 
 // Writes the SUNDER_breakable extension: materials, chunks, bonds and the levels below the top.
 sunder_result sio_write_bond_graph(gltf_exporter *exporter);
-
-#endif

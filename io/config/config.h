@@ -1,6 +1,5 @@
 // Reads JSON configs, and checks them against the keys in keys.c.
-#ifndef SUNDER_IO_CONFIG_CONFIG_H
-#define SUNDER_IO_CONFIG_CONFIG_H
+#pragma once
 
 #include "gltf/model.h"
 #include "math/box.h"
@@ -152,5 +151,3 @@ static inline const char *name_at(const json_t *names, size_t index)
 {
     return json_string_value(json_is_array(names) ? json_array_get(names, index) : index == 0 ? names : NULL);
 }
-
-#endif

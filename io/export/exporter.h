@@ -1,6 +1,5 @@
 // The state and the materials that all glTF exports share. docs/formats.md describes the files.
-#ifndef SUNDER_IO_EXPORT_EXPORTER_H
-#define SUNDER_IO_EXPORT_EXPORTER_H
+#pragma once
 
 #include "gltf/writer.h"
 
@@ -44,5 +43,3 @@ static inline json_t *physics_material_json(double friction, double restitution)
     return json_pack("{sfsfsf}", "staticFriction", friction, "dynamicFriction", friction, "restitution",
                      restitution);
 }
-
-#endif

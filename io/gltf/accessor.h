@@ -1,6 +1,5 @@
 // Typed arrays in a model's buffer views.
-#ifndef SUNDER_IO_GLTF_ACCESSOR_H
-#define SUNDER_IO_GLTF_ACCESSOR_H
+#pragma once
 
 #include "gltf/model.h"
 
@@ -46,5 +45,3 @@ json_t *sio_describe_bound(sunder_view vectors, size_t components, size_t count,
 
 // Scales three floats to unit length. A zero vector becomes the X axis, and the result is then false.
 bool sio_normalize_floats(float *v);
-
-#endif

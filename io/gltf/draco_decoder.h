@@ -1,6 +1,5 @@
 // Draco's decoder, for C.
-#ifndef SUNDER_IO_GLTF_DRACO_DECODER_H
-#define SUNDER_IO_GLTF_DRACO_DECODER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,6 +24,4 @@ bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_siz
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,7 +1,6 @@
 // A model's internals: a glTF document whose buffer views are all in memory and uncompressed. The importers
 // of other formats build such a document too.
-#ifndef SUNDER_IO_GLTF_MODEL_H
-#define SUNDER_IO_GLTF_MODEL_H
+#pragma once
 
 #include "util/files.h"
 
@@ -165,5 +164,3 @@ static inline bytes referenced_view(const sunder_model *model, const json_t *obj
 {
     return get_view(model, get_size(object, "bufferView", SIZE_MAX));
 }
-
-#endif

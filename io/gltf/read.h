@@ -1,6 +1,5 @@
 // The steps of reading a glTF file.
-#ifndef SUNDER_IO_GLTF_READ_H
-#define SUNDER_IO_GLTF_READ_H
+#pragma once
 
 #include "gltf/model.h"
 
@@ -23,5 +22,3 @@ sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes pac
 
 // Replaces every Draco-compressed primitive with plain accessors.
 sunder_result sio_decode_draco(loader *load);
-
-#endif

@@ -1,6 +1,5 @@
 // Reads the nodes, meshes, skins and clips of a glTF document.
-#ifndef SUNDER_IO_GLTF_SCENE_H
-#define SUNDER_IO_GLTF_SCENE_H
+#pragma once
 
 #include "gltf/accessor.h"
 #include "math/affine.h"
@@ -127,5 +126,3 @@ static inline void read_vector(sunder_view view, size_t vertex, float *target, s
 
 // Adds `sampler`, and a channel that applies it to a sunder_property of `node`. Takes ownership.
 sunder_result sio_add_channel(json_t *animation, json_t *sampler, uint32_t node, uint32_t property);
-
-#endif

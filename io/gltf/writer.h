@@ -1,7 +1,6 @@
 // Assembles a glTF file. Binary data is not copied before it is written. Long lists are kept as text, since
 // JSON values for ten thousand chunks would take more memory than their meshes.
-#ifndef SUNDER_IO_GLTF_WRITER_H
-#define SUNDER_IO_GLTF_WRITER_H
+#pragma once
 
 #include "gltf/model.h"
 
@@ -56,5 +55,3 @@ sunder_result sio_copy_model(gltf_writer *writer, const sunder_model *model);
 // Writes .glb or .gltf, by the path's extension, if `result` is SUNDER_OK. Frees the writer either way.
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
                               const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 // OBJ, STL, PLY and FBX, read by Assimp and rebuilt as a glTF document.
-#ifndef SUNDER_IO_IMPORT_IMPORT_H
-#define SUNDER_IO_IMPORT_IMPORT_H
+#pragma once
 
 #include "gltf/model.h"
 
@@ -43,5 +42,3 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
 
 // Transposes Assimp's matrix to column-major order. Returns whether it is finite.
 bool sio_convert_matrix(const struct aiMatrix4x4 *source, float columns[16]);
-
-#endif

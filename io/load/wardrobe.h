@@ -1,6 +1,5 @@
 // What reading and merging parts need of the wardrobe.
-#ifndef SUNDER_IO_LOAD_WARDROBE_H
-#define SUNDER_IO_LOAD_WARDROBE_H
+#pragma once
 
 #include "rigged/rigged.h"
 
@@ -16,5 +15,3 @@ sunder_result sio_load_part(sunder_context *context, sunder_wardrobe *wardrobe, 
 sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
                                const sunder_outfit_desc *desc, sunder_part *const *parts,
                                sunder_part **merged, uint32_t *hidden);
-
-#endif

@@ -1,6 +1,5 @@
 // Reads and writes skinned parts and characters as glTF. docs/formats.md describes the files.
-#ifndef SUNDER_IO_RIGGED_RIGGED_H
-#define SUNDER_IO_RIGGED_RIGGED_H
+#pragma once
 
 #include "export/exporter.h"
 #include "gltf/scene.h"
@@ -120,5 +119,3 @@ static inline float get_float(const json_t *object, const char *key, double fall
     const json_t *value = json_object_get(object, key);
     return clamp_input(json_is_number(value) ? json_number_value(value) : fallback);
 }
-
-#endif

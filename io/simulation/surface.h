@@ -1,6 +1,5 @@
 // Writes a deformable surface's mesh into a glTF.
-#ifndef SUNDER_IO_SIMULATION_SURFACE_H
-#define SUNDER_IO_SIMULATION_SURFACE_H
+#pragma once
 
 #include "export/exporter.h"
 
@@ -9,5 +8,3 @@
 sunder_result sio_write_surface_mesh(gltf_exporter *exporter, sunder_surface *surface,
                                      const sunder_surface_mesh_desc *desc, uint32_t *index,
                                      sunder_dvec3 *offset);
-
-#endif

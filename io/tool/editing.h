@@ -1,6 +1,5 @@
 // What the apps need for writing plain files and for editing models and configs.
-#ifndef SUNDER_IO_TOOL_EDITING_H
-#define SUNDER_IO_TOOL_EDITING_H
+#pragma once
 
 #include <sunder/io.h>
 
@@ -41,5 +40,3 @@ sunder_result sunder_config_text_load(sunder_context *context, const char *path,
 
 /// Writes such text indented, with paths relative to the file and numbers to 15 digits.
 sunder_result sunder_config_text_save(sunder_context *context, const char *text, const char *path);
-
-#endif

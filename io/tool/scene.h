@@ -1,6 +1,5 @@
 // Reads scene files.
-#ifndef SUNDER_IO_TOOL_SCENE_H
-#define SUNDER_IO_TOOL_SCENE_H
+#pragma once
 
 #include <sunder/io.h>
 
@@ -90,5 +89,3 @@ const sunder_scene_character *sunder_scene_get_character(const sunder_scene *sce
 const sunder_scene_surface *sunder_scene_get_surface(const sunder_scene *scene, uint32_t index);
 const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index);
 const sunder_action *sunder_scene_get_action(const sunder_scene *scene, uint32_t index);
-
-#endif

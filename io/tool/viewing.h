@@ -1,6 +1,5 @@
 // What a viewer needs of a model: its materials and its animation.
-#ifndef SUNDER_IO_TOOL_VIEWING_H
-#define SUNDER_IO_TOOL_VIEWING_H
+#pragma once
 
 #include <sunder/io.h>
 
@@ -55,5 +54,3 @@ typedef struct sunder_animated_mesh {
 
 /// How the model's mesh `index` is drawn, or NULL past the last mesh.
 const sunder_animated_mesh *sunder_animator_get_mesh(const sunder_animator *animator, uint32_t index);
-
-#endif

@@ -1,6 +1,5 @@
 // Errors, memory and text for all of libsunder_io. Names with external linkage begin with `sio_`.
-#ifndef SUNDER_IO_UTIL_COMMON_H
-#define SUNDER_IO_UTIL_COMMON_H
+#pragma once
 
 #include <io_tool.h>
 
@@ -147,5 +146,3 @@ sunder_result sio_decode_text(pool *memory, bytes raw, char **text);
 
 // Replaces a text file with a decoded copy that has no blank lines and no spaces around lines, for Assimp.
 sunder_result sio_trim_lines(pool *memory, bytes *file);
-
-#endif

@@ -1,7 +1,6 @@
 // Reading whole files, finding those that a model refers to, and replacing files safely.
 // Messages here give the cause; the caller names the file.
-#ifndef SUNDER_IO_UTIL_FILES_H
-#define SUNDER_IO_UTIL_FILES_H
+#pragma once
 
 #include "util/common.h"
 
@@ -28,5 +27,3 @@ sunder_result sio_replace_file(sunder_context *context, const char *path, file_w
 
 // Replaces a file with `contents`, through sio_replace_file().
 sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents);
-
-#endif

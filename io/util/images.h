@@ -1,6 +1,5 @@
 // Textures, which a model keeps as the encoded files that they came as.
-#ifndef SUNDER_IO_UTIL_IMAGES_H
-#define SUNDER_IO_UTIL_IMAGES_H
+#pragma once
 
 #include "util/files.h"
 
@@ -27,5 +26,3 @@ sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file
 // Encodes rows of pixels, top row first. `channels` is 1 to 4; `bit_depth` is 8, or 16 for uint16_t samples.
 sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, uint32_t height,
                              uint32_t channels, uint8_t bit_depth, bytes *png);
-
-#endif

@@ -1,7 +1,6 @@
 // Runs a third-party decoder in a child process, so that a crash, a hang or a huge allocation on a broken
 // file becomes an error message. This only guards against accidents: the child has its parent's rights.
-#ifndef SUNDER_IO_UTIL_ISOLATION_H
-#define SUNDER_IO_UTIL_ISOLATION_H
+#pragma once
 
 #include "util/common.h"
 
@@ -15,5 +14,3 @@ sunder_result sio_run_isolated(sunder_context *context, pool *memory, const char
 // A task calls these two around its decoder, to limit time and memory in proportion to the input.
 void sio_begin_limits(size_t input_bytes);
 void sio_end_limits(void);
-
-#endif

@@ -1,6 +1,5 @@
 // Checks a blade, and tests what it reaches.
-#ifndef SUNDER_BASE_BLADE_H
-#define SUNDER_BASE_BLADE_H
+#pragma once
 
 #include "base/codec.h"
 #include "base/transform.h"
@@ -46,5 +45,3 @@ static inline sunder_blade blade_to_local(const transform *frame, sunder_blade b
 
 // Reads or writes a blade that su_read_blade() has checked.
 void su_code_blade(codec *stream, sunder_blade *blade);
-
-#endif

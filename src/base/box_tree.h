@@ -1,6 +1,5 @@
 // A bounding volume hierarchy over boxes, for finding those that meet another.
-#ifndef SUNDER_BASE_BOX_TREE_H
-#define SUNDER_BASE_BOX_TREE_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -53,5 +52,3 @@ static inline bool next_box(box_search *search)
     }
     return false;
 }
-
-#endif

@@ -2,8 +2,7 @@
 //
 // To "code" a field is to measure, write or read it, as the stream decides. One function describes a layout
 // by coding each field, so the three cannot disagree.
-#ifndef SUNDER_BASE_CODEC_H
-#define SUNDER_BASE_CODEC_H
+#pragma once
 
 #include "base/context.h"
 #include "base/transform.h"
@@ -104,5 +103,3 @@ size_t su_blob_size(const blob_format *format, layout_function *layout, const vo
 // Writes an object as a blob. Fails if `capacity` is below su_blob_size().
 sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,
                            const void *object, void *blob, size_t capacity);
-
-#endif

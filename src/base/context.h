@@ -1,6 +1,5 @@
 // The internal layout of a context, and the checks that public calls share.
-#ifndef SUNDER_BASE_CONTEXT_H
-#define SUNDER_BASE_CONTEXT_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -39,5 +38,3 @@ static inline sunder_result end_call(sunder_context *context, sunder_result resu
 
 // Allocates a zeroed object with its own arena; see su_create().
 #define CREATE(context, pointer) ALLOCATED((pointer) = su_create(&(context)->memory, sizeof *(pointer)))
-
-#endif

@@ -1,6 +1,5 @@
 // An atomic add, for reference counts.
-#ifndef SUNDER_BASE_COUNTER_H
-#define SUNDER_BASE_COUNTER_H
+#pragma once
 
 #ifdef _MSC_VER
 long _InterlockedExchangeAdd(long volatile *, long);
@@ -16,5 +15,3 @@ static inline long atomic_add(long *count, long change)
     return __atomic_add_fetch(count, change, __ATOMIC_ACQ_REL);
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The internal layout of a job. Each kind is a struct that begins with one of these.
-#ifndef SUNDER_BASE_JOB_H
-#define SUNDER_BASE_JOB_H
+#pragma once
 
 #include "base/context.h"
 
@@ -29,5 +28,3 @@ sunder_result su_deliver_job(sunder_context *context, sunder_result result, sund
 
 // For the blocking form of a call: applies and destroys `*job`, unless `begun` is a failure.
 sunder_result su_finish_job(sunder_context *context, sunder_result begun, sunder_job **job, bool *changed);
-
-#endif

@@ -1,7 +1,6 @@
 // The one hash map: 64-bit keys to indices, by linear probing. Emptying it costs nothing, so it also
 // serves loops that need a fresh small map for every triangle or face.
-#ifndef SUNDER_BASE_MAP_H
-#define SUNDER_BASE_MAP_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -85,5 +84,3 @@ static inline bool map_add(map *table, uint64_t key)
     map_at(table, key);
     return table->count != before;
 }
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef SUNDER_BASE_MATERIAL_H
-#define SUNDER_BASE_MATERIAL_H
+#pragma once
 
 #include "base/context.h"
 
@@ -10,5 +9,3 @@ sunder_result su_copy_materials(sunder_context *context, arena *memory, const su
                                 uint32_t input_count, sunder_material **copies, uint32_t *count);
 
 sunder_result su_check_material(sunder_context *context, const sunder_material *material);
-
-#endif

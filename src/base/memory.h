@@ -1,8 +1,7 @@
 // The one arena, growable array and error path of the core.
 //
 // Names with external linkage begin with `su_`, so that a static build cannot collide with a game's own.
-#ifndef SUNDER_BASE_MEMORY_H
-#define SUNDER_BASE_MEMORY_H
+#pragma once
 
 #include <sunder/types.h>
 
@@ -131,5 +130,3 @@ void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, s
         (a) = (b);           \
         (b) = swapped_;      \
     } while (0)
-
-#endif

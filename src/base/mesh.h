@@ -1,6 +1,5 @@
 // A caller's mesh as a list of attributes, and the interleaved form in which the core keeps them.
-#ifndef SUNDER_BASE_MESH_H
-#define SUNDER_BASE_MESH_H
+#pragma once
 
 #include "base/context.h"
 
@@ -63,5 +62,3 @@ static inline uint32_t read_index(const sunder_mesh *mesh, uint32_t corner)
 // are filled in. `attributes` gets a bit for each one that it has.
 sunder_result su_check_mesh(sunder_context *context, const sunder_mesh *meshes, uint32_t index,
                             sunder_mesh *mesh, uint32_t *attributes);
-
-#endif

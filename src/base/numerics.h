@@ -1,6 +1,5 @@
 // Numerical functions that give the same bits on every platform, and arrays of points.
-#ifndef SUNDER_BASE_NUMERICS_H
-#define SUNDER_BASE_NUMERICS_H
+#pragma once
 
 #include "base/memory.h"
 #include "math/box.h"
@@ -23,5 +22,3 @@ double su_ln(double value);
 
 // The place of a point along a Z-order curve through the cube that holds `bounds`, in 30 bits.
 uint32_t su_morton_code(dvec3 point, box bounds);
-
-#endif

@@ -1,6 +1,5 @@
 // Random numbers that are the same everywhere: SplitMix64 (Steele, Lea and Flood, 2014).
-#ifndef SUNDER_BASE_RANDOM_H
-#define SUNDER_BASE_RANDOM_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -39,5 +38,3 @@ static inline double random_between(random_stream *stream, double low, double hi
 {
     return low + (high - low) * random_unit(stream);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Disjoint sets over an array of parents. A set's root is its lowest member, so roots do not depend on
 // the order of joining.
-#ifndef SUNDER_BASE_SETS_H
-#define SUNDER_BASE_SETS_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -38,5 +37,3 @@ static inline uint32_t sets_number(uint32_t *parents, uint32_t count)
         parents[i] = parents[i] == i ? sets++ : parents[parents[i]];
     return sets;
 }
-
-#endif

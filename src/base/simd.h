@@ -1,8 +1,7 @@
 // SIMD types: `lanes` is two doubles, `quad` four floats and `octet` eight. GCC and Clang turn them into
 // SSE2, AVX2, NEON or WebAssembly SIMD. Elsewhere, or with SUNDER_NO_SIMD, plain code does the same
 // operations in the same order, and so gives the same bits.
-#ifndef SUNDER_BASE_SIMD_H
-#define SUNDER_BASE_SIMD_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -350,5 +349,3 @@ static inline lanes3 lanes3_cross(lanes3 a, lanes3 b)
                     lanes_sub(lanes_mul(a.z, b.x), lanes_mul(a.x, b.z)),
                     lanes_sub(lanes_mul(a.x, b.y), lanes_mul(a.y, b.x))};
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Stable sorting and grouping. The C library's qsort is not stable, so its order varies by platform.
-#ifndef SUNDER_BASE_SORT_H
-#define SUNDER_BASE_SORT_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -59,5 +58,3 @@ static inline const uint32_t *group_members(const groups *grouped, uint32_t grou
 {
     return grouped->members + grouped->starts[group];
 }
-
-#endif

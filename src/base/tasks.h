@@ -1,7 +1,6 @@
 // Parallel loops whose results do not depend on the threads: a loop is cut into batches by its length
 // alone, each batch keeps its own output, and outputs are joined in order.
-#ifndef SUNDER_BASE_TASKS_H
-#define SUNDER_BASE_TASKS_H
+#pragma once
 
 #include "base/context.h"
 
@@ -67,5 +66,3 @@ static inline uint32_t fine_grain(uint32_t count)
 {
     return count < 64 * 32 ? count / 32 + 1 : 64;
 }
-
-#endif

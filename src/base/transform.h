@@ -1,6 +1,5 @@
 // Checks a caller's transform. It also brings the context and the maths, which most files need together.
-#ifndef SUNDER_BASE_TRANSFORM_H
-#define SUNDER_BASE_TRANSFORM_H
+#pragma once
 
 #include "base/context.h"
 #include "base/numerics.h"
@@ -8,5 +7,3 @@
 
 // Fails unless it is finite, with a positive scale. Makes the rotation exactly of length 1.
 sunder_result su_check_transform(sunder_context *context, transform *pose);
-
-#endif

@@ -1,6 +1,5 @@
 // The internal layout of a breakable, and the functions that build one.
-#ifndef SUNDER_FRACTURE_BREAKABLE_H
-#define SUNDER_FRACTURE_BREAKABLE_H
+#pragma once
 
 #include "geometry/solid.h"
 
@@ -70,5 +69,3 @@ const char *su_validate_breakable(sunder_breakable *breakable);
 // Ends a public call: on success finishes `created` and stores it in `*breakable`; otherwise destroys it.
 sunder_result su_return_breakable(sunder_context *context, sunder_result result, sunder_breakable *created,
                                   sunder_breakable **breakable);
-
-#endif

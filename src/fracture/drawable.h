@@ -1,6 +1,5 @@
 // The internal layout of a drawable.
-#ifndef SUNDER_FRACTURE_DRAWABLE_H
-#define SUNDER_FRACTURE_DRAWABLE_H
+#pragma once
 
 #include "base/sort.h"
 #include "fracture/breakable.h"
@@ -33,5 +32,3 @@ struct sunder_drawable {
 
 // Switches a drawing from the original mesh to the chunks' meshes, unless it already shows them.
 sunder_result su_draw_chunks(sunder_drawing *drawing);
-
-#endif

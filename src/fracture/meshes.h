@@ -1,6 +1,5 @@
 // Maps the points of a chunk's facets to render vertices.
-#ifndef SUNDER_FRACTURE_MESHES_H
-#define SUNDER_FRACTURE_MESHES_H
+#pragma once
 
 #include "fracture/state.h"
 
@@ -50,5 +49,3 @@ static inline uint32_t surface_variant(const fracture_state *state, vertex_sourc
          corner_attributes(triangle, owner->vertices[next]) == owner->corners[next]);
     return shared ? NONE : unshared;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The patterns that place Voronoi sites in one material group, and their shared helpers.
-#ifndef SUNDER_FRACTURE_PATTERNS_H
-#define SUNDER_FRACTURE_PATTERNS_H
+#pragma once
 
 #include "base/random.h"
 #include "fracture/state.h"
@@ -69,5 +68,3 @@ sunder_result su_trace_picture(projected_stencil *stencil);
 
 // The region of a picture next to a point on a border, in the direction of the unit vector `away`.
 uint32_t su_region_beside(const projected_stencil *stencil, dvec3 point, dvec3 away);
-
-#endif

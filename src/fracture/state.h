@@ -2,8 +2,7 @@
 //
 // A piece is a connected part of one body in one Voronoi cell. A link is a face over which two pieces meet.
 // Pieces are joined into chunks, and all the links between two chunks become their bond.
-#ifndef SUNDER_FRACTURE_STATE_H
-#define SUNDER_FRACTURE_STATE_H
+#pragma once
 
 #include "base/box_tree.h"
 #include "base/map.h"
@@ -165,5 +164,3 @@ static inline double link_triangle_area(const piece_link *link, dvec3 twice_area
                                              : length(twice_area_normal)) /
            2;
 }
-
-#endif

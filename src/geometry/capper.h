@@ -1,6 +1,5 @@
 // Caps closed 3D loops with triangles that run the same way as the loops. No vertex is added.
-#ifndef SUNDER_GEOMETRY_CAPPER_H
-#define SUNDER_GEOMETRY_CAPPER_H
+#pragma once
 
 #include "geometry/triangulate.h"
 
@@ -65,5 +64,3 @@ sunder_result su_cap_in_plane(loop_capper *capper, dvec3 normal, dvec3 origin, d
 // Caps loops that may lie anywhere, such as the holes of a mesh. A flat loop is capped in its plane, around
 // the loops inside it. A bent loop gets the triangles of least area. No loop may be empty.
 sunder_result su_cap_holes(loop_capper *capper);
-
-#endif

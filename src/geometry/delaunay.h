@@ -1,6 +1,5 @@
 // The Delaunay tetrahedra of lattice points.
-#ifndef SUNDER_GEOMETRY_DELAUNAY_H
-#define SUNDER_GEOMETRY_DELAUNAY_H
+#pragma once
 
 #include "base/context.h"
 #include "base/numerics.h"
@@ -22,5 +21,3 @@ typedef ARRAY(tetrahedron) tetrahedron_array;
 // Of equal points only the first is used. It is fastest if the points are in spatial order.
 sunder_result su_build_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
                                 tetrahedron_array *tetrahedra);
-
-#endif

@@ -3,8 +3,7 @@
 // Each triangle is visited once. Each new point is made once, is identified by the cells that meet there, and
 // is shared by every piece that touches it. Each cut face is triangulated once, and the neighbour takes it
 // reversed.
-#ifndef SUNDER_GEOMETRY_DISSECT_H
-#define SUNDER_GEOMETRY_DISSECT_H
+#pragma once
 
 #include "geometry/solid.h"
 #include "geometry/voronoi.h"
@@ -117,5 +116,3 @@ static inline const cap *facet_cap(const dissection *result, const facet *triang
 {
     return triangle->source & CAP_SOURCE ? &result->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
 }
-
-#endif

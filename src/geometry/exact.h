@@ -1,6 +1,5 @@
 // Integers wide enough for any predicate on lattice points, and vectors of them.
-#ifndef SUNDER_GEOMETRY_EXACT_H
-#define SUNDER_GEOMETRY_EXACT_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -26,5 +25,3 @@ double su_exact_to_double(exact a);
 exact3 su_exact_vector(dvec3 v);
 exact su_exact_dot(const exact3 *a, const exact3 *b);
 exact3 su_exact_cross(const exact3 *a, const exact3 *b);
-
-#endif

@@ -1,6 +1,5 @@
 // Convex hulls of few vertices, for physics.
-#ifndef SUNDER_GEOMETRY_HULL_H
-#define SUNDER_GEOMETRY_HULL_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -41,5 +40,3 @@ static inline void load_hull_triangle(const hull *convex, uint32_t first_index, 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's
 // origin to the second's.
 sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset);
-
-#endif

@@ -1,6 +1,5 @@
 // Finds the boundary loops of a set of triangles: the edges that no opposite edge cancels.
-#ifndef SUNDER_GEOMETRY_LOOPS_H
-#define SUNDER_GEOMETRY_LOOPS_H
+#pragma once
 
 #include "base/map.h"
 #include "base/sort.h"
@@ -33,5 +32,3 @@ static inline uint32_t loop_start(const loop_finder *border, uint32_t loop)
 {
     return loop ? border->ends.items[loop - 1] : 0;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Small convex polygons, for measuring. The results are rounded, so a surface that must stay closed is cut
 // with dissect.h.
-#ifndef SUNDER_GEOMETRY_POLYGON_H
-#define SUNDER_GEOMETRY_POLYGON_H
+#pragma once
 
 #include "base/numerics.h"
 #include "base/sort.h"
@@ -50,5 +49,3 @@ static inline int triangle_winding_above(const dvec3 triangle[3], dvec3 point)
 // the smallest corners until at most `limit` remain. `order` is a buffer to reuse.
 sunder_result su_convex_hull_2d(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit);
-
-#endif

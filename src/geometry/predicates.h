@@ -6,8 +6,7 @@
 // No answer is ever a tie. Site i is given an infinitesimal weight that dwarfs those of all later sites,
 // which makes the cells a power diagram in general position. After Edelsbrunner and Muecke, "Simulation of
 // Simplicity" (1990), as Levy applies it to restricted Voronoi diagrams (2016).
-#ifndef SUNDER_GEOMETRY_PREDICATES_H
-#define SUNDER_GEOMETRY_PREDICATES_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -53,5 +52,3 @@ double su_edge_crossing(dvec3 from, dvec3 to, dvec3 a, dvec3 b);
 
 // The weights of a triangle's second and third corner at the point equally far from a, b and c.
 dvec2 su_triangle_crossing(const dvec3 triangle[3], dvec3 a, dvec3 b, dvec3 c);
-
-#endif

@@ -1,6 +1,5 @@
 // Samples the inside of a closed surface along a jittered grid of parallel rays.
-#ifndef SUNDER_GEOMETRY_RAY_GRID_H
-#define SUNDER_GEOMETRY_RAY_GRID_H
+#pragma once
 
 #include "base/numerics.h"
 #include "base/sort.h"
@@ -61,5 +60,3 @@ static inline dvec3 to_axes_coords(const plane_axes *axes, dvec3 v)
 {
     return (dvec3){dot(v, axes->u), dot(v, axes->v), dot(v, axes->normal)};
 }
-
-#endif

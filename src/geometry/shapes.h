@@ -1,6 +1,5 @@
 // The bounds and mass of collision shapes.
-#ifndef SUNDER_GEOMETRY_SHAPES_H
-#define SUNDER_GEOMETRY_SHAPES_H
+#pragma once
 
 #include "base/context.h"
 #include "base/transform.h"
@@ -29,5 +28,3 @@ sunder_mass su_box_mass(box bounds, double mass);
 
 // Builds the hull of the points, or their padded box if they are coplanar.
 sunder_result su_build_hull_or_box(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
-
-#endif

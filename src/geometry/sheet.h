@@ -1,6 +1,5 @@
 // Decides whether an open shell is a sheet, such as a cape, or encloses something, as a cup does.
-#ifndef SUNDER_GEOMETRY_SHEET_H
-#define SUNDER_GEOMETRY_SHEET_H
+#pragma once
 
 #include "geometry/capper.h"
 
@@ -26,5 +25,3 @@ static inline bool is_flat_shell(box bounds, double area, double volume)
 {
     return fabs(volume) <= FLAT_SHELL * box_max_extent(bounds) * area;
 }
-
-#endif

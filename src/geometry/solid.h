@@ -2,8 +2,7 @@
 //
 // A shell is one connected surface. A body is a shell with its cavities. Bodies share no vertices, and may
 // touch or overlap. A material group is all the bodies of one material.
-#ifndef SUNDER_GEOMETRY_SOLID_H
-#define SUNDER_GEOMETRY_SOLID_H
+#pragma once
 
 #include "base/mesh.h"
 #include "base/numerics.h"
@@ -95,5 +94,3 @@ static inline dvec3 triangle_normal(const dvec3 *positions, const solid_triangle
     const uint32_t *v = triangle->vertices;
     return area_normal(positions[v[0]], positions[v[1]], positions[v[2]]);
 }
-
-#endif

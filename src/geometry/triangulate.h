@@ -2,8 +2,7 @@
 //
 // It always ends, and whatever the loops look like, the triangles have exactly those loops as their
 // boundary. So a surface capped with them is closed even where the loops cross themselves.
-#ifndef SUNDER_GEOMETRY_TRIANGULATE_H
-#define SUNDER_GEOMETRY_TRIANGULATE_H
+#pragma once
 
 #include "base/numerics.h"
 #include "base/sort.h"
@@ -41,5 +40,3 @@ static inline void polygon_begin(triangulator *polygon)
 // Triangulates the caller's `loops` of `nodes`. Outer loops run counter-clockwise and holes clockwise, and a
 // loop may be empty. Avoids triangles flatter than `tolerance` where it can.
 sunder_result su_triangulate(triangulator *polygon, double tolerance);
-
-#endif

@@ -1,7 +1,6 @@
 // The Voronoi cells of a set of sites, as the dual of their Delaunay tetrahedra. A tetrahedron is a corner of
 // four cells, each of its sides is an edge of three cells, and two neighbouring sites make a face.
-#ifndef SUNDER_GEOMETRY_VORONOI_H
-#define SUNDER_GEOMETRY_VORONOI_H
+#pragma once
 
 #include "geometry/delaunay.h"
 #include "geometry/predicates.h"
@@ -100,5 +99,3 @@ static inline uint32_t edge_site(const voronoi *cells, uint32_t edge, uint32_t w
 {
     return cells->tetrahedra.items[edge / 4].sites[(edge % 4) ^ which];
 }
-
-#endif

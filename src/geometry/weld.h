@@ -1,6 +1,5 @@
 // Vertex welding: finds the points that are at one position, or nearly so.
-#ifndef SUNDER_GEOMETRY_WELD_H
-#define SUNDER_GEOMETRY_WELD_H
+#pragma once
 
 #include "base/box_tree.h"
 #include "base/map.h"
@@ -33,5 +32,3 @@ sunder_result su_build_weld_tree(arena *memory, const weld_candidate *candidates
 // Writes that index, or the candidate's own, to `targets`. Returns how many candidates move.
 uint32_t su_weld_near_points(const box_tree *tree, const weld_candidate *candidates, uint32_t count,
                              uint32_t *targets);
-
-#endif

@@ -1,6 +1,5 @@
 // Affine maps in double precision, which may scale unevenly and mirror.
-#ifndef SUNDER_MATH_AFFINE_H
-#define SUNDER_MATH_AFFINE_H
+#pragma once
 
 #include "math/transform.h"
 
@@ -106,5 +105,3 @@ static inline bool affine_is_finite(affine mapping)
     return is_finite(mapping.linear.x) && is_finite(mapping.linear.y) && is_finite(mapping.linear.z) &&
            is_finite(mapping.offset);
 }
-
-#endif

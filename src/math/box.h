@@ -1,6 +1,5 @@
 // Axis-aligned bounding boxes.
-#ifndef SUNDER_MATH_BOX_H
-#define SUNDER_MATH_BOX_H
+#pragma once
 
 #include "math/vector.h"
 
@@ -63,5 +62,3 @@ static inline double box_distance_squared(box a, box b)
     return square(maximum(0, maximum(below.x, above.x))) + square(maximum(0, maximum(below.y, above.y))) +
            square(maximum(0, maximum(below.z, above.z)));
 }
-
-#endif

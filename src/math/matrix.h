@@ -1,6 +1,5 @@
 // 3x3 matrices, and symmetric ones as tensors.
-#ifndef SUNDER_MATH_MATRIX_H
-#define SUNDER_MATH_MATRIX_H
+#pragma once
 
 #include "math/vector.h"
 
@@ -83,5 +82,3 @@ static inline tensor isotropic_tensor(double value)
 {
     return (tensor){value, value, value, 0, 0, 0};
 }
-
-#endif

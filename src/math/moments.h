@@ -1,7 +1,6 @@
 // Integrals of 1, x and xx over a solid or a face. Points are relative to a nearby origin of the caller's
 // choice, which keeps the sums exact far from the world's.
-#ifndef SUNDER_MATH_MOMENTS_H
-#define SUNDER_MATH_MOMENTS_H
+#pragma once
 
 #include "math/matrix.h"
 
@@ -65,5 +64,3 @@ static inline tensor inertia_of(tensor t)
 {
     return (tensor){t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz};
 }
-
-#endif

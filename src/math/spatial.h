@@ -1,6 +1,5 @@
 // Spatial vectors (Featherstone, 2008).
-#ifndef SUNDER_MATH_SPATIAL_H
-#define SUNDER_MATH_SPATIAL_H
+#pragma once
 
 #include "math/vector.h"
 
@@ -30,5 +29,3 @@ static inline spatial_vector shift_motion(spatial_vector motion, dvec3 arm)
 {
     return (spatial_vector){add(motion.linear, cross(motion.angular, arm)), motion.angular};
 }
-
-#endif

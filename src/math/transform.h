@@ -1,6 +1,5 @@
 // Quaternions and transforms. Quaternions are stored as floats, and computed in doubles.
-#ifndef SUNDER_MATH_TRANSFORM_H
-#define SUNDER_MATH_TRANSFORM_H
+#pragma once
 
 #include "math/box.h"
 #include "math/matrix.h"
@@ -157,5 +156,3 @@ static inline bool same_pose(const transform *a, const transform *b)
     return same_point(a->position, b->position) && same_point(quat_xyz(a->rotation), quat_xyz(b->rotation)) &&
            (a->rotation.w < 0) == (b->rotation.w < 0);
 }
-
-#endif

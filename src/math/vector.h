@@ -1,7 +1,6 @@
 // Scalars and vectors in double precision. The headers of this folder hold only inline functions, so io and
 // the apps share them with the core. None calls a libm function whose rounding varies between platforms.
-#ifndef SUNDER_MATH_VECTOR_H
-#define SUNDER_MATH_VECTOR_H
+#pragma once
 
 #include <sunder/types.h>
 
@@ -234,5 +233,3 @@ static inline dvec3 from_plane_coords(const plane_axes *axes, dvec2 v)
 {
     return add_scaled(scale(axes->u, v.x), axes->v, v.y);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The state of one merge pass, and its steps in the order that they run.
-#ifndef SUNDER_MERGE_MERGE_H
-#define SUNDER_MERGE_MERGE_H
+#pragma once
 
 #include "merge/part.h"
 
@@ -37,5 +36,3 @@ sunder_result su_merge_meshes(merge_state *merge);
 sunder_result su_merge_clips(merge_state *merge);
 sunder_result su_merge_cloths(merge_state *merge);
 sunder_result su_merge_physics(merge_state *merge);
-
-#endif

@@ -1,6 +1,5 @@
 // The internals of a part. Each vertex attribute is a separate array, so that merging is plain copying.
-#ifndef SUNDER_MERGE_PART_H
-#define SUNDER_MERGE_PART_H
+#pragma once
 
 #include "base/codec.h"
 #include "base/mesh.h"
@@ -103,5 +102,3 @@ void su_code_part(sunder_context *context, codec *stream, sunder_part **part);
 // Ends a public call that built a part: stores it in `*part` if `result` is SUNDER_OK, or else destroys it.
 sunder_result su_finish_part(sunder_context *context, sunder_result result, sunder_part *built,
                              sunder_part **part);
-
-#endif

@@ -1,7 +1,6 @@
 // Divides a character into body segments, and finds their tree from the skin. The skeleton's tree may differ:
 // a foot that is animated by inverse kinematics is often a child of the root.
-#ifndef SUNDER_MERGE_SEGMENTATION_H
-#define SUNDER_MERGE_SEGMENTATION_H
+#pragma once
 
 #include "base/sort.h"
 #include "merge/part.h"
@@ -34,5 +33,3 @@ static inline dvec3 segment_centre(const body_segment *segment)
 {
     return transform_point(&segment->frame, box_centre(segment->bounds));
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The internals of a skeleton.
-#ifndef SUNDER_RIG_SKELETON_H
-#define SUNDER_RIG_SKELETON_H
+#pragma once
 
 #include "base/context.h"
 #include "base/map.h"
@@ -19,5 +18,3 @@ uint64_t su_hash_name(const char *name);
 // Finds a bone by name, or fails with a message that suggests the nearest names.
 sunder_result su_find_bone(sunder_context *context, const sunder_skeleton *skeleton, const char *name,
                            uint32_t *bone);
-
-#endif

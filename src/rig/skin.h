@@ -1,6 +1,5 @@
 // Linear blend skinning over plain arrays.
-#ifndef SUNDER_RIG_SKIN_H
-#define SUNDER_RIG_SKIN_H
+#pragma once
 
 #include <sunder/rig.h>
 
@@ -26,5 +25,3 @@ static inline size_t stream_width(int stream)
 }
 
 void su_skin(const skin_job *job);
-
-#endif

@@ -1,6 +1,5 @@
 // The texture atlas of a mesh that snow lies on: the welded triangles, and the texels that each one covers.
-#ifndef SUNDER_SNOW_ATLAS_H
-#define SUNDER_SNOW_ATLAS_H
+#pragma once
 
 #include "base/box_tree.h"
 #include "base/context.h"
@@ -88,5 +87,3 @@ texel_scan su_begin_scan(const atlas_triangle *triangle, double coarseness, doub
 
 // Moves to the next texel, or returns false at the end.
 bool su_next_texel(texel_scan *scan);
-
-#endif

@@ -1,6 +1,5 @@
 // The internals of a deformer.
-#ifndef SUNDER_SNOW_DEFORMER_H
-#define SUNDER_SNOW_DEFORMER_H
+#pragma once
 
 #include "math/affine.h"
 #include "snow/deformer_shape.h"
@@ -33,5 +32,3 @@ struct sunder_deformer {
 // Creates a deformer with an empty shape, or returns NULL if memory ran out. Add pieces to the shape, and
 // then measure it.
 sunder_deformer *su_new_deformer(const arena *like);
-
-#endif

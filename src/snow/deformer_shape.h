@@ -1,6 +1,5 @@
 // The shape of a deformer, and the rasteriser that draws its underside into a window's ceiling.
-#ifndef SUNDER_SNOW_DEFORMER_SHAPE_H
-#define SUNDER_SNOW_DEFORMER_SHAPE_H
+#pragma once
 
 #include "base/transform.h"
 #include "geometry/hull.h"
@@ -55,5 +54,3 @@ rect su_sweep_footprint(const shape_sweep *sweep, float *highest);
 // Lowers a window's ceiling to the sweep's underside, at least where `part` and the footprint overlap.
 void su_rasterize_sweep(const snow_kernels *kernels, const shape_sweep *sweep, const snow_window *window,
                         rect part);
-
-#endif

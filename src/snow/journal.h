@@ -1,6 +1,5 @@
 // An undo log of a press's changes to tiles, so that a press that fails can be rolled back.
-#ifndef SUNDER_SNOW_JOURNAL_H
-#define SUNDER_SNOW_JOURNAL_H
+#pragma once
 
 #include "snow/tiles.h"
 
@@ -44,5 +43,3 @@ void su_commit_journal(journal *undo);
 
 // Undoes a failed press, and empties the journal. Each pressed store then needs su_index_tiles().
 void su_roll_back_journal(journal *undo);
-
-#endif

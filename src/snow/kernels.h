@@ -1,7 +1,6 @@
 // The SIMD loops over texels. They work on a window, which is a rectangle of a surface unpacked into floats.
 // In a window all lengths, heights too, are in texels.
-#ifndef SUNDER_SNOW_KERNELS_H
-#define SUNDER_SNOW_KERNELS_H
+#pragma once
 
 #include "snow/rect.h"
 
@@ -129,5 +128,3 @@ typedef struct snow_kernels {
 } snow_kernels;
 
 extern const snow_kernels su_snow_kernels;
-
-#endif

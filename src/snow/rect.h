@@ -1,6 +1,5 @@
 // Rectangles of texels.
-#ifndef SUNDER_SNOW_RECT_H
-#define SUNDER_SNOW_RECT_H
+#pragma once
 
 #include "base/numerics.h"
 
@@ -95,5 +94,3 @@ static inline rect rect_within(dvec2 low, dvec2 high)
     return rect_from_edges(-floor_texel(-low.x), -floor_texel(-low.y), floor_texel(high.x) + 1,
                            floor_texel(high.y) + 1);
 }
-
-#endif

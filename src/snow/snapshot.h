@@ -1,6 +1,5 @@
 // Restores a snow in two steps, of which only the first can fail, for a world that restores all or nothing.
-#ifndef SUNDER_SNOW_SNAPSHOT_H
-#define SUNDER_SNOW_SNAPSHOT_H
+#pragma once
 
 #include "snow/surface.h"
 
@@ -23,5 +22,3 @@ sunder_result su_stage_snow(sunder_context *context, sunder_snow *snow, const vo
 // Swaps the staged tiles and poses into the snow. Cannot fail.
 void su_apply_staged_snow(staged_snow *staged);
 void su_free_staged_snow(staged_snow *staged);
-
-#endif

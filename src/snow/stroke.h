@@ -1,6 +1,5 @@
 // A stroke is a piece of a deformer's path over one surface, short enough to dig and deposit in one step.
-#ifndef SUNDER_SNOW_STROKE_H
-#define SUNDER_SNOW_STROKE_H
+#pragma once
 
 #include "snow/deformer.h"
 #include "snow/terrain_group.h"
@@ -126,5 +125,3 @@ static inline bool is_in_trace_range(const snow_stroke *stroke, double distance)
 {
     return stroke->deformer->desc.trace_length == 0 || distance <= stroke->deformer->desc.trace_length;
 }
-
-#endif

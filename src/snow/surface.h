@@ -1,6 +1,5 @@
 // The internals of a snow and its surfaces. In texel coordinates, each texel's centre is at whole numbers.
-#ifndef SUNDER_SNOW_SURFACE_H
-#define SUNDER_SNOW_SURFACE_H
+#pragma once
 
 #include "snow/atlas.h"
 #include "snow/deformer_shape.h"
@@ -132,5 +131,3 @@ void su_fill_ground(const sunder_surface *surface, rect area, double floor, floa
 surface_point su_sample_terrain(const sunder_surface *surface, dvec2 texel);
 surface_point su_sample_triangle(const sunder_surface *surface, const atlas_triangle *triangle,
                                  dvec2 weights);
-
-#endif

@@ -1,7 +1,6 @@
 // A group of adjacent terrains that a stroke presses as one. Texel coordinates and boxes are those of the
 // first member. A surface that joins no other, such as a mesh, is a group of one.
-#ifndef SUNDER_SNOW_TERRAIN_GROUP_H
-#define SUNDER_SNOW_TERRAIN_GROUP_H
+#pragma once
 
 #include "snow/surface.h"
 
@@ -38,5 +37,3 @@ dvec2 su_group_ground_range(const terrain_group *group, box bounds);
 void su_fill_group_ground(const terrain_group *group, const snow_window *window, double floor);
 void su_unpack_group(const terrain_group *group, const snow_window *window);
 sunder_result su_pack_group(terrain_group *group, const snow_window *window, rect changed);
-
-#endif

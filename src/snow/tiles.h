@@ -1,6 +1,5 @@
 // A surface's snow levels, stored sparsely as tiles in an LRU list. Snow without a tile is untouched.
-#ifndef SUNDER_SNOW_TILES_H
-#define SUNDER_SNOW_TILES_H
+#pragma once
 
 #include "base/map.h"
 #include "snow/kernels.h"
@@ -126,5 +125,3 @@ const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count);
 
 // Sets the total snowfall, in steps, and frees the tiles whose tracks it has filled.
 void su_apply_snowfall(tile_store *store, uint64_t snowfall);
-
-#endif

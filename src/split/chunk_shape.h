@@ -1,6 +1,5 @@
 // The geometry of a structure's chunk, and how a breakable's records transform into the structure's space.
-#ifndef SUNDER_SPLIT_CHUNK_SHAPE_H
-#define SUNDER_SPLIT_CHUNK_SHAPE_H
+#pragma once
 
 #include "base/transform.h"
 #include "fracture/breakable.h"
@@ -69,5 +68,3 @@ static inline sunder_bond transform_bond(const transform *pose, uint32_t first_c
     bond.b += bond.b == SUNDER_GROUND ? 0 : first_chunk;
     return bond;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // A split job is all that one impact or one blade does to one structure. It is planned on the structure's
 // thread, its chunks are fractured on any thread, and then it is prepared and committed as a graph patch.
-#ifndef SUNDER_SPLIT_SPLIT_JOB_H
-#define SUNDER_SPLIT_SPLIT_JOB_H
+#pragma once
 
 #include "base/blade.h"
 #include "split/chunk_shape.h"
@@ -115,5 +114,3 @@ static inline bool changes_anything(const split_job *job)
 {
     return job->patch.splits.count || job->patch.severed.count;
 }
-
-#endif

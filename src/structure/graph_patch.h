@@ -1,7 +1,6 @@
 // A graph patch replaces chunks of a structure by their children. Preparing it writes only past the ends of
 // the structure's arrays, and committing it cannot fail, so several structures change together or not at all.
-#ifndef SUNDER_STRUCTURE_GRAPH_PATCH_H
-#define SUNDER_STRUCTURE_GRAPH_PATCH_H
+#pragma once
 
 #include "base/codec.h"
 #include "base/sort.h"
@@ -43,5 +42,3 @@ void su_append_graph_patch(sunder_structure *structure, const graph_patch *patch
 
 // Writes a snapshot's splits with their chunks and bonds, or reads them into a new structure.
 void su_code_splits(codec *stream, sunder_structure *structure);
-
-#endif

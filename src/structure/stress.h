@@ -1,6 +1,5 @@
 // The stress state of a structure: which islands need solving, their loads, and the solve under way.
-#ifndef SUNDER_STRUCTURE_STRESS_H
-#define SUNDER_STRUCTURE_STRESS_H
+#pragma once
 
 #include "structure/structure.h"
 
@@ -128,5 +127,3 @@ static inline void refresh_structure_info(sunder_structure *structure)
     structure->info.at_rest =
         !structure->breaks.count && !unreported_splits(structure) && stress_is_at_rest(structure->stress);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The internal layout of a structure: the live state of one instance of a bond graph.
-#ifndef SUNDER_STRUCTURE_STRUCTURE_H
-#define SUNDER_STRUCTURE_STRUCTURE_H
+#pragma once
 
 #include "structure/graph/health.h"
 #include "structure/solver/solver.h"
@@ -275,5 +274,3 @@ void su_apply_break(sunder_structure *structure, const pending_break *pending);
 
 // Ends an update's events: fills in the islands of the broken bonds, and adds an event for each new island.
 void su_emit_island_events(sunder_structure *structure);
-
-#endif

@@ -1,6 +1,5 @@
 // A small game that owns its physics engine, with a backend attached to that engine.
-#ifndef SUNDER_TESTS_GAME_H
-#define SUNDER_TESTS_GAME_H
+#pragma once
 
 #include <sunder/sunder.h>
 
@@ -42,6 +41,4 @@ game *new_bullet_game(game_limits limits);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 // The fixture of the game tests: the world fixture, attached to a game's own engine with default settings.
-#ifndef SUNDER_TESTS_GAME_FIXTURE_H
-#define SUNDER_TESTS_GAME_FIXTURE_H
+#pragma once
 
 #include "../core/part_fixture.h"
 #include "../core/world_fixture.h"
@@ -52,5 +51,3 @@ static inline uint32_t random_chunk_count(double low, double high)
 {
     return (uint32_t)lround(low * pow(high / low, random_in(0, 1)));
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The fixture of the character tests. Its default mesh is a tube, whose volumes and areas are known.
-#ifndef SUNDER_TESTS_CHARACTER_FIXTURE_H
-#define SUNDER_TESTS_CHARACTER_FIXTURE_H
+#pragma once
 
 #include "part_fixture.h"
 
@@ -66,5 +65,3 @@ typedef struct surface_sums {
 // These two also assert that the surface is closed.
 surface_sums measure_body(void);
 surface_sums measure_limb(const sunder_limb *limb);
-
-#endif

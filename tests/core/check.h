@@ -1,6 +1,5 @@
 // The base fixture of the core's tests, and checks of a breakable that use only the public API.
-#ifndef SUNDER_TESTS_CHECK_H
-#define SUNDER_TESTS_CHECK_H
+#pragma once
 
 #include "base/random.h"
 #include "shared/shapes.h"
@@ -130,5 +129,3 @@ void assert_colliders_apart(double tolerance);
 
 // Returns the breakable's blob, which the caller frees.
 void *save_breakable(const sunder_breakable *breakable, size_t *size);
-
-#endif

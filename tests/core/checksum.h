@@ -1,6 +1,5 @@
 // Rewrites the checksum of a modified blob, so that the blob reaches the parser.
-#ifndef SUNDER_TESTS_CHECKSUM_H
-#define SUNDER_TESTS_CHECKSUM_H
+#pragma once
 
 #include "base/codec.h"
 
@@ -30,5 +29,3 @@ static inline void fix_checksum(uint8_t *blob, size_t size)
                  size);
     free(body);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Visits the real models in ../shared/corpus, or in SUNDER_CORPUS.
-#ifndef SUNDER_TESTS_CORPUS_H
-#define SUNDER_TESTS_CORPUS_H
+#pragma once
 
 #include "check.h"
 
@@ -33,5 +32,3 @@ static inline void visit_corpus(const char *folder, long most_quick_triangles,
     }
     fclose(index);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Helpers for the tests that read chunks, slice them or fracture them again.
-#ifndef SUNDER_TESTS_CUTS_H
-#define SUNDER_TESTS_CUTS_H
+#pragma once
 
 #include "check.h"
 #include "measure.h"
@@ -69,5 +68,3 @@ static inline void assert_no_leak_without_memory(uint32_t chunk)
     assert_int_equal(heap.bytes, idle);
     sunder_context_destroy(context);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The fixture of the tests of parts. It builds small parts, and destroys them when a test ends.
-#ifndef SUNDER_TESTS_PART_FIXTURE_H
-#define SUNDER_TESTS_PART_FIXTURE_H
+#pragma once
 
 #include "structure_fixture.h"
 
@@ -42,5 +41,3 @@ void *save_part(const sunder_part *part, size_t *size);
 #define BONE(part, name) sunder_skeleton_find(INFO(part)->skeleton, name)
 
 #define assert_at(actual, expected, tolerance) assert_near(length(sub(actual, expected)), 0, tolerance)
-
-#endif

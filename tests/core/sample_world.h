@@ -1,7 +1,6 @@
 // Sample worlds for the tests of logs and snapshots. Each has a wall that splits, two bonded blocks, a pane,
 // a crate on a lift, and two characters.
-#ifndef SUNDER_TESTS_SAMPLE_WORLD_H
-#define SUNDER_TESTS_SAMPLE_WORLD_H
+#pragma once
 
 #include "part_fixture.h"
 #include "world_fixture.h"
@@ -68,5 +67,3 @@ bytes save_sample(const sample_world *sample);
 
 // Compares two worlds by their hashes, and by each bond, chunk and character as the public API shows them.
 void assert_same_damage(const sample_world *a, const sample_world *b);
-
-#endif

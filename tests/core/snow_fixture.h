@@ -1,6 +1,5 @@
 // The fixture of the snow tests: a snow, its last surface and one deformer. It uses only the public API.
-#ifndef SUNDER_TESTS_SNOW_FIXTURE_H
-#define SUNDER_TESTS_SNOW_FIXTURE_H
+#pragma once
 
 #include "check.h"
 
@@ -46,5 +45,3 @@ float *read_heights(void);
 
 // Returns cubic metres: in x the volume dug below the untouched level, and in y the volume heaped above it.
 dvec2 displaced_volumes(void);
-
-#endif

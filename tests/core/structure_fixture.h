@@ -1,6 +1,5 @@
 // The fixture of the structure tests: a block model, its bond graph and one structure.
-#ifndef SUNDER_TESTS_STRUCTURE_FIXTURE_H
-#define SUNDER_TESTS_STRUCTURE_FIXTURE_H
+#pragma once
 
 #include "check.h"
 #include "checksum.h"
@@ -49,5 +48,3 @@ void assert_same_state(const sunder_structure *a, const sunder_structure *b);
 // Loads a snapshot with one bit of the byte at `offset` flipped, and a valid checksum. Returns NULL if the
 // snapshot is refused.
 sunder_structure *load_corrupted(uint8_t *snapshot, size_t size, size_t offset, random_stream *rng);
-
-#endif

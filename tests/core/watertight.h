@@ -1,6 +1,5 @@
 // Tells whether triangles make a closed surface.
-#ifndef SUNDER_TESTS_WATERTIGHT_H
-#define SUNDER_TESTS_WATERTIGHT_H
+#pragma once
 
 #include "base/random.h"
 
@@ -14,5 +13,3 @@ static inline uint64_t triangle_balance(dvec3 a, dvec3 b, dvec3 c)
 {
     return edge_balance(a, b) + edge_balance(b, c) + edge_balance(c, a);
 }
-
-#endif

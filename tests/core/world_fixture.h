@@ -1,6 +1,5 @@
 // The fixture of the world tests: one world, on each physics backend in turn.
-#ifndef SUNDER_TESTS_WORLD_FIXTURE_H
-#define SUNDER_TESTS_WORLD_FIXTURE_H
+#pragma once
 
 #include "structure_fixture.h"
 
@@ -62,5 +61,3 @@ box chunk_box(uint32_t index);
 
 // Asserts that each chunk is above the ground, and touches it directly or through other chunks.
 void assert_nothing_floats_or_sinks(void);
-
-#endif

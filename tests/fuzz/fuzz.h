@@ -1,6 +1,5 @@
 // What every fuzz target has in common.
-#ifndef SUNDER_FUZZ_H
-#define SUNDER_FUZZ_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,5 +15,3 @@ void write_seed(const void *data, size_t size);
 // Ends the run as a finding unless `condition` holds.
 #define FUZZ_ASSERT(condition) ((condition) ? (void)0 : report_finding(__FILE__, __LINE__, #condition))
 _Noreturn void report_finding(const char *file, int line, const char *condition);
-
-#endif

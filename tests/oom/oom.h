@@ -4,8 +4,7 @@
 // A call that promises to change nothing when it fails is repeated, so the test's own assertions check that
 // promise. Any other call fails in a forked child, where it must report the failure and then succeed when
 // repeated. Each call is also tried once, in a child, with each argument NULL, NaN or out of range.
-#ifndef SUNDER_TESTS_OOM_H
-#define SUNDER_TESTS_OOM_H
+#pragma once
 
 #include <sunder/sunder.h>
 
@@ -30,5 +29,3 @@ bool fork_with_bad_argument(bool *was_tried, const char *call, const char *argum
     while (should_retry_call(context, result = __real_##name(__VA_ARGS__))) \
         ;                                                                   \
     return result
-
-#endif

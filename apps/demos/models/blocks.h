@@ -1,6 +1,5 @@
 // Bond graphs made by code, for tests and benchmarks.
-#ifndef SUNDER_APPS_DEMOS_MODELS_BLOCKS_H
-#define SUNDER_APPS_DEMOS_MODELS_BLOCKS_H
+#pragma once
 
 #include <sunder/fracture.h>
 
@@ -24,5 +23,3 @@ blocks blocks_building(sunder_context *context, uint32_t chunk_count);
 
 // Returns a desc that points into the model.
 sunder_bond_graph_desc blocks_desc(const blocks *model);
-
-#endif

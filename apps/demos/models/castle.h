@@ -1,6 +1,5 @@
 // The pieces of a castle and its surroundings. Each stands on y = 0, about the origin, and faces +Z.
-#ifndef SUNDER_APPS_DEMOS_MODELS_CASTLE_H
-#define SUNDER_APPS_DEMOS_MODELS_CASTLE_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -26,5 +25,3 @@ sunder_result create_roof(sunder_context *context, double radius, uint32_t sides
 sunder_result create_gate(sunder_context *context, sunder_breakable **breakable);
 sunder_result create_cannon(sunder_context *context, sunder_breakable **breakable);
 sunder_result create_fir(sunder_context *context, sunder_breakable **breakable);
-
-#endif

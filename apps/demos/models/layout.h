@@ -1,6 +1,5 @@
 // Small helpers for laying out scenes by code.
-#ifndef SUNDER_APPS_DEMOS_MODELS_LAYOUT_H
-#define SUNDER_APPS_DEMOS_MODELS_LAYOUT_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -24,5 +23,3 @@ static inline double smoothstep(double from, double to, double value)
     double t = clamp((value - from) / (to - from), 0, 1);
     return t * t * (3 - 2 * t);
 }
-
-#endif

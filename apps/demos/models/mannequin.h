@@ -1,6 +1,5 @@
 // A generated human figure of 1.8 m, and its clothes. It stands at the origin and faces +Z.
-#ifndef SUNDER_APPS_DEMOS_MODELS_MANNEQUIN_H
-#define SUNDER_APPS_DEMOS_MODELS_MANNEQUIN_H
+#pragma once
 
 #include <sunder/part.h>
 
@@ -42,5 +41,3 @@ typedef struct outfit {
 
 // Like mannequin_dress(), with a choice of detail and colour.
 sunder_result mannequin_create(sunder_context *context, const outfit *style, sunder_part **dressed);
-
-#endif

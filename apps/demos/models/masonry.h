@@ -1,6 +1,5 @@
 // Walls laid block by block, where each block is one chunk.
-#ifndef SUNDER_APPS_DEMOS_MODELS_MASONRY_H
-#define SUNDER_APPS_DEMOS_MODELS_MASONRY_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -27,5 +26,3 @@ extern const float SNOW_COLOR[4];
 // Frees the blocks.
 sunder_result create_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
                              sunder_breakable **breakable);
-
-#endif

@@ -1,7 +1,6 @@
 // A C interface to Dear ImGui, in one SDL and OpenGL window at a time. Positions are in the window's units,
 // from its top left, and colours are 0xRRGGBBAA.
-#ifndef SUNDER_APPS_SANDBOX_UI_UI_H
-#define SUNDER_APPS_SANDBOX_UI_UI_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -151,6 +150,4 @@ ui_point ui_draw_text(ui_point at, float width, uint32_t color, const char *text
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

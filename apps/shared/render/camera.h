@@ -1,6 +1,5 @@
 // A camera that orbits a point. Window positions are in window heights from the centre, with Y up.
-#ifndef SUNDER_APPS_SHARED_RENDER_CAMERA_H
-#define SUNDER_APPS_SHARED_RENDER_CAMERA_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -32,5 +31,3 @@ dvec3 camera_ray(const camera *view, double x, double y);
 
 // Projects a point to a window position. Returns false if the point is behind the eye.
 bool camera_project(const camera *view, dvec3 point, double *x, double *y);
-
-#endif

@@ -1,6 +1,5 @@
 // An OpenGL 3.3 context, in a window or with no display at all.
-#ifndef SUNDER_APPS_SHARED_RENDER_DISPLAY_H
-#define SUNDER_APPS_SHARED_RENDER_DISPLAY_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -24,5 +23,3 @@ typedef struct user_input {
 
 // Shows what was drawn to the window, and reads the input.
 user_input display_next_frame(display *screen);
-
-#endif

@@ -1,6 +1,5 @@
 // Meshes on the GPU. Chunks, rigid nodes and skins are all drawn alike: each vertex follows bones.
-#ifndef SUNDER_APPS_SHARED_RENDER_GPU_MESH_H
-#define SUNDER_APPS_SHARED_RENDER_GPU_MESH_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -75,5 +74,3 @@ typedef enum shader_variant {
 
 // Draws the instance's triangles that need the variant `wanted`, with the program in use.
 void instance_draw(draw_instance *instance, unsigned program, shader_variant wanted);
-
-#endif

@@ -1,6 +1,5 @@
 // Render materials and their textures, which are created when they are first drawn.
-#ifndef SUNDER_APPS_SHARED_RENDER_MATERIALS_H
-#define SUNDER_APPS_SHARED_RENDER_MATERIALS_H
+#pragma once
 
 #include "shared/common.h"
 
@@ -47,5 +46,3 @@ typedef struct material_cache {
 const gpu_material *get_material(material_cache *cache, const sunder_draw *draw);
 void bind_material(const gpu_material *material, GLuint program);
 void material_cache_free(material_cache *cache);
-
-#endif

@@ -1,6 +1,5 @@
 // Debug overlays, which show the hidden structure of a breakable or a character.
-#ifndef SUNDER_APPS_SHARED_RENDER_OVERLAY_H
-#define SUNDER_APPS_SHARED_RENDER_OVERLAY_H
+#pragma once
 
 #include "shared/render/renderer.h"
 
@@ -30,5 +29,3 @@ void add_line(render_frame *frame, dvec3 from, dvec3 to, const float color[3]);
 // Tints the instance's chunks, and adds lines to the frame. For stress, returns the usage that is drawn red.
 double add_overlay(render_frame *frame, overlay kind, draw_instance *gpu,
                    const sunder_instance_info *instance);
-
-#endif

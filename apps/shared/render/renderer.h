@@ -1,6 +1,5 @@
 // Draws mesh instances on a ground under a sky, with sun shadows, ambient occlusion and anti-aliasing.
-#ifndef SUNDER_APPS_SHARED_RENDER_RENDERER_H
-#define SUNDER_APPS_SHARED_RENDER_RENDERER_H
+#pragma once
 
 #include "shared/render/camera.h"
 #include "shared/render/gpu_mesh.h"
@@ -47,5 +46,3 @@ void renderer_draw(gl_renderer *renderer, const render_frame *frame);
 void renderer_present(const gl_renderer *renderer);         // Copies it to the window.
 uint8_t *renderer_read_pixels(const gl_renderer *renderer); // RGB rows, top first. Free them.
 sunder_result renderer_save_png(sunder_context *context, const gl_renderer *renderer, const char *path);
-
-#endif

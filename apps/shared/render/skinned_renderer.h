@@ -1,6 +1,5 @@
 // Draws a skinned part. It is skinned on the CPU, because morph targets and cloth are applied there.
-#ifndef SUNDER_APPS_SHARED_RENDER_SKINNED_RENDERER_H
-#define SUNDER_APPS_SHARED_RENDER_SKINNED_RENDERER_H
+#pragma once
 
 #include "shared/render/overlay.h"
 
@@ -14,5 +13,3 @@ void skinned_renderer_destroy(skinned_renderer *skin);
 // Skins the part, and adds it and its overlay to the frame. Without cloth positions, cloth follows the skin.
 void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay kind,
                              const sunder_character_view *view, const float *morph_weights);
-
-#endif

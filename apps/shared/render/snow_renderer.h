@@ -1,6 +1,5 @@
 // Draws a snow surface.
-#ifndef SUNDER_APPS_SHARED_RENDER_SNOW_RENDERER_H
-#define SUNDER_APPS_SHARED_RENDER_SNOW_RENDERER_H
+#pragma once
 
 #include "shared/render/renderer.h"
 
@@ -16,5 +15,3 @@ typedef struct snow_renderer {
 sunder_result snow_renderer_submit(sunder_context *context, snow_renderer *snow, sunder_surface *surface,
                                    render_frame *frame);
 void snow_renderer_free(snow_renderer *snow);
-
-#endif

@@ -1,6 +1,5 @@
 // Gathers frames into an animated WebP that loops.
-#ifndef SUNDER_APPS_SHARED_RENDER_WEBP_WRITER_H
-#define SUNDER_APPS_SHARED_RENDER_WEBP_WRITER_H
+#pragma once
 
 #include "shared/render/renderer.h"
 
@@ -17,5 +16,3 @@ sunder_result webp_writer_add_frame(sunder_context *context, webp_writer *writer
 // Writes the file. The last frame is shown until `end`, in seconds.
 sunder_result webp_writer_save(sunder_context *context, webp_writer *writer, double end, const char *path);
 void webp_writer_free(webp_writer *writer);
-
-#endif

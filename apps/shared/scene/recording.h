@@ -1,6 +1,5 @@
 // Records a running scene frame by frame, and saves it as a glTF animation.
-#ifndef SUNDER_APPS_SHARED_SCENE_RECORDING_H
-#define SUNDER_APPS_SHARED_SCENE_RECORDING_H
+#pragma once
 
 #include "shared/scene/runner.h"
 
@@ -38,5 +37,3 @@ sunder_result recording_add_frame(scene_recording *recording, scene_runner *scen
 sunder_result recording_save(scene_recording *recording, const scene_runner *scene, const char *path);
 
 void recording_free(scene_recording *recording);
-
-#endif

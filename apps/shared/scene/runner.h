@@ -1,7 +1,6 @@
 // Runs a scene: breakables, characters and snow on a ground, with a schedule of timed actions. A scene far
 // from the origin is simulated near it: "file space" is "simulation space" plus `offset`.
-#ifndef SUNDER_APPS_SHARED_SCENE_RUNNER_H
-#define SUNDER_APPS_SHARED_SCENE_RUNNER_H
+#pragma once
 
 #include "shared/loading.h"
 #include "shared/posing.h"
@@ -182,5 +181,3 @@ const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_
 
 // Spawns, poses or despawns the character for this time, and fires its notifies.
 sunder_result scene_character_update(scene_runner *scene, scene_character *entity, double time);
-
-#endif

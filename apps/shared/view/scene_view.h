@@ -1,6 +1,5 @@
 // Joins a scene or a model to the renderer: a display, and the GPU objects of what it shows.
-#ifndef SUNDER_APPS_SHARED_VIEW_SCENE_VIEW_H
-#define SUNDER_APPS_SHARED_VIEW_SCENE_VIEW_H
+#pragma once
 
 #include "shared/render/display.h"
 #include "shared/render/skinned_renderer.h"
@@ -62,5 +61,3 @@ sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene);
 
 // Advances and draws the scene until the user closes the window.
 sunder_result view_play(scene_view *viewer, scene_runner *scene);
-
-#endif

@@ -3,8 +3,7 @@
 // A site is a bone that can be damaged: one with a rule, or with skin of some size. A zone is the skin that
 // comes off when a site is severed, less the zones below it. The first site has the zone that never comes
 // off. A patch is a run of triangles that are shown or hidden together, and has its own vertices.
-#ifndef SUNDER_CHARACTER_BAKE_ASSET_H
-#define SUNDER_CHARACTER_BAKE_ASSET_H
+#pragma once
 
 #include "geometry/hull.h"
 #include "merge/part.h"
@@ -139,5 +138,3 @@ static inline size_t align_limb_bytes(size_t bytes)
 
 // What a limb that comes off this part takes of a pool. It must cover all that su_allocate_in_limb() takes.
 size_t su_limb_bytes(const sunder_part *like, limb_size size);
-
-#endif

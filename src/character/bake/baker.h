@@ -1,6 +1,5 @@
 // The state of one bake of a character asset, its steps in order, and the skinned mesh that they edit.
-#ifndef SUNDER_CHARACTER_BAKE_BAKER_H
-#define SUNDER_CHARACTER_BAKE_BAKER_H
+#pragma once
 
 #include "character/bake/asset.h"
 #include "character/bake/vertices.h"
@@ -114,5 +113,3 @@ static inline bool is_intact_skin(const skin_face *face)
 {
     return face->when.kind <= PATCH_PROP && face->when.level == 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Vertices that are derived from those of a part, and the morph targets and cloth that they inherit.
-#ifndef SUNDER_CHARACTER_BAKE_VERTICES_H
-#define SUNDER_CHARACTER_BAKE_VERTICES_H
+#pragma once
 
 #include "merge/part.h"
 
@@ -54,5 +53,3 @@ sunder_result su_append_part_section(sunder_part *part, sunder_section section);
 // Gives a part the source's morph targets and cloth, remapped to its vertices.
 sunder_result su_copy_morphs_and_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
                                        sunder_part *part);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // A pose may push a hand into a hip of the same shell, and one cavity would then join the two. So sites that
 // are not neighbours fall into separate groups, which are carved one by one.
-#ifndef SUNDER_CHARACTER_CUT_CARVE_GROUPS_H
-#define SUNDER_CHARACTER_CUT_CARVE_GROUPS_H
+#pragma once
 
 #include "character/cut/seal.h"
 
@@ -16,5 +15,3 @@ typedef struct carve_groups {
 
 // `to_model` leads from wound space to model space. Seals the shells that the wound reaches.
 sunder_result su_find_carve_groups(mesh_sealer *sealer, const affine *to_model, carve_groups *found);
-
-#endif

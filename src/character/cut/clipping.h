@@ -1,6 +1,5 @@
 // Hands some triangles of a posed mesh to the cell clipper, and makes vertices for the points that come back.
-#ifndef SUNDER_CHARACTER_CUT_CLIPPING_H
-#define SUNDER_CHARACTER_CUT_CLIPPING_H
+#pragma once
 
 #include "character/cut/posed_mesh.h"
 #include "geometry/dissect.h"
@@ -61,5 +60,3 @@ static inline uint32_t vertex_of_corner(const mesh_clipper *clip, uint32_t corne
 {
     return clipped_triangle(clip, corner / 3)->corners[corner % 3];
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The connected components of a mesh that has been cut. The root component stays with the character, and each
 // other becomes a limb.
-#ifndef SUNDER_CHARACTER_CUT_COMPONENTS_H
-#define SUNDER_CHARACTER_CUT_COMPONENTS_H
+#pragma once
 
 #include "character/cut/posed_mesh.h"
 
@@ -55,5 +54,3 @@ static inline uint32_t first_component_hull(const component_set *components, uin
     for (const uint32_t *at_ = group_members(grouped, key), *end_ = at_ + group_size(grouped, key); \
          at_ < end_; at_++)                                                                         \
         for (const keyed_run *(run) = &(runs).items[*at_]; (run); (run) = NULL)
-
-#endif

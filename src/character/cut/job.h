@@ -2,8 +2,7 @@
 //
 // A job copies its source and its pose. Its stages pose the mesh, cut it, weigh the components, and build the
 // character's new mesh. Whoever applies the job then detaches each piece and commits the cut.
-#ifndef SUNDER_CHARACTER_CUT_JOB_H
-#define SUNDER_CHARACTER_CUT_JOB_H
+#pragma once
 
 #include "base/job.h"
 #include "character/cut/components.h"
@@ -113,5 +112,3 @@ void su_commit_cut(const cut_job *job);
 // Creates a job that slices a copy of a limb, which is now at `placement`.
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
                                   const transform *placement, const sunder_blade *blade, cut_job **job);
-
-#endif

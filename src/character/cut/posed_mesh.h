@@ -1,6 +1,5 @@
 // The working mesh of a cut: skin posed in model space, whose triangles are replaced as they are cut.
-#ifndef SUNDER_CHARACTER_CUT_POSED_MESH_H
-#define SUNDER_CHARACTER_CUT_POSED_MESH_H
+#pragma once
 
 #include "base/blade.h"
 #include "base/sets.h"
@@ -160,5 +159,3 @@ static inline void sets_join_three(uint32_t *sets, uint32_t a, uint32_t b, uint3
     else
         sets_join(sets, sets_join(sets, a, b), c);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Finds and closes the openings of a posed mesh, because only closed skin can be cut.
-#ifndef SUNDER_CHARACTER_CUT_SEAL_H
-#define SUNDER_CHARACTER_CUT_SEAL_H
+#pragma once
 
 #include "character/cut/posed_mesh.h"
 #include "geometry/capper.h"
@@ -40,5 +39,3 @@ sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *
 sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices);
 // Removes the caps of which no triangle has been cut, and empties the list of caps.
 void su_remove_uncut_caps(mesh_sealer *sealer);
-
-#endif

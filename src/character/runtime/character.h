@@ -3,8 +3,7 @@
 // Nothing in src/character knows a world. The steps here take what they need as arguments and return what
 // happened. The public calls that a world must see, such as sunder_character_sever(), are in
 // src/world/characters, where they run these steps and pass the results on to the character's world, if any.
-#ifndef SUNDER_CHARACTER_RUNTIME_CHARACTER_H
-#define SUNDER_CHARACTER_RUNTIME_CHARACTER_H
+#pragma once
 
 #include "base/random.h"
 #include "character/runtime/cut_mesh.h"
@@ -234,5 +233,3 @@ void su_apply_saved_character(sunder_character *character, saved_character *save
 void su_release_saved_character(saved_character *saved);
 // Hashes the levels, health, cuts and wounds.
 uint64_t su_hash_character(const sunder_character *character);
-
-#endif

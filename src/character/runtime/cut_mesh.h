@@ -1,6 +1,5 @@
 // The mesh that a character has, in place of its asset's, once it has been cut.
-#ifndef SUNDER_CHARACTER_RUNTIME_CUT_MESH_H
-#define SUNDER_CHARACTER_RUNTIME_CUT_MESH_H
+#pragma once
 
 #include "character/bake/asset.h"
 
@@ -26,5 +25,3 @@ void su_release_cut_mesh(cut_mesh *mesh);
 // Writes or reads a cut mesh. A read that fails leaves `*mesh` alone.
 void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_character_asset *asset,
                       cut_mesh **mesh);
-
-#endif

@@ -1,6 +1,5 @@
 // Limbs in their pool, and the steps that build every limb, whether it was severed or cut off.
-#ifndef SUNDER_CHARACTER_RUNTIME_LIMB_H
-#define SUNDER_CHARACTER_RUNTIME_LIMB_H
+#pragma once
 
 #include "character/bake/asset.h"
 
@@ -92,5 +91,3 @@ static inline dvec3 ellipsoid_radii(const affine *mapping)
 {
     return (dvec3){length(mapping->linear.x), length(mapping->linear.y), length(mapping->linear.z)};
 }
-
-#endif

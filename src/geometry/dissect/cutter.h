@@ -1,6 +1,5 @@
 // The state of one material group while it is being cut, and the steps of that cut in order.
-#ifndef SUNDER_GEOMETRY_DISSECT_CUTTER_H
-#define SUNDER_GEOMETRY_DISSECT_CUTTER_H
+#pragma once
 
 #include "base/map.h"
 #include "base/sort.h"
@@ -100,5 +99,3 @@ static inline bool is_below_tolerance(const solid_cutter *cut, uint32_t body, dv
 {
     return distance_squared(from, to) < square(cut->solid->tolerances.items[body]);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The triangles of one material while they are being repaired, and the steps of that repair in order.
-#ifndef SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
-#define SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
+#pragma once
 
 #include "base/sets.h"
 #include "base/tasks.h"
@@ -155,5 +154,3 @@ static inline double cone_volume(const repair_mesh *mesh, uint32_t triangle, dve
     dvec3 corner = mesh->positions.items[mesh->triangles.items[triangle].vertices[0]];
     return dot(repair_triangle_normal(mesh, triangle), sub(corner, apex)) / 6;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A bond as springs spread over its face: how stiff it is, and what stress a force puts on it.
-#ifndef SUNDER_STRUCTURE_GRAPH_FACE_H
-#define SUNDER_STRUCTURE_GRAPH_FACE_H
+#pragma once
 
 #include "base/numerics.h"
 #include "math/spatial.h"
@@ -68,5 +67,3 @@ static inline tensor from_float_tensor(float_tensor t)
 {
     return (tensor){t.xx, t.yy, t.zz, t.xy, t.xz, t.yz};
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The internal layout of a bond graph.
-#ifndef SUNDER_STRUCTURE_GRAPH_GRAPH_H
-#define SUNDER_STRUCTURE_GRAPH_GRAPH_H
+#pragma once
 
 #include "base/box_tree.h"
 #include "base/context.h"
@@ -103,5 +102,3 @@ box_function su_bond_bounds;
 // Fills in an empty graph from a checked desc, all but its intact forces and strengthening.
 sunder_result su_build_graph(sunder_context *context, arena *scratch, const sunder_bond_graph_desc *desc,
                              sunder_bond_graph *graph);
-
-#endif

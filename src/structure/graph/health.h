@@ -1,6 +1,5 @@
 // A bond's state in 32 bits: its health in fixed point, or the solve during which it broke.
-#ifndef SUNDER_STRUCTURE_GRAPH_HEALTH_H
-#define SUNDER_STRUCTURE_GRAPH_HEALTH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -40,5 +39,3 @@ static inline double health_fraction(uint32_t health)
 {
     return connects(health) ? (double)health / FULL_HEALTH : 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // One level of the multigrid: rigid nodes joined by 6x6 springs. Node 0 is the ground, which never moves.
-#ifndef SUNDER_STRUCTURE_SOLVER_LEVEL_H
-#define SUNDER_STRUCTURE_SOLVER_LEVEL_H
+#pragma once
 
 #include "base/simd.h"
 #include "structure/graph/face.h"
@@ -111,5 +110,3 @@ static inline double matrix6_entry(const matrix6 *m, unsigned row, unsigned colu
     const matrix *quarter = &m->quarters[row / 3][column / 3];
     return component(column % 3 == 0 ? quarter->x : column % 3 == 1 ? quarter->y : quarter->z, row % 3);
 }
-
-#endif

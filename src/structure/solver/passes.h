@@ -1,7 +1,6 @@
 // The internal state of the stress solver. All its work is passes over ranges of nodes. The passes wait on a
 // stack, so that a solve can pause after any slice of one.
-#ifndef SUNDER_STRUCTURE_SOLVER_PASSES_H
-#define SUNDER_STRUCTURE_SOLVER_PASSES_H
+#pragma once
 
 #include "structure/solver/level.h"
 #include "structure/solver/solver.h"
@@ -142,5 +141,3 @@ step_function su_measure_skyline, su_cholesky_factor, su_cholesky_solve;
 // The stiffness of link `index` of `node`, about `point`.
 spring su_spring_of_link(const stress_solver *solver, const solver_level *level, uint32_t node,
                          uint32_t index, dvec3 point);
-
-#endif

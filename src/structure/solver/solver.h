@@ -1,7 +1,6 @@
 // Solves for the static forces in the bonds, in slices that can be spread over frames. The answer depends
 // only on the problem: not on the budget, nor on earlier solves.
-#ifndef SUNDER_STRUCTURE_SOLVER_SOLVER_H
-#define SUNDER_STRUCTURE_SOLVER_SOLVER_H
+#pragma once
 
 #include "structure/graph/graph.h"
 
@@ -65,5 +64,3 @@ void su_advance_solve(stress_solver *solver, uint64_t work);
 
 // The state of the current solve, and its forces once it has converged.
 const stress_solution *su_get_solution(const stress_solver *solver);
-
-#endif

@@ -1,6 +1,5 @@
 // A character in a world: a piece for each body of its physics asset, and a body for each cloth.
-#ifndef SUNDER_WORLD_CHARACTERS_CHARACTERS_H
-#define SUNDER_WORLD_CHARACTERS_CHARACTERS_H
+#pragma once
 
 #include "character/runtime/character.h"
 #include "world/core/core.h"
@@ -222,5 +221,3 @@ void su_refit_hit_boxes(sunder_world *world, world_character *character);
 // Takes the limbs of the world's pool out of the character's pending events.
 void su_forget_world_limbs(world_character *character);
 void su_destroy_world_character(sunder_world *world, world_character *character);
-
-#endif

@@ -3,8 +3,7 @@
 // src/character knows no world. So each such call brings the character up to date, logs a command, runs the
 // steps of src/character, and passes their results on to the world. For a character that is in no world,
 // each function here does only what is left of that.
-#ifndef SUNDER_WORLD_CHARACTERS_COMMANDS_H
-#define SUNDER_WORLD_CHARACTERS_COMMANDS_H
+#pragma once
 
 #include "character/cut/job.h"
 #include "world/characters/characters.h"
@@ -72,5 +71,3 @@ sunder_result su_begin_cut(sunder_context *context, sunder_character *character,
                            sunder_job **job);
 // Takes the memory that a finished job's character needs, and gives the bytes that its command takes.
 sunder_result su_prepare_cut(cut_job *job, size_t *log_bytes);
-
-#endif

@@ -1,6 +1,5 @@
 // The part of a world's slice that cuts characters and limbs: a job for each that the blade may reach.
-#ifndef SUNDER_WORLD_CHARACTERS_SLICES_H
-#define SUNDER_WORLD_CHARACTERS_SLICES_H
+#pragma once
 
 #include "world/characters/characters.h"
 
@@ -26,5 +25,3 @@ sunder_result su_prepare_character_slices(sunder_world *world, const character_s
 // Applies the jobs, but for those whose target has gone or changed. Returns whether anything was cut.
 bool su_apply_character_slices(sunder_world *world, const character_slice_array *slices);
 void su_destroy_character_slices(const character_slice_array *slices);
-
-#endif

@@ -1,6 +1,5 @@
 // The world's state, and what all its folders share: ids, profiles, pieces, bodies, contacts and the log.
-#ifndef SUNDER_WORLD_CORE_CORE_H
-#define SUNDER_WORLD_CORE_CORE_H
+#pragma once
 
 #include "base/map.h"
 #include "base/sort.h"
@@ -352,5 +351,3 @@ void su_remove_prop(sunder_world *world, sunder_prop_id id);
 
 // Computes the resting force of each of the step's contacts, which must include the resting ones.
 sunder_result su_compute_contact_forces(sunder_world *world);
-
-#endif

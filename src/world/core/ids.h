@@ -1,7 +1,6 @@
 // A world's ids. Each kind has its own table, so that a snapshot can bring back those of its instances and
 // props while the game keeps those of its assets and characters.
-#ifndef SUNDER_WORLD_CORE_IDS_H
-#define SUNDER_WORLD_CORE_IDS_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -52,5 +51,3 @@ void *su_look_up_id(const sunder_world *world, entry_kind kind, uint64_t id);
 uint64_t su_next_id(const sunder_world *world, entry_kind kind, uint64_t id);
 
 #define FOR_IDS(id, world, kind) for (uint64_t id = 0; ((id) = su_next_id(world, kind, id));)
-
-#endif

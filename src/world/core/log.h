@@ -1,6 +1,5 @@
 // The log that one world writes and others follow, which means to replay it. docs/formats.md has the layout.
-#ifndef SUNDER_WORLD_CORE_LOG_H
-#define SUNDER_WORLD_CORE_LOG_H
+#pragma once
 
 #include "base/codec.h"
 
@@ -60,5 +59,3 @@ void su_log_record(sunder_world *world, record_kind kind, uint64_t subject, layo
 
 // Fails in a world that follows a log, where only the log may break things.
 sunder_result su_check_not_following(sunder_context *context, const sunder_world *world);
-
-#endif

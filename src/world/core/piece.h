@@ -1,6 +1,5 @@
 // A piece is one rigid body of a world: a structure's island, a prop, a hit box or a limb.
-#ifndef SUNDER_WORLD_CORE_PIECE_H
-#define SUNDER_WORLD_CORE_PIECE_H
+#pragma once
 
 #include "base/transform.h"
 
@@ -185,5 +184,3 @@ static inline bool is_dynamic(const world_piece *piece)
 {
     return piece->state == PIECE_AWAKE || piece->state == PIECE_ASLEEP;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The life of debris: sleep, retirement and revival.
-#ifndef SUNDER_WORLD_DEBRIS_DEBRIS_H
-#define SUNDER_WORLD_DEBRIS_DEBRIS_H
+#pragma once
 
 #include "world/core/core.h"
 
@@ -12,5 +11,3 @@ void su_limit_mass_ratios(sunder_world *world);
 
 // Puts the piles to sleep that have hardly moved. Call it about twice a second, with resting contacts.
 sunder_result su_sleep_calm_piles(sunder_world *world);
-
-#endif

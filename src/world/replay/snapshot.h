@@ -2,8 +2,7 @@
 //
 // Restoring has two halves. The first reads the blob into a saved_world, and may fail without touching the
 // world. The second moves that into the world. Each su_code_ function both writes and reads, by its stream.
-#ifndef SUNDER_WORLD_REPLAY_SNAPSHOT_H
-#define SUNDER_WORLD_REPLAY_SNAPSHOT_H
+#pragma once
 
 #include "snow/snapshot.h"
 #include "world/replay/replay.h"
@@ -75,5 +74,3 @@ void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body
 sunder_result su_code_structures(codec *stream, saved_world *saved);
 sunder_result su_code_characters(codec *stream, saved_world *saved);
 sunder_result su_code_limbs(codec *stream, saved_world *saved);
-
-#endif

@@ -1,6 +1,5 @@
 // Couples the pieces of a world to its snow.
-#ifndef SUNDER_WORLD_SNOW_SNOW_H
-#define SUNDER_WORLD_SNOW_SNOW_H
+#pragma once
 
 #include "world/core/core.h"
 
@@ -9,5 +8,3 @@ sunder_result su_create_snow_contact(sunder_world *world, world_piece *piece);
 
 // Once in each step: presses the moving pieces into the snow, and applies its resistance to their bodies.
 void su_couple_snow(sunder_world *world);
-
-#endif

@@ -1,6 +1,5 @@
 // What damages a world's structures: the game's calls, holes, splits, and the impacts of bodies.
-#ifndef SUNDER_WORLD_STRUCTURES_DAMAGE_H
-#define SUNDER_WORLD_STRUCTURES_DAMAGE_H
+#pragma once
 
 #include "world/structures/structures.h"
 
@@ -200,5 +199,3 @@ sunder_result su_fragment_target(sunder_world *world, contact_impact *impact);
 
 // Crushes a crater in the target, with the part of the energy that does not deform the striker.
 sunder_result su_crush_target(sunder_world *world, contact_impact *impact);
-
-#endif

@@ -1,6 +1,5 @@
 // A job that splits chunks in a world, and makes an instance for each split's children.
-#ifndef SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
-#define SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
+#pragma once
 
 #include "base/job.h"
 #include "world/structures/damage.h"
@@ -59,5 +58,3 @@ sunder_result su_prepare_splits(sunder_context *context, world_split_job *batch)
 
 // Puts the children in the world, and logs that. Cannot fail. Returns whether anything changed.
 bool su_commit_splits(world_split_job *batch);
-
-#endif

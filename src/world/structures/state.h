@@ -1,6 +1,5 @@
 // The data of a world's assets, instances and structures, and its accessors.
-#ifndef SUNDER_WORLD_STRUCTURES_STATE_H
-#define SUNDER_WORLD_STRUCTURES_STATE_H
+#pragma once
 
 #include "split/split_job.h"
 #include "structure/structure.h"
@@ -277,5 +276,3 @@ static inline world_piece *touched_piece(const sunder_contact *contact, int side
         return NULL;
     return piece->structure->pieces[chunk] == piece || was_split(piece->structure, chunk) ? piece : NULL;
 }
-
-#endif

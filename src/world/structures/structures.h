@@ -1,6 +1,5 @@
 // The life of a world's structures: assets, instances, islands and their bodies, updates and log records.
-#ifndef SUNDER_WORLD_STRUCTURES_STRUCTURES_H
-#define SUNDER_WORLD_STRUCTURES_STRUCTURES_H
+#pragma once
 
 #include "world/structures/state.h"
 
@@ -182,5 +181,3 @@ void su_code_blast(codec *stream, void *object);
 
 // Turns the step's contacts, which must include the resting ones, into loads on chunks.
 sunder_result su_update_resting_loads(sunder_world *world);
-
-#endif

@@ -8,8 +8,7 @@
 //    record_kind (core/log.h), write it with su_log_record(), and replay it in replay_record()
 //    (replay/follow.c), which runs the weapon again without step 3.
 // A new way to weaken bonds alone is a sunder_damage_kind; see structures/damage.c.
-#ifndef SUNDER_WORLD_WEAPONS_WEAPONS_H
-#define SUNDER_WORLD_WEAPONS_WEAPONS_H
+#pragma once
 
 #include "world/characters/characters.h"
 #include "world/structures/damage.h"
@@ -158,5 +157,3 @@ bool su_is_repeated_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit);
 
 // Lists a ray's spans in `spans`, in order of entry.
 sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray);
-
-#endif

@@ -1,7 +1,6 @@
 // Helpers for the targets whose input is a blob. Linking this also gives libFuzzer a mutator for fixed
 // layouts.
-#ifndef SUNDER_FUZZ_BLOB_MUTATOR_H
-#define SUNDER_FUZZ_BLOB_MUTATOR_H
+#pragma once
 
 #include "choices.h"
 
@@ -22,5 +21,3 @@ bool has_tag(const uint8_t *blob, const char *tag);
 
 // Returns whether a blob loaded. Asserts that false counts in it did not exhaust the memory.
 bool loads(sunder_result result);
-
-#endif

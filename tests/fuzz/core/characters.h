@@ -1,6 +1,5 @@
 // Creates character assets, and makes fuzzed calls on characters.
-#ifndef SUNDER_FUZZ_CHARACTERS_H
-#define SUNDER_FUZZ_CHARACTERS_H
+#pragma once
 
 #include "parts.h"
 
@@ -29,5 +28,3 @@ void take_limbs(sunder_character *character);
 // These read all that the public API returns, and check its ranges.
 void read_character(const sunder_character *character);
 void read_limb(const sunder_limb *limb);
-
-#endif

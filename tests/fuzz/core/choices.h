@@ -1,7 +1,6 @@
 // Reads a fuzzer's input as a series of choices. Most values are typical of a game, and some are extreme.
 // Past the input's end, each choice takes its simplest value.
-#ifndef SUNDER_FUZZ_CHOICES_H
-#define SUNDER_FUZZ_CHOICES_H
+#pragma once
 
 #include "harness.h"
 
@@ -53,5 +52,3 @@ void vary_double(double *field, double usual);
 void vary_index(uint32_t *field, uint32_t usual);
 void vary_vector(sunder_vec3 *field, double usual);
 void vary_point(dvec3 *field, double usual);
-
-#endif

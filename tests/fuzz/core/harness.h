@@ -1,6 +1,5 @@
 // The context that the core's fuzz targets share, with a leak check and scratch memory for each input.
-#ifndef SUNDER_FUZZ_HARNESS_H
-#define SUNDER_FUZZ_HARNESS_H
+#pragma once
 
 #include "fuzz.h"
 
@@ -31,5 +30,3 @@ bool succeeds(sunder_result result);
 
 // Has ASan check that a range which the core returned is readable.
 void check_readable(const void *bytes, size_t size);
-
-#endif

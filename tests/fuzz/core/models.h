@@ -1,6 +1,5 @@
 // Creates meshes and breakables from choices, and checks them.
-#ifndef SUNDER_FUZZ_MODELS_H
-#define SUNDER_FUZZ_MODELS_H
+#pragma once
 
 #include "choices.h"
 
@@ -27,5 +26,3 @@ uint64_t sum_edge_balance(const sunder_mesh *mesh, uint32_t first_index, uint32_
 
 // Reads all of a breakable and its children. With `closed`, asserts that each chunk is closed.
 void read_breakable(const sunder_breakable *breakable, bool closed);
-
-#endif

@@ -1,6 +1,5 @@
 // Creates and reads parts that share a skeleton of three bones up the Y axis.
-#ifndef SUNDER_FUZZ_PARTS_H
-#define SUNDER_FUZZ_PARTS_H
+#pragma once
 
 #include "models.h"
 
@@ -22,5 +21,3 @@ sunder_matrix *palette_of(const sunder_part *part, const sunder_matrix *matrices
 
 // Reads all of a part, and skins it in a fuzzed pose.
 void read_part(const sunder_part *part);
-
-#endif

@@ -1,6 +1,5 @@
 // Creates snow, and makes fuzzed calls on it.
-#ifndef SUNDER_FUZZ_SNOW_H
-#define SUNDER_FUZZ_SNOW_H
+#pragma once
 
 #include "models.h"
 
@@ -26,5 +25,3 @@ void read_snow(snow_fixture *fixture);
 
 // The shape's points are in scratch memory.
 sunder_shape_desc choose_shape(void);
-
-#endif

@@ -1,6 +1,5 @@
 // Creates structures without a world, and makes fuzzed calls on them.
-#ifndef SUNDER_FUZZ_STRUCTURES_H
-#define SUNDER_FUZZ_STRUCTURES_H
+#pragma once
 
 #include "models.h"
 
@@ -19,5 +18,3 @@ void act_on_structure(sunder_structure *structure, const sunder_breakable *break
 void settle_structure(sunder_structure *structure);
 
 void read_structure(const sunder_structure *structure);
-
-#endif

@@ -1,6 +1,5 @@
 // Creates a small world on Bullet, and makes fuzzed calls on it.
-#ifndef SUNDER_FUZZ_WORLDS_H
-#define SUNDER_FUZZ_WORLDS_H
+#pragma once
 
 #include "characters.h"
 #include "snow.h"
@@ -30,5 +29,3 @@ void act_on_world(world_fixture *fixture);
 
 // Steps the world, and reads all of it.
 void run_world(world_fixture *fixture, uint32_t steps);
-
-#endif

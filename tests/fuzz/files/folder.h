@@ -1,6 +1,5 @@
 // A temporary folder for the targets that read files, and the models that they start from.
-#ifndef SUNDER_FUZZ_FOLDER_H
-#define SUNDER_FUZZ_FOLDER_H
+#pragma once
 
 #include "fuzz.h"
 
@@ -29,5 +28,3 @@ size_t pack_glb(uint8_t *target, size_t capacity, const char *json, const void *
 // Writes a GLB that uses most features of glTF: two skinned cubes, "body" and "cape", on the bones "hips" and
 // "head", with the clip "nod".
 const char *put_character(const char *name);
-
-#endif

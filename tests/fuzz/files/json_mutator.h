@@ -1,6 +1,5 @@
 // Mutates JSON one value at a time, since the JSON parser rejects most changes of single bytes.
-#ifndef SUNDER_FUZZ_JSON_MUTATOR_H
-#define SUNDER_FUZZ_JSON_MUTATOR_H
+#pragma once
 
 #include "fuzz.h"
 
@@ -19,5 +18,3 @@ char *mutate_json_value(const void *text, size_t size, unsigned seed);
 
 // For a target whose whole input is JSON. Now and then it changes the bytes instead.
 size_t mutate_json(uint8_t *data, size_t size, size_t capacity, unsigned seed);
-
-#endif

@@ -8,7 +8,7 @@ namespace Sunder
 {
     public static unsafe partial class SunderLibrary
     {
-        /// <summary>The library's version, such as "0.2.0".</summary>
+        /// <summary>Returns the library's version as a static string, such as "0.2.0".</summary>
         public static string GetVersion()
         {
             return Utf8.Read(NativeMethods.sunder_version());
@@ -77,11 +77,11 @@ namespace Sunder
 
         /// <summary>Converts a pose into model-space matrices. Both arrays have one element for each bone.
         /// <c>pose</c> may be null for the rest pose. Does not allocate.</summary>
-        public void Pose(Floats matrices, BonePose[] pose = null)
+        public void Pose(BonePose[] pose, Floats matrices)
         {
             using (var call = Call.Begin())
             {
-                NativeMethods.sunder_skeleton_pose(call.Read(this), pose == null ? null : (BonePose*)call.Pin(Arrays.AtLeast(pose, Info.BoneCount, nameof(pose))), (SunderMatrix*)call.Pin(matrices.AtLeast(16L * Info.BoneCount, nameof(matrices))));
+                NativeMethods.sunder_skeleton_pose(call.Read(this), (BonePose*)call.Pin(Arrays.AtLeast(pose, Info.BoneCount, nameof(pose))), (SunderMatrix*)call.Pin(matrices.AtLeast(16L * Info.BoneCount, nameof(matrices))));
             }
         }
 
@@ -110,35 +110,41 @@ namespace Sunder
 
     public static unsafe partial class Coordinates
     {
-        /// <summary>Also for offsets, velocities, forces and impulses, which have a length in their
-        /// units.</summary>
+        /// <summary>Converts a point, or an offset, velocity, force or impulse: any vector with a length in its
+        /// unit.</summary>
         public static DVec3 ConvertPoint(Axes from, Axes to, DVec3 point)
         {
             return NativeMethods.sunder_convert_point((int)from, (int)to, point);
         }
 
-        /// <summary>For normals and other directions, whose size is kept.</summary>
+        /// <summary>Converts a normal or another direction, and keeps its length.</summary>
         public static DVec3 ConvertDirection(Axes from, Axes to, DVec3 direction)
         {
             return NativeMethods.sunder_convert_direction((int)from, (int)to, direction);
         }
 
-        /// <summary>For angular velocities, in radians a second, which a mirror reverses.</summary>
+        /// <summary>Converts an angular velocity, in radians a second. A change of handedness reverses
+        /// it.</summary>
         public static DVec3 ConvertSpin(Axes from, Axes to, DVec3 spin)
         {
             return NativeMethods.sunder_convert_spin((int)from, (int)to, spin);
         }
 
+        /// <summary>Converts a rotation, so that it acts on converted directions as the original did on the
+        /// originals.</summary>
         public static Quat ConvertRotation(Axes from, Axes to, Quat rotation)
         {
             return NativeMethods.sunder_convert_rotation((int)from, (int)to, rotation);
         }
 
+        /// <summary>Converts a transform, so that it acts on converted points as the original did on the
+        /// originals.</summary>
         public static SunderTransform ConvertTransform(Axes from, Axes to, SunderTransform transform)
         {
             return NativeMethods.sunder_convert_transform((int)from, (int)to, &transform);
         }
 
+        /// <summary>Converts an affine matrix, as sunder_convert_transform() does a transform.</summary>
         public static SunderMatrix ConvertMatrix(Axes from, Axes to, SunderMatrix matrix)
         {
             return NativeMethods.sunder_convert_matrix((int)from, (int)to, &matrix);
@@ -161,8 +167,8 @@ namespace Sunder
 
     public unsafe partial class SunderMaterial
     {
-        /// <summary>Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or
-        /// "ice".</summary>
+        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass" or
+        /// "ice". Fails with Result.InvalidArgument for any other name.</summary>
         public static SunderMaterial Preset(string name)
         {
             using (var call = Call.Begin())
@@ -173,7 +179,7 @@ namespace Sunder
             }
         }
 
-        /// <summary>The name of each preset in turn, then null.</summary>
+        /// <summary>Returns the name of one preset as a static string, or null past the last.</summary>
         public static string PresetName(int index)
         {
             return Utf8.Read(NativeMethods.sunder_material_preset_name(index));
@@ -555,11 +561,11 @@ namespace Sunder
         /// morph target, or is null for the defaults. <c>positions</c> and <c>normals</c> get one element for each
         /// vertex, and <c>tangents</c> 4 floats for each. <c>normals</c> and <c>tangents</c> may be null, and
         /// <c>tangents</c> is left alone if the part has none. Does not allocate.</summary>
-        public void Skin(Floats palette, Floats positions, Floats normals, Floats tangents = default(Floats), Floats morphWeights = default(Floats))
+        public void Skin(Floats palette, Floats positions, Floats normals = default(Floats), Floats tangents = default(Floats), Floats morphWeights = default(Floats))
         {
             using (var call = Call.Begin())
             {
-                NativeMethods.sunder_part_skin(call.Read(this), (SunderMatrix*)call.Pin(palette.AtLeast(16L * Info.JointCount, nameof(palette))), morphWeights.IsMissing ? null : (float*)call.Pin(morphWeights.AtLeast(Info.MorphCount, nameof(morphWeights))), (Vec3*)call.Pin(positions.AtLeast(3L * VertexCount, nameof(positions))), (Vec3*)call.Pin(normals.AtLeast(3L * VertexCount, nameof(normals))), tangents.IsMissing ? null : (float*)call.Pin(tangents.AtLeast(4L * VertexCount, nameof(tangents))));
+                NativeMethods.sunder_part_skin(call.Read(this), (SunderMatrix*)call.Pin(palette.AtLeast(16L * Info.JointCount, nameof(palette))), morphWeights.IsMissing ? null : (float*)call.Pin(morphWeights.AtLeast(Info.MorphCount, nameof(morphWeights))), (Vec3*)call.Pin(positions.AtLeast(3L * VertexCount, nameof(positions))), normals.IsMissing ? null : (Vec3*)call.Pin(normals.AtLeast(3L * VertexCount, nameof(normals))), tangents.IsMissing ? null : (float*)call.Pin(tangents.AtLeast(4L * VertexCount, nameof(tangents))));
             }
         }
 
@@ -764,12 +770,12 @@ namespace Sunder
         /// <summary>Creates a character; <c>desc</c> may be null for the defaults. The character is initialised at
         /// once, unless it has no asset or the asset has <c>initialises_later</c>. Until then it shows nothing.
         /// Destroy it with sunder_character_destroy().</summary>
-        public Character(CharacterDesc desc = null)
+        public Character(CharacterDesc desc)
         {
             using (var call = Call.Begin(keepsObjects: true))
             {
                 var characterOut = default(IntPtr);
-                var status = NativeMethods.sunder_character_create(call.Context, (RawCharacterDesc*)call.Write(desc), &characterOut);
+                var status = NativeMethods.sunder_character_create(call.Context, (RawCharacterDesc*)call.Write(Call.Required(desc, nameof(desc))), &characterOut);
                 call.Adopt(status, this, characterOut);
             }
         }
@@ -1046,12 +1052,14 @@ namespace Sunder
         }
     }
 
+    /// <summary>One cut or fracture in progress, from a <c>begin</c> function such as
+    /// sunder_structure_begin_slice().</summary>
     public sealed unsafe partial class Job : SunderObject
     {
         internal Job() { }
 
-        /// <summary>Does the next of its few stages, if one is left. <c>done</c> may be null. A job that has failed
-        /// stays so.</summary>
+        /// <summary>Runs the next of a job's stages, if one is left. <c>done</c>, which may be null, tells whether
+        /// it has ended. A job that has failed returns that failure from then on.</summary>
         public bool Step()
         {
             using (var call = Call.Begin())
@@ -1062,7 +1070,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Does all the stages that are left.</summary>
+        /// <summary>Runs all the stages that are left. The target does not change until the job is
+        /// applied.</summary>
         public void Run()
         {
             using (var call = Call.Begin())
@@ -1751,11 +1760,11 @@ namespace Sunder
         /// <summary>Copies a body's settings. null <c>settings</c> forget the body: do that when you destroy it.
         /// Snapshots do not hold settings. Fails with Result.InvalidArgument if the body does not exist, or is that
         /// of a chunk, a hit box or a limb.</summary>
-        public void SetBody(ulong body, BodySettings settings)
+        public void SetBody(ulong body, BodySettings settings = null)
         {
             using (var call = Call.Begin())
             {
-                call.Check(NativeMethods.sunder_world_set_body(call.Context, call.Change(this), body, (RawBodySettings*)call.Write(Call.Required(settings, nameof(settings)))));
+                call.Check(NativeMethods.sunder_world_set_body(call.Context, call.Change(this), body, (RawBodySettings*)call.Write(settings)));
             }
         }
 

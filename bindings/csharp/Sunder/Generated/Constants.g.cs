@@ -18,7 +18,9 @@ namespace Sunder
         public const int Ground = -1;
         /// <summary>The most corners in a bond's outline.</summary>
         public const int MaxOutlinePoints = 8;
+        /// <summary>The most UV sets in a mesh.</summary>
         public const int MaxUvSets = 8;
+        /// <summary>The most sets of vertex colours in a mesh.</summary>
         public const int MaxColorSets = 2;
         /// <summary>The render material of every face that Sunder adds. The chunk's material says how such a face
         /// looks.</summary>
@@ -87,6 +89,8 @@ namespace Sunder
         Morph = 3,
     }
 
+    /// <summary>The axes and the unit of length of an engine. Each <c>from</c> and <c>to</c> below is one of
+    /// these.</summary>
     public enum Axes
     {
         /// <summary>Sunder's own, Godot's and three.js's: metres, right-handed, Y up.</summary>

@@ -8,36 +8,41 @@ namespace Sunder.Native
 {
     public static unsafe class NativeMethods
     {
+        /// <summary>Scales, rotates and translates a point.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DVec3 sunder_transform_point(SunderTransform* transform, DVec3 point);
 
-        /// <summary>The same as a column-major matrix.</summary>
+        /// <summary>Writes a transform as a column-major 4x4 matrix.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_transform_matrix(SunderTransform* transform, double* matrix);
 
-        /// <summary>Finds a tensor's principal values, and the rotation (a unit quaternion: x, y, z, w) that
-        /// carries the X, Y and Z axes to their directions. Physics engines take inertia in this form.</summary>
+        /// <summary>Finds a tensor's principal values, from largest to smallest, and the rotation (a unit
+        /// quaternion: x, y, z, w) that carries the X, Y and Z axes to their directions. Physics engines take
+        /// inertia in this form.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_tensor_principal(Tensor* tensor, double* values, double* rotation);
 
-        /// <summary>The library's version, such as "0.2.0".</summary>
+        /// <summary>Returns the library's version as a static string, such as "0.2.0".</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_version();
 
+        /// <summary>Returns options that use malloc, print warnings to stderr, and run tasks on the calling
+        /// thread.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawContextDesc sunder_context_desc_default();
 
-        /// <summary><c>desc</c> may be null for the defaults. A failure here has no message.</summary>
+        /// <summary>Creates a context. <c>desc</c> may be null for the defaults. Fails with Result.InvalidArgument
+        /// if it has only one of <c>allocate</c> and <c>release</c>. A failure here has no message.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_context_create(RawContextDesc* desc, IntPtr* context);
 
-        /// <summary>Objects made with the context may outlive it. Like every destroy function, this accepts
+        /// <summary>Frees a context. Objects made with it may outlive it. Like every destroy function, this accepts
         /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_context_destroy(IntPtr context);
 
-        /// <summary>The cause of the last failure, in UTF-8. Valid until the next call that takes this
-        /// context.</summary>
+        /// <summary>Returns the cause of the last failure, in UTF-8. It is valid until the next call that takes
+        /// this context.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_error_message(IntPtr context);
 
@@ -46,8 +51,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_context_fail(IntPtr context, Result result, byte* message);
 
-        /// <summary>For libraries built on the core, to suggest a name: how many edits lie between two, whatever
-        /// their case.</summary>
+        /// <summary>For libraries built on the core, to suggest a name: returns the edit distance between the first
+        /// 64 bytes of two names, ignoring ASCII case. null counts as empty.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_name_distance(byte* a, byte* b);
 
@@ -119,25 +124,31 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_clip_sample(RawClip* clip, double time, BonePose* pose, float* morphWeights);
 
-        /// <summary>Also for offsets, velocities, forces and impulses, which have a length in their
-        /// units.</summary>
+        /// <summary>Converts a point, or an offset, velocity, force or impulse: any vector with a length in its
+        /// unit.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DVec3 sunder_convert_point(int from, int to, DVec3 point);
 
-        /// <summary>For normals and other directions, whose size is kept.</summary>
+        /// <summary>Converts a normal or another direction, and keeps its length.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DVec3 sunder_convert_direction(int from, int to, DVec3 direction);
 
-        /// <summary>For angular velocities, in radians a second, which a mirror reverses.</summary>
+        /// <summary>Converts an angular velocity, in radians a second. A change of handedness reverses
+        /// it.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern DVec3 sunder_convert_spin(int from, int to, DVec3 spin);
 
+        /// <summary>Converts a rotation, so that it acts on converted directions as the original did on the
+        /// originals.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Quat sunder_convert_rotation(int from, int to, Quat rotation);
 
+        /// <summary>Converts a transform, so that it acts on converted points as the original did on the
+        /// originals.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SunderTransform sunder_convert_transform(int from, int to, SunderTransform* transform);
 
+        /// <summary>Converts an affine matrix, as sunder_convert_transform() does a transform.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SunderMatrix sunder_convert_matrix(int from, int to, SunderMatrix* matrix);
 
@@ -155,21 +166,21 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawBlade sunder_blade_default();
 
-        /// <summary>Fills in concrete.</summary>
+        /// <summary>Returns the "concrete" preset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawMaterial sunder_material_default();
 
-        /// <summary>Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or
-        /// "ice".</summary>
+        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass" or
+        /// "ice". Fails with Result.InvalidArgument for any other name.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_material_preset(IntPtr context, byte* name, RawMaterial* material);
 
-        /// <summary>The name of each preset in turn, then null.</summary>
+        /// <summary>Returns the name of one preset as a static string, or null past the last.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_material_preset_name(int index);
 
-        /// <summary>Returns a desc with no chunks, strides for plain arrays, Earth's gravity, stress, and a safety
-        /// factor of 3.</summary>
+        /// <summary>Returns a desc with no chunks, packed strides, Earth's gravity, stress, and a safety factor of
+        /// 3.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawBondGraphDesc sunder_bond_graph_desc_default();
 
@@ -187,7 +198,7 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern BondGraphInfo* sunder_bond_graph_get_info(IntPtr graph);
 
-        /// <summary>An empty mesh with the identity transform.</summary>
+        /// <summary>Returns an empty mesh with 4-byte indices and the identity transform.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawMesh sunder_mesh_default();
 
@@ -701,12 +712,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_restore(IntPtr context, IntPtr character, void* snapshot, UIntPtr size);
 
-        /// <summary>Does the next of its few stages, if one is left. <c>done</c> may be null. A job that has failed
-        /// stays so.</summary>
+        /// <summary>Runs the next of a job's stages, if one is left. <c>done</c>, which may be null, tells whether
+        /// it has ended. A job that has failed returns that failure from then on.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_job_step(IntPtr context, IntPtr job, byte* done);
 
-        /// <summary>Does all the stages that are left.</summary>
+        /// <summary>Runs all the stages that are left. The target does not change until the job is
+        /// applied.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_job_run(IntPtr context, IntPtr job);
 
@@ -716,8 +728,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_job_apply(IntPtr context, IntPtr job, byte* changed);
 
-        /// <summary>A job that was not applied has changed nothing. Destroy it on its target's thread, and before
-        /// the assets that it reads.</summary>
+        /// <summary>Frees a job; one that was not applied has changed nothing. Call this on its target's thread,
+        /// and before you destroy the assets that it reads. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_job_destroy(IntPtr job);
 
@@ -975,10 +987,10 @@ namespace Sunder.Native
 
         /// <summary>Reads a rectangle of the height and normal maps. Output rows are <c>stride</c> texels apart, or
         /// packed if that is 0. <c>heights</c> and <c>normals</c> may each be null. Does not allocate. Fails with
-        /// Result.InvalidArgument if the rectangle is not within the surface's bounds. <c>heights</c> gets one
-        /// float for each texel, in metres above a terrain's origin or above the mesh. <c>normals</c> gets four
-        /// signed bytes for each, in which 127 is 1: the normal along <c>x</c>, outward and along <c>y</c>, and
-        /// then the compaction.</summary>
+        /// Result.InvalidArgument if the rectangle is not within the surface's bounds, or is wider than a
+        /// <c>stride</c> other than 0. <c>heights</c> gets one float for each texel, in metres above a terrain's
+        /// origin or above the mesh. <c>normals</c> gets four signed bytes for each, in which 127 is 1: the normal
+        /// along <c>x</c>, outward and along <c>y</c>, and then the compaction.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_read(IntPtr context, IntPtr surface, SunderRect rect, float* heights, sbyte* normals, UIntPtr stride);
 

@@ -229,6 +229,7 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBlade* raw);
     }
 
+    /// <summary>The physical properties of a material, and how it fractures.</summary>
     public sealed unsafe partial class SunderMaterial : Record
     {
         public string Name;
@@ -244,7 +245,9 @@ namespace Sunder
         public float CompressiveStrength;
         /// <summary>Pa.</summary>
         public float ShearStrength;
+        /// <summary>The coefficient of friction.</summary>
         public float Friction;
+        /// <summary>From 0 to 1.</summary>
         public float Restitution;
         /// <summary>The edge of a cube as large as a typical chunk; in a sheet thinner than that, of a square. With
         /// 0, the material takes a share of the fracture's <c>chunk_count</c>.</summary>
@@ -1635,7 +1638,7 @@ namespace Sunder
         public int[] Regions;
         public int Width;
         public int Height;
-        /// <summary>Or closed polygons, as the x and y of each corner in metres from the side's lower left. Outline
+        /// <summary>Or closed polygons, as the x and y of each corner in metres from the face's lower left. Outline
         /// <c>i</c> is region <c>i + 1</c> and covers those before it; the rest is region 0. At most 10,000 corners
         /// in all.</summary>
         public float[] Corners;
@@ -2016,6 +2019,7 @@ namespace Sunder
         /// <summary>Level of detail: no edge is split once it is shorter than <c>growth</c> times its distance from
         /// <c>eye</c>. With the default growth, 0, each texel near a track has a vertex.</summary>
         public DVec3 Eye;
+        /// <summary>From 0 to 1.</summary>
         public double Growth;
         /// <summary>The call fails rather than make more; 16 million by default.</summary>
         public int MaxTriangles;

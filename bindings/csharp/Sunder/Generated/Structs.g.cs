@@ -56,7 +56,7 @@ namespace Sunder
         }
     }
 
-    /// <summary>Scales, then turns, then moves.</summary>
+    /// <summary>A placement: it scales uniformly, then rotates, and then translates.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SunderTransform
     {
@@ -65,7 +65,7 @@ namespace Sunder
         public double Scale;
     }
 
-    /// <summary>A box along the axes.</summary>
+    /// <summary>An axis-aligned box.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Box
     {
