@@ -7,7 +7,7 @@ endif()
 include(scalar.cmake)
 
 # The tests are judged by the peers too.
-add_library(sunder_peer STATIC cholmod_peer.c measure.c $<TARGET_OBJECTS:sunder_scalar>)
+add_library(sunder_peer STATIC blocks.c cholmod_peer.c measure.c $<TARGET_OBJECTS:sunder_scalar>)
 sunder_configure(sunder_peer)
 target_include_directories(sunder_peer PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sunder_peer SYSTEM PRIVATE ${cholmod_INCLUDE_DIR})

@@ -151,7 +151,7 @@ static void compare_severing(character_bench *bench)
 {
 
     const char *const bones[] = {"forearm.l", "head", "thigh.r", "chest"};
-    print_heading("A sever beside skinning the whole figure",
+    print_heading("A sever beside skinning the whole character",
                   "Bone | Skinning, µs | Sever, µs | Share | Allocations");
     for (size_t b = 0; b < COUNT_OF(bones); b++) {
         double times[2][RUNS];
@@ -214,7 +214,7 @@ static void compare_bare_and_clothed(character_bench *bench)
          sunder_character_create(bench->context, &(sunder_character_desc){bare, bench->pool, 0}, &character));
     pose_character(bench, character);
     print_heading("A slice beside skinning the character",
-                  "Figure | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
+                  "Character | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
     compare_slicing(bench, "bare", character);
     compare_slicing(bench, "clothed", *bench->crowd);
     sunder_character_destroy(character);

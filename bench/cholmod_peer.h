@@ -1,7 +1,7 @@
 // The springs of docs/structures.md, assembled independently of the library and solved by CHOLMOD.
 #pragma once
 
-#include "demos/models/blocks.h"
+#include "blocks.h"
 
 #include <sunder/structure.h>
 

@@ -83,10 +83,7 @@ extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_
     DEMO_VERB, MERGE_VERB, RIG_VERB, DAMAGE_VERB, SNOW_VERB;
 
 // Prints a message on standard error, and returns EXIT_USAGE.
-#ifdef __GNUC__
-__attribute__((format(printf, 2, 3)))
-#endif
-int usage_error(const command *cmd, const char *format, ...);
+PRINTF_LIKE(2) int usage_error(const command *cmd, const char *format, ...);
 
 // Prints the context's error, after `file` unless that is NULL, and returns EXIT_INPUT.
 int input_error(const command *cmd, const char *file);

@@ -96,7 +96,7 @@ sunder_result build_snow(scene_runner *scene)
 {
     snow_demo *data = xcalloc(1, sizeof *data);
     scene->script = (scene_script){data, update_snow_demo, destroy_snow_demo, BALL_COUNT,
-                                   "Left and Right, or A and D, steer the figure."};
+                                   "Left and Right, or A and D, steer the character."};
     scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
     data->heading = 0.55;
     double spacing = FIELD_SIZE / (HILL_SIDE - 1);

@@ -108,10 +108,7 @@ typedef struct editor_state {
     frame_times times;
 } editor_state;
 
-#ifdef __GNUC__
-__attribute__((format(printf, 3, 4)))
-#endif
-void editor_show_notice(editor_state *editor, bool is_error, const char *format, ...);
+PRINTF_LIKE(3) void editor_show_notice(editor_state *editor, bool is_error, const char *format, ...);
 
 // Shows the context's error if `result` is a failure. Returns whether it is a success.
 bool editor_check(editor_state *editor, sunder_result result);

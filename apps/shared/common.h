@@ -2,23 +2,12 @@
 #pragma once
 
 #include "math/affine.h"
+#include "math/macros.h"
 
 #include <sunder/sunder.h>
 
 #include <stdio.h>
 #include <stdlib.h>
-
-// Tests and benchmarks may already have these two macros from the core.
-#ifndef TRY
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-#define TRY(call)                              \
-    do {                                       \
-        const sunder_result stopped_ = (call); \
-        if (stopped_ != SUNDER_OK)             \
-            return stopped_;                   \
-    } while (0)
-#endif
 
 // Returns `result`. If it is a failure, first prefixes the context's message with `path`.
 static inline sunder_result fail_in(sunder_context *context, const char *path, sunder_result result)

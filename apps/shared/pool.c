@@ -39,7 +39,7 @@ static void run_unclaimed_tasks(thread_pool *pool)
     }
 }
 
-static bool is_idle(thread_pool *pool)
+static bool should_wait(thread_pool *pool)
 {
     return !atomic_load(&pool->unclaimed) && !atomic_load(&pool->stopping);
 }
@@ -49,12 +49,12 @@ static void *run_worker(void *user)
     thread_pool *pool = user;
     while (!atomic_load(&pool->stopping)) {
         run_unclaimed_tasks(pool);
-        for (int i = 0; i < POLLS_BEFORE_SLEEP && is_idle(pool); i++)
+        for (int i = 0; i < POLLS_BEFORE_SLEEP && should_wait(pool); i++)
             sched_yield();
-        if (!is_idle(pool))
+        if (!should_wait(pool))
             continue;
         pthread_mutex_lock(&pool->lock);
-        while (is_idle(pool))
+        while (should_wait(pool))
             pthread_cond_wait(&pool->wake, &pool->lock);
         pthread_mutex_unlock(&pool->lock);
     }

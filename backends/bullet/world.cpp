@@ -14,8 +14,7 @@ constexpr int MAX_SUBSTEPS = 4;
 // A velocity that has changed by less than this fraction in a substep has met no contact.
 constexpr btScalar UNOPPOSED_FRACTION = 0.01f;
 
-// The first hit of a sweep. It skips bodies over half as fast as the mover, which cannot tunnel through
-// those.
+// The first hit of a sweep. It skips bodies over half as fast as the mover, which it cannot tunnel.
 struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
     using ClosestConvexResultCallback::ClosestConvexResultCallback;
     const body *mover = nullptr;

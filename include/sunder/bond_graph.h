@@ -95,8 +95,7 @@ typedef struct sunder_bond_graph_info {
     double mass;
 
     bool solved; ///< False without `stress`, or if the solver gave up, which it warns of.
-    /// The highest stress in an intact bond, as a fraction of its material's strength. Above 1 it would
-    /// break.
+    /// The highest stress in an intact bond, as a fraction of its strength. Above 1 it would break.
     double highest_usage;
     uint32_t strengthened_count;  ///< The bonds that the safety factor strengthened.
     double highest_strengthening; ///< 1 if no bond needed any.

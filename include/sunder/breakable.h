@@ -19,8 +19,7 @@
 /// The baked chunks of a model, with their meshes, colliders, bonds and materials.
 typedef struct sunder_breakable sunder_breakable;
 
-/// A convex hull, relative to its chunk's centre. In a fracture's result, hulls of different chunks do not
-/// overlap.
+/// A convex hull, relative to its chunk's centre. A fracture's hulls do not overlap between chunks.
 typedef struct sunder_collider {
     const sunder_vec3 *vertices;
     const uint8_t *indices; ///< Three for each triangle.
@@ -46,8 +45,7 @@ typedef struct sunder_breakable_desc {
     /// The chunks, bonds and materials. Each chunk's sections and colliders follow those of the chunk before,
     /// so only their counts are read. A chunk without colliders gets the hull of its sections.
     const sunder_bond_graph_desc *graph;
-    /// The meshes, relative to their chunks' centres and with normals. `transform` and `material` are not
-    /// read.
+    /// Meshes with normals, relative to their chunks' centres. `transform` and `material` are not read.
     const sunder_mesh *sections;
     uint32_t section_count;
     const sunder_collider *colliders;
@@ -125,8 +123,7 @@ SUNDER_API sunder_result sunder_breakable_save(sunder_context *context, const su
                                                void *blob, size_t capacity);
 
 /// Makes a breakable from a saved blob, and keeps no pointer into it. Free it with
-/// sunder_breakable_destroy(). Fails with SUNDER_INVALID_DATA if the blob is cut off, damaged or from a newer
-/// version.
+/// sunder_breakable_destroy(). Fails with SUNDER_INVALID_DATA if the blob is cut off, damaged or too new.
 SUNDER_API sunder_result sunder_breakable_load(sunder_context *context, const void *blob, size_t size,
                                                sunder_breakable **breakable);
 

@@ -77,8 +77,7 @@ typedef struct sunder_wound_shape {
 } sunder_wound_shape;
 
 /// Writes a character's listed wounds for these bone matrices, or with NULL for its last pose, and returns
-/// how many there are. When a new wound would exceed SUNDER_MAX_WOUNDS, the two nearest are merged. Does not
-/// allocate.
+/// their count. Past SUNDER_MAX_WOUNDS, a new wound merges the two nearest. Does not allocate.
 SUNDER_API uint32_t sunder_character_get_wounds(const sunder_character *character,
                                                 const sunder_matrix *matrices,
                                                 sunder_wound_shape wounds[SUNDER_MAX_WOUNDS]);

@@ -1,6 +1,5 @@
 /// A character is one live instance of a character asset. It needs no world: give it poses, and it gives back
-/// index ranges, events and limbs. If it is added to a world, that world poses it and takes its limbs as
-/// debris.
+/// index ranges, events and limbs. In a world, the world poses it and takes its limbs as debris.
 ///
 /// A character serves one thread at a time, and so does a limb pool. Once a character is initialised, its
 /// functions do not allocate, unless it is in a world or has been cut or wounded: see sunder/carving.h.
@@ -102,8 +101,7 @@ typedef struct sunder_character_info {
     const sunder_part *part;
 } sunder_character_info;
 
-/// Returns a character's info, which lives as long as the character and is kept up to date. Returns NULL for
-/// NULL.
+/// Returns a character's info, which lives as long as the character and stays up to date; NULL for NULL.
 SUNDER_API const sunder_character_info *sunder_character_get_info(const sunder_character *character);
 
 /// Copies a pose: a model-space matrix for each bone, and a weight for each morph target. Either may be NULL,
@@ -205,9 +203,8 @@ typedef struct sunder_character_event {
 /// Returns an event that is all zero.
 SUNDER_API sunder_character_event sunder_character_event_default(void);
 
-/// Moves up to `capacity` pending events into `events`, and returns how many. They come in the order of the
-/// bones, and then the pieces in the order of cutting. All of a bone's changes of level since the last call
-/// make one event.
+/// Moves up to `capacity` pending events into `events`, and returns how many. They are ordered by bone, and
+/// then the pieces by cut. All of a bone's changes of level since the last call make one event.
 SUNDER_API uint32_t sunder_character_take_events(sunder_character *character, sunder_character_event *events,
                                                  uint32_t capacity);
 
@@ -235,16 +232,14 @@ SUNDER_API uint32_t sunder_character_get_ranges(const sunder_character *characte
 SUNDER_API uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
                                             sunder_section *sections);
 
-/// Like sunder_part_skin() on the part in the character's info, but skins only the vertices that the
-/// character shows. The outputs need room for all of that part's vertices; the entries of the others are left
-/// alone.
+/// Like sunder_part_skin() on the part in the character's info, but skins only the vertices that are shown.
+/// The outputs need room for all of that part's vertices; the other entries are left alone.
 SUNDER_API void sunder_character_skin(const sunder_character *character, const sunder_matrix *palette,
                                       const float *morph_weights, sunder_vec3 *positions,
                                       sunder_vec3 *normals, float *tangents);
 
-/// If the asset has `hides_by_scale`, changes the matrix of each bone that is gone so that its skin shrinks
-/// to the severed joint. `matrices` has one for each bone. Does nothing otherwise, or once the character has
-/// been cut.
+/// If the asset has `hides_by_scale`, changes the matrix of each lost bone so that its skin shrinks to the
+/// severed joint. `matrices` has one for each bone. Does nothing otherwise, or after a cut.
 SUNDER_API void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices);
 
 /// Returns the bytes that sunder_character_save() needs now, or 0 if the character is not initialised. The

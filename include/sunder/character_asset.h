@@ -1,8 +1,6 @@
-/// A character asset is a body prepared to take damage and lose limbs: every level, cut and cap is made in
-/// advance.
+/// A character asset is a body with all its damage levels, cuts and caps made in advance.
 ///
-/// It is immutable and may be read by many threads at once. It keeps nothing of the parts that it was made
-/// from.
+/// It is immutable, so many threads may read it at once. It keeps no pointer into its source parts.
 #ifndef SUNDER_CHARACTER_ASSET_H
 #define SUNDER_CHARACTER_ASSET_H
 
@@ -41,8 +39,7 @@ typedef struct sunder_limb_model {
 typedef struct sunder_bone_rule {
     uint32_t mode; ///< A sunder_level_mode.
     const char *bone;
-    /// An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the leader's
-    /// skin on the bone.
+    /// An artist's parts for the levels, the undamaged one first. Without any, the leader's skin is level 0.
     const sunder_part *const *levels;
     uint32_t level_count;
     uint32_t generated_levels; ///< How many more levels to generate from level 0.
@@ -119,8 +116,7 @@ typedef struct sunder_character_asset_desc {
     const char *limb_profile; ///< The collision profile of severed limbs; "limb" by default.
     /// The collision profile that a new limb has first; "avoiding" by default. NULL for no such phase.
     const char *avoidance_profile;
-    /// The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s by
-    /// default.
+    /// The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20 m/s.
     float avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
 
     float core_color[4]; ///< Linear RGBA of SUNDER_CORE; the colour of bone by default.
@@ -152,8 +148,7 @@ typedef struct sunder_character_asset_info {
     uint32_t layer_count;
     uint32_t max_ranges; ///< The most ranges that a character can show.
     size_t limb_bytes;   ///< The most bytes that one of its limbs takes in a pool.
-    /// As given, but without parts: `leader` is NULL, and the rules, automatic ones too, have only their
-    /// counts.
+    /// As given, but without parts: `leader` is NULL, and all rules, automatic too, have only their counts.
     const sunder_character_asset_desc *settings;
 } sunder_character_asset_info;
 

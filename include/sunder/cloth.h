@@ -19,8 +19,7 @@ typedef struct sunder_cloth_binding {
     float weight;
 } sunder_cloth_binding;
 
-/// A simulated mesh, its bindings to a part's render vertices, and its solver settings. It does not own its
-/// arrays.
+/// A simulated mesh, its bindings to a part's render vertices, and its solver settings. It owns no array.
 typedef struct sunder_cloth {
     uint32_t render_material; ///< Its triangles' material. A merge combines the cloths of one material.
     const sunder_cloth_vertex *vertices;

@@ -45,8 +45,7 @@ SUNDER_API void sunder_context_destroy(sunder_context *context);
 /// Returns the cause of the last failure, in UTF-8. It is valid until the next call that takes this context.
 SUNDER_API const char *sunder_error_message(const sunder_context *context);
 
-/// For libraries built on the core, such as an importer: records an error as the core would, and
-/// returns `result`.
+/// For libraries built on the core, such as an importer: records an error, and returns `result`.
 SUNDER_API sunder_result sunder_context_fail(sunder_context *context, sunder_result result,
                                              const char *message);
 

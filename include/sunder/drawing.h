@@ -56,8 +56,7 @@ typedef struct sunder_draw {
 
 /// The triangles that a drawing shows, as indices into its drawable's vertices.
 typedef struct sunder_drawing_info {
-    /// Intact drawings share their drawable's indices. After the first break, each draw only grows at its
-    /// end.
+    /// Intact drawings share their drawable's indices. After the first break, a draw only grows at its end.
     const uint32_t *indices;
     uint32_t index_count;
     const sunder_draw *draws;

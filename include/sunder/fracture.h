@@ -14,7 +14,7 @@
 /// How the centres of the chunks are placed.
 typedef enum sunder_pattern {
     SUNDER_PATTERN_UNIFORM = 0,   ///< Chunks of about equal size.
-    SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few spots, large ones between.
+    SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few points, large ones between.
     SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
     SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
     SUNDER_PATTERN_BRICKS = 4,    ///< Level courses of bricks, each half a brick along from the last.
@@ -45,8 +45,7 @@ typedef enum sunder_fracture_stage {
 /// seen from above, with -Z at the top.
 typedef struct sunder_stencil {
     /// A region number for each pixel, in rows from the top left, stretched over the whole face. SUNDER_NONE
-    /// marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped borders are
-    /// smoothed.
+    /// marks a line, whose pixels join the nearest region. From 64 pixels up, borders are smoothed.
     const uint32_t *regions;
     uint32_t width, height;
 
@@ -60,8 +59,7 @@ typedef struct sunder_stencil {
 /// Returns an empty stencil. Set either its `regions` or its outlines.
 SUNDER_API sunder_stencil sunder_stencil_default(void);
 
-/// How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is kept after
-/// the call.
+/// How to break a model. Lengths are in metres, in the model's space. No pointer is kept after the call.
 typedef struct sunder_fracture_desc {
     /// About how many chunks to make; 50 by default. The materials without a `chunk_size` divide this count.
     uint32_t chunk_count;
@@ -92,9 +90,8 @@ typedef struct sunder_fracture_desc {
     /// A pattern places no site nearer to another than about this, and so may make fewer chunks.
     float least_size;
 
-    /// A piece with less than this fraction of the mean volume merges with a much larger neighbour. When
-    /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth
-    /// for a blade.
+    /// A piece below this fraction of the mean volume merges with a much larger neighbour. When negative, as
+    /// by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a blade.
     float sliver_fraction;
 
     /// From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the size of

@@ -1,5 +1,4 @@
-/// Reads models and configs, and writes baked assets and recordings. This is libsunder_io, which sunder.h
-/// does not include.
+/// libsunder_io reads models and configs, and writes bakes and recordings. sunder.h does not include it.
 ///
 /// Paths are UTF-8, and every error message about a file names it. This library allocates with malloc. A file
 /// that is written replaces the old one only once it is complete; signals to the calling thread wait until
@@ -67,8 +66,9 @@ typedef enum sunder_model_list {
 SUNDER_API const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index);
 
 /// Rebuilds the breakable that a baked file holds. Free it with sunder_breakable_destroy(); it may outlive
-/// the model. From glTF, each section's `render_material` is the model's index, or SUNDER_INTERIOR. Fails
-/// with SUNDER_INVALID_DATA if the model is not baked, in which case its info has a `chunk_count` of 0.
+/// the model. From glTF, each section's `render_material` is the model's index, or SUNDER_INTERIOR, and a
+/// chunk without colliders gets its hull. Fails with SUNDER_INVALID_DATA unless the model's `chunk_count` is
+/// above 0.
 SUNDER_API sunder_result sunder_model_breakable(sunder_context *context, const sunder_model *model,
                                                 sunder_breakable **breakable);
 
@@ -188,8 +188,7 @@ SUNDER_API sunder_result sunder_character_export(sunder_context *context, const 
                                                  const sunder_export_desc *desc, const char *path);
 
 /// Writes a surface's displaced mesh as .glb or .gltf, with vertex colours. `desc` may be NULL. Calls
-/// sunder_surface_mesh(), and so replaces the mesh that it last returned. Fails if the region has no
-/// triangles.
+/// sunder_surface_mesh(), and so replaces its last result. Fails if the region has no triangles.
 SUNDER_API sunder_result sunder_surface_export(sunder_context *context, sunder_surface *surface,
                                                const sunder_surface_mesh_desc *desc, const char *path);
 

@@ -1,5 +1,4 @@
-/// What an object is made of. What its outside looks like is a render material, which Sunder only
-/// passes through.
+/// What an object is made of. Its outer look is a render material, which Sunder only passes through.
 #ifndef SUNDER_MATERIAL_H
 #define SUNDER_MATERIAL_H
 

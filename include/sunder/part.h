@@ -90,9 +90,8 @@ SUNDER_API sunder_result sunder_part_generate_physics(sunder_context *context, s
 /// already. Fails with SUNDER_INVALID_ARGUMENT if the part has no physics asset.
 SUNDER_API sunder_result sunder_part_join_physics(sunder_context *context, sunder_part *part);
 
-/// Adds a copy of a cloth. If its `iterations` or `substeps` differ from those of the part's first cloth, it
-/// takes the first one's, with a warning. Fails with SUNDER_INVALID_ARGUMENT if an index or a setting is out
-/// of range.
+/// Adds a copy of a cloth. It takes the `iterations` and `substeps` of the part's first cloth, and warns if
+/// its own differ. Fails with SUNDER_INVALID_ARGUMENT if an index or a setting is out of range.
 SUNDER_API sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part,
                                                const sunder_cloth *cloth);
 
@@ -212,8 +211,7 @@ typedef struct sunder_merge_desc {
     bool physics; ///< Combines the parts' physics assets. By default the result has the leader's asset.
     bool cloth;   ///< Keeps the parts' cloths. By default the result has no cloth.
     /// Generates bodies, as dense as water, for each part that has no physics asset, and connects them to the
-    /// other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
-    /// `physics`.
+    /// other parts' bodies. If no part has an asset, the whole result gets one. Turns on `physics`.
     bool generate_physics;
     /// Removes the triangles that other meshes cover, as sunder_part_find_covered() finds them in the result.
     bool hide_covered;

@@ -92,11 +92,10 @@ typedef struct sunder_body_desc {
     sunder_body_state state;
     float friction, restitution; ///< Two bodies have the geometric mean of their frictions.
     float spin_damping;          ///< Angular damping: the rate at which its spin decays, in 1/s.
-    uint32_t channel, ignores;   ///< A sunder_channel, and SUNDER_CHANNEL_BIT flags.
+    uint32_t channel, ignores;   ///< Its own channel, and SUNDER_CHANNEL_BIT flags of those that it passes.
     bool fast;                   ///< It needs continuous collision detection.
     bool reports_contacts;       ///< See take_contacts().
-    /// Contacts and rays report it. A world takes it for its own, so leave it NULL in bodies that you add
-    /// beside a world.
+    /// Contacts and rays report it. A world uses it, so leave it NULL in bodies that you add beside one.
     void *user;
 } sunder_body_desc;
 
@@ -181,15 +180,13 @@ SUNDER_API sunder_cloth_desc sunder_cloth_desc_default(void);
 /// Past this ratio of masses, an engine's solver lets the heavier of two bodies sink into the lighter.
 #define SUNDER_MASS_RATIO 16
 
-/// A backend. Pointers that a function is given, descs and their arrays included, are valid only during the
-/// call and are never NULL unless its comment says so. No function may throw: one that fails returns 0, false
-/// or an empty list.
+/// A backend. Pointers that a function is given, descs and their arrays too, last only for the call and are
+/// not NULL unless it says so. No function may throw: it fails with 0, false or an empty list.
 typedef struct sunder_physics {
     const char *name; ///< Such as "jolt". It lives as long as the table.
     void *self;       ///< The first argument of every function.
 
-    /// Frees the table, and every shape, body and joint that was created through it. Destroy a world before
-    /// its physics.
+    /// Frees the table, and every shape, body and joint made through it. Destroy its world first.
     void (*destroy)(void *self);
     /// Advances the engine. NULL if the game steps its own engine.
     void (*step)(void *self, float seconds);
@@ -230,8 +227,7 @@ typedef struct sunder_physics {
     /// Turns collisions between the table body `body` and any `other` off, or on again, from the next step
     /// on. Parking `body` turns them on too. `other` may have been destroyed.
     void (*ignore_pair)(void *self, sunder_body_id body, sunder_body_id other, bool ignored);
-    /// The velocity of the point of a table or game body that is now at `point`; zero if there is no such
-    /// body.
+    /// The velocity at `point` of a body of the table or of the game; zero if there is no such body.
     sunder_vec3 (*velocity_at)(void *self, sunder_body_id body, sunder_dvec3 point);
     /// Wakes every body, game bodies too, whose bounds overlap these.
     void (*wake_in)(void *self, const sunder_box *bounds);
@@ -261,9 +257,8 @@ typedef struct sunder_physics {
 
     /// This and all the functions below are optional: leave NULL what the engine cannot do.
     ///
-    /// Creates a shape for a static body from `side` by `side` heights, X fastest. They lie `spacing` apart
-    /// along X and Z, from the origin on. Returns 0 on failure. It is for the game's ground: the world does
-    /// not call it.
+    /// Creates a static body's shape from `side` by `side` heights, X fastest, `spacing` apart along X and Z
+    /// from the origin on. Returns 0 on failure. It is for the game's ground; the world never calls it.
     sunder_shape_id (*create_height_field)(void *self, const float *heights, uint32_t side, float spacing);
     /// Creates a cloth and adds it to the simulation, until destroy_body(). Returns 0 on failure. Without all
     /// three cloth functions, cloth only follows its skinning.

@@ -42,8 +42,7 @@ SUNDER_API sunder_result sunder_world_save(sunder_context *context, const sunder
 /// a snow with the same surfaces. Jobs that began before the restore then change nothing.
 ///
 /// Fails with SUNDER_INVALID_DATA, and changes nothing, if the snapshot is damaged or one of those is
-/// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
-/// call fails.
+/// missing. If the engine runs out of bodies or memory, it restores the rest and fails.
 SUNDER_API sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
                                               const void *snapshot, size_t size);
 

@@ -1,5 +1,4 @@
-/// Skeletons, poses and clips. An engine with its own animation needs only the skeleton, and passes in its
-/// bones' matrices.
+/// Skeletons, poses and clips. An engine that animates by itself needs only a skeleton and bone matrices.
 #ifndef SUNDER_RIG_H
 #define SUNDER_RIG_H
 

@@ -27,8 +27,8 @@ typedef struct sunder_substance {
     float rim_width;  ///< As a multiple of the geometric mean of the depth and the deformer's width.
     float bow_wave;   ///< From 0 to 1: how much more of a rim rises ahead of the motion than behind.
     float repose;     ///< The angle of repose, in radians. At a right angle or more, nothing slumps.
-    /// Bearing strength in pascals. Pressed down by a fraction `s` of its depth, the substance supports `0.1
-    /// + s` times this pressure.
+    /// Bearing strength in pascals. The substance supports a tenth of this pressure at its surface. That
+    /// rises evenly, to 1.1 times this pressure where it is pressed down by its whole depth.
     float bearing;
     float friction;
     float color[3]; ///< Linear RGB, for your renderer.
@@ -111,18 +111,15 @@ typedef struct sunder_surface_info {
     const sunder_substance *substance;
     double depth, texel; ///< In metres.
     sunder_rect bounds;  ///< The texels of the maps. On a mesh, they span the UV square.
-    /// On a terrain, the centre of texel (x, y) is at `corner + (x + 0.5, 0, y + 0.5) * texel` in its own
-    /// space.
+    /// On a terrain, texel (x, y) has its local centre at `corner + (x + 0.5, 0, y + 0.5) * texel`.
     sunder_dvec3 corner;
-    /// On a mesh, the generated UVs: two floats for each index of each mesh in turn. NULL if the meshes' UVs
-    /// are used.
+    /// On a mesh, the generated UVs: two floats for each index of each mesh. NULL if its own UVs are used.
     const float *uvs;
     uint32_t tile_count; ///< The tiles that hold tracks. Each is 64 texels square.
     size_t bytes;        ///< The memory that those tiles use.
 } sunder_surface_info;
 
-/// Returns the surface's info, or NULL if `surface` is NULL. It lives as long as the surface, and is kept up
-/// to date.
+/// Returns the surface's info, which lives as long as the surface and stays up to date; NULL for NULL.
 SUNDER_API const sunder_surface_info *sunder_surface_get_info(const sunder_surface *surface);
 
 // Deformers.
@@ -226,17 +223,15 @@ SUNDER_API bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 poi
                                        sunder_snow_sample *sample);
 
 /// Returns the rectangles of the maps that have changed since the last call, and their number in `count`.
-/// They may overlap. The array belongs to the surface, and is valid until the snow next changes or the next
-/// call.
+/// They may overlap. The surface owns the array, which lasts until the next change or call.
 SUNDER_API const sunder_rect *sunder_surface_take_changes(sunder_surface *surface, uint32_t *count);
 
 /// Reads a rectangle of the height and normal maps. Output rows are `stride` texels apart, or packed if that
 /// is 0. `heights` and `normals` may each be NULL. Does not allocate. Fails with SUNDER_INVALID_ARGUMENT if
 /// the rectangle is not within the surface's bounds, or is wider than a `stride` other than 0.
 ///
-/// `heights` gets one float for each texel, in metres above a terrain's origin or above the mesh. `normals`
-/// gets four signed bytes for each, in which 127 is 1: the normal along `x`, outward and along `y`, and then
-/// the compaction.
+/// `heights` gets a float for each texel, in metres above a terrain's origin or the mesh. `normals` gets four
+/// signed bytes, where 127 is 1: the normal along `x`, outward and along `y`, and the compaction.
 SUNDER_API sunder_result sunder_surface_read(sunder_context *context, const sunder_surface *surface,
                                              sunder_rect rect, float *heights, int8_t *normals,
                                              size_t stride);

@@ -48,9 +48,8 @@ typedef struct sunder_solid_info {
 /// Merges the meshes and repairs them. Meshes of different `material` stay separate solids that touch. `desc`
 /// may be NULL for the defaults. The caller destroys the solid with sunder_solid_destroy().
 ///
-/// Fails with SUNDER_INVALID_ARGUMENT if an index or an option is out of range, a value is not finite, no
-/// triangle has any area, there are over 50 million triangles, or the model is too small for its distance
-/// from the origin.
+/// Fails with SUNDER_INVALID_ARGUMENT if an index or an option is out of range, a value is not finite, there
+/// is no area or over 50 million triangles, or the model is too small for its distance from the origin.
 SUNDER_API sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *meshes,
                                              uint32_t mesh_count, const sunder_solid_desc *desc,
                                              sunder_solid **solid);

@@ -88,15 +88,13 @@ typedef struct sunder_damage {
 /// Returns radial damage that breaks every bond it reaches. Set its `point` and `radius`.
 SUNDER_API sunder_damage sunder_damage_default(void);
 
-/// Takes health from the bonds that the damage reaches. Those with none left come apart in the next update.
-/// The cost grows with the bonds reached. Fails, and changes nothing, if a value is not finite or an index is
-/// out of range.
+/// Takes health from the bonds that the damage reaches; the cost grows with their number. Those with none
+/// left part in the next update. Fails, changing nothing, for a bad index or a value that is not finite.
 SUNDER_API sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
                                                  const sunder_damage *damage);
 
 /// Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked anchors,
-/// which takes effect in the next update. `tag` comes back in the events that follow. A chunk that is gone is
-/// ignored.
+/// from the next update on. `tag` comes back in the events that follow. A removed chunk is ignored.
 SUNDER_API sunder_result sunder_structure_set_anchored(sunder_context *context, sunder_structure *structure,
                                                        uint32_t chunk, bool anchored, uint64_t tag);
 
@@ -217,8 +215,7 @@ SUNDER_API sunder_result sunder_structure_set_velocity(sunder_context *context, 
 SUNDER_API sunder_result sunder_structure_remove_island(sunder_context *context, sunder_structure *structure,
                                                         sunder_island_id id);
 
-/// The health and stress of one bond. The stress is that of the last finished solve, under gravity and
-/// resting loads.
+/// A bond's health, and its stress under gravity and resting loads in the last finished solve.
 typedef struct sunder_bond_state {
     uint32_t a, b;
     sunder_dvec3 centroid;
@@ -241,9 +238,8 @@ SUNDER_API bool sunder_structure_get_bond(const sunder_structure *structure, uin
 /// Returns the number of bytes that sunder_structure_save() would write now.
 SUNDER_API size_t sunder_structure_snapshot_size(const sunder_structure *structure);
 
-/// Writes a snapshot of all but the last update's events and the splits' meshes. A structure that is loaded
-/// from it continues exactly as this one does, even from the middle of a solve. Fails if `capacity` is too
-/// small.
+/// Writes a snapshot of all but the last update's events and the splits' meshes. A structure loaded from it
+/// continues exactly as this one does, even in mid-solve. Fails if `capacity` is too small.
 SUNDER_API sunder_result sunder_structure_save(sunder_context *context, const sunder_structure *structure,
                                                void *snapshot, size_t capacity);
 

@@ -1,5 +1,7 @@
 /// Sunder makes game worlds breakable. This header includes the whole core.
 ///
+/// Each header is listed under Files. The manual, in the folder docs, begins with tutorial.md.
+///
 /// Units are metres, kilograms, seconds and radians. Axes are right-handed with Y up, as in glTF.
 #ifndef SUNDER_SUNDER_H
 #define SUNDER_SUNDER_H

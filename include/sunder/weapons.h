@@ -1,8 +1,7 @@
 /// Bullets and explosions in a world. docs/weapons.md gives their laws.
 ///
 /// What they break comes apart in the next step. Past the world's `max_splits`, or without memory for a
-/// split, a chunk that is much larger than its hole is only weakened. Both fail in a world that follows a
-/// log.
+/// split, a chunk much larger than its hole is only weakened. Both fail in a world that follows a log.
 #ifndef SUNDER_WEAPONS_H
 #define SUNDER_WEAPONS_H
 
@@ -56,8 +55,7 @@ typedef struct sunder_shot_info {
 SUNDER_API sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world,
                                              const sunder_shot *shot);
 
-/// What the last bullet did. The struct lives as long as the world, and its list is valid until the next
-/// bullet or step.
+/// What the last bullet did. It lives as long as the world; its list lasts until the next bullet or step.
 SUNDER_API const sunder_shot_info *sunder_world_get_shot_info(const sunder_world *world);
 
 /// Detonates `charge` kilograms of TNT. It breaks what its blast wave can, and throws debris, ragdolls and

@@ -68,25 +68,22 @@ typedef struct sunder_world_desc {
     uint32_t stress_budget;
     /// Contacts that close faster than this are impacts, and others are loads; 1 m/s by default.
     double impact_speed;
-    /// The most chunks that hits and blasts split from one step to the next; 8 by default. Past that, they
-    /// act on the chunks as they are. Bullets and craters may chip as many more. Blades and jobs are not held
-    /// back.
+    /// The most chunks that hits and blasts split in a step; 8 by default. Past that, they act on the chunks
+    /// as they are. Bullets and craters may chip as many more. Blades and jobs are not limited.
     uint32_t max_splits;
 
     double retire_seconds; ///< How long debris sleeps before it leaves the simulation; 10 by default.
     uint32_t afterlife;    ///< A sunder_afterlife.
     double fade_seconds;   ///< 1 by default.
-    /// Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest debris
-    /// leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000 and
-    /// 8,000 by default.
+    /// Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these, the
+    /// oldest and smallest debris loses its body. What is in the air flies on until it lands.
     uint32_t max_awake, max_pieces;
     double max_fall; ///< Debris that has fallen this far below the origin is removed; 10,000 m by default.
 
     const sunder_profile *profiles; ///< These add to the built-in ones, or replace them.
     uint32_t profile_count;
 
-    /// The pool for limbs, which is made with the first character; 256 and 32 MB by default. When it is full,
-    /// the oldest go.
+    /// The limb pool, made with the first character; 256 and 32 MB by default. A full one drops its oldest.
     uint32_t max_limbs;
     size_t limb_bytes;
 
@@ -158,8 +155,7 @@ typedef struct sunder_instance_desc {
 SUNDER_API sunder_instance_desc sunder_instance_desc_default(void);
 
 /// Adds an instance as a structure of its own, with a body for each island. `instance`, which may be NULL,
-/// gets its id. Fails with SUNDER_INVALID_ARGUMENT if the carrier does not exist, or the engine has no room
-/// for a body.
+/// gets its id. Fails with SUNDER_INVALID_ARGUMENT for an unknown carrier, or if the engine is full.
 SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
                                                    const sunder_instance_desc *desc,
                                                    sunder_instance_id *instance);
@@ -190,8 +186,7 @@ typedef struct sunder_prop_desc {
 SUNDER_API sunder_prop_desc sunder_prop_desc_default(void);
 
 /// Adds a prop, and copies its shape. `prop`, which may be NULL, gets its id. Fails with
-/// SUNDER_INVALID_ARGUMENT if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
-/// for a body.
+/// SUNDER_INVALID_ARGUMENT if it is faster than 2,000 m/s, its profile is unknown, or the engine is full.
 SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
                                                const sunder_prop_desc *desc, sunder_prop_id *prop);
 
@@ -224,9 +219,8 @@ typedef struct sunder_body_settings {
 /// The settings of a body that has been given none.
 SUNDER_API sunder_body_settings sunder_body_settings_default(void);
 
-/// Copies a body's settings. NULL `settings` forget the body: do that when you destroy it. Snapshots do not
-/// hold settings. Fails with SUNDER_INVALID_ARGUMENT if the body does not exist, or is that of a chunk, a hit
-/// box or a limb.
+/// Copies a body's settings. Pass NULL `settings` before you destroy the body. Snapshots do not hold them.
+/// Fails with SUNDER_INVALID_ARGUMENT for an unknown body, or that of a chunk, a hit box or a limb.
 SUNDER_API sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world,
                                                sunder_body_id body, const sunder_body_settings *settings);
 
@@ -240,8 +234,7 @@ SUNDER_API sunder_result sunder_world_set_load(sunder_context *context, sunder_w
 
 /// A skinned character in a world. Give either `part` or `character`.
 typedef struct sunder_world_character_desc {
-    /// Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must outlive the
-    /// character.
+    /// Its physics asset, if any, gives the hit boxes; its cloth is simulated. It must outlive the character.
     const sunder_part *part;
     sunder_transform transform;
     const sunder_matrix *matrices; ///< Each bone in the model's space; at rest if this is NULL.
@@ -257,8 +250,7 @@ typedef struct sunder_world_character_desc {
 SUNDER_API sunder_world_character_desc sunder_world_character_desc_default(void);
 
 /// Adds an animated character, with a kinematic body for each hit box, and copies its pose. Fails with
-/// SUNDER_INVALID_ARGUMENT if the pose is not finite, its key is taken, or its sunder_character is already in
-/// a world.
+/// SUNDER_INVALID_ARGUMENT if the pose is not finite, its key is taken, or it is in a world already.
 SUNDER_API sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
                                                     const sunder_world_character_desc *desc,
                                                     sunder_character_id *character);
@@ -308,8 +300,7 @@ typedef struct sunder_limb_view {
     bool is_avoiding;              ///< It has its avoidance profile, and not yet its usual one.
 } sunder_limb_view;
 
-/// The limb at `index`, the oldest first; NULL past the last. Valid until the next call, or until the world
-/// changes.
+/// The limb at `index`, the oldest first; NULL past the last. Valid until the next call or change.
 SUNDER_API const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index);
 
 /// Damages structures. With an `instance`, only its structure is damaged, and `chunk` and `bond` are indices
@@ -328,8 +319,7 @@ SUNDER_API sunder_result sunder_world_damage(sunder_context *context, sunder_wor
                                              sunder_instance_id instance, const sunder_damage *damage);
 
 /// Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit lands when
-/// the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the job on the
-/// world's thread.
+/// the job is applied, where its target point has moved to. Destroy the job on the world's thread.
 SUNDER_API sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world,
                                                    sunder_instance_id instance, const sunder_damage *impact,
                                                    sunder_job **job);
@@ -471,8 +461,7 @@ typedef struct sunder_world_info {
     uint64_t stress_work;   ///< What the last step spent on stress, in the units of `stress_budget`.
 } sunder_world_info;
 
-/// The struct lives as long as the world, and is kept up to date. Its arrays are valid until the world next
-/// changes.
+/// The struct lives as long as the world, and stays up to date. Its arrays last until the next change.
 SUNDER_API const sunder_world_info *sunder_world_get_info(const sunder_world *world);
 
 /// An instance as it is to be drawn. The children of a split chunk are an instance of their own, in the same
@@ -496,13 +485,11 @@ typedef struct sunder_instance_info {
 SUNDER_API sunder_instance_id sunder_world_next_instance(const sunder_world *world,
                                                          sunder_instance_id instance);
 
-/// Computes an instance's transforms at the moment shown. Valid until the world next changes; NULL for a
-/// wrong id.
+/// Computes an instance's transforms at the moment shown. Valid until the world changes; NULL for a bad id.
 SUNDER_API const sunder_instance_info *sunder_world_get_instance(sunder_world *world,
                                                                  sunder_instance_id instance);
 
-/// Returns a prop's body, or 0 for a wrong id. `transform`, which may be NULL, gets its transform at the
-/// moment shown.
+/// Returns a prop's body, or 0 for a bad id. `transform`, which may be NULL, gets its shown transform.
 SUNDER_API sunder_body_id sunder_world_get_prop(const sunder_world *world, sunder_prop_id prop,
                                                 sunder_transform *transform);
 

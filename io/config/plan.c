@@ -187,7 +187,7 @@ static sunder_result read_anchors(planner *state)
     return SUNDER_OK;
 }
 
-static void read_options(planner *state)
+static void fill_descs_from_config(planner *state)
 {
     const json_t *root = state->root;
     sunder_fracture_desc *desc = &state->fracture;
@@ -229,7 +229,7 @@ static sunder_result make_plan(planner *state)
     }
     state->plan =
         (sunder_plan){.solid = &state->solid, .fracture = &state->fracture, .output = &state->output};
-    read_options(state);
+    fill_descs_from_config(state);
     TRY(read_anchors(state));
     TRY(select_meshes(state));
     const char *sites = get_string(state->root, "sites"), *stencil = get_string(state->root, "stencil");

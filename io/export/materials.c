@@ -122,8 +122,7 @@ static sunder_result add_interior_texture(gltf_exporter *exporter, uint32_t mate
     return ALLOCATED(*slot = json_pack("{si}", "index", texture));
 }
 
-// Adds a material that is not metallic, and is blended if `color` is transparent. Takes ownership of
-// `texture`.
+// Adds a non-metallic material, which is blended if `color` is transparent. Takes ownership of `texture`.
 static sunder_result add_material(gltf_exporter *exporter, const char *name, const float color[4],
                                   double roughness, json_t *texture, uint32_t *index)
 {

@@ -1,27 +1,12 @@
 // Errors, memory and text for all of libsunder_io. Names with external linkage begin with `sio_`.
 #pragma once
 
-#include <io_tool.h>
+#include "math/macros.h"
 
+#include <io_tool.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-// Returns from the calling function if `call` fails.
-#define TRY(call)                              \
-    do {                                       \
-        const sunder_result failure_ = (call); \
-        if (failure_)                          \
-            return failure_;                   \
-    } while (0)
-
-#ifdef __GNUC__
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-#else
-#define PRINTF_LIKE(position)
-#endif
 
 // Sets the context's error message.
 PRINTF_LIKE(2) void sio_set_message(sunder_context *context, const char *format, ...);
@@ -36,11 +21,6 @@ PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
         if (!(condition))                                           \
             return FAIL(context, SUNDER_INVALID_DATA, __VA_ARGS__); \
     } while (0)
-
-// Fails with SUNDER_INVALID_ARGUMENT, naming the calling function, unless `all_present` is true.
-#define REQUIRE_ARGUMENTS(context, all_present) \
-    TRY((all_present) ? SUNDER_OK               \
-                      : FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: an argument is NULL", __func__))
 
 // Returns `result`. If that is a failure, first puts "`where`: " before the error message.
 static inline sunder_result prefix_error(sunder_context *context, const char *where, sunder_result result)

@@ -11,10 +11,7 @@ struct sunder_context {
     char message[1024];
 };
 
-#ifdef __GNUC__
-__attribute__((format(printf, 2, 3)))
-#endif
-void su_set_message(sunder_context *context, const char *format, ...);
+PRINTF_LIKE(2) void su_set_message(sunder_context *context, const char *format, ...);
 
 // Leaves the text as the context's message too, and sends it to the log.
 #define WARN(context, ...) \

@@ -3,20 +3,13 @@
 // Names with external linkage begin with `su_`, so that a static build cannot collide with a game's own.
 #pragma once
 
+#include "math/macros.h"
+
 #include <sunder/types.h>
 
 #include <string.h>
 
 #define NONE SUNDER_NONE
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-// Passes a failure up. Nothing needs cleaning on the way, because an arena owns every block.
-#define TRY(call)                        \
-    do {                                 \
-        sunder_result outcome_ = (call); \
-        if (outcome_ != SUNDER_OK)       \
-            return outcome_;             \
-    } while (0)
 
 typedef struct allocator {
     void *(*allocate)(void *user, size_t bytes);

@@ -7,10 +7,10 @@ static void insertion_sort(key_value *items, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++) {
         key_value item = items[i];
-        uint32_t place = i;
-        for (; place > 0 && items[place - 1].key > item.key; place--)
-            items[place] = items[place - 1];
-        items[place] = item;
+        uint32_t slot = i;
+        for (; slot > 0 && items[slot - 1].key > item.key; slot--)
+            items[slot] = items[slot - 1];
+        items[slot] = item;
     }
 }
 

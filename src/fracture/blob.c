@@ -167,7 +167,7 @@ static sunder_result read_blob(sunder_context *context, const void *blob, size_t
 sunder_result sunder_breakable_load(sunder_context *context, const void *blob, size_t size,
                                     sunder_breakable **breakable)
 {
-    REQUIRE(context, context && blob && breakable, "sunder_breakable_load: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && blob && breakable);
     sunder_breakable *created;
     TRY(end_call(context, CREATE(context, created)));
     return su_return_breakable(context, read_blob(context, blob, size, created), created, breakable);

@@ -58,7 +58,7 @@ static sunder_result copy_all_levels(sunder_context *context, const sunder_break
 sunder_result sunder_breakable_copy(sunder_context *context, const sunder_breakable *breakable,
                                     sunder_breakable **copy)
 {
-    REQUIRE(context, context && breakable && copy, "sunder_breakable_copy: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && breakable && copy);
     sunder_breakable *created;
     TRY(end_call(context, CREATE(context, created)));
     return su_return_breakable(context, copy_all_levels(context, breakable, created), created, copy);
@@ -119,7 +119,7 @@ static sunder_result add_colliders_to_all_levels(arena *scratch, sunder_breakabl
 sunder_result sunder_breakable_add_colliders(sunder_context *context, const sunder_breakable *breakable,
                                              sunder_breakable **copy)
 {
-    REQUIRE(context, context && breakable && copy, "sunder_breakable_add_colliders: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && breakable && copy);
     sunder_breakable *created;
     TRY(sunder_breakable_copy(context, breakable, &created));
     arena scratch = arena_like(&context->memory);

@@ -195,8 +195,7 @@ sunder_result sunder_drawable_create(sunder_context *context, const sunder_break
                                      const sunder_mesh *meshes, uint32_t mesh_count,
                                      sunder_drawable **drawable)
 {
-    REQUIRE(context, context && breakable && drawable && (meshes || !mesh_count),
-            "sunder_drawable_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && breakable && drawable && (meshes || !mesh_count));
     drawable_builder build = {context, .scratch = arena_like(&context->memory),
                               .origin = breakable->chunks.items[0].centre};
     TRY(end_call(context, CREATE(context, build.drawable)));

@@ -13,7 +13,7 @@ struct sunder_drawing {
 sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawable *drawable,
                                     sunder_drawing **result)
 {
-    REQUIRE(context, context && drawable && result, "sunder_drawing_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && drawable && result);
     sunder_drawing *drawing;
     TRY(end_call(context, CREATE(context, drawing)));
     const draw_list *list = &drawable->intact;

@@ -23,7 +23,7 @@ typedef struct pattern_grid {
     dvec2 *spokes;
     double reach; // The radius of the outermost ring.
     void (*set_resolution)(struct pattern_grid *grid, double resolution);
-    uint64_t (*cell_of)(const struct pattern_grid *grid, dvec3 place);
+    uint64_t (*cell_of)(const struct pattern_grid *grid, dvec3 point);
 } pattern_grid;
 
 static sunder_result list_occupied_cells(site_placer *placer, const pattern_grid *grid, const dvec3 *samples,

@@ -129,7 +129,7 @@ sunder_breakable_desc sunder_breakable_desc_default(void)
 sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,
                                       sunder_breakable **breakable)
 {
-    REQUIRE(context, context && desc && breakable, "sunder_breakable_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && breakable);
     sunder_breakable *created;
     TRY(end_call(context, CREATE(context, created)));
     arena scratch = arena_like(&context->memory);

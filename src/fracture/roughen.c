@@ -70,11 +70,11 @@ static double shear_offset(const fracture_state *state, dvec3 point, double widt
                            unsigned octaves)
 {
     dvec3 offset = sub(point, state->solid->report.bounds.min);
-    dvec2 across = {dot(offset, SHEAR_AXES[(axis + 1) % 3]), dot(offset, SHEAR_AXES[(axis + 2) % 3])};
+    dvec2 plane_point = {dot(offset, SHEAR_AXES[(axis + 1) % 3]), dot(offset, SHEAR_AXES[(axis + 2) % 3])};
     double sum = 0, wavelength = MAX_WAVELENGTH * width;
     for (unsigned octave = 0; octave < octaves; octave++, wavelength /= 2)
-        sum += wavelength * value_noise(mix_bits(state->desc.seed + 3 * octave + axis), across.x / wavelength,
-                                        across.y / wavelength);
+        sum += wavelength * value_noise(mix_bits(state->desc.seed + 3 * octave + axis),
+                                        plane_point.x / wavelength, plane_point.y / wavelength);
     return STEEPNESS * sum;
 }
 

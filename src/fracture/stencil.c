@@ -13,7 +13,7 @@
 
 // Two sites that mirror each other across a border. The pairs of one segment are consecutive.
 typedef struct site_pair {
-    dvec3 centre, across;
+    dvec3 centre, normal;
     dvec3 tip; // For a segment's first or last pair, the segment's end. For the others, `centre`.
     bool last;
 } site_pair;
@@ -78,11 +78,11 @@ static sunder_result add_end_pairs(const projected_stencil *stencil, double marg
             SWAP(dvec3, ends[0], ends[1]);
         if (!clip_border_to_face(stencil, margin, ends) || same_point(ends[0], ends[1]))
             continue;
-        dvec3 along = normalize(sub(ends[1], ends[0])), across = {-along.y, along.x, 0};
+        dvec3 along = normalize(sub(ends[1], ends[0])), normal = {-along.y, along.x, 0};
         double step = minimum(margin, length(sub(ends[1], ends[0])) / 3);
         for (int end = 0; end < 2; end++) {
             dvec3 centre = add_scaled(ends[end], along, end ? -step : step);
-            TRY(PUSH(stencil->memory, pairs, (site_pair){centre, across, ends[end], end == 1}));
+            TRY(PUSH(stencil->memory, pairs, (site_pair){centre, normal, ends[end], end == 1}));
         }
     }
     return SUNDER_OK;
@@ -105,8 +105,8 @@ static bool is_gap_crowded(const box_tree *tree, const site_pair *pairs, uint32_
     for (box_search near = search_boxes(tree, box_expand((box){middle, middle}, radius + margin));
          next_box(&near);) {
         dvec3 offset = sub(pairs[near.item].centre, middle);
-        bool in_line = fabs(dot(offset, pairs[index].across)) < margin / 1024 &&
-                       fabs(dot(pairs[near.item].across, pairs[index].across)) > 1 - 1e-9;
+        bool in_line = fabs(dot(offset, pairs[index].normal)) < margin / 1024 &&
+                       fabs(dot(pairs[near.item].normal, pairs[index].normal)) > 1 - 1e-9;
         double gap = minimum(length(offset), length(sub(pairs[near.item].tip, middle)));
         if (gap < radius + margin / 8 && !in_line)
             return true;
@@ -132,7 +132,7 @@ static sunder_result place_site_pairs(sunder_context *context, const projected_s
             if (pair->last || !is_gap_crowded(&tree, pairs->items, i, margin))
                 continue;
             dvec3 middle = lerp(pair->centre, pair[1].centre, 0.5);
-            TRY(PUSH(stencil->memory, &finer, (site_pair){middle, pair->across, middle, false}));
+            TRY(PUSH(stencil->memory, &finer, (site_pair){middle, pair->normal, middle, false}));
         }
         su_free(stencil->memory, tree.nodes);
         SWAP(site_pair_array, *pairs, finer);
@@ -164,7 +164,7 @@ sunder_result su_place_stencil_sites(site_placer *placer)
     TRY(RESIZE(placer->state->memory, &placer->sites, 2 * pairs.count));
     TRY(ALLOCATE_ZERO(placer->state->memory, placer->plan->regions, placer->sites.count + 1));
     for (uint32_t i = 0; i / 2 < pairs.count; i++) {
-        dvec3 middle = pairs.items[i / 2].centre, away = scale(pairs.items[i / 2].across, i % 2 ? 1 : -1);
+        dvec3 middle = pairs.items[i / 2].centre, away = scale(pairs.items[i / 2].normal, i % 2 ? 1 : -1);
         double offset = SITE_OFFSET * max_component(extent);
         dvec2 site = {middle.x + away.x * offset, middle.y + away.y * offset};
         placer->sites.items[i] = add(origin, from_plane_coords(&axes, site));

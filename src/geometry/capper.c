@@ -189,7 +189,7 @@ static sunder_result triangulate_face(arena *scratch, const sunder_vec3 *corners
 sunder_result sunder_triangulate_face(sunder_context *context, const sunder_vec3 *corners, uint32_t count,
                                       uint32_t *indices)
 {
-    REQUIRE(context, context && corners && indices, "sunder_triangulate_face: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && corners && indices);
     REQUIRE(context, count >= 3, "a face needs three corners, and this has %u", count);
     for (uint32_t i = 0; i < count; i++)
         REQUIRE(context, is_finite(to_dvec3(corners[i])), "corner %u of a face is not finite", i);

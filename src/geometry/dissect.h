@@ -1,8 +1,7 @@
 // The mesh clipper: cuts a solid into closed pieces along the Voronoi cells of some sites.
 //
-// Each triangle is visited once. Each new point is made once, is identified by the cells that meet there, and
-// is shared by every piece that touches it. Each cut face is triangulated once, and the neighbour takes it
-// reversed.
+// Each triangle is visited once. Each new point is made once, is named by the cells that meet there, and is
+// shared by all pieces that touch it. Each cut face is triangulated once, for both of its sides.
 #pragma once
 
 #include "geometry/solid.h"
@@ -12,8 +11,7 @@
 // A point that the cut adds. Point ids number the solid's vertices first, and then the cut points.
 typedef struct cut_point {
     dvec3 position;
-    // The cells that meet here: two on an edge of the solid, three in a triangle, or four inside. The rest
-    // are NONE.
+    // The cells that meet here: two on a mesh edge, three in a triangle, or four inside. The rest are NONE.
     uint32_t cells[4];
     uint32_t merged;    // The point that replaces it, if only rounding parts them; otherwise its own id.
     uint32_t half_edge; // The solid's half-edge that it lies on, or NONE.

@@ -1,5 +1,4 @@
-// Small convex polygons, for measuring. The results are rounded, so a surface that must stay closed is cut
-// with dissect.h.
+// Small convex polygons, for measuring. They round, so cut what must stay closed with dissect.h.
 #pragma once
 
 #include "base/numerics.h"

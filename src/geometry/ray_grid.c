@@ -95,8 +95,8 @@ sunder_result su_find_ray_grid_spans(ray_grid *rays)
         end = run_end(order, rays->order.count, first);
         dvec3 position = ray_position(grid, (uint32_t)order[first].key % grid->width,
                                       (uint32_t)order[first].key / grid->width);
-        dvec2 across = {position.x * grid->spacing.x, position.y * grid->spacing.y};
-        dvec3 ray_origin = add(grid->origin, from_plane_coords(&grid->axes, across));
+        dvec2 plane_point = {position.x * grid->spacing.x, position.y * grid->spacing.y};
+        dvec3 ray_origin = add(grid->origin, from_plane_coords(&grid->axes, plane_point));
         for (uint32_t i = first; i < end; i++)
             order[i].key = double_sort_key(hits[order[i].value].depth);
         TRY(su_sort(rays->memory, order + first, end - first));

@@ -86,8 +86,7 @@ sunder_result sunder_triangulate_hull(sunder_context *context, const sunder_vec3
                                       uint32_t *index_count)
 {
     box bounds;
-    REQUIRE(context, context && points && indices && index_count,
-            "sunder_triangulate_hull: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && points && indices && index_count);
     sunder_shape_desc shape = {.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count};
     TRY(su_compute_shape_bounds(context, &shape, &bounds));
     arena scratch = arena_like(&context->memory);

@@ -1,8 +1,7 @@
 // A shell encloses something if the caps of its holes are small beside its own area.
 #include "geometry/sheet.h"
 
-// Limits on the area of the caps, as a fraction of the shell's. Half a pipe has 0.64 or more, and a folded
-// sheet 0.71.
+// Limits on the caps' area, as a fraction of the shell's. Half a pipe has 0.64, and a folded sheet 0.71.
 #define ENCLOSING 0.6
 // With flat holes, such as the open back of a brick in relief.
 #define ENCLOSING_FLAT_HOLES 0.97

@@ -57,8 +57,7 @@ struct sunder_solid {
     sunder_solid_info report;
 };
 
-// Creates the solid that the sections of a chunk enclose, and trusts their shells. Its layout has at least
-// `attributes`.
+// Creates the solid that a chunk's sections enclose, without repair. Its layout has at least `attributes`.
 sunder_result su_create_solid_from_sections(sunder_context *context, const sunder_mesh *sections,
                                             uint32_t count, uint32_t attributes, sunder_solid **solid);
 

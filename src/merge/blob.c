@@ -245,7 +245,7 @@ sunder_result sunder_part_save(sunder_context *context, const sunder_part *part,
 
 sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t size, sunder_part **part)
 {
-    REQUIRE(context, context && blob && part, "sunder_part_load: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && blob && part);
     arena scratch = arena_like(&context->memory);
     codec stream;
     sunder_part *loaded = NULL;

@@ -75,8 +75,7 @@ static sunder_result append_clip(sunder_part *part, const char *name, double dur
 
 sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, const sunder_clip *clip)
 {
-    REQUIRE(context, context && part && clip && (clip->channels || !clip->channel_count),
-            "sunder_part_add_clip: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && part && clip && (clip->channels || !clip->channel_count));
     REQUIRE(context, clip->duration == 0 || is_positive(clip->duration),
             "the clip's duration is %g; it must be finite and not negative", clip->duration);
     for (uint32_t i = 0; i < clip->channel_count; i++)

@@ -88,7 +88,7 @@ static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sund
 
 sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, const sunder_cloth *cloth)
 {
-    REQUIRE(context, context && part && cloth, "sunder_part_add_cloth: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && part && cloth);
     TRY(check_cloth(context, part, cloth));
     return end_call(context, copy_cloth(context, part, *cloth));
 }

@@ -270,7 +270,7 @@ static sunder_result make_cloth(cloth_builder *builder)
 sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *part,
                                          const sunder_cloth_recipe *recipe)
 {
-    REQUIRE(context, context && part, "sunder_part_generate_cloth: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && part);
     cloth_builder builder = {context, arena_like(&context->memory), part,
                              .recipe = recipe ? *recipe : sunder_cloth_recipe_default()};
     return end_call(context, release_after(&builder.scratch, make_cloth(&builder)));

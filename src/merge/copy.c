@@ -54,7 +54,7 @@ static sunder_result fill_part_copy(sunder_context *context, const sunder_part *
 
 sunder_result sunder_part_copy(sunder_context *context, const sunder_part *source, sunder_part **copy)
 {
-    REQUIRE(context, context && source && copy, "sunder_part_copy: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && source && copy);
     sunder_part *part;
     TRY(end_call(context, CREATE(context, part)));
     return su_finish_part(context, fill_part_copy(context, source, part), part, copy);

@@ -222,7 +222,7 @@ static sunder_result test_cover_in_poses(sunder_context *context, posed_cover_se
 sunder_result sunder_part_find_covered(sunder_context *context, const sunder_part *part,
                                        const bool *see_through, double distance, bool *removed)
 {
-    REQUIRE(context, context && part && removed, "sunder_part_find_covered: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && part && removed);
     REQUIRE(context, is_positive(distance), "distance is %g; it must be finite and above 0", distance);
     posed_cover_search search = {arena_like(&context->memory), part, .distance = distance};
     sunder_result result = test_cover_in_poses(context, &search, see_through, removed);

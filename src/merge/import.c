@@ -201,8 +201,7 @@ sunder_skinned_mesh sunder_skinned_mesh_default(void)
 sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,
                                  const sunder_skinned_mesh *meshes, uint32_t mesh_count, sunder_part **part)
 {
-    REQUIRE(context, context && skeleton && part && (meshes || !mesh_count),
-            "sunder_part_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && skeleton && part && (meshes || !mesh_count));
     merge_state merge = {context, arena_like(&context->memory), .input_count = mesh_count};
     sunder_part *parts;
     TRY(end_call(context, CREATE(context, merge.merged)));

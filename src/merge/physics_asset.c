@@ -108,7 +108,7 @@ static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *a
 sunder_result sunder_physics_asset_create(sunder_context *context, const sunder_physics_asset_desc *desc,
                                           sunder_physics_asset **asset)
 {
-    REQUIRE(context, context && desc && asset, "sunder_physics_asset_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && asset);
     sunder_physics_asset *created;
     TRY(end_call(context, CREATE(context, created)));
     created->reference_count = 1;

@@ -13,8 +13,7 @@
 // The rest pose shows which way a knee or an elbow bends only if the sine of its angle is above this.
 #define MIN_REST_BEND 0.2
 
-// Fractions of the character's size: a limb's least distance from the midline, and how far above the hips a
-// leg may start.
+// As fractions of the size: a limb's least distance from the midline, and a leg's most above the hips.
 #define MIN_LIMB_OFFSET 0.02
 #define LEG_MARGIN 0.05
 
@@ -220,7 +219,7 @@ static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *
 
 sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part *part, double mass)
 {
-    REQUIRE(context, context && part, "sunder_part_generate_physics: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && part);
     REQUIRE(context, mass >= 0 && mass <= 1e12, "mass is %g; it must be from 0 to 1e12", mass);
     ragdoll_builder ragdoll = {.scratch = arena_like(&context->memory)};
     return end_call(context,

@@ -57,7 +57,7 @@ static sunder_result build_skeleton(sunder_context *context, sunder_skeleton *sk
 sunder_result sunder_skeleton_create(sunder_context *context, const sunder_bone *bones, uint32_t bone_count,
                                      sunder_skeleton **skeleton)
 {
-    REQUIRE(context, context && bones && skeleton, "sunder_skeleton_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && bones && skeleton);
     REQUIRE(context, bone_count >= 1 && bone_count <= SUNDER_MAX_BONES,
             "a skeleton has from 1 to %d bones, not %u", SUNDER_MAX_BONES, bone_count);
     sunder_skeleton *created;
@@ -214,7 +214,7 @@ static uint32_t find_leader_bone(const sunder_skeleton *follower, uint32_t bone,
 sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleton *follower,
                                    const sunder_skeleton *leader, sunder_bone_link *links)
 {
-    REQUIRE(context, follower && leader && links, "sunder_skeleton_link: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, follower && leader && links);
     uint32_t shared = 0, below_root = 0, unmatched = 0, first_unmatched = NONE;
     for (uint32_t i = 0; follower->hash != leader->hash && i < follower->info.bone_count; i++) {
         uint32_t bone = find_leader_bone(follower, i, leader);

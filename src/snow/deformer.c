@@ -131,7 +131,7 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *de
 sunder_result sunder_deformer_create(sunder_context *context, const sunder_deformer_desc *desc,
                                      sunder_deformer **deformer)
 {
-    REQUIRE(context, context && desc && deformer, "sunder_deformer_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && deformer);
     sunder_deformer *created;
     TRY(end_call(context, CREATE(context, created)));
     created->desc = *desc;
@@ -161,7 +161,7 @@ static sunder_result read_positions(sunder_context *context, const sunder_deform
 sunder_result sunder_deformer_set_positions(sunder_context *context, sunder_deformer *deformer,
                                             const sunder_view *positions)
 {
-    REQUIRE(context, deformer && positions, "sunder_deformer_set_positions: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, deformer && positions);
     REQUIRE(context, deformer->source_meshes.count, "the deformer was not made of meshes");
     deformer_shape *shape = &deformer->shape;
     TRY(read_positions(context, deformer, positions,
@@ -185,7 +185,7 @@ sunder_result sunder_deformer_set_positions(sunder_context *context, sunder_defo
 sunder_result sunder_deformer_set_depths(sunder_context *context, sunder_deformer *deformer,
                                          const float *depths)
 {
-    REQUIRE(context, deformer && depths, "sunder_deformer_set_depths: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, deformer && depths);
     REQUIRE(context, deformer->desc.depths, "the deformer was not made of a depth image");
     triangulate_depth_image(deformer, depths);
     su_measure_deformer_shape(&deformer->shape);

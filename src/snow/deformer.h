@@ -29,6 +29,5 @@ struct sunder_deformer {
     uint64_t pressed_at; // The snow's clock at the last press.
 };
 
-// Creates a deformer with an empty shape, or returns NULL if memory ran out. Add pieces to the shape, and
-// then measure it.
+// Creates a deformer with an empty shape, or NULL without memory. Add its pieces, and then measure it.
 sunder_deformer *su_new_deformer(const arena *like);

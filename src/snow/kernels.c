@@ -1,6 +1,5 @@
-// The snow's SIMD kernels. Digging and slumping follow Sumner, O'Brien and Hodgins, "Animating Sand, Mud, and
-// Snow" (1999). They move displaced material to the nearest free cell; here a blur does that without a
-// search.
+// The snow's SIMD kernels, after Sumner, O'Brien and Hodgins, "Animating Sand, Mud, and Snow" (1999). They
+// move displaced material to the nearest free cell; here a blur does that without a search.
 #include "snow/kernels.h"
 
 #include "base/simd.h"
@@ -89,13 +88,13 @@ KERNEL void draw_planes(const raster_job *job)
     lower_planes_to_points(&args);
     for (int32_t y = args.part.y; y < rect_bottom(args.part); y += BLOCK_HEIGHT) {
         for (int32_t x = args.part.x; x < rect_right(args.part); x += BLOCK_WIDTH) {
-            octet across = octet_add(SPLAT8((float)(x - args.x)), LANE_NUMBERS),
+            octet along_x = octet_add(SPLAT8((float)(x - args.x)), LANE_NUMBERS),
                   down = SPLAT8((float)(y - args.y));
             octet rows[BLOCK_HEIGHT] = {SPLAT8(-SNOW_INFINITY), SPLAT8(-SNOW_INFINITY),
                                         SPLAT8(-SNOW_INFINITY), SPLAT8(-SNOW_INFINITY)};
             for (uint32_t i = 0; i < args.plane_count; i++) {
                 octet rise = SPLAT8(args.slopes_z[i]);
-                octet height = octet_mul_add(SPLAT8(args.slopes_x[i]), across,
+                octet height = octet_mul_add(SPLAT8(args.slopes_x[i]), along_x,
                                              octet_mul_add(rise, down, SPLAT8(args.heights[i])));
                 UNROLLED
                 for (int row = 0; row < BLOCK_HEIGHT; row++, height = octet_add(height, rise))
@@ -272,17 +271,17 @@ KERNEL void find_steepest(const slump_job *job)
 {
     const snow_window window = *job->window;
     size_t width = (size_t)window.area.width;
-    octet across = SPLAT8(0), down = SPLAT8(0);
+    octet along_x = SPLAT8(0), down = SPLAT8(0);
     for (size_t row = 0; row + width < texels_in(window.area); row += width) {
         for (size_t x = 0; x < width; x += 8) {
             // The last octet steps back, so as not to meet the next row.
             const float *cells = window.levels + row + x - (x + 8 == width);
             octet level = octet_load(cells);
-            across = octet_max(across, octet_abs(octet_sub(level, octet_load(cells + 1))));
+            along_x = octet_max(along_x, octet_abs(octet_sub(level, octet_load(cells + 1))));
             down = octet_max(down, octet_abs(octet_sub(level, octet_load(cells + width))));
         }
     }
-    *job->result = octet_max_lane(octet_max(across, down));
+    *job->result = octet_max_lane(octet_max(along_x, down));
 }
 
 // Moves half of the excess height difference between each cell and the cell `offset` further on. Returns the
@@ -336,11 +335,11 @@ KERNEL void write_maps(const map_job *job)
                             octet_mul_add(octet_load(levels), SPLAT8(args.texel), SPLAT8(args.offset)));
             if (!args.normals)
                 continue;
-            octet across = octet_sub(octet_load(levels - 1), octet_load(levels + 1));
+            octet along_x = octet_sub(octet_load(levels - 1), octet_load(levels + 1));
             octet down = octet_sub(octet_load(levels - width), octet_load(levels + width));
-            octet size = octet_sqrt(octet_mul_add(across, across, octet_mul_add(down, down, SPLAT8(4))));
+            octet size = octet_sqrt(octet_mul_add(along_x, along_x, octet_mul_add(down, down, SPLAT8(4))));
             octet unit = octet_div(SPLAT8(127), size);
-            octet_to_signed_quads(args.normals + 4 * texel, octet_mul(across, unit), octet_add(unit, unit),
+            octet_to_signed_quads(args.normals + 4 * texel, octet_mul(along_x, unit), octet_add(unit, unit),
                                   octet_mul(down, unit),
                                   octet_mul(octet_load(window.compaction + cell), SPLAT8(127)));
         }

@@ -34,8 +34,7 @@ static inline size_t cell_index(const snow_window *window, int32_t x, int32_t y)
     return (size_t)(y - window->area.y) * (size_t)window->area.width + (size_t)(x - window->area.x);
 }
 
-// Eight adjacent texels of a row, quantised. A tile stores runs column by column, so that a print reads few
-// cache lines.
+// Eight adjacent texels of a row, quantised. A tile stores runs by column, so a print reads few cache lines.
 typedef struct texel_run {
     uint16_t steps[BLOCK_WIDTH];
     uint8_t compactions[BLOCK_WIDTH];

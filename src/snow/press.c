@@ -284,7 +284,7 @@ sunder_snow_contact sunder_snow_contact_default(void)
 
 sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer)
 {
-    REQUIRE(context, snow && deformer, "sunder_snow_lift: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, snow && deformer);
     if (deformer->is_placed)
         TRY(commit_or_roll_back(context, snow, release_print(snow, deformer, STROKE_LIFT)));
     deformer->is_placed = false;
@@ -294,7 +294,7 @@ sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunde
 sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer,
                                 const sunder_transform *pose, bool jump, sunder_snow_contact *contact)
 {
-    REQUIRE(context, snow && deformer && pose, "sunder_snow_press: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, snow && deformer && pose);
     prefetch(deformer, sizeof *deformer);
     prefetch(deformer->shape.points.items, min_u32(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
     transform to = *pose;
@@ -323,7 +323,7 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
 sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow, const sunder_deformer *deformer,
                                 const sunder_transform *pose, sunder_snow_contact *contact)
 {
-    REQUIRE(context, snow && deformer && pose && contact, "sunder_snow_probe: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, snow && deformer && pose && contact);
     transform at = *pose;
     TRY(su_check_transform(context, &at));
     snow_press press = begin_press(context, snow, deformer, STROKE_PROBE, at, false);

@@ -122,8 +122,8 @@ static texel_sample *projected_sample(const mesh_stroke *state, uint32_t index)
 static sunder_result project_samples(mesh_stroke *state, dvec3 up)
 {
     sunder_snow *snow = state->snow;
-    dvec3 across = axes_from_normal(up).u;
-    state->to_window = matrix_transpose((matrix){across, up, cross(across, up)});
+    dvec3 tangent = axes_from_normal(up).u;
+    state->to_window = matrix_transpose((matrix){tangent, up, cross(tangent, up)});
     state->ground = empty_box();
     snow->projected.count = 0;
     for (uint32_t i = 0; i < snow->samples.count; i++) {

@@ -149,7 +149,7 @@ void su_free_staged_snow(staged_snow *staged)
 sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
                                   size_t size)
 {
-    REQUIRE(context, snow && snapshot, "sunder_snow_restore: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, snow && snapshot);
     staged_snow staged = {0};
     sunder_result result = su_stage_snow(context, snow, snapshot, size, &staged);
     if (result == SUNDER_OK)

@@ -80,8 +80,7 @@ static inline float buried_ceiling(const snow_stroke *stroke, float buried)
     return (float)minimum(buried * maximum(stroke->surface->depth, 1), SNOW_INFINITY);
 }
 
-// Snow that does not fit under the ceiling is deposited again, for up to this many rounds, until only this
-// fraction is left.
+// Snow that does not fit under the ceiling is spread again, this often at most, until this fraction is left.
 #define MAX_DEPOSIT_ROUNDS 12
 #define DEPOSIT_TOLERANCE 1e-4f
 

@@ -20,7 +20,7 @@ sunder_substance sunder_substance_default(void)
 
 sunder_result sunder_substance_preset(sunder_context *context, const char *name, sunder_substance *substance)
 {
-    REQUIRE(context, name && substance, "sunder_substance_preset: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, name && substance);
     for (size_t i = 0; i < COUNT_OF(SUBSTANCES); i++) {
         if (strcmp(name, SUBSTANCES[i].name) == 0) {
             *substance = SUBSTANCES[i].values;

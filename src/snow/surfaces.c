@@ -12,7 +12,7 @@ sunder_surface_desc sunder_surface_desc_default(void)
 
 sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
 {
-    REQUIRE(context, context && snow, "sunder_snow_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && snow);
     sunder_snow *created;
     TRY(end_call(context, CREATE(context, created)));
     created->kernels = &su_snow_kernels;
@@ -122,7 +122,7 @@ static sunder_result build_surface(sunder_context *context, sunder_surface *surf
 sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow,
                                       const sunder_surface_desc *source, sunder_surface **surface)
 {
-    REQUIRE(context, context && snow, "sunder_snow_add_surface: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && snow);
     sunder_surface_desc desc = source ? *source : sunder_surface_desc_default();
     TRY(check_surface_desc(context, &desc));
     sunder_surface *added;
@@ -141,7 +141,7 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
 sunder_result sunder_surface_move(sunder_context *context, sunder_surface *surface,
                                   const sunder_transform *placement)
 {
-    REQUIRE(context, surface && placement, "sunder_surface_move: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, surface && placement);
     transform pose = {placement->position, placement->rotation, 1};
     TRY(su_check_transform(context, &pose));
     surface->previous_pose = surface->info.transform;

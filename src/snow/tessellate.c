@@ -278,7 +278,7 @@ sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
 sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
                                   const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh)
 {
-    REQUIRE(context, context && surface && mesh, "sunder_surface_mesh: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && surface && mesh);
     snow_mesher mesher = {context, surface, .desc = desc ? *desc : sunder_surface_mesh_desc_default(),
                           .scratch = arena_like(&context->memory), .memory = &surface->memory};
     REQUIRE(context, is_in_range(mesher.desc.eye) && mesher.desc.growth >= 0 && mesher.desc.growth <= 1,

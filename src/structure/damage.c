@@ -1,5 +1,5 @@
-// Applies damage to a structure. It first lists the bonds that are hit and what each loses, and only then
-// changes them, so a failure changes nothing. A new sunder_damage_kind gets its case in list_hits().
+// Applies damage to a structure. It lists the bonds that are hit before it changes any, so a failure changes
+// nothing. A new sunder_damage_kind goes in su_check_damage() and list_hits().
 #include "base/simd.h"
 #include "structure/stress.h"
 
@@ -23,9 +23,16 @@ sunder_damage sunder_damage_default(void)
         .force = SUNDER_BREAK, .falloff = 1, .duration = RESPONSE_TIME, .bond = NONE, .chunk = NONE};
 }
 
+static bool names_chunk(const sunder_damage *damage)
+{
+    return damage->kind == SUNDER_DAMAGE_CHUNK ||
+           (damage->kind == SUNDER_DAMAGE_IMPACT && damage->chunk != NONE);
+}
+
 sunder_result su_check_damage(sunder_context *context, const sunder_damage *damage, uint32_t chunk_count,
                               uint32_t bond_count)
 {
+    bool needs_radius = damage->kind == SUNDER_DAMAGE_RADIAL || damage->kind == SUNDER_DAMAGE_CAPSULE;
     REQUIRE(context, damage->kind <= SUNDER_DAMAGE_CHUNK,
             "damage: kind is %u, which is not a sunder_damage_kind", damage->kind);
     REQUIRE(context, damage->force >= 0 && isfinite(damage->force),
@@ -34,8 +41,7 @@ sunder_result su_check_damage(sunder_context *context, const sunder_damage *dama
             is_in_range(damage->point) && is_in_range(damage->end) && is_in_range(damage->normal) &&
                 is_in_range(damage->impulse),
             "damage: point, end, normal or impulse is not finite");
-    REQUIRE(context,
-            is_positive(damage->radius) || (damage->radius == 0 && damage->kind > SUNDER_DAMAGE_CAPSULE),
+    REQUIRE(context, is_positive(damage->radius) || (damage->radius == 0 && !needs_radius),
             "damage: radius is %g; it must be finite and above 0", damage->radius);
     REQUIRE(context, damage->falloff >= 0 && damage->falloff <= 1,
             "damage: falloff is %g; it must be from 0 to 1", damage->falloff);
@@ -46,10 +52,8 @@ sunder_result su_check_damage(sunder_context *context, const sunder_damage *dama
             "damage: normal is zero");
     REQUIRE(context, damage->kind != SUNDER_DAMAGE_BOND || damage->bond < bond_count,
             "damage: bond is %u, and there are %u", damage->bond, bond_count);
-    bool names_chunk = damage->kind == SUNDER_DAMAGE_CHUNK ||
-                       (damage->kind == SUNDER_DAMAGE_IMPACT && damage->chunk != NONE);
-    REQUIRE(context, !names_chunk || damage->chunk < chunk_count, "damage: chunk is %u, and there are %u",
-            damage->chunk, chunk_count);
+    REQUIRE(context, !names_chunk(damage) || damage->chunk < chunk_count,
+            "damage: chunk is %u, and there are %u", damage->chunk, chunk_count);
     return SUNDER_OK;
 }
 
@@ -57,8 +61,7 @@ sunder_result su_check_damage(sunder_context *context, const sunder_damage *dama
 static bool may_damage_chunk(const damage_query *query, uint32_t chunk)
 {
     uint32_t slot = query->structure->chunks[chunk].island;
-    bool is_named = query->damage.kind >= SUNDER_DAMAGE_BOND ||
-                    (query->damage.kind == SUNDER_DAMAGE_IMPACT && query->damage.chunk != NONE);
+    bool is_named = query->damage.kind == SUNDER_DAMAGE_BOND || names_chunk(&query->damage);
     return slot != NONE &&
            (query->slot == NONE ? is_named || su_is_in_place(query->structure, slot) : slot == query->slot);
 }
@@ -363,7 +366,7 @@ sunder_result su_reserve_damage(sunder_structure *structure, size_t more_bonds, 
 sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
                                       const sunder_damage *damage)
 {
-    REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, structure && damage);
     const sunder_bond_graph_info *info = &structure->graph->info;
     TRY(su_check_damage(context, damage, info->chunk_count, info->bond_count));
     if (damage->island)

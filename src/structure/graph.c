@@ -62,7 +62,7 @@ static sunder_result build_and_solve_graph(sunder_context *context, arena *scrat
 sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bond_graph_desc *desc,
                                        sunder_bond_graph **graph)
 {
-    REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && graph);
     TRY(su_check_graph_desc(context, desc));
     sunder_bond_graph *created;
     TRY(end_call(context, CREATE(context, created)));

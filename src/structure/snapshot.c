@@ -320,7 +320,7 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
 sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_graph *graph,
                                     const void *snapshot, size_t size, sunder_structure **structure)
 {
-    REQUIRE(context, context && graph && snapshot && structure, "sunder_structure_load: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && graph && snapshot && structure);
     codec stream;
     sunder_structure *created = NULL;
     TRY(su_begin_reading(context, &STRUCTURE_SNAPSHOT, snapshot, size, NULL, &stream));

@@ -209,23 +209,23 @@ static sunder_result advance_stress_solve(sunder_context *context, sunder_struct
 static void push_overload(stress_job *job, overload item)
 {
     overload *heap = job->overloads.items;
-    uint32_t place = job->overloads.count++;
-    for (; place && heap[(place - 1) / 2].usage < item.usage; place = (place - 1) / 2)
-        heap[place] = heap[(place - 1) / 2];
-    heap[place] = item;
+    uint32_t slot = job->overloads.count++;
+    for (; slot && heap[(slot - 1) / 2].usage < item.usage; slot = (slot - 1) / 2)
+        heap[slot] = heap[(slot - 1) / 2];
+    heap[slot] = item;
 }
 
 static overload pop_overload(stress_job *job)
 {
     overload *heap = job->overloads.items, worst = heap[0], last = heap[--job->overloads.count];
-    uint32_t place = 0;
-    for (uint32_t child; (child = 2 * place + 1) < job->overloads.count; place = child) {
+    uint32_t slot = 0;
+    for (uint32_t child; (child = 2 * slot + 1) < job->overloads.count; slot = child) {
         child += child + 1 < job->overloads.count && heap[child + 1].usage > heap[child].usage;
         if (heap[child].usage <= last.usage)
             break;
-        heap[place] = heap[child];
+        heap[slot] = heap[child];
     }
-    heap[place] = last;
+    heap[slot] = last;
     return worst;
 }
 

@@ -67,7 +67,7 @@ static sunder_result init_intact_structure(sunder_structure *structure, const su
 sunder_result sunder_structure_create(sunder_context *context, const sunder_bond_graph *graph,
                                       const sunder_structure_desc *desc, sunder_structure **structure)
 {
-    REQUIRE(context, context && graph && structure, "sunder_structure_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && graph && structure);
     sunder_structure_desc options = desc ? *desc : sunder_structure_desc_default();
     REQUIRE(context, is_positive(options.strength), "strength is %g; it must be finite and above 0",
             options.strength);

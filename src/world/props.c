@@ -25,7 +25,7 @@ static sunder_result build_prop(sunder_context *context, sunder_world *world, co
 sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
                                     const sunder_prop_desc *desc, sunder_prop_id *prop)
 {
-    REQUIRE(context, context && world && desc, "sunder_world_add_prop: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && desc);
     REQUIRE(context, desc->shape, "the prop's shape is NULL");
     sunder_prop_desc checked = *desc;
     TRY(su_check_transform(context, &checked.transform));

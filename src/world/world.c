@@ -78,7 +78,7 @@ static sunder_result init_world(sunder_context *context, sunder_world *world, co
 sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
                                   sunder_world **world)
 {
-    REQUIRE(context, context && desc && world, "sunder_world_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && world);
     sunder_world *created;
     TRY(end_call(context, CREATE(context, created)));
     sunder_result result = init_world(context, created, desc);
@@ -242,13 +242,13 @@ static sunder_result take_steps(sunder_context *context, sunder_world *world, ui
 
 sunder_result sunder_world_step(sunder_context *context, sunder_world *world)
 {
-    REQUIRE(context, context && world, "sunder_world_step: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world);
     return take_steps(context, world, 1, 1);
 }
 
 sunder_result sunder_world_update(sunder_context *context, sunder_world *world, double seconds)
 {
-    REQUIRE(context, context && world, "sunder_world_update: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world);
     REQUIRE(context, seconds == 0 || is_positive(seconds),
             "seconds is %g; it must be finite and not negative", seconds);
     REQUIRE(context, world->physics.step,

@@ -5,7 +5,7 @@ set(root ${PROJECT_SOURCE_DIR}/../..)
 add_subdirectory(${root} sunder)
 enable_testing()
 
-set(sources apps/demos/models/blocks.c apps/demos/models/mannequin.c apps/shared/shapes.c bench/measure.c
+set(sources bench/blocks.c apps/demos/models/mannequin.c apps/shared/shapes.c bench/measure.c
   tests/core/check.c tests/core/snow_fixture.c tests/core/character_fixture.c
   tests/core/structure_fixture.c tests/core/part_fixture.c)
 list(TRANSFORM sources PREPEND ${root}/)

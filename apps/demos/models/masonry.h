@@ -22,7 +22,6 @@ typedef struct masonry_style {
 
 extern const float SNOW_COLOR[4];
 
-// Creates a breakable whose blocks are bonded where their faces meet, and anchored where they stand at y = 0.
-// Frees the blocks.
+// Makes a breakable of the blocks, and frees them. They bond where they meet, and are anchored at y = 0.
 sunder_result create_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
                              sunder_breakable **breakable);

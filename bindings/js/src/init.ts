@@ -28,8 +28,8 @@ async function download(address: URL | string): Promise<ArrayBuffer | Uint8Array
 }
 
 async function load({ wasm, warn = console.warn }: InitOptions): Promise<void> {
-  const place = wasm ?? new URL("./sunder.wasm", import.meta.url);
-  const source = typeof place === "string" || place instanceof URL ? await download(place) : place;
+  const location = wasm ?? new URL("./sunder.wasm", import.meta.url);
+  const source = typeof location === "string" || location instanceof URL ? await download(location) : location;
   const module = source instanceof WebAssembly.Module ? source : await WebAssembly.compile(source as BufferSource);
   const imports = {
     // Deferred, because an exception that passed through the core would leave it half-way.

@@ -57,7 +57,7 @@ export class Snow extends Handle {
   }
 }
 
-/** A terrain, or a coat on meshes. It stays in its snow until either is disposed of. */
+/** A terrain, or a layer of snow on meshes. It stays in its snow until either is disposed of. */
 export class Surface extends Handle {
   readonly #leave: () => void;
   readonly #indexCount: number;

@@ -124,7 +124,7 @@ static sunder_result bake_character(asset_baker *baker, const sunder_character_a
 sunder_result sunder_character_asset_create(sunder_context *context, const sunder_character_asset_desc *desc,
                                             sunder_character_asset **asset)
 {
-    REQUIRE(context, context && desc && asset, "sunder_character_asset_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && desc && asset);
     asset_baker baker = {.context = context, .scratch = arena_like(&context->memory)};
     TRY(end_call(context, CREATE(context, baker.asset)));
     sunder_result result = bake_character(&baker, desc);

@@ -217,7 +217,7 @@ sunder_result sunder_character_asset_save(sunder_context *context, const sunder_
 sunder_result sunder_character_asset_load(sunder_context *context, const void *blob, size_t size,
                                           sunder_character_asset **asset)
 {
-    REQUIRE(context, context && blob && asset, "sunder_character_asset_load: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && blob && asset);
     arena scratch = arena_like(&context->memory);
     codec stream;
     sunder_character_asset *loaded;

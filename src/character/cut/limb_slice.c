@@ -130,7 +130,7 @@ sunder_result sunder_limb_slice(sunder_context *context, const sunder_limb *limb
                                 const sunder_transform *placement, const sunder_blade *blade,
                                 const sunder_limb **pieces)
 {
-    REQUIRE(context, context && limb && placement && pieces, "sunder_limb_slice: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && limb && placement && pieces);
     REQUIRE(context, limb->serial, "the limb has been released");
     transform checked_placement = *placement;
     sunder_blade checked_blade;

@@ -75,7 +75,7 @@ void su_destroy_character(sunder_character *character)
 sunder_result sunder_character_create(sunder_context *context, const sunder_character_desc *desc,
                                       sunder_character **character)
 {
-    REQUIRE(context, context && character, "sunder_character_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && character);
     sunder_character *created;
     TRY(end_call(context, CREATE(context, created)));
     created->desc = desc ? *desc : sunder_character_desc_default();

@@ -65,7 +65,7 @@ static void rebase_pointer(const void *pointer, const limb_slot *from, const lim
 // A copy is the only limb of a pool of its own.
 sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb, sunder_limb **copy)
 {
-    REQUIRE(context, context && limb && copy, "sunder_limb_copy: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && limb && copy);
     REQUIRE(context, limb->serial, "the limb has been released");
     const limb_slot *source = (const limb_slot *)limb;
     sunder_limb_pool *pool;

@@ -50,8 +50,7 @@ typedef struct solid_cutter {
     uint32_t *vertex_cells;   // The cell of each vertex, counted from the group's first.
     uint32_t *triangle_cells; // The same for each triangle; NONE if the triangle is cut.
     index_array cut_triangles;
-    // For each half-edge of a cut triangle that is lower than its twin, its first cut point. The rest
-    // follow in order.
+    // For each half-edge of a cut triangle that is lower than its twin, the first of its cut points.
     uint32_t *first_cuts;
 
     ARRAY(fragment) fragments;

@@ -26,7 +26,7 @@ void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *
                                          .material = chunk->material};
 }
 
-static void add_desc_chunk(sunder_bond_graph *graph, uint32_t index, sunder_chunk chunk)
+static void add_chunk_to_graph(sunder_bond_graph *graph, uint32_t index, sunder_chunk chunk)
 {
     const sunder_material *material = &graph->materials[chunk.material];
     su_set_chunk(graph, index, &chunk);
@@ -133,7 +133,7 @@ sunder_result su_build_graph(sunder_context *context, arena *scratch, const sund
     TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
     TRY(desc->stress ? ALLOCATE(&graph->memory, graph->springs, desc->bond_count) : SUNDER_OK);
     for (uint32_t i = 0; i < desc->chunk_count; i++)
-        add_desc_chunk(graph, i, su_desc_chunk(desc, i));
+        add_chunk_to_graph(graph, i, su_desc_chunk(desc, i));
     for (uint32_t i = 0; i < desc->bond_count; i++)
         add_desc_bond(graph, i, su_desc_bond(desc, i));
     TRY(build_adjacency_lists(graph));

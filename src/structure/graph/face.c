@@ -76,9 +76,9 @@ static float_tensor tensor_from_principal_values(const plane_axes *axes, dvec3 v
 
 void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, bond_face *shape, stiffness *spring)
 {
-    dvec3 across = normalize_or(sub(b.material ? b.centre : bond->centroid, a.centre), negate(unit_axis(1)));
+    dvec3 a_to_b = normalize_or(sub(b.material ? b.centre : bond->centroid, a.centre), negate(unit_axis(1)));
     plane_axes axes =
-        principal_axes(axes_from_normal(normalize_or(to_dvec3(bond->normal), across)), bond->second_moments);
+        principal_axes(axes_from_normal(normalize_or(to_dvec3(bond->normal), a_to_b)), bond->second_moments);
     dvec2 second = principal_moments(&axes, bond);
     *shape = (bond_face){.u = to_vec3(axes.u),
                          .v = to_vec3(axes.v),
@@ -121,9 +121,9 @@ stresses su_face_stresses(const bond_face *shape, const bond_force *load)
     double highest = 0, lowest = 0, shear_squared = 0;
     for (uint32_t i = 0; i < shape->corner_count; i++) {
         dvec2 corner = {shape->corners[i][0], shape->corners[i][1]};
-        double across = pull + bend.x * corner.x + bend.y * corner.y;
-        highest = maximum(highest, across);
-        lowest = minimum(lowest, across);
+        double normal_stress = pull + bend.x * corner.x + bend.y * corner.y;
+        highest = maximum(highest, normal_stress);
+        lowest = minimum(lowest, normal_stress);
         shear_squared =
             maximum(shear_squared, square(slide.x - twist * corner.y) + square(slide.y + twist * corner.x));
     }

@@ -89,12 +89,12 @@ static void eliminate_block(skyline *factor, uint32_t node, uint32_t other)
     size_t shared = other - from;
     for (uint32_t column = 0; column < 6; column++) {
         const double *above = row_from(factor, other, column, from);
-        size_t place = 6 * shared + column;
+        size_t slot = 6 * shared + column;
         for (uint32_t row = node == other ? column : 0; row < 6; row++) {
             double *entries = row_from(factor, node, row, from);
-            double rest = entries[place] - dot_rows(entries, above, shared, column);
-            entries[place] =
-                entries == above ? 1 / sqrt(maximum(rest, MIN_PIVOT * entries[place])) : rest * above[place];
+            double rest = entries[slot] - dot_rows(entries, above, shared, column);
+            entries[slot] =
+                entries == above ? 1 / sqrt(maximum(rest, MIN_PIVOT * entries[slot])) : rest * above[slot];
         }
     }
 }
@@ -126,8 +126,8 @@ static void substitute_forward(stress_solver *solver, solver_level *level, span 
         double *values = factor->values + 6 * (size_t)from;
         for (uint32_t row = 0; row < 6; row++) {
             const double *entries = row_from(factor, node, row, from);
-            size_t place = 6 * (size_t)(node - from) + row;
-            values[place] = (values[place] - dot_rows(entries, values, node - from, row)) * entries[place];
+            size_t slot = 6 * (size_t)(node - from) + row;
+            values[slot] = (values[slot] - dot_rows(entries, values, node - from, row)) * entries[slot];
         }
     }
 }
@@ -140,9 +140,9 @@ static void substitute_backward(stress_solver *solver, solver_level *level, span
         double *values = factor->values + 6 * (size_t)from;
         for (uint32_t row = 6; row-- > 0;) {
             const double *entries = row_from(factor, node, row, from);
-            size_t place = 6 * (size_t)(node - from) + row;
-            double value = values[place] *= entries[place];
-            for (size_t k = 0; k < place; k++)
+            size_t slot = 6 * (size_t)(node - from) + row;
+            double value = values[slot] *= entries[slot];
+            for (size_t k = 0; k < slot; k++)
                 values[k] -= entries[k] * value;
         }
     }

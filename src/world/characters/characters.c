@@ -41,8 +41,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
                                          const sunder_world_character_desc *desc,
                                          sunder_character_id *character)
 {
-    REQUIRE(context, context && world && desc && character,
-            "sunder_world_add_character: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && desc && character);
     sunder_world_character_desc checked = *desc;
     if (checked.character) {
         TRY(su_check_character(context, checked.character));
@@ -114,7 +113,7 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
 {
     world_character *character;
     TRY(find_world_character(context, world, id, &character));
-    REQUIRE(context, placement && matrices, "sunder_world_pose_character: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, placement && matrices);
     transform checked = {placement->position, placement->rotation, character->view.transform.scale};
     TRY(su_check_pose(context, character->part, &checked, matrices));
     if (character->view.is_ragdoll)

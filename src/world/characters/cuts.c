@@ -61,7 +61,7 @@ sunder_result sunder_character_begin_slice(sunder_context *context, sunder_chara
 {
     cut_request request = {.kind = CUT_SLICE};
     TRY(su_check_changeable(context, character));
-    REQUIRE(context, context && job, "sunder_character_begin_slice: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && job);
     TRY(su_read_blade(context, blade, &request.blade));
     return su_begin_cut(context, character, request, job);
 }
@@ -78,7 +78,7 @@ sunder_result sunder_character_begin_wound(sunder_context *context, sunder_chara
                                            const sunder_wound *wound, sunder_job **job)
 {
     TRY(su_check_changeable(context, character));
-    REQUIRE(context, context && job, "sunder_character_begin_wound: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && job);
     REQUIRE(context, wound, "the wound is NULL");
     TRY(su_check_wound(context, wound));
     return su_begin_cut(context, character, (cut_request){CUT_WOUND, .wound = *wound}, job);

@@ -164,9 +164,10 @@ static inline double piece_diagonal(const world_piece *piece)
 // About the furthest that any point of a piece has moved since it had the `earlier` pose.
 static inline double distance_moved(const world_piece *piece, const transform *earlier)
 {
-    double turn = length(quat_xyz(quat_mul(quat_conjugate(earlier->rotation), piece->pose.rotation)));
+    double half_angle_sine =
+        length(quat_xyz(quat_mul(quat_conjugate(earlier->rotation), piece->pose.rotation)));
     return length(sub(centre_in_world(piece), transform_point(earlier, piece->centre))) +
-           turn * piece_diagonal(piece);
+           half_angle_sine * piece_diagonal(piece);
 }
 
 static inline bool is_island_piece(const world_piece *piece)

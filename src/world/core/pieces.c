@@ -188,7 +188,7 @@ sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, u
 
 sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, const sunder_box *bounds)
 {
-    REQUIRE(context, context && world && bounds, "sunder_world_wake: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && bounds);
     REQUIRE(context, is_in_range(bounds->min) && is_in_range(bounds->max), "the box is not finite");
     su_wake_region(world, *bounds);
     return SUNDER_OK;

@@ -1,6 +1,5 @@
 // Replays a log's records; replay_record() dispatches them by kind. Each function here fails with
 // SUNDER_INVALID_DATA, and no message, if its record does not fit the world.
-#include "structure/stress.h"
 #include "world/replay/replay.h"
 #include "world/structures/split_jobs.h"
 

@@ -107,7 +107,7 @@ static sunder_result append_packets(sunder_context *context, sunder_world *world
 sunder_result sunder_world_follow_log(sunder_context *context, sunder_world *world, const void *log,
                                       size_t size)
 {
-    REQUIRE(context, context && world && (log || !size), "sunder_world_follow_log: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && (log || !size));
     REQUIRE(context, follows_log(world), "the world follows no log; create it with SUNDER_LOG_FOLLOW");
     world_log *log_state = &world->log;
     if (log_state->consumed > log_state->bytes.count / 2) {

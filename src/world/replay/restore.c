@@ -1,8 +1,6 @@
 // Replaces what a world holds by a saved_world.
 #include "world/replay/snapshot.h"
 
-#include "structure/stress.h"
-
 // Reserves room for `needed` items in all, for an array that is about to be emptied.
 #define RESERVE_TOTAL(world, array, needed)                                            \
     ((needed) > (world)->array.count                                                   \
@@ -257,7 +255,7 @@ static void free_saved_world(sunder_world *world, saved_world *saved)
 sunder_result sunder_world_restore(sunder_context *context, sunder_world *world, const void *snapshot,
                                    size_t size)
 {
-    REQUIRE(context, context && world && snapshot, "sunder_world_restore: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && snapshot);
     saved_world saved = {world, .context = context, .scratch = arena_like(&world->memory)};
     begin_call(context, world);
     sunder_result result = restore_world(world, &saved, snapshot, size);

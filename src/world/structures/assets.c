@@ -104,7 +104,7 @@ static sunder_result build_asset(sunder_context *context, sunder_world *world, c
 sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,
                                      const sunder_asset_desc *desc, sunder_asset_id *id)
 {
-    REQUIRE(context, context && world && desc && id, "sunder_world_add_asset: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && desc && id);
     REQUIRE(context, desc->breakable, "the asset's breakable is NULL");
     world_asset *asset;
     TRY(end_call(context, CREATE(context, asset)));

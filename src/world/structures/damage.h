@@ -119,8 +119,8 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, worl
 
 // punching.c
 
-// Knocks out the chunks within the radius of an impact in the structure's space. Returns the distance to the
-// furthest of their centres.
+// Knocks out chunks within the radius of an impact in the structure's space, for as long as its force exceeds
+// their bonds' strength. Returns the distance to the furthest of their centres.
 double su_punch_chunks(sunder_world *world, const world_structure *structure, sunder_damage impact);
 
 // If a push has just knocked `chunk` out, throws the new pieces around it too. Returns the fraction of the

@@ -44,8 +44,7 @@ static double excess_energy(const contact_impact *impact)
     return damage_scale * (twice_kinetic - square(force) / impact->stiffness) / 2;
 }
 
-// Fills `plug_chunks` outward from the struck chunk: the `count` that `energy` breaks off, then their
-// neighbours.
+// Fills `plug_chunks` outward from the struck chunk: the `count` that `energy` frees, then their neighbours.
 static sunder_result list_fragments(sunder_world *world, const contact_impact *impact, double energy,
                                     double energy_per_volume, uint32_t *count)
 {

@@ -1,8 +1,6 @@
 // Updates the structures that have work to do, and turns their events into pieces, bodies and world events.
 #include "world/structures/structures.h"
 
-#include "structure/stress.h"
-
 // A structure keeps its solver's memory for this long after it has come to rest.
 #define STEPS_BEFORE_TRIMMING 300
 

@@ -43,7 +43,7 @@ static sunder_result apply_blast(sunder_world *world, const sunder_damage *damag
 sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
                                  double radius, double speed, uint64_t tag)
 {
-    REQUIRE(context, context && world, "sunder_world_blast: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world);
     TRY(su_check_not_following(context, world));
     REQUIRE(context, speed >= 0 && speed <= MAX_BODY_SPEED,
             "the blast's speed is %g; it must be from 0 to %g", speed, MAX_BODY_SPEED);

@@ -213,7 +213,7 @@ sunder_result su_fire_bullet(sunder_world *world, const sunder_shot *shot)
 
 sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world, const sunder_shot *shot)
 {
-    REQUIRE(context, context && world && shot, "sunder_world_bullet: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world && shot);
     TRY(su_check_not_following(context, world));
     REQUIRE(context, is_in_range(shot->from) && is_in_range(shot->to), "the shot's from or to is not finite");
     REQUIRE(context, !same_point(shot->from, shot->to),

@@ -107,7 +107,7 @@ void su_code_explosion(codec *stream, void *object)
               is_in_range(blast->centre) && blast->charge >= MIN_CHARGE && blast->charge <= MAX_CHARGE);
 }
 
-static sunder_result prepare_explosion(sunder_world *world, const explosion *blast, box reach)
+static sunder_result find_explosion_targets(sunder_world *world, const explosion *blast, box reach)
 {
     TRY(su_select_pieces(world, NULL, reach));
     FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_ASLEEP)
@@ -121,7 +121,7 @@ static sunder_result prepare_explosion(sunder_world *world, const explosion *bla
 sunder_result su_detonate(sunder_world *world, explosion blast)
 {
     box reach = box_expand((box){blast.centre, blast.centre}, su_blast_reach(blast.charge));
-    TRY(prepare_explosion(world, &blast, reach));
+    TRY(find_explosion_targets(world, &blast, reach));
     su_log_record(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
     world->events.items[world->events.count++] =
         damage_event(SUNDER_EVENT_EXPLOSION, blast.tag, blast.centre, blast.charge);
@@ -138,7 +138,7 @@ sunder_result su_detonate(sunder_world *world, explosion blast)
 sunder_result sunder_world_explode(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
                                    double charge, uint64_t tag)
 {
-    REQUIRE(context, context && world, "sunder_world_explode: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && world);
     TRY(su_check_not_following(context, world));
     REQUIRE(context, is_in_range(centre), "the explosion's centre is not finite");
     REQUIRE(context, charge >= MIN_CHARGE && charge <= MAX_CHARGE,

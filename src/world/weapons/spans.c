@@ -123,8 +123,7 @@ static bool is_light_debris(const sunder_world *world, const world_piece *piece)
            piece->mass < minimum(world->desc.solid_mass, MAX_LIGHT_MASS);
 }
 
-// Appends to `ray_hits` what lies along `reach`: from the ray's start on, or with `is_lead` only the chunks
-// up to that start.
+// Appends to `ray_hits` what lies along `reach` from the ray's start; with `is_lead`, the chunks before it.
 static sunder_result append_ray_hits(const span_search *search, dvec3 reach, bool is_lead)
 {
     sunder_world *world = search->world;

@@ -345,8 +345,8 @@ namespace Sunder
         }
 
         /// <summary>Makes a breakable from a saved blob, and keeps no pointer into it. Free it with
-        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or from a
-        /// newer version.</summary>
+        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or too
+        /// new.</summary>
         public static Breakable Load(byte[] blob)
         {
             using (var call = Call.Begin())
@@ -513,9 +513,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Adds a copy of a cloth. If its <c>iterations</c> or <c>substeps</c> differ from those of the
-        /// part's first cloth, it takes the first one's, with a warning. Fails with Result.InvalidArgument if an
-        /// index or a setting is out of range.</summary>
+        /// <summary>Adds a copy of a cloth. It takes the <c>iterations</c> and <c>substeps</c> of the part's first
+        /// cloth, and warns if its own differ. Fails with Result.InvalidArgument if an index or a setting is out of
+        /// range.</summary>
         public void AddCloth(SunderCloth cloth)
         {
             using (var call = Call.Begin())
@@ -943,8 +943,8 @@ namespace Sunder
         }
 
         /// <summary>Like sunder_part_skin() on the part in the character's info, but skins only the vertices that
-        /// the character shows. The outputs need room for all of that part's vertices; the entries of the others
-        /// are left alone.</summary>
+        /// are shown. The outputs need room for all of that part's vertices; the other entries are left
+        /// alone.</summary>
         public void Skin(Floats palette, Floats positions, Floats normals = default(Floats), Floats tangents = default(Floats), Floats morphWeights = default(Floats))
         {
             using (var call = Call.Begin())
@@ -953,9 +953,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each bone that is gone so that
-        /// its skin shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or
-        /// once the character has been cut.</summary>
+        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each lost bone so that its skin
+        /// shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or after a
+        /// cut.</summary>
         public void Collapse(Floats matrices)
         {
             using (var call = Call.Begin())
@@ -1041,8 +1041,8 @@ namespace Sunder
         }
 
         /// <summary>Writes a character's listed wounds for these bone matrices, or with null for its last pose, and
-        /// returns how many there are. When a new wound would exceed Constants.MaxWounds, the two nearest are
-        /// merged. Does not allocate.</summary>
+        /// returns their count. Past Constants.MaxWounds, a new wound merges the two nearest. Does not
+        /// allocate.</summary>
         public int GetWounds(WoundShape[] wounds, Floats matrices = default(Floats))
         {
             using (var call = Call.Begin())
@@ -1177,8 +1177,8 @@ namespace Sunder
         /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
         /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
         /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
-        /// value is not finite, no triangle has any area, there are over 50 million triangles, or the model is too
-        /// small for its distance from the origin.</summary>
+        /// value is not finite, there is no area or over 50 million triangles, or the model is too small for its
+        /// distance from the origin.</summary>
         public Solid(SunderMesh[] meshes, SolidDesc desc = null)
         {
             using (var call = Call.Begin())
@@ -1395,9 +1395,9 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_structure_destroy(self);
 
-        /// <summary>Takes health from the bonds that the damage reaches. Those with none left come apart in the
-        /// next update. The cost grows with the bonds reached. Fails, and changes nothing, if a value is not finite
-        /// or an index is out of range.</summary>
+        /// <summary>Takes health from the bonds that the damage reaches; the cost grows with their number. Those
+        /// with none left part in the next update. Fails, changing nothing, for a bad index or a value that is not
+        /// finite.</summary>
         public void Damage(Damage damage)
         {
             using (var call = Call.Begin())
@@ -1407,8 +1407,8 @@ namespace Sunder
         }
 
         /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
-        /// anchors, which takes effect in the next update. <c>tag</c> comes back in the events that follow. A chunk
-        /// that is gone is ignored.</summary>
+        /// anchors, from the next update on. <c>tag</c> comes back in the events that follow. A removed chunk is
+        /// ignored.</summary>
         public void SetAnchored(int chunk, bool anchored, ulong tag = 0)
         {
             using (var call = Call.Begin())
@@ -1558,9 +1558,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure that
-        /// is loaded from it continues exactly as this one does, even from the middle of a solve. Fails if
-        /// <c>capacity</c> is too small.</summary>
+        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
+        /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
+        /// small.</summary>
         public byte[] Save()
         {
             using (var call = Call.Begin())
@@ -1718,8 +1718,8 @@ namespace Sunder
         }
 
         /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
-        /// may be null, gets its id. Fails with Result.InvalidArgument if the carrier does not exist, or the engine
-        /// has no room for a body.</summary>
+        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier, or if the engine is
+        /// full.</summary>
         public ulong AddInstance(InstanceDesc desc)
         {
             using (var call = Call.Begin())
@@ -1745,8 +1745,8 @@ namespace Sunder
         }
 
         /// <summary>Adds a prop, and copies its shape. <c>prop</c>, which may be null, gets its id. Fails with
-        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
-        /// for a body.</summary>
+        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine is
+        /// full.</summary>
         public ulong AddProp(PropDesc desc)
         {
             using (var call = Call.Begin())
@@ -1757,9 +1757,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Copies a body's settings. null <c>settings</c> forget the body: do that when you destroy it.
-        /// Snapshots do not hold settings. Fails with Result.InvalidArgument if the body does not exist, or is that
-        /// of a chunk, a hit box or a limb.</summary>
+        /// <summary>Copies a body's settings. Pass null <c>settings</c> before you destroy the body. Snapshots do
+        /// not hold them. Fails with Result.InvalidArgument for an unknown body, or that of a chunk, a hit box or a
+        /// limb.</summary>
         public void SetBody(ulong body, BodySettings settings = null)
         {
             using (var call = Call.Begin())
@@ -1835,8 +1835,8 @@ namespace Sunder
         }
 
         /// <summary>Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit
-        /// lands when the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the
-        /// job on the world's thread.</summary>
+        /// lands when the job is applied, where its target point has moved to. Destroy the job on the world's
+        /// thread.</summary>
         public Job BeginImpact(ulong instance, Damage impact)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1960,8 +1960,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Returns a prop's body, or 0 for a wrong id. <c>transform</c>, which may be null, gets its
-        /// transform at the moment shown.</summary>
+        /// <summary>Returns a prop's body, or 0 for a bad id. <c>transform</c>, which may be null, gets its shown
+        /// transform.</summary>
         public ulong GetProp(ulong prop, out SunderTransform transform)
         {
             using (var call = Call.Begin())
@@ -2027,8 +2027,7 @@ namespace Sunder
         /// world may be on any backend. It needs the snapshot's assets, added in any order; its characters, by
         /// their keys; and a snow with the same surfaces. Jobs that began before the restore then change nothing.
         /// Fails with Result.InvalidData, and changes nothing, if the snapshot is damaged or one of those is
-        /// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
-        /// call fails.</summary>
+        /// missing. If the engine runs out of bodies or memory, it restores the rest and fails.</summary>
         public void Restore(byte[] snapshot)
         {
             using (var call = Call.Begin())
@@ -2049,8 +2048,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>What the last bullet did. The struct lives as long as the world, and its list is valid until
-        /// the next bullet or step.</summary>
+        /// <summary>What the last bullet did. It lives as long as the world; its list lasts until the next bullet
+        /// or step.</summary>
         public ShotInfo GetShotInfo()
         {
             using (var call = Call.Begin())
@@ -2095,9 +2094,9 @@ namespace Sunder
         }
     }
 
-    /// <summary>A backend. Pointers that a function is given, descs and their arrays included, are valid only
-    /// during the call and are never null unless its comment says so. No function may throw: one that fails
-    /// returns 0, false or an empty list.</summary>
+    /// <summary>A backend. Pointers that a function is given, descs and their arrays too, last only for the
+    /// call and are not null unless it says so. No function may throw: it fails with 0, false or an empty
+    /// list.</summary>
     public sealed unsafe partial class PhysicsBackend : SunderObject
     {
         internal PhysicsBackend() { }

@@ -219,7 +219,7 @@ namespace Sunder
     {
         /// <summary>Chunks of about equal size.</summary>
         Uniform = 0,
-        /// <summary>Small chunks around a few spots, large ones between.</summary>
+        /// <summary>Small chunks around a few points, large ones between.</summary>
         Clustered = 1,
         /// <summary>Rings and spokes around <c>impact</c>, through the model's thinnest side.</summary>
         Radial = 2,

@@ -46,8 +46,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* sunder_error_message(IntPtr context);
 
-        /// <summary>For libraries built on the core, such as an importer: records an error as the core would, and
-        /// returns <c>result</c>.</summary>
+        /// <summary>For libraries built on the core, such as an importer: records an error, and returns
+        /// <c>result</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_context_fail(IntPtr context, Result result, byte* message);
 
@@ -284,8 +284,8 @@ namespace Sunder.Native
         public static extern Result sunder_breakable_save(IntPtr context, IntPtr breakable, void* blob, UIntPtr capacity);
 
         /// <summary>Makes a breakable from a saved blob, and keeps no pointer into it. Free it with
-        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or from a
-        /// newer version.</summary>
+        /// sunder_breakable_destroy(). Fails with Result.InvalidData if the blob is cut off, damaged or too
+        /// new.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_breakable_load(IntPtr context, void* blob, UIntPtr size, IntPtr* breakable);
 
@@ -393,9 +393,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_join_physics(IntPtr context, IntPtr part);
 
-        /// <summary>Adds a copy of a cloth. If its <c>iterations</c> or <c>substeps</c> differ from those of the
-        /// part's first cloth, it takes the first one's, with a warning. Fails with Result.InvalidArgument if an
-        /// index or a setting is out of range.</summary>
+        /// <summary>Adds a copy of a cloth. It takes the <c>iterations</c> and <c>substeps</c> of the part's first
+        /// cloth, and warns if its own differ. Fails with Result.InvalidArgument if an index or a setting is out of
+        /// range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_add_cloth(IntPtr context, IntPtr part, RawCloth* cloth);
 
@@ -584,8 +584,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_destroy(IntPtr character);
 
-        /// <summary>Returns a character's info, which lives as long as the character and is kept up to date.
-        /// Returns null for null.</summary>
+        /// <summary>Returns a character's info, which lives as long as the character and stays up to date; null for
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern CharacterInfo* sunder_character_get_info(IntPtr character);
 
@@ -658,9 +658,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawCharacterEvent sunder_character_event_default();
 
-        /// <summary>Moves up to <c>capacity</c> pending events into <c>events</c>, and returns how many. They come
-        /// in the order of the bones, and then the pieces in the order of cutting. All of a bone's changes of level
-        /// since the last call make one event.</summary>
+        /// <summary>Moves up to <c>capacity</c> pending events into <c>events</c>, and returns how many. They are
+        /// ordered by bone, and then the pieces by cut. All of a bone's changes of level since the last call make
+        /// one event.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_take_events(IntPtr character, RawCharacterEvent* events, int capacity);
 
@@ -684,14 +684,14 @@ namespace Sunder.Native
         public static extern int sunder_character_gather(IntPtr character, int* indices, RawSection* sections);
 
         /// <summary>Like sunder_part_skin() on the part in the character's info, but skins only the vertices that
-        /// the character shows. The outputs need room for all of that part's vertices; the entries of the others
-        /// are left alone.</summary>
+        /// are shown. The outputs need room for all of that part's vertices; the other entries are left
+        /// alone.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_skin(IntPtr character, SunderMatrix* palette, float* morphWeights, Vec3* positions, Vec3* normals, float* tangents);
 
-        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each bone that is gone so that
-        /// its skin shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or
-        /// once the character has been cut.</summary>
+        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each lost bone so that its skin
+        /// shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or after a
+        /// cut.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_collapse(IntPtr character, SunderMatrix* matrices);
 
@@ -770,8 +770,8 @@ namespace Sunder.Native
         public static extern Result sunder_character_begin_wound(IntPtr context, IntPtr character, RawWound* wound, IntPtr* job);
 
         /// <summary>Writes a character's listed wounds for these bone matrices, or with null for its last pose, and
-        /// returns how many there are. When a new wound would exceed Constants.MaxWounds, the two nearest are
-        /// merged. Does not allocate.</summary>
+        /// returns their count. Past Constants.MaxWounds, a new wound merges the two nearest. Does not
+        /// allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_wounds(IntPtr character, SunderMatrix* matrices, WoundShape* wounds);
 
@@ -815,8 +815,8 @@ namespace Sunder.Native
         /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
         /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
         /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
-        /// value is not finite, no triangle has any area, there are over 50 million triangles, or the model is too
-        /// small for its distance from the origin.</summary>
+        /// value is not finite, there is no area or over 50 million triangles, or the model is too small for its
+        /// distance from the origin.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_solid_create(IntPtr context, RawMesh* meshes, int meshCount, RawSolidDesc* desc, IntPtr* solid);
 
@@ -912,8 +912,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_move(IntPtr context, IntPtr surface, SunderTransform* transform);
 
-        /// <summary>Returns the surface's info, or null if <c>surface</c> is null. It lives as long as the surface,
-        /// and is kept up to date.</summary>
+        /// <summary>Returns the surface's info, which lives as long as the surface and stays up to date; null for
+        /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SurfaceInfo* sunder_surface_get_info(IntPtr surface);
 
@@ -980,17 +980,17 @@ namespace Sunder.Native
         public static extern byte sunder_snow_get_sample(IntPtr snow, DVec3 point, double reach, SnowSample* sample);
 
         /// <summary>Returns the rectangles of the maps that have changed since the last call, and their number in
-        /// <c>count</c>. They may overlap. The array belongs to the surface, and is valid until the snow next
-        /// changes or the next call.</summary>
+        /// <c>count</c>. They may overlap. The surface owns the array, which lasts until the next change or
+        /// call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SunderRect* sunder_surface_take_changes(IntPtr surface, int* count);
 
         /// <summary>Reads a rectangle of the height and normal maps. Output rows are <c>stride</c> texels apart, or
         /// packed if that is 0. <c>heights</c> and <c>normals</c> may each be null. Does not allocate. Fails with
         /// Result.InvalidArgument if the rectangle is not within the surface's bounds, or is wider than a
-        /// <c>stride</c> other than 0. <c>heights</c> gets one float for each texel, in metres above a terrain's
-        /// origin or above the mesh. <c>normals</c> gets four signed bytes for each, in which 127 is 1: the normal
-        /// along <c>x</c>, outward and along <c>y</c>, and then the compaction.</summary>
+        /// <c>stride</c> other than 0. <c>heights</c> gets a float for each texel, in metres above a terrain's
+        /// origin or the mesh. <c>normals</c> gets four signed bytes, where 127 is 1: the normal along <c>x</c>,
+        /// outward and along <c>y</c>, and the compaction.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_read(IntPtr context, IntPtr surface, SunderRect rect, float* heights, sbyte* normals, UIntPtr stride);
 
@@ -1041,15 +1041,15 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawDamage sunder_damage_default();
 
-        /// <summary>Takes health from the bonds that the damage reaches. Those with none left come apart in the
-        /// next update. The cost grows with the bonds reached. Fails, and changes nothing, if a value is not finite
-        /// or an index is out of range.</summary>
+        /// <summary>Takes health from the bonds that the damage reaches; the cost grows with their number. Those
+        /// with none left part in the next update. Fails, changing nothing, for a bad index or a value that is not
+        /// finite.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_damage(IntPtr context, IntPtr structure, RawDamage* damage);
 
         /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
-        /// anchors, which takes effect in the next update. <c>tag</c> comes back in the events that follow. A chunk
-        /// that is gone is ignored.</summary>
+        /// anchors, from the next update on. <c>tag</c> comes back in the events that follow. A removed chunk is
+        /// ignored.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_set_anchored(IntPtr context, IntPtr structure, int chunk, byte anchored, ulong tag);
 
@@ -1139,9 +1139,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_structure_snapshot_size(IntPtr structure);
 
-        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure that
-        /// is loaded from it continues exactly as this one does, even from the middle of a solve. Fails if
-        /// <c>capacity</c> is too small.</summary>
+        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
+        /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
+        /// small.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_save(IntPtr context, IntPtr structure, void* snapshot, UIntPtr capacity);
 
@@ -1241,8 +1241,8 @@ namespace Sunder.Native
         public static extern RawInstanceDesc sunder_instance_desc_default();
 
         /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
-        /// may be null, gets its id. Fails with Result.InvalidArgument if the carrier does not exist, or the engine
-        /// has no room for a body.</summary>
+        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier, or if the engine is
+        /// full.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_instance(IntPtr context, IntPtr world, RawInstanceDesc* desc, ulong* instance);
 
@@ -1260,8 +1260,8 @@ namespace Sunder.Native
         public static extern RawPropDesc sunder_prop_desc_default();
 
         /// <summary>Adds a prop, and copies its shape. <c>prop</c>, which may be null, gets its id. Fails with
-        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
-        /// for a body.</summary>
+        /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine is
+        /// full.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_prop(IntPtr context, IntPtr world, RawPropDesc* desc, ulong* prop);
 
@@ -1275,9 +1275,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawBodySettings sunder_body_settings_default();
 
-        /// <summary>Copies a body's settings. null <c>settings</c> forget the body: do that when you destroy it.
-        /// Snapshots do not hold settings. Fails with Result.InvalidArgument if the body does not exist, or is that
-        /// of a chunk, a hit box or a limb.</summary>
+        /// <summary>Copies a body's settings. Pass null <c>settings</c> before you destroy the body. Snapshots do
+        /// not hold them. Fails with Result.InvalidArgument for an unknown body, or that of a chunk, a hit box or a
+        /// limb.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_set_body(IntPtr context, IntPtr world, ulong body, RawBodySettings* settings);
 
@@ -1294,8 +1294,8 @@ namespace Sunder.Native
         public static extern RawWorldCharacterDesc sunder_world_character_desc_default();
 
         /// <summary>Adds an animated character, with a kinematic body for each hit box, and copies its pose. Fails
-        /// with Result.InvalidArgument if the pose is not finite, its key is taken, or its sunder_character is
-        /// already in a world.</summary>
+        /// with Result.InvalidArgument if the pose is not finite, its key is taken, or it is in a world
+        /// already.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_character(IntPtr context, IntPtr world, RawWorldCharacterDesc* desc, ulong* character);
 
@@ -1325,8 +1325,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawCharacterView* sunder_world_get_character(IntPtr world, ulong character);
 
-        /// <summary>The limb at <c>index</c>, the oldest first; null past the last. Valid until the next call, or
-        /// until the world changes.</summary>
+        /// <summary>The limb at <c>index</c>, the oldest first; null past the last. Valid until the next call or
+        /// change.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawLimbView* sunder_world_get_limb(IntPtr world, int index);
 
@@ -1344,8 +1344,8 @@ namespace Sunder.Native
         public static extern Result sunder_world_damage(IntPtr context, IntPtr world, ulong instance, RawDamage* damage);
 
         /// <summary>Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit
-        /// lands when the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the
-        /// job on the world's thread.</summary>
+        /// lands when the job is applied, where its target point has moved to. Destroy the job on the world's
+        /// thread.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_begin_impact(IntPtr context, IntPtr world, ulong instance, RawDamage* impact, IntPtr* job);
 
@@ -1407,8 +1407,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_world_interpolate(IntPtr world, double share);
 
-        /// <summary>The struct lives as long as the world, and is kept up to date. Its arrays are valid until the
-        /// world next changes.</summary>
+        /// <summary>The struct lives as long as the world, and stays up to date. Its arrays last until the next
+        /// change.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern WorldInfo* sunder_world_get_info(IntPtr world);
 
@@ -1417,13 +1417,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_next_instance(IntPtr world, ulong instance);
 
-        /// <summary>Computes an instance's transforms at the moment shown. Valid until the world next changes; null
-        /// for a wrong id.</summary>
+        /// <summary>Computes an instance's transforms at the moment shown. Valid until the world changes; null for
+        /// a bad id.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawInstanceInfo* sunder_world_get_instance(IntPtr world, ulong instance);
 
-        /// <summary>Returns a prop's body, or 0 for a wrong id. <c>transform</c>, which may be null, gets its
-        /// transform at the moment shown.</summary>
+        /// <summary>Returns a prop's body, or 0 for a bad id. <c>transform</c>, which may be null, gets its shown
+        /// transform.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_get_prop(IntPtr world, ulong prop, SunderTransform* transform);
 
@@ -1466,8 +1466,7 @@ namespace Sunder.Native
         /// world may be on any backend. It needs the snapshot's assets, added in any order; its characters, by
         /// their keys; and a snow with the same surfaces. Jobs that began before the restore then change nothing.
         /// Fails with Result.InvalidData, and changes nothing, if the snapshot is damaged or one of those is
-        /// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
-        /// call fails.</summary>
+        /// missing. If the engine runs out of bodies or memory, it restores the rest and fails.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_restore(IntPtr context, IntPtr world, void* snapshot, UIntPtr size);
 
@@ -1492,8 +1491,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_bullet(IntPtr context, IntPtr world, RawShot* shot);
 
-        /// <summary>What the last bullet did. The struct lives as long as the world, and its list is valid until
-        /// the next bullet or step.</summary>
+        /// <summary>What the last bullet did. It lives as long as the world; its list lasts until the next bullet
+        /// or step.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ShotInfo* sunder_world_get_shot_info(IntPtr world);
 

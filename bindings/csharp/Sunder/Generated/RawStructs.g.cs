@@ -250,8 +250,8 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>A convex hull, relative to its chunk's centre. In a fracture's result, hulls of different
-    /// chunks do not overlap.</summary>
+    /// <summary>A convex hull, relative to its chunk's centre. A fracture's hulls do not overlap between
+    /// chunks.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCollider
     {
@@ -270,8 +270,8 @@ namespace Sunder.Native
         /// before, so only their counts are read. A chunk without colliders gets the hull of its
         /// sections.</summary>
         public RawBondGraphDesc* Graph;
-        /// <summary>The meshes, relative to their chunks' centres and with normals. <c>transform</c> and
-        /// <c>material</c> are not read.</summary>
+        /// <summary>Meshes with normals, relative to their chunks' centres. <c>transform</c> and <c>material</c>
+        /// are not read.</summary>
         public RawMesh* Sections;
         public int SectionCount;
         public RawCollider* Colliders;
@@ -335,18 +335,18 @@ namespace Sunder.Native
         public float Restitution;
         /// <summary>Angular damping: the rate at which its spin decays, in 1/s.</summary>
         public float SpinDamping;
-        /// <summary>A sunder_channel, and SUNDER_CHANNEL_BIT flags.</summary>
-        public Channel Channel;
-        /// <summary>A sunder_channel, and SUNDER_CHANNEL_BIT flags.</summary>
-        public Channel Ignores;
+        /// <summary>Its own channel, and SUNDER_CHANNEL_BIT flags of those that it passes.</summary>
+        public int Channel;
+        /// <summary>Its own channel, and SUNDER_CHANNEL_BIT flags of those that it passes.</summary>
+        public int Ignores;
         private byte fast;
         /// <summary>It needs continuous collision detection.</summary>
         public bool Fast { get => fast != 0; set => fast = (byte)(value ? 1 : 0); }
         private byte reportsContacts;
         /// <summary>See take_contacts().</summary>
         public bool ReportsContacts { get => reportsContacts != 0; set => reportsContacts = (byte)(value ? 1 : 0); }
-        /// <summary>Contacts and rays report it. A world takes it for its own, so leave it null in bodies that you
-        /// add beside a world.</summary>
+        /// <summary>Contacts and rays report it. A world uses it, so leave it null in bodies that you add beside
+        /// one.</summary>
         public void* User;
 
         public static RawBodyDesc Default
@@ -491,9 +491,9 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>A backend. Pointers that a function is given, descs and their arrays included, are valid only
-    /// during the call and are never null unless its comment says so. No function may throw: one that fails
-    /// returns 0, false or an empty list.</summary>
+    /// <summary>A backend. Pointers that a function is given, descs and their arrays too, last only for the
+    /// call and are not null unless it says so. No function may throw: it fails with 0, false or an empty
+    /// list.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawPhysics
     {
@@ -501,8 +501,8 @@ namespace Sunder.Native
         public byte* Name;
         /// <summary>The first argument of every function.</summary>
         public void* Self;
-        /// <summary>Frees the table, and every shape, body and joint that was created through it. Destroy a world
-        /// before its physics.</summary>
+        /// <summary>Frees the table, and every shape, body and joint made through it. Destroy its world
+        /// first.</summary>
         public IntPtr Destroy;
         /// <summary>Advances the engine. null if the game steps its own engine.</summary>
         public IntPtr Step;
@@ -541,8 +541,8 @@ namespace Sunder.Native
         /// <summary>Turns collisions between the table body <c>body</c> and any <c>other</c> off, or on again, from
         /// the next step on. Parking <c>body</c> turns them on too. <c>other</c> may have been destroyed.</summary>
         public IntPtr IgnorePair;
-        /// <summary>The velocity of the point of a table or game body that is now at <c>point</c>; zero if there is
-        /// no such body.</summary>
+        /// <summary>The velocity at <c>point</c> of a body of the table or of the game; zero if there is no such
+        /// body.</summary>
         public IntPtr VelocityAt;
         /// <summary>Wakes every body, game bodies too, whose bounds overlap these.</summary>
         public IntPtr WakeIn;
@@ -563,9 +563,9 @@ namespace Sunder.Native
         /// any other change. The backend owns the array, which is valid until the next step or call.</summary>
         public IntPtr TakeContacts;
         /// <summary>This and all the functions below are optional: leave null what the engine cannot do. Creates a
-        /// shape for a static body from <c>side</c> by <c>side</c> heights, X fastest. They lie <c>spacing</c>
-        /// apart along X and Z, from the origin on. Returns 0 on failure. It is for the game's ground: the world
-        /// does not call it.</summary>
+        /// static body's shape from <c>side</c> by <c>side</c> heights, X fastest, <c>spacing</c> apart along X and
+        /// Z from the origin on. Returns 0 on failure. It is for the game's ground; the world never calls
+        /// it.</summary>
         public IntPtr CreateHeightField;
         /// <summary>Creates a cloth and adds it to the simulation, until destroy_body(). Returns 0 on failure.
         /// Without all three cloth functions, cloth only follows its skinning.</summary>
@@ -636,8 +636,8 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It does
-    /// not own its arrays.</summary>
+    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It owns no
+    /// array.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCloth
     {
@@ -878,7 +878,7 @@ namespace Sunder.Native
         public bool Cloth { get => cloth != 0; set => cloth = (byte)(value ? 1 : 0); }
         private byte generatePhysics;
         /// <summary>Generates bodies, as dense as water, for each part that has no physics asset, and connects them
-        /// to the other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
+        /// to the other parts' bodies. If no part has an asset, the whole result gets one. Turns on
         /// <c>physics</c>.</summary>
         public bool GeneratePhysics { get => generatePhysics != 0; set => generatePhysics = (byte)(value ? 1 : 0); }
         private byte hideCovered;
@@ -921,8 +921,8 @@ namespace Sunder.Native
         /// <summary>A sunder_level_mode.</summary>
         public LevelMode Mode;
         public byte* Bone;
-        /// <summary>An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the
-        /// leader's skin on the bone.</summary>
+        /// <summary>An artist's parts for the levels, the undamaged one first. Without any, the leader's skin is
+        /// level 0.</summary>
         public IntPtr* Levels;
         public int LevelCount;
         /// <summary>How many more levels to generate from level 0.</summary>
@@ -1023,14 +1023,14 @@ namespace Sunder.Native
         /// <summary>The collision profile that a new limb has first; "avoiding" by default. null for no such
         /// phase.</summary>
         public byte* AvoidanceProfile;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceSeconds;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceLowSpeed;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
@@ -1234,8 +1234,8 @@ namespace Sunder.Native
     public unsafe partial struct RawStencil
     {
         /// <summary>A region number for each pixel, in rows from the top left, stretched over the whole face.
-        /// Constants.None marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped
-        /// borders are smoothed.</summary>
+        /// Constants.None marks a line, whose pixels join the nearest region. From 64 pixels up, borders are
+        /// smoothed.</summary>
         public int* Regions;
         public int Width;
         public int Height;
@@ -1256,8 +1256,8 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is
-    /// kept after the call.</summary>
+    /// <summary>How to break a model. Lengths are in metres, in the model's space. No pointer is kept after the
+    /// call.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawFractureDesc
     {
@@ -1290,9 +1290,9 @@ namespace Sunder.Native
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
         public float LeastSize;
-        /// <summary>A piece with less than this fraction of the mean volume merges with a much larger neighbour.
-        /// When negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a
-        /// millionth for a blade.</summary>
+        /// <summary>A piece below this fraction of the mean volume merges with a much larger neighbour. When
+        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a
+        /// blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
         /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
@@ -1345,8 +1345,8 @@ namespace Sunder.Native
         public float BowWave;
         /// <summary>The angle of repose, in radians. At a right angle or more, nothing slumps.</summary>
         public float Repose;
-        /// <summary>Bearing strength in pascals. Pressed down by a fraction <c>s</c> of its depth, the substance
-        /// supports <c>0.1 + s</c> times this pressure.</summary>
+        /// <summary>Bearing strength in pascals. The substance supports a tenth of this pressure at its surface.
+        /// That rises evenly, to 1.1 times this pressure where it is pressed down by its whole depth.</summary>
         public float Bearing;
         public float Friction;
         /// <summary>Linear RGB, for your renderer.</summary>
@@ -1597,9 +1597,9 @@ namespace Sunder.Native
         /// <summary>Contacts that close faster than this are impacts, and others are loads; 1 m/s by
         /// default.</summary>
         public double ImpactSpeed;
-        /// <summary>The most chunks that hits and blasts split from one step to the next; 8 by default. Past that,
-        /// they act on the chunks as they are. Bullets and craters may chip as many more. Blades and jobs are not
-        /// held back.</summary>
+        /// <summary>The most chunks that hits and blasts split in a step; 8 by default. Past that, they act on the
+        /// chunks as they are. Bullets and craters may chip as many more. Blades and jobs are not
+        /// limited.</summary>
         public int MaxSplits;
         /// <summary>How long debris sleeps before it leaves the simulation; 10 by default.</summary>
         public double RetireSeconds;
@@ -1607,21 +1607,19 @@ namespace Sunder.Native
         public Afterlife Afterlife;
         /// <summary>1 by default.</summary>
         public double FadeSeconds;
-        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
-        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
-        /// and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
+        /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxAwake;
-        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
-        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
-        /// and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
+        /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxPieces;
         /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
         public double MaxFall;
         /// <summary>These add to the built-in ones, or replace them.</summary>
         public RawProfile* Profiles;
         public int ProfileCount;
-        /// <summary>The pool for limbs, which is made with the first character; 256 and 32 MB by default. When it
-        /// is full, the oldest go.</summary>
+        /// <summary>The limb pool, made with the first character; 256 and 32 MB by default. A full one drops its
+        /// oldest.</summary>
         public int MaxLimbs;
         private UIntPtr limbBytes;
         public long LimbBytes { get => (long)limbBytes; set => limbBytes = (UIntPtr)value; }
@@ -1791,8 +1789,8 @@ namespace Sunder.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawWorldCharacterDesc
     {
-        /// <summary>Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must
-        /// outlive the character.</summary>
+        /// <summary>Its physics asset, if any, gives the hit boxes; its cloth is simulated. It must outlive the
+        /// character.</summary>
         public IntPtr Part;
         public SunderTransform Transform;
         /// <summary>Each bone in the model's space; at rest if this is null.</summary>

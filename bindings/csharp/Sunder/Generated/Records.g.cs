@@ -376,8 +376,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBondGraphDesc* raw);
     }
 
-    /// <summary>A convex hull, relative to its chunk's centre. In a fracture's result, hulls of different
-    /// chunks do not overlap.</summary>
+    /// <summary>A convex hull, relative to its chunk's centre. A fracture's hulls do not overlap between
+    /// chunks.</summary>
     public sealed unsafe partial class SunderCollider : Record
     {
         public Vec3[] Vertices;
@@ -422,8 +422,8 @@ namespace Sunder
         /// before, so only their counts are read. A chunk without colliders gets the hull of its
         /// sections.</summary>
         public BondGraphDesc Graph;
-        /// <summary>The meshes, relative to their chunks' centres and with normals. <c>transform</c> and
-        /// <c>material</c> are not read.</summary>
+        /// <summary>Meshes with normals, relative to their chunks' centres. <c>transform</c> and <c>material</c>
+        /// are not read.</summary>
         public SunderMesh[] Sections;
         public SunderCollider[] Colliders;
         /// <summary>null, or an entry for each chunk: null or the children that it breaks into. Children need as
@@ -573,8 +573,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawPhysicsDesc* raw);
     }
 
-    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It does
-    /// not own its arrays.</summary>
+    /// <summary>A simulated mesh, its bindings to a part's render vertices, and its solver settings. It owns no
+    /// array.</summary>
     public sealed unsafe partial class SunderCloth : Record
     {
         /// <summary>Its triangles' material. A merge combines the cloths of one material.</summary>
@@ -1034,7 +1034,7 @@ namespace Sunder
         /// <summary>Keeps the parts' cloths. By default the result has no cloth.</summary>
         public bool Cloth;
         /// <summary>Generates bodies, as dense as water, for each part that has no physics asset, and connects them
-        /// to the other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
+        /// to the other parts' bodies. If no part has an asset, the whole result gets one. Turns on
         /// <c>physics</c>.</summary>
         public bool GeneratePhysics;
         /// <summary>Removes the triangles that other meshes cover, as sunder_part_find_covered() finds them in the
@@ -1130,8 +1130,8 @@ namespace Sunder
         /// <summary>A sunder_level_mode.</summary>
         public LevelMode Mode;
         public string Bone;
-        /// <summary>An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the
-        /// leader's skin on the bone.</summary>
+        /// <summary>An artist's parts for the levels, the undamaged one first. Without any, the leader's skin is
+        /// level 0.</summary>
         public Part[] Levels;
         /// <summary>How many more levels to generate from level 0.</summary>
         public int GeneratedLevels;
@@ -1320,14 +1320,14 @@ namespace Sunder
         /// <summary>The collision profile that a new limb has first; "avoiding" by default. null for no such
         /// phase.</summary>
         public string AvoidanceProfile;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceSeconds;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceLowSpeed;
-        /// <summary>The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s
-        /// by default.</summary>
+        /// <summary>The phase lasts this long at the low speed, and one step at the high. Defaults: 2 s, 0.2 and 20
+        /// m/s.</summary>
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
@@ -1633,8 +1633,8 @@ namespace Sunder
     public sealed unsafe partial class Stencil : Record
     {
         /// <summary>A region number for each pixel, in rows from the top left, stretched over the whole face.
-        /// Constants.None marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped
-        /// borders are smoothed.</summary>
+        /// Constants.None marks a line, whose pixels join the nearest region. From 64 pixels up, borders are
+        /// smoothed.</summary>
         public int[] Regions;
         public int Width;
         public int Height;
@@ -1680,8 +1680,8 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawStencil* raw);
     }
 
-    /// <summary>How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is
-    /// kept after the call.</summary>
+    /// <summary>How to break a model. Lengths are in metres, in the model's space. No pointer is kept after the
+    /// call.</summary>
     public sealed unsafe partial class FractureDesc : Record
     {
         /// <summary>About how many chunks to make; 50 by default. The materials without a <c>chunk_size</c> divide
@@ -1706,9 +1706,9 @@ namespace Sunder
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
         public float LeastSize;
-        /// <summary>A piece with less than this fraction of the mean volume merges with a much larger neighbour.
-        /// When negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a
-        /// millionth for a blade.</summary>
+        /// <summary>A piece below this fraction of the mean volume merges with a much larger neighbour. When
+        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a
+        /// blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
         /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
@@ -1807,8 +1807,8 @@ namespace Sunder
         public float BowWave;
         /// <summary>The angle of repose, in radians. At a right angle or more, nothing slumps.</summary>
         public float Repose;
-        /// <summary>Bearing strength in pascals. Pressed down by a fraction <c>s</c> of its depth, the substance
-        /// supports <c>0.1 + s</c> times this pressure.</summary>
+        /// <summary>Bearing strength in pascals. The substance supports a tenth of this pressure at its surface.
+        /// That rises evenly, to 1.1 times this pressure where it is pressed down by its whole depth.</summary>
         public float Bearing;
         public float Friction;
         /// <summary>Linear RGB, for your renderer.</summary>
@@ -2300,9 +2300,9 @@ namespace Sunder
         /// <summary>Contacts that close faster than this are impacts, and others are loads; 1 m/s by
         /// default.</summary>
         public double ImpactSpeed;
-        /// <summary>The most chunks that hits and blasts split from one step to the next; 8 by default. Past that,
-        /// they act on the chunks as they are. Bullets and craters may chip as many more. Blades and jobs are not
-        /// held back.</summary>
+        /// <summary>The most chunks that hits and blasts split in a step; 8 by default. Past that, they act on the
+        /// chunks as they are. Bullets and craters may chip as many more. Blades and jobs are not
+        /// limited.</summary>
         public int MaxSplits;
         /// <summary>How long debris sleeps before it leaves the simulation; 10 by default.</summary>
         public double RetireSeconds;
@@ -2310,20 +2310,18 @@ namespace Sunder
         public Afterlife Afterlife;
         /// <summary>1 by default.</summary>
         public double FadeSeconds;
-        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
-        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
-        /// and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
+        /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxAwake;
-        /// <summary>Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest
-        /// debris leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000
-        /// and 8,000 by default.</summary>
+        /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
+        /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxPieces;
         /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
         public double MaxFall;
         /// <summary>These add to the built-in ones, or replace them.</summary>
         public Profile[] Profiles;
-        /// <summary>The pool for limbs, which is made with the first character; 256 and 32 MB by default. When it
-        /// is full, the oldest go.</summary>
+        /// <summary>The limb pool, made with the first character; 256 and 32 MB by default. A full one drops its
+        /// oldest.</summary>
         public int MaxLimbs;
         public long LimbBytes;
         /// <summary>Debris, props, limbs and ragdolls mark it, sink into it and are slowed by it, and characters
@@ -2657,8 +2655,8 @@ namespace Sunder
     /// <summary>A skinned character in a world. Give either <c>part</c> or <c>character</c>.</summary>
     public sealed unsafe partial class WorldCharacterDesc : Record
     {
-        /// <summary>Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must
-        /// outlive the character.</summary>
+        /// <summary>Its physics asset, if any, gives the hit boxes; its cloth is simulated. It must outlive the
+        /// character.</summary>
         public Part Part;
         public SunderTransform Transform;
         /// <summary>Each bone in the model's space; at rest if this is null.</summary>

@@ -184,8 +184,8 @@ namespace Sunder
         private byte solved;
         /// <summary>False without <c>stress</c>, or if the solver gave up, which it warns of.</summary>
         public bool Solved { get => solved != 0; set => solved = (byte)(value ? 1 : 0); }
-        /// <summary>The highest stress in an intact bond, as a fraction of its material's strength. Above 1 it
-        /// would break.</summary>
+        /// <summary>The highest stress in an intact bond, as a fraction of its strength. Above 1 it would
+        /// break.</summary>
         public double HighestUsage;
         /// <summary>The bonds that the safety factor strengthened.</summary>
         public int StrengthenedCount;
@@ -380,8 +380,8 @@ namespace Sunder
         private UIntPtr limbBytes;
         /// <summary>The most bytes that one of its limbs takes in a pool.</summary>
         public long LimbBytes { get => (long)limbBytes; set => limbBytes = (UIntPtr)value; }
-        /// <summary>As given, but without parts: <c>leader</c> is null, and the rules, automatic ones too, have
-        /// only their counts.</summary>
+        /// <summary>As given, but without parts: <c>leader</c> is null, and all rules, automatic too, have only
+        /// their counts.</summary>
         public RawCharacterAssetDesc* Settings;
     }
 
@@ -465,8 +465,8 @@ namespace Sunder
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawingInfo
     {
-        /// <summary>Intact drawings share their drawable's indices. After the first break, each draw only grows at
-        /// its end.</summary>
+        /// <summary>Intact drawings share their drawable's indices. After the first break, a draw only grows at its
+        /// end.</summary>
         public int* Indices;
         public int IndexCount;
         public Draw* Draws;
@@ -548,11 +548,11 @@ namespace Sunder
         public double Texel;
         /// <summary>The texels of the maps. On a mesh, they span the UV square.</summary>
         public SunderRect Bounds;
-        /// <summary>On a terrain, the centre of texel (x, y) is at <c>corner + (x + 0.5, 0, y + 0.5) * texel</c> in
-        /// its own space.</summary>
+        /// <summary>On a terrain, texel (x, y) has its local centre at <c>corner + (x + 0.5, 0, y + 0.5) *
+        /// texel</c>.</summary>
         public DVec3 Corner;
-        /// <summary>On a mesh, the generated UVs: two floats for each index of each mesh in turn. null if the
-        /// meshes' UVs are used.</summary>
+        /// <summary>On a mesh, the generated UVs: two floats for each index of each mesh. null if its own UVs are
+        /// used.</summary>
         public float* Uvs;
         /// <summary>The tiles that hold tracks. Each is 64 texels square.</summary>
         public int TileCount;
@@ -692,8 +692,8 @@ namespace Sunder
         }
     }
 
-    /// <summary>The health and stress of one bond. The stress is that of the last finished solve, under gravity
-    /// and resting loads.</summary>
+    /// <summary>A bond's health, and its stress under gravity and resting loads in the last finished
+    /// solve.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BondState
     {

@@ -20,7 +20,7 @@ const WET = 0.45;
 /** The physics asset that Sunder generates has only hulls. */
 function hullOf({ points, position, rotation }: BoneShape): Float32Array {
   const rotationPart = new THREE.Quaternion().copy(rotation);
-  const place = new THREE.Matrix4().compose(
+  const matrix = new THREE.Matrix4().compose(
     new THREE.Vector3().copy(position),
     rotationPart,
     new THREE.Vector3(1, 1, 1),

@@ -100,7 +100,7 @@ export class SnowTerrain extends SnowMesh {
   }
 }
 
-/** A coat on all that an object shows, where it now stands. It is meshed anew when a track changes. */
+/** A layer of snow on all that an object shows, where it now stands. It is meshed anew when a track changes. */
 export class SnowCover extends SnowMesh {
   constructor(snow: Snow, object: THREE.Object3D, options: Omit<SurfaceOptions, "meshes" | "transform"> = {}) {
     super(snow, { ...options, meshes: toMeshes(object) });

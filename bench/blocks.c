@@ -1,5 +1,5 @@
 // Builds bond graphs of cubes or of a fractured building.
-#include "demos/models/blocks.h"
+#include "blocks.h"
 
 #include "shared/common.h"
 #include "shared/shapes.h"
