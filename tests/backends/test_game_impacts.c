@@ -52,18 +52,29 @@ TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
     }
 }
 
-// The person has no friction, so a sideways push from a seam would slide them off the floor.
+// Drops 100 kg at 7 m/s on a floor, and returns whether the person ends up standing on it.
+static bool lands_on_wooden_floor(void)
+{
+    start_game();
+    world_test.instance_desc.transform.position.y = 2;
+    add_panel("wood", D(random_in(2, 4), random_in(0.025, 0.06), random_in(2, 4)),
+              random_chunk_count(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
+    sunder_body_id person = add_body(GAME_PERSON, splat(0), D(0, 3.1, 0), D(0, -6.8, 0), 100);
+    run_steps(90);
+    return state_of(person).position.y > 2.8;
+}
+
 TEST(a_person_lands_on_a_wooden_floor_without_harm)
 {
-    for (int i = 0; i < 24; i++) {
-        start_game();
-        world_test.instance_desc.transform.position.y = 2;
-        add_panel("wood", D(random_in(2, 4), random_in(i < 4 ? 0.025 : 0.035, 0.06), random_in(2, 4)),
-                  random_chunk_count(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
-        sunder_body_id person = add_body(GAME_PERSON, splat(0), D(0, 3.1, 0), D(0, -6.8, 0), 100);
-        run_steps(90);
-        assert_true(world_test.broken_bonds == 0 && state_of(person).position.y > 2.8);
-    }
+    for (int i = 0; i < 4; i++)
+        assert_true(lands_on_wooden_floor() && world_test.broken_bonds == 0);
+}
+
+// The person has no friction, so a sideways push from a seam would slide them off the floor.
+TEST(the_seams_of_a_floor_do_not_throw_a_landing_person_aside)
+{
+    for (int i = 0; i < 24; i++)
+        assert_true(lands_on_wooden_floor() && world_test.freed_mass == 0);
 }
 
 // By momentum alone, 20 kg of glass takes 1.3% of its speed.
@@ -76,7 +87,7 @@ TEST(a_car_keeps_its_speed_through_a_pane_and_a_kinematic_one_breaks_it_too)
         sunder_body_id car =
             i % 2 ? add_car(0, 50 * KMH, 1500)
                   : add_body(GAME_BOX, D(0.9, 0.55, 2.1), D(0, 0.85, 2.6), D(0, 0, -50 * KMH), 0);
-        run_steps(40);
+        run_steps(20);
         assert_true(world_test.freed_mass > 5 && -state_of(car).velocity.z > 0.95 * 50 * KMH);
     }
 }

@@ -2,27 +2,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { inflateSync } from "node:zlib";
 import { Document } from "@gltf-transform/core";
+import { PNG } from "pngjs";
 import { io, refused, report, temporary, validate } from "./support.js";
 
 const wall = "tests/cli/wall.obj";
 
-/** The pixels of an 8-bit RGB PNG with one data chunk. */
+/** The red, green, blue and column of each pixel. */
 function pixelsOf(path) {
-  const file = readFileSync(path);
-  const row = 3 * file.readUInt32BE(16);
-  const filtered = inflateSync(file.subarray(41, 41 + file.readUInt32BE(33)));
-  const bytes = new Uint8Array(row * file.readUInt32BE(20));
-  for (let i = 0; i < bytes.length; i++) {
-    const [y, x] = [Math.floor(i / row), i % row];
-    const [left, up, corner] = [x < 3 ? 0 : bytes[i - 3], bytes[i - row] ?? 0, x < 3 ? 0 : (bytes[i - row - 3] ?? 0)];
-    const nearest = [left, up, corner].sort(
-      (a, b) => Math.abs(left + up - corner - a) - Math.abs(left + up - corner - b),
-    )[0];
-    bytes[i] = filtered[y * (row + 1) + 1 + x] + [0, left, up, (left + up) >> 1, nearest][filtered[y * (row + 1)]];
-  }
-  return Array.from({ length: bytes.length / 3 }, (_, i) => [...bytes.subarray(3 * i, 3 * i + 3), i % (row / 3)]);
+  const { data, width, height } = PNG.sync.read(readFileSync(path));
+  return Array.from({ length: width * height }, (_, i) => [...data.subarray(4 * i, 4 * i + 3), i % width]);
 }
 
 function render(...words) {

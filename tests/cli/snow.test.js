@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { inflateSync } from "node:zlib";
+import { PNG } from "pngjs";
 import { CORPUS, characters, models, skipIfQuick } from "./corpus.js";
 import { close, io, transformPoint, refused, report, sum, temporary, trianglesOf, validate, write } from "./support.js";
 import { open, posedTriangles } from "./three.js";
@@ -86,22 +86,9 @@ test("sand's rims hold what was dug", () => {
 test("a PNG holds the same heights in 16 bits", () => {
   const texels = heightField(...TRENCH);
   const { range, columns } = report("snow", ...TRENCH, "-o", temporary("field.png"));
-  const file = readFileSync(temporary("field.png"));
-  assert.deepEqual([file.readUInt32BE(16), file[24], file[25]], [columns, 16, 0]);
-  const rows = inflateSync(file.subarray(41, 41 + file.readUInt32BE(33)));
-  const width = 2 * columns + 1;
-  for (let i = 0; i < rows.length; i++) {
-    if (i % width === 0) continue;
-    const [left, up] = [i % width > 2 ? rows[i - 2] : 0, rows[i - width] ?? 0];
-    const corner = i % width > 2 ? (rows[i - width - 2] ?? 0) : 0;
-    const paeth = [left, up, corner].sort(
-      (a, b) => Math.abs(left + up - corner - a) - Math.abs(left + up - corner - b),
-    )[0];
-    rows[i] += [0, left, up, (left + up) >> 1, paeth][rows[i - (i % width)]];
-  }
-  texels.forEach(({ y }, i) =>
-    assert.ok(Math.abs((rows.readUInt16BE(2 * i + 1 + Math.floor(i / columns)) / 65535) * range[1] - y) < 1e-5),
-  );
+  const image = PNG.sync.read(readFileSync(temporary("field.png")), { skipRescale: true });
+  assert.deepEqual([image.width, image.depth, image.colorType], [columns, 16, 0]);
+  texels.forEach(({ y }, i) => assert.ok(Math.abs((image.data[4 * i] / 65535) * range[1] - y) < 1e-5));
 });
 
 test("a ball dents the snow on a sphere", async () => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { chain } from "../cli/rigs.js";
+import { chain } from "../cli/skinned_models.js";
 import { fbxWithModels, OBJ } from "../cli/samples.js";
 import { CUBE, cubes, RED_PIXEL, report, runAfter, temporary, validate, write } from "../cli/support.js";
 import { openWindow } from "../cli/window.js";
