@@ -192,6 +192,7 @@ typedef enum sunder_character_event_kind {
 } sunder_character_event_kind;
 
 /// Something that has happened to a character.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): programs may rely on the order.
 typedef struct sunder_character_event {
     uint32_t kind;           ///< A sunder_character_event_kind.
     uint32_t bone, level;    ///< The bone's index, and its damage level.

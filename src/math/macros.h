@@ -1,6 +1,7 @@
 // Macros that the core, io and the apps all use.
 #pragma once
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): items may be pointers.
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // Returns from the calling function if `call` fails.

@@ -41,7 +41,7 @@ void sunder_clip_sample(const sunder_clip *clip, double time, sunder_bone_pose *
 {
     for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
         const sunder_clip_channel *channel = &clip->channels[i];
-        float value[4];
+        float value[4] = {0};
         if (channel->track.width > 4 || (channel->property == SUNDER_PROPERTY_MORPH && !morph_weights))
             continue;
         sunder_track_sample(&channel->track, time, value);

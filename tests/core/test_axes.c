@@ -73,4 +73,12 @@ TEST(triangles_keep_facing_outward)
     assert_false(sunder_convert_flips_v(GLTF, UNREAL) || sunder_convert_flips_v(UNITY, BLENDER));
 }
 
+TEST(opposite_rotations_are_not_the_same_pose)
+{
+    transform left = {.rotation = {0, 0.6f, 0, 0.8f}, .scale = 1},
+              right = {.rotation = {0, 0.6f, 0, -0.8f}, .scale = 1};
+    assert_true(same_pose(&left, &left));
+    assert_false(same_pose(&left, &right));
+}
+
 RUN_TESTS(set_up, tear_down)

@@ -123,7 +123,7 @@ bool ui_slider(const char *label, double *value, double low, double high, const 
                bool logarithmic);
 bool ui_numbers(const char *label, double *values, int count, double step);
 bool ui_color(const char *label, float srgb[3]);
-bool ui_begin_combo(const char *label, const char *preview);
+bool ui_begin_combo(const char *label, const char *current);
 void ui_end_combo(void);
 
 // Returns true on any change, or with `needs_enter` only on Enter. `focus` takes the keyboard.

@@ -37,7 +37,8 @@ blast_wave su_blast_wave(double charge, double distance)
     double root = su_cube_root(charge),
            row = 2 * su_ln(maximum(distance / root / NEAREST_SCALED, 1)) / su_ln(2),
            fraction = row - floor(row);
-    if (!(row < (double)(COUNT_OF(WAVES) - 1)))
+    const size_t last_row = COUNT_OF(WAVES) - 1;
+    if (!(row < (double)last_row))
         return (blast_wave){0};
     const blast_wave *near = &WAVES[(size_t)row], *far = near + 1;
     return (blast_wave){geometric_lerp(near->reflected_pressure, far->reflected_pressure, fraction),

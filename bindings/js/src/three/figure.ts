@@ -25,7 +25,7 @@ function hullOf({ points, position, rotation }: BoneShape): Float32Array {
     rotationPart,
     new THREE.Vector3(1, 1, 1),
   );
-  new THREE.BufferAttribute(points, 3).applyMatrix4(place);
+  new THREE.BufferAttribute(points, 3).applyMatrix4(matrix);
   return points;
 }
 
