@@ -7,9 +7,12 @@
 // A pile is calm if, weighted by mass, it has moved less than CALM_DISTANCE metres since the last check for
 // each check in a row at which it was slower than SLOW_SPEED. One piece may move a few times as far.
 #define CALM_DISTANCE 0.003
-#define MAX_SLOW_CHECKS 20
+#define MAX_SLOW_CHECKS 100
 #define SLOW_SPEED 1.5
 #define MAX_STRAY_RATIO 6
+
+// An engine's errors can keep a piece rocking for ever. So past this many checks, each counts ten times.
+#define PATIENT_CHECKS 20
 
 // In metres a second. Whatever touches a faster body of the game's, or a carrier, is left awake.
 #define STILL_SPEED 0.02
@@ -28,7 +31,8 @@ static pile pile_of_piece(world_piece *piece)
     double moved = is_new ? 0 : distance_moved(piece, &piece->sleep_check_pose);
     piece->sleep_check_pose = piece->pose;
     piece->slow_checks = length(piece->velocity.linear) < SLOW_SPEED ? piece->slow_checks + 1 : 0;
-    uint32_t checks = is_new ? 0 : min_u32(piece->slow_checks, MAX_SLOW_CHECKS);
+    uint32_t late_checks = max_u32(piece->slow_checks, PATIENT_CHECKS) - PATIENT_CHECKS;
+    uint32_t checks = is_new ? 0 : min_u32(piece->slow_checks + 9 * late_checks, MAX_SLOW_CHECKS);
     return (pile){piece->mass, piece->mass * moved, piece->mass * checks,
                   moved,       !piece->slow_checks, is_loose_debris(piece) || piece->deformer};
 }
