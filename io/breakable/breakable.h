@@ -43,7 +43,8 @@ sunder_result sio_create_with_children(sunder_context *context, sunder_breakable
 // Appends the source's materials, and a mesh for each chunk.
 sunder_result sio_write_chunk_meshes(gltf_exporter *exporter);
 
-// Adds the body and the collider children to the node of chunk `index`, if the chunk gets colliders.
+// Adds the body and the collider children to the node of chunk `index`, if the chunk gets colliders. The OMI
+// form also moves the node's mesh to a child.
 sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t *node);
 
 // Writes the collider nodes and their hulls. Call it after the chunks' nodes and meshes are written.

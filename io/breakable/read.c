@@ -114,7 +114,7 @@ static bool read_if_interior(breakable_reader *reader, const sunder_mesh *sectio
     return true;
 }
 
-static sunder_result read_sections(breakable_reader *reader, uint32_t node, sunder_chunk *chunk)
+static sunder_result read_sections(breakable_reader *reader, size_t node, sunder_chunk *chunk)
 {
     const sunder_model *model = reader->load.model;
     CHECK(reader->load.context, node < model->info.node_count && reader->first_meshes[node],
@@ -184,8 +184,11 @@ static sunder_result read_chunks(breakable_reader *reader)
         *chunk = (sunder_chunk){
             record.centre,      record.inertia, record.mass, record.volume, .material = record.material,
             .site = record.site};
-        TRY(read_sections(reader, record.node, chunk));
-        const json_t *children = json_object_get(item_at(model, "nodes", record.node), "children");
+        const json_t *node = item_at(model, "nodes", record.node),
+                     *children = json_object_get(node, "children");
+        size_t mesh_holder =
+            json_object_get(node, "mesh") ? record.node : to_size(json_array_get(children, 0), SIZE_MAX);
+        TRY(read_sections(reader, mesh_holder, chunk));
         for (size_t k = 0; k < json_array_size(children); k++) {
             const json_t *mesh =
                 find_hull_mesh(model, item_at(model, "nodes", to_size(json_array_get(children, k), 0)));
@@ -201,8 +204,7 @@ static sunder_result read_breakable(breakable_reader *reader, sunder_breakable *
 {
     sunder_context *context = reader->load.context;
     CHECK(context, reader->extension, "it is not baked; run `sunder fracture` on it first");
-    CHECK(context, get_size(reader->extension, "version", 0) == BAKED_VERSION,
-          "its " BAKED_EXTENSION " has no version");
+    CHECK(context, get_size(reader->extension, "version", 0) > 0, "its " BAKED_EXTENSION " has no version");
     TRY(read_materials(reader));
     TRY(read_chunks(reader));
     TRY(read_bonds(reader));

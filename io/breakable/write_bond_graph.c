@@ -61,7 +61,9 @@ static sunder_result write_hierarchy(gltf_exporter *exporter, json_t *extension)
 
 sunder_result sio_write_bond_graph(gltf_exporter *exporter)
 {
-    json_t *extension = json_pack("{si}", "version", BAKED_VERSION);
+    // Only the OMI form has meshes on child nodes, which version 1 does not allow.
+    json_t *extension =
+        json_pack("{si}", "version", exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? BAKED_VERSION : 1);
     TRY(sio_use_extension(exporter, BAKED_EXTENSION, extension));
     for (uint32_t i = 0; i < exporter->info->material_count; i++)
         TRY(sio_push(extension, "materials",

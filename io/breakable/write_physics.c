@@ -2,29 +2,97 @@
 //
 // Each hull is a child node of its chunk, without a mesh of its own. Nodes and meshes are numbered chunks
 // first, then hulls. The KHR form then has one more node for each hull's mesh, outside the scene.
+//
+// The OMI form is for Godot, which drops the mesh of a body's node and ignores `inertiaOrientation`. So a
+// chunk's node is rotated to its principal axes, its mesh is on a child, and all its children rotate back.
+// The meshes' nodes come last.
 #include "breakable/breakable.h"
+#include "math/transform.h"
+
+typedef struct principal_inertia {
+    double moments[3];
+    quat rotation;
+} principal_inertia;
 
 static const char *body_extension_name(const gltf_exporter *exporter)
 {
     return exporter->desc.colliders == SUNDER_COLLIDERS_KHR ? BODY_EXTENSION : "OMI_physics_body";
 }
 
+// Orders the principal axes by quarter turns, until none brings them nearer to the model's axes.
+static principal_inertia find_body_axes(const sunder_chunk *chunk)
+{
+    static const dvec3 TURN_AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+    const float MIN_GAIN = 1e-4f; // Above rounding, so that equally near orders do not alternate.
+    principal_inertia body;
+    double rotation[4];
+    sunder_tensor_principal(&chunk->inertia, body.moments, rotation);
+    body.rotation = unit_quat((dvec3){rotation[0], rotation[1], rotation[2]}, rotation[3]);
+    for (size_t i = 0; i < COUNT_OF(TURN_AXES);) {
+        principal_inertia next = body;
+        next.rotation = quat_mul(body.rotation, unit_quat(TURN_AXES[i], 1));
+        next.moments[(i + 1) % 3] = body.moments[(i + 2) % 3];
+        next.moments[(i + 2) % 3] = body.moments[(i + 1) % 3];
+        bool is_nearer = fabsf(next.rotation.w) > fabsf(body.rotation.w) + MIN_GAIN;
+        body = is_nearer ? next : body;
+        i = is_nearer ? 0 : i + 1;
+    }
+    return body;
+}
+
+static json_t *quat_json(quat q)
+{
+    return json_pack("[ffff]", (double)q.x, (double)q.y, (double)q.z, (double)q.w);
+}
+
+// The rotation of a chunk's child nodes, or NULL if they have none.
+static json_t *child_rotation_json(const gltf_exporter *exporter, const sunder_chunk *chunk)
+{
+    if (exporter->desc.colliders != SUNDER_COLLIDERS_OMI)
+        return NULL;
+    return quat_json(quat_conjugate(find_body_axes(chunk).rotation));
+}
+
+// Moves the mesh of a chunk's node to its first child, and rotates the node to its principal axes.
+static sunder_result move_mesh_to_child(const gltf_exporter *exporter, uint32_t index, json_t *node)
+{
+    json_int_t child = (json_int_t)exporter->info->chunk_count + exporter->info->collider_count + index;
+    json_object_del(node, "mesh");
+    TRY(sio_push(node, "children", json_integer(child), NULL));
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
+    return set_member(node, "rotation", quat_json(find_body_axes(chunk).rotation));
+}
+
+static json_t *omi_motion_json(const sunder_chunk *chunk)
+{
+    principal_inertia body = find_body_axes(chunk);
+    return json_pack("{sssfs[fff]s[fff]}", "type", "dynamic", "mass", chunk->mass, "centerOfMass", 0.0, 0.0,
+                     0.0, "inertiaDiagonal", body.moments[0], body.moments[1], body.moments[2]);
+}
+
+static json_t *khr_motion_json(const sunder_chunk *chunk)
+{
+    double inertia[3], orientation[4];
+    sunder_tensor_principal(&chunk->inertia, inertia, orientation);
+    return json_pack("{sfs[fff]s[fff]s[ffff]}", "mass", chunk->mass, "centerOfMass", 0.0, 0.0, 0.0,
+                     "inertiaDiagonal", inertia[0], inertia[1], inertia[2], "inertiaOrientation",
+                     orientation[0], orientation[1], orientation[2], orientation[3]);
+}
+
 sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t *node)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
+    bool omi = exporter->desc.colliders == SUNDER_COLLIDERS_OMI;
+    if (omi)
+        TRY(move_mesh_to_child(exporter, index, node));
     if (exporter->desc.colliders == SUNDER_COLLIDERS_NONE || !chunk->collider_count)
         return SUNDER_OK;
     uint32_t first_child = exporter->info->chunk_count + chunk->first_collider;
     for (uint32_t i = 0; i < chunk->collider_count; i++)
         TRY(sio_push(node, "children", json_integer(first_child + i), NULL));
-    double inertia[3], orientation[4];
-    sunder_tensor_principal(&chunk->inertia, inertia, orientation);
-    json_t *extensions =
-        json_pack("{s{s{ss*sfs[fff]s[fff]s[ffff]}}}", body_extension_name(exporter), "motion", "type",
-                  exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? "dynamic" : NULL, "mass", chunk->mass,
-                  "centerOfMass", 0.0, 0.0, 0.0, "inertiaDiagonal", inertia[0], inertia[1], inertia[2],
-                  "inertiaOrientation", orientation[0], orientation[1], orientation[2], orientation[3]);
-    return set_member(node, "extensions", extensions);
+    json_t *motion = omi ? omi_motion_json(chunk) : khr_motion_json(chunk);
+    return set_member(node, "extensions",
+                      json_pack("{s{so}}", body_extension_name(exporter), "motion", motion));
 }
 
 static sunder_result write_hull_meshes(gltf_exporter *exporter)
@@ -75,9 +143,10 @@ static sunder_result write_collider_nodes(gltf_exporter *exporter)
             bool khr = exporter->desc.colliders == SUNDER_COLLIDERS_KHR;
             json_t *shape = khr ? json_pack("{sIsb}", "node", first_shape_node + hull, "convexHull", true)
                                 : json_integer(hull);
-            json_t *node = json_pack("{sos{s{s{sosi}}}}", "name", json_sprintf("collider_%u_%u", index, i),
-                                     "extensions", body_extension_name(exporter), "collider",
-                                     khr ? "geometry" : "shape", shape, "physicsMaterial", chunk->material);
+            json_t *node = json_pack("{soso*s{s{s{sosi}}}}", "name", json_sprintf("collider_%u_%u", index, i),
+                                     "rotation", child_rotation_json(exporter, chunk), "extensions",
+                                     body_extension_name(exporter), "collider", khr ? "geometry" : "shape",
+                                     shape, "physicsMaterial", chunk->material);
             TRY(sio_write_item(&exporter->writer, LIST_NODES, node, NULL));
         }
     }
@@ -103,6 +172,17 @@ static sunder_result write_hull_shapes(gltf_exporter *exporter)
     return SUNDER_OK;
 }
 
+static sunder_result write_mesh_nodes(gltf_exporter *exporter)
+{
+    for (uint32_t i = 0; i < exporter->info->chunk_count; i++) {
+        json_t *rotation = child_rotation_json(exporter, sunder_breakable_get_chunk(exporter->breakable, i));
+        json_t *node =
+            json_pack("{sosiso}", "name", json_sprintf("mesh_%u", i), "mesh", i, "rotation", rotation);
+        TRY(sio_write_item(&exporter->writer, LIST_NODES, node, NULL));
+    }
+    return SUNDER_OK;
+}
+
 sunder_result sio_write_colliders(gltf_exporter *exporter)
 {
     if (exporter->desc.colliders == SUNDER_COLLIDERS_NONE)
@@ -116,5 +196,6 @@ sunder_result sio_write_colliders(gltf_exporter *exporter)
     }
     TRY(write_hull_meshes(exporter));
     TRY(write_collider_nodes(exporter));
-    return write_hull_shapes(exporter);
+    TRY(write_hull_shapes(exporter));
+    return exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? write_mesh_nodes(exporter) : SUNDER_OK;
 }

@@ -24,7 +24,7 @@ enum {
 #define CHARACTER_EXTENSION "SUNDER_character"
 #define CLOTH_EXTENSION "SUNDER_cloth"
 
-#define BAKED_VERSION 1  // Of SUNDER_breakable.
+#define BAKED_VERSION 2  // Of SUNDER_breakable.
 #define RIGGED_VERSION 1 // Of the other SUNDER_ extensions.
 
 struct sunder_model {

@@ -167,7 +167,7 @@ test("bodies and colliders are written in either form, outside the scene", async
     const { nodes, meshes, accessors, extensions } = jsonOf(path);
     chunks.forEach((chunk, i) => {
       close(nodes[i].extensions[name].motion.mass, 550 * chunk.volume, 1e-5);
-      const child = nodes[nodes[i].children[0]];
+      const child = nodes[nodes[i].children.at(-1)];
       const { geometry, shape } = child.extensions[name].collider;
       const mesh = form === "khr" ? nodes[geometry.node].mesh : extensions.OMI_physics_shape.shapes[shape].convex.mesh;
       const [hull, inside] = [meshes[mesh].primitives[0], meshes[i].primitives[1]].map(

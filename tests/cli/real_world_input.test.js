@@ -92,9 +92,11 @@ test("a file from a later version is refused by name", () => {
   for (const words of [["fracture", model, "--config"], ["rig", model, "--config"], ["snow", "--config"], ["simulate"]])
     refused(1, /later.json: .*version 2, and Sunder .* reads up to 1; update Sunder/, ...words, later, "-o", glb);
   for (const name of ["SUNDER_breakable", "SUNDER_character", "SUNDER_physics_asset", "SUNDER_cloth"]) {
-    const holder = { extensions: { [name]: { version: 2 } } };
+    const version = name === "SUNDER_breakable" ? 3 : 2;
+    const holder = { extensions: { [name]: { version } } };
     const gltf = name === "SUNDER_cloth" ? cubes(holder) : { ...cubes({}), ...holder };
-    refused(1, new RegExp(`later.gltf: its ${name} is of version 2.*update Sunder`), "info", write("later.gltf", gltf));
+    const message = new RegExp(`later.gltf: its ${name} is of version ${version}.*update Sunder`);
+    refused(1, message, "info", write("later.gltf", gltf));
   }
   const asset = { version: "2.1", minVersion: "2.1" };
   refused(1, /later.gltf: it needs glTF 2.1/, "info", write("later.gltf", { ...cubes({}), asset }));

@@ -109,7 +109,7 @@ function measureChunk(node) {
     volume: 0,
     outerArea: 0,
     moment: [0, 0, 0],
-    primitives: node.getMesh().listPrimitives(),
+    primitives: (node.getMesh() ?? node.listChildren()[0].getMesh()).listPrimitives(),
   };
   const idOf = (point) => (point.id ??= ids.get(point.join()) ?? ids.set(point.join(), ids.size).size - 1);
   for (const primitive of chunk.primitives) {
