@@ -40,34 +40,29 @@ static principal_inertia find_body_axes(const sunder_chunk *chunk)
     return body;
 }
 
-static json_t *quat_json(quat q)
-{
-    return json_pack("[ffff]", (double)q.x, (double)q.y, (double)q.z, (double)q.w);
-}
-
 // The rotation of a chunk's child nodes, or NULL if they have none.
 static json_t *child_rotation_json(const gltf_exporter *exporter, const sunder_chunk *chunk)
 {
     if (exporter->desc.colliders != SUNDER_COLLIDERS_OMI)
         return NULL;
-    return quat_json(quat_conjugate(find_body_axes(chunk).rotation));
+    quat inverse = quat_conjugate(find_body_axes(chunk).rotation);
+    return sio_json_floats(&inverse.x, 4);
 }
 
-// Moves the mesh of a chunk's node to its first child, and rotates the node to its principal axes.
-static sunder_result move_mesh_to_child(const gltf_exporter *exporter, uint32_t index, json_t *node)
+// Moves the mesh of a chunk's node to its first child, and gives the node its `rotation`.
+static sunder_result move_mesh_to_child(const gltf_exporter *exporter, uint32_t index, quat rotation,
+                                        json_t *node)
 {
     json_int_t child = (json_int_t)exporter->info->chunk_count + exporter->info->collider_count + index;
     json_object_del(node, "mesh");
     TRY(sio_push(node, "children", json_integer(child), NULL));
-    const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
-    return set_member(node, "rotation", quat_json(find_body_axes(chunk).rotation));
+    return set_member(node, "rotation", sio_json_floats(&rotation.x, 4));
 }
 
-static json_t *omi_motion_json(const sunder_chunk *chunk)
+static json_t *omi_motion_json(double mass, const double moments[3])
 {
-    principal_inertia body = find_body_axes(chunk);
-    return json_pack("{sssfs[fff]s[fff]}", "type", "dynamic", "mass", chunk->mass, "centerOfMass", 0.0, 0.0,
-                     0.0, "inertiaDiagonal", body.moments[0], body.moments[1], body.moments[2]);
+    return json_pack("{sssfs[fff]s[fff]}", "type", "dynamic", "mass", mass, "centerOfMass", 0.0, 0.0, 0.0,
+                     "inertiaDiagonal", moments[0], moments[1], moments[2]);
 }
 
 static json_t *khr_motion_json(const sunder_chunk *chunk)
@@ -83,14 +78,15 @@ sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t inde
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     bool omi = exporter->desc.colliders == SUNDER_COLLIDERS_OMI;
+    principal_inertia body = omi ? find_body_axes(chunk) : (principal_inertia){0};
     if (omi)
-        TRY(move_mesh_to_child(exporter, index, node));
+        TRY(move_mesh_to_child(exporter, index, body.rotation, node));
     if (exporter->desc.colliders == SUNDER_COLLIDERS_NONE || !chunk->collider_count)
         return SUNDER_OK;
     uint32_t first_child = exporter->info->chunk_count + chunk->first_collider;
     for (uint32_t i = 0; i < chunk->collider_count; i++)
         TRY(sio_push(node, "children", json_integer(first_child + i), NULL));
-    json_t *motion = omi ? omi_motion_json(chunk) : khr_motion_json(chunk);
+    json_t *motion = omi ? omi_motion_json(chunk->mass, body.moments) : khr_motion_json(chunk);
     return set_member(node, "extensions",
                       json_pack("{s{so}}", body_extension_name(exporter), "motion", motion));
 }
