@@ -14,6 +14,9 @@
 
 #define MAX_BLAME_CANDIDATES 1024
 
+// A bond is a sliver if two bonds with this many times its area join the same chunks by way of a third.
+#define SLIVER_RATIO 16
+
 // The cost of each step, in the solver's units.
 enum {
     BOND_WORK = 110,
@@ -35,11 +38,30 @@ const bond_force *su_resting_force(const sunder_structure *structure, uint32_t b
                                                   : &structure->graph->intact_forces[bond];
 }
 
+// Rigid chunks strain a sliver far more than real ones would. It yields, and the bonds beside it take its
+// load.
+static bool is_sliver(const sunder_structure *structure, uint32_t bond)
+{
+    const sunder_bond_graph *graph = structure->graph;
+    double area = SLIVER_RATIO * (double)graph->faces[bond].area;
+    FOR_NEIGHBOURS (first, graph, graph->bonds[bond].a) {
+        if (first->chunk == SUNDER_GROUND || graph->faces[first->bond].area < area ||
+            !has_health(structure->health[first->bond]))
+            continue;
+        FOR_NEIGHBOURS (second, graph, first->chunk)
+            if (second->chunk == graph->bonds[bond].b && graph->faces[second->bond].area >= area &&
+                has_health(structure->health[second->bond]))
+                return true;
+    }
+    return false;
+}
+
 double su_bond_usage(const sunder_structure *structure, uint32_t bond, const bond_force *force)
 {
     const bond_face *shape = &structure->graph->faces[bond];
-    return face_usage(shape, su_face_stresses(shape, force)) /
-           (shape->strengthening * structure->strength * health_fraction(structure->health[bond]));
+    double usage = face_usage(shape, su_face_stresses(shape, force)) /
+                   (shape->strengthening * structure->strength * health_fraction(structure->health[bond]));
+    return usage > 1 && is_sliver(structure, bond) ? 1 : usage;
 }
 
 sunder_result su_begin_stress_job(sunder_structure *structure)

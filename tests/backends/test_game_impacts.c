@@ -53,28 +53,33 @@ TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
 }
 
 // Drops 100 kg at 7 m/s on a floor, and returns whether the person ends up standing on it.
-static bool lands_on_wooden_floor(void)
+static bool lands_on_wooden_floor(dvec3 size, uint32_t chunks)
 {
     start_game();
     world_test.instance_desc.transform.position.y = 2;
-    add_panel("wood", D(random_in(2, 4), random_in(0.025, 0.06), random_in(2, 4)),
-              random_chunk_count(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
+    add_panel("wood", size, chunks, SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
     sunder_body_id person = add_body(GAME_PERSON, splat(0), D(0, 3.1, 0), D(0, -6.8, 0), 100);
     run_steps(90);
     return state_of(person).position.y > 2.8;
 }
 
-TEST(a_person_lands_on_a_wooden_floor_without_harm)
+// The person has no friction, so a sideways push from a seam would slide them off the floor.
+TEST(a_person_lands_on_a_wooden_floor_without_harm_and_stays_on_it)
 {
-    for (int i = 0; i < 4; i++)
-        assert_true(lands_on_wooden_floor() && world_test.broken_bonds == 0);
+    for (int i = 0; i < 24; i++) {
+        dvec3 size = D(random_in(2, 4), random_in(0.025, 0.06), random_in(2, 4));
+        assert_true(lands_on_wooden_floor(size, random_chunk_count(10, 300)) && world_test.broken_bonds == 0);
+    }
 }
 
-// The person has no friction, so a sideways push from a seam would slide them off the floor.
-TEST(the_seams_of_a_floor_do_not_throw_a_landing_person_aside)
+// By beam theory 100 kg stresses these floors to under a fifth of their strength. Fine chunks have slivers.
+TEST(a_person_cracks_no_sliver_in_a_thin_wide_floor)
 {
-    for (int i = 0; i < 24; i++)
-        assert_true(lands_on_wooden_floor() && world_test.freed_mass == 0);
+    for (int i = 0; i < 40; i++) {
+        dvec3 size = D(random_in(3.5, 4), random_in(0.025, 0.037), random_in(2, 4));
+        assert_true(lands_on_wooden_floor(size, random_chunk_count(200, 300)) &&
+                    world_test.broken_bonds == 0);
+    }
 }
 
 // By momentum alone, 20 kg of glass takes 1.3% of its speed.
@@ -165,6 +170,15 @@ TEST(a_faster_car_breaks_no_less_and_the_chunk_count_hardly_matters)
         }
         // At 100 km/h the bonds hardly count beside the mass that is in its way, down to the ground.
         assert_near(before[0].speed, 100 * KMH * 1500 / (1500 + 1.15 * 1.8 * 1.4 * size.z * 1900), 10 * KMH);
+    }
+}
+
+// Just above the speed that breaks through, the car is slow and the pieces are heavy.
+TEST(pieces_that_wedge_in_the_hole_do_not_stop_a_car)
+{
+    for (int i = 0; i < 24; i++) {
+        dvec3 size = D(random_in(4, 6), random_in(2.5, 3), random_in(0.25, 0.27));
+        assert_true(crash_into_wall(random_bits(&game_test.rng), size, 50, 30 * KMH).speed > 3 * KMH);
     }
 }
 

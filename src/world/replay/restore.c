@@ -51,7 +51,7 @@ static void clear_world(sunder_world *world)
     state->pushes.count = state->blade_pushes.count = world->bodies.timed_ignores.count =
         state->new_pieces.count = 0;
     world->events.count = world->collisions.count = world->published_events = world->published_collisions = 0;
-    state->stopped_bodies.count = 0;
+    state->recent_strikers.count = 0;
     state->chunk_size_sum = state->chunk_count = 0;
     world->bodies.overloaded_until = 0;
     // The snapshot may hold scenery that is heavy enough to be solid in this world.

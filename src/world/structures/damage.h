@@ -3,6 +3,13 @@
 
 #include "world/structures/structures.h"
 
+// Chunks interlock, so a piece passes through its parent until it has moved by its own size, if it does that
+// within this many seconds. Any longer, and it would sink into a floor.
+#define MAX_ESCAPE_SECONDS 0.1
+
+// A striker that has broken through passes the pieces of its hole for at least this many seconds.
+#define PASSING_SECONDS 0.25
+
 // The volume that a striker sweeps, in the structure's space.
 typedef struct prism {
     dvec3 point;     // The centre of its entry face.
@@ -43,6 +50,7 @@ typedef struct contact_impact {
     double striker_mass; // Effective, at the contact; LARGEST_INPUT if it is static.
     double reduced_mass, stiffness;
     uint64_t tag;
+    bool is_in_hole; // The striker touches the rim of a hole that it has just made.
 } contact_impact;
 
 // damage.c

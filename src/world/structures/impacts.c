@@ -12,6 +12,12 @@
 #define PUSHING_SECONDS 0.25
 #define PUSHING_SPEED_RATIO 1.2
 
+// A striker is in its own hole while it touches within this many metres of the entry face, for at most this
+// many seconds. There, a contact scrapes if its normal is further than this from the hole's axis.
+#define HOLE_DEPTH 0.5
+#define MAX_PASSING_SECONDS 2
+#define SCRAPING_COSINE 0.5
+
 // A piece has at most one landing event in this many seconds.
 #define SECONDS_BETWEEN_LANDINGS 0.2
 
@@ -105,38 +111,96 @@ static bool describe_impact(const sunder_world *world, const contact_pair *pair,
     return impact->reduced_mass < LARGEST_INPUT / 4;
 }
 
+// The record of the striker's last impact on this structure, or NULL.
+static recent_striker *find_recent_striker(const sunder_world *world, sunder_body_id id,
+                                           const world_structure *structure)
+{
+    structure_state *state = world->structures;
+    DROP_WHERE(state->recent_strikers, i, world->time > state->recent_strikers.items[i].expires_at);
+    for (recent_striker *next = state->recent_strikers.items; next < END_OF(state->recent_strikers); next++)
+        if (next->id == id && next->structure_key == structure->key)
+            return next;
+    return NULL;
+}
+
 // Whether the striker is being driven against a structure that has stopped it, and remembers it for the next
 // time. Only the game's bodies and props can be.
 static bool is_pushing(sunder_world *world, const contact_impact *impact)
 {
-    structure_state *state = world->structures;
     if (impact->striker.piece && !impact->striker.piece->prop)
         return false;
-    DROP_WHERE(state->stopped_bodies, i, world->time - state->stopped_bodies.items[i].time > PUSHING_SECONDS);
-    for (stopped_body *stopped = state->stopped_bodies.items; stopped < END_OF(state->stopped_bodies);
-         stopped++) {
-        if (stopped->id == impact->striker.id && stopped->structure_key == impact->structure->key) {
-            bool pushes = impact->speed <= PUSHING_SPEED_RATIO * stopped->speed;
-            stopped->speed = pushes ? stopped->speed : impact->speed;
-            stopped->time = world->time;
-            return pushes;
-        }
+    recent_striker *last = find_recent_striker(world, impact->striker.id, impact->structure);
+    double expires_at = world->time + PUSHING_SECONDS;
+    if (!last) {
+        WORLD_PUSH(world, structures->recent_strikers,
+                   (recent_striker){impact->striker.id, impact->structure->key, impact->speed,
+                                    .expires_at = expires_at});
+        return false;
     }
-    WORLD_PUSH(world, structures->stopped_bodies,
-               (stopped_body){impact->striker.id, impact->structure->key, impact->speed, world->time});
-    return false;
+    bool pushes = impact->speed <= PUSHING_SPEED_RATIO * last->speed;
+    last->speed = pushes ? last->speed : impact->speed;
+    last->expires_at = maximum(last->expires_at, expires_at);
+    return pushes;
+}
+
+static bool is_in_own_hole(const recent_striker *last, dvec3 point)
+{
+    return last && length(last->hole_axis) > 0 &&
+           fabs(dot(sub(point, last->hole_point), last->hole_axis)) < HOLE_DEPTH;
+}
+
+// A striker on its way through a hole scrapes along the rim. That is no new impact on the whole structure.
+static sunder_result perforate_unless_scraping(sunder_world *world, contact_impact *impact, bool pushes,
+                                               double *exit_speed)
+{
+    recent_striker *last = find_recent_striker(world, impact->striker.id, impact->structure);
+    impact->is_in_hole = is_in_own_hole(last, impact->pair->merged.point);
+    if (impact->is_in_hole && fabs(dot(impact->normal, last->hole_axis)) < SCRAPING_COSINE)
+        return SUNDER_OK;
+    TRY(su_perforate_target(world, impact, !pushes, exit_speed));
+    if (last && *exit_speed > 0 && !impact->is_in_hole) {
+        double seconds = box_max_extent(impact->striker.info.bounds) / *exit_speed;
+        last->hole_point = impact->pair->merged.point;
+        last->hole_axis = impact->normal;
+        last->holed = handle_of_body(impact->target.id, impact->target.piece);
+        last->expires_at = maximum(last->expires_at, world->time + minimum(seconds, MAX_PASSING_SECONDS));
+    }
+    return SUNDER_OK;
 }
 
 static sunder_result damage_heavier_body(sunder_world *world, contact_impact *impact, double *exit_speed)
 {
     bool pushes = is_pushing(world, impact);
     if (is_breakable(impact->target.piece))
-        TRY(su_perforate_target(world, impact, !pushes, exit_speed));
+        TRY(perforate_unless_scraping(world, impact, pushes, exit_speed));
     if (*exit_speed > 0 || pushes)
         return SUNDER_OK;
     bool bursts = effective_mass(&impact->target) < SIMILAR_MASS_RATIO * effective_mass(&impact->striker) ||
                   !is_breakable(impact->target.piece);
     return bursts ? su_fragment_target(world, impact) : su_crush_target(world, impact);
+}
+
+// Loose pieces wedge in the jagged rim, where an engine holds them fast and real ones would crumble. So a
+// striker that meets one head on in its own hole shares its momentum with it, and both go on. Returns whether
+// the body on `side` was such a piece.
+static bool push_wedged_piece(sunder_world *world, const sunder_contact *contact, int side, double speed)
+{
+    world_piece *piece = touched_piece(contact, side);
+    const recent_striker *last = piece && piece->broke_off && is_dynamic(piece)
+                                     ? find_recent_striker(world, contact->bodies[!side], piece->structure)
+                                     : NULL;
+    body_properties striker, wedged;
+    if (!is_in_own_hole(last, contact->point) ||
+        dot(normal_into(contact, side), last->hole_axis) < SCRAPING_COSINE ||
+        !su_get_contact_body_properties(world, contact, side, &wedged) ||
+        !su_get_contact_body_properties(world, contact, !side, &striker))
+        return false;
+    dvec3 impulse = scale(last->hole_axis, speed / (1 / wedged.mass + 1 / effective_mass(&striker)));
+    su_replace_impulse(world, &striker, negate(impulse), striker.centre);
+    su_replace_impulse(world, &wedged, impulse, wedged.centre);
+    su_ignore_pair_for(world, piece, body_of_handle(&last->holed), MAX_ESCAPE_SECONDS);
+    su_ignore_pair_for(world, piece, striker.id, PASSING_SECONDS);
+    return true;
 }
 
 void su_resolve_impact(sunder_world *world, const contact_pair *pair)
@@ -145,7 +209,8 @@ void su_resolve_impact(sunder_world *world, const contact_pair *pair)
     double speed = su_corrected_closing_speed(world, contact), exit_speed = 0;
     body_properties bodies[2];
     contact_impact impact;
-    if (speed < world->desc.impact_speed ||
+    if (speed < world->desc.impact_speed || push_wedged_piece(world, contact, 0, speed) ||
+        push_wedged_piece(world, contact, 1, speed) ||
         !(may_damage(world, contact, 0, speed) || may_damage(world, contact, 1, speed)) ||
         !su_get_contact_body_properties(world, contact, 0, &bodies[0]) ||
         !su_get_contact_body_properties(world, contact, 1, &bodies[1]))

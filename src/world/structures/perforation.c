@@ -39,6 +39,15 @@
 // No hinged plug is looked for below this fraction of the speed that would make a hole.
 #define MIN_HINGE_SPEED 0.05
 
+// In metres a second. Above this, cracks run further, and so the hole is wider than the striker.
+#define WIDENING_SPEED 2
+
+// Brittle materials resist more at higher strain rates. This is the factor, at so many times a speed.
+static double rate_hardening(double speed_ratio)
+{
+    return sqrt(sqrt(sqrt(sqrt(maximum(speed_ratio, 1)))));
+}
+
 // The half widths with which an island strikes. Its bounds are loose, and a large one touches only with a
 // corner, so the spread of the contact points limits them.
 static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes)
@@ -115,9 +124,12 @@ static prism swept_prism(const sunder_world *world, const contact_impact *impact
     double skin = is_controller ? CONTROLLER_SKIN : 0;
     swept.half = (dvec2){maximum(swept.half.x + skin, 1e-6), maximum(swept.half.y + skin, 1e-6)};
     add_wheel_room(world, impact, up, &swept);
+    double widening = sqrt(rate_hardening(impact->speed / WIDENING_SPEED));
     dvec2 rise = to_plane_coords(&swept.axes, up);
     dvec3 lift = from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y});
     swept.point = add_scaled(swept.point, lift, FLOOR_CLEARANCE);
+    swept.point = add_scaled(swept.point, lift, widening - 1);
+    swept.half = (dvec2){widening * swept.half.x, widening * swept.half.y};
     double width = 2 * sqrt(swept.half.x * swept.half.y);
     swept.depth = minimum(3 * width, maximum(width, 1));
     dvec3 axis = normalize(add_scaled(direction, project_on_plane(up, direction), FLOOR_CLEARANCE));
@@ -170,11 +182,14 @@ static sunder_result measure_perforation(sunder_world *world, const contact_impa
         plan->only_alike = plan->breaking_speed < mixed_speed;
         TRY(plan->only_alike ? SUNDER_OK : measure_local_plug(world, impact, plan));
     }
-    if (!(impact->speed > MIN_HINGE_SPEED * plan->breaking_speed))
+    if (impact->is_in_hole || !(impact->speed > MIN_HINGE_SPEED * plan->breaking_speed))
         return SUNDER_OK;
     // The structure beyond the hole gets no more force than the hole's rim passes on.
-    double speed = minimum(impact->speed, plan->breaking_speed);
-    return su_find_hinged_plug(world, impact, plan->axis, &plan->local, speed, &plan->hinged);
+    double hardening = rate_hardening(impact->speed / plan->breaking_speed);
+    plug rim = plan->local;
+    rim.force *= hardening;
+    return su_find_hinged_plug(world, impact, plan->axis, &rim,
+                               minimum(impact->speed, hardening * plan->breaking_speed), &plan->hinged);
 }
 
 // The outcome of a perforation. Speeds are relative to the target before the impact.

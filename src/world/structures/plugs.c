@@ -23,6 +23,9 @@
 #define WEAKER_FRACTION 0.7
 #define MAX_HINGED_CHUNKS 2000
 
+// In metres.
+#define MIN_HINGE_RADIUS (1.0 / 64)
+
 // Loops over the unbroken bonds from the marked chunks to any others.
 #define FOR_RIM(next, member, live, members, count, mark)                                    \
     for (const plug_chunk *(member) = (members); (member) < (members) + (count); (member)++) \
@@ -238,7 +241,8 @@ sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *imp
 {
     sunder_structure *live = impact->structure->live;
     structure_state *state = world->structures;
-    double radius = maximum(live->graph->chunks[impact->chunk].size, local->thickness);
+    // The same distances are tried whichever chunk the engine happens to name.
+    double radius = MIN_HINGE_RADIUS;
     *found = (plug){.force = WEAKER_FRACTION * local->force};
     for (bool is_whole_piece = false; !is_whole_piece && state->plug_chunks.count < MAX_HINGED_CHUNKS;) {
         uint32_t before = state->plug_chunks.count;

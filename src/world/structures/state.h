@@ -113,12 +113,14 @@ typedef struct pending_throw {
     body_handle striker; // If it has an id, the piece lets that body pass through.
 } pending_throw;
 
-// A body that a structure has stopped. While it keeps coming at this speed, it is pushing and not striking.
-typedef struct stopped_body {
+// A body that has struck a structure. While it keeps coming at this speed, it is pushing and not striking.
+typedef struct recent_striker {
     sunder_body_id id;
     uint32_t structure_key;
-    double speed, time;
-} stopped_body;
+    double speed, expires_at;
+    dvec3 hole_point, hole_axis; // The axis is zero unless it broke through.
+    body_handle holed;
+} recent_striker;
 
 // An impulse on a chunk that waits for the next step, in world space. Without a structure it is a blast.
 typedef struct pending_push {
@@ -148,7 +150,7 @@ typedef struct structure_state {
     uint32_t splits_left, chips_left;     // Of `max_splits`, until the end of the next step.
     piece_array new_pieces;               // Of this step.
     ARRAY(struct plug_chunk) plug_chunks; // Scratch.
-    ARRAY(stopped_body) stopped_bodies;
+    ARRAY(recent_striker) recent_strikers;
     throw_array throws;
     double chunk_size_sum, chunk_count; // Over all instances that have been added.
     resting_load_array resting_loads;

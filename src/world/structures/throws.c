@@ -3,13 +3,6 @@
 
 #include "base/random.h"
 
-// Chunks interlock, so a piece passes through its parent until it has moved by its own size, if it does that
-// within this many seconds. Any longer, and it would sink into a floor.
-#define MAX_ESCAPE_SECONDS 0.1
-
-// A striker that has broken through passes the pieces of its hole for at least this many seconds.
-#define PASSING_SECONDS 0.25
-
 // A single chunk turns this many radians, or less, as it moves by its own size.
 #define MAX_SPIN 0.5
 
