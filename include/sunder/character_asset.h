@@ -137,6 +137,12 @@ SUNDER_API sunder_result sunder_character_asset_create(sunder_context *context,
 /// Frees an asset, with its info and parts. Destroy its characters first. Does nothing for NULL.
 SUNDER_API void sunder_character_asset_destroy(sunder_character_asset *asset);
 
+/// Makes an exact copy with the allocator of `context`. The copy shares no memory with `asset`, opens the
+/// same snapshots, and is the caller's to destroy.
+SUNDER_API sunder_result sunder_character_asset_copy(sunder_context *context,
+                                                     const sunder_character_asset *asset,
+                                                     sunder_character_asset **copy);
+
 /// What an asset holds. The asset owns all that this points to.
 typedef struct sunder_character_asset_info {
     /// All levels, caps and limbs in one vertex buffer, with the skeleton, clips, cloth and physics asset.

@@ -223,7 +223,10 @@ TEST(a_snapshot_restores_onto_a_loaded_asset_and_a_reset_undoes_all_damage)
     sunder_character_asset_destroy(character_test.asset);
     assert_int_equal(sunder_character_asset_load(test.context, blob, blob_size - 1, &character_test.asset),
                      SUNDER_INVALID_DATA);
-    assert_ok(sunder_character_asset_load(test.context, blob, blob_size, &character_test.asset));
+    sunder_character_asset *loaded = NULL;
+    assert_ok(sunder_character_asset_load(test.context, blob, blob_size, &loaded));
+    assert_ok(sunder_character_asset_copy(test.context, loaded, &character_test.asset));
+    sunder_character_asset_destroy(loaded);
     assert_ok(sunder_character_create(test.context, &(sunder_character_desc){.asset = character_test.asset},
                                       &character_test.character));
     for (size_t cut = 0; cut < size; cut++)

@@ -36,7 +36,7 @@ export const RAW_FUNCTIONS = words(`
 
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */
 export const NON_RETAINING = words(`
-  breakable_add_colliders breakable_copy part_copy
+  breakable_add_colliders breakable_copy part_copy character_asset_copy
   breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
   snow_press snow_probe structure_fracture structure_slice`);
 
@@ -51,6 +51,7 @@ export const METHOD_NAMES: Record<string, string> = {
   mesh_find_covered: "SunderMesh.FindCovered",
   mesh_find_inside: "SunderMesh.FindInside",
   part_copy: "Part.Clone",
+  character_asset_copy: "CharacterAsset.Clone",
   pose_blend: "BonePose.Blend",
   shot_preset: "Shot.Preset",
   shot_preset_name: "Shot.PresetName",

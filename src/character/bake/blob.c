@@ -232,3 +232,18 @@ sunder_result sunder_character_asset_load(sunder_context *context, const void *b
     return FAIL(context, SUNDER_INVALID_DATA,
                 "the blob's checksum is right, but it does not hold a valid character asset");
 }
+
+sunder_result sunder_character_asset_copy(sunder_context *context, const sunder_character_asset *asset,
+                                          sunder_character_asset **copy)
+{
+    REQUIRE_ARGUMENTS(context, context && asset && copy);
+    arena scratch = arena_like(&context->memory);
+    size_t size = sunder_character_asset_blob_size(asset);
+    uint8_t *blob;
+    sunder_result result = end_call(context, ALLOCATE(&scratch, blob, size));
+    if (result == SUNDER_OK)
+        result = sunder_character_asset_save(context, asset, blob, size);
+    if (result == SUNDER_OK)
+        result = sunder_character_asset_load(context, blob, size, copy);
+    return release_after(&scratch, result);
+}

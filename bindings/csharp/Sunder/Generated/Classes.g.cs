@@ -695,6 +695,18 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_character_asset_destroy(self);
 
+        /// <summary>Makes an exact copy with the allocator of <c>context</c>. The copy shares no memory with
+        /// <c>asset</c>, opens the same snapshots, and is the caller's to destroy.</summary>
+        public CharacterAsset Clone()
+        {
+            using (var call = Call.Begin())
+            {
+                var copyOut = default(IntPtr);
+                var status = NativeMethods.sunder_character_asset_copy(call.Context, call.Read(this), &copyOut);
+                return call.Adopt(status, new CharacterAsset(), copyOut);
+            }
+        }
+
         public CharacterAssetInfo Info
         {
             get

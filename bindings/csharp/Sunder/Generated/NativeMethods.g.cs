@@ -512,6 +512,11 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_asset_destroy(IntPtr asset);
 
+        /// <summary>Makes an exact copy with the allocator of <c>context</c>. The copy shares no memory with
+        /// <c>asset</c>, opens the same snapshots, and is the caller's to destroy.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_character_asset_copy(IntPtr context, IntPtr asset, IntPtr* copy);
+
         /// <summary>Returns the asset's info, which lives as long as the asset. Returns null for null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern CharacterAssetInfo* sunder_character_asset_get_info(IntPtr asset);
