@@ -175,14 +175,15 @@ static void each_contact_of_a_stack_is_reported(fixture *test)
     NEAR(levels, 7, 0);
 }
 
-static void friction_is_the_geometric_mean(fixture *test)
+static void friction_is_mixed_as_the_table_says(fixture *test)
 {
     sunder_body_desc desc = row_desc(test, test->cube, 1, 0, 0.5);
     desc.friction = 0.125f;
     desc.state.velocity.x = 5;
     sunder_body_id slider = add_body(test, desc);
     run_steps(test, 60);
-    NEAR(get_state_of(test, slider).velocity.x, 5 - 0.25 * G, 0.15);
+    double friction = test->physics->friction_mixing == SUNDER_FRICTION_MINIMUM ? 0.125 : 0.25;
+    NEAR(get_state_of(test, slider).velocity.x, 5 - friction * G, 0.15);
 }
 
 static void a_fast_body_is_stopped_by_a_thin_wall_and_the_impact_is_reported(fixture *test)
@@ -412,7 +413,7 @@ int sunder_check_backend(const sunder_backend_trial *trial)
     } CHECKS[] = {{NAMED(bodies_fall_and_turn_about_their_centres)},
                   {NAMED(every_shape_rests_at_its_size_and_sleeps)},
                   {NAMED(each_contact_of_a_stack_is_reported)},
-                  {NAMED(friction_is_the_geometric_mean)},
+                  {NAMED(friction_is_mixed_as_the_table_says)},
                   {NAMED(a_fast_body_is_stopped_by_a_thin_wall_and_the_impact_is_reported)},
                   {NAMED(a_compound_is_edited_in_place)},
                   {NAMED(a_long_compound_keeps_its_ids_through_edits)},

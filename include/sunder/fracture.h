@@ -59,6 +59,15 @@ typedef struct sunder_stencil {
 /// Returns an empty stencil. Set either its `regions` or its outlines.
 SUNDER_API sunder_stencil sunder_stencil_default(void);
 
+/// The longest side of a picture for sunder_stencil_find_regions(), in pixels.
+#define SUNDER_MAX_STENCIL_SIDE 4096
+
+/// Finds the `regions` of a stencil in a picture: each patch of one colour is a region, and thin dark lines
+/// and blurred edges are borders. `pixels` has 3 bytes of RGB for each pixel, and `regions` gets a number for
+/// each. Fails with SUNDER_INVALID_ARGUMENT if the picture is too large or has fewer than two regions.
+SUNDER_API sunder_result sunder_stencil_find_regions(sunder_context *context, const uint8_t *pixels,
+                                                     uint32_t width, uint32_t height, uint32_t *regions);
+
 /// How to break a model. Lengths are in metres, in the model's space. No pointer is kept after the call.
 typedef struct sunder_fracture_desc {
     /// About how many chunks to make; 50 by default. The materials without a `chunk_size` divide this count.

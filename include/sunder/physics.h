@@ -90,7 +90,7 @@ typedef struct sunder_body_desc {
     uint32_t child_count; ///< At least 1.
     sunder_mass mass;     ///< Read only for a dynamic body. The centre of any other is its frame's origin.
     sunder_body_state state;
-    float friction, restitution; ///< Two bodies have the geometric mean of their frictions.
+    float friction, restitution; ///< The table's `friction_mixing` combines two bodies' frictions.
     float spin_damping;          ///< Angular damping: the rate at which its spin decays, in 1/s.
     uint32_t channel, ignores;   ///< Its own channel, and SUNDER_CHANNEL_BIT flags of those that it passes.
     bool fast;                   ///< It needs continuous collision detection.
@@ -180,6 +180,12 @@ SUNDER_API sunder_cloth_desc sunder_cloth_desc_default(void);
 /// Past this ratio of masses, an engine's solver lets the heavier of two bodies sink into the lighter.
 #define SUNDER_MASS_RATIO 16
 
+/// The friction that an engine gives the contact of two bodies, from their own.
+typedef enum sunder_friction_mixing {
+    SUNDER_FRICTION_GEOMETRIC_MEAN = 0,
+    SUNDER_FRICTION_MINIMUM = 1
+} sunder_friction_mixing;
+
 /// A backend. Pointers that a function is given, descs and their arrays too, last only for the call and are
 /// not NULL unless it says so. No function may throw: it fails with 0, false or an empty list.
 typedef struct sunder_physics {
@@ -253,8 +259,6 @@ typedef struct sunder_physics {
     /// until the next step or call.
     const sunder_contact *(*take_contacts)(void *self, float least_speed, uint32_t *count);
 
-    /// The rest are NULL in a backend without that ability.
-
     /// This and all the functions below are optional: leave NULL what the engine cannot do.
     ///
     /// Creates a static body's shape from `side` by `side` heights, X fastest, `spacing` apart along X and Z
@@ -293,6 +297,8 @@ typedef struct sunder_physics {
     /// Whether the last step may have dropped contacts for lack of room. The world then takes the lightest
     /// debris out of the simulation, which would otherwise sink through the ground.
     bool (*is_overloaded)(void *self);
+
+    uint32_t friction_mixing; ///< A sunder_friction_mixing.
 } sunder_physics;
 
 /// Options for the backends that come with Sunder.

@@ -194,6 +194,17 @@ SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_w
 /// What rested on it wakes. Fails with SUNDER_INVALID_ARGUMENT for an asset that still has instances.
 SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id);
 
+/// Removes one instance's chunks and their debris, and leaves the instances that are bonded to it, which may
+/// then fall. The instance keeps its id and its asset until sunder_world_remove(). Fails with
+/// SUNDER_INVALID_ARGUMENT for the children of a split chunk, or if the world follows a log.
+SUNDER_API sunder_result sunder_world_remove_chunks(sunder_context *context, sunder_world *world,
+                                                    sunder_instance_id instance);
+
+/// Tells what a body in the engine belongs to, from the `user` that the world gave the body and the `id` of
+/// one of its children. Returns the instance that you added, or the character of a hit box or a limb;
+/// otherwise 0.
+SUNDER_API uint64_t sunder_world_find_owner(const sunder_world *world, const void *user, uint32_t child);
+
 /// How a prop, or a body or controller of the game's own, strikes and loads structures.
 typedef struct sunder_body_settings {
     /// What a body of the game's collides with among Sunder's, and which rays see it. By default it is in
@@ -479,6 +490,7 @@ typedef struct sunder_instance_info {
     const sunder_breakable *breakable;
     /// For children, the instance of yours that they descend from, whose materials they have. Otherwise 0.
     sunder_instance_id origin;
+    bool is_fixed; ///< All its chunks are anchored, where they were placed.
 } sunder_instance_info;
 
 /// Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the last.

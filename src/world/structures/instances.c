@@ -271,5 +271,6 @@ const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunde
         instance->transforms[i].scale *= piece != NULL;
         instance->transforms_are_cached &= piece && piece->state == PIECE_FIXED;
     }
+    instance->info.is_fixed = instance->transforms_are_cached;
     return &instance->info;
 }

@@ -50,6 +50,18 @@ static sunder_world_hit describe_hit(dvec3 origin, dvec3 reach, const sunder_ray
     return hit;
 }
 
+uint64_t sunder_world_find_owner(const sunder_world *world, const void *user, uint32_t child)
+{
+    const world_piece *piece = user;
+    if (!world || !piece)
+        return 0;
+    if (!is_island_piece(piece))
+        return piece->limb ? piece->limb->character : piece->character;
+    return child < piece->structure->live->graph->info.chunk_count
+               ? su_origin_instance(piece->structure, child)->id
+               : 0;
+}
+
 bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,
                            uint32_t ignores, sunder_world_hit *result)
 {

@@ -1,0 +1,24 @@
+// Draws a broken object in a few calls. Each chunk is a bone of one skinned mesh, so any material works.
+#pragma once
+
+#include "meshes/meshes.h"
+
+// Returns an instance as it is to be drawn now, or NULL once it is gone.
+typedef const sunder_instance_info *instance_reader(void *user, uint64_t id);
+
+typedef struct chunk_display {
+    instance_reader *read;
+    void *user;
+    uint64_t parent, like; // The node that it is drawn under, and the mesh that it renders as.
+    transform frame;       // The model's space, which materials see as the mesh's.
+    gd_value materials;    // By render material, and then the interior of each material.
+    uint32_t interior_slot;
+    id_list waiting; // Instances that no batch has yet.
+    LIST(struct batch *) batches;
+} chunk_display;
+
+// Draws the instances that are `waiting` too, and brings all up to date.
+void update_chunk_display(chunk_display *display);
+
+// Stops drawing, and forgets its instances.
+void clear_chunk_display(chunk_display *display);

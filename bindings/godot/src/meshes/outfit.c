@@ -1,0 +1,102 @@
+// Merges parts, with their cloth, hit boxes and hidden faces.
+#include "meshes/rig.h"
+
+#include "glue/context.h"
+
+gd_object *instantiate_skeleton(outfit *parts, gd_object *scene)
+{
+    gd_object *root = scene && PackedScene_can_instantiate(scene) ? PackedScene_instantiate(scene, 0) : NULL;
+    if (!root)
+        return NULL;
+    APPEND(parts->scenes, root);
+    return find_skeleton(root);
+}
+
+uint64_t hash_outfit(uint64_t hash, const outfit *parts, const gd_value *materials)
+{
+    for (uint32_t i = 0; i < parts->parts.count; i++)
+        hash = hash_part(hash, &parts->parts.items[i], materials);
+    return hash_value(hash, gd_array(GD_LIST(parts->cloth_names, gd_float(parts->cloth_distance),
+                                             gd_float(parts->cloth_stiffness), gd_float(parts->mass),
+                                             gd_bool(parts->hides_covered))));
+}
+
+static bool is_cloth(const outfit *parts, const char *name)
+{
+    return name && *name && PackedStringArray_has(parts->cloth_names, name);
+}
+
+// A recipe for each mesh and for each material that is named as cloth.
+static void add_cloth_recipes(const outfit *parts, sunder_merge_item *item)
+{
+    const sunder_part_info *info = sunder_part_get_info(item->part);
+    sunder_cloth_recipe *recipes = NEW(sunder_cloth_recipe, info->range_count + info->section_count),
+                        recipe = sunder_cloth_recipe_default();
+    recipe.max_distance = (float)parts->cloth_distance;
+    recipe.stiffness = (float)parts->cloth_stiffness;
+    for (uint32_t i = 0; i < info->range_count + info->section_count; i++) {
+        bool is_range = i < info->range_count;
+        if (!is_cloth(parts, is_range ? info->ranges[i].name
+                                      : info->sections[i - info->range_count].render_material_name))
+            continue;
+        sunder_cloth_recipe *added = &recipes[item->cloth_recipe_count++];
+        *added = recipe;
+        added->section = is_range ? SUNDER_NONE : i - info->range_count;
+        added->first_vertex = is_range ? info->ranges[i].first_vertex : recipe.first_vertex;
+        added->vertex_count = is_range ? info->ranges[i].vertex_count : recipe.vertex_count;
+    }
+    item->cloth_recipes = recipes;
+}
+
+static void list_see_through(const gd_value *materials, merge_job *job)
+{
+    job->see_through = NEW(uint32_t, gd_count(materials));
+    for (uint32_t i = 0; i < gd_count(materials); i++) {
+        gd_object *material = gd_to_object(gd_item(materials, i));
+        if (gd_is(material, "BaseMaterial3D") && BaseMaterial3D_get_transparency(material))
+            job->see_through[job->desc.see_through_material_count++] = i;
+    }
+    job->desc.see_through_materials = job->see_through;
+}
+
+sunder_result prepare_merge(const outfit *parts, affine root, const gd_value *materials, merge_job *job)
+{
+    *job = (merge_job){.desc = sunder_merge_desc_default(), .mass = parts->mass};
+    job->desc.hide_covered = parts->hides_covered;
+    for (uint32_t i = 0; i < parts->parts.count; i++) {
+        sunder_part *part;
+        TRY(create_part(&parts->parts.items[i], root, materials, &part));
+        APPEND(job->items, (sunder_merge_item){.part = part});
+        add_cloth_recipes(parts, &job->items.items[i]);
+    }
+    list_see_through(materials, job);
+    return SUNDER_OK;
+}
+
+sunder_result run_merge(sunder_context *context, const merge_job *job, sunder_part **merged)
+{
+    TRY(sunder_merge(context, job->items.items, job->items.count, &job->desc, merged));
+    return sunder_part_get_info(*merged)->mesh->index_count > 3
+               ? sunder_part_generate_physics(context, *merged, job->mass)
+               : SUNDER_OK;
+}
+
+void free_merge(merge_job *job)
+{
+    for (uint32_t i = 0; i < job->items.count; i++) {
+        sunder_part_destroy((sunder_part *)job->items.items[i].part);
+        free((sunder_cloth_recipe *)job->items.items[i].cloth_recipes);
+    }
+    FREE_LIST(job->items);
+    free(job->see_through);
+}
+
+void free_outfit(outfit *parts)
+{
+    for (uint32_t i = 0; i < parts->parts.count; i++)
+        FREE_LIST(parts->parts.items[i].meshes);
+    for (uint32_t i = 0; i < parts->scenes.count; i++)
+        gd.object_destroy(parts->scenes.items[i]);
+    FREE_LIST(parts->parts);
+    FREE_LIST(parts->scenes);
+}

@@ -1,0 +1,97 @@
+// Builds the patches of a surface of snow.
+#include "meshes/snow_display.h"
+
+#include "glue/context.h"
+
+// In texels. A patch that changes is divided until it is no wider.
+#define PATCH_SIDE 64
+
+// A change moves the vertices and normals of this many texels around it.
+#define CHANGE_MARGIN 2
+
+static bool rects_touch(sunder_rect a, sunder_rect b)
+{
+    return a.x < b.x + b.width + CHANGE_MARGIN && b.x < a.x + a.width + CHANGE_MARGIN &&
+           a.y < b.y + b.height + CHANGE_MARGIN && b.y < a.y + a.height + CHANGE_MARGIN;
+}
+
+static void mark_change(snow_display *display, sunder_rect change)
+{
+    for (uint32_t i = 0; i < display->patches.count; i++) {
+        while (rects_touch(display->patches.items[i].texels, change)) {
+            struct patch *touched = &display->patches.items[i];
+            sunder_rect *own = &touched->texels, other = *own;
+            touched->is_stale = true;
+            if (!display->is_terrain || (own->width <= PATCH_SIDE && own->height <= PATCH_SIDE))
+                break;
+            bool is_wide = own->width > own->height;
+            int32_t *side = is_wide ? &own->width : &own->height,
+                    half = (*side / PATCH_SIDE + 1) / 2 * PATCH_SIDE;
+            *(is_wide ? &other.x : &other.y) += half;
+            *(is_wide ? &other.width : &other.height) -= half;
+            *side = half;
+            touched->is_urgent = true;
+            APPEND(display->patches, (struct patch){other, 0, true, true});
+        }
+    }
+}
+
+static void build_patch(const snow_display *display, struct patch *part)
+{
+    gd_scope scope = gd_begin();
+    sunder_rect all = sunder_surface_get_info(display->surface)->bounds, own = part->texels;
+    sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
+    desc.region = display->is_terrain ? own : desc.region;
+    desc.walls = own.x == all.x || own.y == all.y || own.x + own.width == all.x + all.width ||
+                 own.y + own.height == all.y + all.height;
+    gd_object *parent = gd_find(display->parent), *node = gd_find(part->node);
+    const sunder_mesh *mesh;
+    part->is_stale = part->is_urgent = false;
+    if (succeeded(parent, sunder_surface_mesh(main_context(), display->surface, &desc, &mesh)) &&
+        mesh->index_count) {
+        if (!node)
+            part->node = gd_id(node = add_mesh_node(parent, NULL));
+        vertex_ref *vertices = SCRATCH(vertex_ref, mesh->vertex_count);
+        for (uint32_t i = 0; i < mesh->vertex_count; i++)
+            vertices[i] = (vertex_ref){mesh, i};
+        Node3D_set_transform(node,
+                             to_godot(affine_mul(display->placement, affine_from_doubles(mesh->transform))));
+        ArrayMesh_clear_surfaces(MeshInstance3D_get_mesh(node));
+        add_surface(MeshInstance3D_get_mesh(node),
+                    surface_arrays(vertices, mesh->vertex_count, mesh->indices, mesh->index_count),
+                    gd_to_object(&display->material));
+    }
+    gd_end(scope);
+}
+
+void update_snow_display(snow_display *display, int64_t budget)
+{
+    if (!display->patches.count)
+        APPEND(display->patches,
+               (struct patch){sunder_surface_get_info(display->surface)->bounds, 0, true, true});
+    uint32_t count;
+    const sunder_rect *changes = sunder_surface_take_changes(display->surface, &count);
+    for (uint32_t i = 0; i < count; i++)
+        mark_change(display, changes[i]);
+    for (uint32_t i = 0; i < display->patches.count; i++)
+        if (display->patches.items[i].is_urgent)
+            build_patch(display, &display->patches.items[i]);
+    // What one frame overspends, the next ones make up for.
+    display->time_left = (int64_t)minimum((double)(display->time_left + budget), (double)budget);
+    for (uint32_t i = 0; i < display->patches.count && display->time_left > 0; i++) {
+        struct patch *next = &display->patches.items[display->next_patch++ % display->patches.count];
+        if (!next->is_stale)
+            continue;
+        display->time_left += Time_get_ticks_usec();
+        build_patch(display, next);
+        display->time_left -= Time_get_ticks_usec();
+    }
+}
+
+void clear_snow_display(snow_display *display)
+{
+    for (uint32_t i = 0; i < display->patches.count; i++)
+        free_mesh_node(&display->patches.items[i].node);
+    FREE_LIST(display->patches);
+    gd_keep(&display->material, NULL);
+}

@@ -1,0 +1,117 @@
+// Builds Godot's meshes, nodes and materials for what Sunder draws.
+#include "meshes/meshes.h"
+
+typedef struct attribute {
+    int slot;
+    gd_type type;
+    size_t view_offset;
+    uint32_t floats;
+    float missing[4];
+} attribute;
+
+static const attribute ATTRIBUTES[] = {
+    {Mesh_ARRAY_VERTEX, GD_TYPE(PACKED_VECTOR3_ARRAY), offsetof(sunder_mesh, positions), 3, {0}},
+    {Mesh_ARRAY_NORMAL, GD_TYPE(PACKED_VECTOR3_ARRAY), offsetof(sunder_mesh, normals), 3, {0, 1}},
+    {Mesh_ARRAY_TANGENT, GD_TYPE(PACKED_FLOAT32_ARRAY), offsetof(sunder_mesh, tangents), 4, {1, 0, 0, 1}},
+    {Mesh_ARRAY_TEX_UV, GD_TYPE(PACKED_VECTOR2_ARRAY), offsetof(sunder_mesh, uvs[0]), 2, {0}},
+    {Mesh_ARRAY_TEX_UV2, GD_TYPE(PACKED_VECTOR2_ARRAY), offsetof(sunder_mesh, uvs[1]), 2, {0}},
+    {Mesh_ARRAY_COLOR, GD_TYPE(PACKED_COLOR_ARRAY), offsetof(sunder_mesh, colors[0]), 4, {1, 1, 1, 1}}};
+
+static const float *attribute_of(const attribute *kind, vertex_ref vertex)
+{
+    const sunder_view *view = (const sunder_view *)((const char *)vertex.mesh + kind->view_offset);
+    size_t stride = view->stride ? view->stride : kind->floats * sizeof(float);
+    return view->data ? (const float *)((const char *)view->data + vertex.index * stride) : NULL;
+}
+
+gd_value *surface_arrays(const vertex_ref *vertices, uint32_t vertex_count, const uint32_t *indices,
+                         uint32_t index_count)
+{
+    gd_value *arrays = gd_empty(GD_TYPE(ARRAY));
+    Array_resize(arrays, Mesh_ARRAY_MAX);
+    for (const attribute *kind = ATTRIBUTES; kind < ATTRIBUTES + COUNT_OF(ATTRIBUTES); kind++) {
+        if (!attribute_of(kind, vertices[0]) && !attribute_of(kind, vertices[vertex_count - 1]))
+            continue;
+        size_t count =
+            (size_t)vertex_count * (kind->type == GD_TYPE(PACKED_FLOAT32_ARRAY) ? kind->floats : 1);
+        gd_value *packed = gd_packed(kind->type, count, NULL);
+        float *out = gd_data(packed);
+        for (uint32_t i = 0; i < vertex_count; i++, out += kind->floats) {
+            const float *in = attribute_of(kind, vertices[i]);
+            memcpy(out, in ? in : kind->missing, kind->floats * sizeof(float));
+        }
+        gd_keep(gd_item(arrays, kind->slot), packed);
+    }
+    gd_value *packed = gd_packed(GD_TYPE(PACKED_INT32_ARRAY), index_count, NULL);
+    uint32_t *reversed = gd_data(packed);
+    for (uint32_t i = 0; i < index_count; i++)
+        reversed[i] = indices[flip_winding(i)];
+    gd_keep(gd_item(arrays, Mesh_ARRAY_INDEX), packed);
+    return arrays;
+}
+
+submesh extract_submesh(const sunder_mesh *mesh, const uint32_t *indices, uint32_t count)
+{
+    submesh part = {SCRATCH(vertex_ref, min_u32(count, mesh->vertex_count)), SCRATCH(uint32_t, count), 0,
+                    count};
+    uint32_t *numbers = NEW(uint32_t, mesh->vertex_count); // From 1.
+    for (uint32_t i = 0; i < count; i++) {
+        if (!numbers[indices[i]]) {
+            part.vertices[part.vertex_count] = (vertex_ref){mesh, indices[i]};
+            numbers[indices[i]] = ++part.vertex_count;
+        }
+        part.indices[i] = numbers[indices[i]] - 1;
+    }
+    free(numbers);
+    return part;
+}
+
+void add_morphed_surface(gd_object *mesh, const gd_value *arrays, const gd_value *blend_shapes, int64_t flags,
+                         gd_object *material)
+{
+    int64_t surface = Mesh_get_surface_count(mesh);
+    ArrayMesh_add_surface_from_arrays(mesh, Mesh_PRIMITIVE_TRIANGLES, arrays, blend_shapes,
+                                      gd_empty(GD_TYPE(DICTIONARY)), flags);
+    if (surface < Mesh_get_surface_count(mesh))
+        Mesh_surface_set_material(mesh, surface, material);
+}
+
+void add_surface(gd_object *mesh, const gd_value *arrays, gd_object *material)
+{
+    add_morphed_surface(mesh, arrays, gd_empty(GD_TYPE(ARRAY)), 0, material);
+}
+
+gd_object *add_mesh_node(gd_object *parent, gd_object *like)
+{
+    gd_object *node = gd_new("MeshInstance3D");
+    MeshInstance3D_set_mesh(node, gd_new("ArrayMesh"));
+    if (like) {
+        VisualInstance3D_set_layer_mask(node, VisualInstance3D_get_layer_mask(like));
+        GeometryInstance3D_set_cast_shadows_setting(node, GeometryInstance3D_get_cast_shadows_setting(like));
+        GeometryInstance3D_set_material_overlay(node, GeometryInstance3D_get_material_overlay(like));
+    }
+    GeometryInstance3D_set_gi_mode(node, GeometryInstance3D_GI_MODE_DYNAMIC);
+    Node_add_child(parent, node, false, Node_INTERNAL_MODE_BACK);
+    return node;
+}
+
+// Its parent may be busy with its children, so it is only hidden now.
+void free_mesh_node(uint64_t *id)
+{
+    gd_object *node = gd_find(*id);
+    if (node) {
+        MeshInstance3D_set_mesh(node, NULL);
+        Node_queue_free(node);
+    }
+    *id = 0;
+}
+
+gd_object *plain_material(const float color[4], double roughness)
+{
+    gd_object *material = gd_new("StandardMaterial3D");
+    BaseMaterial3D_set_albedo(material, color_to_godot(color, color[3]));
+    BaseMaterial3D_set_roughness(material, roughness);
+    if (color[3] < 1)
+        BaseMaterial3D_set_transparency(material, BaseMaterial3D_TRANSPARENCY_ALPHA);
+    return material;
+}

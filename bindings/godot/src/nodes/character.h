@@ -1,0 +1,55 @@
+// SunderCharacter3D, which its files share.
+#pragma once
+
+#include "nodes/character_config.h"
+
+// A node on a bone attachment, which follows the limb that its bone has gone with.
+typedef struct carried_node {
+    uint64_t node, limb;
+    affine in_limb;
+    gd_transform original;
+    bool was_visible;
+} carried_node;
+
+typedef struct character_node {
+    figure base;
+    gd_value config;
+    int64_t preview_level;
+    bool auto_initialize, ragdoll, is_requested;
+    double bullet_damage, bullet_wound, ragdoll_speed;
+
+    shared_asset *asset;
+    sunder_character_asset *previewed;
+    sunder_character *character;
+    uint32_t shown_version;
+    bool shows_part; // The scene's meshes would not look as it does.
+    bool has_shader_wounds;
+    float *sent_morphs;
+    LIST(carried_node) carried;
+} character_node;
+
+// character_bake.c
+
+// What a character is baked from.
+typedef struct character_model {
+    const character_config *config;
+    outfit body;
+    outfit extras; // One part for each mesh that a rule lists, in the order of the rules.
+    gd_value *materials;
+    uint64_t key;
+} character_model;
+
+// Free the model even if this fails.
+sunder_result read_character_model(const character_node *self, character_model *model);
+void free_character_model(character_model *model);
+
+extern const baker CHARACTER_BAKER;
+
+// character_world.c
+
+extern const member_type CHARACTER_MEMBER;
+void update_character_preview(character_node *self, int32_t what);
+void release_character(member *node);
+
+void return_carried_nodes(character_node *self);
+sunder_result wound_character(character_node *self, sunder_wound wound, bool *has_hit);

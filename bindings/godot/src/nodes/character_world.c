@@ -1,0 +1,345 @@
+// A character's life: its asset, what it shows, and what happens to it.
+#include "nodes/character.h"
+
+#include "meshes/wounds.h"
+
+// In metres. A bullet's ray is tried again from this far before its entry, since hit boxes are only near the
+// skin.
+#define BULLET_MARGIN 0.05
+
+static gd_object *layer_material(const gd_value *given, const float color[4])
+{
+    return gd_to_object(given) ? gd_to_object(given) : plain_material(color, 0.45);
+}
+
+static void send_shader_wounds(figure *base)
+{
+    const character_node *self = (character_node *)base;
+    sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+    if (self->has_shader_wounds && base->displays.count)
+        send_wounds(&base->materials, wounds,
+                    sunder_character_get_wounds(self->character, base->pose, wounds));
+}
+
+// Rebuilds the displays from the ranges that the character shows, a layer in each.
+static void show_character(character_node *self)
+{
+    const sunder_character_info *info = sunder_character_get_info(self->character);
+    const sunder_character_asset_info *asset = sunder_character_asset_get_info(info->asset);
+    uint32_t capacity = asset->max_ranges + sunder_part_get_info(info->part)->section_count;
+    sunder_index_range *all = SCRATCH(sunder_index_range, capacity),
+                       *own = SCRATCH(sunder_index_range, capacity);
+    uint32_t count = sunder_character_get_ranges(self->character, all);
+    for (uint32_t layer = 0; layer < asset->layer_count; layer++) {
+        uint32_t own_count = 0;
+        for (uint32_t i = 0; i < count; i++)
+            if (all[i].layer == layer || (!layer && all[i].layer == SUNDER_NONE))
+                own[own_count++] = all[i];
+        show_figure(&self->base, layer,
+                    own_count && own->layer == SUNDER_NONE ? info->part : asset->layers[layer], own,
+                    own_count);
+    }
+    self->shown_version = info->version;
+    self->shows_part = true;
+    pose_displays(&self->base);
+}
+
+static bool create_character(character_node *self, character_model *model,
+                             const sunder_character_asset *asset)
+{
+    const sunder_character_asset_info *info = sunder_character_asset_get_info(asset);
+    gd_object *node = self->base.base.base.object;
+    sunder_character_desc desc = {asset, .seed = hash_text(1, Node_get_path(node))};
+    Array_append(model->materials, gd_from_object(layer_material(&model->config->interior_material,
+                                                                 info->settings->interior_color)));
+    Array_append(model->materials,
+                 gd_from_object(layer_material(&model->config->core_material, info->settings->core_color)));
+    self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
+    gd_keep(&self->base.materials,
+            self->has_shader_wounds ? copy_wound_materials(model->materials, true) : model->materials);
+    self->base.on_pose = send_shader_wounds;
+    if (!succeeded(node, sunder_character_create(main_context(), &desc, &self->character)) ||
+        !attach_figure(&self->base, &model->body, info->part))
+        return false;
+    for (uint32_t i = 0; i < model->extras.parts.count; i++)
+        if (Node_is_inside_tree(model->extras.parts.items[i].skeleton))
+            APPEND(self->base.meshes, gd_id(model->extras.parts.items[i].meshes.items[0].node));
+    self->sent_morphs = NEW(float, sunder_part_get_info(info->part)->morph_count);
+    self->shown_version = sunder_character_get_info(self->character)->version;
+    self->shows_part = model->extras.parts.count || model->body.parts.count > 1 ||
+                       model->body.hides_covered || sunder_part_get_info(info->part)->cloth_count;
+    return true;
+}
+
+static void destroy_asset(void *asset)
+{
+    sunder_character_asset_destroy(asset);
+}
+
+// An outfit draws its parts only while no character wears them.
+static void rebuild_outfit(gd_object *skeleton)
+{
+    figure *clothes = skeleton ? find_figure(skeleton, &OUTFIT_CLASS) : NULL;
+    if (clothes)
+        rebuild_member(&clothes->base);
+}
+
+static void remove_character(member *node)
+{
+    rebuild_outfit(attached_skeleton((figure *)node));
+    release_character(node);
+}
+
+static void build(member *node)
+{
+    character_node *self = (character_node *)node;
+    if (!self->base.is_wanted)
+        return;
+    rebuild_outfit(figure_skeleton(&self->base));
+    character_model model;
+    if (succeeded(node->base.object, read_character_model(self, &model))) {
+        self->asset = find_asset(node->simulation, model.key);
+        const gd_value *bytes =
+            self->asset ? NULL : bake_now(node, &CHARACTER_BAKER, model.key, &self->base.bake);
+        sunder_character_asset *asset;
+        if (bytes && succeeded(node->base.object, sunder_character_asset_load(main_context(), gd_data(bytes),
+                                                                              gd_count(bytes), &asset)))
+            self->asset =
+                add_asset(node->simulation, (shared_asset){model.key, asset, .destroy = destroy_asset});
+    }
+    if (self->asset && create_character(self, &model, self->asset->object) &&
+        add_figure_to_world(&self->base, self->character)) {
+        set_limb_style(node->simulation, node->id, &self->base.materials, self->has_shader_wounds);
+        if (self->shows_part)
+            show_character(self);
+        if (self->ragdoll)
+            succeeded(node->base.object,
+                      sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
+    } else {
+        release_character(node);
+    }
+    free_character_model(&model);
+}
+
+void release_character(member *node)
+{
+    character_node *self = (character_node *)node;
+    return_carried_nodes(self);
+    detach_figure(&self->base);
+    sunder_character_destroy(self->character);
+    sunder_character_asset_destroy(self->previewed);
+    if (self->asset)
+        self->asset->user_count--;
+    free(self->sent_morphs);
+    self->character = NULL, self->previewed = NULL, self->asset = NULL, self->sent_morphs = NULL;
+}
+
+void update_character_preview(character_node *self, int32_t what)
+{
+    character_model model;
+    read_character_model(self, &model);
+    const gd_value *bytes = poll_bake(&self->base.base, &CHARACTER_BAKER, model.key, what, &self->base.bake);
+    if (bytes)
+        release_character(&self->base.base);
+    // An outfit draws its parts by itself in the editor.
+    if (bytes && gd_count(bytes) &&
+        sunder_character_asset_load(main_context(), gd_data(bytes), gd_count(bytes), &self->previewed) ==
+            SUNDER_OK &&
+        create_character(self, &model, self->previewed) &&
+        !find_figure(attached_skeleton(&self->base), &OUTFIT_CLASS)) {
+        const sunder_character_asset_desc *settings =
+            sunder_character_asset_get_info(self->previewed)->settings;
+        for (const sunder_bone_rule *rule = settings->rules;
+             settings->damage_levels && rule < settings->rules + settings->rule_count; rule++) {
+            uint32_t count = max_u32(rule->level_count, 1) + rule->generated_levels;
+            sunder_character_set_level(main_context(), self->character, rule->bone,
+                                       min_u32(to_count(self->preview_level), count - 1));
+        }
+        if (self->shows_part || self->preview_level)
+            show_character(self);
+    }
+    free_character_model(&model);
+}
+
+static void send_morphs(character_node *self)
+{
+    size_t size = sunder_part_get_info(self->base.part)->morph_count * sizeof(float);
+    if (memcmp(self->sent_morphs, self->base.morph_weights, size) != 0)
+        sunder_character_set_pose(main_context(), self->character,
+                                  &sunder_character_get_info(self->character)->transform, NULL,
+                                  memcpy(self->sent_morphs, self->base.morph_weights, size), 0);
+}
+
+static void before_step(member *node)
+{
+    if (node->id)
+        send_morphs((character_node *)node);
+    pose_figure_in_world(node);
+}
+
+static bool is_carried(const character_node *self, gd_object *node)
+{
+    for (uint32_t i = 0; i < self->carried.count; i++)
+        if (self->carried.items[i].node == gd_id(node))
+            return true;
+    return false;
+}
+
+static bool hangs_on(const character_node *self, uint32_t bone, uint32_t upper)
+{
+    const sunder_bone *bones = sunder_skeleton_get_info(self->base.bones.skeleton)->bones;
+    while (bone != upper && bone != SUNDER_NONE)
+        bone = bones[bone].parent;
+    return bone == upper;
+}
+
+// What is attached to a bone that has gone with a limb follows that limb.
+static void hand_over_attachments(character_node *self, const sunder_limb *limb)
+{
+    gd_object *skeleton = attached_skeleton(&self->base);
+    if (!skeleton)
+        return;
+    FOR_CHILDREN(attachment, skeleton)
+    {
+        int64_t index =
+            gd_is(attachment, "BoneAttachment3D") ? BoneAttachment3D_get_bone_idx(attachment) : -1;
+        uint32_t bone = index >= 0 && index + 1 < self->base.bones.bone_count
+                            ? self->base.bones.sunder_bones[index]
+                            : SUNDER_NONE;
+        if (!sunder_character_is_gone(self->character, bone) || !hangs_on(self, bone, limb->bone))
+            continue;
+        transform placed = sunder_character_get_info(self->character)->transform;
+        affine bone_in_world =
+            affine_mul(affine_from_transform(&placed),
+                       affine_from_matrix(&sunder_character_get_info(self->character)->matrices[bone]));
+        affine bone_in_limb =
+            affine_mul(affine_inverse(affine_from_transform(&limb->transform)), bone_in_world);
+        FOR_CHILDREN(child, attachment)
+        {
+            if (!gd_is(child, "Node3D") || Node3D_is_set_as_top_level(child) || is_carried(self, child))
+                continue;
+            gd_transform original = Node3D_get_transform(child);
+            APPEND(self->carried,
+                   (carried_node){gd_id(child), limb->serial, affine_mul(bone_in_limb, from_godot(original)),
+                                  original, Node3D_is_visible(child)});
+            Node3D_set_as_top_level(child, true);
+        }
+    }
+}
+
+void return_carried_nodes(character_node *self)
+{
+    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
+         next++) {
+        gd_object *node = gd_find(next->node);
+        if (!node)
+            continue;
+        Node3D_set_as_top_level(node, false);
+        Node3D_set_transform(node, next->original);
+        Node3D_set_visible(node, next->was_visible);
+    }
+    FREE_LIST(self->carried);
+}
+
+static void draw(member *node)
+{
+    const character_node *self = (character_node *)node;
+    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
+         next++) {
+        gd_object *carried = gd_find(next->node);
+        const transform *limb = find_limb(node->simulation, next->limb);
+        if (carried && limb)
+            Node3D_set_transform(carried, to_godot(affine_mul(affine_from_transform(limb), next->in_limb)));
+        else if (carried)
+            Node3D_set_visible(carried, false);
+    }
+}
+
+static void after_change(member *node)
+{
+    character_node *self = (character_node *)node;
+    sunder_character_event event;
+    while (node->id && sunder_character_take_events(self->character, &event, 1)) {
+        const gd_value *bone = gd_string(figure_bone_name(node, event.bone));
+        if (event.limb && event.limb->serial)
+            hand_over_attachments(self, event.limb);
+        if (event.kind == SUNDER_CHARACTER_LEVEL_CHANGED)
+            queue_signal(node, "level_changed", GD_LIST(bone, gd_int(event.level)));
+        else
+            queue_signal(node, "limb_severed",
+                         GD_LIST(bone, gd_vector(event.position), gd_vector(to_dvec3(event.direction))));
+    }
+    if (!node->id)
+        return;
+    bool has_wounds =
+        !self->shows_part &&
+        sunder_character_get_wounds(self->character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0});
+    if (has_wounds || sunder_character_get_info(self->character)->version != self->shown_version)
+        show_character(self);
+}
+
+sunder_result wound_character(character_node *self, sunder_wound wound, bool *has_hit)
+{
+    wound.carves = !self->has_shader_wounds;
+    return sunder_character_wound(main_context(), self->character, &wound, has_hit);
+}
+
+static void take_bullet(member *node, const sunder_penetration *passage)
+{
+    character_node *self = (character_node *)node;
+    if (sunder_character_is_gone(self->character, passage->bone))
+        return;
+    dvec3 direction =
+        normalize_or(sub(passage->exit, passage->entry), negate(to_dvec3(passage->entry_normal)));
+    sunder_hit hit = sunder_hit_default();
+    hit.point = add_scaled(passage->entry, direction, -BULLET_MARGIN);
+    hit.reach = add_scaled(sub(passage->exit, hit.point), direction, BULLET_MARGIN);
+    hit.amount = clamp_to_float(self->bullet_damage);
+    queue_signal(node, "shot",
+                 GD_LIST(gd_string(figure_bone_name(node, passage->bone)), gd_vector(passage->entry),
+                         gd_vector(direction)));
+    if (self->bullet_wound > 0)
+        succeeded(node->base.object,
+                  wound_character(self,
+                                  (sunder_wound){.point = hit.point,
+                                                 .reach = hit.reach,
+                                                 .radii = to_vec3(splat(self->bullet_wound))},
+                                  NULL));
+    if (self->bullet_damage > 0)
+        succeeded(node->base.object, sunder_character_hit(main_context(), self->character, &hit, NULL));
+}
+
+static void take_collision(member *node, const sunder_collision *collision)
+{
+    character_node *self = (character_node *)node;
+    queue_signal(node, "struck",
+                 GD_LIST(gd_string(figure_bone_name(node, collision->bone)), gd_vector(collision->point),
+                         gd_vector(collision->knockback),
+                         gd_from_object(backend_body_node(node->simulation->backend, collision->body))));
+    if (self->ragdoll_speed > 0 && length(collision->knockback) >= self->ragdoll_speed && !self->ragdoll)
+        self->ragdoll =
+            succeeded(node->base.object,
+                      sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
+}
+
+// A snapshot has given it its damage and its ragdoll. What had gone with a limb is hidden.
+static void resume(member *node)
+{
+    character_node *self = (character_node *)node;
+    if (!node->id)
+        return;
+    return_carried_nodes(self);
+    hand_over_attachments(self, &(sunder_limb){.transform = translation(splat(0))});
+    self->ragdoll = sunder_world_get_character(node->simulation->world, node->id)->is_ragdoll;
+    show_character(self);
+}
+
+const member_type CHARACTER_MEMBER = {.build = build,
+                                      .remove = remove_character,
+                                      .before_step = before_step,
+                                      .after_change = after_change,
+                                      .draw = draw,
+                                      .resume = resume,
+                                      .take_bullet = take_bullet,
+                                      .take_collision = take_collision,
+                                      .bone_name = figure_bone_name};

@@ -1,0 +1,77 @@
+// SunderDestructible3D, which its files share.
+#pragma once
+
+#include "meshes/chunk_display.h"
+#include "nodes/bakes.h"
+#include "nodes/material.h"
+
+typedef struct destructible {
+    member base;
+    // Its properties.
+    gd_value material, interior_material, surface_materials, sites, stencil, density_map, anchor_boxes,
+        debris_profile;
+    int64_t chunk_count, seed, pattern, depth, children_per_chunk, max_colliders, anchors;
+    int64_t impact_chunks, impact_depth, preview_gizmo;
+    sunder_vec3 impact_point, grain, slice_point, slice_normal;
+    double roughness, least_size, sliver_fraction, sheet_thickness, crease_angle, anchor_depth;
+    double strength, safety_factor, join_gap, impact_size, preview_explode;
+    bool stress, join_neighbors, starts_asleep;
+    bake_state bake;
+
+    shared_asset *asset;
+    affine built_at; // The node's transform.
+    sunder_body_id carrier;
+    box bounds; // In the world, as it was placed.
+    LIST(struct slotted_surface {
+        uint64_t node;
+        int64_t surface;
+        uint32_t slot;
+    })
+    surfaces;
+    gd_value outer_materials; // By slot.
+    id_list children, hidden, disabled_bodies;
+    chunk_display display;
+    uint32_t drawn_children;
+    bool is_displayed; // Its chunks are drawn in place of its meshes.
+
+    struct preview *preview; // In the editor.
+} destructible;
+
+// destructible_bake.c
+
+// A node's meshes in the model's space, which is the node's upright frame.
+typedef struct model {
+    transform frame;
+    source_list sources;
+    gd_value *materials; // By render material.
+    uint64_t key;
+} model;
+
+// Free its `sources`.
+model read_model(const destructible *self);
+
+extern const baker FRACTURE_BAKER;
+
+// destructible_display.c
+
+// Readies the display, without drawing anything yet.
+void set_up_display(destructible *self, const model *from);
+
+// Draws the chunks in place of the meshes, or the meshes again.
+void show_chunks(destructible *self, uint64_t instance);
+void show_meshes(destructible *self);
+
+// destructible_world.c
+
+extern const member_type DESTRUCTIBLE_MEMBER;
+bool is_intact(const destructible *self);
+// Makes it whole again, with all that it is joined to.
+void rebuild_building(destructible *self);
+
+// destructible_preview.c
+
+void update_preview(destructible *self, int32_t what);
+void draw_preview(destructible *self);
+void free_preview(destructible *self);
+const gd_value *describe_bonds(void *data, const gd_value *const *arguments);
+const sunder_breakable *previewed_breakable(const destructible *self);

@@ -1,0 +1,250 @@
+// A destructible in a running game: its asset, its instance and the building that it may be part of.
+#include "nodes/destructible.h"
+
+// An object that has moved by less than this, in metres or radians, is still drawn by its own meshes.
+#define STILL_TOLERANCE 1e-4
+
+static void destroy_breakable(void *breakable)
+{
+    sunder_breakable_destroy(breakable);
+}
+
+static shared_asset *acquire_asset(destructible *self, uint64_t bake_key)
+{
+    simulation *sim = self->base.simulation;
+    sunder_asset_desc desc = sunder_asset_desc_default();
+    desc.stress = self->stress;
+    desc.safety_factor = self->safety_factor;
+    desc.debris_profile = gd_to_text(&self->debris_profile);
+    desc.impact_chunks = to_count(self->impact_chunks);
+    desc.impact_depth = to_count(self->impact_depth);
+    desc.impact_size = clamp_to_float(self->impact_size);
+    desc.impact_roughness = clamp_to_float(self->roughness);
+    const double options[] = {desc.stress, desc.safety_factor, desc.impact_chunks, desc.impact_depth,
+                              desc.impact_size};
+    uint64_t key = hash_text(hash_bytes(bake_key, options, sizeof options), desc.debris_profile);
+    shared_asset *found = find_asset(sim, key);
+    const gd_value *bytes = found ? NULL : bake_now(&self->base, &FRACTURE_BAKER, bake_key, &self->bake);
+    sunder_breakable *breakable;
+    sunder_asset_id id;
+    if (!bytes || !succeeded(self->base.base.object, sunder_breakable_load(main_context(), gd_data(bytes),
+                                                                           gd_count(bytes), &breakable)))
+        return found;
+    desc.breakable = breakable;
+    if (succeeded(self->base.base.object, sunder_world_add_asset(main_context(), sim->world, &desc, &id)))
+        return add_asset(sim, (shared_asset){key, breakable, destroy_breakable, .id = id});
+    sunder_breakable_destroy(breakable);
+    return NULL;
+}
+
+static const sunder_instance_info *read_instance(void *user, uint64_t id)
+{
+    return sunder_world_get_instance(((destructible *)user)->base.simulation->world, id);
+}
+
+static bool is_anchored(const destructible *self)
+{
+    return self->anchors || gd_count(&self->anchor_boxes);
+}
+
+static sunder_body_id find_carrier(const destructible *self)
+{
+    for (gd_object *node = self->base.base.object; node && is_anchored(self); node = Node_get_parent(node))
+        if (gd_is(node, "AnimatableBody3D") || gd_is(node, "RigidBody3D") || gd_is(node, "CharacterBody3D"))
+            return backend_track_node(self->base.simulation->backend, node);
+    return 0;
+}
+
+// An imported model may come with colliders of its own, which would stay where its chunks have gone.
+static void disable_bodies(destructible *self, gd_object *node)
+{
+    FOR_CHILDREN(child, node)
+    {
+        if (gd_any_instance(child))
+            continue;
+        bool is_csg = gd_is(child, "CSGShape3D") && CSGShape3D_is_using_collision(child);
+        if (is_csg)
+            CSGShape3D_set_use_collision(child, false);
+        if (gd_is(child, "StaticBody3D"))
+            PhysicsServer3D_body_set_space(CollisionObject3D_get_rid(child), 0);
+        if (is_csg || gd_is(child, "StaticBody3D"))
+            APPEND(self->disabled_bodies, gd_id(child));
+        disable_bodies(self, child);
+    }
+}
+
+static void enable_bodies(destructible *self)
+{
+    for (uint32_t i = 0; i < self->disabled_bodies.count; i++) {
+        gd_object *node = gd_find(self->disabled_bodies.items[i]);
+        if (gd_is(node, "CSGShape3D"))
+            CSGShape3D_set_use_collision(node, true);
+        else if (node && Node_is_inside_tree(node))
+            PhysicsServer3D_body_set_space(CollisionObject3D_get_rid(node), self->base.simulation->space);
+    }
+    FREE_LIST(self->disabled_bodies);
+}
+
+// Does all but add the instance. Without an asset afterwards, it has failed.
+static void prepare_instance(destructible *self)
+{
+    model from = read_model(self);
+    self->base.is_pending = false;
+    self->base.freed_mass = 0;
+    self->built_at = global_transform(self->base.base.object);
+    self->asset = acquire_asset(self, from.key);
+    self->carrier = find_carrier(self);
+    self->bounds = empty_box();
+    for (uint32_t i = 0; i < from.sources.count; i++)
+        self->bounds =
+            box_union(self->bounds, transform_box(&from.frame, source_bounds(&from.sources.items[i])));
+    self->display.read = read_instance;
+    self->display.user = self;
+    set_up_display(self, &from);
+    FREE_LIST(from.sources);
+}
+
+static void add_building(destructible *const *parts, uint32_t count)
+{
+    sunder_instance_desc *descs = SCRATCH(sunder_instance_desc, count);
+    sunder_instance_id *ids = SCRATCH(sunder_instance_id, count);
+    for (uint32_t i = 0; i < count; i++)
+        descs[i] = (sunder_instance_desc){true,
+                                          parts[i]->starts_asleep,
+                                          parts[i]->asset->id,
+                                          parts[i]->display.frame,
+                                          parts[i]->strength,
+                                          parts[i]->carrier};
+    member *first = &parts[0]->base;
+    if (!succeeded(first->base.object, sunder_world_add_bonded(main_context(), first->simulation->world,
+                                                               descs, count, parts[0]->join_gap, ids)))
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        set_member_id(&parts[i]->base, ids[i]);
+        parts[i]->base.building = ids[0];
+        disable_bodies(parts[i], parts[i]->base.base.object);
+    }
+}
+
+// Those that join their neighbours are built together, as one building for each set that touches.
+static void build(member *node)
+{
+    LIST(destructible *) parts = {0};
+    FOR_MEMBERS(next, node->simulation)
+    {
+        destructible *other =
+            gd_instance_of(next == node || ((destructible *)node)->join_neighbors ? next->base.object : NULL,
+                           &DESTRUCTIBLE_CLASS);
+        if (!other || !next->is_pending || (next != node && !other->join_neighbors))
+            continue;
+        prepare_instance(other);
+        if (other->asset)
+            APPEND(parts, other);
+    }
+    for (uint32_t first = 0, end; first < parts.count; first = end) {
+        end = first + 1;
+        for (uint32_t i = first; i < end; i++) {
+            for (uint32_t k = end; k < parts.count; k++) {
+                destructible *other = parts.items[k];
+                if (other->carrier != parts.items[i]->carrier ||
+                    !boxes_overlap(box_expand(parts.items[i]->bounds, parts.items[i]->join_gap),
+                                   other->bounds))
+                    continue;
+                memmove(parts.items + end + 1, parts.items + end, (k - end) * sizeof(destructible *));
+                parts.items[end++] = other;
+            }
+        }
+        add_building(parts.items + first, end - first);
+    }
+    FREE_LIST(parts);
+}
+
+static void forget_instances(destructible *self)
+{
+    for (uint32_t i = 0; i < self->children.count; i++)
+        gd_map_set(&self->base.simulation->owners, self->children.items[i], NULL);
+    FREE_LIST(self->children);
+    self->drawn_children = 0;
+    set_member_id(&self->base, 0);
+    self->base.building = 0;
+    show_meshes(self);
+}
+
+static void remove_instance(member *node)
+{
+    destructible *self = (destructible *)node;
+    if (node->id)
+        APPEND(node->simulation->departures, (struct departure){node->id, node->building});
+    forget_instances(self);
+    enable_bodies(self);
+    if (self->asset)
+        self->asset->user_count--;
+    self->asset = NULL;
+}
+
+void rebuild_building(destructible *self)
+{
+    uint64_t building = self->base.building;
+    rebuild_member(&self->base);
+    if (building)
+        FOR_MEMBERS(next, self->base.simulation)
+    if (next->building == building)
+        rebuild_member(next);
+}
+
+bool is_intact(const destructible *self)
+{
+    const sunder_instance_info *info = self->base.id ? read_instance((void *)self, self->base.id) : NULL;
+    return !info || (!self->children.count && !sunder_drawing_get_info(info->drawing)->version &&
+                     self->base.freed_mass == 0);
+}
+
+static bool looks_untouched(const destructible *self)
+{
+    const sunder_instance_info *info = read_instance((void *)self, self->base.id);
+    if (!info || self->children.count || sunder_drawing_get_info(info->drawing)->version)
+        return !info;
+    if (info->is_fixed || (self->carrier && self->base.freed_mass == 0))
+        return true;
+    const transform *frame = &self->display.frame;
+    for (const transform *next = info->transforms; next < info->transforms + info->chunk_count; next++)
+        if (next->scale != 1 || distance_squared(next->position, frame->position) > square(STILL_TOLERANCE) ||
+            length(quat_xyz(quat_mul(quat_conjugate(frame->rotation), next->rotation))) > STILL_TOLERANCE)
+            return false;
+    return true;
+}
+
+static void draw(member *node)
+{
+    destructible *self = (destructible *)node;
+    if (!node->id || (!self->is_displayed && looks_untouched(self)))
+        return;
+    gd_scope scope = gd_begin();
+    if (!self->is_displayed)
+        show_chunks(self, node->id);
+    for (; self->drawn_children < self->children.count; self->drawn_children++)
+        APPEND(self->display.waiting, self->children.items[self->drawn_children]);
+    update_chunk_display(&self->display);
+    gd_end(scope);
+}
+
+static void adopt(member *node, sunder_instance_id id)
+{
+    APPEND(((destructible *)node)->children, id);
+    gd_map_set(&node->simulation->owners, id, node);
+}
+
+// It takes the saved instance only if that is of its own bake. Otherwise it is built again, whole.
+static void restore(member *node, sunder_instance_id id)
+{
+    destructible *self = (destructible *)node;
+    const sunder_instance_info *info = id && self->asset ? read_instance(self, id) : NULL;
+    forget_instances(self);
+    if (info &&
+        sunder_breakable_blob_size(info->breakable) == sunder_breakable_blob_size(self->asset->object) &&
+        !info->origin)
+        set_member_id(node, id);
+}
+
+const member_type DESTRUCTIBLE_MEMBER = {
+    .build = build, .remove = remove_instance, .draw = draw, .adopt = adopt, .restore = restore};

@@ -1,0 +1,307 @@
+// SunderWorld3D: the settings of a simulation, and the calls that act on all of it.
+#include "nodes/nodes.h"
+
+typedef struct world_node {
+    member base;
+    int64_t stress_budget, max_splits, afterlife, max_awake, max_pieces, max_limbs;
+    double impact_speed, retire_seconds, fade_seconds, max_fall, solid_mass, snowfall;
+    bool is_automatic; // find() made it, and it has no say in the settings.
+} world_node;
+
+#define SETTING(name, rest) FIELD(world_node, name, rest), 0
+
+static const gd_property PROPERTIES[] = {
+    {SETTING(impact_speed, "float = 1.0"), RANGE("0.1,10,0.1,or_greater,suffix:m/s"),
+     "Contacts that close faster than this are impacts. Others are loads."},
+    {SETTING(stress_budget, "int = 1000"), RANGE("0,10000,100,or_greater"),
+     "About the microseconds that a physics frame may spend on stress; four times that in a collapse."},
+    {SETTING(max_splits, "int = 8"), RANGE("0,64,1,or_greater"),
+     "The most chunks that hits split in a physics frame."},
+    {SETTING(snowfall, "float = 0.0"), RANGE("0,0.1,0.0001,or_greater,suffix:m/s"),
+     "How fast tracks fill with snow. It can be changed at any time."},
+    {.declaration = "Debris"},
+    {SETTING(retire_seconds, "float = 10.0"), RANGE("0,120,0.1,or_greater,suffix:s"),
+     "How long debris sleeps before it leaves the simulation."},
+    {SETTING(afterlife, "int = 0"), CHOICES("Stay,Fade,Remove"),
+     "What then becomes of it. If it stays, pieces of [member solid_mass] or more stay solid."},
+    {SETTING(fade_seconds, "float = 1.0"), RANGE("0,10,0.1,or_greater,suffix:s"), "How long fading takes."},
+    {SETTING(solid_mass, "float = 1.0"), RANGE("0,100,0.1,or_greater,suffix:kg"),
+     "Debris that is this heavy never gives up colliding."},
+    {SETTING(max_awake, "int = 2000"), RANGE("1,10000,1,or_greater"),
+     "Past this many moving pieces, the oldest and smallest lose their bodies."},
+    {SETTING(max_pieces, "int = 8000"), RANGE("1,20000,1,or_greater"),
+     "The same for all pieces with bodies."},
+    {SETTING(max_fall, "float = 10000.0"), RANGE("1,10000,1,or_greater,suffix:m"),
+     "Debris that has fallen this far below the origin is removed."},
+    {SETTING(max_limbs, "int = 256"), RANGE("1,1024,1,or_greater"),
+     "Past this many severed limbs, the oldest is removed."},
+    {0}};
+
+static void configure(member *node, sunder_world_desc *desc)
+{
+    const world_node *self = (world_node *)node;
+    if (self->is_automatic)
+        return;
+    desc->impact_speed = self->impact_speed;
+    desc->stress_budget = to_count(self->stress_budget);
+    desc->max_splits = to_count(self->max_splits);
+    desc->retire_seconds = self->retire_seconds;
+    desc->afterlife = to_count(self->afterlife);
+    desc->fade_seconds = self->fade_seconds;
+    desc->solid_mass = self->solid_mass;
+    desc->max_awake = to_count(self->max_awake);
+    desc->max_pieces = to_count(self->max_pieces);
+    desc->max_fall = self->max_fall;
+    desc->max_limbs = to_count(self->max_limbs);
+}
+
+static void let_snow_fall(member *node)
+{
+    double metres = ((world_node *)node)->snowfall * Node_get_physics_process_delta_time(node->base.object);
+    if (metres > 0)
+        succeeded(node->base.object, sunder_snow_fall(main_context(), node->simulation->snow, metres));
+}
+
+static const member_type WORLD_MEMBER = {
+    .configure = configure, .before_step = let_snow_fall, .hears_all = true};
+
+static const gd_value *find(void *unused, const gd_value *const *arguments)
+{
+    (void)unused;
+    gd_object *node = gd_to_object(arguments[0]);
+    if (!node || !Node_is_inside_tree(node)) {
+        gd_error(NULL, "SunderWorld3D.find() needs a node that is in the scene tree");
+        return NULL;
+    }
+    const simulation *sim = find_simulation(node);
+    for (uint32_t i = 0; sim && i < sim->members.count; i++) {
+        const world_node *next = gd_instance_of(sim->members.items[i]->base.object, &WORLD_CLASS);
+        if (next && (!next->is_automatic || Node_get_parent(next->base.base.object) == node))
+            return gd_from_object(next->base.base.object);
+    }
+    world_node *created = gd_instantiate(&WORLD_CLASS);
+    created->is_automatic = true;
+    Node_add_child(node, created->base.base.object, false, Node_INTERNAL_MODE_BACK);
+    return gd_from_object(created->base.base.object);
+}
+
+static gd_value *describe_penetration(const simulation *sim, const sunder_penetration *hit)
+{
+    const member *owner = owner_of_id(sim, hit->instance ? hit->instance : hit->character);
+    gd_value *entry = gd_empty(GD_TYPE(DICTIONARY));
+    gd_keep(GD_AT(entry, "collider"),
+            gd_from_object(owner ? owner->base.object : backend_body_node(sim->backend, hit->body)));
+    gd_keep(GD_AT(entry, "position"), gd_vector(hit->entry));
+    gd_keep(GD_AT(entry, "normal"), gd_vector(to_dvec3(hit->entry_normal)));
+    gd_keep(GD_AT(entry, "exit_position"), gd_vector(hit->exit));
+    gd_keep(GD_AT(entry, "entry_speed"), gd_float(hit->entry_speed));
+    gd_keep(GD_AT(entry, "exit_speed"), gd_float(hit->exit_speed));
+    gd_keep(GD_AT(entry, "material"), gd_string(hit->material ? hit->material->name : ""));
+    gd_keep(GD_AT(entry, "bone"),
+            gd_string(owner && owner->type->bone_name ? owner->type->bone_name(owner, hit->bone) : ""));
+    return entry;
+}
+
+static void exclude_shooter(const simulation *sim, gd_object *shooter, sunder_shot *shot)
+{
+    shot->ignored_body = backend_track_node(sim->backend, shooter);
+    FOR_MEMBERS(next, sim)
+    if (shooter && next->type->bone_name && next->id &&
+        (next->base.object == shooter || Node_is_ancestor_of(shooter, next->base.object)))
+        shot->ignored_character = next->id;
+}
+
+static const gd_value *fire(member *self, sunder_shot shot, const gd_value *const *arguments,
+                            const gd_value *shooter)
+{
+    sunder_world *world = begin_call(self);
+    shot.from = gd_to_vector(arguments[0]);
+    shot.to = gd_to_vector(arguments[1]);
+    if (world)
+        exclude_shooter(self->simulation, gd_to_object(shooter), &shot);
+    if (!world || !succeeded(self->base.object, sunder_world_bullet(main_context(), world, &shot)))
+        return NULL;
+    const sunder_shot_info *info = sunder_world_get_shot_info(world);
+    gd_value *result = gd_empty(GD_TYPE(DICTIONARY)), *hits = gd_empty(GD_TYPE(ARRAY));
+    gd_keep(GD_AT(result, "hits"), hits);
+    gd_keep(GD_AT(result, "end"), gd_vector(info->end));
+    gd_keep(GD_AT(result, "exit_speed"), gd_float(info->exit_speed));
+    for (uint32_t i = 0; i < info->penetration_count; i++)
+        Array_append(hits, describe_penetration(self->simulation, &info->penetrations[i]));
+    for (uint32_t i = 0; i < info->penetration_count; i++) {
+        member *owner = owner_of_id(self->simulation, info->penetrations[i].character);
+        if (owner && owner->type->take_bullet)
+            owner->type->take_bullet(owner, &info->penetrations[i]);
+    }
+    end_call(self->simulation);
+    return result;
+}
+
+static const gd_value *bullet(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    sunder_shot shot = sunder_shot_default();
+    return succeeded(self->base.object, sunder_shot_preset(main_context(), gd_to_text(arguments[2]), &shot))
+               ? fire(self, shot, arguments, arguments[3])
+               : NULL;
+}
+
+static const gd_value *custom_bullet(void *self, const gd_value *const *arguments)
+{
+    sunder_shot shot = sunder_shot_default();
+    shot.mass = gd_to_float(arguments[2]);
+    shot.speed = gd_to_float(arguments[3]);
+    shot.calibre = gd_to_float(arguments[4]);
+    return fire(self, shot, arguments, arguments[5]);
+}
+
+static const gd_value *explode(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    if (begin_call(self))
+        finish_call(self, sunder_world_explode(main_context(), self->simulation->world,
+                                               gd_to_vector(arguments[0]), gd_to_float(arguments[1]), 0));
+    return NULL;
+}
+
+static const gd_value *blast(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    if (begin_call(self))
+        finish_call(self,
+                    sunder_world_blast(main_context(), self->simulation->world, gd_to_vector(arguments[0]),
+                                       gd_to_float(arguments[1]), gd_to_float(arguments[2]), 0));
+    return NULL;
+}
+
+static const gd_value *slice(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    sunder_blade blade = read_blade(arguments);
+    bool has_cut = false;
+    if (begin_call(self))
+        finish_call(self,
+                    sunder_world_slice(main_context(), self->simulation->world, 0, &blade, 0, &has_cut));
+    return gd_bool(has_cut);
+}
+
+static const gd_value *configure_body(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    sunder_body_settings settings = sunder_body_settings_default();
+    settings.damage_scale = gd_to_float(arguments[1]);
+    settings.threshold = gd_to_float(arguments[2]);
+    settings.mass = gd_to_float(arguments[3]);
+    settings.stiffness = gd_to_float(arguments[4]);
+    if (begin_call(self))
+        finish_call(self, sunder_world_set_body(
+                              main_context(), self->simulation->world,
+                              backend_track_node(self->simulation->backend, gd_to_object(arguments[0])),
+                              &settings));
+    return NULL;
+}
+
+static const gd_value *save_state(void *self, const gd_value *const *arguments)
+{
+    (void)arguments;
+    return begin_call(self) ? save_simulation(self) : NULL;
+}
+
+static const gd_value *load_state(void *self, const gd_value *const *arguments)
+{
+    return gd_bool(begin_call(self) && finish_call(self, restore_simulation(self, arguments[0])));
+}
+
+static const gd_value *get_stats(void *data, const gd_value *const *arguments)
+{
+    (void)arguments;
+    member *self = data;
+    if (!begin_call(self))
+        return NULL;
+    const simulation *sim = self->simulation;
+    const sunder_world_info *info = sunder_world_get_info(sim->world);
+    const struct {
+        const char *name;
+        int64_t value;
+    } STATS[] = {
+        {"awake", info->awake_count},     {"asleep", info->asleep_count}, {"flying", info->flying_count},
+        {"scenery", info->scenery_count}, {"busy", info->busy_count},     {"limbs", sim->limbs.count},
+        {"world_usec", sim->world_time},  {"glue_usec", sim->glue_time},  {"draw_usec", sim->draw_time}};
+    gd_value *stats = gd_empty(GD_TYPE(DICTIONARY));
+    for (size_t i = 0; i < COUNT_OF(STATS); i++)
+        gd_keep(GD_AT(stats, STATS[i].name), gd_int(STATS[i].value));
+    return stats;
+}
+
+#define SHOT_HELP                                                                                        \
+    " It passes [param exclude], such as the shooter's body, and any character below that. Returns its " \
+    "[code]end[/code], its [code]exit_speed[/code] there (0 if it stopped), and its [code]hits[/code]. " \
+    "Each has a "                                                                                        \
+    "[code]collider[/code], [code]position[/code], [code]normal[/code], [code]exit_position[/code], "    \
+    "[code]entry_speed[/code], [code]exit_speed[/code], [code]material[/code] and [code]bone[/code]."
+
+static const gd_method METHODS[] = {
+    {"static find(node: Node) -> SunderWorld3D", find,
+     "Returns the scene's [SunderWorld3D]. If it has none, returns one that is added to [param node] as an "
+     "internal child."},
+    {"bullet(from: Vector3, to: Vector3, round: String = \"rifle\", exclude: Node = null) -> Dictionary",
+     bullet,
+     "Fires a [code]pistol[/code], [code]rifle[/code] or [code]heavy[/code] round, which goes through what "
+     "it can." SHOT_HELP},
+    {"custom_bullet(from: Vector3, to: Vector3, mass: float, speed: float, calibre: float, exclude: Node = "
+     "null) -> Dictionary",
+     custom_bullet,
+     "Fires a bullet of [param mass] kg and [param calibre] metres at [param speed] m/s." SHOT_HELP},
+    {"explode(position: Vector3, charge: float = 0.2)", explode,
+     "Detonates [param charge] kg of TNT. A grenade has 0.2. It breaks what it can, and throws debris, "
+     "ragdolls and the game's rigid bodies."},
+    {"blast(position: Vector3, radius: float, speed: float = 5.0)", blast,
+     "Frees all chunks within [param radius], however strong they are, and throws them outward."},
+    {"slice(" BLADE_PARAMETERS ") -> bool", slice,
+     "Cuts the destructibles, characters and limbs that a blade crosses." BLADE_HELP},
+    {"configure_body(body: PhysicsBody3D, damage_scale: float = 1.0, threshold: float = 0.0, mass: float = "
+     "0.0, stiffness: float = 0.0)",
+     configure_body,
+     "Changes how one of the game's bodies strikes. What it hits is [param damage_scale] times weaker, and "
+     "it does no damage below [param threshold] m/s. "
+     "[param mass] is for a character or an animated body, and [param stiffness] is in N/m; with 0, they "
+     "come from its shape."},
+    {"save_state() -> PackedByteArray", save_state,
+     "Returns all damage, debris, limbs, ragdolls and tracks, for a saved game."},
+    {"load_state(state: PackedByteArray) -> bool", load_state,
+     "Restores what [method save_state] returned. The scene must have the same Sunder nodes, at the same "
+     "paths. Prints an error, changes nothing and returns false if it does not fit."},
+    {"get_stats() -> Dictionary", get_stats,
+     "Returns the counts of [code]awake[/code], [code]asleep[/code], [code]flying[/code] and "
+     "[code]scenery[/code] pieces, of [code]limbs[/code] and of [code]busy[/code] "
+     "structures, and the last frame's [code]world_usec[/code], [code]glue_usec[/code] and "
+     "[code]draw_usec[/code]."},
+    EVENT_SIGNALS,
+    {"exploded(event: Dictionary)", NULL, "Emitted for each explosion, whose charge is the mass." EVENT_HELP},
+    {0}};
+
+static void notify(void *self, int32_t what)
+{
+    notify_member(self, &WORLD_MEMBER, what);
+}
+
+static const char *warning(void *data)
+{
+    gd_object *node = ((gd_instance *)data)->object, *owner = Node_get_owner(node);
+    return owner && gd_count(Node_find_children(owner, "*", "SunderWorld3D", true, true)) > 1
+               ? "The scene has another SunderWorld3D, and only one gives the settings. Remove the others."
+               : NULL;
+}
+
+const gd_class WORLD_CLASS = {
+    "SunderWorld3D",
+    "Node3D",
+    sizeof(world_node),
+    "Sunder's settings, weapons and saved games.",
+    "Sunder's nodes work without it. Add one to change the settings, which are read when the first of "
+    "Sunder's nodes in a physics "
+    "space starts, or get one in a script with [method find]. All positions are global.",
+    PROPERTIES,
+    METHODS,
+    .notify = notify,
+    .warning = warning};

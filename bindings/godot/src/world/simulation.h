@@ -1,0 +1,153 @@
+// A simulation is the Sunder world of one of Godot's physics spaces. It appears with the first of the addon's
+// nodes in that space, its members, and ends with the last. There is none in the editor.
+#pragma once
+
+#include "glue/classes.h"
+#include "glue/context.h"
+#include "meshes/meshes.h"
+#include "physics/physics.h"
+
+typedef struct member member;
+
+// What a kind of node does in a simulation. Any function may be NULL.
+typedef struct member_type {
+    void (*configure)(member *self, sunder_world_desc *desc); // Before the world is created.
+    void (*build)(member *self);                              // Adds it to the world, once it is pending.
+    void (*remove)(member *self);                             // Undoes that.
+    void (*before_step)(member *self);
+    void (*after_change)(member *self); // After a step, or a call that may have damaged it.
+    void (*draw)(member *self);
+    void (*adopt)(member *self, sunder_instance_id children); // Of a chunk of its that has split.
+    // A snapshot has replaced all instances. `id` is the one that it had there, or 0.
+    void (*restore)(member *self, sunder_instance_id id);
+    void (*resume)(member *self); // After a snapshot has been restored.
+    void (*take_bullet)(member *self, const sunder_penetration *hit);
+    void (*take_collision)(member *self, const sunder_collision *collision);
+    const char *(*bone_name)(const member *self, uint32_t bone);
+    bool hears_all; // It gets the signals of every event.
+} member_type;
+
+// The start of the struct of each node.
+struct member {
+    gd_instance base;
+    const member_type *type;
+    struct simulation *simulation; // NULL outside the tree.
+    bool is_pending;
+    uint64_t id;       // Of its instance or character, or 0.
+    uint64_t building; // The same for instances that are bonded.
+    int64_t collision_layer, collision_mask;
+    bool is_intangible; // Its bodies are in none of the game's layers.
+    double freed_mass;
+};
+
+// The instance of a member that has left.
+struct departure {
+    sunder_instance_id id;
+    uint64_t building;
+};
+
+struct limb_display {
+    uint64_t serial, node;
+    transform shown;
+};
+
+typedef struct simulation {
+    gd_rid space;
+    uint64_t stepper; // The node that steps and draws it.
+    backend *backend;
+    sunder_world *world; // NULL until something needs it.
+    sunder_snow *snow;
+    LIST(member *) members;
+    gd_value owners;      // The member of each instance, children too, and of each character.
+    gd_value signals;     // Waiting to be emitted.
+    gd_value limb_styles; // By character.
+    LIST(struct shared_asset *) assets;
+    LIST(struct departure) departures;
+    LIST(struct limb_display) limbs;
+    bool has_pending, has_changed, may_have_split;
+    // Microseconds in the last physics frame, and in the last frame that was drawn.
+    int64_t world_time, glue_time, draw_time;
+} simulation;
+
+// An instance that may be bonded to any other.
+#define UNKNOWN_BUILDING UINT64_MAX
+
+// Loops over the members, which must not come or go meanwhile.
+#define FOR_MEMBERS(item, sim)                                                           \
+    for (uint32_t item##_index = 0; item##_index < (sim)->members.count; item##_index++) \
+        for (member * (item) = (sim)->members.items[item##_index]; (item); (item) = NULL)
+
+// simulation.c
+
+// Joins and leaves the simulation as the node enters and leaves its world.
+void notify_member(member *self, const member_type *type, int32_t what);
+
+// The simulation of a node's space, or NULL.
+simulation *find_simulation(gd_object *node);
+
+// Removes a member from the world, and has it built again when it is next needed.
+void rebuild_member(member *self);
+
+// Gives a member the id of its instance or character, or 0.
+void set_member_id(member *self, uint64_t id);
+member *owner_of_id(const simulation *sim, uint64_t id);
+
+// Brings the simulation up to date for a call, and returns its world; or prints an error and returns NULL.
+sunder_world *begin_call(member *self);
+// Ends a call that may have changed the world. It emits signals, after which `sim` and any node may be gone.
+void end_call(simulation *sim);
+// Prints the error of a call that failed, ends the call, and returns whether it succeeded.
+bool finish_call(member *self, sunder_result result);
+
+// Creates the world if need be, and builds what is pending. Returns false if there is no world.
+bool prepare_simulation(simulation *sim);
+
+// stepper.c
+
+extern const gd_class STEPPER_CLASS;
+uint64_t create_stepper(simulation *sim, gd_object *viewport);
+void free_stepper(uint64_t id);
+// Tells the backend of the bodies that are in the tree already.
+void track_game_bodies(const simulation *sim);
+
+// events.c
+
+// The signal is emitted when the call or the step ends, if anything is connected to it.
+void queue_signal(member *sender, const char *name, size_t count, const gd_value *const *arguments);
+void queue_world_events(simulation *sim);
+void emit_signals(simulation *sim);
+
+// assets.c
+
+// What several nodes have baked alike.
+typedef struct shared_asset {
+    uint64_t key;
+    void *object;
+    void (*destroy)(void *object);
+    sunder_asset_id id; // In the world, for a breakable.
+    uint32_t user_count;
+} shared_asset;
+
+// Each counts a user. The first returns NULL if there is no such asset.
+shared_asset *find_asset(simulation *sim, uint64_t key);
+shared_asset *add_asset(simulation *sim, shared_asset asset);
+
+// Removes the instances of the members that have left, and frees assets that have long had no users.
+void remove_departed(simulation *sim);
+void free_assets(simulation *sim);
+
+// limbs.c
+
+void draw_limbs(simulation *sim);
+void free_limbs(simulation *sim);
+// Tells how a character's limbs are to look, and forgets that of those that have gone and left none.
+void set_limb_style(simulation *sim, sunder_character_id character, const gd_value *materials,
+                    bool has_shader_wounds);
+// Where a limb was last drawn; NULL if it is gone.
+const transform *find_limb(const simulation *sim, uint64_t serial);
+
+// saves.c
+
+// Empty on failure.
+const gd_value *save_simulation(member *caller);
+sunder_result restore_simulation(member *caller, const gd_value *bytes);

@@ -1,0 +1,221 @@
+extends "../case.gd"
+## SunderCharacter3D and SunderOutfit3D.
+
+
+func limbs():
+	return drawn_meshes(get_tree().root.get_node("Sunder"))
+
+
+func rule(bone, settings = {}):
+	var created = SunderBoneRule.new()
+	created.bone = bone
+	for key in settings:
+		created.set(key, settings[key])
+	return created
+
+
+func test_a_severed_limb_leaves_with_its_kick_and_takes_its_hit_boxes_and_attachments():
+	add_ground()
+	var figure = add_figure()
+	figure.rotation.y = PI / 2
+	var character = figure.get_node("Character")
+	var attachment = BoneAttachment3D.new()
+	var sword = Node3D.new()
+	attachment.bone_name = "hand.l"
+	attachment.add_child(sword)
+	figure.skeleton.add_child(attachment)
+	var severed = record(character.limb_severed)
+	await steps(3)
+	var ray = [figure.to_global(Vector3(0.35, 1.05, 1)), figure.to_global(Vector3(0.35, 1.05, -0.1))]
+	check(cast(ray[0], ray[1]).collider == character and drawn_meshes(figure).is_empty())
+	var held = sword.global_position
+	check(character.sever("forearm.l", Vector3(0, 0, 6), SunderCharacter3D.SPACE_COMPONENT) and not character.sever("forearm.l"))
+	check(severed.size() == 1 and severed[0][0] == "forearm.l" and character.is_gone("hand.l") and not character.is_gone("arm.l"))
+	near(severed[0][1], figure.to_global(Vector3(0.32, 1.17, 0)), 0.05)
+	await steps(17)
+	near(sword.global_position, held + Vector3(1.5, -G / 32, 0), 0.05)
+	check(not cast(ray[0], ray[1]) and limbs().size() == 1 and drawn_meshes(figure).size() == 1)
+	await steps(180)
+	check(limbs()[0].position.y > 0 and limbs()[0].position.y < 0.1 and sword.global_position.distance_to(limbs()[0].position) < 0.3)
+	character.reset()
+	await steps(3)
+	near(sword.global_position, held, 1e-4)
+	check(cast(ray[0], ray[1]) and drawn_meshes(figure).is_empty())
+
+
+func test_levels_follow_calls_hits_and_bullets():
+	var character = add_figure().get_node("Character")
+	var changes = record(character.level_changed)
+	check(character.degrade("chest") and character.get_level("chest") == 1)
+	character.set_level("chest", 3)
+	check(changes == [["chest", 1], ["chest", 3]] and not character.degrade("chest"))
+	check(character.hit(Vector3(0.1, 0.7, 2), Vector3(0.1, 0.7, -2), 40) == "thigh.l" and character.get_health("thigh.l") == 60)
+	await steps(2)
+	var shots = record(character.shot)
+	for i in 3:
+		check(world.bullet(Vector3(0, 1.68, 3), Vector3(0, 1.68, -3)).hits[0].bone == "head")
+	check(shots.size() == 3 and character.is_gone("head"))
+	check(world.bullet(Vector3(0, 1.3, 3), Vector3(0, 1.3, -3), "rifle", character.get_parent()).hits.is_empty())
+
+
+func test_a_key_on_a_method_track_severs_in_the_animated_pose():
+	var figure = add_figure()
+	var walk = figure.player.get_animation("walk")
+	var track = walk.add_track(Animation.TYPE_METHOD)
+	walk.track_set_path(track, "Character")
+	walk.track_insert_key(track, 0.25, {method = &"sever", args = ["shin.l"]})
+	var severed = record(figure.get_node("Character").limb_severed)
+	figure.player.play("walk")
+	await steps(30)
+	if check(severed.size() == 1):
+		near(severed[0][1], Vector3(0.11, 0.9 - 0.4 * cos(0.35), -0.4 * sin(0.35)), 0.05)
+	figure.body.set_blend_shape_value(0, 0.7)
+	await steps(2)
+	near(drawn_meshes(figure)[0].get_blend_shape_value(0), 0.7, 1e-6)
+
+
+func test_a_slice_and_wounds_cut_it():
+	var character = add_figure().get_node("Character")
+	check(character.wound(Vector3(0, 1.3, 2), Vector3(0, 1.3, 0)) and not character.wound(Vector3(3, 1.3, 2), Vector3(3, 1.3, 0)))
+	check(character.slice(Vector3(0, 1.62, 0), Vector3.UP) and world.slice(Vector3(0, 0.3, 0), Vector3.UP))
+	await steps(2)
+	check(limbs().size() == 3 and character.is_gone("foot.r"), str(limbs()))
+
+
+func test_a_ragdoll_falls_in_one_piece_and_moves_its_attachments():
+	add_ground()
+	var figure = add_figure(Vector3(3, 0, 0))
+	figure.scale *= 1.5
+	var attachment = BoneAttachment3D.new()
+	attachment.bone_name = "head"
+	figure.skeleton.add_child(attachment)
+	var character = figure.get_node("Character")
+	await steps(2)
+	character.ragdoll = true
+	character.push(Vector3(3, 2, 0), Vector3(0, 0, 200))
+	await steps(240)
+	check(attachment.global_position.y > 0 and attachment.global_position.y < 0.7 and attachment.global_position.distance_to(figure.position) < 3.5, str(attachment.global_position))
+	character.ragdoll = false
+	await steps(2)
+	near(attachment.global_position, Vector3(3, 1.5 * 1.55, 0), 1e-3)
+
+
+func test_its_hit_boxes_do_not_hinder_its_own_body():
+	add_ground()
+	var walker = add_walker(Vector3(0, 0.9, 0), Vector3(0, 0, 2))
+	var figure = add_figure()
+	figure.reparent(walker)
+	figure.player.play("walk")
+	await steps(60)
+	near(walker.position, Vector3(0, 0.9, 2), 0.1)
+
+
+func test_a_config_limits_what_can_happen():
+	var config = SunderCharacterConfig.new()
+	config.automatic = false
+	config.bones = [rule("head", {generated_levels = 5, severs = false}), rule("arm.r", {health = 10.0})]
+	var character = add_figure(Vector3.ZERO, config).get_node("Character")
+	character.auto_initialize = false
+	character.degrade("head")
+	expect_error("initialize()")
+	check(not character.is_initialized() and character.initialize())
+	character.set_level("head", 5)
+	check(character.get_cuts().keys() == ["arm.r"] and character.get_health("arm.r") == 10)
+	character.sever("head")
+	expect_error("head")
+	character.sever("arm.R")
+	expect_error("arm.r")
+	config.bones = [rule("tail")]
+	character.reset()
+	await steps(2)
+	expect_error("tail")
+
+
+func test_an_artists_levels_and_limbs_are_used_in_both_combine_modes():
+	for combine in 2:
+		var robot = load("res://tests/robot.glb").instantiate()
+		var character = SunderCharacter3D.new()
+		character.config = SunderCharacterConfig.new()
+		character.config.automatic = false
+		character.config.combine = combine
+		var limb = SunderLimbModel.new()
+		limb.meshes = ["res://tests/robot.glb:forearm_l_blast"]
+		character.config.leader = ["leader"]
+		character.config.bones = [
+			rule("head", {levels = PackedStringArray(["head_0", "head_1"]), generated_levels = 0}),
+			rule("forearm.l", {levels = PackedStringArray(["forearm_l_0"]), generated_levels = 0, limbs = [limb]}),
+		]
+		robot.add_child(character)
+		add_child(robot)
+		check(character.degrade("head") and not character.degrade("head"))
+		check(drawn_meshes(robot).size() == 1 + 2 * combine, str(drawn_meshes(robot)))
+		check(character.sever("forearm.l"))
+		await steps(1)
+		var modelled = robot.find_child("forearm_l_blast").mesh
+		check(limbs()[0].mesh.get_faces().size() == modelled.get_faces().size(), "%d %d" % [limbs()[0].mesh.get_faces().size(), robot.find_child("forearm_l_0").mesh.get_faces().size()])
+		await clear()
+
+
+func test_cloth_swings_behind_and_hangs_down_again():
+	var figure = Figure.new()
+	var outfit = SunderOutfit3D.new()
+	figure.has_cape = true
+	outfit.cloth = ["Cape"]
+	figure.add_child(outfit)
+	add_child(figure)
+	var hem = func(): return Array(outfit.get_cloth_lines()).reduce(func(low, point): return low.min(point))
+	await steps(120)
+	var hanging = hem.call()
+	near(hanging.y, 0.5, 0.1)
+	for i in 40:
+		await get_tree().physics_frame
+		figure.position.z += i / 300.0
+	check(hem.call().z < hanging.z - 0.2, "%s after %s" % [hem.call(), hanging])
+	check(drawn_meshes(figure).any(func(mesh): return mesh.mesh.get_aabb().position.z < hanging.z - 0.2))
+	await steps(400)
+	near(hem.call(), hanging, 0.15)
+
+
+func test_an_outfit_merges_its_parts_or_has_them_follow():
+	var figure = Figure.new()
+	var outfit = SunderOutfit3D.new()
+	var cape = Figure.new()
+	cape.has_cape = true
+	cape.build()
+	cape.body.free()
+	outfit.add_child(cape)
+	figure.add_child(outfit)
+	add_child(figure)
+	await steps(2)
+	check(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count()) == [3])
+	outfit.mode = SunderOutfit3D.MODE_FOLLOW
+	await steps(2)
+	check(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count()) == [2, 1])
+	outfit.set_mesh_visible("Cape", false)
+	check(drawn_meshes(figure).size() == 1 and not cast(Vector3(0, 1.3, 1), Vector3(0, 1.3, -1), 1))
+	var character = SunderCharacter3D.new()
+	figure.add_child(character)
+	await steps(2)
+	check(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count()) == [3], str(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count())))
+	check(character.sever("head"))
+
+
+func test_corpus_rigs_lose_each_limb_with_no_config():
+	for path in ["CesiumMan.glb", "Fox.glb", "RobotExpressive.glb", "kaykit_knight.glb", "m2m_male.glb", "quaternius_zombie_basic.gltf"]:
+		var model = load_model("characters/" + path)
+		if not model:
+			return
+		var character = SunderCharacter3D.new()
+		model.add_child(character)
+		add_child(model)
+		await steps(2)
+		var cuts = character.get_cuts()
+		var bones = cuts.keys()
+		bones.reverse()
+		var severed = record(character.limb_severed)
+		for bone in bones:
+			character.sever(bone)
+		check(bones.size() >= 8 and severed.size() >= 8 and bones.all(character.is_gone), "%s: %s" % [path, bones])
+		await steps(2)
+		check(limbs().size() >= 8, path)
+		await clear()
