@@ -96,11 +96,14 @@ func _add_tube(surface: SurfaceTool, rings: Array[Ring], side: float) -> void:
 	closed.append(Ring.new(bottom.bone, bottom.centre.x, bottom.centre.y, 0.0, 0.0, bottom.centre.z))
 	for row: int in closed.size() - 1:
 		for column: int in SIDES:
-			var quad: Array[Vector2i] = [Vector2i(0, 0), Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 0), Vector2i(1, 1), Vector2i(0, 1)]
+			var quad: Array[Vector2i] = [
+				Vector2i(0, 0), Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 0), Vector2i(1, 1), Vector2i(0, 1),
+			]
 			for corner: Vector2i in quad.slice(3 * int(row == closed.size() - 2), 3 if row == 0 else 6):
 				var ring: Ring = closed[row + corner.x]
 				var around: Vector2 = ring.radii * Vector2.from_angle(TAU * ((column + corner.y) % SIDES) / SIDES)
-				_add_vertex(surface, _sided(ring.bone, side), ring.centre * Vector3(side, 1, 1) + Vector3(around.x, 0, around.y))
+				var point: Vector3 = ring.centre * Vector3(side, 1, 1) + Vector3(around.x, 0, around.y)
+				_add_vertex(surface, _sided(ring.bone, side), point)
 
 
 func _commit(mesh: ArrayMesh, surface: SurfaceTool, material_name: String, color: Color) -> void:
@@ -132,8 +135,9 @@ func _body_mesh() -> ArrayMesh:
 	coat.begin(Mesh.PRIMITIVE_TRIANGLES)
 	skin.begin(Mesh.PRIMITIVE_TRIANGLES)
 	_add_tube(coat, [
-		Ring.new("chest", 0, 1.5, 0.14, 0.08), Ring.new("chest", 0, 1.42, 0.2, 0.11), Ring.new("chest", 0, 1.24, 0.17, 0.11),
-		Ring.new("hips", 0, 1.12, 0.15, 0.1), Ring.new("hips", 0, 0.96, 0.18, 0.11), Ring.new("hips", 0, 0.87, 0.15, 0.09),
+		Ring.new("chest", 0, 1.5, 0.14, 0.08), Ring.new("chest", 0, 1.42, 0.2, 0.11),
+		Ring.new("chest", 0, 1.24, 0.17, 0.11), Ring.new("hips", 0, 1.12, 0.15, 0.1),
+		Ring.new("hips", 0, 0.96, 0.18, 0.11), Ring.new("hips", 0, 0.87, 0.15, 0.09),
 	], 1.0)
 	_add_tube(skin, [
 		Ring.new("head", 0, 1.78, 0.065), Ring.new("head", 0, 1.72, 0.095), Ring.new("head", 0, 1.63, 0.09),
@@ -141,12 +145,14 @@ func _body_mesh() -> ArrayMesh:
 	], 1.0)
 	for side: float in [1.0, -1.0]:
 		_add_tube(coat, [
-			Ring.new("chest", 0.21, 1.47, 0.055), Ring.new("arm.l", 0.245, 1.38, 0.06), Ring.new("arm.l", 0.31, 1.2, 0.05),
+			Ring.new("chest", 0.21, 1.47, 0.055), Ring.new("arm.l", 0.245, 1.38, 0.06),
+			Ring.new("arm.l", 0.31, 1.2, 0.05),
 			Ring.new("forearm.l", 0.33, 1.13, 0.048), Ring.new("forearm.l", 0.375, 0.95, 0.036),
 			Ring.new("hand.l", 0.385, 0.89, 0.03, 0.048), Ring.new("hand.l", 0.395, 0.79, 0.02, 0.035),
 		], side)
 		_add_tube(coat, [
-			Ring.new("hips", 0.09, 0.94, 0.08), Ring.new("thigh.l", 0.1, 0.82, 0.088), Ring.new("thigh.l", 0.11, 0.55, 0.064),
+			Ring.new("hips", 0.09, 0.94, 0.08), Ring.new("thigh.l", 0.1, 0.82, 0.088),
+			Ring.new("thigh.l", 0.11, 0.55, 0.064),
 			Ring.new("shin.l", 0.11, 0.45, 0.062), Ring.new("shin.l", 0.11, 0.14, 0.045),
 			Ring.new("foot.l", 0.11, 0.07, 0.052, 0.11, 0.04), Ring.new("foot.l", 0.11, 0.0, 0.056, 0.14, 0.06),
 		], side)
@@ -160,9 +166,12 @@ func _cape_mesh() -> ArrayMesh:
 	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
 	for row: int in 10:
 		for column: int in 6:
-			for corner: Vector2 in [Vector2(0, 0), Vector2(1, 1), Vector2(1, 0), Vector2(0, 0), Vector2(0, 1), Vector2(1, 1)]:
+			for corner: Vector2 in [
+				Vector2(0, 0), Vector2(1, 1), Vector2(1, 0), Vector2(0, 0), Vector2(0, 1), Vector2(1, 1),
+			]:
 				var down: float = (row + corner.y) / 10.0
-				_add_vertex(surface, "chest", Vector3(((column + corner.x) / 6.0 - 0.5) * (0.36 + 0.24 * down), 1.5 - down, -0.14 - 0.1 * down))
+				var across: float = ((column + corner.x) / 6.0 - 0.5) * (0.36 + 0.24 * down)
+				_add_vertex(surface, "chest", Vector3(across, 1.5 - down, -0.14 - 0.1 * down))
 	var mesh := ArrayMesh.new()
 	_commit(mesh, surface, "cloth", Color(0.6, 0.1, 0.1))
 	return mesh
