@@ -86,9 +86,16 @@ build_addon() {
 
 # copy_project SOURCE TARGET copies a project, puts the addon in it, and imports it.
 copy_project() {
-    mkdir -p "$2/addons" "$2/.godot"
+    mkdir -p "$2/addons"
     cp -R "$1/." "$2"
     rm -rf "$2/addons/sunder"
     cp -R build/godot/addons/sunder "$2/addons"
-    quietly "$GODOT" --headless --path "$2" --import
+    import_project "$2"
+}
+
+# Godot 4.6 crashes as it quits a headless import in which it has found a new extension, so they are listed for it.
+import_project() {
+    mkdir -p "$1/.godot"
+    find "$1" -name '*.gdextension' | sed "s|^$1/|res://|" >"$1/.godot/extension_list.cfg"
+    quietly "$GODOT" --headless --path "$1" --import
 }

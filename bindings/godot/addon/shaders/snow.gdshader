@@ -1,7 +1,6 @@
 // Snow, sand and mud. SunderSnow3D gives each vertex its compaction in red, and in green its depth over twice the
 // untouched depth.
 shader_type spatial;
-render_mode diffuse_lambert_wrap;
 
 uniform vec3 color : source_color = vec3(0.95, 0.96, 0.98);
 // With 0, this draws sand or mud.
@@ -38,14 +37,14 @@ void fragment() {
 
 	// Packed grains scatter less, so light goes further in and takes on more of their colour.
 	vec3 base = OUTPUT_IS_SRGB ? pow(color, vec3(2.2)) : color;
-	base = pow(base, vec3(1.0 + 3.0 * compaction)) * (1.0 - 0.3 * compaction) * mix(vec3(1.0), ICE, 0.35 * sparkle * hollow);
+	base = pow(base, vec3(1.0 + 3.0 * compaction)) * (0.85 - 0.3 * compaction) * mix(vec3(1.0), ICE, 0.35 * sparkle * hollow);
 	ALBEDO = OUTPUT_IS_SRGB ? pow(base, vec3(1.0 / 2.2)) : base;
 	AO = 1.0 - 0.35 * hollow;
 
 	vec2 level = grain_point.xz + 0.37 * grain_point.y;
 	vec3 grain = 0.3 * noise(61.0 * level) * (1.0 - smoothstep(0.005, 0.03, pixel)) + 0.22 * noise(vec2(2.0, 4.0) * level);
 	// A few cells hold a crystal that faces any way. Cells double with distance, to stay about a pixel wide.
-	vec3 crystal = hash(floor(grain_point / exp2(ceil(log2(0.7 * pixel + 1e-9)))));
+	vec3 crystal = hash(floor(grain_point / exp2(ceil(log2(min(length(dFdx(grain_point)), length(dFdy(grain_point))) + 1e-9)))));
 	float glint = step(0.5 - 0.02 * sparkle * (1.0 - compaction), crystal.y);
 	vec3 tilt = grain * (1.0 - 0.6 * compaction) + 0.9 * glint * vec3(crystal.x, 0.0, crystal.z);
 	NORMAL = normalize(NORMAL + mat3(VIEW_MATRIX) * tilt);

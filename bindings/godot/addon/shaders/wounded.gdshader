@@ -37,7 +37,7 @@ void fragment() {
 		ALBEDO = wall_color;
 		NORMAL = normalize(mat3(VIEW_MATRIX * MODEL_MATRIX) * wall_normal);
 		// The fragment lies inside the body, where the sun's shadow would leave it black.
-		EMISSION = 0.15 * wall_color;
+		EMISSION = wall_color * (0.1 + 0.9 * pow(max(dot(NORMAL, normalize(VIEW + vec3(0.4, 0.6, 0.0))), 0.0), 2.0));
 		ROUGHNESS = 0.45;
 		METALLIC = 0.0;
 	}

@@ -44,6 +44,14 @@ static inline affine global_transform(gd_object *node)
     return from_godot(Node3D_get_global_transform(node));
 }
 
+// A map's rotation and translation, with the mean of its scales.
+static inline transform evenly_scaled(affine mapping)
+{
+    transform placed = rigid_part(mapping);
+    placed.scale = maximum(cbrt(fabs(matrix_determinant(mapping.linear))), 1e-6);
+    return placed;
+}
+
 // The bounds of a box after any affine map.
 static inline box affine_box(const affine *mapping, box bounds)
 {

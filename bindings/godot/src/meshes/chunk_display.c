@@ -4,6 +4,7 @@
 #include "meshes/chunk_display.h"
 
 #include "glue/context.h"
+#include "meshes/triplanar.h"
 
 // A batch is merged with the one before it while that has fewer vertices than the first number, or than the
 // second times its own.
@@ -117,6 +118,16 @@ static void add_member(const chunk_display *display, batch *target, uint64_t id,
     APPEND(target->members, member);
 }
 
+static gd_object *surface_material_of(const chunk_display *display, uint32_t slot, const gd_value *arrays)
+{
+    gd_object *material = gd_to_object(gd_item(&display->materials, slot));
+    if (!is_triplanar(material))
+        return material;
+    affine to_mesh = slot < display->mesh_spaces.count ? display->mesh_spaces.items[slot] : AFFINE_IDENTITY;
+    bool is_global = BaseMaterial3D_get_flag(material, BaseMaterial3D_FLAG_UV1_USE_WORLD_TRIPLANAR);
+    return bake_triplanar(material, arrays, is_global ? affine_from_transform(&display->frame) : to_mesh);
+}
+
 static void add_batch_surface(const chunk_display *display, batch *target, gd_object *mesh, uint32_t slot,
                               const surface_lists *surface)
 {
@@ -134,7 +145,7 @@ static void add_batch_surface(const chunk_display *display, batch *target, gd_ob
     }
     gd_keep(gd_item(arrays, Mesh_ARRAY_BONES), bones);
     gd_keep(gd_item(arrays, Mesh_ARRAY_WEIGHTS), weights);
-    add_surface(mesh, arrays, gd_to_object(gd_item(&display->materials, slot)));
+    add_surface(mesh, arrays, surface_material_of(display, slot, arrays));
     uint32_t index = APPEND(target->has_short_indices, count <= MAX_16_BIT);
     for (batch_member *member = target->members.items; member < target->members.items + target->members.count;
          member++)
@@ -156,7 +167,7 @@ static batch *build_batch(const chunk_display *display, const uint64_t *ids, uin
               *mesh = MeshInstance3D_get_mesh(node);
     Node_set_physics_interpolation_mode(node, Node_PHYSICS_INTERPOLATION_MODE_OFF);
     Node3D_set_as_top_level(node, true);
-    Node3D_set_transform(node, pose_to_godot(display->frame));
+    Node3D_set_transform(node, pose_to_godot(display->space));
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (surfaces[slot].index_count)
             add_batch_surface(display, built, mesh, slot, &surfaces[slot]);
@@ -238,8 +249,7 @@ static void send_indices(const chunk_display *display, const batch *target, batc
 static bool send_transforms(const chunk_display *display, const batch *target, batch_member *member,
                             const sunder_instance_info *info)
 {
-    affine to_model = info ? affine_from_doubles(sunder_drawable_get_info(info->drawable)->mesh->transform)
-                           : AFFINE_IDENTITY;
+    affine to_local = affine_inverse(affine_from_transform(&display->space));
     transform last = {.scale = -1};
     gd_transform bone = {0};
     for (uint32_t i = 0; i < member->chunk_count; i++) {
@@ -248,10 +258,8 @@ static bool send_transforms(const chunk_display *display, const batch *target, b
                                : (transform){display->frame.position, QUAT_IDENTITY, 0};
         if (placed.scale == member->shown[i].scale && same_pose(&placed, &member->shown[i]))
             continue;
-        if (placed.scale != last.scale || !same_pose(&placed, &last)) {
-            transform local = relative_transform(&display->frame, &placed);
-            bone = to_godot(affine_mul(affine_from_transform(&local), to_model));
-        }
+        if (placed.scale != last.scale || !same_pose(&placed, &last))
+            bone = to_godot(affine_mul(to_local, affine_from_transform(&placed)));
         member->shown[i] = last = placed;
         RenderingServer_skeleton_bone_set_transform(target->skeleton, member->first_bone + i, bone);
     }
@@ -287,7 +295,7 @@ static void update_batch(const chunk_display *display, batch *target)
     }
     if (!has_moved)
         return;
-    affine to_local = affine_inverse(affine_from_transform(&display->frame));
+    affine to_local = affine_inverse(affine_from_transform(&display->space));
     Node3D_set_visible(node, bounds.min.x <= bounds.max.x);
     if (bounds.min.x <= bounds.max.x)
         GeometryInstance3D_set_custom_aabb(node, box_to_godot(affine_box(&to_local, bounds)));

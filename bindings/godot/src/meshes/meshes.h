@@ -81,7 +81,8 @@ typedef struct vertex_ref {
     uint32_t index;
 } vertex_ref;
 
-// The arrays of a surface with these vertices. `indices` are counter-clockwise, as Sunder's.
+// The arrays of a surface with these vertices, each moved by its mesh's translation.
+// `indices` are counter-clockwise, as Sunder's.
 gd_value *surface_arrays(const vertex_ref *vertices, uint32_t vertex_count, const uint32_t *indices,
                          uint32_t index_count);
 

@@ -21,11 +21,11 @@ static bool is_skinned_to(gd_object *node, gd_object *skeleton)
 }
 
 // `vertices` counts those that are skinned, and those that are attached.
-static void collect_below(gd_object *node, bool with_hidden, part_source *found, int64_t vertices[2])
+static void collect_below(gd_object *node, bool takes_all, part_source *found, int64_t vertices[2])
 {
     FOR_CHILDREN(child, node)
     {
-        if (!with_hidden && gd_is(child, "Node3D") && !Node3D_is_visible(child))
+        if (!takes_all && gd_is(child, "Node3D") && !Node3D_is_visible(child))
             continue;
         gd_object *mesh = gd_is(child, "MeshInstance3D") ? MeshInstance3D_get_mesh(child) : NULL;
         bool is_skinned = mesh && is_skinned_to(child, found->skeleton);
@@ -37,17 +37,17 @@ static void collect_below(gd_object *node, bool with_hidden, part_source *found,
             for (int64_t i = 0; gd_is(mesh, "ArrayMesh") && i < Mesh_get_surface_count(mesh); i++)
                 vertices[!is_skinned] += ArrayMesh_surface_get_array_len(mesh, i);
         }
-        collect_below(child, with_hidden, found, vertices);
+        collect_below(child, takes_all, found, vertices);
     }
 }
 
-part_source collect_skin(gd_object *skeleton, bool with_hidden)
+part_source collect_skin(gd_object *skeleton, bool takes_all)
 {
     part_source found = {.skeleton = skeleton};
     int64_t vertices[2] = {0, 0};
     gd_object *parent = Node_get_parent(skeleton);
-    collect_below(parent && !gd_is(parent, "Viewport") ? parent : skeleton, with_hidden, &found, vertices);
-    if (vertices[0] > vertices[1] / 2)
+    collect_below(parent && !gd_is(parent, "Viewport") ? parent : skeleton, takes_all, &found, vertices);
+    if (!takes_all && vertices[0] > vertices[1] / 2)
         REMOVE_WHERE(found.meshes, i, !is_skinned_to(found.meshes.items[i].node, skeleton));
     return found;
 }

@@ -41,9 +41,9 @@ typedef struct part_source {
     source_list meshes;
 } part_source;
 
-// Lists the meshes that a skeleton moves, hidden ones too if asked. Those on bone attachments are left out,
-// such as a sword, unless they are most of the figure.
-part_source collect_skin(gd_object *skeleton, bool with_hidden);
+// Lists the meshes that a skeleton moves. Unless it takes all, it leaves out hidden ones, and those on bone
+// attachments, such as a sword, if they are not most of the figure.
+part_source collect_skin(gd_object *skeleton, bool takes_all);
 
 // The mesh of one name in a skeleton's scene, even if it is hidden or has no skin. It may find none.
 part_source collect_named(gd_object *skeleton, const char *name);

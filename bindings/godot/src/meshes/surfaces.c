@@ -39,6 +39,8 @@ gd_value *surface_arrays(const vertex_ref *vertices, uint32_t vertex_count, cons
         for (uint32_t i = 0; i < vertex_count; i++, out += kind->floats) {
             const float *in = attribute_of(kind, vertices[i]);
             memcpy(out, in ? in : kind->missing, kind->floats * sizeof(float));
+            if (kind->slot == Mesh_ARRAY_VERTEX)
+                store3(out, add(load3(out), affine_from_doubles(vertices[i].mesh->transform).offset));
         }
         gd_keep(gd_item(arrays, kind->slot), packed);
     }

@@ -143,6 +143,13 @@ static void store(bake_state *state, uint64_t key, const gd_value *bytes)
     gd_keep(&bake->data, PackedByteArray_compress(bytes, FileAccess_COMPRESSION_ZSTD));
 }
 
+bool store_bake_now(member *node, const baker *kind, uint64_t key, bake_state *state)
+{
+    const gd_value *bytes = bake_now(node, kind, key, state);
+    store(state, key, bytes);
+    return bytes != NULL;
+}
+
 // Takes another node's bake if it has the key, so that the scene stores one.
 static const gd_value *find_stored(const member *node, bake_state *state, uint64_t key)
 {

@@ -35,6 +35,9 @@ typedef struct bake_state {
 // failure.
 const gd_value *bake_now(member *node, const baker *kind, uint64_t key, bake_state *state);
 
+// Like bake_now(), but also stores the bytes. Returns whether it succeeded.
+bool store_bake_now(member *node, const baker *kind, uint64_t key, bake_state *state);
+
 // Whether a notification in the editor is one at which a node should look for changes.
 bool is_time_to_poll(member *node, int32_t what, bake_state *state);
 

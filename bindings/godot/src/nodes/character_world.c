@@ -170,7 +170,7 @@ static void send_morphs(character_node *self)
                                   memcpy(self->sent_morphs, self->base.morph_weights, size), 0);
 }
 
-static void before_step(member *node)
+static void end_frame(member *node)
 {
     if (node->id)
         send_morphs((character_node *)node);
@@ -336,7 +336,7 @@ static void resume(member *node)
 
 const member_type CHARACTER_MEMBER = {.build = build,
                                       .remove = remove_character,
-                                      .before_step = before_step,
+                                      .end_frame = end_frame,
                                       .after_change = after_change,
                                       .draw = draw,
                                       .resume = resume,

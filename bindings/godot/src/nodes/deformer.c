@@ -69,19 +69,10 @@ static void add_body(deformer_node *self, gd_object *body)
     }
 }
 
-// A node's transform, with the mean of its scales.
-static transform pressed_transform(gd_object *node)
-{
-    affine placed = global_transform(node);
-    transform pressed = rigid_part(placed);
-    pressed.scale = maximum(cbrt(fabs(matrix_determinant(placed.linear))), 1e-6);
-    return pressed;
-}
-
 static void add_mesh(deformer_node *self, gd_object *node)
 {
     affine placed = global_transform(node);
-    transform pressed = pressed_transform(node);
+    transform pressed = evenly_scaled(placed);
     source only = {node, MeshInstance3D_get_mesh(node),
                    affine_mul(affine_inverse(affine_from_transform(&pressed)), placed)};
     sunder_deformer_desc desc = {0};
@@ -194,7 +185,7 @@ static void press(member *node)
         if (!moved || !Node_is_inside_tree(moved) ||
             (self->part && Skeleton3D_get_bone_count(moved) + 1 < self->bones.bone_count))
             continue;
-        transform placed = self->part ? rig_transform(&self->bones) : pressed_transform(moved);
+        transform placed = self->part ? rig_transform(&self->bones) : evenly_scaled(global_transform(moved));
         if (self->part) {
             sunder_matrix *pose = SCRATCH(sunder_matrix, self->bones.bone_count);
             read_rig_pose(&self->bones, pose);

@@ -172,6 +172,19 @@ static const gd_value *reset(void *self, const gd_value *const *arguments)
     return NULL;
 }
 
+static const gd_value *store_bake(void *data, const gd_value *const *arguments)
+{
+    (void)arguments;
+    destructible *self = data;
+    if (!Node_is_inside_tree(self->base.base.object)) {
+        gd_error(NULL, "store_bake() needs the node to be in the scene tree");
+        return NULL;
+    }
+    model from = read_model(self);
+    FREE_LIST(from.sources);
+    return gd_bool(store_bake_now(&self->base, &FRACTURE_BAKER, from.key, &self->bake));
+}
+
 static const gd_value *get_intact(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
@@ -221,6 +234,9 @@ static const gd_method METHODS[] = {
      "the same [param key], which is not 0."},
     {"reset()", reset,
      "Makes it whole again, with the building that it is part of, and reads its meshes again."},
+    {"store_bake() -> bool", store_bake,
+     "Fills in [member bake] at once, for a script that makes and saves scenes. The editor does this by "
+     "itself."},
     {"is_intact() -> bool", get_intact, "Returns whether nothing of it has cracked or come loose."},
     {"get_freed_mass() -> float", get_freed_mass,
      "Returns the kilograms of it that have lost their anchors."},
@@ -248,8 +264,8 @@ static void changed(void *data, const gd_property *property)
         if (property->flags & PROPERTY_UNSAVED)
             draw_preview(self);
         Node3D_update_gizmos(self->base.base.object);
-    } else if (!update_layers(&self->base, property) && !(property->flags & PROPERTY_UNSAVED) &&
-               is_intact(self)) {
+    } else if (!update_layers(&self->base, property) &&
+               !(property->flags & (PROPERTY_UNSAVED | PROPERTY_HIDDEN)) && is_intact(self)) {
         rebuild_building(self);
     }
 }
@@ -286,6 +302,7 @@ static void destroy(void *data)
     release_bake_state(&self->bake);
     gd_keep(&self->outer_materials, NULL);
     FREE_LIST(self->surfaces);
+    FREE_LIST(self->display.mesh_spaces);
 }
 
 static const char *warning(void *data)

@@ -22,12 +22,16 @@ void set_up_display(destructible *self, const model *from)
     self->display.frame = from->frame;
     self->display.interior_slot = gd_count(from->materials);
     gd_keep(&self->outer_materials, from->materials);
-    self->surfaces.count = 0;
+    transform first = evenly_scaled(from->sources.count ? from->sources.items->placement : AFFINE_IDENTITY);
+    self->display.space = transform_mul(&from->frame, &first);
+    self->surfaces.count = self->display.mesh_spaces.count = 0;
     for (const source *next = from->sources.items; next < from->sources.items + from->sources.count; next++)
-        for (int64_t i = 0; i < Mesh_get_surface_count(next->mesh); i++)
-            APPEND(self->surfaces,
-                   (struct slotted_surface){gd_id(next->node), i,
-                                            material_slot(from->materials, surface_material(next, i))});
+        for (int64_t i = 0; i < Mesh_get_surface_count(next->mesh); i++) {
+            uint32_t slot = material_slot(from->materials, surface_material(next, i));
+            APPEND(self->surfaces, (struct slotted_surface){gd_id(next->node), i, slot});
+            if (slot == self->display.mesh_spaces.count)
+                APPEND(self->display.mesh_spaces, affine_inverse(next->placement));
+        }
 }
 
 void show_chunks(destructible *self, uint64_t instance)

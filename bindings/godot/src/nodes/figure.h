@@ -30,7 +30,7 @@ typedef struct figure {
     LIST(skin_display) displays;
     dvec3 last_position;
     bool was_ragdoll;
-    bool is_wanted; // Of a character: it is to be initialised.
+    bool is_wanted;                       // Of a character: it is to be initialised.
     void (*on_pose)(struct figure *self); // May be NULL.
 } figure;
 

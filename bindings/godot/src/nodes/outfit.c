@@ -242,7 +242,7 @@ static void undress(member *node)
 }
 
 static const member_type OUTFIT_MEMBER = {
-    .build = build, .remove = undress, .before_step = pose_figure_in_world, .bone_name = figure_bone_name};
+    .build = build, .remove = undress, .end_frame = pose_figure_in_world, .bone_name = figure_bone_name};
 
 static void update_preview(outfit_node *self, int32_t what)
 {

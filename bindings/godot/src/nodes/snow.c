@@ -180,8 +180,23 @@ static void remove_surface(member *node)
     self->display.surface = NULL, self->preview = NULL, self->ground_body = 0;
 }
 
+// A cover cannot follow the pieces of a destructible, so it goes once that has lost so many kilograms.
+#define SHEDDING_MASS 20
+
+static bool has_lost_its_mesh(const snow_node *self)
+{
+    for (gd_object *node = self->base.base.object; node && !self->display.is_terrain; node = Node_get_parent(node)) {
+        const member *carrier = gd_instance_of(node, &DESTRUCTIBLE_CLASS);
+        if (carrier)
+            return carrier->freed_mass > SHEDDING_MASS;
+    }
+    return false;
+}
+
 static void follow_node(member *node)
 {
+    if (((snow_node *)node)->display.surface && has_lost_its_mesh((snow_node *)node))
+        remove_surface(node);
     snow_node *self = (snow_node *)node;
     transform now = rigid_part(affine_mul(global_transform(node->base.object), self->display.placement));
     if (self->display.surface && self->has_moved)

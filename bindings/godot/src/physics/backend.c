@@ -30,6 +30,7 @@ static void destroy(void *data)
         free(self->game_bodies.items[i]);
     gd_keep(&self->groups_by_rid, NULL);
     gd_keep(&self->game_bodies_by_rid, NULL);
+    gd_keep(&self->cloths_by_rid, NULL);
     gd_keep(&self->ray_query, NULL);
     FREE_LIST(self->shapes), FREE_LIST(self->slots), FREE_LIST(self->free_slots),
         FREE_LIST(self->game_bodies);

@@ -92,7 +92,7 @@ struct backend {
     LIST(body *) game_bodies;
     LIST(sunder_body_id) changed;
     LIST(joint_record) joints;
-    gd_value groups_by_rid, game_bodies_by_rid, ray_query;
+    gd_value groups_by_rid, game_bodies_by_rid, cloths_by_rid, ray_query;
     uint64_t serial, step_count, prepared_frame, read_at, filtered_at;
     bool is_jolt, is_prepared, is_overloaded;
     float least_speed;
@@ -230,4 +230,4 @@ void destroy_joint(void *data, sunder_joint_id id);
 sunder_body_id create_cloth(void *data, const sunder_cloth_desc *desc);
 void steer_cloth(void *data, sunder_body_id id, dvec3 origin, const sunder_vec3 *targets, bool jump);
 void read_cloth(void *data, sunder_body_id id, dvec3 origin, sunder_vec3 *positions);
-void free_cloth(body *item);
+void free_cloth(backend *self, body *item);

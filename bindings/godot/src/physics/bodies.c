@@ -99,7 +99,7 @@ void destroy_body(void *data, sunder_body_id id)
     backend *self = data;
     body *item = find_body(self, id);
     if (item->kind == BODY_CLOTH)
-        free_cloth(item);
+        free_cloth(self, item);
     park_body(self, id);
     self->slots.items[(uint32_t)id] = NULL;
     APPEND(self->free_slots, (uint32_t)id);

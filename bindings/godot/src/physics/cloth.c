@@ -12,7 +12,7 @@ typedef struct cloth {
 } cloth;
 
 // Makes the soft body, at rest at its targets.
-static void spawn(const backend *self, cloth *sheet)
+static void spawn(backend *self, cloth *sheet)
 {
     gd_value *arrays = gd_empty(GD_TYPE(ARRAY)),
              *positions = gd_packed(GD_TYPE(PACKED_VECTOR3_ARRAY), sheet->desc.vertex_count, NULL);
@@ -26,6 +26,7 @@ static void spawn(const backend *self, cloth *sheet)
     RenderingServer_mesh_add_surface_from_arrays(sheet->mesh, RenderingServer_PRIMITIVE_TRIANGLES, arrays,
                                                  gd_empty(GD_TYPE(ARRAY)), gd_empty(GD_TYPE(DICTIONARY)), 0);
     gd_rid rid = sheet->rid = PhysicsServer3D_soft_body_create();
+    gd_map_set(&self->cloths_by_rid, rid, sheet);
     PhysicsServer3D_soft_body_set_collision_layer(rid, 0);
     PhysicsServer3D_soft_body_set_collision_mask(rid, HIT_BOX_LAYER);
     PhysicsServer3D_soft_body_set_simulation_precision(rid, 2 * (int64_t)sheet->desc.iterations *
@@ -41,8 +42,9 @@ static void spawn(const backend *self, cloth *sheet)
             PhysicsServer3D_soft_body_pin_point(rid, i, true);
 }
 
-static void despawn(const cloth *sheet)
+static void despawn(backend *self, const cloth *sheet)
 {
+    gd_map_set(&self->cloths_by_rid, sheet->rid, NULL);
     PhysicsServer3D_free_rid(sheet->rid);
     RenderingServer_free_rid(sheet->mesh);
 }
@@ -69,9 +71,9 @@ sunder_body_id create_cloth(void *data, const sunder_cloth_desc *desc)
     return item->id;
 }
 
-void free_cloth(body *item)
+void free_cloth(backend *self, body *item)
 {
-    despawn(item->cloth);
+    despawn(self, item->cloth);
     gd_keep(&item->cloth->indices, NULL);
     free(item->cloth->max_distances);
     free(item->cloth->targets);
@@ -101,7 +103,7 @@ void steer_cloth(void *data, sunder_body_id id, dvec3 origin, const sunder_vec3 
     for (uint32_t i = 0; i < sheet->desc.vertex_count; i++)
         sheet->targets[i] = add(origin, to_dvec3(targets[i]));
     if (jump) {
-        despawn(sheet);
+        despawn(data, sheet);
         spawn(data, sheet);
     }
     for (uint32_t i = 0; i < sheet->desc.vertex_count && !jump; i++) {
@@ -113,9 +115,21 @@ void steer_cloth(void *data, sunder_body_id id, dvec3 origin, const sunder_vec3 
     gd_end(scope);
 }
 
+// Godot's soft bodies have no thickness. So each free vertex is read that much further from the nearest hit boxes.
 void read_cloth(void *data, sunder_body_id id, dvec3 origin, sunder_vec3 *positions)
 {
-    const cloth *sheet = find_body(data, id)->cloth;
-    for (uint32_t i = 0; i < sheet->desc.vertex_count; i++)
-        positions[i] = to_vec3(sub(limited_position(sheet, i, &(bool){0}), origin));
+    backend *self = data;
+    const cloth *sheet = find_body(self, id)->cloth;
+    box bounds = box_of_points(sheet->targets, sheet->desc.vertex_count);
+    LIST(dvec3) centres = {0};
+    FOR_TABLE_BODIES (item, self)
+        if (item->channel == SUNDER_CHANNEL_CHARACTER && boxes_overlap(box_expand(bounds, box_max_extent(bounds) / 4), world_bounds(item)))
+            APPEND(centres, box_centre(world_bounds(item)));
+    for (uint32_t i = 0; i < sheet->desc.vertex_count; i++) {
+        dvec3 position = limited_position(sheet, i, &(bool){0}), away = splat(0);
+        for (uint32_t k = 0; k < centres.count && sheet->max_distances[i] > 0; k++)
+            away = add_scaled(away, sub(position, centres.items[k]), 1 / (1e-9 + square(distance_squared(position, centres.items[k]))));
+        positions[i] = to_vec3(sub(add_scaled(position, normalize(away), sheet->desc.thickness), origin));
+    }
+    FREE_LIST(centres);
 }

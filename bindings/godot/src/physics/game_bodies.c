@@ -69,7 +69,7 @@ body *note_game_body(backend *self, gd_rid rid, uint64_t node_id)
     if (item && (item->game_kind != GAME_OTHER || item->seen_at == self->step_count))
         return item->game_kind == GAME_OTHER || gd_find(item->node) ? item : NULL;
     gd_object *node = gd_find(node_id);
-    if ((node_id && !node) || gd_is(node, "SoftBody3D") ||
+    if ((node_id && !node) || gd_is(node, "SoftBody3D") || gd_map_get(&self->cloths_by_rid, rid) ||
         (gd_any_instance(node) && !gd_is(node, "PhysicsBody3D")))
         return NULL;
     if (!item) {

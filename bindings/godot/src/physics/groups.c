@@ -93,8 +93,11 @@ static void teleport(const group *part)
     if (is_kinematic)
         PhysicsServer3D_body_set_mode(part->rid, PhysicsServer3D_BODY_MODE_STATIC);
     send_transform(part, &part->body->state);
-    if (is_kinematic)
-        PhysicsServer3D_body_set_mode(part->rid, PhysicsServer3D_BODY_MODE_KINEMATIC);
+    if (!is_kinematic)
+        return;
+    PhysicsServer3D_body_set_mode(part->rid, PhysicsServer3D_BODY_MODE_KINEMATIC);
+    // Godot's own engine keeps a kinematic body's target apart from its transform.
+    send_transform(part, &part->body->state);
 }
 
 static void send_mass(const group *part)

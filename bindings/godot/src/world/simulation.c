@@ -124,7 +124,9 @@ static bool create_world(simulation *sim)
 
 bool prepare_simulation(simulation *sim)
 {
+    sim->glue_since_step -= Time_get_ticks_usec();
     backend_read_step(sim->backend);
+    sim->glue_since_step += Time_get_ticks_usec();
     if (!sim->world && !create_world(sim))
         return false;
     if (!sim->has_pending)

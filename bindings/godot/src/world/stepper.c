@@ -43,9 +43,9 @@ static void on_physics_frame(gd_object *node, const gd_value *const *arguments)
     (void)arguments;
     stepper *self = gd_instance_of(node, &STEPPER_CLASS);
     simulation *sim = self->simulation;
-    int64_t start = Time_get_ticks_usec();
     if (!sim || !prepare_simulation(sim) || !self->is_due)
         return;
+    int64_t start = Time_get_ticks_usec();
     self->is_due = false;
     FOR_MEMBERS(next, sim)
     if (next->type->before_step && !next->is_pending)
@@ -59,7 +59,8 @@ static void on_physics_frame(gd_object *node, const gd_value *const *arguments)
         next->type->after_change(next);
     backend_flush(sim->backend);
     sim->has_changed = true;
-    sim->glue_time = Time_get_ticks_usec() - start - sim->world_time;
+    sim->glue_time = sim->glue_since_step + Time_get_ticks_usec() - start - sim->world_time;
+    sim->glue_since_step = 0;
     emit_signals(sim);
 }
 
@@ -100,9 +101,12 @@ static void notify(void *data, int32_t what)
     // A paused tree does not step its engine.
     if (sim && what == Node_NOTIFICATION_INTERNAL_PHYSICS_PROCESS &&
         !SceneTree_is_paused(gd_find(self->tree)) && prepare_simulation(sim)) {
-        sim->glue_time -= Time_get_ticks_usec();
+        sim->glue_since_step -= Time_get_ticks_usec();
+        FOR_MEMBERS (next, sim)
+            if (next->type->end_frame && !next->is_pending)
+                next->type->end_frame(next);
         backend_prepare_step(sim->backend);
-        sim->glue_time += Time_get_ticks_usec();
+        sim->glue_since_step += Time_get_ticks_usec();
         self->is_due = true;
     }
 }

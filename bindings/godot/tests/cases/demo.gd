@@ -58,6 +58,7 @@ func walk():
 
 func shoot_an_enemy():
 	var enemy = village.get_node("Enemies/Enemy1")
+	player.position = enemy.position + Vector3(0, 0, 6)
 	var severed = record(enemy.character.limb_severed)
 	for i in 12:
 		if not severed:

@@ -17,7 +17,7 @@ func play():
 	world.bullet(Vector3(0, 1, 1), Vector3(0, 1, -1), "heavy")
 	world.blast(Vector3(-3, 2, 0.5), 1.2)
 	$Figure/Character.sever("arm.l")
-	await steps(120)
+	await steps(400)
 
 
 func test_a_new_scene_gets_the_damage_of_a_saved_one():

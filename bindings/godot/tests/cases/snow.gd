@@ -73,6 +73,16 @@ func test_a_cover_lies_on_top_of_a_mesh_and_moves_with_it():
 	near(snow.get_depth(Vector3(4.5, 2, 0)), 0.2, 0.01)
 
 
+func test_a_cover_goes_when_its_mesh_breaks():
+	var roof = add_panel("wood", Vector3(3, 0.1, 3))
+	var snow = SunderSnow3D.new()
+	roof.get_child(0).add_child(snow)
+	near(snow.get_depth(Vector3(0, 0.1, 0)), 0.2, 0.01)
+	roof.shatter()
+	await steps(3)
+	check(snow.get_depth(Vector3(0, 0.1, 0)) == 0 and drawn_meshes(snow).is_empty())
+
+
 func test_debris_marks_it_and_snowfall_fills_the_tracks():
 	var snow = add_snow()
 	var block = add_panel("concrete", Vector3.ONE * 0.5, 1, 0, Vector3(0, 1, 0))
