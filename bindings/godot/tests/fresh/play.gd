@@ -1,19 +1,19 @@
 extends Node3D
-## The exported game: it runs the level that the editor's test has saved, and drops iron on what is in it.
+## The exported game: it runs the level that the editor's test has saved, and throws iron at what is in it.
 
 
 func all(type):
 	return find_children("*", type, true, false)
 
 
-func drop(at):
+func throw_at(at):
 	var ball = RigidBody3D.new()
 	var collider = CollisionShape3D.new()
 	collider.shape = SphereShape3D.new()
 	ball.add_child(collider)
 	ball.mass = 4000
-	ball.position = at + 4 * Vector3.UP
-	ball.linear_velocity = 15 * Vector3.DOWN
+	ball.position = at + Vector3(-0.8, 1.1, -2.5)
+	ball.linear_velocity = 15 * Vector3.BACK
 	add_child(ball)
 
 
@@ -25,10 +25,10 @@ func _ready():
 	var outfit = all("SunderOutfit3D")[0]
 	var stored = wall.bake.key
 	var checks = {"it is a release": not OS.is_debug_build(), "the editor's bake fits": wall.store_bake() and wall.bake.key == stored}
-	drop(wall.position)
-	drop(prop.position)
+	throw_at(wall.position)
+	throw_at(prop.position)
 	checks["a limb comes off"] = character.sever("upperarm.l", Vector3(1, 3, 0))
-	for i in 40:
+	for i in 25:
 		await get_tree().physics_frame
 	checks["the wall breaks"] = wall.get_freed_mass() > 100
 	checks["the model breaks"] = not prop.is_intact()
