@@ -99,3 +99,16 @@ import_project() {
     find "$1" -name '*.gdextension' | sed "s|^$1/|res://|" >"$1/.godot/extension_list.cfg"
     quietly "$GODOT" --headless --path "$1" --import
 }
+
+# Godot's typing warnings are errors in the demo's settings. Here they are so for the addon's scripts too.
+check_gdscript_types() {
+    local project=build/godot/types script
+    rm -rf $project
+    mkdir -p $project/bench
+    cp bindings/godot/bench/*.gd $project/bench
+    copy_project bindings/godot/demo $project
+    printf '[debug]\ngdscript/warnings/directory_rules={"res://addons": 1}\n' >$project/override.cfg
+    for script in $(cd $project && find . -name '*.gd'); do
+        quietly "$GODOT" --headless --path $project --check-only -s "$script"
+    done
+}

@@ -56,6 +56,13 @@ apps/demos              apps/demos/models apps/shared/scene
 apps/sandbox/ui         cstdio cstring epoxy imgui.h SDL.h
 apps/sandbox            apps/sandbox/ui apps/shared/view jansson.h
 apps/cli                apps/demos apps/sandbox
+
+bindings/godot/src/glue      src/math gdextension_interface.h godot_api.h
+bindings/godot/src/physics   bindings/godot/src/glue
+bindings/godot/src/meshes    bindings/godot/src/glue
+bindings/godot/src/world     bindings/godot/src/physics bindings/godot/src/meshes
+bindings/godot/src/nodes     bindings/godot/src/world
+bindings/godot/src           bindings/godot/src/nodes
 '
 
 # The core has no files, threads or clocks, so it gets only the first of these.
@@ -81,10 +88,11 @@ while IFS=: read -r file line header; do
     for path in include/"$header" io/tool/"$header" src/"$header" "${file%%/*}/$header" "$folder/$header"; do
         [[ ! -f $path ]] || used=${path%/*}
     done
+    [[ $file != bindings/* || ! -f bindings/godot/src/$header ]] || used=bindings/godot/src/${header%/*}
     [ "$header" != sunder/io.h ] || used=$header
     if [[ $header == *..* || ${allowed[$folder]-} != *" $used "* ]]; then
         echo "$file:$line: $folder may not include $header"
         status=1
     fi
-done < <(grep -rnE '^\s*#\s*include' src io backends apps | sed -E 's/\s*#\s*include\s*[<"]([^>"]*).*/\1/')
+done < <(grep -rnE '^\s*#\s*include' src io backends apps bindings/godot/src | sed -E 's/\s*#\s*include\s*[<"]([^>"]*).*/\1/')
 exit $status

@@ -1,4 +1,5 @@
-// The core asks __builtin_cpu_supports() for AVX2. That reads a variable of the compiler's runtime, which Zig's lacks.
+// The core asks __builtin_cpu_supports() for AVX2. That reads a variable of the compiler's runtime, which
+// Zig's lacks.
 #ifdef __x86_64__
 #include <cpuid.h>
 

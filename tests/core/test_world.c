@@ -246,6 +246,39 @@ TEST(bonded_kit_walls_hold_each_other_up)
     assert_null(sunder_world_get_instance(world_test.world, ids[2]));
 }
 
+// The owner of what a ray along -Z meets first, or 0.
+static uint64_t owner_at(double x, double y)
+{
+    sunder_ray_hit hit;
+    return PHYSICS(cast_ray, D(x, y, 3), (sunder_vec3){0, 0, -6}, 0, &hit)
+               ? sunder_world_find_owner(world_test.world, hit.user, hit.child)
+               : 0;
+}
+
+TEST(a_bonded_instance_can_be_taken_out_and_what_stood_on_it_falls)
+{
+    create_world();
+    add_asset(D(-0.5, 0, -0.5), D(0.5, 1, 0.5), 12, SUNDER_ANCHOR_BOTTOM, "concrete");
+    sunder_instance_desc cubes[3] = {world_test.instance_desc, world_test.instance_desc,
+                                      world_test.instance_desc};
+    sunder_instance_id ids[3];
+    cubes[1].transform.position.x = 1;
+    cubes[2].transform.position = D(-0.2, 1, 0);
+    assert_ok(sunder_world_add_bonded(test.context, world_test.world, cubes, 3, 0.02, ids));
+    assert_true(owner_at(0, 0.5) == ids[0] && owner_at(1, 0.5) == ids[1] && owner_at(-0.2, 1.5) == ids[2]);
+    assert_true(sunder_world_get_instance(world_test.world, ids[2])->is_fixed);
+
+    assert_ok(sunder_world_remove_chunks(test.context, world_test.world, ids[0]));
+    assert_int_equal(owner_at(0, 0.5), 0);
+    run_steps(90);
+    assert_close(world_test.freed_mass, CUBE_WEIGHT / G, 1e-3);
+    assert_true(owner_at(-0.2, 0.5) == ids[2] && owner_at(-0.2, 1.5) == 0 && owner_at(1, 0.5) == ids[1]);
+    assert_true(sunder_world_get_instance(world_test.world, ids[1])->is_fixed &&
+                !sunder_world_get_instance(world_test.world, ids[2])->is_fixed);
+    assert_refused(sunder_world_remove_chunks(test.context, world_test.world, ids[2] + 1),
+                   SUNDER_INVALID_ARGUMENT, "no instance");
+}
+
 TEST(a_profile_decides_what_debris_collides_with)
 {
     sunder_profile ghost = {"ghost", SUNDER_CHANNEL_USER, ~0u};

@@ -2,7 +2,10 @@
 //   report.js GODOT PROJECT
 import { execFileSync } from "node:child_process";
 
-type Result = Record<"load_ms" | "frame_ms" | "draw_calls" | "glue_usec" | "draw_usec" | "world_usec" | "awake", number>;
+type Result = Record<
+  "load_ms" | "frame_ms" | "draw_calls" | "glue_usec" | "draw_usec" | "world_usec" | "awake",
+  number
+>;
 
 const [godot, project] = process.argv.slice(2);
 const SCENES: Record<string, string> = {

@@ -7,6 +7,13 @@ static bool is_removed(const world_structure *structure, const world_instance *i
            su_origin_instance(structure, chunk) == instance;
 }
 
+static bool is_about(const sunder_world *world, const sunder_world_event *event,
+                     const world_instance *instance)
+{
+    const world_instance *named = su_look_up_id(world, ENTRY_INSTANCE, event->instance);
+    return named == instance || (named && named->info.origin == instance->id);
+}
+
 static sunder_result break_outer_bonds(sunder_world *world, const world_instance *instance)
 {
     world_structure *structure = instance->structure;
@@ -36,7 +43,10 @@ sunder_result sunder_world_remove_chunks(sunder_context *context, sunder_world *
     world_structure *structure = instance->structure;
     begin_call(context, world);
     TRY(end_call(context, break_outer_bonds(world, instance)));
+    uint32_t first_event = world->events.count;
     TRY(end_call(context, su_update_world_structure(world, structure, 0)));
+    // Its chunks vanish, and do not break.
+    DROP_WHERE(world->events, i, i >= first_event && is_about(world, &world->events.items[i], instance));
     for (uint32_t chunk = 0; chunk < structure->live->graph->info.chunk_count; chunk++)
         if (is_removed(structure, instance, chunk))
             su_remove_piece(world, structure->pieces[chunk]);

@@ -1769,6 +1769,17 @@ namespace Sunder
             }
         }
 
+        /// <summary>Removes one instance's chunks and their debris, and leaves the instances that are bonded to it,
+        /// which may then fall. The instance keeps its id and its asset until sunder_world_remove(). Fails with
+        /// Result.InvalidArgument for the children of a split chunk, or if the world follows a log.</summary>
+        public void RemoveChunks(ulong instance)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_remove_chunks(call.Context, call.Change(this), instance));
+            }
+        }
+
         /// <summary>Copies a body's settings. Pass null <c>settings</c> before you destroy the body. Snapshots do
         /// not hold them. Fails with Result.InvalidArgument for an unknown body, or that of a chunk, a hit box or a
         /// limb.</summary>

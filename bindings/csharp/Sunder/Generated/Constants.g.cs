@@ -44,6 +44,8 @@ namespace Sunder
         public const int MaxWounds = 16;
         /// <summary>The most sites of one material, and the most chunks on the last level of children.</summary>
         public const int MaxSites = 1000000;
+        /// <summary>The longest side of a picture for sunder_stencil_find_regions(), in pixels.</summary>
+        public const int MaxStencilSide = 4096;
         /// <summary>A deformer's greatest width on a terrain; half that on a mesh.</summary>
         public const int MaxPrintTexels = 2048;
         /// <summary>The greatest width and height of the maps of a mesh.</summary>
@@ -152,6 +154,13 @@ namespace Sunder
         /// <summary>This and those above it are yours.</summary>
         User = 8,
         Count = 24,
+    }
+
+    /// <summary>The friction that an engine gives the contact of two bodies, from their own.</summary>
+    public enum FrictionMixing
+    {
+        GeometricMean = 0,
+        Minimum = 1,
     }
 
     /// <summary>How a bone picks its next damage level when it degrades.</summary>

@@ -845,6 +845,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawStencil sunder_stencil_default();
 
+        /// <summary>Finds the <c>regions</c> of a stencil in a picture: each patch of one colour is a region, and
+        /// thin dark lines and blurred edges are borders. <c>pixels</c> has 3 bytes of RGB for each pixel, and
+        /// <c>regions</c> gets a number for each. Fails with Result.InvalidArgument if the picture is too large or
+        /// has fewer than two regions.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_stencil_find_regions(IntPtr context, byte* pixels, int width, int height, int* regions);
+
         /// <summary>Returns the options for 50 uniform chunks of concrete, with flat faces and colliders, and
         /// without anchors.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1275,6 +1282,18 @@ namespace Sunder.Native
         /// instances.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_remove(IntPtr context, IntPtr world, ulong id);
+
+        /// <summary>Removes one instance's chunks and their debris, and leaves the instances that are bonded to it,
+        /// which may then fall. The instance keeps its id and its asset until sunder_world_remove(). Fails with
+        /// Result.InvalidArgument for the children of a split chunk, or if the world follows a log.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_remove_chunks(IntPtr context, IntPtr world, ulong instance);
+
+        /// <summary>Tells what a body in the engine belongs to, from the <c>user</c> that the world gave the body
+        /// and the <c>id</c> of one of its children. Returns the instance that you added, or the character of a hit
+        /// box or a limb; otherwise 0.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ulong sunder_world_find_owner(IntPtr world, void* user, int child);
 
         /// <summary>The settings of a body that has been given none.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

@@ -329,9 +329,9 @@ namespace Sunder.Native
         /// <summary>Read only for a dynamic body. The centre of any other is its frame's origin.</summary>
         public MassProperties Mass;
         public BodyState State;
-        /// <summary>Two bodies have the geometric mean of their frictions.</summary>
+        /// <summary>The table's <c>friction_mixing</c> combines two bodies' frictions.</summary>
         public float Friction;
-        /// <summary>Two bodies have the geometric mean of their frictions.</summary>
+        /// <summary>The table's <c>friction_mixing</c> combines two bodies' frictions.</summary>
         public float Restitution;
         /// <summary>Angular damping: the rate at which its spin decays, in 1/s.</summary>
         public float SpinDamping;
@@ -600,6 +600,8 @@ namespace Sunder.Native
         /// <summary>Whether the last step may have dropped contacts for lack of room. The world then takes the
         /// lightest debris out of the simulation, which would otherwise sink through the ground.</summary>
         public IntPtr IsOverloaded;
+        /// <summary>A sunder_friction_mixing.</summary>
+        public FrictionMixing FrictionMixing;
     }
 
     /// <summary>Options for the backends that come with Sunder.</summary>
@@ -1894,6 +1896,9 @@ namespace Sunder.Native
         /// <summary>For children, the instance of yours that they descend from, whose materials they have.
         /// Otherwise 0.</summary>
         public ulong Origin;
+        private byte isFixed;
+        /// <summary>All its chunks are anchored, where they were placed.</summary>
+        public bool IsFixed { get => isFixed != 0; set => isFixed = (byte)(value ? 1 : 0); }
     }
 
     /// <summary>A bullet and its path, in world space.</summary>

@@ -57,6 +57,11 @@ gd_value *gd_get_property(const gd_instance *instance, const gd_property *proper
     return plain_size(type) ? gd_box(type, field) : type ? field : gd_nil();
 }
 
+const gd_value *gd_property_default(const gd_instance *instance, const gd_property *property)
+{
+    return &find_class(instance->type)->properties.items[property - instance->type->properties].initial;
+}
+
 void gd_set_property(gd_instance *instance, const gd_property *property, const gd_value *value)
 {
     store(instance, property, property_type(instance, property), value);

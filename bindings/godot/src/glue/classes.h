@@ -77,6 +77,7 @@ void *gd_instance_of(gd_object *object, const gd_class *type);
 gd_instance *gd_any_instance(gd_object *object);
 
 gd_value *gd_get_property(const gd_instance *instance, const gd_property *property);
+const gd_value *gd_property_default(const gd_instance *instance, const gd_property *property);
 void gd_set_property(gd_instance *instance, const gd_property *property, const gd_value *value);
 
 // The class's page of help, in Godot's XML.

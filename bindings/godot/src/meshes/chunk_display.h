@@ -9,11 +9,11 @@ typedef const sunder_instance_info *instance_reader(void *user, uint64_t id);
 typedef struct chunk_display {
     instance_reader *read;
     void *user;
-    uint64_t parent, like; // The node that it is drawn under, and the mesh that it renders as.
-    transform frame; // The model's space in the world, as it was placed.
-    transform space; // What shaders see as the mesh's own space, in the world.
+    uint64_t parent, like;    // The node that it is drawn under, and the mesh that it renders as.
+    transform frame;          // The model's space in the world, as it was placed.
+    transform space;          // What shaders see as the mesh's own space, in the world.
     LIST(affine) mesh_spaces; // By render material: from the model's space to that of a mesh that has it.
-    gd_value materials;    // By render material, and then the interior of each material.
+    gd_value materials;       // By render material, and then the interior of each material.
     uint32_t interior_slot;
     id_list waiting; // Instances that no batch has yet.
     LIST(struct batch *) batches;

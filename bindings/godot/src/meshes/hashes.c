@@ -70,10 +70,14 @@ uint64_t hash_value(uint64_t hash, const gd_value *value)
 uint64_t hash_settings(uint64_t hash, gd_object *object)
 {
     const gd_instance *instance = gd_any_instance(object);
-    for (const gd_property *next = instance->type->properties; next->declaration; next++)
-        if (next->flags & PROPERTY_BAKED)
-            hash = hash_value(hash, gd_get_property(instance, next));
-    return hash;
+    for (const gd_property *next = instance->type->properties; next->declaration; next++) {
+        uint64_t name = hash_bytes(1, next->declaration, strcspn(next->declaration, ":"));
+        uint64_t own = next->flags & PROPERTY_BAKED ? hash_value(name, gd_get_property(instance, next)) : 0;
+        // A property that a later release adds must leave the keys of stored bakes as they are.
+        if (own && own != hash_value(name, gd_property_default(instance, next)))
+            hash += own;
+    }
+    return hash_text(hash, instance->type->name);
 }
 
 void forget_hashes(void)

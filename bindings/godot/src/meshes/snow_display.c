@@ -54,8 +54,7 @@ static void build_patch(const snow_display *display, struct patch *part)
         vertex_ref *vertices = SCRATCH(vertex_ref, mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->vertex_count; i++)
             vertices[i] = (vertex_ref){mesh, i};
-        Node3D_set_transform(node,
-                             to_godot(display->placement));
+        Node3D_set_transform(node, to_godot(display->placement));
         ArrayMesh_clear_surfaces(MeshInstance3D_get_mesh(node));
         add_surface(MeshInstance3D_get_mesh(node),
                     surface_arrays(vertices, mesh->vertex_count, mesh->indices, mesh->index_count),

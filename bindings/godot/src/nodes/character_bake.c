@@ -98,7 +98,7 @@ sunder_result read_character_model(const character_node *self, character_model *
                            .mass = model->config->mass,
                            .hides_covered = model->config->hide_covered};
     sunder_result result = read_parts(self, model);
-    model->key = hash_text(3, result == SUNDER_OK ? sunder_version() : sunder_error_message(main_context()));
+    model->key = hash_text(3, result == SUNDER_OK ? "" : sunder_error_message(main_context()));
     TRY(result);
     affine root = upright_root(model->body.parts.items[0].skeleton);
     model->key = hash_settings(hash_bytes(model->key, &root, sizeof root), model->config->base.object);

@@ -131,7 +131,7 @@ static sunder_result read_outfit(const outfit_node *self, outfit *parts)
 static uint64_t outfit_key(const outfit *parts, const gd_value *materials)
 {
     affine root = parts->parts.count ? upright_root(parts->parts.items[0].skeleton) : AFFINE_IDENTITY;
-    return hash_outfit(hash_bytes(hash_text(2, sunder_version()), &root, sizeof root), parts, materials);
+    return hash_outfit(hash_bytes(2, &root, sizeof root), parts, materials);
 }
 
 static sunder_result prepare_bake(member *node, void *job)

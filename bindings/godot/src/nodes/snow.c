@@ -185,7 +185,8 @@ static void remove_surface(member *node)
 
 static bool has_lost_its_mesh(const snow_node *self)
 {
-    for (gd_object *node = self->base.base.object; node && !self->display.is_terrain; node = Node_get_parent(node)) {
+    for (gd_object *node = self->base.base.object; node && !self->display.is_terrain;
+         node = Node_get_parent(node)) {
         const member *carrier = gd_instance_of(node, &DESTRUCTIBLE_CLASS);
         if (carrier)
             return carrier->freed_mass > SHEDDING_MASS;

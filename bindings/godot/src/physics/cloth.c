@@ -115,20 +115,23 @@ void steer_cloth(void *data, sunder_body_id id, dvec3 origin, const sunder_vec3 
     gd_end(scope);
 }
 
-// Godot's soft bodies have no thickness. So each free vertex is read that much further from the nearest hit boxes.
+// Godot's soft bodies have no thickness. So each free vertex is read that much further from the nearest hit
+// boxes.
 void read_cloth(void *data, sunder_body_id id, dvec3 origin, sunder_vec3 *positions)
 {
     backend *self = data;
     const cloth *sheet = find_body(self, id)->cloth;
     box bounds = box_of_points(sheet->targets, sheet->desc.vertex_count);
     LIST(dvec3) centres = {0};
-    FOR_TABLE_BODIES (item, self)
-        if (item->channel == SUNDER_CHANNEL_CHARACTER && boxes_overlap(box_expand(bounds, box_max_extent(bounds) / 4), world_bounds(item)))
-            APPEND(centres, box_centre(world_bounds(item)));
+    FOR_TABLE_BODIES(item, self)
+    if (item->channel == SUNDER_CHANNEL_CHARACTER &&
+        boxes_overlap(box_expand(bounds, box_max_extent(bounds) / 4), world_bounds(item)))
+        APPEND(centres, box_centre(world_bounds(item)));
     for (uint32_t i = 0; i < sheet->desc.vertex_count; i++) {
         dvec3 position = limited_position(sheet, i, &(bool){0}), away = splat(0);
         for (uint32_t k = 0; k < centres.count && sheet->max_distances[i] > 0; k++)
-            away = add_scaled(away, sub(position, centres.items[k]), 1 / (1e-9 + square(distance_squared(position, centres.items[k]))));
+            away = add_scaled(away, sub(position, centres.items[k]),
+                              1 / (1e-9 + square(distance_squared(position, centres.items[k]))));
         positions[i] = to_vec3(sub(add_scaled(position, normalize(away), sheet->desc.thickness), origin));
     }
     FREE_LIST(centres);

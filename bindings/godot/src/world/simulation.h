@@ -14,8 +14,8 @@ typedef struct member_type {
     void (*configure)(member *self, sunder_world_desc *desc); // Before the world is created.
     void (*build)(member *self);                              // Adds it to the world, once it is pending.
     void (*remove)(member *self);                             // Undoes that.
-    void (*before_step)(member *self); // The world's, as a physics frame begins.
-    void (*end_frame)(member *self); // After the game's scripts, and before the engine's step.
+    void (*before_step)(member *self);                        // The world's, as a physics frame begins.
+    void (*end_frame)(member *self);    // After the game's scripts, and before the engine's step.
     void (*after_change)(member *self); // After a step, or a call that may have damaged it.
     void (*draw)(member *self);
     void (*adopt)(member *self, sunder_instance_id children); // Of a chunk of its that has split.

@@ -102,9 +102,9 @@ static void notify(void *data, int32_t what)
     if (sim && what == Node_NOTIFICATION_INTERNAL_PHYSICS_PROCESS &&
         !SceneTree_is_paused(gd_find(self->tree)) && prepare_simulation(sim)) {
         sim->glue_since_step -= Time_get_ticks_usec();
-        FOR_MEMBERS (next, sim)
-            if (next->type->end_frame && !next->is_pending)
-                next->type->end_frame(next);
+        FOR_MEMBERS(next, sim)
+        if (next->type->end_frame && !next->is_pending)
+            next->type->end_frame(next);
         backend_prepare_step(sim->backend);
         sim->glue_since_step += Time_get_ticks_usec();
         self->is_due = true;

@@ -48,3 +48,14 @@ func test_a_damaged_state_changes_nothing():
 		check(not world.load_state(bytes) and messages.size() == 1)
 		messages.clear()
 	check(not $Wall0.is_intact() and $Figure/Character.is_gone("hand.l"))
+
+
+func test_a_stored_scene_and_state_of_version_1_open():
+	var level = load("res://tests/stored/level.tscn").instantiate()
+	var wall = level.get_node("Wall")
+	var key = wall.bake.key
+	get_tree().root.add_child(level)
+	check(world.load_state(FileAccess.get_file_as_bytes("res://tests/stored/state.bin")))
+	check(wall.get_freed_mass() > 0 and not cast(Vector3(0, 1.9, 1), Vector3(0, 1.9, -1)) and cast(Vector3(0.9, 0.3, 1), Vector3(0.9, 0.3, -1)))
+	check(wall.store_bake() and wall.bake.key == key, "its stored bake no longer fits")
+	level.free()
