@@ -162,7 +162,7 @@ SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sund
 
 /// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. An instance
 /// that stands on another loses its anchors on that side. The first gives the strength, safety factor,
-/// carrier and sleep of all. An instance that would be left loose, such as a door in its frame, is bonded
+/// carrier and sleep of all. A part that would be left loose, such as a door in its frame, is bonded
 /// across up to eight times the gap; a warning names one that is further off. `instances` has room for
 /// `count` ids, or is NULL. Fails as sunder_world_add_instance() does.
 SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,

@@ -10,7 +10,7 @@
 // The gap is allowed only in front of the other hull's faces that oppose that axis this closely.
 #define FRONTAL_COSINE 0.95
 
-// An instance that the gap leaves loose is tried at twice the gap, and so on up to this many times.
+// A part that the gap leaves loose is tried at twice the gap, and so on up to this many times.
 #define MAX_GAP_RATIO 8
 
 typedef struct placed_hull {
@@ -30,7 +30,7 @@ typedef struct instance_bonder {
     index_array sources;
     ARRAY(placed_hull) hulls;
     box_tree tree;
-    uint32_t *joined; // Union-find over the instances, and after them the ground.
+    uint32_t *joined; // Union-find over the chunks, and after them the ground.
 } instance_bonder;
 
 static dvec3 placed_hull_point(const placed_hull *hull, uint32_t corner)
@@ -108,8 +108,9 @@ static sunder_result add_instance_bonds(instance_bonder *builder, uint32_t index
         const sunder_bond *bond = &breakable->bonds.items[i];
         if (bond->b == SUNDER_GROUND && loose_sides & anchor_side_bit(bond))
             continue;
-        if (bond->b == SUNDER_GROUND)
-            sets_join(builder->joined, index, builder->structure->instance_count);
+        uint32_t first = instance->info.first_chunk;
+        sets_join(builder->joined, first + bond->a,
+                  bond->b == SUNDER_GROUND ? builder->chunks.count : first + bond->b);
         TRY(PUSH(&builder->scratch, &builder->bonds,
                  transform_bond(&instance->placement, instance->info.first_chunk, *bond)));
         TRY(PUSH(&builder->scratch, &builder->sources, i));
@@ -162,7 +163,7 @@ static sunder_result bond_hulls(instance_bonder *builder, const placed_hull *a, 
     }
     if (area.measure <= square(builder->gap))
         return SUNDER_OK;
-    sets_join(builder->joined, a->instance, b->instance);
+    sets_join(builder->joined, a->chunk, b->chunk);
     TRY(PUSH(&builder->scratch, &builder->sources, NONE));
     return PUSH(&builder->scratch, &builder->bonds,
                 (sunder_bond){add(origin, centroid_of(area)), central_moments(area), area.measure,
@@ -174,39 +175,41 @@ static box placed_hull_bounds(const void *data, uint32_t index)
     return ((const placed_hull *)data)[index].bounds;
 }
 
-// Bonds the hulls of different instances. With `before`, only of those that were in different sets there.
+// Bonds the hulls of different instances; or with `before`, any that were in different sets there.
 static sunder_result bond_instances(instance_bonder *builder, double gap, uint32_t *before)
 {
     for (const placed_hull *hull = builder->hulls.items; hull < END_OF(builder->hulls); hull++) {
         for (box_search search = search_boxes(&builder->tree, box_expand(hull->bounds, gap));
              next_box(&search);) {
             const placed_hull *other = &builder->hulls.items[search.item];
-            if (other->instance > hull->instance &&
-                !(before && sets_find(before, hull->instance) == sets_find(before, other->instance)))
+            if (before ? other->chunk > hull->chunk &&
+                             sets_find(before, hull->chunk) != sets_find(before, other->chunk)
+                       : other->instance > hull->instance)
                 TRY(bond_hulls(builder, hull, other, gap));
         }
     }
     return SUNDER_OK;
 }
 
-// The first instance that is not joined to the ground, or to instance 0 if nothing is anchored; or NONE.
+// The first instance with a chunk that is not joined to the ground, or to chunk 0 if nothing is anchored; or
+// NONE.
 static uint32_t first_loose_instance(const instance_bonder *builder)
 {
-    uint32_t count = builder->structure->instance_count, root = 0;
+    uint32_t count = builder->chunks.count, root = 0;
     for (uint32_t i = 0; i < count; i++)
         root = sets_find(builder->joined, i) == sets_find(builder->joined, count) ? count : root;
-    for (uint32_t i = 0; i < count; i++)
-        if (sets_find(builder->joined, i) != sets_find(builder->joined, root))
-            return i;
+    for (const placed_hull *hull = builder->hulls.items; hull < END_OF(builder->hulls); hull++)
+        if (sets_find(builder->joined, hull->chunk) != sets_find(builder->joined, root))
+            return hull->instance;
     return NONE;
 }
 
 static sunder_result list_chunks_and_bonds(sunder_context *context, instance_bonder *builder)
 {
     uint32_t count = builder->structure->instance_count, loose;
-    TRY(sets_create(&builder->scratch, &builder->joined, count + 1));
     for (uint32_t i = 0; i < count; i++)
         TRY(add_instance_chunks(builder, i));
+    TRY(sets_create(&builder->scratch, &builder->joined, builder->chunks.count + 1));
     TRY(su_box_tree(&builder->scratch, builder->hulls.count, placed_hull_bounds, builder->hulls.items,
                     &builder->tree));
     for (uint32_t i = 0; i < count; i++)
@@ -215,7 +218,8 @@ static sunder_result list_chunks_and_bonds(sunder_context *context, instance_bon
     for (int ratio = 2; (loose = first_loose_instance(builder)) != NONE && builder->structure->widens_gap &&
                         ratio <= MAX_GAP_RATIO;
          ratio *= 2) {
-        uint32_t *before = su_copy(&builder->scratch, builder->joined, count + 1, sizeof *before);
+        uint32_t *before =
+            su_copy(&builder->scratch, builder->joined, builder->chunks.count + 1, sizeof *before);
         TRY(ALLOCATED(before));
         TRY(bond_instances(builder, ratio * builder->gap, before));
     }

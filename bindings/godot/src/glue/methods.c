@@ -50,8 +50,9 @@ static void call_with_variants(void *data, GDExtensionClassInstancePtr instance,
         if (!(arguments[i] = i < count ? coerce(method, i, given[i]) : &method->defaults[i]))
             *error = (GDExtensionCallError){GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, (int32_t)i,
                                             (int32_t)method->types[i]};
-    if (!error->error)
-        gd_keep(result, invoke(method, instance, arguments));
+    const gd_value *value = error->error ? NULL : invoke(method, instance, arguments);
+    // A typed script takes the result to be of the declared type.
+    gd_keep(result, value || method->result_type == GD_TYPE(OBJECT) ? value : gd_empty(method->result_type));
     gd_end(scope);
 }
 

@@ -163,8 +163,7 @@ static batch *build_batch(const chunk_display *display, const uint64_t *ids, uin
     surface_lists *surfaces = SCRATCH(surface_lists, slot_count);
     for (uint32_t i = 0; i < count; i++)
         add_member(display, built, ids[i], surfaces);
-    gd_object *node = add_mesh_node(gd_find(display->parent), gd_find(display->like)),
-              *mesh = MeshInstance3D_get_mesh(node);
+    gd_object *node = add_mesh_node(gd_find(display->parent)), *mesh = MeshInstance3D_get_mesh(node);
     Node_set_physics_interpolation_mode(node, Node_PHYSICS_INTERPOLATION_MODE_OFF);
     Node3D_set_as_top_level(node, true);
     Node3D_set_transform(node, pose_to_godot(display->space));
@@ -293,6 +292,7 @@ static void update_batch(const chunk_display *display, batch *target)
         }
         bounds = box_union(bounds, member->bounds);
     }
+    copy_look(&display->replaced, target->node);
     if (!has_moved)
         return;
     affine to_local = affine_inverse(affine_from_transform(&display->space));

@@ -9,7 +9,8 @@ typedef const sunder_instance_info *instance_reader(void *user, uint64_t id);
 typedef struct chunk_display {
     instance_reader *read;
     void *user;
-    uint64_t parent, like;    // The node that it is drawn under, and the mesh that it renders as.
+    uint64_t parent; // The node that it is drawn under.
+    replaced_surfaces replaced;
     transform frame;          // The model's space in the world, as it was placed.
     transform space;          // What shaders see as the mesh's own space, in the world.
     LIST(affine) mesh_spaces; // By render material: from the model's space to that of a mesh that has it.

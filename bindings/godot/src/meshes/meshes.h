@@ -67,6 +67,23 @@ const gd_value *read_surface(const source *from, int64_t surface, sunder_mesh *m
 // All the surfaces that have triangles, as temporary meshes.
 sunder_mesh *read_meshes(const source_list *sources, uint32_t *count);
 
+// The surfaces of the meshes that something else is drawn in place of.
+typedef LIST(struct replaced_surface {
+    uint64_t node;
+    int64_t surface;
+    uint32_t slot;
+    uint64_t material;
+}) replaced_surfaces;
+
+void add_replaced_surfaces(const source *from, const gd_value *materials, replaced_surfaces *surfaces);
+
+// Puts each material that the game has changed since then in its slot, and returns whether there was one.
+bool update_materials(replaced_surfaces *surfaces, const gd_value *materials);
+
+// Gives a node of ours, by its id, the layers, shadows, overlay and transparency of the first of the replaced
+// meshes that is visible, or hides it if none is.
+void copy_look(const replaced_surfaces *surfaces, uint64_t id);
+
 // Stops drawing a mesh without changing its node, and notes that in `hidden`.
 void hide_source(gd_object *node, id_list *hidden);
 void show_sources(id_list *hidden);
@@ -102,7 +119,7 @@ void add_morphed_surface(gd_object *mesh, const gd_value *arrays, const gd_value
 
 // Adds an internal MeshInstance3D with an empty ArrayMesh to a node. It renders as `like` does, if that is
 // given.
-gd_object *add_mesh_node(gd_object *parent, gd_object *like);
+gd_object *add_mesh_node(gd_object *parent);
 
 // Frees a node that add_mesh_node() made, if it still exists, and zeroes its id.
 void free_mesh_node(uint64_t *id);

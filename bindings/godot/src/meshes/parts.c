@@ -20,36 +20,51 @@ static bool is_skinned_to(gd_object *node, gd_object *skeleton)
            Mesh_get_surface_count(mesh) && ArrayMesh_surface_get_format(mesh, 0) & Mesh_ARRAY_FORMAT_BONES;
 }
 
-// `vertices` counts those that are skinned, and those that are attached.
-static void collect_below(gd_object *node, bool takes_all, part_source *found, int64_t vertices[2])
+static void collect_below(gd_object *node, bool with_hidden, part_source *found)
 {
     FOR_CHILDREN(child, node)
     {
-        if (!takes_all && gd_is(child, "Node3D") && !Node3D_is_visible(child))
+        if (!with_hidden && gd_is(child, "Node3D") && !Node3D_is_visible(child))
             continue;
         gd_object *mesh = gd_is(child, "MeshInstance3D") ? MeshInstance3D_get_mesh(child) : NULL;
         bool is_skinned = mesh && is_skinned_to(child, found->skeleton);
         gd_object *attachment = mesh && !is_skinned ? attachment_of(child, found->skeleton) : NULL;
         if (is_skinned || (attachment && BoneAttachment3D_get_bone_idx(attachment) >= 0 &&
-                           Node_get_owner(child) == Node_get_owner(found->skeleton))) {
+                           Node_get_owner(child) == Node_get_owner(found->skeleton)))
             APPEND(found->meshes,
                    (source){child, mesh, attachment ? transform_within(child, attachment) : AFFINE_IDENTITY});
-            for (int64_t i = 0; gd_is(mesh, "ArrayMesh") && i < Mesh_get_surface_count(mesh); i++)
-                vertices[!is_skinned] += ArrayMesh_surface_get_array_len(mesh, i);
-        }
-        collect_below(child, takes_all, found, vertices);
+
+        collect_below(child, with_hidden, found);
     }
 }
 
-part_source collect_skin(gd_object *skeleton, bool takes_all)
+part_source collect_skin(gd_object *skeleton, bool with_hidden)
 {
     part_source found = {.skeleton = skeleton};
-    int64_t vertices[2] = {0, 0};
     gd_object *parent = Node_get_parent(skeleton);
-    collect_below(parent && !gd_is(parent, "Viewport") ? parent : skeleton, takes_all, &found, vertices);
-    if (!takes_all && vertices[0] > vertices[1] / 2)
-        REMOVE_WHERE(found.meshes, i, !is_skinned_to(found.meshes.items[i].node, skeleton));
+    collect_below(parent && !gd_is(parent, "Viewport") ? parent : skeleton, with_hidden, &found);
     return found;
+}
+
+static bool is_named(const source *from, const gd_value *names)
+{
+    for (int64_t i = 0; names && i < 3 * Mesh_get_surface_count(from->mesh); i++)
+        if (PackedStringArray_has(names, gd_to_text(gd_item(surface_names(from, i / 3), i % 3))))
+            return true;
+    return false;
+}
+
+void leave_attachments(part_source *from, const gd_value *kept_names)
+{
+    int64_t skinned = 0, attached = 0;
+    for (const source *next = from->meshes.items; next < from->meshes.items + from->meshes.count; next++)
+        for (int64_t i = 0; gd_is(next->mesh, "ArrayMesh") && i < Mesh_get_surface_count(next->mesh); i++)
+            *(is_skinned_to(next->node, from->skeleton) ? &skinned : &attached) +=
+                ArrayMesh_surface_get_array_len(next->mesh, i);
+    if (2 * skinned > attached)
+        REMOVE_WHERE(from->meshes, i,
+                     !is_skinned_to(from->meshes.items[i].node, from->skeleton) &&
+                         !is_named(&from->meshes.items[i], kept_names));
 }
 
 part_source collect_named(gd_object *skeleton, const char *name)

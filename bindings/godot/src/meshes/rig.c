@@ -77,7 +77,7 @@ void free_rig(rig *old)
 
 transform rig_transform(const rig *from)
 {
-    return rigid_part(affine_mul(global_transform(gd_find(from->node)), affine_inverse(from->root)));
+    return evenly_scaled(affine_mul(global_transform(gd_find(from->node)), affine_inverse(from->root)));
 }
 
 void read_rig_pose(const rig *from, sunder_matrix *matrices)

@@ -41,9 +41,12 @@ typedef struct part_source {
     source_list meshes;
 } part_source;
 
-// Lists the meshes that a skeleton moves. Unless it takes all, it leaves out hidden ones, and those on bone
-// attachments, such as a sword, if they are not most of the figure.
-part_source collect_skin(gd_object *skeleton, bool takes_all);
+// Lists the meshes that a skeleton moves: by their skins, or as bone attachments of its own scene.
+part_source collect_skin(gd_object *skeleton, bool with_hidden);
+
+// Takes attached meshes, such as a sword, off the list, unless they are most of the figure or have one of the
+// names, which may be NULL.
+void leave_attachments(part_source *from, const gd_value *kept_names);
 
 // The mesh of one name in a skeleton's scene, even if it is hidden or has no skin. It may find none.
 part_source collect_named(gd_object *skeleton, const char *name);

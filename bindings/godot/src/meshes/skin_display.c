@@ -68,7 +68,7 @@ static gd_value *blend_shapes(const gd_value *arrays, const submesh *surface, co
 
 static gd_object *add_placed_node(const skin_style *style, uint64_t *id)
 {
-    gd_object *node = add_mesh_node(style->parent, style->like);
+    gd_object *node = add_mesh_node(style->parent);
     Node3D_set_transform(node, to_godot(style->placement));
     *id = gd_id(node);
     return node;

@@ -17,7 +17,7 @@ typedef struct skin_display {
 
 // Where a display goes, and how it looks.
 typedef struct skin_style {
-    gd_object *parent, *like;
+    gd_object *parent;
     affine placement;          // From the model's space to the parent's.
     const gd_value *materials; // By render material, and then those of the interior and the core.
 } skin_style;

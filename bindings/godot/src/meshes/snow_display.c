@@ -50,7 +50,7 @@ static void build_patch(const snow_display *display, struct patch *part)
     if (succeeded(parent, sunder_surface_mesh(main_context(), display->surface, &desc, &mesh)) &&
         mesh->index_count) {
         if (!node)
-            part->node = gd_id(node = add_mesh_node(parent, NULL));
+            part->node = gd_id(node = add_mesh_node(parent));
         vertex_ref *vertices = SCRATCH(vertex_ref, mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->vertex_count; i++)
             vertices[i] = (vertex_ref){mesh, i};

@@ -83,15 +83,10 @@ void add_surface(gd_object *mesh, const gd_value *arrays, gd_object *material)
     add_morphed_surface(mesh, arrays, gd_empty(GD_TYPE(ARRAY)), 0, material);
 }
 
-gd_object *add_mesh_node(gd_object *parent, gd_object *like)
+gd_object *add_mesh_node(gd_object *parent)
 {
     gd_object *node = gd_new("MeshInstance3D");
     MeshInstance3D_set_mesh(node, gd_new("ArrayMesh"));
-    if (like) {
-        VisualInstance3D_set_layer_mask(node, VisualInstance3D_get_layer_mask(like));
-        GeometryInstance3D_set_cast_shadows_setting(node, GeometryInstance3D_get_cast_shadows_setting(like));
-        GeometryInstance3D_set_material_overlay(node, GeometryInstance3D_get_material_overlay(like));
-    }
     GeometryInstance3D_set_gi_mode(node, GeometryInstance3D_GI_MODE_DYNAMIC);
     Node_add_child(parent, node, false, Node_INTERNAL_MODE_BACK);
     return node;

@@ -5,7 +5,8 @@
 
 // A node on a bone attachment, which follows the limb that its bone has gone with.
 typedef struct carried_node {
-    uint64_t node, limb;
+    uint64_t node, attachment, limb;
+    uint32_t bone;
     affine in_limb;
     gd_transform original;
     bool was_visible;
@@ -51,5 +52,13 @@ extern const member_type CHARACTER_MEMBER;
 void update_character_preview(character_node *self, int32_t what);
 void release_character(member *node);
 
-void return_carried_nodes(character_node *self);
 sunder_result wound_character(character_node *self, sunder_wound wound, bool *has_hit);
+
+// character_attachments.c
+
+// What is attached to a bone that has gone with a limb follows that limb.
+void hand_over_attachments(character_node *self, const sunder_limb *limb);
+void move_carried_nodes(character_node *self);
+void return_carried_nodes(character_node *self);
+const gd_value *save_carried_nodes(member *node);
+void load_carried_nodes(character_node *self, const gd_value *saved);

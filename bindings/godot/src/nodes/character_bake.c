@@ -84,6 +84,8 @@ static sunder_result read_parts(const character_node *self, character_model *mod
     if (!add_scene_parts(&config->parts, &model->body) ||
         (clothes && !add_outfit_parts(clothes, &model->body)))
         return refuse(NO_PART_SKELETON);
+    if (!has_leader)
+        leave_attachments(model->body.parts.items, model->body.cloth_names);
     return SUNDER_OK;
 }
 

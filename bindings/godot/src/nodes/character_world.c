@@ -12,9 +12,10 @@ static gd_object *layer_material(const gd_value *given, const float color[4])
     return gd_to_object(given) ? gd_to_object(given) : plain_material(color, 0.45);
 }
 
-static void send_shader_wounds(figure *base)
+static void follow_pose(figure *base)
 {
-    const character_node *self = (character_node *)base;
+    character_node *self = (character_node *)base;
+    move_carried_nodes(self);
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
     if (self->has_shader_wounds && base->displays.count)
         send_wounds(&base->materials, wounds,
@@ -44,6 +45,17 @@ static void show_character(character_node *self)
     pose_displays(&self->base);
 }
 
+static void redraw(figure *base)
+{
+    character_node *self = (character_node *)base;
+    gd_keep(&base->materials, self->has_shader_wounds ? copy_wound_materials(&base->source_materials, true)
+                                                      : &base->source_materials);
+    if (base->base.id)
+        set_limb_style(base->base.simulation, base->base.id, &base->materials, self->has_shader_wounds);
+    if (self->shows_part)
+        show_character(self);
+}
+
 static bool create_character(character_node *self, character_model *model,
                              const sunder_character_asset *asset)
 {
@@ -55,9 +67,11 @@ static bool create_character(character_node *self, character_model *model,
     Array_append(model->materials,
                  gd_from_object(layer_material(&model->config->core_material, info->settings->core_color)));
     self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
-    gd_keep(&self->base.materials,
-            self->has_shader_wounds ? copy_wound_materials(model->materials, true) : model->materials);
-    self->base.on_pose = send_shader_wounds;
+    gd_keep(&self->base.source_materials, model->materials);
+    self->shows_part = false;
+    redraw(&self->base);
+    self->base.on_pose = follow_pose;
+    self->base.redraw = redraw;
     if (!succeeded(node, sunder_character_create(main_context(), &desc, &self->character)) ||
         !attach_figure(&self->base, &model->body, info->part))
         return false;
@@ -109,9 +123,7 @@ static void build(member *node)
     }
     if (self->asset && create_character(self, &model, self->asset->object) &&
         add_figure_to_world(&self->base, self->character)) {
-        set_limb_style(node->simulation, node->id, &self->base.materials, self->has_shader_wounds);
-        if (self->shows_part)
-            show_character(self);
+        redraw(&self->base);
         if (self->ragdoll)
             succeeded(node->base.object,
                       sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
@@ -175,84 +187,6 @@ static void end_frame(member *node)
     if (node->id)
         send_morphs((character_node *)node);
     pose_figure_in_world(node);
-}
-
-static bool is_carried(const character_node *self, gd_object *node)
-{
-    for (uint32_t i = 0; i < self->carried.count; i++)
-        if (self->carried.items[i].node == gd_id(node))
-            return true;
-    return false;
-}
-
-static bool hangs_on(const character_node *self, uint32_t bone, uint32_t upper)
-{
-    const sunder_bone *bones = sunder_skeleton_get_info(self->base.bones.skeleton)->bones;
-    while (bone != upper && bone != SUNDER_NONE)
-        bone = bones[bone].parent;
-    return bone == upper;
-}
-
-// What is attached to a bone that has gone with a limb follows that limb.
-static void hand_over_attachments(character_node *self, const sunder_limb *limb)
-{
-    gd_object *skeleton = attached_skeleton(&self->base);
-    if (!skeleton)
-        return;
-    FOR_CHILDREN(attachment, skeleton)
-    {
-        int64_t index =
-            gd_is(attachment, "BoneAttachment3D") ? BoneAttachment3D_get_bone_idx(attachment) : -1;
-        uint32_t bone = index >= 0 && index + 1 < self->base.bones.bone_count
-                            ? self->base.bones.sunder_bones[index]
-                            : SUNDER_NONE;
-        if (!sunder_character_is_gone(self->character, bone) || !hangs_on(self, bone, limb->bone))
-            continue;
-        transform placed = sunder_character_get_info(self->character)->transform;
-        affine bone_in_world =
-            affine_mul(affine_from_transform(&placed),
-                       affine_from_matrix(&sunder_character_get_info(self->character)->matrices[bone]));
-        affine bone_in_limb =
-            affine_mul(affine_inverse(affine_from_transform(&limb->transform)), bone_in_world);
-        FOR_CHILDREN(child, attachment)
-        {
-            if (!gd_is(child, "Node3D") || Node3D_is_set_as_top_level(child) || is_carried(self, child))
-                continue;
-            gd_transform original = Node3D_get_transform(child);
-            APPEND(self->carried,
-                   (carried_node){gd_id(child), limb->serial, affine_mul(bone_in_limb, from_godot(original)),
-                                  original, Node3D_is_visible(child)});
-            Node3D_set_as_top_level(child, true);
-        }
-    }
-}
-
-void return_carried_nodes(character_node *self)
-{
-    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
-         next++) {
-        gd_object *node = gd_find(next->node);
-        if (!node)
-            continue;
-        Node3D_set_as_top_level(node, false);
-        Node3D_set_transform(node, next->original);
-        Node3D_set_visible(node, next->was_visible);
-    }
-    FREE_LIST(self->carried);
-}
-
-static void draw(member *node)
-{
-    const character_node *self = (character_node *)node;
-    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
-         next++) {
-        gd_object *carried = gd_find(next->node);
-        const transform *limb = find_limb(node->simulation, next->limb);
-        if (carried && limb)
-            Node3D_set_transform(carried, to_godot(affine_mul(affine_from_transform(limb), next->in_limb)));
-        else if (carried)
-            Node3D_set_visible(carried, false);
-    }
 }
 
 static void after_change(member *node)
@@ -322,14 +256,13 @@ static void take_collision(member *node, const sunder_collision *collision)
                       sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
 }
 
-// A snapshot has given it its damage and its ragdoll. What had gone with a limb is hidden.
-static void resume(member *node)
+// A snapshot has given it its damage and its ragdoll.
+static void resume(member *node, const gd_value *saved)
 {
     character_node *self = (character_node *)node;
     if (!node->id)
         return;
-    return_carried_nodes(self);
-    hand_over_attachments(self, &(sunder_limb){.transform = translation(splat(0))});
+    load_carried_nodes(self, saved);
     self->ragdoll = sunder_world_get_character(node->simulation->world, node->id)->is_ragdoll;
     show_character(self);
 }
@@ -338,7 +271,7 @@ const member_type CHARACTER_MEMBER = {.build = build,
                                       .remove = remove_character,
                                       .end_frame = end_frame,
                                       .after_change = after_change,
-                                      .draw = draw,
+                                      .save = save_carried_nodes,
                                       .resume = resume,
                                       .take_bullet = take_bullet,
                                       .take_collision = take_collision,

@@ -93,6 +93,7 @@ static sunder_vec3 *skin_positions(const deformer_node *self, const sunder_matri
 static void add_feet(deformer_node *self, gd_object *skeleton)
 {
     part_source skin = collect_skin(skeleton, false);
+    leave_attachments(&skin, NULL);
     affine root = upright_root(skeleton);
     bool is_read =
         succeeded(self->base.base.object, create_rig(skeleton, root, &self->bones)) &&
@@ -198,8 +199,14 @@ static void press(member *node)
     }
 }
 
+static void resume(member *node, const gd_value *saved)
+{
+    (void)saved;
+    lift(node);
+}
+
 static const member_type DEFORMER_MEMBER = {
-    .build = build, .remove = remove_stamps, .before_step = press, .resume = lift};
+    .build = build, .remove = remove_stamps, .before_step = press, .resume = resume};
 
 static const gd_value *teleport(void *data, const gd_value *const *arguments)
 {

@@ -301,7 +301,7 @@ static void destroy(void *data)
     free_preview(self);
     release_bake_state(&self->bake);
     gd_keep(&self->outer_materials, NULL);
-    FREE_LIST(self->surfaces);
+    FREE_LIST(self->display.replaced);
     FREE_LIST(self->display.mesh_spaces);
 }
 

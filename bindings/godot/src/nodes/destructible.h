@@ -19,15 +19,11 @@ typedef struct destructible {
     bake_state bake;
 
     shared_asset *asset;
-    affine built_at; // The node's transform.
+    affine built_at,
+        in_model;        // The node's transform in the world, as it last knew it, and in the model's space.
+    transform last_pose; // Of the model, when the node last moved with it.
     sunder_body_id carrier;
-    box bounds; // In the world, as it was placed.
-    LIST(struct slotted_surface {
-        uint64_t node;
-        int64_t surface;
-        uint32_t slot;
-    })
-    surfaces;
+    box bounds;               // In the world, as it was placed.
     gd_value outer_materials; // By slot.
     id_list children, hidden, disabled_bodies;
     chunk_display display;

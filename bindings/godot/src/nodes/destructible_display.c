@@ -16,39 +16,31 @@ static gd_object *interior_material(const destructible *self, const sunder_break
 
 void set_up_display(destructible *self, const model *from)
 {
-    show_meshes(self);
-    self->display.parent = gd_id(self->base.base.object);
-    self->display.like = gd_id(from->sources.count ? from->sources.items[0].node : NULL);
-    self->display.frame = from->frame;
-    self->display.interior_slot = gd_count(from->materials);
-    gd_keep(&self->outer_materials, from->materials);
+    chunk_display *display = &self->display;
     transform first = evenly_scaled(from->sources.count ? from->sources.items->placement : AFFINE_IDENTITY);
-    self->display.space = transform_mul(&from->frame, &first);
-    self->surfaces.count = self->display.mesh_spaces.count = 0;
-    for (const source *next = from->sources.items; next < from->sources.items + from->sources.count; next++)
-        for (int64_t i = 0; i < Mesh_get_surface_count(next->mesh); i++) {
-            uint32_t slot = material_slot(from->materials, surface_material(next, i));
-            APPEND(self->surfaces, (struct slotted_surface){gd_id(next->node), i, slot});
-            if (slot == self->display.mesh_spaces.count)
-                APPEND(self->display.mesh_spaces, affine_inverse(next->placement));
-        }
+    show_meshes(self);
+    display->parent = gd_id(self->base.base.object);
+    display->frame = from->frame;
+    display->space = transform_mul(&from->frame, &first);
+    display->interior_slot = gd_count(from->materials);
+    display->replaced.count = display->mesh_spaces.count = 0;
+    gd_keep(&self->outer_materials, from->materials);
+    for (const source *next = from->sources.items; next < from->sources.items + from->sources.count; next++) {
+        uint32_t before = display->replaced.count;
+        add_replaced_surfaces(next, from->materials, &display->replaced);
+        for (uint32_t i = before; i < display->replaced.count; i++)
+            if (display->replaced.items[i].slot == display->mesh_spaces.count)
+                APPEND(display->mesh_spaces, affine_inverse(next->placement));
+    }
 }
 
 void show_chunks(destructible *self, uint64_t instance)
 {
     const sunder_breakable *breakable = self->display.read(self, instance)->breakable;
-    // The game may have changed the meshes' materials since they were read.
     gd_value *materials = Array_duplicate(&self->outer_materials, false);
-    for (uint32_t i = 0; i < self->surfaces.count; i++) {
-        const struct slotted_surface *next = &self->surfaces.items[i];
-        gd_object *node = gd_find(next->node),
-                  *mesh = gd_is(node, "MeshInstance3D") ? MeshInstance3D_get_mesh(node) : NULL;
-        if (mesh && next->surface < Mesh_get_surface_count(mesh))
-            gd_keep(gd_item(materials, next->slot),
-                    gd_from_object(MeshInstance3D_get_active_material(node, next->surface)));
-        if (node)
-            hide_source(node, &self->hidden);
-    }
+    for (uint32_t i = 0; i < self->display.replaced.count; i++)
+        if (gd_find(self->display.replaced.items[i].node))
+            hide_source(gd_find(self->display.replaced.items[i].node), &self->hidden);
     for (uint32_t i = 0; i < sunder_breakable_get_info(breakable)->material_count; i++)
         Array_append(materials, gd_from_object(interior_material(self, breakable, i)));
     gd_keep(&self->display.materials, materials);
@@ -61,4 +53,5 @@ void show_meshes(destructible *self)
     show_sources(&self->hidden);
     clear_chunk_display(&self->display);
     self->is_displayed = false;
+    self->drawn_children = 0;
 }

@@ -1,9 +1,6 @@
 // A destructible in a running game: its asset, its instance and the building that it may be part of.
 #include "nodes/destructible.h"
 
-// An object that has moved by less than this, in metres or radians, is still drawn by its own meshes.
-#define STILL_TOLERANCE 1e-4
-
 static void destroy_breakable(void *breakable)
 {
     sunder_breakable_destroy(breakable);
@@ -92,6 +89,8 @@ static void prepare_instance(destructible *self)
     self->base.is_pending = false;
     self->base.freed_mass = 0;
     self->built_at = global_transform(self->base.base.object);
+    self->in_model = affine_mul(affine_inverse(affine_from_transform(&from.frame)), self->built_at);
+    self->last_pose = from.frame;
     self->asset = acquire_asset(self, from.key);
     self->carrier = find_carrier(self);
     self->bounds = empty_box();
@@ -164,7 +163,6 @@ static void forget_instances(destructible *self)
     for (uint32_t i = 0; i < self->children.count; i++)
         gd_map_set(&self->base.simulation->owners, self->children.items[i], NULL);
     FREE_LIST(self->children);
-    self->drawn_children = 0;
     set_member_id(&self->base, 0);
     self->base.building = 0;
     show_meshes(self);
@@ -204,14 +202,21 @@ static bool looks_untouched(const destructible *self)
     const sunder_instance_info *info = read_instance((void *)self, self->base.id);
     if (!info || self->children.count || sunder_drawing_get_info(info->drawing)->version)
         return !info;
-    if (info->is_fixed || (self->carrier && self->base.freed_mass == 0))
-        return true;
-    const transform *frame = &self->display.frame;
-    for (const transform *next = info->transforms; next < info->transforms + info->chunk_count; next++)
-        if (next->scale != 1 || distance_squared(next->position, frame->position) > square(STILL_TOLERANCE) ||
-            length(quat_xyz(quat_mul(quat_conjugate(frame->rotation), next->rotation))) > STILL_TOLERANCE)
-            return false;
-    return true;
+    return self->base.freed_mass == 0 && info->transforms->scale == 1;
+}
+
+// The node of a loose object moves with it while that is whole, and its own meshes draw it.
+static void move_node(member *node)
+{
+    destructible *self = (destructible *)node;
+    const sunder_instance_info *info =
+        node->id && !self->is_displayed && !self->carrier ? read_instance(self, node->id) : NULL;
+    if (!info || info->is_fixed || !looks_untouched(self) || same_pose(info->transforms, &self->last_pose))
+        return;
+    self->last_pose = *info->transforms;
+    Node3D_set_global_transform(
+        node->base.object, to_godot(affine_mul(affine_from_transform(info->transforms), self->in_model)));
+    self->built_at = global_transform(node->base.object);
 }
 
 static void draw(member *node)
@@ -220,6 +225,8 @@ static void draw(member *node)
     if (!node->id || (!self->is_displayed && looks_untouched(self)))
         return;
     gd_scope scope = gd_begin();
+    if (update_materials(&self->display.replaced, &self->outer_materials))
+        show_meshes(self);
     if (!self->is_displayed)
         show_chunks(self, node->id);
     for (; self->drawn_children < self->children.count; self->drawn_children++)
@@ -246,5 +253,9 @@ static void restore(member *node, sunder_instance_id id)
         set_member_id(node, id);
 }
 
-const member_type DESTRUCTIBLE_MEMBER = {
-    .build = build, .remove = remove_instance, .draw = draw, .adopt = adopt, .restore = restore};
+const member_type DESTRUCTIBLE_MEMBER = {.build = build,
+                                         .remove = remove_instance,
+                                         .after_change = move_node,
+                                         .draw = draw,
+                                         .adopt = adopt,
+                                         .restore = restore};

@@ -4,6 +4,8 @@
 // In metres. A figure that moves further in one physics frame has been teleported.
 #define TELEPORT_DISTANCE 2
 
+#define SCALE_TOLERANCE 0.01
+
 // The last modifier of the skeleton, which alone sees the final pose, and can replace it.
 typedef struct pose_modifier {
     gd_instance base;
@@ -39,8 +41,10 @@ gd_object *attached_skeleton(const figure *self)
                : NULL;
 }
 
-static void link_mesh(figure *self, gd_object *node)
+static void link_mesh(figure *self, const source *from)
 {
+    gd_object *node = from->node;
+    add_replaced_surfaces(from, &self->source_materials, &self->replaced);
     const sunder_part_info *info = sunder_part_get_info(self->part);
     APPEND(self->meshes, gd_id(node));
     for (uint32_t morph = 0; morph < info->morph_count; morph++) {
@@ -67,7 +71,9 @@ bool attach_figure(figure *self, const outfit *parts, const sunder_part *part)
     }
     for (const part_source *from = parts->parts.items; from < parts->parts.items + parts->parts.count; from++)
         for (uint32_t i = 0; Node_is_inside_tree(from->skeleton) && i < from->meshes.count; i++)
-            link_mesh(self, from->meshes.items[i].node);
+            link_mesh(self, &from->meshes.items[i]);
+    if (gd_count(parts->cloth_names) && !info->cloth_count && !Engine_is_editor_hint())
+        gd_warn(self->base.base.object, NO_CLOTH);
     if (!Engine_is_editor_hint()) {
         pose_modifier *modifier = gd_instantiate(&POSE_MODIFIER_CLASS);
         modifier->owner = self;
@@ -86,7 +92,7 @@ void show_figure_meshes(figure *self)
     FREE_LIST(self->displays);
 }
 
-void detach_figure(figure *self)
+static void remove_from_world(figure *self)
 {
     simulation *sim = self->base.simulation;
     if (self->base.id) {
@@ -95,6 +101,11 @@ void detach_figure(figure *self)
         succeeded(self->base.base.object, sunder_world_remove(main_context(), sim->world, self->base.id));
         set_member_id(&self->base, 0);
     }
+}
+
+void detach_figure(figure *self)
+{
+    remove_from_world(self);
     pose_modifier *modifier = gd_instance_of(gd_find(self->modifier), &POSE_MODIFIER_CLASS);
     if (modifier) {
         modifier->owner = NULL;
@@ -103,7 +114,7 @@ void detach_figure(figure *self)
     show_figure_meshes(self);
     free_rig(&self->bones);
     free(self->links), free(self->pose), free(self->rig_pose), free(self->morph_weights);
-    FREE_LIST(self->meshes), FREE_LIST(self->morph_links);
+    FREE_LIST(self->meshes), FREE_LIST(self->replaced), FREE_LIST(self->morph_links);
     self->part = NULL, self->links = NULL, self->pose = self->rig_pose = NULL, self->morph_weights = NULL;
     self->modifier = self->capsule = 0;
 }
@@ -112,6 +123,7 @@ void destroy_figure(void *data)
 {
     release_bake_state(&((figure *)data)->bake);
     gd_keep(&((figure *)data)->materials, NULL);
+    gd_keep(&((figure *)data)->source_materials, NULL);
 }
 
 static void pass_through_capsule(figure *self, gd_object *skeleton)
@@ -133,7 +145,7 @@ bool add_figure_to_world(figure *self, sunder_character *character)
     gd_object *node = self->base.base.object;
     sunder_world_character_desc desc = sunder_world_character_desc_default();
     desc.part = character ? NULL : self->part;
-    desc.character = character;
+    desc.character = self->character = character;
     desc.transform = rig_transform(&self->bones);
     desc.matrices = self->pose;
     // A saved game finds it again by its path. Two paths rarely give one key; the second then takes the next.
@@ -146,9 +158,15 @@ bool add_figure_to_world(figure *self, sunder_character *character)
                    sunder_world_add_character(main_context(), self->base.simulation->world, &desc, &id)))
         return false;
     set_member_id(&self->base, id);
-    self->last_position = desc.transform.position;
+    self->last_pose = desc.transform;
     pass_through_capsule(self, gd_find(self->bones.node));
     return true;
+}
+
+// NULL unless it is in a world.
+static const sunder_character_view *view_of(const figure *self)
+{
+    return self->base.id ? sunder_world_get_character(self->base.simulation->world, self->base.id) : NULL;
 }
 
 void pose_figure_in_world(member *node)
@@ -157,16 +175,17 @@ void pose_figure_in_world(member *node)
     if (!node->id || !attached_skeleton(self))
         return;
     transform placed = rig_transform(&self->bones);
-    bool jumps = distance_squared(placed.position, self->last_position) > square(TELEPORT_DISTANCE);
-    self->last_position = placed.position;
+    // A world keeps a character at the scale that it was added with.
+    if (fabs(placed.scale / self->last_pose.scale - 1) > SCALE_TOLERANCE && !view_of(self)->is_ragdoll) {
+        remove_from_world(self);
+        if (add_figure_to_world(self, self->character))
+            self->redraw(self);
+        return;
+    }
+    bool jumps = distance_squared(placed.position, self->last_pose.position) > square(TELEPORT_DISTANCE);
+    self->last_pose.position = placed.position;
     succeeded(node->base.object, sunder_world_pose_character(main_context(), node->simulation->world,
                                                              node->id, &placed, self->pose, jumps));
-}
-
-// NULL unless it is in a world.
-static const sunder_character_view *view_of(const figure *self)
-{
-    return self->base.id ? sunder_world_get_character(self->base.simulation->world, self->base.id) : NULL;
 }
 
 void update_figure(figure *self)
@@ -191,6 +210,8 @@ void update_figure(figure *self)
         if (mesh && link->shape < MeshInstance3D_get_blend_shape_count(mesh))
             self->morph_weights[link->morph] = (float)MeshInstance3D_get_blend_shape_value(mesh, link->shape);
     }
+    if (update_materials(&self->replaced, &self->source_materials))
+        self->redraw(self);
     pose_displays(self);
 }
 
@@ -205,6 +226,8 @@ void pose_displays(figure *self)
             for (uint32_t morph = 0; morph < info->morph_count; morph++)
                 if (strcmp(shown->morphs[own].name, info->morphs[morph].name) == 0)
                     weights[own] = self->morph_weights[morph];
+        copy_look(&self->replaced, self->displays.items[i].node);
+        copy_look(&self->replaced, self->displays.items[i].cloth_node);
         pose_skin(&self->displays.items[i], self->pose, weights,
                   shown && shown->cloth_vertex_count == info->cloth_vertex_count ? view : NULL);
     }
@@ -215,8 +238,7 @@ void pose_displays(figure *self)
 void show_figure(figure *self, uint32_t index, const sunder_part *part, const sunder_index_range *ranges,
                  uint32_t count)
 {
-    skin_style style = {attached_skeleton(self), gd_find(self->meshes.count ? self->meshes.items[0] : 0),
-                        affine_inverse(self->bones.root), &self->materials};
+    skin_style style = {attached_skeleton(self), affine_inverse(self->bones.root), &self->materials};
     if (!style.parent)
         return;
     for (uint32_t i = 0; !self->displays.count && i < self->meshes.count; i++)

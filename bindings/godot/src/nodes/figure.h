@@ -14,9 +14,12 @@ typedef struct figure {
     rig bones;
     const sunder_part *part; // NULL while it has no rig. Its skeleton may have more bones than Godot's.
     gd_value materials;      // By render material, and then those of the interior and the core.
-    id_list meshes, hidden;  // Those of the scene that the part stands for.
+    replaced_surfaces replaced;
+    gd_value source_materials; // As the game has them.
+    id_list meshes, hidden;    // Those of the scene that the part stands for.
     uint64_t modifier;
-    uint32_t key; // In the world.
+    sunder_character *character; // Or NULL.
+    uint32_t key;                // In the world.
     sunder_body_id capsule;
     sunder_bone_link *links;
     sunder_matrix *rig_pose, *pose;
@@ -28,9 +31,10 @@ typedef struct figure {
     })
     morph_links;
     LIST(skin_display) displays;
-    dvec3 last_position;
+    transform last_pose;
     bool was_ragdoll;
     bool is_wanted;                       // Of a character: it is to be initialised.
+    void (*redraw)(struct figure *self);  // After a change of its materials or of its id.
     void (*on_pose)(struct figure *self); // May be NULL.
 } figure;
 
@@ -43,6 +47,8 @@ typedef struct figure {
 #define NO_SKELETON                                                                                         \
     "there is no Skeleton3D with bones. Add this node inside a rigged scene, or pick one for its Skeleton " \
     "property"
+
+#define NO_CLOTH "No mesh or material has a name that is listed under Cloth. Pick the names from the list."
 
 #define NO_PART_SKELETON \
     "a scene among the parts has no Skeleton3D. Use a scene that is rigged to the same bones"

@@ -124,6 +124,7 @@ static sunder_result read_outfit(const outfit_node *self, outfit *parts)
     APPEND(parts->parts, collect_skin(skeleton, false));
     if (!add_outfit_parts(&self->base, parts))
         return sunder_context_fail(main_context(), SUNDER_INVALID_ARGUMENT, NO_PART_SKELETON);
+    leave_attachments(parts->parts.items, parts->cloth_names);
     return SUNDER_OK;
 }
 
@@ -180,17 +181,25 @@ static uint32_t list_ranges(const sunder_part_info *info, const sunder_range *on
     return info->section_count;
 }
 
-static void dress(outfit_node *self, const outfit *parts, const gd_value *materials, const sunder_part *part)
+static void redraw(figure *base)
 {
-    gd_keep(&self->base.materials, materials);
-    if (!attach_figure(&self->base, parts, part))
-        return;
+    outfit_node *self = (outfit_node *)base;
+    const sunder_part *part = base->part;
+    gd_keep(&base->materials, &base->source_materials);
     const sunder_part_info *info = sunder_part_get_info(part);
     sunder_index_range *ranges = SCRATCH(sunder_index_range, info->section_count);
     for (uint32_t i = 0; i < (self->mode == MODE_FOLLOW ? info->range_count : 1); i++)
         show_figure(&self->base, i, part, ranges,
                     list_ranges(info, self->mode == MODE_FOLLOW ? &info->ranges[i] : NULL, ranges));
-    update_figure(&self->base);
+    pose_displays(base);
+}
+
+static void dress(outfit_node *self, const outfit *parts, const gd_value *materials, const sunder_part *part)
+{
+    gd_keep(&self->base.source_materials, materials);
+    self->base.redraw = redraw;
+    if (attach_figure(&self->base, parts, part))
+        redraw(&self->base);
 }
 
 // A character on the same skeleton wears the parts itself.
@@ -347,7 +356,7 @@ static const char *warning(void *data)
     if (bake_error(&self->base.bake))
         return gd_format("The parts cannot be worn: %s.", bake_error(&self->base.bake));
     return self->previewed && gd_count(&self->cloth) && !sunder_part_get_info(self->previewed)->cloth_count
-               ? "No mesh or material has a name that is listed under Cloth. Pick the names from the list."
+               ? NO_CLOTH
                : NULL;
 }
 

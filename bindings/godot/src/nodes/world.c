@@ -5,7 +5,6 @@ typedef struct world_node {
     member base;
     int64_t stress_budget, max_splits, afterlife, max_awake, max_pieces, max_limbs;
     double impact_speed, retire_seconds, fade_seconds, max_fall, solid_mass, snowfall;
-    bool is_automatic; // find() made it, and it has no say in the settings.
 } world_node;
 
 #define SETTING(name, rest) FIELD(world_node, name, rest), 0
@@ -40,7 +39,7 @@ static const gd_property PROPERTIES[] = {
 static void configure(member *node, sunder_world_desc *desc)
 {
     const world_node *self = (world_node *)node;
-    if (self->is_automatic)
+    if (node->is_automatic)
         return;
     desc->impact_speed = self->impact_speed;
     desc->stress_budget = to_count(self->stress_budget);
@@ -76,12 +75,17 @@ static const gd_value *find(void *unused, const gd_value *const *arguments)
     const simulation *sim = find_simulation(node);
     for (uint32_t i = 0; sim && i < sim->members.count; i++) {
         const world_node *next = gd_instance_of(sim->members.items[i]->base.object, &WORLD_CLASS);
-        if (next && (!next->is_automatic || Node_get_parent(next->base.base.object) == node))
+        if (next && (!next->base.is_automatic || Node_get_parent(next->base.base.object) == node))
             return gd_from_object(next->base.base.object);
     }
     world_node *created = gd_instantiate(&WORLD_CLASS);
-    created->is_automatic = true;
-    Node_add_child(node, created->base.base.object, false, Node_INTERNAL_MODE_BACK);
+    created->base.is_automatic = true;
+    created->base.type = &WORLD_MEMBER;
+    join_simulation(&created->base, node);
+    // A node that is not ready may be in the middle of adding its children.
+    gd_call(gd_from_object(node), Node_is_node_ready(node) ? "call" : "call_deferred",
+            GD_LIST(gd_name("add_child"), gd_from_object(created->base.base.object), gd_bool(false),
+                    gd_int(Node_INTERNAL_MODE_BACK)));
     return gd_from_object(created->base.base.object);
 }
 
@@ -111,6 +115,15 @@ static void exclude_shooter(const simulation *sim, gd_object *shooter, sunder_sh
         shot->ignored_character = next->id;
 }
 
+static gd_value *describe_shot(dvec3 end, double exit_speed)
+{
+    gd_value *result = gd_empty(GD_TYPE(DICTIONARY));
+    gd_keep(GD_AT(result, "hits"), gd_empty(GD_TYPE(ARRAY)));
+    gd_keep(GD_AT(result, "end"), gd_vector(end));
+    gd_keep(GD_AT(result, "exit_speed"), gd_float(exit_speed));
+    return result;
+}
+
 static const gd_value *fire(member *self, sunder_shot shot, const gd_value *const *arguments,
                             const gd_value *shooter)
 {
@@ -120,12 +133,9 @@ static const gd_value *fire(member *self, sunder_shot shot, const gd_value *cons
     if (world)
         exclude_shooter(self->simulation, gd_to_object(shooter), &shot);
     if (!world || !succeeded(self->base.object, sunder_world_bullet(main_context(), world, &shot)))
-        return NULL;
+        return describe_shot(shot.from, 0);
     const sunder_shot_info *info = sunder_world_get_shot_info(world);
-    gd_value *result = gd_empty(GD_TYPE(DICTIONARY)), *hits = gd_empty(GD_TYPE(ARRAY));
-    gd_keep(GD_AT(result, "hits"), hits);
-    gd_keep(GD_AT(result, "end"), gd_vector(info->end));
-    gd_keep(GD_AT(result, "exit_speed"), gd_float(info->exit_speed));
+    gd_value *result = describe_shot(info->end, info->exit_speed), *hits = GD_AT(result, "hits");
     for (uint32_t i = 0; i < info->penetration_count; i++)
         Array_append(hits, describe_penetration(self->simulation, &info->penetrations[i]));
     for (uint32_t i = 0; i < info->penetration_count; i++) {
@@ -143,7 +153,7 @@ static const gd_value *bullet(void *data, const gd_value *const *arguments)
     sunder_shot shot = sunder_shot_default();
     return succeeded(self->base.object, sunder_shot_preset(main_context(), gd_to_text(arguments[2]), &shot))
                ? fire(self, shot, arguments, arguments[3])
-               : NULL;
+               : describe_shot(gd_to_vector(arguments[0]), 0);
 }
 
 static const gd_value *custom_bullet(void *self, const gd_value *const *arguments)
@@ -193,11 +203,13 @@ static const gd_value *configure_body(void *data, const gd_value *const *argumen
     settings.threshold = gd_to_float(arguments[2]);
     settings.mass = gd_to_float(arguments[3]);
     settings.stiffness = gd_to_float(arguments[4]);
-    if (begin_call(self))
-        finish_call(self, sunder_world_set_body(
-                              main_context(), self->simulation->world,
-                              backend_track_node(self->simulation->backend, gd_to_object(arguments[0])),
-                              &settings));
+    sunder_world *world = begin_call(self);
+    sunder_body_id body =
+        world ? backend_track_node(self->simulation->backend, gd_to_object(arguments[0])) : 0;
+    if (body)
+        finish_call(self, sunder_world_set_body(main_context(), world, body, &settings));
+    else if (world)
+        gd_error(self->base.object, "configure_body() needs a physics body that is in the scene tree");
     return NULL;
 }
 

@@ -16,7 +16,7 @@ static uint64_t create_limb_node(const simulation *sim, const sunder_limb_view *
         materials = copy_wound_materials(materials, false);
         send_wounds(materials, limb->wounds, limb->wound_count);
     }
-    gd_object *node = add_mesh_node(gd_find(sim->stepper), NULL);
+    gd_object *node = add_mesh_node(gd_find(sim->stepper));
     Node_set_physics_interpolation_mode(node, Node_PHYSICS_INTERPOLATION_MODE_OFF);
     for (const sunder_section *next = limb->sections; next < limb->sections + limb->section_count; next++) {
         if (!next->index_count)

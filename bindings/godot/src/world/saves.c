@@ -18,6 +18,10 @@ const gd_value *save_simulation(member *caller)
         gd_keep(GD_AT(ids, Node_get_path(next->base.object)),
                 gd_array(GD_LIST(gd_int((int64_t)next->id), gd_int((int64_t)next->building),
                                  gd_float(next->freed_mass))));
+    gd_keep(GD_AT(saved, "characters"), gd_empty(GD_TYPE(DICTIONARY)));
+    FOR_MEMBERS(next, sim)
+    if (next->type->save && next->id)
+        gd_keep(GD_AT(GD_AT(saved, "characters"), Node_get_path(next->base.object)), next->type->save(next));
     gd_keep(GD_AT(saved, "version"), gd_int(SAVE_VERSION));
     gd_keep(GD_AT(saved, "instances"), ids);
     gd_keep(GD_AT(saved, "snapshot"), snapshot);
@@ -38,6 +42,20 @@ static void restore_member(member *self, const gd_value *entry)
         rebuild_member(self);
 }
 
+static sunder_result check_characters(const member *caller, const gd_value *characters)
+{
+    const gd_value *paths = Dictionary_keys(characters);
+    for (uint32_t i = 0; i < gd_count(paths); i++) {
+        const char *path = gd_to_text(gd_item(paths, i));
+        if (!gd_any_instance(Node_get_node_or_null(caller->base.object, path)))
+            return sunder_context_fail(
+                main_context(), SUNDER_INVALID_DATA,
+                gd_format("the state has the character %s; add it, or reload the scene, before you load",
+                          path));
+    }
+    return SUNDER_OK;
+}
+
 sunder_result restore_simulation(member *caller, const gd_value *bytes)
 {
     simulation *sim = caller->simulation;
@@ -53,7 +71,9 @@ sunder_result restore_simulation(member *caller, const gd_value *bytes)
     if (gd_to_int(GD_AT(saved, "version")) != SAVE_VERSION)
         return sunder_context_fail(main_context(), SUNDER_INVALID_DATA,
                                    "the state was saved by a newer version of Sunder");
-    const gd_value *snapshot = GD_AT(saved, "snapshot");
+    const gd_value *snapshot = GD_AT(saved, "snapshot"),
+                   *characters = gd_convert(GD_TYPE(DICTIONARY), GD_AT(saved, "characters"));
+    TRY(check_characters(caller, characters));
     sunder_result result =
         sunder_world_restore(main_context(), sim->world, gd_data(snapshot), gd_count(snapshot));
     if (result == SUNDER_INVALID_DATA)
@@ -67,7 +87,7 @@ sunder_result restore_simulation(member *caller, const gd_value *bytes)
         restore_member(next, GD_AT(GD_AT(saved, "instances"), Node_get_path(next->base.object)));
     FOR_MEMBERS(next, sim)
     if (next->type->resume)
-        next->type->resume(next);
+        next->type->resume(next, GD_AT(characters, Node_get_path(next->base.object)));
     // What has no node any more cannot be drawn.
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(sim->world, id));)
         if (!owner_of_id(sim, id) && !sunder_world_get_instance(sim->world, id)->origin)

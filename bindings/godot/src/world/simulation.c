@@ -38,13 +38,27 @@ static body_owner find_body_owner(void *user, void *body_user, uint32_t child)
                  : (body_owner){sim->stepper, 1, 1};
 }
 
-static void destroy_simulation(simulation *sim)
+static void destroy_world(simulation *sim)
 {
     free_limbs(sim);
     sunder_world_destroy(sim->world);
     sim->world = NULL;
     sunder_snow_destroy(sim->snow);
+    sim->snow = NULL;
     free_assets(sim);
+}
+
+// An autoload's automatic node must not carry one level's world and settings into the next.
+static void destroy_world_if_unused(simulation *sim)
+{
+    FOR_MEMBERS(next, sim)
+    if (!next->is_automatic)
+        return;
+    destroy_world(sim);
+}
+
+static void destroy_simulation(simulation *sim)
+{
     backend_table(sim->backend)->destroy(sim->backend);
     free_stepper(sim->stepper);
     gd_keep(&sim->owners, NULL);
@@ -57,17 +71,19 @@ static void destroy_simulation(simulation *sim)
     free(sim);
 }
 
-static void join(member *self)
+void join_simulation(member *self, gd_object *node)
 {
-    simulation *sim = find_simulation(self->base.object);
+    simulation *sim = find_simulation(node);
     if (!sim) {
         sim = NEW(simulation, 1);
-        sim->space = World3D_get_space(Node3D_get_world_3d(self->base.object));
+        sim->space = World3D_get_space(Viewport_find_world_3d(Node_get_viewport(node)));
         sim->backend = backend_create(sim->space, find_body_owner, sim);
-        sim->stepper = create_stepper(sim, Node_get_viewport(self->base.object));
+        sim->stepper = create_stepper(sim, Node_get_viewport(node));
         gd_keep(&sim->limb_styles, gd_empty(GD_TYPE(DICTIONARY)));
         APPEND(simulations, sim);
     }
+    if (!self->is_automatic)
+        destroy_world_if_unused(sim);
     APPEND(sim->members, self);
     self->simulation = sim;
     self->is_pending = sim->has_pending = true;
@@ -89,6 +105,8 @@ static void leave(member *self)
     rebuild_member(self);
     REMOVE_WHERE(sim->members, i, sim->members.items[i] == self);
     self->simulation = NULL;
+    if (!self->is_automatic || !sim->members.count)
+        destroy_world_if_unused(sim);
     if (!sim->members.count)
         destroy_simulation(sim);
 }
@@ -97,8 +115,8 @@ void notify_member(member *self, const member_type *type, int32_t what)
 {
     self->type = type;
     if (what == Node3D_NOTIFICATION_ENTER_WORLD && !Engine_is_editor_hint() && !self->simulation)
-        join(self);
-    if (what == Node3D_NOTIFICATION_EXIT_WORLD && self->simulation)
+        join_simulation(self, self->base.object);
+    if ((what == Node3D_NOTIFICATION_EXIT_WORLD || what == Object_NOTIFICATION_PREDELETE) && self->simulation)
         leave(self);
 }
 

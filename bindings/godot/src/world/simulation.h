@@ -21,7 +21,9 @@ typedef struct member_type {
     void (*adopt)(member *self, sunder_instance_id children); // Of a chunk of its that has split.
     // A snapshot has replaced all instances. `id` is the one that it had there, or 0.
     void (*restore)(member *self, sunder_instance_id id);
-    void (*resume)(member *self); // After a snapshot has been restored.
+    // What it needs besides the snapshot, and its use after that has been restored. It may be null then.
+    const gd_value *(*save)(member *self);
+    void (*resume)(member *self, const gd_value *saved);
     void (*take_bullet)(member *self, const sunder_penetration *hit);
     void (*take_collision)(member *self, const sunder_collision *collision);
     const char *(*bone_name)(const member *self, uint32_t bone);
@@ -34,6 +36,7 @@ struct member {
     const member_type *type;
     struct simulation *simulation; // NULL outside the tree.
     bool is_pending;
+    bool is_automatic; // A SunderWorld3D that find() has made. It neither sets the world up nor keeps it.
     uint64_t id;       // Of its instance or character, or 0.
     uint64_t building; // The same for instances that are bonded.
     int64_t collision_layer, collision_mask;
@@ -83,6 +86,9 @@ typedef struct simulation {
 
 // Joins and leaves the simulation as the node enters and leaves its world.
 void notify_member(member *self, const member_type *type, int32_t what);
+
+// Joins the simulation of a node that is in the tree.
+void join_simulation(member *self, gd_object *node);
 
 // The simulation of a node's space, or NULL.
 simulation *find_simulation(gd_object *node);
@@ -145,7 +151,7 @@ void free_limbs(simulation *sim);
 // Tells how a character's limbs are to look, and forgets that of those that have gone and left none.
 void set_limb_style(simulation *sim, sunder_character_id character, const gd_value *materials,
                     bool has_shader_wounds);
-// Where a limb was last drawn; NULL if it is gone.
+// Where a limb was last drawn, or NULL.
 const transform *find_limb(const simulation *sim, uint64_t serial);
 
 // saves.c

@@ -113,12 +113,21 @@ static void notify(void *data, int32_t what)
 
 const gd_class STEPPER_CLASS = {"SunderStepper", "Node3D", sizeof(stepper), .notify = notify};
 
+static void build_pending(gd_object *node, const gd_value *const *arguments)
+{
+    (void)arguments;
+    if (simulation_of(node))
+        prepare_simulation(simulation_of(node));
+}
+
 static void enter_tree(gd_object *node, const gd_value *const *arguments)
 {
     (void)arguments;
     const stepper *self = gd_instance_of(node, &STEPPER_CLASS);
     if (self->simulation)
         Node_add_child(gd_find(self->viewport), node, false, Node_INTERNAL_MODE_BACK);
+    // By then CSG shapes have their meshes, and the first frame is yet to be drawn.
+    gd_call(gd_callable(node, build_pending), "call_deferred", 0, NULL);
 }
 
 uint64_t create_stepper(simulation *sim, gd_object *viewport)

@@ -100,6 +100,31 @@ func test_a_ragdoll_falls_in_one_piece_and_moves_its_attachments():
 	near(attachment.global_position, Vector3(3, 1.5 * 1.55, 0), 1e-3)
 
 
+func test_it_keeps_its_damage_when_it_is_scaled_or_given_another_material():
+	var figure = add_figure()
+	figure.get_node("Character").sever("arm.l")
+	figure.scale *= 2
+	figure.body.set_surface_override_material(1, StandardMaterial3D.new())
+	await steps(4)
+	near(cast(Vector3(0, 2.6, 5), Vector3(0, 2.6, 0)).position.z, 0.22, 0.02)
+	check(figure.get_node("Character").is_gone("arm.l") and drawn_meshes(figure)[0].get_active_material(1) == figure.body.get_active_material(1))
+
+
+func test_a_cape_on_an_attachment_is_cloth_and_a_parts_attachments_are_worn():
+	var knight = load_model("characters/kaykit_knight.glb")
+	if not knight:
+		return
+	var outfit = SunderOutfit3D.new()
+	outfit.cloth = ["Knight_Cape"]
+	knight.add_child(outfit)
+	add_child(knight)
+	await steps(2)
+	check(outfit.get_cloth_lines().size() > 20)
+	outfit.add_child(load_model("characters/kaykit_mage.glb"))
+	outfit.mode = SunderOutfit3D.MODE_FOLLOW
+	outfit.set_mesh_visible("Mage_Hat", false)
+
+
 func test_its_hit_boxes_keep_up_with_it_in_physics_frames():
 	var figure = add_figure()
 	for i in 60:

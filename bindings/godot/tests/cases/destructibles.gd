@@ -29,7 +29,7 @@ func test_any_transform_gives_the_mass_and_place_of_its_mesh_and_anchors_what_is
 		near(total_mass(wall), 4 * 2400 * stretch.x * stretch.y * stretch.z, 5)
 		near(wall.get_chunks().reduce(func(sum, chunk): return sum + chunk.position * chunk.mass, Vector3.ZERO) / total_mass(wall), mesh.origin, 1e-3)
 		near(cast(mesh * Vector3(0.9, 0.9, 3), mesh * Vector3(0.9, 0.9, 0)).position, mesh * Vector3(0.9, 0.9, 0.5), 0.01)
-		wall.damage(mesh.origin + Vector3.UP * 50, 50 - 0.1)
+		wall.damage(mesh.origin + Vector3.UP * 50, 50.1)
 		await steps(3)
 		check(wall.get_freed_mass() > 0 and wall.get_freed_mass() < 0.8 * total_mass(wall), "%d frees %f" % [i, wall.get_freed_mass()])
 		await clear()
@@ -157,6 +157,60 @@ func test_sites_a_slice_and_a_stencil_give_their_chunks():
 	check(wall.get_chunks().filter(func(chunk): return chunk.position.x < 0).size() > 35)
 
 
+func test_a_loose_objects_node_moves_with_it_while_it_is_whole():
+	add_ground()
+	var crate = add_panel("wood", Vector3.ONE, 10, 0, Vector3(2, 0.15, 0))
+	crate.scale.x = 2
+	await steps(60)
+	near(crate.position, Vector3(2, 0, 0), 0.03)
+	near(crate.scale, Vector3(2, 1, 1), 1e-4)
+	check(crate.is_intact() and drawn_meshes(crate).is_empty())
+
+
+func test_broken_chunks_follow_changes_to_their_meshes():
+	var wall = add_panel("brick", Vector3(2, 2, 0.2))
+	var mesh = wall.get_child(0)
+	wall.damage(Vector3.UP, 0.5)
+	await steps(2)
+	mesh.material_override = StandardMaterial3D.new()
+	mesh.material_overlay = StandardMaterial3D.new()
+	await steps(2)
+	check(drawn_meshes(wall)[0].get_active_material(0) == mesh.material_override and drawn_meshes(wall)[0].material_overlay == mesh.material_overlay)
+	mesh.hide()
+	await steps(2)
+	check(drawn_meshes(wall)[0].layers == 0)
+
+
+func test_a_part_that_loses_its_anchors_in_a_building_is_bonded_across_a_gap():
+	var wall = add_panel("brick", Vector3(2, 1, 0.2))
+	var frame = add_panel("wood", Vector3(2, 0.3, 0.1), 10, 4, Vector3(0, 1, 0))
+	var sill = box_mesh(Vector3(2, 0.1, 0.1))
+	sill.position.z = 0.2
+	frame.add_child(sill)
+	wall.join_neighbors = true
+	frame.join_neighbors = true
+	await steps(30)
+	check(frame.is_intact() and bounds_of(frame).position.y > 1)
+
+
+func test_an_autoloads_world_node_carries_nothing_into_the_next_level():
+	var kept = world
+	add_figure().get_node("Character").sever("head")
+	await steps(2)
+	get_child(0).free()
+	await steps(2)
+	var settings = SunderWorld3D.new()
+	settings.max_limbs = 2
+	add_child(settings)
+	var character = add_figure().get_node("Character")
+	await steps(2)
+	check(kept.get_stats().limbs == 0)
+	for bone in ["head", "arm.l", "arm.r"]:
+		character.sever(bone)
+	await steps(2)
+	check(kept.get_stats().limbs == 2)
+
+
 func test_a_blade_cuts_a_post():
 	add_ground()
 	var post = add_panel("wood", Vector3(0.3, 2, 0.3), 1)
@@ -181,7 +235,8 @@ func test_wrong_set_ups_and_calls_say_why():
 	var wall = add_panel("brick", Vector3.ONE)
 	wall.damage(Vector3(NAN, 0, 0), 1)
 	expect_error("finite")
-	world.bullet(Vector3.ZERO, Vector3.ONE, "arrow")
+	var shot: Dictionary = world.bullet(Vector3.ZERO, Vector3.ONE, "arrow")
+	check(shot.hits.is_empty())
 	expect_error("arrow")
 	world.explode(Vector3.ZERO, -1)
 	expect_error("charge")

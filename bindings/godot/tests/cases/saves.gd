@@ -10,6 +10,10 @@ func add_level():
 	for i in 3:
 		add_panel("wood", Vector3(2, 2, 0.05), 20, 4, Vector3(3 * i - 3, 0, 0)).name = "Wall%d" % i
 	add_figure(Vector3(0, 0, 4)).name = "Figure"
+	var attachment = BoneAttachment3D.new()
+	attachment.bone_name = "hand.l"
+	attachment.add_child(Marker3D.new(), true)
+	$Figure.skeleton.add_child(attachment, true)
 
 
 func play():
@@ -24,6 +28,7 @@ func test_a_new_scene_gets_the_damage_of_a_saved_one():
 	await play()
 	var chunks = $Wall0.get_chunks()
 	var freed = $Wall0.get_freed_mass()
+	var held = find_child("Marker3D", true, false).global_position
 	var state = world.save_state()
 	await clear()
 	add_level()
@@ -36,6 +41,7 @@ func test_a_new_scene_gets_the_damage_of_a_saved_one():
 	await steps(2)
 	check(freed > 0 and $Wall0.get_freed_mass() == freed and not $Wall1.is_intact() and $Wall2.is_intact())
 	check(drawn_meshes($Wall1).size() == 2 and drawn_meshes($Wall2).is_empty() and drawn_meshes($Figure).size() == 1)
+	near(find_child("Marker3D", true, false).global_position, held, 0.01)
 	check($Figure/Character.is_gone("hand.l") and world.get_stats().limbs == 1)
 	check(cast(Vector3(3, 1, 1), Vector3(3, 1, -1)).collider == $Wall2)
 
@@ -48,6 +54,10 @@ func test_a_damaged_state_changes_nothing():
 		check(not world.load_state(bytes) and messages.size() == 1)
 		messages.clear()
 	check(not $Wall0.is_intact() and $Figure/Character.is_gone("hand.l"))
+	state = world.save_state()
+	$Figure.free()
+	check(not world.load_state(state))
+	expect_error("Figure/Character")
 
 
 func test_a_stored_scene_and_state_of_version_1_open():
