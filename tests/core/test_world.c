@@ -260,7 +260,7 @@ TEST(a_bonded_instance_can_be_taken_out_and_what_stood_on_it_falls)
     create_world();
     add_asset(D(-0.5, 0, -0.5), D(0.5, 1, 0.5), 12, SUNDER_ANCHOR_BOTTOM, "concrete");
     sunder_instance_desc cubes[3] = {world_test.instance_desc, world_test.instance_desc,
-                                      world_test.instance_desc};
+                                     world_test.instance_desc};
     sunder_instance_id ids[3];
     cubes[1].transform.position.x = 1;
     cubes[2].transform.position = D(-0.2, 1, 0);

@@ -15,10 +15,14 @@ const SCENES: Record<string, string> = {
   blast: "10 walls, every chunk thrown",
 };
 
-function measure(way: string, scene: string, renders: boolean): Result {
-  const display = renders ? ["--resolution", "320x200", "--audio-driver", "Dummy"] : ["--headless"];
+/** "drawn" is the whole job. With "no GPU work", Mesa takes every call and draws nothing. */
+type Mode = "drawn" | "no GPU work" | "headless";
+
+function measure(way: string, scene: string, mode: Mode): Result {
+  const env = { ...process.env, GALLIUM_NOOP: String(mode === "no GPU work") };
+  const display = mode !== "headless" ? ["--resolution", "320x200", "--audio-driver", "Dummy"] : ["--headless"];
   const options = [...display, "--fixed-fps", "60", "--path", project, "-s", "bench/measure.gd", "--", way, scene];
-  const output = execFileSync(godot, options, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
+  const output = execFileSync(godot, options, { env, encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
   return JSON.parse(output.slice(output.indexOf("{"), output.indexOf("}") + 1)) as Result;
 }
 
@@ -29,13 +33,16 @@ function compare(label: string, sunder: number, usual: number): void {
 
 console.log(`${"Walls of 200 chunks".padEnd(36)}    Sunder     Usual    Ratio`);
 for (const [scene, title] of Object.entries(SCENES)) {
-  const [drawn, usualDrawn] = ["sunder", "usual"].map((way) => measure(way, scene, true));
-  const [headless, usualHeadless] = ["sunder", "usual"].map((way) => measure(way, scene, false));
+  const both = (mode: Mode): Result[] => ["sunder", "usual"].map((way) => measure(way, scene, mode));
+  const [drawn, usualDrawn] = both("drawn");
+  const [issued, usualIssued] = both("no GPU work");
+  const [headless, usualHeadless] = both("headless");
   const stands = !headless.awake;
   console.log(title);
   if (stands) compare("Load, until drawn, ms", drawn.load_ms, usualDrawn.load_ms);
   if (stands) compare("Load without a renderer, ms", headless.load_ms, usualHeadless.load_ms);
   compare("Frame, ms", drawn.frame_ms, usualDrawn.frame_ms);
+  compare("Frame without the GPU's work, ms", issued.frame_ms, usualIssued.frame_ms);
   compare("Frame without a renderer, ms", headless.frame_ms, usualHeadless.frame_ms);
   compare("Draw calls", drawn.draw_calls, usualDrawn.draw_calls);
   if (stands) continue;

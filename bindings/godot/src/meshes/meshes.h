@@ -117,8 +117,7 @@ void add_surface(gd_object *mesh, const gd_value *arrays, gd_object *material);
 void add_morphed_surface(gd_object *mesh, const gd_value *arrays, const gd_value *blend_shapes, int64_t flags,
                          gd_object *material);
 
-// Adds an internal MeshInstance3D with an empty ArrayMesh to a node. It renders as `like` does, if that is
-// given.
+// Adds an internal MeshInstance3D with an empty ArrayMesh to a node.
 gd_object *add_mesh_node(gd_object *parent);
 
 // Frees a node that add_mesh_node() made, if it still exists, and zeroes its id.

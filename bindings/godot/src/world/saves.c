@@ -1,5 +1,5 @@
 // A saved state is a dictionary in Godot's binary form. It has its `version`, the world's `snapshot`, and
-// under `instances` the id that each node had there, by the node's path.
+// under `instances` and `characters` what each node needs besides, by the node's path.
 #include "world/simulation.h"
 
 #define SAVE_VERSION 1
