@@ -89,7 +89,7 @@ static sunder_result draw_breakable(command *cmd, render_job *job)
     view_set_scene(&job->viewer, scene, NULL);
     view_submit_object(&job->viewer, 0, scene, 0,
                        &(sunder_instance_info){job->drawable, job->drawing, job->transforms,
-                                               info->chunk_count, cmd->structure, 0, breakable, 0});
+                                               info->chunk_count, cmd->structure, .breakable = breakable});
     renderer_draw(job->viewer.renderer, &job->viewer.frame);
     return SUNDER_OK;
 }

@@ -1,4 +1,4 @@
-# The Godot addon. SUNDER_GODOT_API is a folder with the two files that Godot dumps; bindings/godot/build makes it.
+# The Godot addon. SUNDER_GODOT_API is a folder with the two files that Godot dumps; scripts/godot.sh makes it.
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB_RECURSE scanned CONFIGURE_DEPENDS src/*.[ch] tests/native/*.c)
 set(glue ${CMAKE_CURRENT_BINARY_DIR})
@@ -30,3 +30,7 @@ endfunction()
 sunder_add_extension(sunder_godot src/extension.c)
 sunder_add_extension(sunder_godot_checks EXCLUDE_FROM_ALL tests/native/conformance.c)
 target_link_libraries(sunder_godot_checks PRIVATE sunder_conformance)
+
+# Only scripts/godot-zip links this. As a target it has a compile command, which clang-tidy needs.
+add_library(sunder_godot_cpu_model OBJECT EXCLUDE_FROM_ALL cpu_model.c)
+sunder_configure(sunder_godot_cpu_model)

@@ -5,10 +5,9 @@
 
 #define FEATURE_AVX2 (1u << 10)
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 struct cpu_model {
     unsigned vendor, type, subtype, features;
-} __cpu_model;
+} __cpu_model; // NOLINT(bugprone-reserved-identifier): the compiler chose the name.
 
 __attribute__((constructor)) static void detect_avx2(void)
 {

@@ -12,6 +12,11 @@ gd_object *instantiate_skeleton(outfit *parts, gd_object *scene)
     return find_skeleton(root);
 }
 
+affine outfit_root(const outfit *parts)
+{
+    return parts->parts.count ? upright_root(parts->parts.items[0].skeleton) : AFFINE_IDENTITY;
+}
+
 uint64_t hash_outfit(uint64_t hash, const outfit *parts, const gd_value *materials)
 {
     for (uint32_t i = 0; i < parts->parts.count; i++)

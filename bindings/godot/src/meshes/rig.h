@@ -71,6 +71,9 @@ typedef struct outfit {
 // Instantiates a scene, which the outfit frees, and returns its skeleton; NULL if it has none.
 gd_object *instantiate_skeleton(outfit *parts, gd_object *scene);
 
+// upright_root() of the first part's skeleton.
+affine outfit_root(const outfit *parts);
+
 uint64_t hash_outfit(uint64_t hash, const outfit *parts, const gd_value *materials);
 
 void free_outfit(outfit *parts);

@@ -102,7 +102,7 @@ sunder_result read_character_model(const character_node *self, character_model *
     sunder_result result = read_parts(self, model);
     model->key = hash_text(3, result == SUNDER_OK ? "" : sunder_error_message(main_context()));
     TRY(result);
-    affine root = upright_root(model->body.parts.items[0].skeleton);
+    affine root = outfit_root(&model->body);
     model->key = hash_settings(hash_bytes(model->key, &root, sizeof root), model->config->base.object);
     model->key = hash_outfit(model->key, &model->body, model->materials);
     for (uint32_t i = 0; i < model->extras.parts.count; i++)
@@ -164,7 +164,7 @@ static void add_rule(character_input *input, const bone_rule *from, const sunder
 static sunder_result read_input(const character_model *model, character_input *input)
 {
     const character_config *config = model->config;
-    affine root = upright_root(model->body.parts.items[0].skeleton);
+    affine root = outfit_root(&model->body);
     TRY(prepare_merge(&model->body, root, model->materials, &input->body));
     for (uint32_t i = 0; i < model->extras.parts.count; i++) {
         sunder_part *part;

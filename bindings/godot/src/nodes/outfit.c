@@ -131,7 +131,7 @@ static sunder_result read_outfit(const outfit_node *self, outfit *parts)
 // Also gives each material its slot.
 static uint64_t outfit_key(const outfit *parts, const gd_value *materials)
 {
-    affine root = parts->parts.count ? upright_root(parts->parts.items[0].skeleton) : AFFINE_IDENTITY;
+    affine root = outfit_root(parts);
     return hash_outfit(hash_bytes(2, &root, sizeof root), parts, materials);
 }
 
@@ -142,7 +142,7 @@ static sunder_result prepare_bake(member *node, void *job)
     sunder_result result = read_outfit((outfit_node *)node, &parts);
     outfit_key(&parts, materials);
     if (result == SUNDER_OK)
-        result = prepare_merge(&parts, upright_root(parts.parts.items[0].skeleton), materials, job);
+        result = prepare_merge(&parts, outfit_root(&parts), materials, job);
     free_outfit(&parts);
     return result;
 }

@@ -158,16 +158,18 @@ void send_changes(backend *self, body *item)
 {
     assign_children(self, item);
     for (uint32_t i = 0; i < item->groups.count; i++) {
-        if (item->groups.items[i]->children.count) {
-            send_group(self, item->groups.items[i]);
+        group *part = item->groups.items[i];
+        if (part->children.count) {
+            send_group(self, part);
+            // A dynamic body is one group.
+            if (item->motion == SUNDER_MOTION_DYNAMIC)
+                item->bounds = part->bounds;
         } else {
-            free_group(self, item->groups.items[i]);
+            free_group(self, part);
             item->groups.items[i] = NULL;
         }
     }
     REMOVE_WHERE(item->groups, i, !item->groups.items[i]);
-    if (item->motion == SUNDER_MOTION_DYNAMIC)
-        item->bounds = item->groups.items[0]->bounds;
     item->changes &= CHANGED_FILTER;
 }
 

@@ -39,7 +39,7 @@ gd_object *backend_body_node(backend *self, sunder_body_id id);
 
 // A shape of Godot's as Sunder's. Any but a sphere, a box or a capsule becomes a hull of temporary points,
 // and one without volume has no points.
-sunder_shape_desc describe_shape(gd_rid shape);
+sunder_shape_desc describe_shape(gd_rid rid);
 
 // A cylinder along Y, as a hull of temporary points.
 sunder_shape_desc cylinder_hull(float radius, float half_height);
