@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
-  { ignores: ["build*/", "bindings/js/{build,dist}/", "bindings/js/src/raw/generated*"] },
+  { ignores: ["build*/", ".cache/", "bindings/js/{build,dist}/", "bindings/js/src/raw/generated*"] },
   js.configs.recommended,
   typescript.configs.strict,
   {
