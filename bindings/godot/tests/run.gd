@@ -32,6 +32,10 @@ func _initialize():
 			var test = script.new()
 			test.messages = recorder.messages
 			test.messages.clear()
+			# Godot's own engine gives results that depend on what a space has held before, so each test gets a new one.
+			var last_world = root.world_3d
+			root.world_3d = World3D.new()
+			last_world = null
 			root.add_child(test)
 			var start = Time.get_ticks_msec()
 			await test.call(method.name)

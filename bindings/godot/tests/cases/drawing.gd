@@ -83,7 +83,7 @@ func test_a_wall_keeps_its_shader_and_shadow_and_takes_few_draw_calls():
 func test_a_triplanar_texture_stays_on_its_chunks():
 	for is_global in [false, true]:
 		set_stage(Vector3(3, 4, 6), Vector3(0, 1, 0))
-		var block = add_panel("concrete", Vector3(3, 2, 2), 1, 0, Vector3(0.3, 0, 0))
+		var block = add_panel("concrete", Vector3(3, 2, 2), 1, 4, Vector3(0.3, 0, 0))
 		var material = StandardMaterial3D.new()
 		var pattern = Image.create(4, 4, false, Image.FORMAT_RGB8)
 		for i in 16:
@@ -97,6 +97,7 @@ func test_a_triplanar_texture_stays_on_its_chunks():
 		# The camera and the ground go down with it, so the picture stays the same.
 		var before = bounds_of(block).position
 		get_child(3).position.y -= 1.3
+		world.blast(before, 3, 0)
 		RenderingServer.render_loop_enabled = false
 		await steps(90)
 		RenderingServer.render_loop_enabled = true
