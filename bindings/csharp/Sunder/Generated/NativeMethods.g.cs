@@ -1260,10 +1260,9 @@ namespace Sunder.Native
 
         /// <summary>Adds instances as one structure, with bonds wherever their colliders come within <c>gap</c>
         /// metres. An instance that stands on another loses its anchors on that side. The first gives the strength,
-        /// safety factor, carrier and sleep of all. An instance that would be left loose, such as a door in its
-        /// frame, is bonded across up to eight times the gap; a warning names one that is further off.
-        /// <c>instances</c> has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance()
-        /// does.</summary>
+        /// safety factor, carrier and sleep of all. A part that would be left loose, such as a door in its frame,
+        /// is bonded across up to eight times the gap; a warning names one that is further off. <c>instances</c>
+        /// has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance() does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_bonded(IntPtr context, IntPtr world, RawInstanceDesc* descs, int count, double gap, ulong* instances);
 
