@@ -43,7 +43,8 @@ static void on_physics_frame(gd_object *node, const gd_value *const *arguments)
     (void)arguments;
     stepper *self = gd_instance_of(node, &STEPPER_CLASS);
     simulation *sim = self->simulation;
-    if (!sim || !prepare_simulation(sim) || !self->is_due)
+    // A game's first physics frame comes before the deferred calls that give CSG shapes their meshes.
+    if (!sim || !Node_is_inside_tree(node) || !prepare_simulation(sim) || !self->is_due)
         return;
     int64_t start = Time_get_ticks_usec();
     self->is_due = false;
