@@ -41,7 +41,13 @@ affine round_affine(affine mapping)
 // Hands out a mesh and its transform for each of its parts.
 static void collect_generated(gd_object *node, affine placed, source_list *sources)
 {
-    const gd_value *pairs = gd_call(gd_from_object(node), "get_meshes", 0, NULL);
+    // A CSG shape gets its mesh in a deferred call, which is too late for a game that calls us from _ready().
+    // Godot has no documented way to get it sooner.
+    const gd_value *shape = gd_from_object(node);
+    if (!gd_count(gd_call(shape, "get_meshes", 0, NULL)) && Node_is_inside_tree(node) &&
+        !Engine_is_editor_hint() && Object_has_method(node, "_update_shape"))
+        gd_call(shape, "_update_shape", 0, NULL);
+    const gd_value *pairs = gd_call(shape, "get_meshes", 0, NULL);
     for (uint32_t i = 0; i + 1 < gd_count(pairs); i += 2) {
         affine local = from_godot(*(gd_transform *)gd_payload(gd_item(pairs, i)));
         APPEND(*sources, (source){node, gd_to_object(gd_item(pairs, i + 1)), affine_mul(placed, local)});
