@@ -295,12 +295,7 @@ static void notify(void *data, int32_t what)
         offer_names(self);
         update_character_preview(self, what);
     }
-    if (what == Node_NOTIFICATION_INTERNAL_PROCESS && self->previewed)
-        update_figure(&self->base);
-    if (what == Node_NOTIFICATION_EXIT_TREE && Engine_is_editor_hint()) {
-        release_character(data);
-        release_bake_state(&self->base.bake);
-    }
+    notify_figure_preview(&self->base, what, self->previewed, release_character);
 }
 
 static const char *warning(void *data)

@@ -304,3 +304,13 @@ affine figure_to_node(const figure *self)
     return affine_mul(affine_inverse(global_transform(self->base.base.object)),
                       affine_from_transform(&placed));
 }
+
+void notify_figure_preview(figure *self, int32_t what, bool has_preview, void (*release)(member *node))
+{
+    if (what == Node_NOTIFICATION_INTERNAL_PROCESS && has_preview)
+        update_figure(self);
+    if (what == Node_NOTIFICATION_EXIT_TREE && Engine_is_editor_hint()) {
+        release(&self->base);
+        release_bake_state(&self->bake);
+    }
+}

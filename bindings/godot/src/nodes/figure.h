@@ -75,6 +75,9 @@ void pose_figure_in_world(member *node);
 void update_figure(figure *self);
 void pose_displays(figure *self);
 
+// In the editor, poses the preview each frame, and frees it with `release` as the node leaves the tree.
+void notify_figure_preview(figure *self, int32_t what, bool has_preview, void (*release)(member *node));
+
 // Draws ranges of a part in the display with this index, in place of the scene's meshes.
 void show_figure(figure *self, uint32_t index, const sunder_part *part, const sunder_index_range *ranges,
                  uint32_t count);

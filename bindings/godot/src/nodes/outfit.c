@@ -330,12 +330,7 @@ static void notify(void *data, int32_t what)
         refresh(self);
     if (is_time_to_poll(node, what, &self->base.bake))
         update_preview(self, what);
-    if (what == Node_NOTIFICATION_INTERNAL_PROCESS && self->previewed)
-        update_figure(&self->base);
-    if (what == Node_NOTIFICATION_EXIT_TREE && Engine_is_editor_hint()) {
-        undress(node);
-        release_bake_state(&self->base.bake);
-    }
+    notify_figure_preview(&self->base, what, self->previewed, undress);
 }
 
 static const char *suggest(void *data, const char *property)

@@ -117,17 +117,13 @@ static bool is_listed(uint32_t id, const uint32_t *sorted, uint32_t count)
            bsearch(&id, sorted, count, sizeof id, compare_ids);
 }
 
-static bool is_same_rotation(quat a, quat b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
-}
-
 void edit_body(void *data, sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
                const sunder_child *added, uint32_t added_count, const sunder_mass *mass)
 {
     body *item = find_body(data, id);
     bool is_dynamic = item->motion == SUNDER_MOTION_DYNAMIC;
-    bool has_turned = is_dynamic && !is_same_rotation(mass->axes, item->mass.axes);
+    bool has_turned = is_dynamic && !same_pose(&(transform){.rotation = mass->axes},
+                                               &(transform){.rotation = item->mass.axes});
     REMOVE_WHERE(item->ungrouped, i, is_listed(item->ungrouped.items[i].id, removed, removed_count));
     for (uint32_t k = 0; k < item->groups.count; k++) {
         group *part = item->groups.items[k];
