@@ -4,10 +4,13 @@
 #include "glue/context.h"
 
 // In texels. A patch that changes is divided until it is no wider.
-#define PATCH_SIDE 64
+#define PATCH_SIDE 63
+
+// Neighbours divide their common edge differently, so they overlap by this many texels to leave no pinholes.
+#define PATCH_OVERLAP 1
 
 // A change moves the vertices and normals of this many texels around it.
-#define CHANGE_MARGIN 2
+#define CHANGE_MARGIN (2 + PATCH_OVERLAP)
 
 static bool rects_touch(sunder_rect a, sunder_rect b)
 {
@@ -15,23 +18,34 @@ static bool rects_touch(sunder_rect a, sunder_rect b)
            a.y < b.y + b.height + CHANGE_MARGIN && b.y < a.y + a.height + CHANGE_MARGIN;
 }
 
+// Moves a patch, and those that wait with it, into the newest batch.
+static void join_last_batch(snow_display *display, struct patch *touched)
+{
+    uint64_t old = touched->batch;
+    for (struct patch *next = display->patches.items; next < display->patches.items + display->patches.count;
+         next++)
+        if (next == touched || (old && next->batch == old))
+            next->batch = display->last_batch;
+}
+
 static void mark_change(snow_display *display, sunder_rect change)
 {
+    display->last_batch++;
     for (uint32_t i = 0; i < display->patches.count; i++) {
         while (rects_touch(display->patches.items[i].texels, change)) {
             struct patch *touched = &display->patches.items[i];
-            sunder_rect *own = &touched->texels, other = *own;
-            touched->is_stale = true;
-            if (!display->is_terrain || (own->width <= PATCH_SIDE && own->height <= PATCH_SIDE))
+            sunder_rect *kept = &touched->texels, other = *kept;
+            join_last_batch(display, touched);
+            if (!display->is_terrain || (kept->width <= PATCH_SIDE && kept->height <= PATCH_SIDE))
                 break;
-            bool is_wide = own->width > own->height;
-            int32_t *side = is_wide ? &own->width : &own->height,
+            bool is_wide = kept->width > kept->height;
+            int32_t *side = is_wide ? &kept->width : &kept->height,
                     half = (*side / PATCH_SIDE + 1) / 2 * PATCH_SIDE;
             *(is_wide ? &other.x : &other.y) += half;
             *(is_wide ? &other.width : &other.height) -= half;
             *side = half;
             touched->is_urgent = true;
-            APPEND(display->patches, (struct patch){other, 0, true, true});
+            APPEND(display->patches, (struct patch){other, 0, display->last_batch, true});
         }
     }
 }
@@ -39,14 +53,15 @@ static void mark_change(snow_display *display, sunder_rect change)
 static void build_patch(const snow_display *display, struct patch *part)
 {
     gd_scope scope = gd_begin();
-    sunder_rect all = sunder_surface_get_info(display->surface)->bounds, own = part->texels;
+    sunder_rect texels = part->texels;
     sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
-    desc.region = display->is_terrain ? own : desc.region;
-    desc.walls = own.x == all.x || own.y == all.y || own.x + own.width == all.x + all.width ||
-                 own.y + own.height == all.y + all.height;
+    if (display->is_terrain)
+        desc.region =
+            (sunder_rect){texels.x, texels.y, texels.width + PATCH_OVERLAP, texels.height + PATCH_OVERLAP};
     gd_object *parent = gd_find(display->parent), *node = gd_find(part->node);
     const sunder_mesh *mesh;
-    part->is_stale = part->is_urgent = false;
+    part->batch = 0;
+    part->is_urgent = false;
     if (succeeded(parent, sunder_surface_mesh(main_context(), display->surface, &desc, &mesh)) &&
         mesh->index_count) {
         if (!node)
@@ -63,26 +78,34 @@ static void build_patch(const snow_display *display, struct patch *part)
     gd_end(scope);
 }
 
+static void build_batch(snow_display *display, uint64_t batch)
+{
+    for (struct patch *next = display->patches.items; next < display->patches.items + display->patches.count;
+         next++)
+        if (next->batch == batch)
+            build_patch(display, next);
+}
+
 void update_snow_display(snow_display *display, int64_t budget)
 {
     if (!display->patches.count)
-        APPEND(display->patches,
-               (struct patch){sunder_surface_get_info(display->surface)->bounds, 0, true, true});
+        APPEND(display->patches, (struct patch){sunder_surface_get_info(display->surface)->bounds, 0,
+                                                ++display->last_batch, true});
     uint32_t count;
     const sunder_rect *changes = sunder_surface_take_changes(display->surface, &count);
     for (uint32_t i = 0; i < count; i++)
         mark_change(display, changes[i]);
     for (uint32_t i = 0; i < display->patches.count; i++)
         if (display->patches.items[i].is_urgent)
-            build_patch(display, &display->patches.items[i]);
+            build_batch(display, display->patches.items[i].batch);
     // What one frame overspends, the next ones make up for.
     display->time_left = (int64_t)minimum((double)(display->time_left + budget), (double)budget);
     for (uint32_t i = 0; i < display->patches.count && display->time_left > 0; i++) {
         struct patch *next = &display->patches.items[display->next_patch++ % display->patches.count];
-        if (!next->is_stale)
+        if (!next->batch)
             continue;
         display->time_left += Time_get_ticks_usec();
-        build_patch(display, next);
+        build_batch(display, next->batch);
         display->time_left -= Time_get_ticks_usec();
     }
 }

@@ -7,7 +7,9 @@
 struct patch {
     sunder_rect texels;
     uint64_t node;
-    bool is_stale;
+    // 0 while its mesh is up to date. Patches that one change has touched share a batch, and are built in the
+    // same frame, or their edges would not meet.
+    uint64_t batch;
     bool is_urgent; // It has just been divided, and would leave a hole or an overlap.
 };
 
@@ -20,6 +22,7 @@ typedef struct snow_display {
     LIST(struct patch) patches;
     int64_t time_left;
     uint32_t next_patch;
+    uint64_t last_batch;
 } snow_display;
 
 // Builds the patches that have changed, for about so many microseconds. The others wait for the next call.

@@ -167,7 +167,11 @@ func test_snow_shows_its_tracks_without_cracks():
 	RenderingServer.render_loop_enabled = true
 	var image = await picture("tracks")
 	check(difference(fresh, image) > 0.01)
-	for y in range(image.get_height() / 2, image.get_height()):
-		for x in image.get_width():
-			if not check(image.get_pixel(x, y).r < image.get_pixel(x, y).g + 0.3, "the ground shows at %d, %d" % [x, y]):
-				return
+	for view in 4:
+		for y in range(image.get_height() / 2, image.get_height()):
+			for x in image.get_width():
+				if image.get_pixel(x, y).r > image.get_pixel(x, y).g + 0.3:
+					return check(false, "in view %d the ground shows at %d, %d" % [view, x, y])
+		get_viewport().get_camera_3d().look_at_from_position(Vector3(3, 3, 4).rotated(Vector3.UP, view + 1), Vector3.ZERO)
+		await RenderingServer.frame_post_draw
+		image = get_viewport().get_texture().get_image()

@@ -32,6 +32,29 @@ func test_wheels_leave_two_ruts():
 		near(snow.get_depth(Vector3(0, 0, z)), 0.2, 0.01)
 
 
+func test_patches_meet_in_every_frame_however_many_change():
+	var snow = add_snow()
+	var stamps = []
+	for i in 12:
+		var stamp = SunderDeformer3D.new()
+		stamp.shape = box_shape(Vector3(0.5, 0.4, 0.5))
+		stamp.position = Vector3(rng.randf_range(-6, 6), 0.25, rng.randf_range(-6, 6))
+		add_child(stamp)
+		stamps.append(stamp)
+	for frame in 12:
+		for stamp in stamps:
+			stamp.position += Vector3(0.15, 0, 0.1)
+		await steps(1)
+		var heights = {}
+		for patch in drawn_meshes(snow):
+			for point in patch.mesh.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]:
+				var at = Vector2(point.x, point.z).snappedf(1e-3)
+				var is_wall = maxf(absf(at.x), absf(at.y)) > 7.9
+				if not is_wall and not near(heights.get_or_add(at, point.y), point.y, 1e-6):
+					return
+	check(drawn_meshes(snow).size() > 12)
+
+
 func test_feet_leave_prints_by_a_deformer_or_as_a_characters():
 	var snow = add_snow()
 	var figure = Figure.new()
