@@ -184,7 +184,8 @@ static loaded_body *pushing_body(const sunder_world *world, const sunder_contact
 }
 
 // Adds the forces of bodies that the game drives against something. Such a body regains in each step the
-// speed that it loses there, so its force is the mass times that acceleration, up to its traction.
+// speed that it loses there, so its force is the mass times that acceleration, up to its traction. Traction
+// acts along the body's motion, so one that grazes a wall presses on it with only a small part of that.
 static void add_sideways_pushes(sunder_world *world)
 {
     const contact_set *set = &world->contacts;
@@ -196,7 +197,8 @@ static void add_sideways_pushes(sunder_world *world)
         if (!body)
             continue;
         double traction = (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity);
-        double acceleration = minimum(closing_speed(&set->all[i]) / world->desc.step_seconds, traction);
+        double closing = closing_speed(&set->all[i]);
+        double acceleration = minimum(closing / world->desc.step_seconds, traction * closing / length(relative_velocity(&set->all[i])));
         set->forces.items[i] =
             scale(to_dvec3(set->all[i].normal), body->mass * acceleration / body->push_count);
     }

@@ -10,6 +10,13 @@
 // A striker that has broken through passes the pieces of its hole for at least this many seconds.
 #define PASSING_SECONDS 0.25
 
+// Half the width along a direction of a box that has the island's moments.
+static inline double island_half_width(const island *measured, dvec3 direction)
+{
+    graph_chunk as_chunk = {.mass = measured->mass.measure, .second = central_moments(measured->mass)};
+    return chunk_half_width(&as_chunk, direction);
+}
+
 // The volume that a striker sweeps, in the structure's space.
 typedef struct prism {
     dvec3 point;     // The centre of its entry face.

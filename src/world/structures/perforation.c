@@ -54,13 +54,12 @@ static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes
 {
     const world_piece *piece = impact->striker.piece;
     const island *striker = piece_island(piece);
-    graph_chunk as_chunk = {.mass = striker->mass.measure, .second = central_moments(striker->mass)};
     const graph_chunk *first_chunk = structure_chunk(piece->structure, striker->first);
     dvec3 spread = box_extent(impact->pair->points);
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 direction = i ? axes->v : axes->u;
-        double half = chunk_half_width(&as_chunk, inverse_rotate(piece->previous_pose.rotation, direction));
+        double half = island_half_width(striker, inverse_rotate(piece->previous_pose.rotation, direction));
         halves[i] = minimum(half, dot(spread, absolute(direction)) / 2 + first_chunk->size);
     }
     return (dvec2){halves[0], halves[1]};
