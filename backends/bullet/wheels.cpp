@@ -1,6 +1,6 @@
 // Bullet's ray-cast wheels take whatever they hit for fixed ground, so a flying shard would brake a car as a
-// kerb does. Light pieces that move under a fast body of the game's are therefore hidden from rays in
-// Bullet's default group, which is the one that wheels use.
+// kerb does. Light pieces that move under a fast body of the game's, and pieces that it is passing through,
+// are therefore hidden from rays in Bullet's default group, which is the one that wheels use.
 #include "bullet/backend.hpp"
 
 namespace sunder::bullet
@@ -55,8 +55,11 @@ void backend::hide_from_wheels(const btRigidBody &vehicle)
     auto [low, high] = swept_bounds(vehicle, substep, WHEEL_REACH);
     for_each_in_box(low, high, [&](btCollisionObject *object) {
         body *piece = find_body(object);
-        if (!piece || LIGHT_MASS_FRACTION * piece->getInvMass() <= vehicle.getInvMass() ||
-            piece->getLinearVelocity().length() < MIN_PIECE_SPEED)
+        if (!piece || piece->getInvMass() == 0)
+            return;
+        bool is_flying = LIGHT_MASS_FRACTION * piece->getInvMass() > vehicle.getInvMass() &&
+                         piece->getLinearVelocity().length() >= MIN_PIECE_SPEED;
+        if (!is_flying && piece->checkCollideWith(&vehicle))
             return;
         piece->getBroadphaseProxy()->m_collisionFilterMask &= ~btBroadphaseProxy::DefaultFilter;
         hidden_from_wheels.push_back(id_of(object));

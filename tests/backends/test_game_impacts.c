@@ -182,6 +182,36 @@ TEST(pieces_that_wedge_in_the_hole_do_not_stop_a_car)
     }
 }
 
+TEST(a_car_that_rises_on_its_springs_makes_the_same_hole)
+{
+    for (int wall = 0; wall < 4; wall++) {
+        uint64_t seed = random_bits(&game_test.rng);
+        double freed[2];
+        for (int rises = 0; rises < 2; rises++) {
+            start_game();
+            game_test.rng.state = seed;
+            add_panel("brick", D(5, 3, 0.12), 500, SUNDER_ANCHOR_BOTTOM);
+            add_body(GAME_VEHICLE, D(0.9, 0.55, 2.1), D(0, 0.85, 2.2), D(0, 0.4 * rises, -15 * KMH), 1500);
+            run_steps(6);
+            freed[rises] = world_test.freed_mass;
+        }
+        assert_close(freed[1], freed[0], 0.05);
+    }
+}
+
+// Its whole traction would snap this wall, but it moves along the wall and not into it.
+TEST(a_car_that_grazes_a_thin_wall_leaves_it_standing)
+{
+    for (int i = 0; i < 12; i++) {
+        start_game();
+        add_panel("brick", D(0.11, 2.5, 2), 40, SUNDER_ANCHOR_BOTTOM);
+        dvec3 velocity = D(-0.1, 0, -3);
+        drive(add_body(GAME_VEHICLE, D(0.9, 0.55, 2.1), D(0.96 + 0.002 * i, 0.85, 1), velocity, 1500),
+              velocity, 40);
+        assert_true(world_test.freed_mass == 0);
+    }
+}
+
 TEST(a_ball_and_its_plug_keep_momentum_and_gain_no_energy)
 {
     for (int i = 0; i < 6; i++) {

@@ -24,6 +24,13 @@
 #define MAX_OBLIQUITY 0.85
 #define FLOOR_CLEARANCE 0.05
 
+// A hole is wider than its striker by this fraction, so that the striker does not scrape along it.
+#define HOLE_CLEARANCE 0.08
+
+// In metres a second. So much sideways motion is the sway of a suspension or a gait, and not the striker's
+// path.
+#define SWAY_SPEED 0.5
+
 // In metres. A character controller keeps about this far from what it touches, and needs that much more room.
 #define CONTROLLER_SKIN 0.05
 
@@ -38,9 +45,6 @@
 
 // No hinged plug is looked for below this fraction of the speed that would make a hole.
 #define MIN_HINGE_SPEED 0.05
-
-// In metres a second. Above this, cracks run further, and so the hole is wider than the striker.
-#define WIDENING_SPEED 2
 
 // Brittle materials resist more at higher strain rates. This is the factor, at so many times a speed.
 static double rate_hardening(double speed_ratio)
@@ -111,24 +115,25 @@ static void add_wheel_room(const sunder_world *world, const contact_impact *impa
     swept->point = add_scaled(swept->point, up, -gap / 2);
 }
 
-// The volume that the striker sweeps into the target, in the structure's space.
+// The volume that the striker sweeps into the target, in the structure's space. It does not depend on the
+// speed: what stands around one hole may fall around a smaller one, and more speed would then do less harm.
 static prism swept_prism(const sunder_world *world, const contact_impact *impact)
 {
-    dvec3 tangent = project_on_plane(normalize(impact->velocity), impact->normal),
+    dvec3 sideways = project_on_plane(impact->velocity, impact->normal),
           up = negate(normalize(world->gravity));
-    tangent = scale(normalize(tangent), minimum(length(tangent), MAX_OBLIQUITY));
+    dvec3 tangent =
+        scale(normalize(sideways),
+              clamp((length(sideways) - SWAY_SPEED) / length(impact->velocity), 0, MAX_OBLIQUITY));
     dvec3 direction = add_scaled(tangent, impact->normal, sqrt(1 - length_squared(tangent)));
     prism swept = striker_outline(impact, direction);
     bool is_controller = impact->striker.is_person && impact->striker.info.motion != SUNDER_MOTION_DYNAMIC;
     double skin = is_controller ? CONTROLLER_SKIN : 0;
     swept.half = (dvec2){maximum(swept.half.x + skin, 1e-6), maximum(swept.half.y + skin, 1e-6)};
     add_wheel_room(world, impact, up, &swept);
-    double widening = sqrt(rate_hardening(impact->speed / WIDENING_SPEED));
     dvec2 rise = to_plane_coords(&swept.axes, up);
     dvec3 lift = from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y});
-    swept.point = add_scaled(swept.point, lift, FLOOR_CLEARANCE);
-    swept.point = add_scaled(swept.point, lift, widening - 1);
-    swept.half = (dvec2){widening * swept.half.x, widening * swept.half.y};
+    swept.point = add_scaled(swept.point, lift, FLOOR_CLEARANCE + HOLE_CLEARANCE);
+    swept.half = (dvec2){(1 + HOLE_CLEARANCE) * swept.half.x, (1 + HOLE_CLEARANCE) * swept.half.y};
     double width = 2 * sqrt(swept.half.x * swept.half.y);
     swept.depth = minimum(3 * width, maximum(width, 1));
     dvec3 axis = normalize(add_scaled(direction, project_on_plane(up, direction), FLOOR_CLEARANCE));
