@@ -121,11 +121,12 @@ SUNDER_API sunder_result sunder_character_reset(sunder_context *context, sunder_
 
 /// Changes a bone's damage level by its rule. With SUNDER_LEVELS_IN_SEQUENCE the level goes up by one, until
 /// the last. With SUNDER_LEVELS_AT_RANDOM it goes to any other level but 0, the undamaged one. `changed`,
-/// which may be NULL, tells whether the level changed; it never does once the character has been cut.
+/// which may be NULL, tells whether the level changed. A character that has been cut is cut again, at the new
+/// level.
 SUNDER_API sunder_result sunder_character_degrade(sunder_context *context, sunder_character *character,
                                                   const char *bone, bool *changed);
 /// Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The bone's
-/// health stays as it is. Does nothing once the character has been cut.
+/// health stays as it is. A character that has been cut is cut again, at the new level.
 SUNDER_API sunder_result sunder_character_set_level(sunder_context *context, sunder_character *character,
                                                     const char *bone, uint32_t level);
 /// Reads a bone's damage level. Fails with SUNDER_INVALID_ARGUMENT if the character is not initialised, or
@@ -256,5 +257,11 @@ SUNDER_API sunder_result sunder_character_save(sunder_context *context, const su
 /// afterwards. Fails with SUNDER_INVALID_DATA if the snapshot is damaged, or is of another asset.
 SUNDER_API sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
                                                   const void *snapshot, size_t size);
+
+/// Replaces a character's damage by that of `source`, which may be of another asset, such as the same body in
+/// other clothes. Levels, health and lost bones carry over by bone name, and slices and wounds are made
+/// again. No limbs come off, and pending events are dropped. Fails where sunder_skeleton_link() would.
+SUNDER_API sunder_result sunder_character_copy_damage(sunder_context *context, sunder_character *character,
+                                                      const sunder_character *source);
 
 #endif

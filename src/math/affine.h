@@ -100,6 +100,13 @@ static inline affine affine_from_doubles(const double m[16])
     return (affine){{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, {m[12], m[13], m[14]}};
 }
 
+static inline void affine_to_doubles(affine mapping, double m[16])
+{
+    const dvec3 columns[] = {mapping.linear.x, mapping.linear.y, mapping.linear.z, mapping.offset};
+    for (size_t i = 0; i < 4; i++)
+        memcpy(m + 4 * i, (double[]){columns[i].x, columns[i].y, columns[i].z, i == 3}, 4 * sizeof *m);
+}
+
 static inline bool affine_is_finite(affine mapping)
 {
     return is_finite(mapping.linear.x) && is_finite(mapping.linear.y) && is_finite(mapping.linear.z) &&

@@ -206,6 +206,11 @@ export class Character extends Handle {
     c.characterRestore(this, ...sized(snapshot));
   }
 
+  /** Takes the damage of `source`, which may be of another asset, such as the same body in other clothes. */
+  copyDamage(source: Character): void {
+    c.characterCopyDamage(this, source);
+  }
+
   #indexOf(name: string): number {
     const index = this.#skeleton.bones.findIndex((bone) => bone.name === name && !bone.isHelper);
     return index >= 0 ? index : refuse(`there is no bone "${name}"`);

@@ -166,8 +166,7 @@ void su_remove_carved_wounds(cut_job *job)
     wounds->existing.count = kept;
 }
 
-// Whether a site and those below it had skin before the cut, and have none after it.
-static bool has_lost_all_skin(const cut_job *job, uint32_t site)
+bool su_has_lost_all_skin(const cut_job *job, uint32_t site)
 {
     bool had_skin = false;
     for (uint32_t i = site; i < job->source.asset->sites.items[site].end; i++) {
@@ -184,7 +183,7 @@ void su_commit_cut(const cut_job *job)
     if (job->request.kind == CUT_SEVER && !character->sites[job->request.site].gone)
         queue_sever_event(character, job->request.site, (limb_handle){0});
     for (uint32_t i = 1; i < character->asset->sites.count; i++)
-        if (!character->sites[i].gone && has_lost_all_skin(job, i))
+        if (!character->sites[i].gone && su_has_lost_all_skin(job, i))
             su_mark_site_gone(character, i);
     su_set_cut_mesh(character, su_retain_cut_mesh(job->result));
 }

@@ -17,6 +17,34 @@ static sunder_result cut_posed_mesh(sunder_context *context, cut_job *job)
     return su_find_cut_components(&job->mesh, &job->request.blade, &job->components);
 }
 
+static sunder_result record_wound(const cut_job *job, const shader_wound *wound)
+{
+    const sunder_part *part = job->source.asset->part;
+    cut_record record = {.wound_to_model = su_wound_to_model(part, wound, part->skeleton->info.rest_matrices),
+                         .is_slash = wound->sharpness > 0};
+    return affine_is_finite(record.wound_to_model)
+               ? su_record_cut(&job->result->memory, part->skeleton, record, &job->result->history)
+               : SUNDER_OK;
+}
+
+// Gives the result the source's history and this cut. A sever needs no record, since its site is gone.
+static sunder_result record_cut(const cut_job *job)
+{
+    const sunder_skeleton *skeleton = job->source.asset->part->skeleton;
+    const cut_history *before =
+        job->source.mesh ? &job->source.mesh->history : &(cut_history){.is_complete = true};
+    cut_mesh *result = job->result;
+    result->history.is_complete = before->is_complete;
+    for (uint32_t i = 0; i < before->records.count; i++)
+        TRY(su_record_cut(&result->memory, skeleton, before->records.items[i], &result->history));
+    if (job->request.kind == CUT_SLICE)
+        return su_record_cut(&result->memory, skeleton,
+                             (cut_record){job->pose.matrices, .blade = job->request.blade}, &result->history);
+    for (uint32_t i = 0; i < job->wounds.existing.count; i++)
+        TRY(job->wounds.carved_mask >> i & 1 ? record_wound(job, &job->wounds.existing.items[i]) : SUNDER_OK);
+    return job->request.kind == CUT_WOUND ? record_wound(job, &job->wounds.added) : SUNDER_OK;
+}
+
 sunder_result su_step_cut_job(sunder_context *context, sunder_job *base, uint32_t stage, bool *done)
 {
     cut_job *job = (cut_job *)base;
@@ -36,9 +64,10 @@ sunder_result su_step_cut_job(sunder_context *context, sunder_job *base, uint32_
     default:
         *done = true;
         TRY(su_group_triangle_runs(&job->mesh, &job->components));
-        return job->target
-                   ? su_build_cut_mesh(context, &job->mesh, &job->components, job->source.asset, &job->result)
-                   : SUNDER_OK;
+        if (!job->target)
+            return SUNDER_OK;
+        TRY(su_build_cut_mesh(context, &job->mesh, &job->components, job->source.asset, &job->result));
+        return record_cut(job);
     }
 }
 

@@ -22,6 +22,7 @@ typedef struct cut_request {
     sunder_wound wound;
     uint32_t site; // This and the kick are for CUT_SEVER.
     sunder_kick kick;
+    bool is_placed; // The wound's centre is its `point`, and its `reach` only points into the skin.
 } cut_request;
 
 // The shader wounds that the target had when the job began, and what the job does to them.
@@ -104,8 +105,19 @@ const sunder_limb *su_build_limb_piece(const cut_job *job, uint32_t index, spati
 bool su_can_apply_cut(const cut_job *job);
 // Removes the shader wounds that the job has carved, from the target and from what its pieces inherit.
 void su_remove_carved_wounds(cut_job *job);
+// Whether a site and those below it had skin before a finished job, and have none after it.
+bool su_has_lost_all_skin(const cut_job *job, uint32_t site);
 // Gives the target its new mesh, once the pieces have been detached.
 void su_commit_cut(const cut_job *job);
+
+// replay.c
+
+// Creates a character of `asset` with the damage of another. The caller destroys it, even after a failure.
+sunder_result su_copy_damage(sunder_context *context, const sunder_character *from,
+                             const sunder_character_asset *asset, sunder_character **result);
+// Rebuilds a cut character's mesh with a site at another level. Does nothing if it has no cuts to replay.
+sunder_result su_cut_again_at_level(sunder_context *context, sunder_character *character, uint32_t site,
+                                    uint32_t level);
 
 // limb_slice.c
 

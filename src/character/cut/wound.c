@@ -168,8 +168,9 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
     posed_mesh *mesh = &job->mesh;
     cut_wounds *wounds = &job->wounds;
     const sunder_wound *wound = &job->request.wound;
-    skin_contact contact =
-        length_squared(wound->reach) > 0 ? cast_wound_ray(mesh, wound) : find_nearest_skin(mesh, wound);
+    bool is_ray = length_squared(wound->reach) > 0 && !job->request.is_placed;
+    skin_contact contact = is_ray ? cast_wound_ray(mesh, wound) : find_nearest_skin(mesh, wound);
+    contact.inward = job->request.is_placed ? normalize(wound->reach) : contact.inward;
     if (contact.triangle == NONE)
         return SUNDER_OK;
     double least = -max_component(negate(to_dvec3(wound->radii)));
@@ -177,9 +178,9 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
             "the wound's least radius is %g m; on this character it must be at least %.2g m",
             least * job->pose.model.scale, MIN_WOUND_RADIUS * mesh->size * job->pose.model.scale);
     affine to_model = bind_wound_to_skin(mesh, wound, &contact, &wounds->added);
-    bool is_placed = matrix_determinant(to_model.linear) > 0;
-    wounds->adds_only = is_placed && !wound->carves;
-    if (!is_placed || !(wound->carves || reaches_core_axis(&wounds->added)))
+    bool is_bound = matrix_determinant(to_model.linear) > 0;
+    wounds->adds_only = is_bound && !wound->carves;
+    if (!is_bound || !(wound->carves || reaches_core_axis(&wounds->added)))
         return SUNDER_OK;
     TRY(su_carve_wound(context, mesh, &wounds->added, &to_model));
     TRY(wound->carves ? SUNDER_OK : carve_overlapping_wounds(context, mesh, &job->pose, wounds, &to_model));

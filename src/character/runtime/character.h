@@ -147,8 +147,8 @@ spatial_vector su_bone_velocity(const sunder_character *character, uint32_t bone
 
 // damage.c
 
-// Changes a site's damage level, and queues the event. Returns false if nothing changed.
-bool su_set_level(sunder_character *character, uint32_t site, uint32_t level);
+// Changes a site's damage level, and queues the event. A cut mesh stays as it is.
+void su_set_level(sunder_character *character, uint32_t site, uint32_t level);
 // Chooses the level that degrading a site leads to, which may be its present one. May draw a random number.
 uint32_t su_choose_next_level(sunder_character *character, uint32_t site);
 // The nearest site with a rule at or above the one that a ray or a point hits, or NONE.

@@ -110,7 +110,7 @@ static bool cut_part_fits_asset(const sunder_part *part, const sunder_character_
     return fits;
 }
 
-static void code_welds_sites_and_hulls(codec *stream, const sunder_character_asset *asset, cut_mesh *mesh)
+static void code_cut_mesh_fields(codec *stream, const sunder_character_asset *asset, cut_mesh *mesh)
 {
     uint32_t count = mesh->part->vertex_count;
     if (stream->source && (ALLOCATE(&mesh->memory, mesh->welds, count) != SUNDER_OK ||
@@ -125,6 +125,8 @@ static void code_welds_sites_and_hulls(codec *stream, const sunder_character_ass
         su_expect(stream, mesh->welds[i] < count && mesh->sites[i] < asset->sites.count);
     for (uint32_t i = 0; i < asset->sites.count; i++)
         su_code_mass_hull(stream, &mesh->hulls[i]);
+    if (stream->version >= 2)
+        su_code_cut_history(stream, &mesh->memory, asset->part, &mesh->history);
 }
 
 void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_character_asset *asset,
@@ -135,7 +137,7 @@ void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_chara
         bare.clips.count = 0;
         bare.physics = NULL;
         su_code_part(NULL, stream, &written);
-        code_welds_sites_and_hulls(stream, asset, *mesh);
+        code_cut_mesh_fields(stream, asset, *mesh);
         return;
     }
     cut_mesh *loaded = NULL;
@@ -147,7 +149,7 @@ void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_chara
     if (loaded->part)
         sunder_skeleton_destroy(loaded->part->skeleton);
     if (loaded->part && su_expect(stream, cut_part_fits_asset(loaded->part, asset)))
-        code_welds_sites_and_hulls(stream, asset, loaded);
+        code_cut_mesh_fields(stream, asset, loaded);
     if (loaded->part && loaded->hulls && stream->result == SUNDER_OK)
         stream->result = su_finish_cut_mesh(context, asset, loaded);
     if (stream->result == SUNDER_OK)

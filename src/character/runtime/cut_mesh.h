@@ -1,7 +1,7 @@
 // The mesh that a character has, in place of its asset's, once it has been cut.
 #pragma once
 
-#include "character/bake/asset.h"
+#include "character/runtime/cut_history.h"
 
 // Immutable once it is finished. A character and its cut jobs share it by reference counting.
 typedef struct cut_mesh {
@@ -11,6 +11,7 @@ typedef struct cut_mesh {
     uint32_t *welds;   // For each vertex, a number below the vertex count. Equal numbers mean one position.
     uint16_t *sites;   // The site of each vertex.
     mass_hull *hulls;  // The mass hull of each site.
+    cut_history history;
 } cut_mesh;
 
 // Creates a cut mesh with an empty part and one reference.

@@ -1,15 +1,12 @@
 // The damage level and health of each site, and the search for the site that a hit lands on.
 #include "character/runtime/character.h"
 
-bool su_set_level(sunder_character *character, uint32_t site, uint32_t level)
+void su_set_level(sunder_character *character, uint32_t site, uint32_t level)
 {
     site_state *state = &character->sites[site];
-    if (state->gone || state->level == level || cut_mesh_of(character))
-        return false;
     state->level = (uint8_t)level;
     state->pending_events |= LEVEL_EVENT;
     character->info.version++;
-    return true;
 }
 
 uint32_t su_choose_next_level(sunder_character *character, uint32_t site)

@@ -1,13 +1,31 @@
 // The public calls that damage, sever, reset and restore a character, and the replay of their commands.
 #include "world/characters/commands.h"
 
-// Returns whether the level changed.
-static bool set_and_log_level(sunder_character *character, uint32_t site, uint32_t level)
+// It allocates, and can fail, only if the character has been cut. `changed` may be NULL.
+static sunder_result change_level(sunder_context *context, sunder_character *character, uint32_t site,
+                                  uint32_t level, bool *changed)
 {
-    bool changed = su_set_level(character, site, level);
-    if (changed)
+    bool changes = !character->sites[site].gone && character->sites[site].level != level;
+    if (changes) {
+        uint32_t shape_version = character->shape_version;
+        TRY(end_call(context, su_cut_again_at_level(context, character, site, level)));
+        su_set_level(character, site, level);
+        if (character->shape_version != shape_version)
+            su_sync_bodies(context, character);
         su_log_command((character_command){COMMAND_SET_SITE, character, .site = site});
-    return changed;
+    }
+    if (changed)
+        *changed = changes;
+    return SUNDER_OK;
+}
+
+// For the calls that have changed the character already, and so may no longer fail.
+static void change_level_or_warn(sunder_context *context, sunder_character *character, uint32_t site,
+                                 uint32_t level)
+{
+    if (change_level(context, character, site, level, NULL) != SUNDER_OK && context)
+        WARN(context, "\"%s\" stays at its damage level: %s", site_name(character->asset, site),
+             sunder_error_message(context));
 }
 
 // Logs and carries out a sever. It allocates, and can fail, only if the character has been cut.
@@ -68,10 +86,11 @@ sunder_result sunder_character_degrade(sunder_context *context, sunder_character
     TRY(su_check_changeable(context, character));
     TRY(su_find_damageable_site(context, character->asset, bone, 0, &site));
     TRY(su_reserve_commands(context, character, SMALL_COMMAND_BYTES, 0));
-    bool has_changed = set_and_log_level(character, site, su_choose_next_level(character, site));
-    if (changed)
-        *changed = has_changed;
-    return SUNDER_OK;
+    random_stream rng = character->rng;
+    sunder_result result =
+        change_level(context, character, site, su_choose_next_level(character, site), changed);
+    character->rng = result == SUNDER_OK ? character->rng : rng;
+    return result;
 }
 
 sunder_result sunder_character_set_level(sunder_context *context, sunder_character *character,
@@ -81,8 +100,7 @@ sunder_result sunder_character_set_level(sunder_context *context, sunder_charact
     TRY(su_check_changeable(context, character));
     TRY(su_find_damageable_site(context, character->asset, bone, level, &site));
     TRY(su_reserve_commands(context, character, SMALL_COMMAND_BYTES, 0));
-    set_and_log_level(character, site, level);
-    return SUNDER_OK;
+    return change_level(context, character, site, level, NULL);
 }
 
 sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
@@ -104,7 +122,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
         return SUNDER_OK;
     uint32_t level = su_reduce_health(character, site, hit->amount);
     su_log_command((character_command){COMMAND_SET_SITE, character, .site = site});
-    set_and_log_level(character, site, level);
+    change_level_or_warn(context, character, site, level);
     if (character->sites[site].health == 0 && site_can_sever(character->asset, site))
         sever_site_or_warn(context, character, site, &hit->kick);
     return SUNDER_OK;
@@ -133,9 +151,9 @@ static bool fire_notify(sunder_context *context, sunder_character *character, co
     if (notify->kind == SUNDER_NOTIFY_SEVER)
         sever_site_or_warn(context, character, site, &notify->kick);
     else if (notify->kind == SUNDER_NOTIFY_DEGRADE)
-        set_and_log_level(character, site, su_choose_next_level(character, site));
+        change_level_or_warn(context, character, site, su_choose_next_level(character, site));
     else
-        set_and_log_level(character, site, notify->level);
+        change_level_or_warn(context, character, site, notify->level);
     return true;
 }
 
@@ -197,6 +215,31 @@ sunder_result sunder_character_restore(sunder_context *context, sunder_character
     return end_call(context, restore_and_log(context, character, snapshot, size));
 }
 
+// It goes by a snapshot, so that it changes all or nothing, and is logged as one.
+static sunder_result restore_from(sunder_context *context, sunder_character *character,
+                                  sunder_character *source)
+{
+    size_t size = sunder_character_snapshot_size(source);
+    char *snapshot;
+    TRY(ALLOCATE(&source->memory, snapshot, size));
+    TRY(sunder_character_save(context, source, snapshot, size));
+    return restore_and_log(context, character, snapshot, size);
+}
+
+sunder_result sunder_character_copy_damage(sunder_context *context, sunder_character *character,
+                                           const sunder_character *source)
+{
+    TRY(su_check_changeable(context, character));
+    TRY(su_check_character(context, source));
+    REQUIRE(context, context, "the context is NULL");
+    sunder_character *copy = NULL;
+    sunder_result result = su_copy_damage(context, source, character->asset, &copy);
+    if (result == SUNDER_OK)
+        result = restore_from(context, character, copy);
+    sunder_character_destroy(copy);
+    return end_call(context, result);
+}
+
 // Reads a cut from a log and applies it. The job begins with an empty request, which the log's replaces.
 static sunder_result replay_cut(sunder_context *context, sunder_character *character, codec *stream)
 {
@@ -218,7 +261,7 @@ sunder_result su_replay_command(sunder_context *context, sunder_character *chara
     TRY(stream->result);
     switch (command.kind) {
     case COMMAND_SET_SITE:
-        su_set_level(character, command.site, command.state.level);
+        TRY(change_level(context, character, command.site, command.state.level, NULL));
         character->sites[command.site].health = command.state.health;
         return SUNDER_OK;
     case COMMAND_SEVER:

@@ -842,8 +842,8 @@ namespace Sunder
 
         /// <summary>Changes a bone's damage level by its rule. With LevelMode.InSequence the level goes up by one,
         /// until the last. With LevelMode.AtRandom it goes to any other level but 0, the undamaged one.
-        /// <c>changed</c>, which may be null, tells whether the level changed; it never does once the character has
-        /// been cut.</summary>
+        /// <c>changed</c>, which may be null, tells whether the level changed. A character that has been cut is cut
+        /// again, at the new level.</summary>
         public bool Degrade(string bone)
         {
             using (var call = Call.Begin())
@@ -855,7 +855,7 @@ namespace Sunder
         }
 
         /// <summary>Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The
-        /// bone's health stays as it is. Does nothing once the character has been cut.</summary>
+        /// bone's health stays as it is. A character that has been cut is cut again, at the new level.</summary>
         public void SetLevel(string bone, int level)
         {
             using (var call = Call.Begin())
@@ -997,6 +997,19 @@ namespace Sunder
             using (var call = Call.Begin())
             {
                 call.Check(NativeMethods.sunder_character_restore(call.Context, call.Change(this), (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
+            }
+        }
+
+        /// <summary>Replaces a character's damage by that of <c>source</c>, which may be of another asset, such as
+        /// the same body in other clothes. Levels, health and lost bones carry over by bone name, and slices and
+        /// wounds are made again. No limbs come off, and pending events are dropped. Fails where
+        /// sunder_skeleton_link() would.</summary>
+        public void CopyDamage(Character source)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var status = NativeMethods.sunder_character_copy_damage(call.Context, call.Change(this), call.Read(Call.Required(source, nameof(source))));
+                call.KeepIn(status, this, 0);
             }
         }
 

@@ -609,13 +609,13 @@ namespace Sunder.Native
 
         /// <summary>Changes a bone's damage level by its rule. With LevelMode.InSequence the level goes up by one,
         /// until the last. With LevelMode.AtRandom it goes to any other level but 0, the undamaged one.
-        /// <c>changed</c>, which may be null, tells whether the level changed; it never does once the character has
-        /// been cut.</summary>
+        /// <c>changed</c>, which may be null, tells whether the level changed. A character that has been cut is cut
+        /// again, at the new level.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_degrade(IntPtr context, IntPtr character, byte* bone, byte* changed);
 
         /// <summary>Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The
-        /// bone's health stays as it is. Does nothing once the character has been cut.</summary>
+        /// bone's health stays as it is. A character that has been cut is cut again, at the new level.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_set_level(IntPtr context, IntPtr character, byte* bone, int level);
 
@@ -716,6 +716,13 @@ namespace Sunder.Native
         /// asset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_restore(IntPtr context, IntPtr character, void* snapshot, UIntPtr size);
+
+        /// <summary>Replaces a character's damage by that of <c>source</c>, which may be of another asset, such as
+        /// the same body in other clothes. Levels, health and lost bones carry over by bone name, and slices and
+        /// wounds are made again. No limbs come off, and pending events are dropped. Fails where
+        /// sunder_skeleton_link() would.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_character_copy_damage(IntPtr context, IntPtr character, IntPtr source);
 
         /// <summary>Runs the next of a job's stages, if one is left. <c>done</c>, which may be null, tells whether
         /// it has ended. A job that has failed returns that failure from then on.</summary>
