@@ -11,7 +11,7 @@ typedef struct chunk_display {
     void *user;
     uint64_t parent; // The node that it is drawn under.
     replaced_surfaces replaced;
-    transform frame;          // The model's space in the world, as it was placed.
+    transform frame;          // The model's space in the world, where it was last whole.
     transform space;          // What shaders see as the mesh's own space, in the world.
     LIST(affine) mesh_spaces; // By render material: from the model's space to that of a mesh that has it.
     gd_value materials;       // By render material, and then the interior of each material.

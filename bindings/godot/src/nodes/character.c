@@ -38,7 +38,7 @@ static bool begin_character_call(character_node *self)
         return false;
     if (!node->id)
         gd_error(node->base.object,
-                 self->base.is_wanted
+                 is_character_wanted(&self->base)
                      ? "it could not be initialised; an earlier error says why"
                      : "it is not initialised; call initialize(), or turn auto_initialize on");
     return node->id != 0;
@@ -48,7 +48,7 @@ static const gd_value *initialize(void *data, const gd_value *const *arguments)
 {
     (void)arguments;
     character_node *self = data;
-    self->is_requested = self->base.is_wanted = true;
+    self->is_requested = true;
     if (!self->base.base.id)
         rebuild_member(&self->base.base);
     return gd_bool(begin_call(&self->base.base) && self->base.base.id);
@@ -185,6 +185,7 @@ static const gd_value *reset(void *data, const gd_value *const *arguments)
 {
     (void)arguments;
     ((character_node *)data)->ragdoll = false;
+    forget_damage(data);
     rebuild_member(data);
     return NULL;
 }
@@ -273,13 +274,14 @@ static void changed(void *data, const gd_property *property)
     character_node *self = data;
     member *node = data;
     size_t field = property->offset;
-    self->base.is_wanted = self->auto_initialize || self->is_requested;
     offer_names(self);
     update_layers(node, property);
     if (field == offsetof(character_node, ragdoll) && node->id && begin_call(node))
         finish_call(
             node, sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, self->ragdoll));
-    else if (field == offsetof(character_node, config) || field == offsetof(figure, skeleton_path) ||
+    else if (field == offsetof(character_node, config))
+        redress_character(&self->base);
+    else if (field == offsetof(figure, skeleton_path) ||
              (field == offsetof(character_node, auto_initialize) && !node->id))
         rebuild_member(node);
     else if (field == offsetof(character_node, preview_level))
@@ -289,7 +291,8 @@ static void changed(void *data, const gd_property *property)
 static void notify(void *data, int32_t what)
 {
     character_node *self = data;
-    self->base.is_wanted = self->auto_initialize || self->is_requested;
+    if (what == Node3D_NOTIFICATION_EXIT_WORLD || what == Object_NOTIFICATION_PREDELETE)
+        forget_damage(self);
     notify_member(data, &CHARACTER_MEMBER, what);
     if (is_time_to_poll(data, what, &self->base.bake)) {
         offer_names(self);

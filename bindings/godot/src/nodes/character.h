@@ -8,8 +8,6 @@ typedef struct carried_node {
     uint64_t node, attachment, limb;
     uint32_t bone;
     affine in_limb;
-    gd_transform original;
-    bool was_visible;
 } carried_node;
 
 typedef struct character_node {
@@ -27,6 +25,9 @@ typedef struct character_node {
     bool has_shader_wounds;
     float *sent_morphs;
     LIST(carried_node) carried;
+    // Until it is built again in other clothes: what it was, in its last pose, and the asset of that.
+    sunder_character *undressed;
+    shared_asset *undressed_asset;
 } character_node;
 
 // character_bake.c
@@ -51,6 +52,8 @@ extern const baker CHARACTER_BAKER;
 extern const member_type CHARACTER_MEMBER;
 void update_character_preview(character_node *self, int32_t what);
 void release_character(member *node);
+// Drops the damage that redress_character() has kept.
+void forget_damage(character_node *self);
 
 sunder_result wound_character(character_node *self, sunder_wound wound, bool *has_hit);
 

@@ -2,6 +2,9 @@
 // them.
 #include "nodes/character.h"
 
+// A carried node's own transform and visibility are kept in its metadata, so that a duplicate has them too.
+#define HOME_KEY "_sunder_home"
+
 // A limb's place among the world's, or SUNDER_NONE if it is gone.
 static uint32_t limb_index(const simulation *sim, uint64_t serial)
 {
@@ -51,9 +54,11 @@ void hand_over_attachments(character_node *self, const sunder_limb *limb)
             if (!gd_is(child, "Node3D") || find_carried(self, child))
                 continue;
             gd_transform original = Node3D_get_transform(child);
+            Object_set_meta(
+                child, HOME_KEY,
+                gd_array(GD_LIST(gd_box(GD_TYPE(TRANSFORM3D), &original), gd_int(Node3D_is_visible(child)))));
             APPEND(self->carried, (carried_node){gd_id(child), gd_id(attachment), limb->serial, bone,
-                                                 affine_mul(in_limb, from_godot(original)), original,
-                                                 Node3D_is_visible(child)});
+                                                 affine_mul(in_limb, from_godot(original))});
         }
     }
 }
@@ -67,6 +72,10 @@ static gd_object *node_of(const carried_node *carried)
 
 void move_carried_nodes(character_node *self)
 {
+    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
+         next++)
+        if (!node_of(next) && gd_find(next->node))
+            Object_remove_meta(gd_find(next->node), HOME_KEY);
     REMOVE_WHERE(self->carried, i, !node_of(&self->carried.items[i]));
     if (!self->carried.count)
         return;
@@ -88,13 +97,29 @@ void move_carried_nodes(character_node *self)
     }
 }
 
+static void return_node(gd_object *node)
+{
+    if (!gd_is(node, "Node3D") || !Object_has_meta(node, HOME_KEY))
+        return;
+    const gd_value *home = gd_convert(GD_TYPE(ARRAY), Object_get_meta(node, HOME_KEY, gd_nil()));
+    if (gd_count(home) == 2) {
+        Node3D_set_transform(node,
+                             *(gd_transform *)gd_payload(gd_convert(GD_TYPE(TRANSFORM3D), gd_item(home, 0))));
+        Node3D_set_visible(node, gd_to_int(gd_item(home, 1)));
+    }
+    Object_remove_meta(node, HOME_KEY);
+}
+
 void return_carried_nodes(character_node *self)
 {
-    for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
-         next++) {
-        if (node_of(next)) {
-            Node3D_set_transform(node_of(next), next->original);
-            Node3D_set_visible(node_of(next), next->was_visible);
+    gd_object *skeleton = gd_find(self->base.bones.node);
+    for (uint32_t i = 0; i < self->carried.count; i++)
+        return_node(node_of(&self->carried.items[i]));
+    if (skeleton) {
+        FOR_CHILDREN(attachment, skeleton)
+        {
+            FOR_CHILDREN(child, attachment)
+            return_node(child);
         }
     }
     FREE_LIST(self->carried);

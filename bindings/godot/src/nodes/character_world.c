@@ -104,10 +104,62 @@ static void remove_character(member *node)
     release_character(node);
 }
 
+bool is_character_wanted(const figure *character)
+{
+    const character_node *self = (const character_node *)character;
+    return self->auto_initialize || self->is_requested;
+}
+
+void redress_character(figure *character)
+{
+    character_node *self = (character_node *)character;
+    member *node = &character->base;
+    if (node->id) {
+        const sunder_character_view view = *sunder_world_get_character(node->simulation->world, node->id);
+        size_t size = sunder_skeleton_get_info(sunder_part_get_info(character->part)->skeleton)->bone_count *
+                      sizeof(sunder_matrix);
+        const sunder_matrix *pose = memcpy(SCRATCH(char, size), view.matrices, size);
+        self->undressed = self->character, self->undressed_asset = self->asset;
+        self->character = NULL, self->asset = NULL;
+        rebuild_member(node);
+        sunder_character_set_pose(main_context(), self->undressed, &view.transform, pose, NULL, 0);
+    }
+    rebuild_member(node);
+}
+
+static void release_undressed(character_node *self)
+{
+    sunder_character_destroy(self->undressed);
+    if (self->undressed_asset)
+        self->undressed_asset->user_count--;
+    self->undressed = NULL, self->undressed_asset = NULL;
+}
+
+void forget_damage(character_node *self)
+{
+    release_undressed(self);
+    return_carried_nodes(self);
+}
+
+// Gives it the damage that it had in its last clothes. A ragdoll also stays where it lay.
+static sunder_result resume_undressed(character_node *self)
+{
+    const sunder_character_info *before = sunder_character_get_info(self->undressed);
+    const sunder_skeleton *skeleton = sunder_part_get_info(self->base.part)->skeleton;
+    sunder_bone_link *links = SCRATCH(sunder_bone_link, sunder_skeleton_get_info(skeleton)->bone_count);
+    TRY(sunder_character_copy_damage(main_context(), self->character, self->undressed));
+    TRY(sunder_skeleton_link(main_context(), skeleton, sunder_part_get_info(before->part)->skeleton, links));
+    if (!self->ragdoll)
+        return SUNDER_OK;
+    sunder_skeleton_follow(skeleton, links, before->matrices, NULL, self->base.pose);
+    return sunder_world_pose_character(main_context(), self->base.base.simulation->world, self->base.base.id,
+                                       &before->transform, self->base.pose, true);
+}
+
 static void build(member *node)
 {
     character_node *self = (character_node *)node;
-    if (!self->base.is_wanted)
+    if (!is_character_wanted(&self->base))
         return;
     rebuild_outfit(figure_skeleton(&self->base));
     character_model model;
@@ -123,20 +175,27 @@ static void build(member *node)
     }
     if (self->asset && create_character(self, &model, self->asset->object) &&
         add_figure_to_world(&self->base, self->character)) {
+        if (self->undressed)
+            self->shows_part |= succeeded(node->base.object, resume_undressed(self));
+        else
+            return_carried_nodes(self);
         redraw(&self->base);
         if (self->ragdoll)
             succeeded(node->base.object,
                       sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
     } else {
+        forget_damage(self);
         release_character(node);
     }
+    release_undressed(self);
     free_character_model(&model);
 }
 
 void release_character(member *node)
 {
     character_node *self = (character_node *)node;
-    return_carried_nodes(self);
+    if (!self->undressed)
+        return_carried_nodes(self);
     detach_figure(&self->base);
     sunder_character_destroy(self->character);
     sunder_character_asset_destroy(self->previewed);

@@ -64,6 +64,13 @@ bool is_intact(const destructible *self);
 // Makes it whole again, with all that it is joined to.
 void rebuild_building(destructible *self);
 
+// destructible_faces.c
+
+// Changes with the set of its chunks that are anchored. It is 0 while its own meshes draw it.
+uint64_t standing_key(const destructible *self);
+// Those chunks' outer sections that begin within a box, as temporary meshes in the box's space.
+sunder_mesh *read_standing_meshes(const destructible *self, affine from_world, box bounds, uint32_t *count);
+
 // destructible_preview.c
 
 void update_preview(destructible *self, int32_t what);

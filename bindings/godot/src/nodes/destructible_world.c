@@ -213,7 +213,7 @@ static void move_node(member *node)
         node->id && !self->is_displayed && !self->carrier ? read_instance(self, node->id) : NULL;
     if (!info || info->is_fixed || !looks_untouched(self) || same_pose(info->transforms, &self->last_pose))
         return;
-    self->last_pose = *info->transforms;
+    self->last_pose = self->display.frame = *info->transforms;
     Node3D_set_global_transform(
         node->base.object, to_godot(affine_mul(affine_from_transform(info->transforms), self->in_model)));
     self->built_at = global_transform(node->base.object);

@@ -33,7 +33,6 @@ typedef struct figure {
     LIST(skin_display) displays;
     transform last_pose;
     bool was_ragdoll;
-    bool is_wanted;                       // Of a character: it is to be initialised.
     void (*redraw)(struct figure *self);  // After a change of its materials or of its id.
     void (*on_pose)(struct figure *self); // May be NULL.
 } figure;
@@ -97,6 +96,13 @@ const gd_value *get_cloth_lines(void *data, const gd_value *const *arguments);
         "get_cloth_lines() -> PackedVector3Array", get_cloth_lines,                             \
             "Returns the edges of the simulated cloth, as pairs of points in the node's space." \
     }
+
+// character_world.c
+
+// Whether a SunderCharacter3D is to be initialised.
+bool is_character_wanted(const figure *character);
+// Has a SunderCharacter3D read its meshes and its config again, and keep its damage.
+void redress_character(figure *character);
 
 // outfit.c
 

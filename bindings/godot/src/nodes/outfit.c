@@ -207,7 +207,7 @@ static figure *wearer(const outfit_node *self)
 {
     gd_object *skeleton = figure_skeleton(&self->base);
     figure *character = skeleton ? find_figure(skeleton, &CHARACTER_CLASS) : NULL;
-    return character && character->is_wanted ? character : NULL;
+    return character && is_character_wanted(character) ? character : NULL;
 }
 
 static void destroy_part(void *part)
@@ -273,7 +273,7 @@ static void refresh(outfit_node *self)
     figure *character = self->base.base.simulation ? wearer(self) : NULL;
     rebuild_member(&self->base.base);
     if (character)
-        rebuild_member(&character->base);
+        redress_character(character);
     self->base.bake.finished_key = 0;
 }
 
@@ -324,6 +324,8 @@ static void notify(void *data, int32_t what)
 {
     outfit_node *self = data;
     member *node = &self->base.base;
+    if ((what == Node3D_NOTIFICATION_EXIT_WORLD || what == Object_NOTIFICATION_PREDELETE) && node->simulation)
+        refresh(self);
     notify_member(node, &OUTFIT_MEMBER, what);
     if ((what == Node_NOTIFICATION_CHILD_ORDER_CHANGED || what == Node3D_NOTIFICATION_ENTER_WORLD) &&
         node->simulation && !Object_is_queued_for_deletion(node->base.object))

@@ -1,6 +1,6 @@
 // SunderSnow3D: a field of snow, sand or mud, or a cover of it on meshes.
 #include "meshes/snow_display.h"
-#include "nodes/bakes.h"
+#include "nodes/destructible.h"
 
 // Microseconds in each frame for building the meshes of tracks.
 #define MESH_BUDGET 2000
@@ -23,7 +23,8 @@ typedef struct snow_node {
     uint64_t ground_body;
     transform frame;
     bool has_moved;
-    sunder_snow *preview; // In the editor.
+    uint64_t standing_key; // Of the destructible that it covers, when it was laid.
+    sunder_snow *preview;  // In the editor.
     bake_state polling;
 } snow_node;
 
@@ -64,6 +65,25 @@ static transform read_cover(const snow_node *self, source_list *sources)
         APPEND(*sources, (source){parent, MeshInstance3D_get_mesh(parent),
                                   affine_mul(from_world, global_transform(parent))});
     return frame;
+}
+
+// The destructible whose meshes it covers, or NULL.
+static const destructible *find_carrier(const snow_node *self)
+{
+    for (gd_object *node = self->base.base.object; node; node = Node_get_parent(node))
+        if (gd_instance_of(node, &DESTRUCTIBLE_CLASS))
+            return gd_instance_of(node, &DESTRUCTIBLE_CLASS);
+    return NULL;
+}
+
+// What still stands of the sources, as temporary meshes.
+static sunder_mesh *read_standing_cover(const snow_node *self, const source_list *sources, uint32_t *count)
+{
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < sources->count; i++)
+        bounds = box_union(bounds, source_bounds(&sources->items[i]));
+    return read_standing_meshes(find_carrier(self), affine_inverse(affine_from_transform(&self->frame)),
+                                box_expand(bounds, self->texel), count);
 }
 
 static void describe_field(const snow_node *self, sunder_surface_desc *desc)
@@ -138,8 +158,10 @@ static sunder_result add_surface_to(snow_node *self, sunder_snow *snow)
     desc.depth = self->depth;
     desc.texel = self->texel;
     self->display.is_terrain = !sources.count;
+    self->standing_key = sources.count && find_carrier(self) ? standing_key(find_carrier(self)) : 0;
     if (sources.count) {
-        desc.meshes = read_meshes(&sources, &desc.mesh_count);
+        desc.meshes = self->standing_key ? read_standing_cover(self, &sources, &desc.mesh_count)
+                                         : read_meshes(&sources, &desc.mesh_count);
         desc.max_slope = self->max_slope * PI / 180;
     } else {
         describe_field(self, &desc);
@@ -163,7 +185,11 @@ static sunder_result add_surface_to(snow_node *self, sunder_snow *snow)
 
 static void build(member *node)
 {
-    succeeded(node->base.object, add_surface_to((snow_node *)node, node->simulation->snow));
+    snow_node *self = (snow_node *)node;
+    sunder_result result = add_surface_to(self, node->simulation->snow);
+    // A ruin may have no face left that snow lies on.
+    if (!self->standing_key)
+        succeeded(node->base.object, result);
 }
 
 static void remove_surface(member *node)
@@ -180,25 +206,18 @@ static void remove_surface(member *node)
     self->display.surface = NULL, self->preview = NULL, self->ground_body = 0;
 }
 
-// A cover cannot follow the pieces of a destructible, so it goes once that has lost so many kilograms.
-#define SHEDDING_MASS 20
-
-static bool has_lost_its_mesh(const snow_node *self)
-{
-    for (gd_object *node = self->base.base.object; node && !self->display.is_terrain;
-         node = Node_get_parent(node)) {
-        const member *carrier = gd_instance_of(node, &DESTRUCTIBLE_CLASS);
-        if (carrier)
-            return carrier->freed_mass > SHEDDING_MASS;
-    }
-    return false;
-}
+// A cover on a destructible is laid again on what stands of that, at most once in so many physics frames.
+#define FRAMES_BETWEEN_COVERS 4
 
 static void follow_node(member *node)
 {
-    if (((snow_node *)node)->display.surface && has_lost_its_mesh((snow_node *)node))
-        remove_surface(node);
     snow_node *self = (snow_node *)node;
+    const destructible *carrier = self->display.is_terrain ? NULL : find_carrier(self);
+    if (carrier && Engine_get_physics_frames() % FRAMES_BETWEEN_COVERS == 0 &&
+        standing_key(carrier) != self->standing_key) {
+        remove_surface(node);
+        build(node);
+    }
     transform now = rigid_part(affine_mul(global_transform(node->base.object), self->display.placement));
     if (self->display.surface && self->has_moved)
         succeeded(node->base.object, sunder_surface_move(main_context(), self->display.surface, &now));
@@ -214,7 +233,7 @@ static void draw(member *node)
 static const member_type SNOW_MEMBER = {
     .build = build, .remove = remove_surface, .before_step = follow_node, .draw = draw};
 
-static void update_preview(snow_node *self)
+static void update_snow_preview(snow_node *self)
 {
     source_list sources = {0};
     read_cover(self, &sources);
@@ -293,7 +312,7 @@ static void notify(void *data, int32_t what)
         Node3D_set_notify_transform(self->base.base.object, true);
     self->has_moved |= what == Node3D_NOTIFICATION_TRANSFORM_CHANGED;
     if (is_time_to_poll(data, what, &self->polling))
-        update_preview(self);
+        update_snow_preview(self);
     if (what == Node_NOTIFICATION_EXIT_TREE && Engine_is_editor_hint()) {
         remove_surface(data);
         release_bake_state(&self->polling);

@@ -19,11 +19,7 @@ func test_a_severed_limb_leaves_with_its_kick_and_takes_its_hit_boxes_and_attach
 	var figure = add_figure()
 	figure.rotation.y = PI / 2
 	var character = figure.get_node("Character")
-	var attachment = BoneAttachment3D.new()
-	var sword = Node3D.new()
-	attachment.bone_name = "hand.l"
-	attachment.add_child(sword)
-	figure.skeleton.add_child(attachment)
+	var sword = add_sword(figure)
 	var severed = record(character.limb_severed)
 	await steps(3)
 	var ray = [figure.to_global(Vector3(0.35, 1.05, 1)), figure.to_global(Vector3(0.35, 1.05, -0.1))]
@@ -236,6 +232,59 @@ func test_an_outfit_merges_its_parts_or_has_them_follow():
 	await steps(2)
 	check(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count()) == [3], str(drawn_meshes(figure).map(func(mesh): return mesh.mesh.get_surface_count())))
 	check(character.sever("head"))
+
+
+func add_sword(figure):
+	var attachment = BoneAttachment3D.new()
+	var sword = Node3D.new()
+	attachment.name = "Hand"
+	sword.name = "Sword"
+	attachment.bone_name = "hand.l"
+	attachment.add_child(sword)
+	figure.skeleton.add_child(attachment)
+	return sword
+
+
+func test_a_corpse_keeps_its_damage_and_its_place_when_its_outfit_changes():
+	add_ground()
+	var figure = add_figure()
+	var character = figure.get_node("Character")
+	var sword = add_sword(figure)
+	var outfit = SunderOutfit3D.new()
+	figure.add_child(outfit)
+	await steps(2)
+	character.sever("forearm.l", Vector3(4, 0, 0))
+	character.set_level("head", 2)
+	check(character.slice(Vector3(-0.11, 0.25, 0), Vector3.UP, 0.15))
+	character.ragdoll = true
+	await steps(240)
+	var before = [sword.global_position, character.get_cuts()["head"].origin, limbs().size()]
+	var cape = Figure.new()
+	cape.has_cape = true
+	cape.build()
+	cape.body.free()
+	for change in [outfit.add_child.bind(cape), outfit.queue_free]:
+		change.call()
+		await steps(4)
+		check(character.is_gone("hand.l") and character.is_gone("foot.r") and not character.is_gone("shin.r"))
+		check(character.get_level("head") == 2 and limbs().size() == before[2])
+		near(drawn_meshes(figure)[0].mesh.get_surface_count(), 4 if is_instance_valid(outfit) else 3, 0)
+		near(sword.global_position, before[0], 0.05)
+		near(character.get_cuts()["head"].origin, before[1], 0.1)
+
+
+func test_the_duplicate_of_a_maimed_figure_holds_its_attachments():
+	add_ground()
+	var figure = add_figure()
+	var sword = add_sword(figure)
+	await steps(2)
+	figure.get_node("Character").sever("forearm.l", Vector3(4, 0, 0))
+	await steps(30)
+	var path = figure.get_path_to(sword)
+	var copy = figure.duplicate(DUPLICATE_SIGNALS)
+	add_child(copy)
+	await steps(2)
+	check(sword.position.length() > 1 and copy.get_node(path).transform == Transform3D.IDENTITY)
 
 
 func test_corpus_rigs_lose_each_limb_with_no_config():

@@ -80,19 +80,23 @@ func test_a_wall_keeps_its_shader_and_shadow_and_takes_few_draw_calls():
 	check(difference(source, await picture("reset")) == 0)
 
 
+func triplanar_material(is_global):
+	var material = StandardMaterial3D.new()
+	var pattern = Image.create(4, 4, false, Image.FORMAT_RGB8)
+	for i in 16:
+		pattern.set_pixel(i % 4, i / 4, Color.from_hsv(rng.randf(), 1, 1))
+	material.albedo_texture = ImageTexture.create_from_image(pattern)
+	material.uv1_triplanar = true
+	material.uv1_world_triplanar = is_global
+	material.uv1_scale = Vector3(0.3, 0.4, 0.5)
+	return material
+
+
 func test_a_triplanar_texture_stays_on_its_chunks():
 	for is_global in [false, true]:
 		set_stage(Vector3(3, 4, 6), Vector3(0, 1, 0))
 		var block = add_panel("concrete", Vector3(3, 2, 2), 1, 4, Vector3(0.3, 0, 0))
-		var material = StandardMaterial3D.new()
-		var pattern = Image.create(4, 4, false, Image.FORMAT_RGB8)
-		for i in 16:
-			pattern.set_pixel(i % 4, i / 4, Color.from_hsv(rng.randf(), 1, 1))
-		material.albedo_texture = ImageTexture.create_from_image(pattern)
-		material.uv1_triplanar = true
-		material.uv1_world_triplanar = is_global
-		material.uv1_scale = Vector3(0.3, 0.4, 0.5)
-		block.get_child(0).material_override = material
+		block.get_child(0).material_override = triplanar_material(is_global)
 		var source = await picture("triplanar")
 		# The camera and the ground go down with it, so the picture stays the same.
 		var before = bounds_of(block).position
@@ -106,6 +110,19 @@ func test_a_triplanar_texture_stays_on_its_chunks():
 		var moved = difference(source, await picture("triplanar-moved"))
 		check(drawn_meshes(block).size() == 1 and bounds_of(block).position.y < before.y - 1 and moved < 0.01, str(moved))
 		await clear()
+
+
+func test_a_loose_object_keeps_its_world_triplanar_look_as_it_cracks():
+	set_stage(Vector3(3, 4, 6), Vector3(0, 1, 0))
+	var block = add_panel("concrete", Vector3(3, 2, 2), 10, 0, Vector3(0.3, 0.4, 0))
+	block.get_child(0).material_override = triplanar_material(true)
+	RenderingServer.render_loop_enabled = false
+	await steps(90)
+	RenderingServer.render_loop_enabled = true
+	var whole = await picture("triplanar-whole")
+	world.blast(Vector3(-1, 0, -1), 0.8, 0)
+	var cracked = difference(whole, await picture("triplanar-cracked"))
+	check(block.position.y < 0.05 and drawn_meshes(block).size() >= 1 and cracked < 0.01, str(cracked))
 
 
 func test_a_character_looks_like_its_source_but_for_its_damage():

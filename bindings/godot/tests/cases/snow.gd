@@ -102,8 +102,22 @@ func test_a_cover_goes_when_its_mesh_breaks():
 	roof.get_child(0).add_child(snow)
 	near(snow.get_depth(Vector3(0, 0.1, 0)), 0.2, 0.01)
 	roof.shatter()
-	await steps(3)
+	await steps(6)
 	check(snow.get_depth(Vector3(0, 0.1, 0)) == 0 and drawn_meshes(snow).is_empty())
+
+
+func test_a_cover_stays_on_what_stands():
+	var roof = add_panel("concrete", Vector3(6, 0.3, 3), 100)
+	var snow = SunderSnow3D.new()
+	roof.get_child(0).add_child(snow)
+	world.blast(Vector3(2.5, 0.15, 0), 1.2, 10)
+	await steps(6)
+	check(snow.get_depth(Vector3(2.5, 0.3, 0)) == 0)
+	for at in [Vector3(-2, 0.3, 0), Vector3(0, 0.3, 1)]:
+		near(snow.get_depth(at), 0.2, 0.01)
+	roof.reset()
+	await steps(6)
+	near(snow.get_depth(Vector3(2.5, 0.3, 0)), 0.2, 0.01)
 
 
 func test_debris_marks_it_and_snowfall_fills_the_tracks():
