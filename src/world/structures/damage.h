@@ -171,6 +171,12 @@ void su_add_landing_events(sunder_world *world, const sunder_contact *contact);
 sunder_result su_perforate_target(sunder_world *world, contact_impact *impact, bool wears,
                                   double *exit_speed);
 
+// swept_prism.c
+
+// The volume that the striker sweeps into the target, in the structure's space. It does not depend on the
+// speed: what stands around one hole may fall around a smaller one, and more speed would then do less harm.
+prism su_swept_prism(const sunder_world *world, const contact_impact *impact);
+
 // plugs.c
 
 // Gives the first `count` of `plug_chunks` a fresh mark, and returns it. The next mark is free too.

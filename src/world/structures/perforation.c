@@ -19,27 +19,6 @@
 #define MAX_RIM_WEAR 0.5
 #define MIN_RIM_WEAR 0.01
 
-// A prism is at most this far from the normal, as a sine. It is lifted by this fraction of its height, and
-// tilted up, so that it spares the floor that the striker moves over.
-#define MAX_OBLIQUITY 0.85
-#define FLOOR_CLEARANCE 0.05
-
-// A hole is wider than its striker by this fraction, so that the striker does not scrape along it.
-#define HOLE_CLEARANCE 0.08
-
-// In metres a second. So much sideways motion is the sway of a suspension or a gait, and not the striker's
-// path.
-#define SWAY_SPEED 0.5
-
-// In metres. A character controller keeps about this far from what it touches, and needs that much more room.
-#define CONTROLLER_SKIN 0.05
-
-// A body is level if an edge of its outline is this near to the vertical.
-#define LEVEL_COSINE 0.95
-
-// A body that fills less of its bounds than this is taken to be rounded.
-#define BOX_FILL 0.8
-
 // A chunk is part of a sheet if its thickness is less than this fraction of its width.
 #define SHEET_THINNESS 0.2
 
@@ -50,98 +29,6 @@
 static double rate_hardening(double speed_ratio)
 {
     return sqrt(sqrt(sqrt(sqrt(maximum(speed_ratio, 1)))));
-}
-
-// The half widths with which an island strikes. Its bounds are loose, and a large one touches only with a
-// corner, so the spread of the contact points limits them.
-static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes)
-{
-    const world_piece *piece = impact->striker.piece;
-    const island *striker = piece_island(piece);
-    const graph_chunk *first_chunk = structure_chunk(piece->structure, striker->first);
-    dvec3 spread = box_extent(impact->pair->points);
-    double halves[2];
-    for (int i = 0; i < 2; i++) {
-        dvec3 direction = i ? axes->v : axes->u;
-        double half = island_half_width(striker, inverse_rotate(piece->previous_pose.rotation, direction));
-        halves[i] = minimum(half, dot(spread, absolute(direction)) / 2 + first_chunk->size);
-    }
-    return (dvec2){halves[0], halves[1]};
-}
-
-// The outline of the striker's bounds, seen along `direction`, in world space.
-static prism striker_outline(const contact_impact *impact, dvec3 direction)
-{
-    const sunder_body_info *info = &impact->striker.info;
-    dvec3 half = scale(box_extent(info->bounds), 0.5),
-          along = absolute(inverse_rotate(info->before.rotation, direction));
-    dvec3 side = rotate(info->before.rotation, unit_axis(largest_axis(negate(along))));
-    prism swept = {.point = impact->pair->merged.point,
-                   {normalize(project_on_plane(side, direction)), {0, 0, 0}, direction}};
-    swept.axes.v = cross(direction, swept.axes.u);
-    swept.is_round = info->volume > 0 && info->volume < BOX_FILL * 8 * half.x * half.y * half.z;
-    if (is_island_piece(impact->striker.piece)) {
-        swept.half = island_outline(impact, &swept.axes);
-        return swept;
-    }
-    dvec3 u = mul(half, absolute(inverse_rotate(info->before.rotation, swept.axes.u)));
-    dvec3 v = mul(half, absolute(inverse_rotate(info->before.rotation, swept.axes.v)));
-    swept.half = swept.is_round ? (dvec2){length(u), length(v)} : (dvec2){dot(u, splat(1)), dot(v, splat(1))};
-    dvec3 middle = add(info->before.position, rotate(info->before.rotation, box_centre(info->bounds)));
-    swept.point = add_scaled(middle, direction,
-                             dot(sub(swept.point, middle), impact->normal) / dot(direction, impact->normal));
-    return swept;
-}
-
-// A vehicle's wheels are not part of its body, and would catch on what it left standing. So the outline of a
-// box that moves just above the ground reaches down to that.
-static void add_wheel_room(const sunder_world *world, const contact_impact *impact, dvec3 up, prism *swept)
-{
-    dvec2 rise = to_plane_coords(&swept->axes, up);
-    bool is_u = fabs(rise.x) > fabs(rise.y);
-    double *half = is_u ? &swept->half.x : &swept->half.y;
-    if (swept->is_round || is_island_piece(impact->striker.piece) ||
-        fabs(is_u ? rise.x : rise.y) < LEVEL_COSINE)
-        return;
-    const sunder_body_info *info = &impact->striker.info;
-    dvec3 middle = add(info->state.position, rotate(info->state.rotation, box_centre(info->bounds)));
-    sunder_ray_hit ground;
-    if (!PHYSICS(world, cast_ray, add_scaled(middle, up, -(1 + FLOOR_CLEARANCE) * *half),
-                 to_vec3(scale(up, -*half)), LOOSE_CHANNELS, &ground) ||
-        ground.body == impact->striker.id)
-        return;
-    double gap = ground.fraction * *half;
-    *half += gap / 2;
-    swept->point = add_scaled(swept->point, up, -gap / 2);
-}
-
-// The volume that the striker sweeps into the target, in the structure's space. It does not depend on the
-// speed: what stands around one hole may fall around a smaller one, and more speed would then do less harm.
-static prism swept_prism(const sunder_world *world, const contact_impact *impact)
-{
-    dvec3 sideways = project_on_plane(impact->velocity, impact->normal),
-          up = negate(normalize(world->gravity));
-    dvec3 tangent =
-        scale(normalize(sideways),
-              clamp((length(sideways) - SWAY_SPEED) / length(impact->velocity), 0, MAX_OBLIQUITY));
-    dvec3 direction = add_scaled(tangent, impact->normal, sqrt(1 - length_squared(tangent)));
-    prism swept = striker_outline(impact, direction);
-    bool is_controller = impact->striker.is_person && impact->striker.info.motion != SUNDER_MOTION_DYNAMIC;
-    double skin = is_controller ? CONTROLLER_SKIN : 0;
-    swept.half = (dvec2){maximum(swept.half.x + skin, 1e-6), maximum(swept.half.y + skin, 1e-6)};
-    add_wheel_room(world, impact, up, &swept);
-    dvec2 rise = to_plane_coords(&swept.axes, up);
-    dvec3 lift = from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y});
-    swept.point = add_scaled(swept.point, lift, FLOOR_CLEARANCE + HOLE_CLEARANCE);
-    swept.half = (dvec2){(1 + HOLE_CLEARANCE) * swept.half.x, (1 + HOLE_CLEARANCE) * swept.half.y};
-    double width = 2 * sqrt(swept.half.x * swept.half.y);
-    swept.depth = minimum(3 * width, maximum(width, 1));
-    dvec3 axis = normalize(add_scaled(direction, project_on_plane(up, direction), FLOOR_CLEARANCE));
-    quat to_local = quat_conjugate(impact->space.rotation);
-    dvec3 u = rotate(to_local, normalize(project_on_plane(swept.axes.u, axis)));
-    swept.axes = (plane_axes){u, cross(rotate(to_local, axis), u), rotate(to_local, axis)};
-    swept.point = inverse_transform_point(&impact->space, swept.point);
-    return swept;
 }
 
 // What an impact would do to its target, in the structure's space.
@@ -177,7 +64,7 @@ static dvec3 pushing_axis(const contact_impact *impact)
 // that holds. A striker that is larger than the pane meets the frame in a later step.
 static sunder_result measure_perforation(sunder_world *world, const contact_impact *impact, perforation *plan)
 {
-    *plan = (perforation){.swept = swept_prism(world, impact), pushing_axis(impact)};
+    *plan = (perforation){.swept = su_swept_prism(world, impact), pushing_axis(impact)};
     TRY(measure_local_plug(world, impact, plan));
     if (plan->local.is_mixed && plan->breaking_speed >= impact->speed) {
         double mixed_speed = plan->breaking_speed;
