@@ -21,9 +21,9 @@ static sunder_result bind_mesh(loader *load, sunder_animator *animator, uint32_t
     const mesh_binding *bound =
         model->bindings.size ? (const mesh_binding *)model->bindings.data + index : NULL;
     sunder_animated_mesh *animated = &animator->meshes[index];
-    *animated =
-        (sunder_animated_mesh){.mesh = &model->info.meshes[index],
-                               .first_matrix = (uint32_t)(animator->joints.size / sizeof(skin_joint))};
+    *animated = (sunder_animated_mesh){.mesh = &model->info.meshes[index],
+                                       .first_matrix = (uint32_t)(animator->joints.size / sizeof(skin_joint)),
+                                       .node = mesh_node(model, index)};
     if (!bound || !bound->skinned) {
         skin_joint rigid = {mesh_node(model, index), bound ? bound->instance_transform
                                                            : affine_from_doubles(animated->mesh->transform)};

@@ -50,6 +50,7 @@ typedef struct sunder_animated_mesh {
     uint32_t first_matrix;   ///< The mesh's only matrix, or that of its joint 0.
     /// Sets of 4 floats for each vertex. A rigid mesh has neither set, and 4 influences need only the first.
     sunder_view joints[2], weights[2];
+    uint32_t node; ///< The node that places it, or SUNDER_NONE. A node's meshes are next to each other.
 } sunder_animated_mesh;
 
 /// How the model's mesh `index` is drawn, or NULL past the last mesh.

@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import test from "node:test";
 import { Document } from "@gltf-transform/core";
 import { PNG } from "pngjs";
-import { io, refused, report, temporary, validate } from "./support.js";
+import { chain } from "./skinned_models.js";
+import { cubes, io, refused, report, temporary, validate, write } from "./support.js";
 
 const wall = "tests/cli/wall.obj";
 
@@ -71,6 +72,54 @@ test("a baked model looks as its source does, until it is exploded or overlaid",
   ])
     assert.ok(difference(whole, render(temporary("wall.glb"), ...words)) > 0.02, String(words));
   refused(2, /stress, bonds/, "render", wall, "--show", "strain", "-o", temporary("out.png"));
+});
+
+const RED = { pbrMetallicRoughness: { baseColorFactor: [0.5, 0, 0, 1], metallicFactor: 0 } };
+
+/** The width in pixels of each run of columns that have red in them, and of the gaps between those. */
+function redRuns(pixels) {
+  const columns = [...new Set(pixels.filter(isRed).map((pixel) => pixel[3]))].sort((a, b) => a - b);
+  const starts = columns.filter((column) => !columns.includes(column - 1));
+  const ends = columns.filter((column) => !columns.includes(column + 1));
+  return starts.map((start, i) => ({ start, width: ends[i] + 1 - start }));
+}
+
+/** The pixels that a metre takes at this distance, where half the height of the view is 0.33 of it. */
+const pixelsPerMetre = (distance) => 90 / 0.33 / distance;
+
+test("the camera stands at --eye and looks at --target", () => {
+  const gltf = { ...cubes({ translation: [1000, 0, 0] }), materials: [RED] };
+  gltf.meshes[0].primitives[0].material = 0;
+  const model = write("red.gltf", gltf);
+  report("fracture", model, "--chunks", 2, "-o", temporary("red.glb"));
+  const scene = write("red.json", {
+    seconds: 1,
+    models: { cube: { file: "red.glb" } },
+    placements: [{ model: "cube" }],
+  });
+  for (const [file, eye, target] of [
+    [model, "1000,0.5,5", "1000,0.5,0"],
+    [model, "1000,5,0.5", "1000,0,0.5"],
+    [model, "1000,0.5,5", "1000,0.5,-10000"],
+    [temporary("red.glb"), "1000,0.5,5", "1000,0.5,0"],
+    [scene, "1000,0.5,5", "1000,0.5,0"],
+  ]) {
+    const [{ start, width }] = redRuns(render(file, "--eye", eye, "--target", target));
+    assert.ok(Math.abs(start - 160) <= 1 && Math.abs(width - pixelsPerMetre(4)) <= 2, `${file} from ${eye}`);
+  }
+  refused(2, /different points/, "render", model, "--eye", "1,2,3", "--target", "1,2,3", "-o", temporary("out.png"));
+  refused(2, /3 numbers/, "render", model, "--eye", "1,2", "-o", temporary("out.png"));
+});
+
+test("--explode parts a sliced character by that share of its pieces' distance", () => {
+  const gltf = { ...chain(["root", "tip"], [{ name: "block", on: 0 }]), materials: [RED] };
+  report("damage", write("block.gltf", gltf), "--slice", "0.5,0.5,0.5,1,0,0", "-o", temporary("halves.glb"));
+  const camera = ["--eye", "0.5,1,6", "--target", "0.5,1,0"];
+  assert.equal(redRuns(render(temporary("halves.glb"), ...camera)).length, 1);
+  // The halves' centres are 0.5 m apart, so their outer faces end up 1.5 m apart.
+  const [left, right, ...more] = redRuns(render(temporary("halves.glb"), ...camera, "--explode", 1));
+  assert.deepEqual(more, []);
+  assert.ok(Math.abs(right.start + right.width - left.start - 1.5 * pixelsPerMetre(5)) <= 2);
 });
 
 test(

@@ -6,7 +6,7 @@
 camera_axes camera_axes_from_back(dvec3 back)
 {
     back = normalize(back);
-    dvec3 right = normalize(cross((dvec3){0, 1, 0}, back));
+    dvec3 right = back.x == 0 && back.z == 0 ? (dvec3){1, 0, 0} : normalize(cross((dvec3){0, 1, 0}, back));
     return (camera_axes){right, cross(back, right), back};
 }
 

@@ -14,7 +14,8 @@ typedef struct camera_axes {
     dvec3 right, up, back;
 } camera_axes;
 
-// Returns unit axes with a level `right`. `back` need not have a length of 1.
+// Returns unit axes with a level `right`. `back` need not have a length of 1. If it is vertical, `right` is
+// +X.
 camera_axes camera_axes_from_back(dvec3 back);
 
 // Returns the nearest camera that shows the whole box, from its broad side and a little above.

@@ -43,22 +43,26 @@ struct gl_renderer {
     bool is_draft;
 };
 
+void frame_set_camera(render_frame *frame, camera view)
+{
+    dvec3 back = sub(view.eye, view.target);
+    double heading = atan2(back.x, back.z) - 0.95;
+    frame->camera = view;
+    frame->sun = normalize((dvec3){sin(heading), frame->cover[3] > 0 ? 0.5 : 0.8, cos(heading)});
+}
+
 void frame_fit_bounds(render_frame *frame, sunder_box bounds, const camera *view)
 {
-    frame->camera = view ? *view : camera_fit_box(bounds, (double)frame->width / frame->height);
+    frame_set_camera(frame, view ? *view : camera_fit_box(bounds, (double)frame->width / frame->height));
     frame->origin = box_centre(bounds);
     frame->radius = box_radius(bounds);
     frame->ground = bounds.min.y;
-    dvec3 back = sub(frame->camera.eye, frame->camera.target);
-    double heading = atan2(back.x, back.z) - 0.95;
-    frame->sun = normalize((dvec3){sin(heading), 0.8, cos(heading)});
 }
 
 void frame_set_ground_cover(render_frame *frame, const float color[3])
 {
     memcpy(frame->cover, (float[]){color[0], color[1], color[2], 1}, sizeof frame->cover);
-    frame->sun =
-        normalize(add_scaled(normalize((dvec3){frame->sun.x, 0, frame->sun.z}), (dvec3){0, 1, 0}, 0.5));
+    frame_set_camera(frame, frame->camera);
 }
 
 // Compiles and links two shaders, each after the shared GLSL files, and assigns the samplers' units.
@@ -203,7 +207,9 @@ static GLuint use_program(const gl_renderer *renderer, int program_index, const 
     set_axes_uniform(program, "camera_axes", back);
     set_axes_uniform(program, "sun_axes", length(frame->weather.sun) > 0 ? frame->weather.sun : frame->sun);
     glUniform1f(glGetUniformLocation(program, "visibility"), (float)frame->weather.visibility);
-    dvec3 lens = {TAN_HALF_FOV * frame->width / frame->height, TAN_HALF_FOV, 0.02 * length(back)};
+    // A target far behind the scene must not push the near plane through it.
+    double range = fmin(length(back), length(sub(frame->camera.eye, frame->origin)) + frame->radius);
+    dvec3 lens = {TAN_HALF_FOV * frame->width / frame->height, TAN_HALF_FOV, 0.02 * range};
     set_vector_uniform(program, "lens", lens);
     glUniform2f(glGetUniformLocation(program, "viewport"), (float)frame->width, (float)frame->height);
     glUniform1f(glGetUniformLocation(program, "radius"), (float)frame->radius);

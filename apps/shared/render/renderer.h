@@ -30,6 +30,9 @@ typedef struct render_frame {
     LIST(line_vertex) lines;
 } render_frame;
 
+// Sets the camera, and puts the sun over its shoulder.
+void frame_set_camera(render_frame *frame, camera view);
+
 // Sets the camera, origin, ground and sun to show a box. If `view` is NULL, it uses camera_fit_box().
 void frame_fit_bounds(render_frame *frame, sunder_box bounds, const camera *view);
 

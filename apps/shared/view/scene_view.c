@@ -1,6 +1,8 @@
 // Draws a scene, a model or a part: keeps the GPU objects of each thing in it, and fills the frame.
 #include "shared/view/scene_view.h"
 
+#include "shared/view/exploded_view.h"
+
 #define DEBRIS_MARGIN 0.45 // The room that the camera leaves for debris, in radii of the scene.
 
 sunder_result view_open(scene_view *viewer, sunder_context *context, const char *title)
@@ -72,13 +74,6 @@ static sunder_box expand_bounds(sunder_box bounds, double factor, double margin)
     dvec3 around = scale((dvec3){1, 0, 1}, margin * box_radius(bounds));
     return (sunder_box){add_scaled(sub(base, around), sub(bounds.min, base), factor),
                         add_scaled(add(base, around), sub(bounds.max, base), factor)};
-}
-
-// Returns how far the exploded view moves a point.
-static dvec3 explode_offset(const scene_view *viewer, dvec3 point)
-{
-    return scale(sub(point, (dvec3){viewer->frame.origin.x, viewer->frame.ground, viewer->frame.origin.z}),
-                 viewer->explode);
 }
 
 // Grows `bounds` to hold the skins throughout a recording, judged by some vertices and their first joints.
@@ -161,20 +156,12 @@ static void draw_part(scene_view *viewer, double time)
 
 void view_draw_model(scene_view *viewer, double time)
 {
-    const sunder_animator_info *info = sunder_animator_get_info(viewer->animator);
-    if (!info) {
+    if (!viewer->animator) {
         draw_part(viewer, time);
         return;
     }
     sunder_animator_seek(viewer->animator, time);
-    for (uint32_t i = 0; i < info->matrix_count; i++) {
-        double columns[16];
-        memcpy(columns, info->matrices + 16 * (size_t)i, sizeof columns);
-        dvec3 at = {columns[12], columns[13], columns[14]};
-        at = add(at, explode_offset(viewer, at));
-        memcpy(&columns[12], &at, sizeof at);
-        instance_set_bone(viewer->frame.instances.items[0], i, columns);
-    }
+    explode_animated_model(viewer, viewer->frame.instances.items[0]);
     renderer_draw(viewer->renderer, &viewer->frame);
 }
 
@@ -308,7 +295,12 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
             truncate_items(&viewer->limbs, i);
             APPEND(viewer->limbs, (drawn_item){limb->serial, mesh, gpu, NULL});
         }
-        instance_set_transforms(viewer->limbs.items[i].instance, &view->transform);
+        sunder_transform exploded = view->transform;
+        if (viewer->explode > 0) {
+            sunder_box bounds = box_including_mesh(empty_box(), limb->mesh, &view->transform);
+            exploded.position = add(exploded.position, explode_offset(viewer, box_centre(bounds)));
+        }
+        instance_set_transforms(viewer->limbs.items[i].instance, &exploded);
         APPEND(viewer->frame.instances, viewer->limbs.items[i].instance);
     }
 }
@@ -316,11 +308,15 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
 sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene)
 {
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
-    for (uint32_t i = 0; i < scene->characters.count; i++)
-        if (scene->characters.items[i].id)
-            skinned_renderer_submit(viewer->characters.items[i], &viewer->frame, viewer->overlay,
-                                    sunder_world_get_character(scene->world, scene->characters.items[i].id),
-                                    scene->characters.items[i].pose.morph_weights);
+    for (uint32_t i = 0; i < scene->characters.count; i++) {
+        const scene_character *entity = &scene->characters.items[i];
+        if (!entity->id)
+            continue;
+        sunder_character_view view =
+            explode_character(viewer, entity, *sunder_world_get_character(scene->world, entity->id));
+        skinned_renderer_submit(viewer->characters.items[i], &viewer->frame, viewer->overlay, &view,
+                                entity->pose.morph_weights);
+    }
     submit_limbs(viewer, scene);
     submit_children(viewer, scene);
     for (uint32_t i = 0; i < scene->objects.count; i++)

@@ -19,7 +19,7 @@ typedef LIST(drawn_item) drawn_list;
 // Zero it, and set the frame's size and the overlay.
 typedef struct scene_view {
     overlay overlay;
-    double explode; // Chunks move apart by this fraction of their distances.
+    double explode; // Chunks, limbs and pieces move apart by this fraction of their distances.
     render_frame frame;
     display *screen;
     gl_renderer *renderer;
