@@ -194,7 +194,7 @@ const verb FRACTURE_VERB = {
         "Usage: sunder fracture MODEL -o OUT.glb [options]\n"
         "\n"
         "Repairs a model and breaks it into closed chunks with bonds and colliders.\n"
-        "MODEL is .glb, .gltf, .obj, .stl, .ply, .fbx or .sunder. OUT is .glb, .gltf or .sunder.\n"
+        "MODEL is .glb, .gltf, .vrm, .obj, .stl, .ply, .fbx or .sunder. OUT is .glb, .gltf or .sunder.\n"
         "\n"
         "  --chunks N                About how many chunks to make (50).\n"
         "  --sites FILE              The cells' centres instead, one \"x y z\" a line.\n"

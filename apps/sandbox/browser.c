@@ -5,7 +5,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#define MODELS ".glb", ".gltf", ".obj", ".stl", ".ply", ".fbx", ".sunder"
+#define MODELS ".glb", ".gltf", ".vrm", ".obj", ".stl", ".ply", ".fbx", ".sunder"
 
 static const struct {
     const char *title, *verb, *extensions[9];

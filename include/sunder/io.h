@@ -21,7 +21,7 @@ typedef struct sunder_load_desc {
 /// Returns options that confine a model to its own folder tree.
 SUNDER_API sunder_load_desc sunder_load_desc_default(void);
 
-/// Reads .gltf, .glb, .obj, .stl, .ply, .fbx or .sunder, by the path's extension. Free the model with
+/// Reads .gltf, .glb, .vrm, .obj, .stl, .ply, .fbx or .sunder, by the path's extension. Free the model with
 /// sunder_model_destroy(). `desc` may be NULL. A missing texture is only a warning. Third-party decoders run
 /// in a forked child process. Fails with SUNDER_FILE_ERROR or SUNDER_INVALID_DATA.
 SUNDER_API sunder_result sunder_model_load(sunder_context *context, const char *path,
@@ -37,7 +37,7 @@ SUNDER_API void sunder_model_destroy(sunder_model *model);
 
 /// A model's meshes, and counts of what its file holds.
 typedef struct sunder_model_info {
-    const char *format; ///< "GLB", "glTF", "OBJ", "STL", "PLY", "FBX" or "Sunder blob".
+    const char *format; ///< "GLB", "glTF", "VRM", "OBJ", "STL", "PLY", "FBX" or "Sunder blob".
     /// Every instance of every triangle primitive in the default scene, with skins and morph targets at rest,
     /// ready for sunder_fracture(). `render_material` is the glTF index, or `material_count` for none.
     const sunder_mesh *meshes;

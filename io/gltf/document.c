@@ -61,6 +61,7 @@ static sunder_result check_versions(loader *load)
     CHECK(load->context, strtol(version, NULL, 10) == 2, "it is glTF %.20s; Sunder reads glTF 2", version);
     CHECK(load->context, strcmp(min_version, "2.1") < 0, "it needs glTF %.20s; Sunder reads glTF 2.0",
           min_version);
+    TRY(sio_check_required_extensions(load));
     TRY(check_extension_versions(load, load->model->root));
     for (size_t i = 0; i < list_size(load->model, "nodes"); i++)
         TRY(check_extension_versions(load, item_at(load->model, "nodes", i)));
@@ -154,6 +155,12 @@ static sunder_result read_buffer(loader *load, const json_t *source, bytes binar
     return SUNDER_OK;
 }
 
+static const json_t *get_meshopt_extension(const json_t *holder)
+{
+    const json_t *settings = get_extension(holder, MESHOPT_EXTENSION);
+    return settings ? settings : get_extension(holder, OLD_MESHOPT_EXTENSION);
+}
+
 // Reads every buffer, and fills the model's `views` with their decompressed contents.
 static sunder_result read_buffer_views(loader *load, bytes binary)
 {
@@ -165,14 +172,13 @@ static sunder_result read_buffer_views(loader *load, bytes binary)
         const char *uri = get_string(item, "uri");
         const char *name =
             LABEL(*uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i, uri);
-        if (!json_is_true(json_object_get(get_extension(item, MESHOPT_EXTENSION), "fallback")) &&
-            (*uri || i == 0))
+        if (!json_is_true(json_object_get(get_meshopt_extension(item), "fallback")) && (*uri || i == 0))
             TRY(prefix_error(load->context, name,
                              read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
     }
 
     json_array_foreach (get_list(load->model, "bufferViews"), i, item) {
-        const json_t *packed = get_extension(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
+        const json_t *packed = get_meshopt_extension(item), *range = packed ? packed : item;
         size_t index = get_size(range, "buffer", SIZE_MAX), offset = get_size(range, "byteOffset", 0),
                size = get_size(range, "byteLength", SIZE_MAX);
         CHECK(load->context,
@@ -184,6 +190,7 @@ static sunder_result read_buffer_views(loader *load, bytes binary)
         if (packed)
             TRY(sio_decode_meshopt(load, packed, view, &view));
         sio_drop_extension(item, MESHOPT_EXTENSION);
+        sio_drop_extension(item, OLD_MESHOPT_EXTENSION);
         TRY(sio_append(&load->model->views, &view, sizeof view));
     }
     json_object_del(load->model->root, "buffers");

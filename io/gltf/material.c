@@ -63,6 +63,11 @@ static void read_material(const sunder_model *model, const json_t *material, sun
         masked ? to_float(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
     result->metallic = to_float(json_object_get(pbr, "metallicFactor"), pbr ? 1 : 0);
     result->roughness = to_float(json_object_get(pbr, "roughnessFactor"), 1);
+    // An unlit material has a colour only, and a matt surface is the nearest to that.
+    if (get_extension(material, "KHR_materials_unlit")) {
+        result->metallic = 0;
+        result->roughness = 1;
+    }
     read_texture(model, json_object_get(material, "emissiveTexture"), result, &result->emissive_map);
     read_texture(model, json_object_get(material, "normalTexture"), result, &result->normal_map);
     read_texture(model, json_object_get(pbr, "metallicRoughnessTexture"), result, &result->metal_rough_map);

@@ -25,6 +25,19 @@ sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t 
     return JSON_RESULT(json_array_append_new(array, item));
 }
 
+sunder_result sio_add_scene_root(sunder_model *model, json_t *scene, json_t *node)
+{
+    uint32_t root;
+    json_t *roots = json_object_get(scene, "nodes");
+    if (!json_array_size(roots)) {
+        json_decref(node);
+        return SUNDER_OK;
+    }
+    TRY(sio_push(model->root, "nodes", node, &root));
+    TRY(set_member(node, "children", json_incref(roots)));
+    return set_member(scene, "nodes", json_pack("[i]", root));
+}
+
 sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index)
 {
     TRY(sio_append(&model->views, &data, sizeof data));

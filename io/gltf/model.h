@@ -19,6 +19,9 @@ enum {
 
 #define BODY_EXTENSION "KHR_physics_rigid_bodies"
 #define SHAPE_EXTENSION "KHR_implicit_shapes"
+#define LOD_EXTENSION "MSFT_lod"
+#define VARIANTS_EXTENSION "KHR_materials_variants"
+#define VISIBILITY_EXTENSION "KHR_node_visibility"
 #define BAKED_EXTENSION "SUNDER_breakable"
 #define PHYSICS_EXTENSION "SUNDER_physics_asset"
 #define CHARACTER_EXTENSION "SUNDER_character"
@@ -87,6 +90,9 @@ sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_
 // Appends `item` to the array `object[list]`, which is created if missing. Takes ownership of `item`, even on
 // failure. `index` may be NULL.
 sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index);
+
+// Makes `node` the parent of a scene's roots, if it has any. Takes ownership of `node`.
+sunder_result sio_add_scene_root(sunder_model *model, json_t *scene, json_t *node);
 
 // Removes an object's extension, and its "extensions" member if that was the last.
 void sio_drop_extension(json_t *object, const char *name);

@@ -27,7 +27,8 @@ static void unlist_compression_extensions(json_t *root, const char *list)
     json_t *names = json_object_get(root, list);
     for (size_t i = json_array_size(names); i-- > 0;) {
         const char *name = json_string_value(json_array_get(names, i));
-        if (!name || strcmp(name, MESHOPT_EXTENSION) == 0 || strcmp(name, DRACO_EXTENSION) == 0)
+        if (!name || strcmp(name, MESHOPT_EXTENSION) == 0 || strcmp(name, OLD_MESHOPT_EXTENSION) == 0 ||
+            strcmp(name, DRACO_EXTENSION) == 0)
             json_array_remove(names, i);
     }
     if (!json_array_size(names))
@@ -39,6 +40,7 @@ sunder_result sio_read_gltf(loader *load, bytes file)
     TRY(sio_read_document(load, file));
     load->model->file_extensions = json_deep_copy(get_list(load->model, "extensionsUsed"));
     TRY(sio_decode_draco(load));
+    TRY(sio_convert_vrm(load->model));
     unlist_compression_extensions(load->model->root, "extensionsUsed");
     unlist_compression_extensions(load->model->root, "extensionsRequired");
 

@@ -34,18 +34,6 @@ void sunder_model_warn_about_units(sunder_context *context, const sunder_model *
             model->path, extent);
 }
 
-static sunder_result add_scale_node(sunder_model *model, json_t *scene, double factor)
-{
-    uint32_t root;
-    json_t *roots = json_object_get(scene, "nodes");
-    if (!json_array_size(roots))
-        return SUNDER_OK;
-    json_t *node =
-        json_pack("{sss[fff]sO}", "name", "scale", "scale", factor, factor, factor, "children", roots);
-    TRY(sio_push(model->root, "nodes", node, &root));
-    return set_member(scene, "nodes", json_pack("[i]", root));
-}
-
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor)
 {
     const char *name;
@@ -58,5 +46,6 @@ sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, d
     CHECK(context, json_array_size(scenes) == 1,
           "%s: only a model with one scene can be scaled, and it has %zu", model->path,
           json_array_size(scenes));
-    return prefix_error(context, model->path, add_scale_node(model, json_array_get(scenes, 0), factor));
+    json_t *node = json_pack("{sss[fff]}", "name", "scale", "scale", factor, factor, factor);
+    return prefix_error(context, model->path, sio_add_scene_root(model, json_array_get(scenes, 0), node));
 }

@@ -5,9 +5,9 @@
 static const struct format {
     const char *extension, *name;
     file_reader *read;
-} FORMATS[] = {{".glb", "GLB", sio_read_gltf},  {".gltf", "glTF", sio_read_gltf}, {".obj", "OBJ", sio_import},
-               {".stl", "STL", sio_import},     {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
-               {".sunder", "Sunder blob", NULL}};
+} FORMATS[] = {{".glb", "GLB", sio_read_gltf}, {".gltf", "glTF", sio_read_gltf}, {".obj", "OBJ", sio_import},
+               {".stl", "STL", sio_import},    {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
+               {".vrm", "VRM", sio_read_gltf}, {".sunder", "Sunder blob", NULL}};
 
 // Gives a blob's section the material that has its name, and adds that material if it is new.
 static sunder_result assign_named_material(sunder_model *model, sunder_mesh *mesh)
@@ -69,7 +69,7 @@ static sunder_result read_model(loader *load)
     bytes file;
     TRY(sio_read_file(load->context, keeps_file ? &load->model->memory : &load->scratch, load->path, &file));
     CHECK(load->context, format < FORMATS + COUNT_OF(FORMATS),
-          "unknown kind of file; Sunder reads .glb, .gltf, .obj, .stl, .ply, .fbx and .sunder");
+          "unknown kind of file; Sunder reads .glb, .gltf, .vrm, .obj, .stl, .ply, .fbx and .sunder");
     CHECK(load->context, file.size > 0, "the file is empty");
     CHECK(load->context, !starts_with(file, "version https://git-lfs"),
           "this is a Git LFS pointer and not the model; run `git lfs pull`");
