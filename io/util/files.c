@@ -132,6 +132,9 @@ static bool links_outside(pool *memory, const char *origin, const char *path)
     const char *folder = folder_path ? sio_adopt(memory, realpath(folder_path, NULL)) : NULL;
     if (!real_path)
         return access(path, F_OK) == 0;
+    // An empty name, or ".", is the folder itself.
+    if (folder && strcmp(real_path, folder) == 0)
+        return false;
     return !is_in_folder_of(real_path, sio_adopt(memory, realpath(origin, NULL))) &&
            !is_in_folder_of(real_path, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
 }
