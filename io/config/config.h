@@ -86,9 +86,6 @@ extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *cons
 // The index of a checked name among its key's choices, or 0 for NULL.
 uint32_t sio_choice_index(const char *key, const char *name);
 
-// Whether all of `text` is one number, with a decimal point whatever the locale.
-bool sio_parse_number(const char *text, size_t size, double *number);
-
 // Splits the next line off decoded text, and returns it without its comment and with ASCII spaces and signs.
 char *sio_take_line(char **text);
 

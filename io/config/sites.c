@@ -2,19 +2,6 @@
 #include "config/config.h"
 
 #include <ctype.h>
-#include <locale.h>
-
-bool sio_parse_number(const char *text, size_t size, double *number)
-{
-    char copy[96], *end;
-    if (!size || size >= sizeof copy || memchr(text, ',', size))
-        return false;
-    for (size_t i = 0; i < size; i++)
-        copy[i] = (char)(text[i] == '.' ? *localeconv()->decimal_point : text[i]);
-    copy[size] = '\0';
-    *number = strtod(copy, &end);
-    return end > copy && !end[strspn(end, " ")] && isfinite(*number);
-}
 
 // Parses three numbers between `separators`. If the comma is not a separator, it is a decimal comma.
 static bool parse_point(const char *line, const char *separators, sunder_dvec3 *point)

@@ -121,6 +121,9 @@ static inline bool has_utf16_bom(bytes data)
 // Makes a JSON string. Text that is not valid UTF-8 is read as Latin-1.
 json_t *sio_json_string(const char *text);
 
+// Whether all of `text` is one number, with a decimal point whatever the locale.
+bool sio_parse_number(const char *text, size_t size, double *number);
+
 // Copies a text file into `memory` as zero-terminated UTF-8 with "\n" line endings and no byte-order mark.
 sunder_result sio_decode_text(pool *memory, bytes raw, char **text);
 

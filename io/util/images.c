@@ -164,6 +164,23 @@ sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file
     return SUNDER_OK;
 }
 
+// An isolated_task. `data` is an image_header.
+static sunder_result convert_to_rgba(sunder_context *context, pool *memory, const void *data, bytes *output)
+{
+    output->size = 4 * (size_t)pixel_count(data);
+    return decode_pixels(context, memory, data, 4, (uint8_t **)&output->data);
+}
+
+sunder_result sio_decode_rgba(sunder_context *context, pool *memory, bytes file, rgba_image *image)
+{
+    image_header header;
+    bytes pixels;
+    TRY(read_checked_header(context, file, MAX_SIDE, &header));
+    TRY(sio_run_isolated(context, memory, DECODER, convert_to_rgba, &header, &pixels));
+    *image = (rgba_image){pixels.data, (uint32_t)header.width, (uint32_t)header.height};
+    return SUNDER_OK;
+}
+
 sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
                                 uint32_t height, const char *path)
 {

@@ -23,6 +23,14 @@ typedef struct rgb_image {
 sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
                                rgb_image *image);
 
+// Red, green, blue and alpha for each pixel, in rows from the top.
+typedef struct rgba_image {
+    const uint8_t *pixels;
+    uint32_t width, height;
+} rgba_image;
+
+sunder_result sio_decode_rgba(sunder_context *context, pool *memory, bytes file, rgba_image *image);
+
 // Encodes rows of pixels, top row first. `channels` is 1 to 4; `bit_depth` is 8, or 16 for uint16_t samples.
 sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, uint32_t height,
                              uint32_t channels, uint8_t bit_depth, bytes *png);

@@ -1,8 +1,10 @@
-// Turns the bytes of text files and of names into UTF-8.
+// Turns the bytes of text files and of names into UTF-8, and reads numbers from text.
 #include "util/common.h"
 
 #include <ctype.h>
 #include <iconv.h>
+#include <locale.h>
+#include <math.h>
 
 // Returns a zero-terminated copy in `memory`, or no data on failure. Drops unpaired UTF-16 surrogates.
 static bytes convert_to_utf8(pool *memory, const char *encoding, bytes source)
@@ -68,4 +70,16 @@ sunder_result sio_trim_lines(pool *memory, bytes *file)
     *out = '\0';
     *file = (bytes){(const uint8_t *)text, (size_t)(out - text)};
     return SUNDER_OK;
+}
+
+bool sio_parse_number(const char *text, size_t size, double *number)
+{
+    char copy[96], *end;
+    if (!size || size >= sizeof copy || memchr(text, ',', size))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        copy[i] = (char)(text[i] == '.' ? *localeconv()->decimal_point : text[i]);
+    copy[size] = '\0';
+    *number = strtod(copy, &end);
+    return end > copy && !end[strspn(end, " ")] && isfinite(*number);
 }
