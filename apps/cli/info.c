@@ -22,6 +22,18 @@ static json_t *solid_to_json(const sunder_solid_info *solid)
                      "nonmanifold_edges", solid->nonmanifold_edges, "problems", repairs_to_json(solid));
 }
 
+static json_t *omissions_to_json(const sunder_model_info *info)
+{
+    static const char *const REASONS[] = {"", "lod", "collision", "hidden"};
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < info->omitted_node_count; i++) {
+        const sunder_omitted_node *next = &info->omitted_nodes[i];
+        json_array_append_new(list, json_pack("{sisoss}", "node", next->node, "name", json_text(next->name),
+                                              "reason", REASONS[next->omission]));
+    }
+    return list;
+}
+
 static int print_json_report(const command *cmd, const sunder_solid_info *solid)
 {
     static const char *const COUNTS[] = {"triangles",  "vertices",       "meshes", "other_primitives",
@@ -40,6 +52,7 @@ static int print_json_report(const command *cmd, const sunder_solid_info *solid)
         json_object_update_new(json, solid_to_json(solid));
     for (int list = 0; list <= SUNDER_MODEL_EXTENSIONS; list++)
         json_object_set_new(json, LISTS[list], names_to_json(cmd->model, (sunder_model_list)list));
+    json_object_set_new(json, "left_out", omissions_to_json(info));
     return print_json(cmd, json);
 }
 
@@ -61,6 +74,26 @@ static void print_names(const sunder_model *model, const char *label, sunder_mod
     puts(shown_count ? ")" : "");
 }
 
+static void print_omissions(const sunder_model_info *info, uint32_t omission)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->omitted_node_count && count <= NAMES_SHOWN; i++) {
+        const sunder_omitted_node *next = &info->omitted_nodes[i];
+        if (next->omission != omission)
+            continue;
+        if (count++)
+            fputs(", ", stdout);
+        else
+            printf("  left out as %s: ", sunder_omission_describe(omission));
+        if (*next->name || count > NAMES_SHOWN)
+            fputs(count > NAMES_SHOWN ? "..." : printable(next->name), stdout);
+        else
+            printf("node %u", next->node);
+    }
+    if (count)
+        puts("");
+}
+
 static void print_count(const char *label, uint32_t count)
 {
     if (count)
@@ -73,6 +106,8 @@ static void print_as_text(const command *cmd, const sunder_solid_info *solid)
     printf("%s: %s\n  triangles: %llu\n", printable(cmd->input), info->format,
            (unsigned long long)info->triangle_count);
     print_count("meshes placed", info->mesh_count);
+    for (uint32_t omission = SUNDER_OMISSION_LOD; omission <= SUNDER_OMISSION_HIDDEN; omission++)
+        print_omissions(info, omission);
     print_count("primitives of points or lines", info->other_primitive_count);
     print_count("baked chunks", info->chunk_count);
     print_names(cmd->model, "nodes", SUNDER_MODEL_NODES);

@@ -164,6 +164,8 @@ static sunder_result create_deformer(snow_job *job)
         sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     else if (job->options.scale == 1)
         sunder_model_warn_about_units(cmd->context, cmd->model, desc.meshes, desc.mesh_count);
+    if (cmd->model)
+        sunder_model_warn_about_omissions(cmd->context, cmd->model, NULL);
     if (!desc.mesh_count)
         return reject_file(cmd->context, job->options.press, "it has no triangles");
     return fail_in(cmd->context, job->options.press,

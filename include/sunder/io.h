@@ -35,11 +35,19 @@ SUNDER_API sunder_result sunder_model_save(sunder_context *context, const sunder
 /// Frees a model, with its info, meshes and names. Does nothing for NULL.
 SUNDER_API void sunder_model_destroy(sunder_model *model);
 
+/// A node whose mesh is not among a model's `meshes`.
+typedef struct sunder_omitted_node {
+    uint32_t node;     ///< Its index in SUNDER_MODEL_NODES.
+    uint32_t omission; ///< A sunder_omission.
+    const char *name;  ///< Its name, or else its mesh's, or "".
+} sunder_omitted_node;
+
 /// A model's meshes, and counts of what its file holds.
 typedef struct sunder_model_info {
     const char *format; ///< "GLB", "glTF", "VRM", "OBJ", "STL", "PLY", "FBX" or "Sunder blob".
     /// Every instance of every triangle primitive in the default scene, with skins and morph targets at rest,
     /// ready for sunder_fracture(). `render_material` is the glTF index, or `material_count` for none.
+    /// Those of `omitted_nodes` are left out.
     const sunder_mesh *meshes;
     uint32_t mesh_count;
     uint32_t other_primitive_count;        ///< Points and lines, which have no surface.
@@ -48,6 +56,10 @@ typedef struct sunder_model_info {
     /// The counts of joints, influences and morph targets are the largest of any skin, vertex and primitive.
     uint32_t skin_count, joint_count, influence_count, morph_target_count, clip_count;
     uint32_t chunk_count; ///< Above 0 in a baked file.
+    /// Lower levels of detail, collision proxies and hidden nodes, by sunder_find_omissions(). A config's
+    /// "nodes" or a part's reference can still pick one by its name.
+    const sunder_omitted_node *omitted_nodes;
+    uint32_t omitted_node_count;
 } sunder_model_info;
 
 /// Returns the model's info, which lives as long as the model, or NULL for NULL.

@@ -20,6 +20,7 @@
 #include "job.h"
 #include "material.h"
 #include "mesh.h"
+#include "omission.h"
 #include "part.h"
 #include "physics.h"
 #include "physics_asset.h"

@@ -89,6 +89,17 @@ static bool mesh_matches(const planner *state, const json_t *names, sunder_model
     return !names;
 }
 
+// Whether `names` asks for an omitted mesh: by its own node, or by a group that is omitted with it.
+static bool names_omitted_mesh(const sunder_model *model, const json_t *names, uint32_t mesh)
+{
+    const char *name;
+    for (uint32_t node = mesh_node(model, mesh); is_omitted(model, node); node = model->parents[node])
+        for (size_t i = 0; (name = name_at(names, i)); i++)
+            if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_NODES, node), name) == 0)
+                return true;
+    return false;
+}
+
 static sunder_result check_names_exist(const planner *state, const json_t *names, sunder_model_list list)
 {
     const char *name, *known;
@@ -145,19 +156,27 @@ static sunder_result select_meshes(planner *state)
     const sunder_model_info *info = &state->model->info;
     const json_t *nodes = json_object_get(state->root, "nodes");
     double scale = get_number(state->root, "scale", 1);
+    uint32_t placed_count = state->model->placed_mesh_count;
     sunder_mesh *meshes;
-    TRY(ALLOCATE(state->memory, meshes, info->mesh_count));
-    TRY(ALLOCATE(state->memory, state->materials, info->mesh_count));
-    TRY(ALLOCATE(state->memory, state->textures, info->mesh_count));
-    for (uint32_t i = 0; i < info->mesh_count; i++) {
+    bool *is_left_out;
+    TRY(ALLOCATE(state->memory, meshes, placed_count));
+    TRY(ALLOCATE(state->memory, state->materials, placed_count));
+    TRY(ALLOCATE(state->memory, state->textures, placed_count));
+    TRY(ALLOCATE(state->memory, is_left_out, info->node_count));
+    for (uint32_t i = 0; i < placed_count; i++) {
         if (!mesh_matches(state, nodes, SUNDER_MODEL_NODES, i))
             continue;
+        if (i >= info->mesh_count && !names_omitted_mesh(state->model, nodes, i)) {
+            is_left_out[mesh_node(state->model, i)] = true;
+            continue;
+        }
         sunder_mesh *mesh = &meshes[state->plan.mesh_count++];
         *mesh = info->meshes[i];
         for (int k = 0; k < 15; k++)
             mesh->transform[k] *= scale;
         mesh->material = choose_material(state, i);
     }
+    sunder_model_warn_about_omissions(state->context, state->model, nodes ? is_left_out : NULL);
     CHECK(state->context, state->plan.mesh_count, "%s: %s no triangles", state->model->path,
           nodes ? "the chosen nodes have" : "its default scene has");
     if (!json_object_get(state->root, "scale"))

@@ -49,7 +49,7 @@ sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_
 {
     TRY(sio_append(&model->meshes, mesh, sizeof *mesh));
     model->info.meshes = (const sunder_mesh *)model->meshes.data;
-    model->info.mesh_count++;
+    model->placed_mesh_count = ++model->info.mesh_count;
     model->info.triangle_count += mesh->index_count / 3;
     model->info.vertex_count += mesh->vertex_count;
     return sio_append(&model->mesh_nodes, &node, sizeof node);

@@ -34,14 +34,17 @@ struct sunder_model {
     pool memory;
     const char *path;
     json_t *root;
-    json_t *file_extensions;     // The file's "extensionsUsed", as it was before decompression.
-    buffer views;                // `bytes`, one for each of the root's bufferViews.
-    uint32_t *parents;           // For each node, or SUNDER_NONE.
-    uint32_t *order;             // The nodes, with parents before children.
-    struct affine *worlds;       // The world transform of each node, at rest.
-    buffer bindings;             // `mesh_binding`, one for each mesh. Empty for a blob.
-    buffer meshes;               // `sunder_mesh`
-    buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
+    json_t *file_extensions; // The file's "extensionsUsed", as it was before decompression.
+    buffer views;            // `bytes`, one for each of the root's bufferViews.
+    uint32_t *parents;       // For each node, or SUNDER_NONE.
+    uint32_t *order;         // The nodes, with parents before children.
+    struct affine *worlds;   // The world transform of each node, at rest.
+    buffer bindings;         // `mesh_binding`, one for each mesh. Empty for a blob.
+    buffer meshes;           // `sunder_mesh`
+    buffer mesh_nodes;       // `uint32_t`: the node of each of those, or SUNDER_NONE.
+    uint32_t
+        placed_mesh_count; // The length of those three. Meshes after the info's `mesh_count` are omitted.
+    uint32_t *omissions;   // A sunder_omission for each node, or NULL.
     sunder_breakable *breakable; // Set if the model was read from a breakable's blob.
     uint64_t source_bytes;       // The total size of the files that it was read from.
     sunder_model_info info;
@@ -83,6 +86,9 @@ sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count);
 
 // Lists the meshes of the default scene, and fills in the info.
 sunder_result sio_flatten_scene(loader *load);
+
+// Moves the meshes that sunder_find_omissions() leaves out behind the others, and out of the info's counts.
+sunder_result sio_set_aside_omitted(loader *load);
 
 // Appends to the model's meshes, and updates the counts in its info.
 sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
@@ -152,6 +158,12 @@ static inline sunder_result set_integer(json_t *object, const char *key, size_t 
 static inline uint32_t mesh_node(const sunder_model *model, size_t mesh)
 {
     return ((const uint32_t *)model->mesh_nodes.data)[mesh];
+}
+
+// Whether a node's mesh is left out unless it is picked by name. `node` may be SUNDER_NONE.
+static inline bool is_omitted(const sunder_model *model, uint32_t node)
+{
+    return model->omissions && node != SUNDER_NONE && model->omissions[node] != SUNDER_OMISSION_NONE;
 }
 
 static inline json_t *get_extension(const json_t *object, const char *name)

@@ -78,7 +78,8 @@ static sunder_result read_model(loader *load)
     if (!format->read && !has_blob_tag(file, "PART") && !has_blob_tag(file, "CHAR"))
         return read_breakable_blob(load, file);
     TRY((format->read ? format->read : read_rigged_blob)(load, file));
-    return sio_flatten_scene(load);
+    TRY(sio_flatten_scene(load));
+    return sio_set_aside_omitted(load);
 }
 
 sunder_load_desc sunder_load_desc_default(void)

@@ -35,13 +35,15 @@ static const char *get_mesh_name(const part_reader *reader, uint32_t node)
 }
 
 // Picks the nodes with this name, or else those whose mesh has it. NULL picks every node with a mesh.
+// Omitted nodes are picked only by a name that no other has.
 static sunder_result pick_by_name(part_reader *reader, const char *name)
 {
     const sunder_model *model = reader->source->model;
     name_search search = {.wanted = name ? name : ""};
     bool found = false;
-    for (int by_mesh = 0; by_mesh < 2 && !found; by_mesh++) {
-        for (uint32_t i = 0; i < model->info.mesh_count; i++) {
+    for (int pass = 0; pass < (name ? 4 : 1) && !found; pass++) {
+        bool by_mesh = pass >= 2;
+        for (uint32_t i = 0; i < (pass % 2 ? model->placed_mesh_count : model->info.mesh_count); i++) {
             uint32_t node = mesh_node(model, i);
             const char *known =
                 by_mesh ? get_string(get_node_mesh(reader, node), "name") : get_mesh_name(reader, node);
@@ -55,12 +57,26 @@ static sunder_result pick_by_name(part_reader *reader, const char *name)
     return SUNDER_OK;
 }
 
+// Warns of the omitted nodes that nothing has picked by name.
+static sunder_result warn_about_omissions(const part_reader *reader)
+{
+    const sunder_model *model = reader->source->model;
+    bool *is_unpicked;
+    TRY(ALLOCATE(&reader->load->scratch, is_unpicked, model->info.node_count));
+    for (uint32_t node = 0; node < model->info.node_count; node++)
+        is_unpicked[node] = !reader->source->picked_by_name[node];
+    sunder_model_warn_about_omissions(reader->load->context, model, is_unpicked);
+    return SUNDER_OK;
+}
+
 // Sets `picked` from `names`, which is as for sio_read_part().
 static sunder_result pick_meshes(part_reader *reader, const char *names)
 {
-    for (uint32_t node = 0; names == SIO_REMAINING_MESHES && node < reader->source->model->info.node_count;
-         node++)
-        reader->picked[node] = !reader->source->picked_by_name[node];
+    const sunder_model *model = reader->source->model;
+    for (uint32_t node = 0; names == SIO_REMAINING_MESHES && node < model->info.node_count; node++)
+        reader->picked[node] = !reader->source->picked_by_name[node] && !is_omitted(model, node);
+    if (!names || names == SIO_REMAINING_MESHES)
+        TRY(warn_about_omissions(reader));
     if (!names || !*names)
         return names ? SUNDER_OK : pick_by_name(reader, NULL);
     for (size_t size;; names += size + 1) {
@@ -72,7 +88,24 @@ static sunder_result pick_meshes(part_reader *reader, const char *names)
     }
 }
 
-// Sets a mesh's joints and weights. A rigid mesh gets one joint, on the nearest bone at or above its node.
+// Moves a rigid mesh's joint to the nearest bone at or above its node. An omitted node may have none, and
+// then takes the first bone, which is a root.
+static void attach_to_bone(const part_reader *reader, skin_joint *joint)
+{
+    const rigged_model *source = reader->source;
+    for (affine local; joint->node != SUNDER_NONE && source->node_bones[joint->node] == SUNDER_NONE;
+         joint->node = source->model->parents[joint->node]) {
+        sio_read_local_transform(get_node(reader, joint->node), &local);
+        joint->inverse_bind = affine_mul(local, joint->inverse_bind);
+    }
+    if (joint->node != SUNDER_NONE)
+        return;
+    for (joint->node = 0; source->node_bones[joint->node] != 0;)
+        joint->node++;
+    joint->inverse_bind = affine_mul(affine_inverse(source->model->worlds[joint->node]), joint->inverse_bind);
+}
+
+// Sets a mesh's joints and weights. A rigid mesh gets one joint.
 static sunder_result read_joints(part_reader *reader, const mesh_binding *bound, uint32_t node,
                                  sunder_skinned_mesh *mesh)
 {
@@ -81,11 +114,8 @@ static sunder_result read_joints(part_reader *reader, const mesh_binding *bound,
     size_t count = 1;
     if (bound->skinned)
         TRY(sio_read_skin(reader->load, bound->skinned->skin, &skin_joints, &count));
-    for (affine local; !bound->skinned && source->node_bones[rigid.node] == SUNDER_NONE;
-         rigid.node = source->model->parents[rigid.node]) {
-        sio_read_local_transform(get_node(reader, rigid.node), &local);
-        rigid.inverse_bind = affine_mul(local, rigid.inverse_bind);
-    }
+    else
+        attach_to_bone(reader, &rigid);
     sunder_joint *joints;
     TRY(ALLOCATE(&reader->load->scratch, joints, count));
     for (size_t i = 0; i < count; i++)
@@ -235,12 +265,12 @@ static sunder_result read_part(part_reader *reader, const char *names, bool clip
     TRY(ALLOCATE(scratch, reader->mesh_data.converted, accessors));
     TRY(ALLOCATE(scratch, converted, accessors));
     TRY(ALLOCATE(scratch, reader->picked, model->info.node_count));
-    TRY(ALLOCATE(scratch, reader->meshes, model->info.mesh_count));
-    TRY(ALLOCATE(scratch, reader->mesh_nodes, model->info.mesh_count));
+    TRY(ALLOCATE(scratch, reader->meshes, model->placed_mesh_count));
+    TRY(ALLOCATE(scratch, reader->mesh_nodes, model->placed_mesh_count));
     TRY(pick_meshes(reader, names));
     // Skins go first, so that rigid meshes take on their bind pose.
     for (int rigid = 0; rigid < 2; rigid++) {
-        for (uint32_t i = 0; i < model->info.mesh_count; i++) {
+        for (uint32_t i = 0; i < model->placed_mesh_count; i++) {
             const mesh_binding *bound = (const mesh_binding *)model->bindings.data + i;
             uint32_t node = mesh_node(model, i);
             if (reader->picked[node] && (bound->skinned == NULL) == rigid)

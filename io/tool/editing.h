@@ -13,6 +13,13 @@ void sunder_model_warn_about_units(sunder_context *context, const sunder_model *
 /// Does the same for each model that a wardrobe has read. `wardrobe` may be NULL.
 void sunder_wardrobe_warn_about_units(sunder_context *context, const sunder_wardrobe *wardrobe);
 
+/// What the nodes that are left out for this sunder_omission are, such as "collision proxies".
+const char *sunder_omission_describe(uint32_t omission);
+
+/// Warns of the model's omitted nodes. `selected` has a flag for each node that says whether to, or is NULL.
+void sunder_model_warn_about_omissions(sunder_context *context, const sunder_model *model,
+                                       const bool *selected);
+
 /// Puts the scene under a scaled node, for sunder_model_save(). The model's `meshes` do not change. Fails if
 /// the model is baked or does not have exactly one scene.
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor);

@@ -44,6 +44,7 @@ export const NON_RETAINING = words(`
 export const METHOD_NAMES: Record<string, string> = {
   breakable_copy: "Breakable.Clone",
   bullet_create: "PhysicsBackend.CreateBullet",
+  find_omissions: "SceneNode.FindOmissions",
   jolt_create: "PhysicsBackend.CreateJolt",
   material_preset: "SunderMaterial.Preset",
   material_preset_name: "SunderMaterial.PresetName",
@@ -87,6 +88,7 @@ export const LENGTHS: Record<string, Record<string, string> | undefined> = {
   character_set_pose: { matrices: "BoneCount", morph_weights: "MorphCount" },
   character_skin: skinning("Part."),
   deformer_desc: { depths: "Arrays.Area(DepthColumns, DepthRows)" },
+  find_omissions: { omissions: "Arrays.Length(nodes)" },
   merge_item: { removed: "Part?.TriangleCount ?? 0" },
   mesh_find_covered: { removed: "mesh.TriangleCount" },
   mesh_find_inside: { removed: "mesh.TriangleCount" },

@@ -1228,6 +1228,20 @@ namespace Sunder
         }
     }
 
+    public unsafe partial class SceneNode
+    {
+        /// <summary>Writes a sunder_omission for each of <c>count</c> nodes to <c>omissions</c>, from what the
+        /// nodes state, their names and their bounds. A rule that would leave no mesh at all is not applied. Fails
+        /// with Result.InvalidArgument if a parent does not come before its child.</summary>
+        public static void FindOmissions(SceneNode[] nodes, int[] omissions)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_find_omissions(call.Context, (RawSceneNode*)call.WriteAll(Call.Required(nodes, nameof(nodes))), Arrays.Length(nodes), (int*)call.Pin(Arrays.AtLeast(omissions, Arrays.Length(nodes), nameof(omissions)))));
+            }
+        }
+    }
+
     public unsafe partial class Substance
     {
         /// <summary>Overwrites <c>substance</c> with the preset "snow", "sand", "mud" or "none". With "none", a

@@ -267,6 +267,18 @@ namespace Sunder
         Done = 4,
     }
 
+    /// <summary>Why a node is left out.</summary>
+    public enum Omission
+    {
+        /// <summary>It is used.</summary>
+        None = 0,
+        /// <summary>It is a lower level of detail of another.</summary>
+        Lod = 1,
+        /// <summary>It is a shape for collision, navigation or occlusion.</summary>
+        Proxy = 2,
+        Hidden = 3,
+    }
+
     /// <summary>Which bonds a damage reaches.</summary>
     public enum DamageKind
     {

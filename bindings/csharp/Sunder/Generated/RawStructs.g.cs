@@ -1335,6 +1335,34 @@ namespace Sunder.Native
         }
     }
 
+    /// <summary>One node of a scene graph.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawSceneNode
+    {
+        /// <summary>May be null.</summary>
+        public byte* Name;
+        /// <summary>An earlier node, or Constants.None.</summary>
+        public int Parent;
+        /// <summary>A sunder_omission, if the file or the engine states one for this node.</summary>
+        public Omission Omission;
+        private byte hasMesh;
+        public bool HasMesh { get => hasMesh != 0; set => hasMesh = (byte)(value ? 1 : 0); }
+        private byte hasMaterial;
+        /// <summary>Whether its mesh has any render material.</summary>
+        public bool HasMaterial { get => hasMaterial != 0; set => hasMaterial = (byte)(value ? 1 : 0); }
+        /// <summary>Of its own mesh, in the scene's space.</summary>
+        public Box Bounds;
+
+        public static RawSceneNode Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_scene_node_default();
+            }
+        }
+    }
+
     /// <summary>The material that lies on a surface.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSubstance

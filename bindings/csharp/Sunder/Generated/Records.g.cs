@@ -1796,6 +1796,58 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawFractureDesc* raw);
     }
 
+    /// <summary>One node of a scene graph.</summary>
+    public sealed unsafe partial class SceneNode : Record
+    {
+        /// <summary>May be null.</summary>
+        public string Name;
+        /// <summary>An earlier node, or Constants.None.</summary>
+        public int Parent;
+        /// <summary>A sunder_omission, if the file or the engine states one for this node.</summary>
+        public Omission Omission;
+        public bool HasMesh;
+        /// <summary>Whether its mesh has any render material.</summary>
+        public bool HasMaterial;
+        /// <summary>Of its own mesh, in the scene's space.</summary>
+        public Box Bounds;
+
+        public SceneNode()
+        {
+            var defaults = RawSceneNode.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawSceneNode);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawSceneNode*)source;
+            Name = Utf8.Read(raw->Name);
+            Parent = raw->Parent;
+            Omission = raw->Omission;
+            HasMesh = raw->HasMesh;
+            HasMaterial = raw->HasMaterial;
+            Bounds = raw->Bounds;
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawSceneNode*)target;
+            *raw = RawSceneNode.Default;
+            raw->Name = call.Text(Name);
+            raw->Parent = Parent;
+            raw->Omission = Omission;
+            raw->HasMesh = HasMesh;
+            raw->HasMaterial = HasMaterial;
+            raw->Bounds = Bounds;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawSceneNode* raw);
+    }
+
     /// <summary>The material that lies on a surface.</summary>
     public sealed unsafe partial class Substance : Record
     {

@@ -88,6 +88,15 @@ void copy_look(const replaced_surfaces *surfaces, uint64_t id);
 void hide_source(gd_object *node, id_list *hidden);
 void show_sources(id_list *hidden);
 
+// omissions.c
+
+// Takes lower levels of detail and collision proxies off a list of meshes that was collected below `root`.
+// Adds their nodes to `omitted`, unless that is NULL.
+void remove_omitted(gd_object *root, source_list *sources, id_list *omitted);
+
+// Calls hide_source() for each of those nodes that still exists.
+void hide_omitted(const id_list *omitted, id_list *hidden);
+
 // A texture's pixels in a format of Image's, or NULL.
 gd_object *read_texture(gd_object *texture, int64_t format);
 

@@ -38,12 +38,26 @@ static void collect_below(gd_object *node, bool with_hidden, part_source *found)
     }
 }
 
-part_source collect_skin(gd_object *skeleton, bool with_hidden)
+static part_source collect_around(gd_object *skeleton, bool with_hidden, id_list *omitted)
 {
     part_source found = {.skeleton = skeleton};
-    gd_object *parent = Node_get_parent(skeleton);
-    collect_below(parent && !gd_is(parent, "Viewport") ? parent : skeleton, with_hidden, &found);
+    gd_object *parent = Node_get_parent(skeleton),
+              *root = parent && !gd_is(parent, "Viewport") ? parent : skeleton;
+    collect_below(root, with_hidden, &found);
+    if (!with_hidden)
+        remove_omitted(root, &found.meshes, omitted);
     return found;
+}
+
+part_source collect_skin(gd_object *skeleton, bool with_hidden)
+{
+    return collect_around(skeleton, with_hidden, NULL);
+}
+
+void list_omitted_skin(gd_object *skeleton, id_list *omitted)
+{
+    part_source found = collect_around(skeleton, false, omitted);
+    FREE_LIST(found.meshes);
 }
 
 static bool is_named(const source *from, const gd_value *names)

@@ -42,7 +42,11 @@ typedef struct part_source {
 } part_source;
 
 // Lists the meshes that a skeleton moves: by their skins, or as bone attachments of its own scene.
+// Lower levels of detail and collision proxies count as hidden.
 part_source collect_skin(gd_object *skeleton, bool with_hidden);
+
+// Adds the visible nodes that collect_skin() leaves out to `omitted`.
+void list_omitted_skin(gd_object *skeleton, id_list *omitted);
 
 // Takes attached meshes, such as a sword, off the list, unless they are most of the figure or have one of the
 // names, which may be NULL.

@@ -31,6 +31,7 @@ model read_model(const destructible *self)
     model read = {upright_frame(global_transform(node)), .materials = gd_empty(GD_TYPE(ARRAY))};
     affine local = model_from_node(self, &read.frame);
     collect_sources(node, local, &read.sources);
+    remove_omitted(node, &read.sources, NULL);
     read.key = hash_settings(hash_bytes(1, &local, sizeof local), node);
     for (source *next = read.sources.items; next < read.sources.items + read.sources.count; next++) {
         next->placement = round_affine(next->placement);

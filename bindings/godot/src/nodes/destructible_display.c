@@ -34,10 +34,23 @@ void set_up_display(destructible *self, const model *from)
     }
 }
 
+// The chunks stand for the lower levels of detail too.
+static void hide_omitted_meshes(destructible *self)
+{
+    source_list sources = {0};
+    id_list omitted = {0};
+    collect_sources(self->base.base.object, AFFINE_IDENTITY, &sources);
+    remove_omitted(self->base.base.object, &sources, &omitted);
+    hide_omitted(&omitted, &self->hidden);
+    FREE_LIST(sources), FREE_LIST(omitted);
+}
+
 void show_chunks(destructible *self, uint64_t instance)
 {
     const sunder_breakable *breakable = self->display.read(self, instance)->breakable;
     gd_value *materials = Array_duplicate(&self->outer_materials, false);
+    if (!self->is_displayed)
+        hide_omitted_meshes(self);
     for (uint32_t i = 0; i < self->display.replaced.count; i++)
         if (gd_find(self->display.replaced.items[i].node))
             hide_source(gd_find(self->display.replaced.items[i].node), &self->hidden);

@@ -69,9 +69,14 @@ bool attach_figure(figure *self, const outfit *parts, const sunder_part *part)
         detach_figure(self);
         return false;
     }
-    for (const part_source *from = parts->parts.items; from < parts->parts.items + parts->parts.count; from++)
-        for (uint32_t i = 0; Node_is_inside_tree(from->skeleton) && i < from->meshes.count; i++)
+    for (const part_source *from = parts->parts.items; from < parts->parts.items + parts->parts.count;
+         from++) {
+        if (!Node_is_inside_tree(from->skeleton))
+            continue;
+        for (uint32_t i = 0; i < from->meshes.count; i++)
             link_mesh(self, &from->meshes.items[i]);
+        list_omitted_skin(from->skeleton, &self->omitted);
+    }
     if (gd_count(parts->cloth_names) && !info->cloth_count && !Engine_is_editor_hint())
         gd_warn(self->base.base.object, NO_CLOTH);
     if (!Engine_is_editor_hint()) {
@@ -114,7 +119,8 @@ void detach_figure(figure *self)
     show_figure_meshes(self);
     free_rig(&self->bones);
     free(self->links), free(self->pose), free(self->rig_pose), free(self->morph_weights);
-    FREE_LIST(self->meshes), FREE_LIST(self->replaced), FREE_LIST(self->morph_links);
+    FREE_LIST(self->meshes), FREE_LIST(self->replaced), FREE_LIST(self->morph_links),
+        FREE_LIST(self->omitted);
     self->part = NULL, self->links = NULL, self->pose = self->rig_pose = NULL, self->morph_weights = NULL;
     self->modifier = self->capsule = 0;
 }
@@ -244,6 +250,8 @@ void show_figure(figure *self, uint32_t index, const sunder_part *part, const su
     for (uint32_t i = 0; !self->displays.count && i < self->meshes.count; i++)
         if (gd_find(self->meshes.items[i]))
             hide_source(gd_find(self->meshes.items[i]), &self->hidden);
+    if (!self->displays.count)
+        hide_omitted(&self->omitted, &self->hidden);
     while (self->displays.count <= index)
         APPEND(self->displays, (skin_display){0});
     if (count)

@@ -17,6 +17,7 @@ typedef struct figure {
     replaced_surfaces replaced;
     gd_value source_materials; // As the game has them.
     id_list meshes, hidden;    // Those of the scene that the part stands for.
+    id_list omitted; // Lower levels of detail and collision proxies, which are hidden with the meshes.
     uint64_t modifier;
     sunder_character *character; // Or NULL.
     uint32_t key;                // In the world.

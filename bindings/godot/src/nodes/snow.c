@@ -61,6 +61,7 @@ static transform read_cover(const snow_node *self, source_list *sources)
     transform frame = upright_frame(global_transform(node));
     affine from_world = affine_inverse(affine_from_transform(&frame));
     collect_sources(node, affine_mul(from_world, global_transform(node)), sources);
+    remove_omitted(node, sources, NULL);
     if (!sources->count && gd_is(parent, "MeshInstance3D") && MeshInstance3D_get_mesh(parent))
         APPEND(*sources, (source){parent, MeshInstance3D_get_mesh(parent),
                                   affine_mul(from_world, global_transform(parent))});
