@@ -29,6 +29,7 @@ static sunder_result write_primitive(gltf_exporter *exporter, shared_views views
                            NULL, &indices));
     json_t *primitive = json_pack("{s{}sisi}", "attributes", "indices", indices, "material", material);
     TRY(JSON_RESULT(json_array_append_new(primitives, primitive)));
+    TRY(sio_write_mappings(exporter->writer.root, primitive));
 
     json_t *attributes = json_object_get(primitive, "attributes");
     TRY(write_attribute(exporter, views.vertices, section, &section->positions, 3, "POSITION", attributes));

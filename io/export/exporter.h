@@ -1,6 +1,7 @@
 // The state and the materials that all glTF exports share. docs/formats.md describes the files.
 #pragma once
 
+#include "gltf/variants.h"
 #include "gltf/writer.h"
 
 typedef struct gltf_exporter {
@@ -26,7 +27,7 @@ sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8
 // If `reuses_interiors` is set, gives section `index` the material that it has in a baked source.
 void sio_reuse_interior_material(const gltf_exporter *exporter, uint32_t index, sunder_mesh *section);
 
-// Appends the source's materials, textures and images, in their order.
+// Appends the source's materials, textures and images, in their order, and adds its material variants.
 sunder_result sio_copy_materials(gltf_exporter *exporter);
 
 // Finds the glTF material of a section, and adds one if the source has none for it.

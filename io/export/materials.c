@@ -62,6 +62,21 @@ void sio_reuse_interior_material(const gltf_exporter *exporter, uint32_t index, 
         section->render_material = source->info.meshes[index].render_material;
 }
 
+// Adds the source's variants, and renumbers the mappings of its copied materials.
+static sunder_result copy_variants(gltf_exporter *exporter)
+{
+    json_t *root = exporter->writer.root, *materials = json_object_get(root, "materials"), *mapping;
+    uint32_t *indices;
+    TRY(sio_merge_variants(root, exporter->desc.source, &exporter->writer.memory, &indices));
+    for (size_t i = exporter->first_material, k; i < json_array_size(materials); i++) {
+        TRY(sio_renumber_variants(json_array_get(materials, i), indices));
+        json_array_foreach (json_object_get(json_array_get(materials, i), MAPPINGS_KEY), k, mapping)
+            offset_index(mapping, "material", exporter->first_material);
+    }
+    return get_extension(root, VARIANTS_EXTENSION) ? sio_use_extension(exporter, VARIANTS_EXTENSION, NULL)
+                                                   : SUNDER_OK;
+}
+
 sunder_result sio_copy_materials(gltf_exporter *exporter)
 {
     static const char *const LISTS[] = {"materials", "textures", "samplers", "images"};
@@ -80,10 +95,12 @@ sunder_result sio_copy_materials(gltf_exporter *exporter)
     for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
         json_array_foreach (get_list(source, LISTS[list]), i, item) {
             TRY(sio_push(root, LISTS[list], item = json_deep_copy(item), NULL));
+            sio_drop_extension(item, LOD_EXTENSION);
             TRY(declare_extensions(exporter, item));
             offset_references(item, offsets + 1);
         }
     }
+    TRY(copy_variants(exporter));
     const char *copyright = get_string(get_list(source, "asset"), "copyright");
     if (*copyright)
         TRY(set_member(json_object_get(root, "asset"), "copyright", json_string(copyright)));
@@ -169,9 +186,7 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
         TRY(add_material(exporter, "core", (float[]){core[0], core[1], core[2], 1}, 0.6, NULL, index));
     else
         TRY(sio_push(exporter->writer.root, "materials",
-                     json_pack("{sos{sf}}", "name", sio_json_string(*name ? name : "default"),
-                               "pbrMetallicRoughness", "metallicFactor", 0.0),
-                     index));
+                     sio_describe_default_material(*name ? name : "default"), index));
     return set_integer(exporter->added_materials, id, *index);
 }
 

@@ -86,6 +86,12 @@ const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint
     return item ? get_string(item, "name") : NULL;
 }
 
+json_t *sio_describe_default_material(const char *name)
+{
+    return json_pack("{sos{sf}}", "name", sio_json_string(name), "pbrMetallicRoughness", "metallicFactor",
+                     0.0);
+}
+
 void sio_drop_extension(json_t *object, const char *name)
 {
     json_t *extensions = json_object_get(object, "extensions");

@@ -103,6 +103,9 @@ sunder_result sio_add_scene_root(sunder_model *model, json_t *scene, json_t *nod
 // Removes an object's extension, and its "extensions" member if that was the last.
 void sio_drop_extension(json_t *object, const char *name);
 
+// Makes the plain material that a mesh without one gets.
+json_t *sio_describe_default_material(const char *name);
+
 // Warns that a texture is left out, for the reason in the context's message, and counts it as missing.
 void sio_report_missing_image(loader *load, const char *name);
 
@@ -169,6 +172,14 @@ static inline bool is_omitted(const sunder_model *model, uint32_t node)
 static inline json_t *get_extension(const json_t *object, const char *name)
 {
     return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+// Sets an extension of a JSON object. Takes ownership of `value`.
+static inline sunder_result set_extension(json_t *object, const char *name, json_t *value)
+{
+    if (!json_object_get(object, "extensions"))
+        json_object_set_new(object, "extensions", json_object());
+    return set_member(json_object_get(object, "extensions"), name, value);
 }
 
 // The contents of a buffer view, or no data if there is no such view.

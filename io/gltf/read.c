@@ -2,6 +2,7 @@
 #include "gltf/read.h"
 
 #include "gltf/accessor.h"
+#include "gltf/variants.h"
 
 // Checks that an accessor is in range, and that its floats are finite.
 static sunder_result check_accessor(loader *load, size_t index)
@@ -51,5 +52,6 @@ sunder_result sio_read_gltf(loader *load, bytes file)
     json_array_foreach (get_list(load->model, "meshes"), i, mesh)
         json_array_foreach (json_object_get(mesh, "primitives"), k, primitive)
             TRY(sio_repair_attributes(load, json_object_get(primitive, "attributes")));
-    return sio_embed_images(load);
+    TRY(sio_embed_images(load));
+    return sio_gather_variants(load);
 }

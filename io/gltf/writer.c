@@ -2,6 +2,7 @@
 #include "gltf/writer.h"
 
 #include "gltf/accessor.h"
+#include "gltf/variants.h"
 
 #include <math.h>
 
@@ -165,6 +166,10 @@ static void put_document(FILE *file, const void *data)
 
 static sunder_result serialise_root(gltf_writer *writer)
 {
+    size_t i;
+    json_t *material;
+    json_array_foreach (json_object_get(writer->root, "materials"), i, material)
+        json_object_del(material, MAPPINGS_KEY);
     if (!json_object_size(json_object_get(writer->root, "extensions")))
         json_object_del(writer->root, "extensions");
     TRY(JSON_RESULT(json_dump_callback(writer->root, append_text, &writer->head, JSON_COMPACT)));

@@ -58,6 +58,8 @@ static sunder_result add_model(loader *load, sunder_wardrobe *wardrobe, rigged_m
     TRY(ALLOCATE(&source->model->memory, source->picked_by_name, source->model->info.node_count));
     TRY(sio_read_skeleton(load, source));
     TRY(sio_read_physics(load, source));
+    TRY(sio_merge_variants(wardrobe->material_library->root, source->model, &source->model->memory,
+                           &source->variants));
     TRY(sio_copy_notices(wardrobe->material_library, source->model));
     return sio_append(&wardrobe->models, source, sizeof *source);
 }

@@ -58,30 +58,50 @@ static sunder_result intern_image_view(sunder_model *library, bytes contents, js
     return set_integer(image, "bufferView", view);
 }
 
-static sunder_result intern_item(sunder_model *library, const sunder_model *source, const char *list,
-                                 size_t source_index, uint32_t *index)
+// Copies an item of the source's `list` for the library, and interns all that it refers to but material
+// variants.
+static sunder_result copy_item(sunder_model *library, const sunder_model *source, const char *list,
+                               size_t source_index, json_t **copy)
 {
     const json_t *original = item_at(source, list, source_index);
     bool material = strcmp(list, "materials") == 0;
-    json_t *item =
-        json_is_object(original) ? json_deep_copy(original)
-        : material ? json_pack("{sss{sf}}", "name", "default", "pbrMetallicRoughness", "metallicFactor", 0.0)
-                   : json_object();
-    sunder_result result = SUNDER_OK;
+    json_t *item = json_is_object(original) ? json_deep_copy(original)
+                   : material               ? sio_describe_default_material("default")
+                                            : json_object();
+    TRY(ALLOCATED(*copy = sio_adopt_json(&library->memory, item)));
     if (strcmp(list, "images") == 0)
-        result = intern_image_view(library, referenced_view(source, item), item);
-    else if (material || strcmp(list, "textures") == 0)
-        result = intern_references(library, source, item, material);
-    if (result != SUNDER_OK)
-        json_decref(item);
-    return result == SUNDER_OK ? intern_json(library, list, item, index) : result;
+        return intern_image_view(library, referenced_view(source, item), item);
+    return material || strcmp(list, "textures") == 0 ? intern_references(library, source, item, material)
+                                                     : SUNDER_OK;
+}
+
+static sunder_result intern_item(sunder_model *library, const sunder_model *source, const char *list,
+                                 size_t source_index, uint32_t *index)
+{
+    json_t *item;
+    TRY(copy_item(library, source, list, source_index, &item));
+    json_object_del(item, MAPPINGS_KEY);
+    return intern_json(library, list, json_incref(item), index);
+}
+
+// Materials that look alike stay apart if their variants do not.
+static sunder_result intern_with_variants(sunder_model *library, const rigged_model *source,
+                                          uint32_t material, uint32_t *index)
+{
+    size_t i;
+    json_t *item, *mapping;
+    TRY(copy_item(library, source->model, "materials", material, &item));
+    TRY(sio_renumber_variants(item, source->variants));
+    json_array_foreach (json_object_get(item, MAPPINGS_KEY), i, mapping)
+        TRY(intern_reference(library, source->model, mapping, "material", "materials"));
+    return intern_json(library, "materials", json_incref(item), index);
 }
 
 sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
                                   uint32_t *index)
 {
     if (!source->materials[material]) {
-        TRY(intern_item(wardrobe->material_library, source->model, "materials", material, index));
+        TRY(intern_with_variants(wardrobe->material_library, source, material, index));
         source->materials[material] = *index + 1;
         wardrobe->material_library->info.material_count = list_size(wardrobe->material_library, "materials");
     }

@@ -12,6 +12,7 @@ typedef struct rigged_model {
     sunder_physics_asset *physics;
     bool *picked_by_name; // For each node, whether its mesh has been picked by name.
     uint32_t *materials;  // For each material, its index in the wardrobe plus one; 0 until it is used.
+    uint32_t *variants;   // For each material variant, its index in the wardrobe.
 } rigged_model;
 
 struct sunder_wardrobe {
@@ -99,14 +100,6 @@ sunder_result sio_write_physics(part_writer *out);
 
 // Adds the SUNDER_cloth extension to the mesh's node. Call it after sio_write_skinned_mesh().
 sunder_result sio_write_cloth(part_writer *out, json_t *node);
-
-// Sets an extension of a JSON object. Takes ownership of `value`.
-static inline sunder_result set_extension(json_t *object, const char *name, json_t *value)
-{
-    if (!json_object_get(object, "extensions"))
-        json_object_set_new(object, "extensions", json_object());
-    return set_member(json_object_get(object, "extensions"), name, value);
-}
 
 // The number of values in each component of a track. A cubic key has two tangents beside its value.
 static inline size_t count_key_values(const sunder_track *track)

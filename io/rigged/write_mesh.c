@@ -113,6 +113,7 @@ static sunder_result write_primitive(gltf_exporter *exporter, vertex_subset *sub
                         GL_ELEMENT_ARRAY_BUFFER, false, &accessor_index));
     *primitive = json_pack("{s{}sisi}", "attributes", "indices", accessor_index, "material", material);
     TRY(sio_push(holder, "primitives", *primitive, NULL));
+    TRY(sio_write_mappings(exporter->writer.root, *primitive));
     size_t uv_sets =
         sio_count_uv_sets(json_array_get(json_object_get(exporter->writer.root, "materials"), material));
     return write_attributes(subset, mesh, uv_sets, json_object_get(*primitive, "attributes"));
