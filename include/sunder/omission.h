@@ -26,10 +26,10 @@ typedef struct sunder_scene_node {
 /// Returns an unnamed root without a mesh.
 SUNDER_API sunder_scene_node sunder_scene_node_default(void);
 
-/// Writes a sunder_omission for each of `count` nodes to `omissions`, from what the nodes state, their names
+/// Writes a sunder_omission for each node to `omissions`, from what the nodes state, their names
 /// and their bounds. A rule that would leave no mesh at all is not applied. Fails with
 /// SUNDER_INVALID_ARGUMENT if a parent does not come before its child.
 SUNDER_API sunder_result sunder_find_omissions(sunder_context *context, const sunder_scene_node *nodes,
-                                               uint32_t count, uint32_t *omissions);
+                                               uint32_t node_count, uint32_t *omissions);
 
 #endif

@@ -138,10 +138,9 @@ static const json_t *find_hull_mesh(const sunder_model *model, const json_t *nod
         json_object_get(json_object_get(get_extension(node, BODY_EXTENSION), "collider"), "geometry");
     const json_t *omi = json_object_get(get_extension(node, "OMI_physics_body"), "collider");
     const json_t *shapes = json_object_get(get_extension(model->root, "OMI_physics_shape"), "shapes");
-    const json_t *holder =
-        khr ? referenced_item(model, "nodes", khr, "node")
-            : json_object_get(json_array_get(shapes, get_size(omi, "shape", SIZE_MAX)), "convex");
-    return referenced_item(model, "meshes", holder, "mesh");
+    const json_t *convex =
+        json_object_get(json_array_get(shapes, get_size(omi, "shape", SIZE_MAX)), "convex");
+    return khr ? get_geometry_mesh(model, khr) : referenced_item(model, "meshes", convex, "mesh");
 }
 
 static sunder_result read_collider(breakable_reader *reader, const json_t *mesh)

@@ -61,9 +61,10 @@ static sunder_result write_hierarchy(gltf_exporter *exporter, json_t *extension)
 
 sunder_result sio_write_bond_graph(gltf_exporter *exporter)
 {
-    // Only the OMI form has meshes on child nodes, which version 1 does not allow.
+    // Version 1 allows neither meshes on child nodes, as OMI has, nor a collider that names its mesh, as KHR
+    // has.
     json_t *extension =
-        json_pack("{si}", "version", exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? BAKED_VERSION : 1);
+        json_pack("{si}", "version", exporter->desc.colliders == SUNDER_COLLIDERS_NONE ? 1 : BAKED_VERSION);
     TRY(sio_use_extension(exporter, BAKED_EXTENSION, extension));
     for (uint32_t i = 0; i < exporter->info->material_count; i++)
         TRY(sio_push(extension, "materials",

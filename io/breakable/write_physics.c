@@ -1,7 +1,7 @@
 // Writes the chunks' bodies and colliders, as KHR_physics_rigid_bodies or as OMI_physics_body and _shape.
 //
 // Each hull is a child node of its chunk, without a mesh of its own. Nodes and meshes are numbered chunks
-// first, then hulls. The KHR form then has one more node for each hull's mesh, outside the scene.
+// first, then hulls.
 //
 // The OMI form is for Godot, which drops the mesh of a body's node and ignores `inertiaOrientation`. So a
 // chunk's node is rotated to its principal axes, its mesh is on a child, and all its children rotate back.
@@ -131,14 +131,14 @@ static sunder_result write_hull_meshes(gltf_exporter *exporter)
 
 static sunder_result write_collider_nodes(gltf_exporter *exporter)
 {
-    json_int_t first_shape_node = (json_int_t)exporter->info->chunk_count + exporter->info->collider_count;
     for (uint32_t index = 0; index < exporter->info->chunk_count; index++) {
         const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
             json_int_t hull = (json_int_t)chunk->first_collider + i;
             bool khr = exporter->desc.colliders == SUNDER_COLLIDERS_KHR;
-            json_t *shape = khr ? json_pack("{sIsb}", "node", first_shape_node + hull, "convexHull", true)
-                                : json_integer(hull);
+            json_t *shape =
+                khr ? json_pack("{sIsb}", "mesh", exporter->info->chunk_count + hull, "convexHull", true)
+                    : json_integer(hull);
             json_t *node = json_pack("{soso*s{s{s{sosi}}}}", "name", json_sprintf("collider_%u_%u", index, i),
                                      "rotation", child_rotation_json(exporter, chunk), "extensions",
                                      body_extension_name(exporter), "collider", khr ? "geometry" : "shape",
@@ -149,21 +149,14 @@ static sunder_result write_collider_nodes(gltf_exporter *exporter)
     return SUNDER_OK;
 }
 
-// Writes what a collider refers to for each hull's mesh: a node for KHR, or a shape for OMI.
-static sunder_result write_hull_shapes(gltf_exporter *exporter)
+static sunder_result write_omi_shapes(gltf_exporter *exporter)
 {
-    bool khr = exporter->desc.colliders == SUNDER_COLLIDERS_KHR;
-    json_t *shapes = khr ? NULL : json_object();
-    if (!khr)
-        TRY(sio_use_extension(exporter, "OMI_physics_shape", shapes));
+    json_t *shapes = json_object();
+    TRY(sio_use_extension(exporter, "OMI_physics_shape", shapes));
     for (uint32_t i = 0; i < exporter->info->collider_count; i++) {
         json_int_t mesh = (json_int_t)exporter->info->chunk_count + i;
-        if (khr)
-            TRY(sio_write_item(&exporter->writer, LIST_NODES,
-                               json_pack("{sosI}", "name", json_sprintf("hull_%u", i), "mesh", mesh), NULL));
-        else
-            TRY(sio_push(shapes, "shapes", json_pack("{sss{sI}}", "type", "convex", "convex", "mesh", mesh),
-                         NULL));
+        TRY(sio_push(shapes, "shapes", json_pack("{sss{sI}}", "type", "convex", "convex", "mesh", mesh),
+                     NULL));
     }
     return SUNDER_OK;
 }
@@ -192,6 +185,8 @@ sunder_result sio_write_colliders(gltf_exporter *exporter)
     }
     TRY(write_hull_meshes(exporter));
     TRY(write_collider_nodes(exporter));
-    TRY(write_hull_shapes(exporter));
-    return exporter->desc.colliders == SUNDER_COLLIDERS_OMI ? write_mesh_nodes(exporter) : SUNDER_OK;
+    if (exporter->desc.colliders == SUNDER_COLLIDERS_KHR)
+        return SUNDER_OK;
+    TRY(write_omi_shapes(exporter));
+    return write_mesh_nodes(exporter);
 }

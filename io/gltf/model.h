@@ -27,8 +27,9 @@ enum {
 #define CHARACTER_EXTENSION "SUNDER_character"
 #define CLOTH_EXTENSION "SUNDER_cloth"
 
-#define BAKED_VERSION 2  // Of SUNDER_breakable.
-#define RIGGED_VERSION 1 // Of the other SUNDER_ extensions.
+#define BAKED_VERSION 2   // Of SUNDER_breakable.
+#define PHYSICS_VERSION 2 // Of SUNDER_physics_asset.
+#define RIGGED_VERSION 1  // Of the other SUNDER_ extensions.
 
 struct sunder_model {
     pool memory;
@@ -172,6 +173,14 @@ static inline bool is_omitted(const sunder_model *model, uint32_t node)
 static inline json_t *get_extension(const json_t *object, const char *name)
 {
     return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+// The mesh that a geometry of KHR_physics_rigid_bodies names, or NULL. Until 2026 the draft named a node
+// instead.
+static inline const json_t *get_geometry_mesh(const sunder_model *model, const json_t *geometry)
+{
+    const json_t *node = referenced_item(model, "nodes", geometry, "node");
+    return referenced_item(model, "meshes", json_object_get(geometry, "mesh") ? geometry : node, "mesh");
 }
 
 // Sets an extension of a JSON object. Takes ownership of `value`.

@@ -71,12 +71,11 @@ static void assign_body(physics_reader *reader, uint32_t node)
     }
 }
 
-// Makes `shape` the hull of the vertices of a node's mesh, scaled by `size`.
-static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 size,
+// Makes `shape` the hull of the vertices of a mesh, scaled by `size`.
+static sunder_result read_hull(physics_reader *reader, const json_t *mesh, sunder_vec3 size,
                                sunder_bone_shape *shape)
 {
-    const sunder_model *model = reader->load->model;
-    const json_t *mesh = referenced_item(model, "meshes", item_at(model, "nodes", node), "mesh");
+    CHECK(reader->load->context, mesh, "a bone's collider refers to a mesh that does not exist");
     sunder_vec3 *points = NULL;
     size_t i;
     json_t *primitive;
@@ -137,8 +136,8 @@ static sunder_result read_collider(physics_reader *reader, uint32_t node, const 
     sunder_bone_pose pose = pose_in_body(reader, node);
     sunder_bone_shape shape = {.position = pose.translation, .rotation = pose.rotation};
     size_t index = get_size(geometry ? geometry : collider, "shape", SIZE_MAX);
-    TRY(json_object_get(geometry, "node")
-            ? read_hull(reader, get_size(geometry, "node", 0), pose.scale, &shape)
+    TRY(json_object_get(geometry, "mesh") || json_object_get(geometry, "node")
+            ? read_hull(reader, get_geometry_mesh(reader->load->model, geometry), pose.scale, &shape)
             : read_primitive_shape(reader, json_array_get(shapes, index), pose.scale, &shape));
     if (!source->shapes.size) {
         body->friction = get_float(material, "dynamicFriction", body->friction);

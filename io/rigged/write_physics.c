@@ -26,7 +26,7 @@ static sunder_result describe_hull(const physics_writer *physics, const sunder_b
                                    json_t **geometry)
 {
     gltf_writer *writer = &physics->out->exporter->writer;
-    uint32_t *indices, count, positions, triangles = 0, mesh, node;
+    uint32_t *indices, count, positions, triangles = 0, mesh;
     TRY(ALLOCATE(&writer->memory, indices, SUNDER_MAX_HULL_INDICES));
     TRY(sunder_triangulate_hull(physics->out->exporter->context, shape->points, shape->point_count, indices,
                                 &count));
@@ -39,9 +39,7 @@ static sunder_result describe_hull(const physics_writer *physics, const sunder_b
     json_t *json = json_pack("{s[{s{si}si}]}", "primitives", "attributes", "POSITION", positions,
                              count ? "indices" : "mode", triangles);
     TRY(sio_write_item(writer, LIST_MESHES, json, &mesh));
-    json = json_pack("{sosi}", "name", json_sprintf("hull_%u", mesh), "mesh", mesh);
-    TRY(sio_add_node(physics->out, SUNDER_NONE, json, &node));
-    return ALLOCATED(*geometry = json_pack("{sisb}", "node", node, "convexHull", true));
+    return ALLOCATED(*geometry = json_pack("{sisb}", "mesh", mesh, "convexHull", true));
 }
 
 static sunder_result describe_shape(const physics_writer *physics, const sunder_bone_shape *shape,
@@ -131,7 +129,7 @@ sunder_result sio_write_physics(part_writer *out)
     TRY(ALLOCATED(physics.lists));
     TRY(sio_use_extension(out->exporter, BODY_EXTENSION, physics.lists));
     TRY(sio_use_extension(out->exporter, PHYSICS_EXTENSION,
-                          json_pack("{sisIsf}", "version", RIGGED_VERSION, "iterations",
+                          json_pack("{sisIsf}", "version", PHYSICS_VERSION, "iterations",
                                     (json_int_t)physics.asset->iterations, "spinDamping",
                                     (double)physics.asset->spin_damping)));
     TRY(ALLOCATE(&out->exporter->writer.memory, physics.body_nodes, physics.asset->body_count));

@@ -249,20 +249,21 @@ static sunder_result find_omissions(omission_search *search, arena *scratch, uin
     return SUNDER_OK;
 }
 
-sunder_result sunder_find_omissions(sunder_context *context, const sunder_scene_node *nodes, uint32_t count,
-                                    uint32_t *omissions)
+sunder_result sunder_find_omissions(sunder_context *context, const sunder_scene_node *nodes,
+                                    uint32_t node_count, uint32_t *omissions)
 {
     const uint32_t MAX_NODES = 1u << 30;
-    REQUIRE_ARGUMENTS(context, context && (!count || (nodes && omissions)));
-    REQUIRE(context, count <= MAX_NODES, "count is %u, and the limit is %u", count, MAX_NODES);
-    for (uint32_t i = 0; i < count; i++) {
+    REQUIRE_ARGUMENTS(context, context && (!node_count || (nodes && omissions)));
+    REQUIRE(context, node_count <= MAX_NODES, "node_count is %u, and the limit is %u", node_count, MAX_NODES);
+    for (uint32_t i = 0; i < node_count; i++) {
         REQUIRE(context, nodes[i].parent == NONE || nodes[i].parent < i,
                 "nodes[%u].parent is %u, which is not an earlier node", i, nodes[i].parent);
         REQUIRE(context, nodes[i].omission <= SUNDER_OMISSION_HIDDEN,
                 "nodes[%u].omission is %u, which is not a sunder_omission", i, nodes[i].omission);
     }
     arena scratch = arena_like(&context->memory);
-    omission_search search = {nodes, .count = count,
-                              .visits_left = OMISSION_VISITS + (int64_t)OMISSION_VISITS_PER_NODE * count};
+    omission_search search = {nodes, .count = node_count,
+                              .visits_left =
+                                  OMISSION_VISITS + (int64_t)OMISSION_VISITS_PER_NODE * node_count};
     return end_call(context, release_after(&scratch, find_omissions(&search, &scratch, omissions)));
 }

@@ -49,10 +49,7 @@ function assertIsTheWall(meshes) {
 
 for (const name of ["khr", "omi"])
   test(`a prop baked with ${name} colliders stands whole and upright`, () => {
-    // The KHR draft keeps each hull on a node outside the scene, and Blender 3 imports those too.
-    const meshes = Object.entries(imported(name).first)
-      .filter(([mesh]) => name !== "khr" || !mesh.startsWith("hull_"))
-      .map(([, mesh]) => mesh);
+    const meshes = Object.values(imported(name).first);
     assert.equal(meshes.length, reports[name].chunks);
     assertIsTheWall(meshes);
     assert.ok(meshes.every(({ materials, volume }) => materials.includes("interior") && volume > 0));

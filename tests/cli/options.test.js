@@ -169,7 +169,7 @@ test("bodies and colliders are written in either form, outside the scene", async
       close(nodes[i].extensions[name].motion.mass, 550 * chunk.volume, 1e-5);
       const child = nodes[nodes[i].children.at(-1)];
       const { geometry, shape } = child.extensions[name].collider;
-      const mesh = form === "khr" ? nodes[geometry.node].mesh : extensions.OMI_physics_shape.shapes[shape].convex.mesh;
+      const mesh = form === "khr" ? geometry.mesh : extensions.OMI_physics_shape.shapes[shape].convex.mesh;
       const [hull, inside] = [meshes[mesh].primitives[0], meshes[i].primitives[1]].map(
         (part) => accessors[part.attributes.POSITION],
       );
