@@ -65,20 +65,18 @@ static json_t *omi_motion_json(double mass, const double moments[3])
                      "inertiaDiagonal", moments[0], moments[1], moments[2]);
 }
 
-static json_t *khr_motion_json(const sunder_chunk *chunk)
+static json_t *khr_motion_json(double mass, const principal_inertia *body)
 {
-    double inertia[3], orientation[4];
-    sunder_tensor_principal(&chunk->inertia, inertia, orientation);
-    return json_pack("{sfs[fff]s[fff]s[ffff]}", "mass", chunk->mass, "centerOfMass", 0.0, 0.0, 0.0,
-                     "inertiaDiagonal", inertia[0], inertia[1], inertia[2], "inertiaOrientation",
-                     orientation[0], orientation[1], orientation[2], orientation[3]);
+    return json_pack("{sfs[fff]s[fff]so}", "mass", mass, "centerOfMass", 0.0, 0.0, 0.0, "inertiaDiagonal",
+                     body->moments[0], body->moments[1], body->moments[2], "inertiaOrientation",
+                     sio_json_floats(&body->rotation.x, 4));
 }
 
 sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t *node)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     bool omi = exporter->desc.colliders == SUNDER_COLLIDERS_OMI;
-    principal_inertia body = omi ? find_body_axes(chunk) : (principal_inertia){0};
+    principal_inertia body = find_body_axes(chunk);
     if (omi)
         TRY(move_mesh_to_child(exporter, index, body.rotation, node));
     if (exporter->desc.colliders == SUNDER_COLLIDERS_NONE || !chunk->collider_count)
@@ -86,7 +84,7 @@ sunder_result sio_add_chunk_physics(const gltf_exporter *exporter, uint32_t inde
     uint32_t first_child = exporter->info->chunk_count + chunk->first_collider;
     for (uint32_t i = 0; i < chunk->collider_count; i++)
         TRY(sio_push(node, "children", json_integer(first_child + i), NULL));
-    json_t *motion = omi ? omi_motion_json(chunk->mass, body.moments) : khr_motion_json(chunk);
+    json_t *motion = omi ? omi_motion_json(chunk->mass, body.moments) : khr_motion_json(chunk->mass, &body);
     return set_member(node, "extensions",
                       json_pack("{s{so}}", body_extension_name(exporter), "motion", motion));
 }

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import test from "node:test";
 import { dataUri } from "./samples.js";
 import { chain } from "./skinned_models.js";
-import { jsonOf, refused, report, temporary, validate, write } from "./support.js";
+import { close, cubes, jsonOf, refused, report, temporary, validate, write } from "./support.js";
 
 const NAME = "KHR_physics_rigid_bodies";
 
@@ -33,6 +33,13 @@ test("a bone's hull is read from a mesh or a node, and written as a mesh", async
     assert.ok(json.nodes.every((node) => node.mesh !== mesh));
   }
   refused(1, /mesh that does not exist/, "merge", figure({ mesh: 7 }), "--physics", "-o", temporary("once.glb"));
+});
+
+test("an upright post has its inertia on the model's axes, for a reader that ignores the orientation", () => {
+  report("fracture", write("post.gltf", cubes({ scale: [0.1, 3, 0.1] })), "--chunks", 1, "-o", temporary("post.glb"));
+  const { mass, inertiaDiagonal, inertiaOrientation } = jsonOf(temporary("post.glb")).nodes[0].extensions[NAME].motion;
+  [9.01, 0.02, 9.01].forEach((squares, axis) => close(inertiaDiagonal[axis], (mass * squares) / 12, 1e-5));
+  close(Math.abs(inertiaOrientation[3]), 1, 1e-6);
 });
 
 for (const [name, key] of [
