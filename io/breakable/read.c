@@ -98,13 +98,24 @@ static sunder_result read_bonds(breakable_reader *reader)
     return SUNDER_OK;
 }
 
+// Whether the extension's "interiors" has this glTF material, or is missing.
+static bool may_be_interior(const breakable_reader *reader, uint32_t render_material)
+{
+    size_t i;
+    json_t *interiors = json_object_get(reader->extension, "interiors"), *index;
+    json_array_foreach (interiors, i, index)
+        if (to_size(index, SIZE_MAX) == render_material)
+            return true;
+    return !interiors;
+}
+
 // Whether a section has an interior's glTF material. If so, that material's colour becomes the interior
 // colour of the physical `material`.
 static bool read_if_interior(breakable_reader *reader, const sunder_mesh *section, uint32_t material)
 {
     const json_t *render_material = item_at(reader->load.model, "materials", section->render_material);
     if (strcmp(get_string(render_material, "name"), "interior") != 0 ||
-        material >= reader->graph.material_count)
+        !may_be_interior(reader, section->render_material) || material >= reader->graph.material_count)
         return false;
     const json_t *color =
         json_object_get(json_object_get(render_material, "pbrMetallicRoughness"), "baseColorFactor");

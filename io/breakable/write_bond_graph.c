@@ -59,6 +59,17 @@ static sunder_result write_hierarchy(gltf_exporter *exporter, json_t *extension)
     return write_table(exporter, extension, "hierarchy", blob, size, 1);
 }
 
+// Lists the glTF materials of cut faces, since one of the source's may be called "interior" too.
+static sunder_result list_interior_materials(const gltf_exporter *exporter, json_t *extension)
+{
+    TRY(set_member(extension, "interiors", json_array()));
+    for (uint32_t i = 0; i < exporter->info->material_count; i++) {
+        json_t *index = json_object_get(exporter->added_materials, LABEL("interior %u", i));
+        TRY(index ? sio_push(extension, "interiors", json_incref(index), NULL) : SUNDER_OK);
+    }
+    return SUNDER_OK;
+}
+
 sunder_result sio_write_bond_graph(gltf_exporter *exporter)
 {
     // Version 1 allows neither meshes on child nodes, as OMI has, nor a collider that names its mesh, as KHR
@@ -66,6 +77,7 @@ sunder_result sio_write_bond_graph(gltf_exporter *exporter)
     json_t *extension =
         json_pack("{si}", "version", exporter->desc.colliders == SUNDER_COLLIDERS_NONE ? 1 : BAKED_VERSION);
     TRY(sio_use_extension(exporter, BAKED_EXTENSION, extension));
+    TRY(list_interior_materials(exporter, extension));
     for (uint32_t i = 0; i < exporter->info->material_count; i++)
         TRY(sio_push(extension, "materials",
                      describe_material(sunder_breakable_get_material(exporter->breakable, i)), NULL));

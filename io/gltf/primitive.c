@@ -36,6 +36,16 @@ sunder_result sio_read_attribute(mesh_reader *reader, const json_t *attributes, 
     return SUNDER_OK;
 }
 
+sunder_result sio_read_morph_offsets(mesh_reader *reader, const json_t *target, const char *name,
+                                     uint32_t vertex_count, sunder_view *view)
+{
+    const json_t *source = referenced_item(reader->load->model, "accessors", target, name);
+    *view = (sunder_view){0};
+    if (source && !json_object_get(source, "bufferView") && !json_object_get(source, "sparse"))
+        return SUNDER_OK;
+    return sio_read_attribute(reader, target, name, 3, vertex_count, view);
+}
+
 static sunder_result read_indices(mesh_reader *reader, size_t index, sunder_mesh *mesh)
 {
     loader *load = reader->load;

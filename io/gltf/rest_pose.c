@@ -35,7 +35,7 @@ static sunder_result apply_morph_target(mesh_reader *reader, const json_t *targe
     TRY(sio_spend_budget(reader->load, mesh->vertex_count * sizeof(sunder_vec3) + sizeof *mesh));
     for (int i = 0; i < 3; i++) {
         sunder_view offsets;
-        TRY(sio_read_attribute(reader, target, STREAMS[i].name, 3, mesh->vertex_count, &offsets));
+        TRY(sio_read_morph_offsets(reader, target, STREAMS[i].name, mesh->vertex_count, &offsets));
         float *stream = vertices->streams[i];
         for (size_t vertex = 0; offsets.data && stream && vertex < mesh->vertex_count; vertex++) {
             float offset[3];

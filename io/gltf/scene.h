@@ -86,6 +86,12 @@ sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joint
 sunder_result sio_read_attribute(mesh_reader *reader, const json_t *attributes, const char *name,
                                  size_t components, uint32_t vertex_count, sunder_view *view);
 
+// Like sio_read_attribute() for a morph target, but the view is also empty if its accessor has no data. A
+// merged part has such zeros for every target that does not move a primitive, which would take far more
+// memory than the rest.
+sunder_result sio_read_morph_offsets(mesh_reader *reader, const json_t *target, const char *name,
+                                     uint32_t vertex_count, sunder_view *view);
+
 // Reads a primitive in its local space. A primitive without triangles gets an `index_count` of 0.
 sunder_result sio_read_primitive(mesh_reader *reader, const json_t *primitive, sunder_mesh *mesh);
 

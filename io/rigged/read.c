@@ -158,9 +158,9 @@ static sunder_result read_morphs(part_reader *reader, const json_t *primitive, u
         TRY(ALLOCATED(morphs[i].name = get_morph_name(reader, node, i)));
         morphs[i].weight = (float)json_number_value(json_array_get(weights, i));
         const json_t *target = json_array_get(targets, i);
-        TRY(sio_read_attribute(&reader->mesh_data, target, "POSITION", 3, vertices, &morphs[i].positions));
-        TRY(sio_read_attribute(&reader->mesh_data, target, "NORMAL", 3, vertices, &morphs[i].normals));
-        TRY(sio_read_attribute(&reader->mesh_data, target, "TANGENT", 3, vertices, &morphs[i].tangents));
+        TRY(sio_read_morph_offsets(&reader->mesh_data, target, "POSITION", vertices, &morphs[i].positions));
+        TRY(sio_read_morph_offsets(&reader->mesh_data, target, "NORMAL", vertices, &morphs[i].normals));
+        TRY(sio_read_morph_offsets(&reader->mesh_data, target, "TANGENT", vertices, &morphs[i].tangents));
     }
     mesh->morphs = morphs;
     return SUNDER_OK;
