@@ -6,8 +6,10 @@
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 
+#define BLANK_MTL "# No materials\n"
+
 typedef struct virtual_files {
-    loader *load;
+    importer *import;
     const char *name; // The model's file name, as Assimp asks for it.
     bytes model;
     bool warned, out_of_memory;
@@ -50,12 +52,16 @@ static enum aiReturn seek_virtual(struct aiFile *file, size_t offset, enum aiOri
 }
 
 // Any file but the model that Assimp asks for is a material library. Warns once if it cannot be read.
+// Assimp drops the options of its maps, so mtl.c reads it, and Assimp gets a blank one.
 static bool read_mtl_file(virtual_files *files, const char *name, bytes *contents)
 {
-    loader *load = files->load;
+    loader *load = files->import->load;
     if (sio_read_reference(load->context, &load->scratch, load->path, name, load->allow_outside, contents) ==
-        SUNDER_OK)
-        return sio_trim_lines(&load->scratch, contents) == SUNDER_OK;
+        SUNDER_OK) {
+        files->out_of_memory |= sio_index_mtl(files->import, *contents) != SUNDER_OK;
+        *contents = (bytes){(const uint8_t *)BLANK_MTL, strlen(BLANK_MTL)};
+        return true;
+    }
     if (!files->warned)
         sio_warn(load->context, "%s: materials \"%.300s\" are left out: %s", load->path, name,
                  sunder_error_message(load->context));
@@ -69,7 +75,7 @@ static struct aiFile *open_virtual(struct aiFileIO *system, const char *name, co
     bytes contents = files->model;
     if (*mode != 'r' || (strcmp(name, files->name) != 0 && !read_mtl_file(files, name, &contents)))
         return NULL;
-    virtual_file *stream = sio_allocate(&files->load->scratch, 1, sizeof *stream);
+    virtual_file *stream = sio_allocate(&files->import->load->scratch, 1, sizeof *stream);
     struct aiFile base = {read_virtual, .TellProc = tell_virtual, .FileSizeProc = get_virtual_size,
                           .SeekProc = seek_virtual};
     if (stream)
@@ -89,23 +95,29 @@ static void report_skipped_object(const char *message, char *user)
     virtual_files *files = (virtual_files *)user;
     const char *cause =
         strstr(message, "FBX-DOM") ? strstr(message, "FBX-DOM") : strstr(message, "FBX-Parser");
-    if (strncmp(message, "Error", 5) != 0)
+    // Blend shapes need no normals, and are not taken from Assimp.
+    if (strncmp(message, "Error", 5) != 0 || strstr(message, "required element \"Normals\""))
         return;
     files->out_of_memory |= strstr(message, "bad_alloc") != NULL;
     if (cause && !files->warned)
-        sio_warn(files->load->context, "%s: a damaged object is left out: %.*s", files->load->path,
-                 (int)strcspn(cause, "\n"), cause);
+        sio_warn(files->import->load->context, "%s: a damaged object is left out: %.*s",
+                 files->import->load->path, (int)strcspn(cause, "\n"), cause);
     files->warned |= cause != NULL;
 }
 
-sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene)
+sunder_result sio_run_assimp(importer *import, bytes file)
 {
+    loader *load = import->load;
+    const struct aiScene **scene = &import->scene;
     const char *slash = strrchr(load->path, '/');
-    virtual_files files = {load, slash ? slash + 1 : load->path, file, false, false};
+    virtual_files files = {import, slash ? slash + 1 : load->path, file, false, false};
     struct aiLogStream log = {report_skipped_object, (char *)&files};
     struct aiFileIO system = {open_virtual, close_virtual, (aiUserData)&files};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_CAMERAS, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_LIGHTS, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_WEIGHTS, 0);
     sio_begin_limits(file.size);
     aiAttachLogStream(&log);
     *scene = aiImportFileExWithProperties(files.name, aiProcess_ValidateDataStructure | aiProcess_FlipUVs,
@@ -118,7 +130,7 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
         aiReleaseImport(*scene);
     CHECK(load->context, !lost_all, "it is damaged: none of its meshes can be read");
     CHECK(load->context, !files.out_of_memory, "Assimp ran out of memory on it; it may be damaged");
-    CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %.200s",
-          aiGetErrorString());
+    CHECK(load->context, *scene && (*scene)->mRootNode,
+          "it is damaged, or has what Assimp cannot read: %.200s", aiGetErrorString());
     return SUNDER_OK;
 }

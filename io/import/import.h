@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gltf/model.h"
+#include "math/affine.h"
 
 #include <assimp/scene.h>
 
@@ -11,7 +12,6 @@ file_reader sio_import;
 // Refuses a cut-off file, which Assimp would half read, and rewrites what Assimp would misread. Sets
 // `only_points` for a point cloud, which Assimp refuses.
 sunder_result sio_validate_import(loader *load, bytes *file, bool *only_points);
-sunder_result sio_validate_fbx(loader *load, bytes *file);
 
 static inline const char *next_line(const char *line)
 {
@@ -19,26 +19,87 @@ static inline const char *next_line(const char *line)
     return line + (*line != '\0');
 }
 
-// Imports a file from memory. Release the scene with aiReleaseImport().
-sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
-
 // The state of rebuilding Assimp's scene as glTF.
 typedef struct importer {
     loader *load;
     const struct aiScene *scene;
-    json_t *primitives; // For each of the scene's meshes; null for one without triangles.
-    json_t *textures;   // The index of each texture, by its path.
-    uint32_t
-        *materials; // For each of the scene's materials, untextured and textured: the glTF index plus one.
+    json_t *mtl_statements; // An OBJ's materials by name, each with the text of its statements by keyword.
+    json_t *primitives;     // What has been converted so far, so that it can be shared: by Assimp's mesh,
+    json_t *materials;      // by sio_assign_material()'s key,
+    json_t *images;         // by path or by the paths that were packed,
+    json_t *textures;       // and by image and wrapping.
+    bool has_srgb_colors;   // Of vertices.
 } importer;
 
-// Adds a material, with its textures if `textured`.
-sunder_result sio_import_material(importer *import, unsigned source_index, bool textured, uint32_t *index);
+// Imports a file from memory, and sets `scene` and `mtl_statements`. Release the scene with
+// aiReleaseImport().
+sunder_result sio_run_assimp(importer *import, bytes file);
 
-// Adds the skin and morph targets of a node's meshes, once all nodes are added.
-sunder_result sio_import_skin(importer *import, const struct aiNode *source, json_t *node);
-// Adds an animation, once all nodes are added.
-sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
+// Adds one of Assimp's meshes to the glTF mesh of `node`, moved by `placement` unless that is NULL. Sets
+// `primitive` to NULL if it has no triangles.
+sunder_result sio_import_primitive(importer *import, unsigned mesh_index, const affine *placement,
+                                   json_t *node, json_t **primitive);
 
-// Transposes Assimp's matrix to column-major order. Returns whether it is finite.
-bool sio_convert_matrix(const struct aiMatrix4x4 *source, float columns[16]);
+typedef enum material_channel {
+    CHANNEL_COLOR,
+    CHANNEL_EMISSION,
+    CHANNEL_NORMAL,
+    CHANNEL_ROUGHNESS,
+    CHANNEL_METALNESS,
+    CHANNEL_OPACITY,
+    CHANNEL_OCCLUSION,
+    CHANNEL_COUNT
+} material_channel;
+
+// A use of an image. UVs, whose V points up, are scaled, rotated anticlockwise and then offset.
+typedef struct source_map {
+    const char *path; // NULL for no map.
+    dvec2 scale, offset;
+    double rotation;
+    bool clamps[2];
+    uint32_t uv_set;
+    bool may_be_heights; // A bump map, which is used only if it turns out to be a normal map.
+} source_map;
+
+// A channel with one number has it in each component.
+typedef struct source_channel {
+    dvec3 value; // If there is no map, or it cannot be used.
+    source_map map;
+    dvec3 map_factor; // What multiplies the map.
+} source_channel;
+
+// A material of any format, as the tool that wrote it shows it.
+typedef struct source_material {
+    const char *name;
+    source_channel channels[CHANNEL_COUNT];
+    double transmission;
+    bool has_glossiness;    // The roughness channel counts the other way.
+    bool has_default_color; // The file gives none, so vertex colours are not tinted.
+} source_material;
+
+// A rough, light grey material without maps.
+source_material sio_plain_material(const char *name);
+
+// A Blinn-Phong exponent n matches a GGX width of sqrt(2 / (n + 2)), which is the roughness squared.
+static inline double phong_roughness(double exponent)
+{
+    return sqrt(sqrt(2 / (fmax(exponent, 0) + 2)));
+}
+
+// Blender writes the square of its smoothness, times a largest exponent. `share` is the exponent over that.
+static inline double blender_roughness(double share)
+{
+    return 1 - sqrt(clamp(share, 0, 1));
+}
+
+// Sets a primitive's material, and adds that if it is new. `id` tells the file's materials apart.
+sunder_result sio_assign_material(importer *import, const source_material *material, int64_t id,
+                                  const struct aiMesh *mesh, json_t *primitive);
+
+// Sets `object`'s extension, and lists it as used. Takes ownership of `value`.
+sunder_result sio_set_extension(sunder_model *model, json_t *object, const char *name, json_t *value);
+
+// Adds the materials of an MTL file to `mtl_statements`.
+sunder_result sio_index_mtl(importer *import, bytes file);
+// Applies the statements for the material's name, if there are any.
+void sio_apply_mtl(const importer *import, source_material *material);

@@ -1,4 +1,5 @@
-// Refuses OBJ, STL and PLY files that are cut off or miscounted, and rewrites what Assimp would misread.
+// Refuses files that are cut off or miscounted, and rewrites what Assimp would misread.
+#include "import/fbx_records.h"
 #include "import/import.h"
 
 #include <ctype.h>
@@ -41,20 +42,39 @@ static sunder_result strip_obj_comment(loader *load, char *line)
     return SUNDER_OK;
 }
 
-// OBJ has no counts, so truncation shows only in the last line, or in a lack of faces.
+// Whether a UTF-8 or UTF-16 text ends with a line break, so that its last line is whole.
+static bool ends_in_line_break(bytes file)
+{
+    while (file.size && strchr(" \t\x1a", file.data[file.size - 1]))
+        file.size--;
+    return file.size && strchr("\r\n", file.data[file.size - 1]);
+}
+
+// Whether a vertex or a face lacks its end. Some exporters end every corner with slashes, as in "1//".
+static bool is_obj_line_short(const char *line)
+{
+    if (!strchr("vf", line[0]) || !isspace((unsigned char)line[1]))
+        return false;
+    if (count_words(line) < 4)
+        return true;
+    const char *first = line + 1 + strspn(line + 1, " \t");
+    return line[strcspn(line, "\n") - 1] == '/' && first[strcspn(first, " \t") - 1] != '/';
+}
+
+// OBJ has no counts, so truncation shows only in the last line.
 static sunder_result validate_obj(loader *load, bytes *file)
 {
+    bool is_last_line_whole = ends_in_line_break(*file), has_elements = false, has_vertices = false;
     TRY(sio_trim_lines(&load->scratch, file));
-    bool has_elements = false;
     for (const char *line = (const char *)file->data; *line; line = next_line(line)) {
         TRY(strip_obj_comment(load, (char *)line));
         has_elements = has_elements || (strchr("flp", line[0]) && isblank((unsigned char)line[1]));
+        has_vertices = has_vertices || (line[0] == 'v' && isblank((unsigned char)line[1]));
     }
-    CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
-    const char *last = find_last_line(*file);
-    bool needs_three = strchr("vf", last[0]) && isspace((unsigned char)last[1]);
-    CHECK(load->context, !needs_three || (count_words(last) >= 4 && file->data[file->size - 2] != '/'),
+    CHECK(load->context, is_last_line_whole || !file->size || !is_obj_line_short(find_last_line(*file)),
           "the file is cut off in its last line");
+    CHECK(load->context, has_elements, "it has no faces%s",
+          has_vertices ? "" : "; it may not be an OBJ file");
     return SUNDER_OK;
 }
 
@@ -119,13 +139,15 @@ static sunder_result validate_stl(loader *load, bytes *file)
     return SUNDER_OK;
 }
 
+typedef struct ply_property {
+    uint8_t count_size, size; // In bytes. `count_size` is 0 unless the property is a list.
+    bool is_corners;
+} ply_property;
+
 typedef struct ply_element {
     unsigned long long count;
     size_t property_count;
-    struct {
-        uint8_t count_size, size; // In bytes. `count_size` is 0 unless the property is a list.
-        bool is_corners;
-    } properties[MAX_PLY_PROPERTIES];
+    ply_property properties[MAX_PLY_PROPERTIES];
 } ply_element;
 
 typedef struct ply_header {
@@ -194,42 +216,71 @@ static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, u
     return true;
 }
 
-// Steps over all the data that the header declares. Returns false if the file ends first.
-static bool skip_ply_elements(const ply_header *header, bytes *rest)
+// The faces of a PLY, as far as they show whether its last number is whole.
+typedef struct ply_faces {
+    uint64_t first, previous, last; // Corners of the latest face.
+    const struct ply_faces *wanted; // If set, the edges at this face's last corner are counted.
+    size_t edge_count;
+} ply_faces;
+
+static void count_wanted_edge(ply_faces *faces, uint64_t a, uint64_t b)
 {
-    for (const ply_element *element = header->elements; element < header->elements + header->element_count;
-         element++) {
-        if (element->count > rest->size)
+    const ply_faces *wanted = faces->wanted;
+    uint64_t other = wanted && a == wanted->last ? b : a;
+    faces->edge_count += wanted && (a == wanted->last || b == wanted->last) &&
+                         (other == wanted->previous || other == wanted->first);
+}
+
+// Steps over a property's value, or its list of them. Returns false if the file ends first.
+static bool skip_ply_property(const ply_header *header, const ply_property *property, bytes *rest,
+                              ply_faces *faces)
+{
+    uint64_t count = 1, value;
+    if (property->count_size && !skip_ply_value(header, rest, property->count_size, &count))
+        return false;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!skip_ply_value(header, rest, property->size, &value))
             return false;
-        for (uint64_t i = 0; i < element->count * element->property_count; i++) {
-            size_t property = i % element->property_count,
-                   count_size = element->properties[property].count_size;
-            uint64_t count = 1, ignored;
-            if (count_size && !skip_ply_value(header, rest, count_size, &count))
-                return false;
-            while (count--)
-                if (!skip_ply_value(header, rest, element->properties[property].size, &ignored))
-                    return false;
-        }
+        if (!property->is_corners)
+            continue;
+        faces->first = i ? faces->first : value;
+        faces->previous = faces->last;
+        faces->last = value;
+        if (i)
+            count_wanted_edge(faces, faces->previous, value);
+        if (i + 1 == count)
+            count_wanted_edge(faces, value, faces->first);
     }
     return true;
 }
 
-// Whether the number that ends a text PLY could be the start of a longer valid number.
-static bool may_lack_digits(const ply_header *header, bytes text)
+// Steps over all the data that the header declares. Returns false if the file ends first.
+static bool skip_ply_elements(const ply_header *header, bytes *rest, ply_faces *faces)
+{
+    for (const ply_element *element = header->elements; element < header->elements + header->element_count;
+         element++) {
+        if (element->property_count && element->count > rest->size)
+            return false;
+        for (uint64_t i = 0; i < element->count * element->property_count; i++)
+            if (!skip_ply_property(header, &element->properties[i % element->property_count], rest, faces))
+                return false;
+    }
+    return true;
+}
+
+// Whether the corner that ends a text PLY seems to have lost digits: with more it could be another vertex,
+// and as it is, it shares neither of its edges with another face. `body` follows the header.
+static bool lacks_digits(const ply_header *header, bytes body, const ply_faces *faces)
 {
     const ply_element *last = header->elements + header->element_count - 1;
     while (!last->count)
         last--;
-    if (!last->property_count)
+    if (!last->property_count || !last->properties[last->property_count - 1].is_corners || !faces->last ||
+        faces->last > (header->vertex_count - 1) / 10)
         return false;
-    const char *word = (const char *)text.data + text.size - 1;
-    while (!isspace((unsigned char)word[-1]))
-        word--;
-    unsigned long long value = strtoull(word, NULL, 10);
-    if (last->properties[last->property_count - 1].is_corners)
-        return value && value <= (header->vertex_count - 1) / 10;
-    return last->properties[last->property_count - 1].size > 1 || (value && value <= UINT8_MAX / 10);
+    ply_faces search = {.wanted = faces};
+    skip_ply_elements(header, &body, &search);
+    return search.edge_count <= 2;
 }
 
 // Assimp skips a line feed after the header even if it is binary data, so this ends the header with CR LF.
@@ -269,18 +320,25 @@ static sunder_result validate_ply(loader *load, bytes *file, bool *only_points)
               "its PLY header has too many elements or properties");
     }
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
-    bytes rest = {file->data + start, file->size - start};
-    CHECK(load->context, skip_ply_elements(&header, &rest),
+    bytes body = {file->data + start, file->size - start}, rest = body;
+    ply_faces faces = {0};
+    CHECK(load->context, skip_ply_elements(&header, &rest, &faces),
           "the file is cut off: it holds less than its header counts");
     CHECK(load->context,
           header.ascii ? !isdigit(rest.data[strspn((const char *)rest.data, " \t\n")])
                        : is_only_padding(rest),
           "it holds more than its header counts");
-    CHECK(load->context, !ends_in_number || !header.has_faces || !may_lack_digits(&header, *file),
+    CHECK(load->context, !ends_in_number || !header.has_faces || !lacks_digits(&header, body, &faces),
           "the file may be cut off inside its last number; if it is whole, end it with a line break");
     CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");
     *only_points = !header.has_faces;
     return protect_leading_line_feed(load, file, start);
+}
+
+static sunder_result validate_fbx(loader *load, bytes *file)
+{
+    TRY(is_binary_fbx(*file) ? SUNDER_OK : sio_trim_lines(&load->scratch, file));
+    return sio_parse_fbx(load, *file, &(fbx_record){0});
 }
 
 sunder_result sio_validate_import(loader *load, bytes *file, bool *only_points)
@@ -288,5 +346,5 @@ sunder_result sio_validate_import(loader *load, bytes *file, bool *only_points)
     return sio_has_extension(load->path, ".obj")   ? validate_obj(load, file)
            : sio_has_extension(load->path, ".stl") ? validate_stl(load, file)
            : sio_has_extension(load->path, ".ply") ? validate_ply(load, file, only_points)
-                                                   : sio_validate_fbx(load, file);
+                                                   : validate_fbx(load, file);
 }
