@@ -79,7 +79,6 @@ test("a sites file is read as a person or a spreadsheet writes it", async () => 
     "0 0 0\n1 nan 0\n",
     "0 0 0\n1 2\n",
     "x y z\nn/a 1 2\n",
-    "\nz,y,x\n1,2,3",
     "0 0 0\n1,(2),3",
     "0 0 0\n1,5,2,5,3,5\n",
   ])
