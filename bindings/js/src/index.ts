@@ -3,6 +3,7 @@ export type { CharacterAssetSettings, CharacterEvent, IndexRange, Pose } from ".
 export { Breakable, fracture, type MaterialName, materialPreset, Solid } from "./fracture.js";
 export * from "./init.js";
 export * from "./mesh.js";
+export { findOmissions } from "./omission.js";
 export { merge, type MergeSource, Part, type PartData, type Skinned } from "./part.js";
 export type { Bytes } from "./raw/calls.js";
 export type * from "./raw/generated-types.js";

@@ -1230,9 +1230,9 @@ namespace Sunder
 
     public unsafe partial class SceneNode
     {
-        /// <summary>Writes a sunder_omission for each of <c>count</c> nodes to <c>omissions</c>, from what the
-        /// nodes state, their names and their bounds. A rule that would leave no mesh at all is not applied. Fails
-        /// with Result.InvalidArgument if a parent does not come before its child.</summary>
+        /// <summary>Writes a sunder_omission for each node to <c>omissions</c>, from what the nodes state, their
+        /// names and their bounds. A rule that would leave no mesh at all is not applied. Fails with
+        /// Result.InvalidArgument if a parent does not come before its child.</summary>
         public static void FindOmissions(SceneNode[] nodes, int[] omissions)
         {
             using (var call = Call.Begin())

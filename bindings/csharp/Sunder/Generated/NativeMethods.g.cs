@@ -890,11 +890,11 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawSceneNode sunder_scene_node_default();
 
-        /// <summary>Writes a sunder_omission for each of <c>count</c> nodes to <c>omissions</c>, from what the
-        /// nodes state, their names and their bounds. A rule that would leave no mesh at all is not applied. Fails
-        /// with Result.InvalidArgument if a parent does not come before its child.</summary>
+        /// <summary>Writes a sunder_omission for each node to <c>omissions</c>, from what the nodes state, their
+        /// names and their bounds. A rule that would leave no mesh at all is not applied. Fails with
+        /// Result.InvalidArgument if a parent does not come before its child.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_find_omissions(IntPtr context, RawSceneNode* nodes, int count, int* omissions);
+        public static extern Result sunder_find_omissions(IntPtr context, RawSceneNode* nodes, int nodeCount, int* omissions);
 
         /// <summary>Returns the "snow" preset.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

@@ -6,7 +6,16 @@ import type { PartData } from "../part.js";
 import type { BoneShape, Limb } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
-import { drawOf, MaterialTable, worldTransformOf, plainMaterial, setDraws, shadowsOf, verticesOf } from "./geometry.js";
+import {
+  allMeshesBelow,
+  drawOf,
+  MaterialTable,
+  worldTransformOf,
+  plainMaterial,
+  setDraws,
+  shadowsOf,
+  verticesOf,
+} from "./geometry.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
 
@@ -38,7 +47,7 @@ export class Figure extends PartMesh {
   readonly character: Character;
   private readonly rig: Rig;
   private readonly materialTable = new MaterialTable();
-  private readonly layerMasks: number[];
+  private readonly layerMasks: Map<THREE.Mesh, number>;
   private data?: PartData;
   private wasCarved = false;
   private shownVersion = -1;
@@ -52,8 +61,8 @@ export class Figure extends PartMesh {
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
     Object.assign(this, shadowsOf(model));
     // By layers, because bones and this figure may hang below a mesh, and would vanish with it.
-    this.layerMasks = this.rig.meshes.map((mesh) => mesh.layers.mask);
-    for (const mesh of this.rig.meshes) mesh.layers.disableAll();
+    this.layerMasks = new Map(allMeshesBelow(model).map((mesh) => [mesh, mesh.layers.mask]));
+    for (const mesh of this.layerMasks.keys()) mesh.layers.disableAll();
     this.update(0);
   }
 
@@ -74,7 +83,7 @@ export class Figure extends PartMesh {
 
   /** Frees the character and the geometry, and shows the model's own meshes again. */
   dispose(): void {
-    this.rig.meshes.forEach((mesh, i) => (mesh.layers.mask |= this.layerMasks[i]));
+    for (const [mesh, mask] of this.layerMasks) mesh.layers.mask |= mask;
     this.removeFromParent().geometry.dispose();
     this.skeleton.dispose();
     this.character.dispose();

@@ -3,6 +3,7 @@ import * as THREE from "three";
 import type { Mesh, MeshInput } from "../mesh.js";
 import type { Section } from "../raw/generated-types.js";
 import { refuse } from "../raw/runtime.js";
+import { findOmitted } from "./omissions.js";
 
 type Attribute = THREE.BufferAttribute | THREE.InterleavedBufferAttribute;
 
@@ -44,8 +45,8 @@ export function plainMaterial([red, green, blue]: number[], roughness = 0.95): T
   return new THREE.MeshStandardMaterial({ color: new THREE.Color(red, green, blue), roughness });
 }
 
-/** The visible meshes at and below `root`. */
-export function meshesBelow(root: THREE.Object3D): THREE.Mesh[] {
+/** The visible meshes at and below `root`, and all levels of a THREE.LOD, which shows one at a time. */
+export function allMeshesBelow(root: THREE.Object3D): THREE.Mesh[] {
   if (!root?.isObject3D) refuse("the model must be a THREE.Object3D, such as a Mesh or a glTF's scene");
   root.updateWorldMatrix(true, false);
   root.updateMatrixWorld(true); // Only this one brings a skinned mesh's bind matrix up to date.
@@ -54,10 +55,17 @@ export function meshesBelow(root: THREE.Object3D): THREE.Mesh[] {
     if ("isBatchedMesh" in node) refuse("a BatchedMesh is not read; give a Mesh or an InstancedMesh");
     if ((node as THREE.Mesh).isMesh && (node as THREE.Mesh).geometry.hasAttribute("position"))
       found.push(node as THREE.Mesh);
-    node.children.filter((child) => child.visible).forEach(visit);
+    node.children.filter((child) => child.visible || "isLOD" in node).forEach(visit);
   };
   visit(root);
   return found;
+}
+
+/** Those meshes, without lower levels of detail and collision proxies. */
+export function meshesBelow(root: THREE.Object3D): THREE.Mesh[] {
+  const meshes = allMeshesBelow(root);
+  const omitted = findOmitted(root, meshes);
+  return meshes.filter((mesh) => !omitted.has(mesh));
 }
 
 function attributesOf({ attributes }: THREE.BufferGeometry): MeshInput {
