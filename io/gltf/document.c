@@ -38,7 +38,7 @@ static sunder_result check_extension_versions(loader *load, const json_t *holder
         const char *name;
         double newest;
     } EXTENSIONS[] = {{BAKED_EXTENSION, BAKED_VERSION},
-                      {PHYSICS_EXTENSION, PHYSICS_VERSION},
+                      {PHYSICS_EXTENSION, RIGGED_VERSION},
                       {CHARACTER_EXTENSION, RIGGED_VERSION},
                       {CLOTH_EXTENSION, RIGGED_VERSION}};
     for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && json_object_get(holder, "extensions"); i++) {

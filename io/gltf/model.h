@@ -27,9 +27,8 @@ enum {
 #define CHARACTER_EXTENSION "SUNDER_character"
 #define CLOTH_EXTENSION "SUNDER_cloth"
 
-#define BAKED_VERSION 2   // Of SUNDER_breakable.
-#define PHYSICS_VERSION 2 // Of SUNDER_physics_asset.
-#define RIGGED_VERSION 1  // Of the other SUNDER_ extensions.
+#define BAKED_VERSION 2  // Of SUNDER_breakable.
+#define RIGGED_VERSION 1 // Of the other SUNDER_ extensions.
 
 struct sunder_model {
     pool memory;

@@ -129,7 +129,7 @@ sunder_result sio_write_physics(part_writer *out)
     TRY(ALLOCATED(physics.lists));
     TRY(sio_use_extension(out->exporter, BODY_EXTENSION, physics.lists));
     TRY(sio_use_extension(out->exporter, PHYSICS_EXTENSION,
-                          json_pack("{sisIsf}", "version", PHYSICS_VERSION, "iterations",
+                          json_pack("{sisIsf}", "version", RIGGED_VERSION, "iterations",
                                     (json_int_t)physics.asset->iterations, "spinDamping",
                                     (double)physics.asset->spin_damping)));
     TRY(ALLOCATE(&out->exporter->writer.memory, physics.body_nodes, physics.asset->body_count));

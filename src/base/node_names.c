@@ -45,7 +45,7 @@ static bool is_name_digit(char c)
 
 static char name_lower_case(char c)
 {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
 static bool is_name_letter(char c)
