@@ -18,9 +18,7 @@ source_material sio_plain_material(const char *name)
 
 sunder_result sio_set_extension(sunder_model *model, json_t *object, const char *name, json_t *value)
 {
-    if (!json_object_get(object, "extensions"))
-        json_object_set_new(object, "extensions", json_object());
-    TRY(set_member(json_object_get(object, "extensions"), name, value));
+    TRY(set_extension(object, name, value));
     json_t *used;
     size_t i;
     json_array_foreach (get_list(model, "extensionsUsed"), i, used)
