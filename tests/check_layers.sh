@@ -39,7 +39,7 @@ backends/conformance
 io/tool                 sunder/io.h
 io/util                 io/tool src/math iconv.h jansson.h spng.h stb_image.h utf8proc.h
 io/gltf                 io/util draco meshoptimizer.h
-io/import               io/gltf assimp stb_image.h
+io/import               io/gltf assimp meshoptimizer.h stb_image.h
 io/config               io/gltf
 io/export               io/gltf
 io/breakable            io/export

@@ -50,12 +50,10 @@ sunder_result sio_import_fbx(importer *import, bytes file);
 // Adds a node's mesh with its skin and morph targets, once all nodes are added.
 sunder_result sio_add_fbx_mesh(const fbx_scene *scene, fbx_node *node);
 
-// One of a node's primitives. Assimp gives it a vertex for each corner of a polygon, where deformers move the
-// geometry's control points.
+// One of a node's primitives. Deformers move the control points of its source.
 typedef struct fbx_primitive {
     json_t *json;
-    uint32_t *control_points; // For each vertex.
-    size_t vertex_count;
+    source_mesh source;
 } fbx_primitive;
 
 typedef struct fbx_mesh {

@@ -25,7 +25,8 @@ static sunder_result find_control_points(loader *load, const fbx_mesh *mesh, con
                                          const double *slot, fbx_primitive *primitive)
 {
     size_t count = 0;
-    TRY(ALLOCATE_BUDGETED(load, &load->scratch, primitive->control_points, primitive->vertex_count));
+    TRY(ALLOCATE_BUDGETED(load, &load->scratch, primitive->source.control_points,
+                          primitive->source.vertex_count));
     for (size_t i = 0, face = 0; i < polygons->corners.count; i++) {
         double corner = polygons->corners.values[i], point = corner < 0 ? -1 - corner : corner;
         bool is_used = !slot || (face < polygons->slots.count && polygons->slots.values[face] == *slot);
@@ -33,11 +34,12 @@ static sunder_result find_control_points(loader *load, const fbx_mesh *mesh, con
         if (!is_used)
             continue;
         CHECK(load->context,
-              count < primitive->vertex_count && point >= 0 && point < (double)mesh->control_point_count,
+              count < primitive->source.vertex_count && point >= 0 &&
+                  point < (double)mesh->control_point_count,
               MISMATCH, mesh->geometry->name);
-        primitive->control_points[count++] = (uint32_t)point;
+        primitive->source.control_points[count++] = (uint32_t)point;
     }
-    CHECK(load->context, count == primitive->vertex_count, MISMATCH, mesh->geometry->name);
+    CHECK(load->context, count == primitive->source.vertex_count, MISMATCH, mesh->geometry->name);
     return SUNDER_OK;
 }
 
@@ -56,20 +58,19 @@ static bool is_identity(const affine *mapping)
            same_point(mapping->linear.z, unit_axis(2)) && same_point(mapping->offset, splat(0));
 }
 
-// Adds the primitive for one of Assimp's meshes, with the material in `slot`. Sets `json` to NULL if it has
-// no triangles.
+// Adds a primitive with the material in `slot`, unless it has no triangles.
 static sunder_result add_primitive(const fbx_scene *scene, const fbx_node *node, const fbx_mesh *mesh,
-                                   unsigned index, double slot, json_t **json)
+                                   double slot, fbx_primitive *primitive)
 {
     importer *import = scene->import;
-    TRY(sio_import_primitive(import, index, is_identity(&mesh->placement) ? NULL : &mesh->placement,
-                             item_at(import->load->model, "nodes", node->mesh_index), json));
-    if (!*json)
+    TRY(sio_import_primitive(import, &primitive->source,
+                             item_at(import->load->model, "nodes", node->mesh_index), &primitive->json));
+    if (!primitive->json)
         return SUNDER_OK;
     const fbx_object *object = find_material(node->model, slot);
     source_material material = sio_read_fbx_material(&scene->document, object, mesh->geometry);
-    return sio_assign_material(import, &material, object ? object->id : 0, import->scene->mMeshes[index],
-                               *json);
+    return sio_assign_material(import, &material, object ? object->id : 0,
+                               import->scene->mMeshes[primitive->source.index], primitive->json);
 }
 
 sunder_result sio_add_fbx_mesh(const fbx_scene *scene, fbx_node *node)
@@ -93,10 +94,12 @@ sunder_result sio_add_fbx_mesh(const fbx_scene *scene, fbx_node *node)
     list_material_slots(&polygons.slots, count, slots);
     for (size_t i = 0; i < count; i++) {
         fbx_primitive *primitive = &mesh.primitives[mesh.primitive_count];
-        primitive->vertex_count = scene->import->scene->mMeshes[node->source->mMeshes[i]]->mNumVertices;
-        TRY(add_primitive(scene, node, &mesh, node->source->mMeshes[i], slots[i], &primitive->json));
-        if (primitive->json && is_deformed)
+        unsigned index = node->source->mMeshes[i];
+        primitive->source = (source_mesh){index, is_identity(&mesh.placement) ? NULL : &mesh.placement,
+                                          .vertex_count = scene->import->scene->mMeshes[index]->mNumVertices};
+        if (is_deformed)
             TRY(find_control_points(load, &mesh, &polygons, count > 1 ? &slots[i] : NULL, primitive));
+        TRY(add_primitive(scene, node, &mesh, slots[i], primitive));
         mesh.primitive_count += primitive->json != NULL;
     }
     if (!is_deformed || !mesh.primitive_count)

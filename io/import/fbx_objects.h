@@ -50,9 +50,11 @@ const fbx_link *sio_fbx_find_link(const fbx_link *link, const char *type, const 
 // The first source of this type and subtype, or NULL. `object` may be NULL.
 fbx_object *sio_fbx_find_source(const fbx_object *object, const char *type, const char *subtype);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `link` is declared.
 #define FOR_EACH_SOURCE(link, target, type, subtype)                                                         \
     for (const fbx_link *link = sio_fbx_find_link((target) ? (target)->sources.first : NULL, type, subtype); \
-         link; (link) = sio_fbx_find_link((link)->next, type, subtype))
+         link; link = sio_fbx_find_link(link->next, type, subtype))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The index of a property record's first value, after its name, two types and flags.
 #define FBX_PROPERTY_VALUE 4

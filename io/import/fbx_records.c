@@ -138,6 +138,8 @@ static sunder_result check_version(loader *load, unsigned long version)
 static sunder_result parse_binary(loader *load, bytes file, fbx_record *root)
 {
     CHECK(load->context, file.size >= HEADER, "the file is cut off inside its FBX header");
+    CHECK(load->context, file.data[BYTE_ORDER_AT] <= 1,
+          "it is damaged: its FBX header is garbled, as if it had been copied as text");
     CHECK(load->context, !file.data[BYTE_ORDER_AT],
           "it is a big-endian FBX; export it again as FBX 2011 (7.1) or later, on a little-endian machine");
     uint32_t version = read_u32(file.data + VERSION_AT);

@@ -55,10 +55,13 @@ static sunder_result read_nodes(fbx_scene *scene)
         node->settings = sio_read_fbx_transform(node->model);
         node->scales =
             sio_inherit_fbx_scales(node->settings.inheritance, node->settings.scale, &parent->scales);
+        // Blender hides an object without its children, though its files say otherwise.
+        bool inherits = !scene->document.is_from_blender &&
+                        sio_fbx_number_property(node->model, "Visibility Inheritance", 1) != 0;
         // An LOD group shows whichever level suited the camera when the file was saved.
         node->is_invisible =
             (node->lod == SUNDER_NONE && sio_fbx_number_property(node->model, "Visibility", 1) == 0) ||
-            (parent->is_invisible && sio_fbx_number_property(node->model, "Visibility Inheritance", 1) != 0);
+            (inherits && parent->is_invisible);
     }
     return SUNDER_OK;
 }

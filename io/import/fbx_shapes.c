@@ -103,10 +103,11 @@ static sunder_result add_target(loader *load, const fbx_primitive *primitive,
     sunder_vec3 *offsets;
     json_t *target = json_object();
     TRY(sio_push(primitive->json, "targets", target, NULL));
-    TRY(ALLOCATE_BUDGETED(load, &load->model->memory, offsets, primitive->vertex_count));
-    for (size_t i = 0; i < primitive->vertex_count; i++)
-        offsets[i] = point_offsets[primitive->control_points[i]];
-    return sio_add_accessor(load->model, offsets, primitive->vertex_count, GL_FLOAT, 3, target, "POSITION");
+    TRY(ALLOCATE_BUDGETED(load, &load->model->memory, offsets, primitive->source.vertex_count));
+    for (size_t i = 0; i < primitive->source.vertex_count; i++)
+        offsets[i] = point_offsets[primitive->source.control_points[i]];
+    return sio_add_accessor(load->model, offsets, primitive->source.vertex_count, GL_FLOAT, 3, target,
+                            "POSITION");
 }
 
 sunder_result sio_add_fbx_shapes(const fbx_scene *scene, fbx_node *node, const fbx_mesh *mesh)

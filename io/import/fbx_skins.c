@@ -82,9 +82,9 @@ static sunder_result add_cluster(const fbx_scene *scene, const fbx_mesh *mesh, c
 static sunder_result add_weights(skin_builder *builder, const fbx_primitive *primitive, uint32_t mesh_node)
 {
     loader *load = builder->load;
-    size_t count = primitive->vertex_count, sets = 1;
+    size_t count = primitive->source.vertex_count, sets = 1;
     for (size_t i = 0; i < count; i++) {
-        point_influences *point = &builder->points[primitive->control_points[i]];
+        point_influences *point = &builder->points[primitive->source.control_points[i]];
         uint32_t joint;
         sets = point->weights[4] > 0 ? 2 : sets;
         if (point->weights[0] > 0)
@@ -99,7 +99,7 @@ static sunder_result add_weights(skin_builder *builder, const fbx_primitive *pri
         TRY(ALLOCATE_BUDGETED(load, &load->model->memory, joints, 4 * count));
         TRY(ALLOCATE_BUDGETED(load, &load->model->memory, weights, 4 * count));
         for (size_t i = 0; i < count; i++) {
-            const point_influences *point = &builder->points[primitive->control_points[i]];
+            const point_influences *point = &builder->points[primitive->source.control_points[i]];
             memcpy(joints + 4 * i, point->joints + 4 * set, 4 * sizeof *joints);
             memcpy(weights + 4 * i, point->weights + 4 * set, 4 * sizeof *weights);
         }

@@ -26,7 +26,7 @@ static sunder_result add_mesh(importer *import, unsigned mesh_index, json_t *nod
 {
     const struct aiMesh *mesh = import->scene->mMeshes[mesh_index];
     json_t *primitive;
-    TRY(sio_import_primitive(import, mesh_index, NULL, node, &primitive));
+    TRY(sio_import_primitive(import, &(source_mesh){.index = mesh_index}, node, &primitive));
     if (!primitive)
         return SUNDER_OK;
     struct aiString name = {0}, path = {0};

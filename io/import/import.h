@@ -35,10 +35,18 @@ typedef struct importer {
 // aiReleaseImport().
 sunder_result sio_run_assimp(importer *import, bytes file);
 
-// Adds one of Assimp's meshes to the glTF mesh of `node`, moved by `placement` unless that is NULL. Sets
-// `primitive` to NULL if it has no triangles.
-sunder_result sio_import_primitive(importer *import, unsigned mesh_index, const affine *placement,
-                                   json_t *node, json_t **primitive);
+// One use of one of Assimp's meshes, which has a vertex for each corner of each polygon.
+typedef struct source_mesh {
+    unsigned index;
+    const affine *placement; // Moves the vertices, unless it is NULL.
+    // NULL, or the point that each vertex belongs to. Equal vertices of one point are then joined, and
+    // sio_import_primitive() updates both of these.
+    uint32_t *control_points;
+    size_t vertex_count;
+} source_mesh;
+
+// Adds a primitive to the glTF mesh of `node`. Sets `primitive` to NULL if there are no triangles.
+sunder_result sio_import_primitive(importer *import, source_mesh *source, json_t *node, json_t **primitive);
 
 typedef enum material_channel {
     CHANNEL_COLOR,

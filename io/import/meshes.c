@@ -2,6 +2,11 @@
 #include "gltf/accessor.h"
 #include "import/import.h"
 
+#include <meshoptimizer.h>
+
+// That meshoptimizer compares.
+#define MAX_STREAMS 16
+
 typedef enum attribute_kind {
     ATTRIBUTE_POSITION,
     ATTRIBUTE_NORMAL,
@@ -14,6 +19,8 @@ typedef struct mesh_converter {
     const struct aiMesh *mesh;
     const affine *placement; // NULL to leave the vertices where they are.
     json_t *attributes;
+    const uint32_t *corners; // For each vertex, the one of `mesh` that it is. NULL if they are the same.
+    size_t vertex_count;
 } mesh_converter;
 
 static float srgb_to_linear(float value)
@@ -45,17 +52,18 @@ static sunder_result add_attribute(const mesh_converter *converter, const void *
     float *floats;
     if (!source)
         return SUNDER_OK;
-    TRY(ALLOCATE_BUDGETED(load, &load->model->memory, floats, mesh->mNumVertices * components));
-    for (size_t i = 0; i < mesh->mNumVertices; i++) {
-        float *values =
-            memcpy(floats + i * components, (const float *)source + i * stride, components * sizeof *floats);
+    TRY(ALLOCATE_BUDGETED(load, &load->model->memory, floats, converter->vertex_count * components));
+    for (size_t i = 0; i < converter->vertex_count; i++) {
+        size_t corner = converter->corners ? converter->corners[i] : i;
+        float *values = memcpy(floats + i * components, (const float *)source + corner * stride,
+                               components * sizeof *floats);
         if (!convert_value(converter, kind, values))
             return SUNDER_OK;
         for (size_t k = 0; k < components; k++)
             CHECK(load->context, isfinite(values[k]), "a %s of mesh \"%.100s\" is not finite", name,
                   mesh->mName.data);
     }
-    return sio_add_accessor(load->model, floats, mesh->mNumVertices, GL_FLOAT, components,
+    return sio_add_accessor(load->model, floats, converter->vertex_count, GL_FLOAT, components,
                             converter->attributes, name);
 }
 
@@ -106,11 +114,45 @@ static sunder_result triangulate_faces(loader *load, const struct aiMesh *mesh, 
     return SUNDER_OK;
 }
 
+// Joins the equal vertices of each control point. A character keeps its vertices through merging and baking,
+// and would otherwise have several times as many.
+static sunder_result join_corners(mesh_converter *converter, source_mesh *source, uint32_t *indices,
+                                  size_t count)
+{
+    const struct aiMesh *mesh = converter->mesh;
+    pool *scratch = &converter->import->load->scratch;
+    struct meshopt_Stream streams[MAX_STREAMS] = {
+        {source->control_points, sizeof(uint32_t), sizeof(uint32_t)}};
+    size_t stream_count = 1, vector_size = sizeof *mesh->mVertices, color_size = sizeof **mesh->mColors;
+    if (mesh->mNormals)
+        streams[stream_count++] = (struct meshopt_Stream){mesh->mNormals, vector_size, vector_size};
+    for (int set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set]; set++)
+        streams[stream_count++] =
+            (struct meshopt_Stream){mesh->mTextureCoords[set], vector_size, vector_size};
+    for (int set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && mesh->mColors[set] && stream_count < MAX_STREAMS;
+         set++)
+        streams[stream_count++] = (struct meshopt_Stream){mesh->mColors[set], color_size, color_size};
+    uint32_t *remap, *corners, *points;
+    TRY(ALLOCATE(scratch, remap, mesh->mNumVertices));
+    source->vertex_count = converter->vertex_count =
+        meshopt_generateVertexRemapMulti(remap, indices, count, mesh->mNumVertices, streams, stream_count);
+    TRY(ALLOCATE(scratch, corners, source->vertex_count));
+    TRY(ALLOCATE(scratch, points, source->vertex_count));
+    for (size_t i = 0; i < count; i++) {
+        corners[remap[indices[i]]] = indices[i];
+        points[remap[indices[i]]] = source->control_points[indices[i]];
+        indices[i] = remap[indices[i]];
+    }
+    converter->corners = corners;
+    source->control_points = points;
+    return SUNDER_OK;
+}
+
 // Sets `primitive` to one that the scratch pool owns, or to JSON's null if the mesh has no triangles.
-static sunder_result convert_mesh(importer *import, const struct aiMesh *mesh, const affine *placement,
-                                  json_t **primitive)
+static sunder_result convert_mesh(importer *import, source_mesh *source, json_t **primitive)
 {
     loader *load = import->load;
+    const struct aiMesh *mesh = import->scene->mMeshes[source->index];
     unsigned max_corners;
     size_t count = count_indices(mesh, &max_corners);
     *primitive = json_null();
@@ -118,26 +160,32 @@ static sunder_result convert_mesh(importer *import, const struct aiMesh *mesh, c
     if (!count)
         return SUNDER_OK;
     TRY(ALLOCATED(*primitive = sio_adopt_json(&load->scratch, json_pack("{s{}}", "attributes"))));
-    TRY(add_attributes(
-        &(mesh_converter){import, mesh, placement, json_object_get(*primitive, "attributes")}));
+    mesh_converter converter = {import, mesh, source->placement, json_object_get(*primitive, "attributes"),
+                                .vertex_count = mesh->mNumVertices};
+    for (size_t i = 0; i < mesh->mNumVertices; i++)
+        CHECK(load->context, is_finite(load3((const float *)&mesh->mVertices[i])),
+              "a POSITION of mesh \"%.100s\" is not finite", mesh->mName.data);
     uint32_t *indices;
     TRY(ALLOCATE_BUDGETED(load, &load->model->memory, indices, count));
     TRY(triangulate_faces(load, mesh, max_corners, indices));
     // Mirrored triangles would face inwards.
-    for (size_t i = 0; placement && matrix_determinant(placement->linear) < 0 && i < count; i += 3)
+    bool is_mirrored = source->placement && matrix_determinant(source->placement->linear) < 0;
+    for (size_t i = 0; is_mirrored && i < count; i += 3)
         memcpy(indices + i, (uint32_t[]){indices[i], indices[i + 2], indices[i + 1]}, 3 * sizeof *indices);
+    TRY(source->control_points ? join_corners(&converter, source, indices, count) : SUNDER_OK);
+    TRY(add_attributes(&converter));
     return sio_add_accessor(load->model, indices, count, GL_UNSIGNED_INT, 1, *primitive, "indices");
 }
 
-sunder_result sio_import_primitive(importer *import, unsigned mesh_index, const affine *placement,
-                                   json_t *node, json_t **primitive)
+sunder_result sio_import_primitive(importer *import, source_mesh *source, json_t *node, json_t **primitive)
 {
     sunder_model *model = import->load->model;
-    const char *key = LABEL("%u", mesh_index);
-    json_t *shared = placement ? NULL : json_object_get(import->primitives, key);
+    const char *key = LABEL("%u", source->index);
+    bool can_share = !source->placement && !source->control_points;
+    json_t *shared = can_share ? json_object_get(import->primitives, key) : NULL;
     if (!shared)
-        TRY(convert_mesh(import, import->scene->mMeshes[mesh_index], placement, &shared));
-    if (!placement)
+        TRY(convert_mesh(import, source, &shared));
+    if (can_share)
         TRY(JSON_RESULT(json_object_set(import->primitives, key, shared)));
     *primitive = NULL;
     if (json_is_null(shared))

@@ -73,6 +73,10 @@ static sunder_result validate_obj(loader *load, bytes *file)
     }
     CHECK(load->context, is_last_line_whole || !file->size || !is_obj_line_short(find_last_line(*file)),
           "the file is cut off in its last line");
+    for (const char *line = (const char *)file->data; *line; line = next_line(line))
+        if (line[0] == 'f' && isblank((unsigned char)line[1]) && count_words(line) < 4 &&
+            line[strcspn(line, "\n") - 1] != '\\')
+            *(char *)line = '#'; // Assimp refuses a face that has collapsed to a line or a point.
     CHECK(load->context, has_elements, "it has no faces%s",
           has_vertices ? "" : "; it may not be an OBJ file");
     return SUNDER_OK;
