@@ -3,11 +3,12 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } 
 import { tmpdir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { PNG } from "pngjs";
+import { characters } from "./characters.js";
 import { type Failure, gltf, type Kind, runTool, ToolError } from "./model.js";
 import { props } from "./props.js";
 
 /** A model gets the checks of the first kind that accepts it. */
-const KINDS: Kind[] = [props];
+const KINDS: Kind[] = [characters, props];
 
 const MODEL_NAME = /\.(glb|gltf|vrm|fbx|obj|stl|ply)$/i;
 

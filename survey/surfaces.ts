@@ -1,6 +1,6 @@
-// Flattens a glTF's scene, at rest and without its skins, into what a picture needs.
+// Flattens a glTF's scene, at rest, into what a picture needs.
 import { createHash } from "node:crypto";
-import type { Accessor, Document, Material, Node, Primitive, Texture } from "@gltf-transform/core";
+import type { Accessor, Document, Material, Node, Primitive, Skin, Texture } from "@gltf-transform/core";
 import type { InstancedMesh, Transform, Transmission } from "@gltf-transform/extensions";
 import { Box3, Matrix3, Matrix4, Quaternion, Vector2, Vector3 } from "three";
 
@@ -9,6 +9,8 @@ export const TEXTURE_SIDE = 256;
 
 /** The triangles of one primitive, in the scene's space. */
 export interface Surface {
+  /** The name of its node. */
+  node: string;
   positions: Vector3[];
   uvs: Vector2[];
   /** Linear RGBA for each vertex, with the material's factor. */
@@ -71,11 +73,40 @@ function listUvs(primitive: Primitive, material: Material | null): Vector2[] {
   return elementsOf(primitive.getAttribute(`TEXCOORD_${set}`)).map(([u, v]) => new Vector2(u, v).applyMatrix3(matrix));
 }
 
-async function makeSurface(primitive: Primitive, weights: number[], matrix: Matrix4): Promise<Surface> {
+/** For each vertex, the joints that it has weight on, with those weights. */
+export function listInfluences(primitive: Primitive): [number, number][][] {
+  const vertices: [number, number][][] = [];
+  for (let set = 0; primitive.getAttribute(`JOINTS_${set}`); set++) {
+    const weights = elementsOf(primitive.getAttribute(`WEIGHTS_${set}`));
+    for (const [i, joints] of elementsOf(primitive.getAttribute(`JOINTS_${set}`)).entries())
+      for (const [k, joint] of joints.entries())
+        if (weights[i][k] > 0) (vertices[i] ??= []).push([joint, weights[i][k]]);
+  }
+  return vertices;
+}
+
+function applySkin(positions: Vector3[], primitive: Primitive, skin: Skin): void {
+  const inverseBinds = elementsOf(skin.getInverseBindMatrices());
+  const palette = skin.listJoints().map((joint, i) => {
+    const matrix = new Matrix4().fromArray(joint.getWorldMatrix());
+    return inverseBinds[i] ? matrix.multiply(new Matrix4().fromArray(inverseBinds[i])) : matrix;
+  });
+  const [point, moved] = [new Vector3(), new Vector3()];
+  listInfluences(primitive).forEach((influences, i) => {
+    point.copy(positions[i]);
+    positions[i].set(0, 0, 0);
+    for (const [joint, weight] of influences)
+      positions[i].addScaledVector(moved.copy(point).applyMatrix4(palette[joint]), weight);
+  });
+}
+
+async function makeSurface(node: Node, primitive: Primitive, weights: number[], matrix: Matrix4): Promise<Surface> {
   const positions = elementsOf(primitive.getAttribute("POSITION")).map((point) => new Vector3(...point));
   for (const [i, target] of primitive.listTargets().entries())
     for (const [vertex, offset] of elementsOf(weights[i] ? target.getAttribute("POSITION") : null).entries())
       positions[vertex].addScaledVector(new Vector3(...offset), weights[i]);
+  const skin = node.getSkin();
+  if (skin) applySkin(positions, primitive, skin);
 
   const material = primitive.getMaterial();
   const factor = [...(material?.getBaseColorFactor() ?? [1, 1, 1, 1])];
@@ -83,6 +114,7 @@ async function makeSurface(primitive: Primitive, weights: number[], matrix: Matr
   factor[3] *= 1 - 0.8 * transmission;
   const colors = elementsOf(primitive.getAttribute("COLOR_0"));
   return {
+    node: node.getName(),
     positions: positions.map((point) => point.applyMatrix4(matrix)),
     uvs: listUvs(primitive, material),
     colors: positions.map((_, i) => (colors[i] ? factor.map((value, k) => value * (colors[i][k] ?? 1)) : factor)),
@@ -96,6 +128,7 @@ async function makeSurface(primitive: Primitive, weights: number[], matrix: Matr
 }
 
 function listPlacements(node: Node): Matrix4[] {
+  if (node.getSkin()) return [new Matrix4()];
   const world = new Matrix4().fromArray(node.getWorldMatrix());
   const instances = node.getExtension<InstancedMesh>("EXT_mesh_gpu_instancing");
   if (!instances) return [world];
@@ -121,7 +154,7 @@ export async function listSurfaces(document: Document): Promise<Surface[]> {
   for (const node of nodes) {
     const weights = node.getWeights().length ? node.getWeights() : (node.getMesh()?.getWeights() ?? []);
     for (const primitive of node.getMesh()?.listPrimitives() ?? [])
-      for (const matrix of listPlacements(node)) surfaces.push(await makeSurface(primitive, weights, matrix));
+      for (const matrix of listPlacements(node)) surfaces.push(await makeSurface(node, primitive, weights, matrix));
   }
   return surfaces;
 }

@@ -3,7 +3,7 @@ if(NOT cmocka_LIBRARY OR NOT TARGET sunder_peer)
   sunder_skip_without(SUNDER_TESTS "cmocka, CHOLMOD and POSIX threads")
 endif()
 
-add_library(sunder_check STATIC core/check.c core/snow_fixture.c core/character_fixture.c core/sample_world.c
+add_library(sunder_check STATIC core/check.c core/snow_fixture.c core/character_fixture.c core/rig_fixture.c core/sample_world.c
   core/structure_fixture.c core/part_fixture.c core/world_fixture.c)
 sunder_configure(sunder_check)
 target_include_directories(sunder_check PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -19,6 +19,7 @@ src/snow                src/geometry
 src/fracture            src/geometry/dissect src/geometry/repair src/structure
 src/split               src/fracture
 src/merge               src/geometry src/rig
+src/merge/segmentation  src/merge
 src/character/bake      src/merge
 src/character/runtime   src/character/bake
 src/character/cut       src/character/runtime src/geometry/dissect

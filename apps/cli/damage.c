@@ -181,12 +181,9 @@ static sunder_result apply_action(damage_job *job, const damage_action *action)
                           json_pack("{sssosbso*so*}", "action", action->kind, "bone", json_text(action->bone),
                                     "changed", changed, "level", cuts ? NULL : json_integer(level), "mass",
                                     limb ? json_real(limb->mass.mass) : NULL));
-    bool was_cut = sunder_character_get_info(job->character)->part !=
-                   sunder_character_asset_get_info(job->cmd->character_asset)->part;
-    const char *advice = !cuts && was_cut ? "; levels must come before the first --slice or --wound" : "";
     char message[300];
     snprintf(message, sizeof message, "--%s %.200s changed nothing%s", action->kind, action->bone,
-             changed ? " that shows, since no skin hangs on it" : advice);
+             changed ? " that shows, since no skin hangs on it" : "");
     if (!changed || (cuts && !limb))
         sunder_context_warn(context, message);
     return SUNDER_OK;

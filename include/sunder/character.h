@@ -64,8 +64,9 @@ SUNDER_API void sunder_limb_copy_destroy(sunder_limb *copy);
 typedef struct sunder_character_desc {
     /// It must outlive the character. With NULL, sunder_character_initialise() gives the asset later.
     const sunder_character_asset *asset;
-    /// Where its limbs go. It must outlive the character. With NULL, bones sever and leave no limbs. In a
-    /// world, the world's pool is used instead.
+    /// Where its limbs go. It must outlive the character. With NULL, the character allocates a pool of its
+    /// own for its first limb, and its limbs then last no longer than it does. In a world, the world's pool
+    /// is used instead.
     sunder_limb_pool *pool;
     uint64_t seed; ///< For random damage levels and choices of limb.
 } sunder_character_desc;
@@ -240,9 +241,18 @@ SUNDER_API void sunder_character_skin(const sunder_character *character, const s
                                       const float *morph_weights, sunder_vec3 *positions,
                                       sunder_vec3 *normals, float *tangents);
 
-/// If the asset has `hides_by_scale`, changes the matrix of each lost bone so that its skin shrinks to the
-/// severed joint. `matrices` has one for each bone. Does nothing otherwise, or after a cut.
+/// Makes each lost bone follow the bone that holds its stump, so that an animation cannot stretch the stump.
+/// `matrices` has one for each bone, in model space. Call it on a pose of your own before you skin with it;
+/// the matrices in the character's info and in a world's view have had this done. If the asset has
+/// `hides_by_scale` and the character has not been cut, it instead shrinks each lost bone's skin to the
+/// severed joint, and those need it too.
 SUNDER_API void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices);
+
+/// Copies what a character shows into a plain part, for a file or for a renderer that only skins. Its wounds
+/// are carved, and no weight is on a lost bone. In the character's last pose it has the same shape. Destroy
+/// it with sunder_part_destroy().
+SUNDER_API sunder_result sunder_character_copy_part(sunder_context *context,
+                                                    const sunder_character *character, sunder_part **part);
 
 /// Returns the bytes that sunder_character_save() needs now, or 0 if the character is not initialised. The
 /// size changes with cuts and wounds.

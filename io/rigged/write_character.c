@@ -106,6 +106,32 @@ static sunder_result write_limb(gltf_exporter *exporter, const sunder_character_
     return sio_add_to_scene(&exporter->writer, index);
 }
 
+// Whether a character's own part would show a viewer something else than the character does.
+static bool needs_plain_part(const sunder_character *character, uint32_t bone_count)
+{
+    const sunder_character_asset_info *asset =
+        sunder_character_asset_get_info(sunder_character_get_info(character)->asset);
+    bool has_lost_bone = false;
+    for (uint32_t i = 0; i < bone_count; i++)
+        has_lost_bone |= sunder_character_is_gone(character, i);
+    return (has_lost_bone && !asset->settings->hides_by_scale) ||
+           sunder_character_get_wounds(character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0});
+}
+
+static sunder_result write_plain_body(gltf_exporter *exporter, const sunder_character *character,
+                                      part_state state)
+{
+    sunder_part *part;
+    TRY(sunder_character_copy_part(exporter->context, character, &part));
+    const sunder_part_info *info = sunder_part_get_info(state.part = part);
+    state.indices = info->mesh->indices;
+    state.sections = info->sections;
+    state.section_count = info->section_count;
+    sunder_result result = sio_write_part(exporter, &state);
+    sunder_part_destroy(part);
+    return result;
+}
+
 static sunder_result write_character(gltf_exporter *exporter, const sunder_character *character,
                                      const sunder_limb *const *limbs, uint32_t limb_count)
 {
@@ -120,8 +146,9 @@ static sunder_result write_character(gltf_exporter *exporter, const sunder_chara
     TRY(ALLOCATE(&exporter->writer.memory, pose, bones));
     sunder_character_collapse(character, memcpy(matrices, info->matrices, bones * sizeof *matrices));
     sunder_skeleton_unpose(skeleton, matrices, pose);
-    TRY(write_visible_body(exporter, character,
-                           (part_state){info->part, pose, .morph_weights = info->morph_weights}));
+    part_state state = {info->part, pose, .morph_weights = info->morph_weights};
+    TRY(needs_plain_part(character, (uint32_t)bones) ? write_plain_body(exporter, character, state)
+                                                     : write_visible_body(exporter, character, state));
     for (uint32_t i = 0, pieces = 0; i < limb_count; i++)
         TRY(write_limb(exporter, info, sunder_skeleton_get_info(skeleton), limbs[i], &pieces));
     return SUNDER_OK;

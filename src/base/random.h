@@ -15,6 +15,17 @@ static inline uint64_t mix_bits(uint64_t bits)
 }
 
 // Equal points hash alike, whatever the signs of their zeros.
+// Adds 32-bit words to a hash.
+static inline uint64_t hash_words(uint64_t hash, const void *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word;
+        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        hash = mix_bits(hash + word);
+    }
+    return hash;
+}
+
 static inline uint64_t hash_point(dvec3 point)
 {
     uint64_t bits[3];

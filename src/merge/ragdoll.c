@@ -1,5 +1,7 @@
 // Generates a ragdoll's physics asset: a hull for each body segment, and a constraint to its parent.
+#include "base/box_tree.h"
 #include "geometry/shapes.h"
+#include "math/moments.h"
 #include "merge/segmentation.h"
 
 #define WATER_DENSITY 1000.0
@@ -16,6 +18,11 @@
 // As fractions of the size: a limb's least distance from the midline, and a leg's most above the hips.
 #define MIN_LIMB_OFFSET 0.02
 #define LEG_MARGIN 0.05
+
+// The limbs of a pair have at least this ratio of skin, and the line between their joints has at most this
+// sine.
+#define PAIR_AREA_RATIO 0.5
+#define PAIR_SLOPE 0.35
 
 typedef struct ragdoll_builder {
     arena scratch;
@@ -101,26 +108,50 @@ static const body_segment *find_limb_hinge(const segmentation *body, const body_
     return fabs(offset) > MIN_LIMB_OFFSET * body->size ? hinge : NULL;
 }
 
-// Guesses the direction that the character faces: X or Z by its mirror symmetry, with the sign of its feet.
-static dvec3 find_forward(const segmentation *body)
+// Whether two children of one segment may be a left and a right limb.
+static bool may_be_pair(const body_segment *a, const body_segment *b)
 {
-    const body_segment *segments = body->segments.items, *end = END_OF(body->segments), *lowest = segments;
-    double mismatches[2] = {0, 0};
-    for (const body_segment *segment = segments; segment < end; segment++) {
-        lowest = segment_centre(segment).y < segment_centre(lowest).y ? segment : lowest;
-        dvec3 offset = sub(segment->frame.position, segments->frame.position);
-        for (unsigned k = 0; k < 2; k++) {
-            dvec3 side = unit_axis(2 * k);
-            dvec3 mirrored = add_scaled(segment->frame.position, side, -2 * dot(offset, side));
-            double nearest = DBL_MAX;
-            for (const body_segment *other = segments; other < end; other++)
-                nearest = minimum(nearest, distance_squared(mirrored, other->frame.position));
-            mismatches[k] += nearest;
+    return a->child_count == b->child_count &&
+           minimum(a->subtree_area, b->subtree_area) >
+               PAIR_AREA_RATIO * maximum(a->subtree_area, b->subtree_area) &&
+           fabs(a->frame.position.y - b->frame.position.y) <
+               PAIR_SLOPE * length(sub(a->frame.position, b->frame.position));
+}
+
+// The level axis that best joins the hips and the shoulders, which no pose of the limbs moves; or else X.
+static dvec3 find_sideways_axis(const segmentation *body)
+{
+    const body_segment *segments = body->segments.items;
+    tensor spread = tensor_add_outer((tensor){0}, unit_axis(0), 1e-9 * square(square(body->size)));
+    for (const body_segment *a = segments + 1; a < END_OF(body->segments); a++) {
+        for (const body_segment *b = a + 1; segments[a->parent].child_count > 1 && b < END_OF(body->segments);
+             b++) {
+            if (a->parent == b->parent && may_be_pair(a, b))
+                spread = tensor_add_outer(
+                    spread, project_on_plane(sub(a->frame.position, b->frame.position), unit_axis(1)),
+                    a->subtree_area);
         }
     }
-    dvec3 forward = unit_axis(mismatches[1] < mismatches[0] / 2 ? 0 : 2);
-    return dot(segment_span(body, lowest), forward) < -MIN_LIMB_OFFSET * body->size ? negate(forward)
-                                                                                    : forward;
+    double variances[3];
+    dvec3 axes[3];
+    su_principal_axes(spread, variances, axes);
+    return axes[0];
+}
+
+// Guesses the direction that the character faces: across its pairs of limbs, and the way that its feet point.
+static dvec3 find_forward(const segmentation *body)
+{
+    const body_segment *segments = body->segments.items;
+    dvec3 forward = normalize_or(cross(find_sideways_axis(body), unit_axis(1)), unit_axis(2));
+    forward = (fabs(forward.z) > fabs(forward.x) ? forward.z : forward.x) < 0 ? negate(forward) : forward;
+    double lowest = DBL_MAX, toes = 0;
+    for (const body_segment *segment = segments; segment < END_OF(body->segments); segment++)
+        lowest = minimum(lowest, segment_centre(segment).y);
+    for (const body_segment *segment = segments; segment < END_OF(body->segments); segment++)
+        toes += segment_centre(segment).y < lowest + LEG_MARGIN * body->size
+                    ? dot(segment_span(body, segment), forward)
+                    : 0;
+    return toes < -MIN_LIMB_OFFSET * body->size ? negate(forward) : forward;
 }
 
 // Joins a segment to its parent: by a hinge at a knee or an elbow, and otherwise by a limited ball joint.
@@ -174,16 +205,26 @@ static bool has_separating_face(const hull *first, const hull *other, const tran
     return false;
 }
 
+static box segment_reach(const void *data, uint32_t index)
+{
+    const body_segment *segment = (const body_segment *)data + index;
+    return box_expand(transform_box(&segment->frame, segment->bounds),
+                      NO_COLLISION_MARGIN * box_max_extent(segment->bounds));
+}
+
 static sunder_result find_ignored_pairs(ragdoll_builder *ragdoll)
 {
     const body_segment *segments = ragdoll->body.segments.items;
+    box_tree tree;
+    TRY(su_box_tree(&ragdoll->scratch, ragdoll->body.segments.count, segment_reach, segments, &tree));
     for (uint32_t b = 1; b < ragdoll->body.segments.count; b++) {
-        for (uint32_t a = 0; a < b; a++) {
+        for (box_search near = search_boxes(&tree, segment_reach(segments, b)); next_box(&near);) {
+            uint32_t a = near.item;
             transform b_to_a = relative_transform(&segments[a].frame, &segments[b].frame),
                       a_to_b = relative_transform(&segments[b].frame, &segments[a].frame);
             double margin = NO_COLLISION_MARGIN *
                             minimum(box_max_extent(segments[a].bounds), box_max_extent(segments[b].bounds));
-            if (segments[b].parent != a &&
+            if (a < b && segments[b].parent != a &&
                 !has_separating_face(&ragdoll->hulls[a], &ragdoll->hulls[b], &b_to_a, margin) &&
                 !has_separating_face(&ragdoll->hulls[b], &ragdoll->hulls[a], &a_to_b, margin))
                 TRY(PUSH(&ragdoll->scratch, &ragdoll->pairs, (sunder_body_pair){{a, b}}));

@@ -10,17 +10,20 @@ typedef struct body_segment {
     uint32_t bone;
     uint32_t parent; // An earlier segment, or NONE for the first.
     uint32_t child_count;
-    transform frame; // The bone's frame in the rest pose.
-    box bounds;      // Of its skin, in that frame.
+    transform frame;     // The bone's frame in the rest pose.
+    box bounds;          // Of its skin, in that frame.
+    double subtree_area; // Of its skin and all that hangs on it.
 } body_segment;
 
 typedef struct segmentation {
     const sunder_part *part;
-    sunder_vec3 *points;    // Each vertex at rest.
-    double size;            // The character's largest extent.
-    uint32_t *skin_parents; // For each bone, the bone that its skin is attached to, or NONE.
-    bool *is_reparented;    // For each bone: that parent is not the one that the skeleton gives it.
-    bool *is_major;         // For each bone: it has such a parent, and is more than a finger or an eye.
+    sunder_vec3 *points; // Each vertex at rest.
+    double size;         // The character's largest extent.
+    // For each bone, the bone that it hangs on in the body. With any segments, this is one tree below the
+    // first segment's bone, in which a parent may come after its child.
+    uint32_t *skin_parents;
+    bool *is_major; // For each bone: it is a joint below that root, and more than a finger or an eye.
+    bool *is_twist; // For each bone: it twists or controls that parent's limb, and is no joint itself.
     ARRAY(body_segment) segments;
     groups skins; // Each segment's vertices.
 } segmentation;
@@ -28,6 +31,13 @@ typedef struct segmentation {
 // Segments a part. Cloth and unreferenced vertices are ignored, so there may be no segments.
 sunder_result su_segment_body(sunder_context *context, arena *memory, const sunder_part *part,
                               segmentation *body);
+
+// Whether a name is one that riggers give to a twist bone, or to the marker of a bone's end.
+bool su_is_twist_name(const char *name);
+
+// Whether a point is on the axis between a limb's two joints, as a twist bone is, and is not the second
+// joint.
+bool su_lies_along_limb(dvec3 point, dvec3 from, dvec3 to);
 
 static inline dvec3 segment_centre(const body_segment *segment)
 {

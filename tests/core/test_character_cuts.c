@@ -226,7 +226,19 @@ TEST(caps_leave_cavities_open_and_loose_shells_stay_on_their_side)
     assert_close(measure_limb(*loose.items).volume, 3 - 0.25 + 0.08 * 0.55 + 0.008, 1e-5);
 }
 
-TEST(an_open_shell_that_is_cut_through_its_hole_is_closed_and_so_is_a_sheet)
+static double section_area(const sunder_mesh *mesh, const sunder_section *section)
+{
+    const sunder_vec3 *points = mesh->positions.data;
+    const uint32_t *corners = (const uint32_t *)mesh->indices + section->first_index;
+    double area = 0;
+    for (uint32_t i = 0; i < section->index_count; i += 3)
+        area += length(area_normal(to_dvec3(points[corners[i]]), to_dvec3(points[corners[i + 1]]),
+                                   to_dvec3(points[corners[i + 2]]))) /
+                2;
+    return area;
+}
+
+TEST(an_open_shell_is_capped_as_if_closed_and_neither_it_nor_a_sheet_gains_skin)
 {
     shape_free(&test.model);
     add_box(-1, -1, -1, 1, 1, 1);
@@ -235,8 +247,14 @@ TEST(an_open_shell_that_is_cut_through_its_hole_is_closed_and_so_is_a_sheet)
     use_model();
     assert_true(slice(blade_at(D(0, 0.5, 0), D(0, 1, 0), 0)));
     assert_int_equal(loose.count, 1);
-    assert_close(measure_all().volume, 8, 1e-5);
-    assert_close(measure_all().interior_area, 8, 1e-5);
+    const sunder_part_info *body = INFO(body_part());
+    const sunder_limb *top = *loose.items;
+    assert_true(body->section_count == 2 && top->section_count == 2);
+    // The box has five sides and a half, and the sheet one.
+    assert_close(section_area(body->mesh, &body->sections[0]) + section_area(top->mesh, &top->sections[0]),
+                 26, 1e-5);
+    assert_close(section_area(body->mesh, &body->sections[1]), 4, 1e-5);
+    assert_close(section_area(top->mesh, &top->sections[1]), 4, 1e-5);
 }
 
 TEST(fifty_cuts_keep_every_piece_closed_and_the_volume_and_mass)

@@ -1,5 +1,5 @@
 // Hit boxes, ragdolls and cloth, on each backend.
-#include "part_fixture.h"
+#include "rig_fixture.h"
 #include "world_fixture.h"
 
 static sunder_character_id add_character(const sunder_part *part, transform at)
@@ -47,6 +47,65 @@ TEST(hit_boxes_follow_the_animation_and_push_what_they_meet)
     assert_false(sunder_world_cast_ray(world_test.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
     assert_refused(sunder_world_set_ragdoll(test.context, world_test.world, id, true),
                    SUNDER_INVALID_ARGUMENT, "no character");
+}
+
+TEST(a_ragdoll_carries_each_bone_with_the_limb_that_it_lies_on)
+{
+    static const rig_style STYLES[] = {RIG_TWIST_SIBLINGS, RIG_CONTROLS};
+    static const char *const PAIRS[][2] = {{"forearm.l_twist", "forearm.l"}, {"Bone.002", "head"}};
+    create_world();
+    for (int i = 0; i < 4; i++) {
+        sunder_character_asset_desc settings = sunder_character_asset_desc_default();
+        sunder_part *part = keep_part(create_figure(STYLES[i / 2], translation(splat(0))));
+        sunder_character_asset *asset;
+        sunder_world_character_desc desc = {.part = part, .transform = translation(D(0, 0.2, 0))};
+        sunder_character_id id;
+        settings.leader = part;
+        assert_ok(sunder_part_generate_physics(test.context, part, 80));
+        assert_ok(sunder_character_asset_create(test.context, &settings, &asset));
+        assert_ok(i % 2 ? sunder_character_create(test.context, &(sunder_character_desc){.asset = asset},
+                                                  &desc.character)
+                        : SUNDER_OK);
+        assert_ok(sunder_world_add_character(test.context, world_test.world, &desc, &id));
+        uint32_t bones[2] = {BONE(part, PAIRS[i / 2][0]), BONE(part, PAIRS[i / 2][1])};
+        double apart = length(sub(bone_position(id, bones[0]), bone_position(id, bones[1])));
+        assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, id, true));
+        run_steps(120);
+        const sunder_matrix *matrices = sunder_world_get_character(world_test.world, id)->matrices;
+        assert_near(length(sub(bone_position(id, bones[0]), bone_position(id, bones[1]))), apart, 1e-4);
+        assert_at(load3(matrices[bones[0]].columns[0]), load3(matrices[bones[1]].columns[0]), 1e-4);
+        assert_ok(sunder_world_remove(test.context, world_test.world, id));
+        sunder_character_destroy(desc.character);
+        sunder_character_asset_destroy(asset);
+    }
+}
+
+TEST(a_hit_box_grows_with_its_bone_and_holds_it_above_the_ground)
+{
+    create_world();
+    sunder_part *part = keep_part(create_figure(RIG_PLAIN, translation(splat(0))));
+    uint32_t head = BONE(part, "head");
+    assert_ok(sunder_part_generate_physics(test.context, part, 80));
+    for (int size = 2; size <= 4; size++) {
+        transform at = translation(D(0, 0, 0));
+        sunder_character_id id = add_character(part, at);
+        sunder_world_hit hit = sunder_world_hit_default();
+        part_pose_sample(&part_test.current, part, NULL, 0);
+        for (int k = 0; k < 3; k++)
+            part_test.current.matrices[head].columns[k][k] = (float)size;
+        assert_ok(sunder_world_pose_character(test.context, world_test.world, id, &at,
+                                              part_test.current.matrices, false));
+        run_steps(1);
+        assert_true(sunder_world_cast_ray(world_test.world, D(3, 1.9, 0), D(-6, 0, 0), 0, &hit));
+        assert_near(hit.point.x, size * HEAD_WIDTH / 2, 0.02);
+        assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, id, true));
+        run_steps(240);
+        const sunder_character_view *view = sunder_world_get_character(world_test.world, id);
+        affine frame = affine_from_matrix(&view->matrices[head]);
+        assert_true(transform_point(&view->transform, affine_point(&frame, D(0, HEAD_LENGTH / 2, 0))).y >
+                    size * HEAD_WIDTH / 2 - 0.03);
+        assert_ok(sunder_world_remove(test.context, world_test.world, id));
+    }
 }
 
 TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)

@@ -1,10 +1,10 @@
 // Characters that take damage, lose limbs, and are cut and wounded.
 import { NONE } from "./mesh.js";
-import { checkPose, type Part, type PartData, readPart } from "./part.js";
+import { checkPose, Part, type PartData, readPart } from "./part.js";
 import { type Bytes, saveBytes, sized } from "./raw/calls.js";
 import type * as types from "./raw/generated-types.js";
 import * as c from "./raw/generated.js";
-import { type Address, Handle } from "./raw/handle.js";
+import { type Address, Handle, withTemporary } from "./raw/handle.js";
 import { refuse } from "./raw/runtime.js";
 
 /** Limbs are copied out after each call, so a pool holds only what one call makes. */
@@ -90,6 +90,7 @@ export type CharacterEvent = Omit<types.CharacterEvent, "limb"> & { limb: types.
 export class Character extends Handle {
   readonly #skeleton: PartData;
   #events: CharacterEvent[] = [];
+  #woundCount = 0;
 
   constructor(asset: CharacterAsset, seed: number | bigint = 0) {
     const { part } = c.characterAssetGetInfo(asset ?? refuse("a character needs an asset"));
@@ -100,7 +101,7 @@ export class Character extends Handle {
 
   /** Changes with what it shows. */
   get version(): number {
-    return c.characterGetInfo(this).version;
+    return c.characterGetInfo(this).version + this.#woundCount;
   }
 
   /** Whether it has been cut, and so is drawn from a part of its own, which each cut replaces. */
@@ -113,6 +114,16 @@ export class Character extends Handle {
   layers(): PartData[] {
     const { asset, part } = c.characterGetInfo(this);
     return (this.isCarved ? [part] : c.characterAssetGetInfo(asset).layers).map(readPart);
+  }
+
+  /** Whether it has lost a bone or has a wound, so that a plain skinned mesh must be drawn from `shownPart()`. */
+  get isMaimed(): boolean {
+    return this.isCarved || this.wounds().length > 0 || this.#skeleton.bones.some((_, i) => c.characterIsGone(this, i));
+  }
+
+  /** A copy of what it shows, with its wounds carved and no weight on a lost bone. */
+  shownPart(): PartData {
+    return withTemporary(new Part(c.characterCopyPart(this)), (part) => part.read());
   }
 
   /** What it shows, with those of one material side by side. */
@@ -172,7 +183,9 @@ export class Character extends Handle {
 
   /** Returns false if the wound meets no skin. */
   wound(wound: types.WoundInput): boolean {
-    return this.#collect(c.characterWound(this, wound));
+    const hasHit = c.characterWound(this, wound);
+    this.#woundCount += Number(hasHit);
+    return this.#collect(hasHit);
   }
 
   /** Ten vec4s for each wound that is not carved, for your shader. */

@@ -2,6 +2,7 @@
 #include "character/bake/asset.h"
 
 #include "base/random.h"
+#include "merge/segmentation.h"
 
 #include <sunder/carving.h>
 
@@ -24,13 +25,32 @@ sunder_character_asset_desc sunder_character_asset_desc_default(void)
                                          .core_color = {0.7f, 0.6f, 0.45f, 1}};
 }
 
-// Finds the site on a named bone. `index` is NONE if that bone is not a site.
+// Whether a bone that is no site stands for its site, as a twist bone or a control bone does.
+static bool stands_for_site(const sunder_character_asset *asset, uint32_t bone)
+{
+    const sunder_skeleton_info *skeleton = &asset->part->skeleton->info;
+    const uint32_t index = asset->bone_sites[bone];
+    const bone_site *sites = asset->sites.items;
+    dvec3 joint = load3(skeleton->rest_matrices[bone].columns[3]),
+          from = load3(skeleton->rest_matrices[sites[index].bone].columns[3]);
+    affine to_model = affine_from_matrix(&skeleton->rest_matrices[sites[index].bone]);
+    bool lies_along =
+        su_lies_along_limb(joint, from, lerp(from, affine_point(&to_model, sites[index].body.centre), 0.5));
+    for (uint32_t child = index + 1; child < sites[index].end; child = sites[child].end)
+        lies_along |=
+            su_lies_along_limb(joint, from, load3(skeleton->rest_matrices[sites[child].bone].columns[3]));
+    return lies_along || su_is_twist_name(skeleton->bones[bone].name);
+}
+
+// Finds the site that a bone's name means, or NONE.
 static sunder_result find_site(sunder_context *context, const sunder_character_asset *asset, const char *name,
                                uint32_t *index)
 {
     uint32_t bone;
     TRY(su_find_bone(context, asset->part->skeleton, name, &bone));
-    *index = asset->sites.items[asset->bone_sites[bone]].bone == bone ? asset->bone_sites[bone] : NONE;
+    *index = asset->sites.items[asset->bone_sites[bone]].bone == bone || stands_for_site(asset, bone)
+                 ? asset->bone_sites[bone]
+                 : NONE;
     return SUNDER_OK;
 }
 
@@ -146,15 +166,13 @@ size_t su_limb_bytes(const sunder_part *like, limb_size size)
 static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut)
 {
     size_t vertices = 0, indices = 0;
-    for (uint32_t owner = 0; owner <= asset->sites.count; owner++) {
-        if (owner < asset->sites.count && asset->sites.items[owner].level_count < 2)
-            continue;
+    // The patches of one section and owner lie together.
+    for (const patch *first = asset->patches.items, *at = first; first < END_OF(asset->patches); first = at) {
         size_t sums[SUNDER_MAX_LEVELS][2] = {{0}}, most[2] = {0}; // Of vertices and of indices.
-        for (const patch *at = asset->patches.items; at < END_OF(asset->patches); at++) {
-            if (min_u32(at->when.owner, asset->sites.count) != owner ||
-                !site_is_in_subtree(asset, at->when.zone, cut))
+        for (; at < END_OF(asset->patches) && at->when.owner == first->when.owner; at++) {
+            if (!site_is_in_subtree(asset, at->when.zone, cut))
                 continue;
-            size_t *sum = sums[owner < asset->sites.count ? at->when.level : 0];
+            size_t *sum = sums[at->when.owner == ANY_LEVEL ? 0 : at->when.level];
             most[0] = (sum[0] += at->vertex_count) > most[0] ? sum[0] : most[0];
             most[1] = (sum[1] += at->index_count) > most[1] ? sum[1] : most[1];
         }

@@ -114,6 +114,7 @@ static sunder_result bake_character(asset_baker *baker, const sunder_character_a
     TRY(su_merge_bake_inputs(baker));
     TRY(su_choose_sites(baker));
     TRY(su_split_into_zones(baker));
+    TRY(su_move_stray_skin(baker));
     TRY(su_cap_zone_cuts(baker));
     TRY(su_compute_site_masses(baker));
     TRY(su_generate_damage_levels(baker));

@@ -57,6 +57,13 @@ static inline void load_face_corners(const skin_mesh *mesh, const skin_face *fac
         corners[k] = face_vertex(mesh, face, k)->rest;
 }
 
+static inline dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
+{
+    dvec3 corners[3];
+    load_face_corners(mesh, face, corners);
+    return scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
+}
+
 // One of the parts that are merged: the leader, an artist's level, or a level of an artist's limb.
 typedef struct bake_input {
     const sunder_part *part;
@@ -93,6 +100,8 @@ sunder_result su_choose_sites(asset_baker *baker);
 
 // Splits the faces along each cut, and gives each its zone and site.
 sunder_result su_split_into_zones(asset_baker *baker);
+// Moves skin that a cut would leave floating to the zone that holds it.
+sunder_result su_move_stray_skin(asset_baker *baker);
 // Closes both sides of each cut, and places each site's stump.
 sunder_result su_cap_zone_cuts(asset_baker *baker);
 sunder_result su_compute_site_masses(asset_baker *baker);

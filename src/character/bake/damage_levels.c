@@ -8,6 +8,9 @@
 // A mark's outline has this many corners, which are moved in and out at random.
 #define OUTLINE_POINTS 12
 
+// No point of a mark is further from its centre than this many times its longest radius.
+#define MAX_MARK_REACH 1.2
+
 typedef struct damage_mark {
     dvec3 centre;
     plane_axes axes;
@@ -19,6 +22,7 @@ typedef struct damage_mark {
 typedef struct level_generator {
     skin_mesh *mesh;
     face_array faces;  // The level so far. It has vertices of its own.
+    face_array near;   // Those that the current mark may reach, while it is applied.
     map border_edges;  // The edges that do not have the same zone on both sides. They are never split.
     map border_points; // The ends of those edges, which never move.
     map copies;        // From a vertex to its copy for the current mark.
@@ -133,18 +137,38 @@ static sunder_result press_vertex(level_generator *damage, uint32_t vertex, bool
                           add_scaled(normal, slope, facing));
 }
 
+// Moves the faces that the mark may split or press from `faces` to `near`.
+static sunder_result take_faces_near_mark(level_generator *damage)
+{
+    uint32_t kept = 0;
+    damage->near.count = 0;
+    for (const skin_face *face = damage->faces.items; face < END_OF(damage->faces); face++) {
+        dvec3 corners[3], centre = damage->mark.centre;
+        load_face_corners(damage->mesh, face, corners);
+        box bounds = box_of_points(corners, 3);
+        double reach = MAX_MARK_REACH * damage->mark.radii.x + 0.29 * length(box_extent(bounds));
+        if (box_distance_squared(bounds, (box){centre, centre}) < square(reach))
+            TRY(PUSH(damage->mesh->memory, &damage->near, *face));
+        else
+            damage->faces.items[kept++] = *face;
+    }
+    damage->faces.count = kept;
+    return SUNDER_OK;
+}
+
 static sunder_result apply_mark(level_generator *damage)
 {
     skin_mesh *mesh = damage->mesh;
-    for (uint32_t pass = 0, before = 0; pass < MAX_REFINEMENTS && before != damage->faces.count; pass++) {
-        before = damage->faces.count;
-        TRY(su_split_edges(mesh, &damage->faces, split_near_mark, damage));
+    TRY(take_faces_near_mark(damage));
+    for (uint32_t pass = 0, before = 0; pass < MAX_REFINEMENTS && before != damage->near.count; pass++) {
+        before = damage->near.count;
+        TRY(su_split_edges(mesh, &damage->near, split_near_mark, damage));
     }
-    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->faces, split_along_scratch, damage) : SUNDER_OK);
+    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->near, split_along_scratch, damage) : SUNDER_OK);
     uint32_t outline = mesh->vertices.count;
-    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->faces, split_at_outline, damage) : SUNDER_OK);
+    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->near, split_at_outline, damage) : SUNDER_OK);
     TRY(map_reset(mesh->memory, &damage->copies, 0));
-    for (skin_face *face = damage->faces.items; face < END_OF(damage->faces); face++) {
+    for (skin_face *face = damage->near.items; face < END_OF(damage->near); face++) {
         bool inside[3], touched = false, is_new;
         for (int k = 0; k < 3; k++)
             touched |= inside[k] =
@@ -156,15 +180,9 @@ static sunder_result apply_mark(level_generator *damage)
             TRY(unshare_corner(damage, &face->corners[k], &is_new));
             TRY(is_new ? press_vertex(damage, face->corners[k], inside[k]) : SUNDER_OK);
         }
+        TRY(PUSH(mesh->memory, &damage->faces, *face));
     }
     return SUNDER_OK;
-}
-
-static dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
-{
-    dvec3 corners[3];
-    load_face_corners(mesh, face, corners);
-    return scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
 }
 
 // Places a random mark. `kind` is 0 for a scratch, 1 for a dent and 2 for a tear; `severity` is at most 1.
@@ -216,13 +234,13 @@ static sunder_result find_zone_borders(level_generator *damage)
 
 // Lists the faces of a site's level 0: the artist's mesh, or else the leader's skin on the site. Props are
 // left out, and so stay undamaged, unless the site has no other skin.
-static sunder_result claim_intact_faces(asset_baker *baker, uint32_t index, face_array *intact)
+static sunder_result claim_intact_faces(asset_baker *baker, const groups *site_faces, uint32_t index,
+                                        face_array *intact)
 {
-    bool authored = site_rule(baker, index)->level_count;
     for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !intact->count; kind++) {
-        for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++) {
-            if (face->when.kind != kind || face->when.level ||
-                (authored ? face->when.owner != index : face->when.owner != ANY_LEVEL || face->site != index))
+        for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
+            skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
+            if (face->when.kind != kind || face->when.level)
                 continue;
             face->when.owner = (uint16_t)index;
             TRY(PUSH(&baker->scratch, intact, *face));
@@ -231,13 +249,14 @@ static sunder_result claim_intact_faces(asset_baker *baker, uint32_t index, face
     return SUNDER_OK;
 }
 
-// Appends a generated level's faces to the mesh, with a copy of the caps of level 0.
-static sunder_result append_level_faces(asset_baker *baker, const face_array *faces, uint32_t index,
-                                        uint32_t level)
+// Appends a generated level's faces to the mesh, with a copy of the caps of an artist's level 0.
+static sunder_result append_level_faces(asset_baker *baker, const groups *site_faces, const face_array *faces,
+                                        uint32_t index, uint32_t level)
 {
-    for (uint32_t i = 0, count = baker->mesh.faces.count; i < count + faces->count; i++) {
-        skin_face next = i < count ? baker->mesh.faces.items[i] : faces->items[i - count];
-        if (i < count && (next.when.owner != index || next.when.level || next.when.kind <= PATCH_PROP))
+    for (uint32_t i = 0, count = group_size(site_faces, index); i < count + faces->count; i++) {
+        skin_face next = i < count ? baker->mesh.faces.items[group_members(site_faces, index)[i]]
+                                   : faces->items[i - count];
+        if (i < count && (next.when.level || next.when.kind <= PATCH_PROP))
             continue;
         next.when.level = (uint8_t)level;
         TRY(PUSH(&baker->scratch, &baker->mesh.faces, next));
@@ -245,12 +264,45 @@ static sunder_result append_level_faces(asset_baker *baker, const face_array *fa
     return SUNDER_OK;
 }
 
-static sunder_result generate_site_levels(asset_baker *baker, level_generator *damage, uint32_t index)
+static uint64_t face_key(const skin_face *face)
+{
+    return mix_bits(pair_key(face->corners[0], face->corners[1])) + face->corners[2];
+}
+
+// Keeps one copy of the leader's faces that no mark has reached, for all levels. Those from `first_copy` on
+// are the levels'.
+static sunder_result share_unmarked_faces(asset_baker *baker, const groups *site_faces,
+                                          const face_array *last_level, uint32_t index, uint32_t first_copy)
+{
+    face_array *faces = &baker->mesh.faces;
+    map unmarked = {0};
+    TRY(map_reset(&baker->scratch, &unmarked, last_level->count));
+    for (const skin_face *face = last_level->items; face < END_OF(*last_level); face++)
+        map_at_or(&unmarked, face_key(face), 0);
+    for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
+        skin_face *face = &faces->items[group_members(site_faces, index)[i]];
+        if (map_get(&unmarked, face_key(face)) == NONE)
+            continue;
+        *map_at(&unmarked, face_key(face)) = 1;
+        face->when.owner = ANY_LEVEL;
+    }
+    uint32_t kept = first_copy;
+    for (uint32_t i = first_copy; i < faces->count; i++)
+        if (map_get(&unmarked, face_key(&faces->items[i])) != 1)
+            faces->items[kept++] = faces->items[i];
+    faces->count = kept;
+    su_free(&baker->scratch, unmarked.entries);
+    return SUNDER_OK;
+}
+
+static sunder_result generate_site_levels(asset_baker *baker, level_generator *damage,
+                                          const groups *site_faces, uint32_t index)
 {
     const sunder_bone_rule *rule = site_rule(baker, index);
     random_stream rng = {baker->asset->settings.seed ^ su_hash_name(rule->bone)};
     face_array intact = {0};
-    TRY(claim_intact_faces(baker, index, &intact));
+    uint32_t first_copy = baker->mesh.faces.count;
+    TRY(claim_intact_faces(baker, site_faces, index, &intact));
     damage->faces.count = 0;
     damage->area = 0;
     for (uint32_t i = 0; i < intact.count; i++) {
@@ -270,15 +322,29 @@ static sunder_result generate_site_levels(asset_baker *baker, level_generator *d
                 TRY(apply_mark(damage));
             }
         }
-        TRY(append_level_faces(baker, &damage->faces, index, max_u32(rule->level_count, 1) - 1 + level));
+        TRY(append_level_faces(baker, site_faces, &damage->faces, index,
+                               max_u32(rule->level_count, 1) - 1 + level));
     }
-    return SUNDER_OK;
+    return rule->level_count ? SUNDER_OK
+                             : share_unmarked_faces(baker, site_faces, &damage->faces, index, first_copy);
 }
 
 sunder_result su_generate_damage_levels(asset_baker *baker)
 {
     level_generator damage = {.mesh = &baker->mesh};
+    const face_array *faces = &baker->mesh.faces;
+    groups site_faces; // Those of an artist's meshes for a site, or else the leader's on it.
+    uint32_t *sites;
+    TRY(ALLOCATE(&baker->scratch, sites, faces->count));
+    for (uint32_t i = 0; i < faces->count; i++) {
+        const skin_face *face = &faces->items[i];
+        bool is_leaders = face->when.kind <= PATCH_PROP && !site_rule(baker, face->site)->level_count;
+        sites[i] = face->when.owner != ANY_LEVEL ? face->when.owner : is_leaders ? face->site : NONE;
+    }
+    TRY(su_group(&baker->scratch, sites, sizeof *sites, faces->count, baker->asset->sites.count,
+                 &site_faces));
     for (uint32_t i = 0; i < baker->asset->sites.count; i++)
-        TRY(site_rule(baker, i)->generated_levels ? generate_site_levels(baker, &damage, i) : SUNDER_OK);
+        TRY(site_rule(baker, i)->generated_levels ? generate_site_levels(baker, &damage, &site_faces, i)
+                                                  : SUNDER_OK);
     return SUNDER_OK;
 }

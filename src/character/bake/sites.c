@@ -11,25 +11,32 @@ typedef struct site_chooser {
     groups children; // Each bone's children in the body's segmentation.
 } site_chooser;
 
-// Returns a bone's parent, which is the skeleton's unless the segmentation has changed it. The first
-// segment's bone has none, and any other root bone hangs on that one.
-static uint32_t segmented_parent(const asset_baker *baker, uint32_t bone)
-{
-    uint32_t parent = baker->source->skeleton->info.bones[bone].parent,
-             first = baker->segmented.segments.items->bone;
-    if (bone == first)
-        return NONE;
-    if (baker->segmented.is_reparented[bone])
-        return baker->segmented.skin_parents[bone];
-    return parent == NONE ? first : parent;
-}
-
 static bool carries_whole_body(const asset_baker *baker, uint32_t bone)
 {
     uint32_t above = baker->segmented.segments.items->bone;
     while (above != NONE && above != bone)
         above = baker->source->skeleton->info.bones[above].parent;
     return above == bone;
+}
+
+// A rule for a twist bone is one for its limb, unless it has an artist's meshes. If the limb has a rule too,
+// that one counts.
+static void move_twist_rules(const site_chooser *chooser)
+{
+    const asset_baker *baker = chooser->baker;
+    const sunder_skeleton *skeleton = baker->source->skeleton;
+    for (sunder_bone_rule *rule = baker->rules.items; rule < END_OF(baker->rules); rule++) {
+        uint32_t bone = sunder_skeleton_find(skeleton, rule->bone), limb = bone;
+        while (baker->segmented.is_twist[limb] && !rule->level_count && !rule->limb_count)
+            limb = baker->segmented.skin_parents[limb];
+        if (limb == bone || (rule->severs && carries_whole_body(baker, limb)))
+            continue;
+        if (chooser->rules[limb] == NONE) {
+            chooser->rules[limb] = chooser->rules[bone];
+            rule->bone = skeleton->info.bones[limb].name;
+        }
+        chooser->rules[bone] = NONE;
+    }
 }
 
 static sunder_result assign_bone_rules(site_chooser *chooser)
@@ -45,6 +52,7 @@ static sunder_result assign_bone_rules(site_chooser *chooser)
                 baker->rules.items[i].bone);
         chooser->rules[bone] = i;
     }
+    move_twist_rules(chooser);
     baker->user_rule_count = baker->rules.count;
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {
         if (chooser->rules[bone] != NONE ||
@@ -101,16 +109,14 @@ static sunder_result list_sites(site_chooser *chooser, const uint32_t *above)
 
 sunder_result su_choose_sites(asset_baker *baker)
 {
-    uint32_t count = baker->source->skeleton->info.bone_count, *above;
+    uint32_t count = baker->source->skeleton->info.bone_count;
     site_chooser chooser = {.baker = baker};
     TRY(su_segment_body(baker->context, &baker->scratch, baker->source, &baker->segmented));
     REQUIRE(baker->context, baker->segmented.segments.count && is_positive(baker->segmented.size),
             "the character has no skin on a named bone, other than cloth");
     TRY(assign_bone_rules(&chooser));
-    TRY(ALLOCATE(&baker->scratch, above, count));
+    const uint32_t *above = baker->segmented.skin_parents;
     TRY(ALLOCATE_ZERO(&baker->asset->memory, baker->asset->bone_sites, count));
-    for (uint32_t bone = 0; bone < count; bone++)
-        above[bone] = segmented_parent(baker, bone);
     TRY(su_group(&baker->scratch, above, sizeof *above, count, count, &chooser.children));
     return list_sites(&chooser, above);
 }
@@ -143,18 +149,19 @@ sunder_result su_build_mass_hull(hull_builder *builder, const dvec3 *points, uin
 }
 
 // Builds the mass hull of a site's intact skin, or of one of its artist's limbs, at a density of 1.
-static sunder_result build_site_hull(asset_baker *baker, uint32_t index, uint32_t model, dvec3_array *points,
-                                     mass_hull *body)
+static sunder_result build_site_hull(asset_baker *baker, const groups *site_faces, uint32_t index,
+                                     uint32_t model, dvec3_array *points, mass_hull *body)
 {
     affine bone = affine_from_matrix(
                &baker->source->skeleton->info.rest_matrices[baker->asset->sites.items[index].bone]),
            to_bone = affine_inverse(bone);
     points->count = 0;
-    for (const skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++) {
+    for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
+        const skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
         bool taken = model == NONE
                          ? is_intact_skin(face)
                          : face->when.kind == PATCH_MODEL && face->when.model == model && !face->when.level;
-        for (uint32_t k = 0; taken && face->site == index && k < 3; k++)
+        for (uint32_t k = 0; taken && k < 3; k++)
             TRY(PUSH(&baker->scratch, points,
                      affine_point(&to_bone, face_vertex(&baker->mesh, face, k)->rest)));
     }
@@ -172,13 +179,15 @@ sunder_result su_compute_site_masses(asset_baker *baker)
     const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(baker->source->physics);
     dvec3_array points = {0};
     double mass = 0, volume = 1e-30;
+    groups site_faces;
+    TRY(GROUP_BY(&baker->scratch, &baker->mesh.faces, site, asset->sites.count, &site_faces));
     for (uint32_t i = 0; i < physics->body_count; i++)
         mass += physics->bodies[i].mass;
     for (uint32_t i = 0; i < asset->sites.count; i++) {
         bone_site *site = &asset->sites.items[i];
-        TRY(build_site_hull(baker, i, NONE, &points, &site->body));
+        TRY(build_site_hull(baker, &site_faces, i, NONE, &points, &site->body));
         for (uint32_t model = 0; model < site_rule(baker, i)->limb_count; model++)
-            TRY(build_site_hull(baker, i, model, &points,
+            TRY(build_site_hull(baker, &site_faces, i, model, &points,
                                 &asset->models.items[site->first_model + model].body));
         volume += site->body.mass;
     }

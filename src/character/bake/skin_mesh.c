@@ -1,4 +1,5 @@
 // Loads, welds and splits the skinned mesh that a bake edits.
+#include "base/random.h"
 #include "character/bake/baker.h"
 
 // As a fraction of the character's size. Meshes that were quantised separately meet no better than this.
@@ -23,6 +24,50 @@ static sunder_result weld_skin(skin_mesh *mesh)
     return SUNDER_OK;
 }
 
+// Hashes what a vertex has besides its own attributes: its source mesh, its morph offsets and its cloth.
+static sunder_result hash_vertex_extras(const skin_mesh *mesh, uint64_t **hashes)
+{
+    const sunder_part *source = mesh->source;
+    TRY(ALLOCATE_ZERO(mesh->memory, *hashes, source->vertex_count));
+    for (uint32_t i = 0; i < source->ranges.count; i++)
+        for (uint32_t k = 0; k < source->ranges.items[i].vertex_count; k++)
+            (*hashes)[source->ranges.items[i].first_vertex + k] = i;
+    for (uint32_t i = 0; i < source->morphs.count; i++) {
+        const sunder_morph *morph = &source->morphs.items[i];
+        for (const sunder_morph_offset *offset = morph->offsets;
+             offset < morph->offsets + morph->offset_count; offset++)
+            (*hashes)[offset->vertex] =
+                hash_words(mix_bits((*hashes)[offset->vertex]) + i, &offset->position, 9);
+    }
+    for (const sunder_cloth *cloth = source->cloths.items; cloth < END_OF(source->cloths); cloth++)
+        for (uint32_t i = 0; i < cloth->binding_count; i++)
+            (*hashes)[cloth->bindings[i].vertex] = mix_bits(pair_key(1, cloth->bindings[i].vertex));
+    return SUNDER_OK;
+}
+
+// Makes the faces share the vertices that are alike. Many files have a vertex for each corner.
+static sunder_result share_equal_vertices(skin_mesh *mesh)
+{
+    const sunder_part *source = mesh->source;
+    uint64_t *hashes;
+    map firsts = {0};
+    TRY(hash_vertex_extras(mesh, &hashes));
+    TRY(map_reset(mesh->memory, &firsts, source->vertex_count));
+    for (uint32_t i = 0; i < source->vertex_count; i++) {
+        const unpacked_vertex *vertex = &mesh->vertices.items[i];
+        hashes[i] = hash_words(hashes[i], vertex->position, 3);
+        hashes[i] = hash_words(hashes[i], vertex->attributes, mesh->layout.floats);
+        for (uint32_t k = 0; k < source->influence_count; k++)
+            hashes[i] = hash_words(mix_bits(hashes[i]) + vertex->joints[k], &vertex->weights[k], 1);
+    }
+    for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+        for (int k = 0; k < 3; k++)
+            face->corners[k] = *map_at_or(&firsts, hashes[face->corners[k]], face->corners[k]);
+    su_free(mesh->memory, firsts.entries);
+    su_free(mesh->memory, hashes);
+    return SUNDER_OK;
+}
+
 sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const sunder_part *source,
                                 double size, skin_mesh *mesh)
 {
@@ -41,6 +86,7 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
         for (uint32_t k = 0; k < source->sections.items[i].index_count; k += 3)
             TRY(PUSH(memory, &mesh->faces, (skin_face){{at[k], at[k + 1], at[k + 2]}, .section = i}));
     }
+    TRY(share_equal_vertices(mesh));
     return weld_skin(mesh);
 }
 

@@ -1,6 +1,8 @@
 // Cuts the skin at each joint that severs. Clear skin weights decide which side a vertex is on, and the plane
 // across the joint decides elsewhere. An edge between the sides is split on that plane if it crosses it.
-#include "base/sets.h"
+//
+// A face begins in the zone of the lowest site that all its weights hang on. Only the cuts between that site
+// and its weights look at it, so the time is near-linear in the number of cuts.
 #include "character/bake/baker.h"
 
 // The plane adds up to this much to a vertex's weight on the limb, reached at this many limb radii from it.
@@ -13,16 +15,18 @@
 // A limb's radius is the distance from the joint that holds this fraction of its bone's vertices.
 #define NEAR_FRACTION 0.15
 
-// For move_stray_islands(): in limb radii, and as a fraction of the limb's skin.
-#define STRAY_DISTANCE 2
-#define STRAY_FRACTION 0.1
-
 typedef struct zone_cutter {
     asset_baker *baker;
     uint32_t cut;
-    ARRAY(float) votes; // For each vertex: above 0 on the limb's side, and 0 on the cut.
-    index_array owners; // For each vertex, the site of the artist's mesh that it is from, or NONE.
+    uint32_t first_on_cut;  // The vertices from this one on were added by the present cut.
+    index_array owners;     // For each vertex, the site of the artist's mesh that it is from, or NONE.
+    index_array *cut_faces; // For each site, the faces that its cut may divide, some more than once.
+    index_array last_cuts;  // For each face, the last cut that took it.
+    groups site_vertices;   // The source's vertices, by the site of their heaviest joint.
+    dvec3 *position_sums;   // For each site, the sum of the positions of those of all earlier sites.
     key_value_array nearest;
+    index_array slots; // The faces of the present cut, and copies of them.
+    face_array faces;
 } zone_cutter;
 
 static uint32_t site_of_joint(const asset_baker *baker, uint16_t joint)
@@ -50,6 +54,23 @@ static branch_weights sum_branch_weights(const zone_cutter *cutter, uint32_t ver
     return sums;
 }
 
+static sunder_result group_vertices_by_site(zone_cutter *cutter)
+{
+    asset_baker *baker = cutter->baker;
+    uint32_t *sites, site_count = baker->asset->sites.count;
+    TRY(ALLOCATE(&baker->scratch, sites, baker->source->vertex_count));
+    TRY(ALLOCATE_ZERO(&baker->scratch, cutter->position_sums, site_count + 1));
+    for (uint32_t i = 0; i < baker->source->vertex_count; i++) {
+        sites[i] = site_of_joint(baker, baker->mesh.vertices.items[i].joints[0]);
+        cutter->position_sums[sites[i] + 1] =
+            add(cutter->position_sums[sites[i] + 1], baker->mesh.vertices.items[i].rest);
+    }
+    for (uint32_t i = 0; i < site_count; i++)
+        cutter->position_sums[i + 1] = add(cutter->position_sums[i + 1], cutter->position_sums[i]);
+    return su_group(&baker->scratch, sites, sizeof *sites, baker->source->vertex_count, site_count,
+                    &cutter->site_vertices);
+}
+
 // Fits the current cut's plane. Its axis leads from the joint into the limb's nearest skin, or to the next
 // joint if there is just one.
 static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
@@ -58,23 +79,23 @@ static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
     const unpacked_vertex *vertices = baker->mesh.vertices.items;
     const bone_site *site = &baker->asset->sites.items[cutter->cut];
     const sunder_matrix *rest = baker->source->skeleton->info.rest_matrices;
-    uint32_t site_vertex_count = 0;
+    const uint32_t *starts = cutter->site_vertices.starts;
+    uint32_t first = cutter->cut;
+    while (first + 1 < site->end && !group_size(&cutter->site_vertices, first))
+        first++;
+    uint32_t count = group_size(&cutter->site_vertices, first);
     plane->joint = load3(rest[site->bone].columns[3]);
-    cutter->nearest.count = 0;
-    for (uint32_t i = 0; i < baker->source->vertex_count; i++) {
-        if (sum_branch_weights(cutter, i).limb < 0.5)
-            continue;
-        site_vertex_count += site_of_joint(baker, vertices[i].joints[0]) == cutter->cut;
-        TRY(PUSH(&baker->scratch, &cutter->nearest,
-                 (key_value){double_sort_key(distance_squared(vertices[i].rest, plane->joint)), i}));
+    dvec3 sum = splat(0),
+          total = add_scaled(sub(cutter->position_sums[site->end], cutter->position_sums[cutter->cut]),
+                             plane->joint, (double)starts[cutter->cut] - starts[site->end]);
+    TRY(RESIZE(&baker->scratch, &cutter->nearest, count));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = group_members(&cutter->site_vertices, first)[i];
+        cutter->nearest.items[i] =
+            (key_value){double_sort_key(distance_squared(vertices[vertex].rest, plane->joint)), vertex};
+        sum = add(sum, normalize(sub(vertices[vertex].rest, plane->joint)));
     }
-    TRY(su_sort(&baker->scratch, cutter->nearest.items, cutter->nearest.count));
-    uint32_t count = site_vertex_count ? site_vertex_count : cutter->nearest.count;
-    dvec3 sum = splat(0), total = splat(0);
-    for (uint32_t i = 0; i < cutter->nearest.count; i++) {
-        total = add(total, normalize(sub(vertices[cutter->nearest.items[i].value].rest, plane->joint)));
-        sum = i < count ? total : sum;
-    }
+    TRY(su_sort(&baker->scratch, cutter->nearest.items, count));
     dvec3 sample =
         count ? vertices[cutter->nearest.items[(uint32_t)(NEAR_FRACTION * count)].value].rest : plane->joint;
     plane->radius = maximum(length(sub(sample, plane->joint)), 1e-3 * baker->segmented.size);
@@ -94,11 +115,13 @@ static double height_above_cut(const zone_cutter *cutter, uint32_t vertex)
            plane->radius;
 }
 
-// Returns a vertex's vote, which is positive on the limb's side. An artist's mesh for a bone goes whole with
-// that bone, and is cut only where no other mesh begins.
-static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
+// Returns a vertex's vote, which is positive on the limb's side and 0 on the cut. An artist's mesh for a bone
+// goes whole with that bone, and is cut only where no other mesh begins.
+static double limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
 {
     const asset_baker *baker = cutter->baker;
+    if (vertex >= cutter->first_on_cut)
+        return 0;
     uint32_t owner = cutter->owners.items[vertex];
     if (owner != NONE &&
         (site_is_in_subtree(baker->asset, owner, cutter->cut) || site_rule(baker, cutter->cut)->level_count))
@@ -108,57 +131,13 @@ static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
         on.limb - 0.5 + PLANE_VOTE * clamp(height_above_cut(cutter, vertex) / VOTING_DISTANCE, -1, 1);
     // Skin that two limbs share, as legs share a skirt, goes with the limb that has more weight.
     vote = on.others > on.limb ? minimum(vote, on.limb - on.others) : vote;
-    return fabs(vote) < 1e-6 ? -1e-6f : (float)vote;
-}
-
-// Moves skin that the cut would leave floating to the side that it is attached to, whatever its weights. That
-// is an island on one side that touches the other side and does not reach back to the joint. On the limb's
-// side, only small islands move.
-static sunder_result move_stray_islands(zone_cutter *cutter, float side)
-{
-    const skin_mesh *mesh = &cutter->baker->mesh;
-    const cut_plane *plane = &cutter->baker->planes[cutter->cut];
-    float *votes = cutter->votes.items;
-    uint32_t *sets, total = 0;
-    struct skin_island {
-        uint32_t size;
-        bool touches, reaches;
-    } * islands;
-    TRY(sets_create(mesh->memory, &sets, mesh->points.count));
-    TRY(ALLOCATE_ZERO(mesh->memory, islands, mesh->points.count));
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < 3 * (size_t)mesh->faces.count; i++) {
-            uint32_t from = mesh->faces.items[i / 3].corners[i % 3],
-                     to = mesh->faces.items[i / 3].corners[(i + 1) % 3];
-            if (votes[from] * side > 0 && !pass && votes[to] * side > 0)
-                sets_join(sets, mesh->vertices.items[from].point, mesh->vertices.items[to].point);
-            if (votes[from] * side <= 0 || !pass)
-                continue;
-            struct skin_island *island = &islands[sets_find(sets, mesh->vertices.items[from].point)];
-            island->size++;
-            island->touches |= votes[to] * side < 0;
-            island->reaches |= side < 0 ? height_above_cut(cutter, from) < STRAY_DISTANCE ||
-                                              sum_branch_weights(cutter, from).others > 0.5
-                                        : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
-                                              STRAY_DISTANCE * plane->radius;
-            total++;
-        }
-    }
-    for (uint32_t i = 0; i < mesh->vertices.count; i++) {
-        const struct skin_island *island = &islands[sets_find(sets, mesh->vertices.items[i].point)];
-        bool is_stray =
-            island->touches && !island->reaches && (side < 0 || island->size < STRAY_FRACTION * total);
-        votes[i] = is_stray && votes[i] * side > 0 ? -side : votes[i];
-    }
-    su_free(mesh->memory, sets);
-    su_free(mesh->memory, islands);
-    return SUNDER_OK;
+    return fabs(vote) < 1e-6 ? -1e-6 : vote;
 }
 
 static double split_at_zone_border(const void *data, uint32_t from, uint32_t to)
 {
     const zone_cutter *cutter = data;
-    double a = cutter->votes.items[from], b = cutter->votes.items[to];
+    double a = limb_side_vote(cutter, from), b = limb_side_vote(cutter, to);
     if (a * b > 0)
         return 0;
     double low = height_above_cut(cutter, from), high = height_above_cut(cutter, to);
@@ -167,28 +146,107 @@ static double split_at_zone_border(const void *data, uint32_t from, uint32_t to)
     return clamp(planar ? low / (low - high) : a / (a - b), END_MARGIN, 1 - END_MARGIN);
 }
 
+// The sites of a face's joints, and of the artist's mesh that it is from.
+typedef struct face_sites {
+    uint32_t items[3 * (SUNDER_MAX_INFLUENCES + 1)], count;
+    uint32_t common; // The lowest site that all are at or below.
+} face_sites;
+
+static void add_face_site(const sunder_character_asset *asset, uint32_t site, face_sites *sites)
+{
+    for (uint32_t i = 0; i < sites->count; i++)
+        if (sites->items[i] == site)
+            return;
+    sites->common = sites->count ? sites->common : site;
+    sites->items[sites->count++] = site;
+    while (!site_is_in_subtree(asset, site, sites->common))
+        sites->common = asset->sites.items[sites->common].parent;
+}
+
+static face_sites find_face_sites(const zone_cutter *cutter, const skin_face *face)
+{
+    const asset_baker *baker = cutter->baker;
+    face_sites sites = {0};
+    for (uint32_t k = 0; k < 3; k++) {
+        const unpacked_vertex *vertex = face_vertex(&baker->mesh, face, k);
+        for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && vertex->weights[i] > 0; i++)
+            add_face_site(baker->asset, site_of_joint(baker, vertex->joints[i]), &sites);
+        if (cutter->owners.items[face->corners[k]] != NONE)
+            add_face_site(baker->asset, cutter->owners.items[face->corners[k]], &sites);
+    }
+    return sites;
+}
+
+// Lists a face for each cut after the present one that lies between its zone and one of its weights.
+static sunder_result list_face_for_cuts(zone_cutter *cutter, uint32_t index, const face_sites *sites)
+{
+    const sunder_character_asset *asset = cutter->baker->asset;
+    for (uint32_t i = 0; i < sites->count; i++) {
+        for (uint32_t cut = asset->sites.items[sites->items[i]].zone; cut > cutter->cut;
+             cut = parent_zone(asset, cut)) {
+            index_array *faces = &cutter->cut_faces[cut];
+            if (site_is_in_subtree(asset, cutter->baker->mesh.faces.items[index].when.zone, cut) &&
+                site_is_in_subtree(asset, sites->common, cut))
+                break;
+            if (!faces->count || faces->items[faces->count - 1] != index)
+                TRY(PUSH(&cutter->baker->scratch, faces, index));
+        }
+    }
+    return SUNDER_OK;
+}
+
+// Copies the faces of the present cut, once each.
+static sunder_result take_cut_faces(zone_cutter *cutter)
+{
+    asset_baker *baker = cutter->baker;
+    const index_array *listed = &cutter->cut_faces[cutter->cut];
+    cutter->slots.count = cutter->faces.count = 0;
+    for (const uint32_t *index = listed->items; index < END_OF(*listed); index++) {
+        if (cutter->last_cuts.items[*index] == cutter->cut)
+            continue;
+        cutter->last_cuts.items[*index] = cutter->cut;
+        TRY(PUSH(&baker->scratch, &cutter->slots, *index));
+        TRY(PUSH(&baker->scratch, &cutter->faces, baker->mesh.faces.items[*index]));
+    }
+    return SUNDER_OK;
+}
+
+// Puts the divided faces in place of those that were taken, and appends the rest.
+static sunder_result return_cut_faces(zone_cutter *cutter)
+{
+    asset_baker *baker = cutter->baker;
+    for (uint32_t i = 0; i < cutter->faces.count; i++) {
+        uint32_t index = i < cutter->slots.count ? cutter->slots.items[i] : baker->mesh.faces.count;
+        if (index == baker->mesh.faces.count) {
+            TRY(EXTEND(&baker->scratch, &baker->mesh.faces, 1u));
+            TRY(PUSH(&baker->scratch, &cutter->last_cuts, cutter->cut));
+        }
+        baker->mesh.faces.items[index] = cutter->faces.items[i];
+        face_sites sites = find_face_sites(cutter, &cutter->faces.items[i]);
+        TRY(list_face_for_cuts(cutter, index, &sites));
+    }
+    return SUNDER_OK;
+}
+
 static sunder_result cut_zone(zone_cutter *cutter)
 {
     asset_baker *baker = cutter->baker;
     skin_mesh *mesh = &baker->mesh;
+    cutter->first_on_cut = mesh->vertices.count;
     TRY(find_cut_plane(cutter, &baker->planes[cutter->cut]));
-    TRY(RESIZE(&baker->scratch, &cutter->votes, mesh->vertices.count));
-    for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        cutter->votes.items[i] = limb_side_vote(cutter, i);
-    TRY(move_stray_islands(cutter, -1));
-    TRY(move_stray_islands(cutter, 1));
-    TRY(su_split_edges(mesh, &mesh->faces, split_at_zone_border, cutter));
-    for (uint32_t i = cutter->votes.count; i < mesh->vertices.count; i++) {
+    TRY(take_cut_faces(cutter));
+    TRY(su_split_edges(mesh, &cutter->faces, split_at_zone_border, cutter));
+    for (uint32_t i = cutter->first_on_cut; i < mesh->vertices.count; i++) {
         uint32_t owner = cutter->owners.items[mesh->vertices.items[i].parents[0]];
-        TRY(PUSH(&baker->scratch, &cutter->votes, 0));
         TRY(PUSH(&baker->scratch, &cutter->owners, owner));
     }
-    const float *votes = cutter->votes.items;
-    for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+    for (skin_face *face = cutter->faces.items; face < END_OF(cutter->faces); face++)
         if (face->when.kind != PATCH_MODEL && face->when.zone == parent_zone(baker->asset, cutter->cut) &&
-            votes[face->corners[0]] + votes[face->corners[1]] + votes[face->corners[2]] > 0)
+            limb_side_vote(cutter, face->corners[0]) + limb_side_vote(cutter, face->corners[1]) +
+                    limb_side_vote(cutter, face->corners[2]) >
+                0)
             face->when.zone = (uint16_t)cutter->cut;
-    return SUNDER_OK;
+    return return_cut_faces(cutter);
 }
 
 static const bake_input *input_of_vertex(const asset_baker *baker, uint32_t vertex)
@@ -253,6 +311,23 @@ static uint32_t site_of_face(const asset_baker *baker, const skin_face *face)
     return baker->asset->sites.items[found].zone == face->when.zone ? found : face->when.zone;
 }
 
+static sunder_result list_all_faces_for_cuts(zone_cutter *cutter)
+{
+    asset_baker *baker = cutter->baker;
+    TRY(ALLOCATE_ZERO(&baker->scratch, cutter->cut_faces, baker->asset->sites.count));
+    TRY(RESIZE(&baker->scratch, &cutter->last_cuts, baker->mesh.faces.count));
+    for (uint32_t i = 0; i < baker->mesh.faces.count; i++) {
+        skin_face *face = &baker->mesh.faces.items[i];
+        face_sites sites = find_face_sites(cutter, face);
+        face->when.zone = face->when.kind == PATCH_MODEL
+                              ? face->when.zone
+                              : (uint16_t)baker->asset->sites.items[sites.common].zone;
+        cutter->last_cuts.items[i] = 0;
+        TRY(list_face_for_cuts(cutter, i, &sites));
+    }
+    return SUNDER_OK;
+}
+
 sunder_result su_split_into_zones(asset_baker *baker)
 {
     zone_cutter cutter = {.baker = baker};
@@ -260,6 +335,8 @@ sunder_result su_split_into_zones(asset_baker *baker)
                           &baker->mesh));
     TRY(ALLOCATE_ZERO(&baker->scratch, baker->planes, baker->asset->sites.count));
     TRY(label_faces(&cutter));
+    TRY(group_vertices_by_site(&cutter));
+    TRY(list_all_faces_for_cuts(&cutter));
     for (cutter.cut = 1; cutter.cut < baker->asset->sites.count; cutter.cut++)
         TRY(site_can_sever(baker->asset, cutter.cut) ? cut_zone(&cutter) : SUNDER_OK);
     for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++)

@@ -231,6 +231,6 @@ sunder_result su_carve_wound(sunder_context *context, posed_mesh *mesh, const sh
             TRY(carve_group(context, &sealer, found.triangles[i], found.shells, to_model, wound));
     for (uint32_t i = found.dividers.first; i < found.dividers.end; i++)
         mesh->triangles.items[i].section = NONE;
-    su_remove_uncut_caps(&sealer);
+    su_remove_seals(&sealer);
     return SUNDER_OK;
 }

@@ -56,6 +56,9 @@ static inline bool has_cut_anything(const cut_job *job)
 // wound.c
 
 sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound);
+// Carves the target's shader wounds that may overlap a wound with the map `near` to model space, or with NULL
+// all.
+sunder_result su_carve_shader_wounds(sunder_context *context, cut_job *job, const affine *near);
 // Places a job's wound, and carves it if the request says so or if it goes through a limb.
 sunder_result su_wound_mesh(sunder_context *context, cut_job *job);
 

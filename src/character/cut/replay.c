@@ -66,7 +66,7 @@ static sunder_result apply_without_limbs(const damage_copy *copy, cut_job *job)
 }
 
 // `pose` is of the source's skeleton. A cut that this skin refuses is left out.
-static sunder_result replay_cut(const damage_copy *copy, cut_request request, const sunder_matrix *pose)
+static sunder_result repeat_cut(const damage_copy *copy, cut_request request, const sunder_matrix *pose)
 {
     const sunder_skeleton *skeleton = copy->to->asset->part->skeleton;
     cut_job *job = NULL;
@@ -87,8 +87,8 @@ static sunder_result replay_history(const damage_copy *copy)
     for (uint32_t i = 0; mesh && i < mesh->history.records.count; i++) {
         const cut_record *record = &mesh->history.records.items[i];
         TRY(record->matrices
-                ? replay_cut(copy, (cut_request){CUT_SLICE, .blade = record->blade}, record->matrices)
-                : replay_cut(copy, wound_request(&record->wound_to_model, record->is_slash, true), rest));
+                ? repeat_cut(copy, (cut_request){CUT_SLICE, .blade = record->blade}, record->matrices)
+                : repeat_cut(copy, wound_request(&record->wound_to_model, record->is_slash, true), rest));
     }
     return SUNDER_OK;
 }
@@ -100,7 +100,7 @@ static sunder_result replay_shader_wounds(const damage_copy *copy)
     for (uint32_t i = 0; copy->from->cuts && i < copy->from->cuts->wounds.count; i++) {
         const shader_wound *wound = &copy->from->cuts->wounds.items[i];
         affine to_model = su_wound_to_model(part, wound, rest);
-        TRY(replay_cut(copy, wound_request(&to_model, wound->sharpness > 0, false), rest));
+        TRY(repeat_cut(copy, wound_request(&to_model, wound->sharpness > 0, false), rest));
     }
     return SUNDER_OK;
 }

@@ -1,5 +1,5 @@
-// Closes the open shells that a cut runs into, in their own material. A shell that encloses something has its
-// holes capped, and a sheet gets a back face. Neither is visible, so only what the cut needs is closed.
+// Closes the open shells that a cut runs into. A shell that encloses something has its holes capped, and a
+// sheet gets a back face. Those faces are removed after the cut, since the art does not have them.
 #include "character/cut/seal.h"
 #include "geometry/sheet.h"
 
@@ -73,7 +73,7 @@ sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *
 }
 
 // Adds the triangles that su_cap_holes() made to the mesh, and lists a cap for each hole.
-static sunder_result add_shell_caps(mesh_sealer *sealer, uint32_t section)
+static sunder_result add_shell_caps(mesh_sealer *sealer)
 {
     posed_mesh *mesh = sealer->mesh;
     const loop_capper *holes = &sealer->capper;
@@ -81,7 +81,7 @@ static sunder_result add_shell_caps(mesh_sealer *sealer, uint32_t section)
         uint32_t first = mesh->triangles.count;
         for (uint32_t i = 0, corners[3]; i < hole->corner_count; i++) {
             corners[i % 3] = capper_corner(holes, hole->first_corner + i)->id;
-            TRY(i % 3 == 2 ? add_posed_triangle(mesh, corners, section) : SUNDER_OK);
+            TRY(i % 3 == 2 ? add_posed_triangle(mesh, corners, SEAL_SECTION) : SUNDER_OK);
         }
         TRY(PUSH(mesh->memory, &sealer->caps, (hole_cap){first, mesh->triangles.count}));
     }
@@ -101,13 +101,12 @@ static sunder_result add_back_face(posed_mesh *mesh, posed_triangle front, uint3
         mesh->normals.items[*back] = to_vec3(negate(to_dvec3(mesh->normals.items[*back])));
     }
     const uint32_t corners[3] = {backs[front.corners[2]], backs[front.corners[1]], backs[front.corners[0]]};
-    return add_posed_triangle(mesh, corners, front.section);
+    return add_posed_triangle(mesh, corners, SEAL_SECTION);
 }
 
 typedef struct open_shell {
     shell_measure measure;
     bool is_sheet;
-    uint32_t section;
 } open_shell;
 
 // Finds which of the open shells are sheets, and fills the holes of the others.
@@ -123,7 +122,7 @@ static sunder_result fill_open_shells(mesh_sealer *sealer, const skin_shells *sh
             TRY(load_opening_loop(sealer, group_members(&loops, shell)[i], true));
         TRY(su_cap_holes(&sealer->capper));
         open[shell].is_sheet = su_is_sheet(&open[shell].measure, &sealer->capper, true);
-        TRY(open[shell].is_sheet ? SUNDER_OK : add_shell_caps(sealer, open[shell].section));
+        TRY(open[shell].is_sheet ? SUNDER_OK : add_shell_caps(sealer));
     }
     return SUNDER_OK;
 }
@@ -137,10 +136,9 @@ sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
     index_array members = {0};
     TRY(su_find_skin_shells(mesh, vertices, &shells));
     TRY(ALLOCATE_NONE(mesh->memory, backs, mesh->vertices.count));
-    TRY(ALLOCATE(mesh->memory, open, shells.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, open, shells.count));
     TRY(RESERVE(mesh->memory, &members, mesh->triangles.count));
-    for (uint32_t i = 0; i < shells.count; i++)
-        open[i] = (open_shell){.section = NONE};
+    sealer->first_seal = min_u32(sealer->first_seal, mesh->triangles.count);
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         const posed_triangle *triangle = &mesh->triangles.items[i];
         uint32_t number = shells.numbers[triangle->corners[0]];
@@ -149,7 +147,6 @@ sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
         dvec3 corners[3];
         load_posed_corners(mesh, triangle, corners);
         su_measure_shell_triangle(&open[number].measure, corners);
-        open[number].section = min_u32(open[number].section, triangle->section);
         members.items[members.count++] = i;
     }
     TRY(su_find_openings(sealer, &members));
@@ -161,14 +158,10 @@ sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
     return SUNDER_OK;
 }
 
-void su_remove_uncut_caps(mesh_sealer *sealer)
+void su_remove_seals(const mesh_sealer *sealer)
 {
     posed_mesh *mesh = sealer->mesh;
-    for (const hole_cap *cap = sealer->caps.items; sealer->caps.count; cap++, sealer->caps.count--) {
-        bool is_cut = false;
-        for (uint32_t i = cap->first; i < cap->end; i++)
-            is_cut |= mesh->triangles.items[i].section == NONE;
-        for (uint32_t i = cap->first; !is_cut && i < cap->end; i++)
+    for (uint32_t i = sealer->first_seal; i < mesh->triangles.count; i++)
+        if (mesh->triangles.items[i].section == SEAL_SECTION)
             mesh->triangles.items[i].section = NONE;
-    }
 }

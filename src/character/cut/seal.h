@@ -5,6 +5,9 @@
 #include "geometry/capper.h"
 #include "geometry/loops.h"
 
+// The section of the triangles that only close a shell, and of what a cut leaves of them.
+#define SEAL_SECTION (NONE - 1)
+
 // The range of triangles that closes one hole.
 typedef struct hole_cap {
     uint32_t first, end;
@@ -16,11 +19,13 @@ typedef struct mesh_sealer {
     loop_finder border;
     loop_capper capper;
     ARRAY(hole_cap) caps; // Those that su_seal_shells() has added.
+    uint32_t first_seal;  // No earlier triangle is a seal.
 } mesh_sealer;
 
 static inline mesh_sealer make_mesh_sealer(posed_mesh *mesh)
 {
-    return (mesh_sealer){mesh, .border.memory = mesh->memory, .capper.polygon.memory = mesh->memory};
+    return (mesh_sealer){mesh, .border.memory = mesh->memory, .capper.polygon.memory = mesh->memory,
+                         .first_seal = NONE};
 }
 
 // The shells of a mesh, which are its connected surfaces.
@@ -37,5 +42,5 @@ sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles
 sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *normal);
 // Closes the shells that these vertices are on.
 sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices);
-// Removes the caps of which no triangle has been cut, and empties the list of caps.
-void su_remove_uncut_caps(mesh_sealer *sealer);
+// Removes the triangles that su_seal_shells() has added, and their parts.
+void su_remove_seals(const mesh_sealer *sealer);

@@ -132,6 +132,7 @@ sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asse
     TRY(seal_holes_on_seam(&joint, &sealer));
     TRY(find_weld_users(&joint));
     TRY(cap_seam(&joint, &sealer));
+    su_remove_seals(&sealer);
     TRY(copy_straddling_corners(&joint));
     TRY(ALLOCATE_NONE(mesh->memory, components->of_vertex, mesh->vertices.count));
     components->count = 1;

@@ -288,6 +288,6 @@ sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sun
         su_remove_cut_triangle(mesh, clip.triangles.items[i]);
     for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
         TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], true));
-    su_remove_uncut_caps(&sealer);
+    su_remove_seals(&sealer);
     return SUNDER_OK;
 }

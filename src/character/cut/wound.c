@@ -120,16 +120,16 @@ static bool reaches_core_axis(const shader_wound *wound)
     return wound_distance(wound->sharpness, affine_point(&core_to_wound, nearest)) < 1;
 }
 
-// Carves the existing shader wounds that may overlap the new one, whose map to model space is given.
-static sunder_result carve_overlapping_wounds(sunder_context *context, posed_mesh *mesh, const cut_pose *pose,
-                                              cut_wounds *wounds, const affine *to_model)
+sunder_result su_carve_shader_wounds(sunder_context *context, cut_job *job, const affine *near)
 {
+    posed_mesh *mesh = &job->mesh;
+    cut_wounds *wounds = &job->wounds;
     for (uint32_t i = 0; i < wounds->existing.count; i++) {
-        affine other = su_wound_to_model(mesh->part, &wounds->existing.items[i], pose->matrices);
+        affine other = su_wound_to_model(mesh->part, &wounds->existing.items[i], job->pose.matrices);
         dvec3 radii = ellipsoid_radii(&other);
-        if (length(sub(other.offset, to_model->offset)) >=
-                max_component(radii) + max_component(ellipsoid_radii(to_model)) ||
-            -max_component(negate(radii)) < MIN_WOUND_RADIUS * mesh->size ||
+        bool is_far = near && length(sub(other.offset, near->offset)) >=
+                                  max_component(radii) + max_component(ellipsoid_radii(near));
+        if (is_far || -max_component(negate(radii)) < MIN_WOUND_RADIUS * mesh->size ||
             matrix_determinant(other.linear) <= 0)
             continue;
         wounds->carved_mask |= 1u << i;
@@ -183,7 +183,7 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
     if (!is_bound || !(wound->carves || reaches_core_axis(&wounds->added)))
         return SUNDER_OK;
     TRY(su_carve_wound(context, mesh, &wounds->added, &to_model));
-    TRY(wound->carves ? SUNDER_OK : carve_overlapping_wounds(context, mesh, &job->pose, wounds, &to_model));
+    TRY(wound->carves ? SUNDER_OK : su_carve_shader_wounds(context, job, &to_model));
     if (mesh->is_cut) {
         job->request.blade = assign_wound_sides(mesh, &wounds->added, &to_model);
         TRY(su_find_cut_components(mesh, &job->request.blade, &job->components));

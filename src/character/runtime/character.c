@@ -1,6 +1,10 @@
 // Creates, resets and poses a character.
 #include "character/runtime/character.h"
 
+// For the pieces of slices in a character's own pool, and the vertices that their cuts add.
+#define SPARE_LIMBS 64
+#define SPARE_LIMB_VERTICES ((size_t)128)
+
 sunder_result su_check_character(sunder_context *context, const sunder_character *character)
 {
     REQUIRE(context, character, "the character is NULL");
@@ -12,6 +16,22 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
 sunder_result su_reserve_cut_state(sunder_character *character)
 {
     return character->cuts ? SUNDER_OK : ALLOCATE_ZERO(&character->memory, character->cuts, 1);
+}
+
+// It has room for twice the mesh at all its levels, in as many pieces as there are sites and spare ones.
+sunder_limb_pool *su_get_limb_pool(sunder_context *context, sunder_character *character)
+{
+    const sunder_part *part = character->asset->part;
+    uint32_t count = character->asset->sites.count + SPARE_LIMBS;
+    if (!character->desc.pool && context) {
+        size_t bytes =
+            2 * su_limb_bytes(part, (limb_size){part->vertex_count, part->indices.count, count, 0}) +
+            count * su_limb_bytes(part, (limb_size){SPARE_LIMB_VERTICES, 6 * SPARE_LIMB_VERTICES, 1,
+                                                    SUNDER_MAX_WOUNDS});
+        sunder_limb_pool_create(context, count, bytes, &character->own_pool);
+        character->desc.pool = character->own_pool;
+    }
+    return character->desc.pool;
 }
 
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh)
@@ -69,6 +89,7 @@ void su_destroy_character(sunder_character *character)
     if (character->asset)
         su_drop_character_events(character);
     su_release_cut_mesh(cut_mesh_of(character));
+    sunder_limb_pool_destroy(character->own_pool);
     su_release(&character->memory);
 }
 
@@ -112,6 +133,7 @@ sunder_result sunder_character_set_pose(sunder_context *context, sunder_characte
     memmove(character->previous_matrices, matrices ? matrices : character->matrices,
             part->skeleton->info.bone_count * sizeof *matrices);
     SWAP(sunder_matrix *, character->matrices, character->previous_matrices);
+    su_pin_lost_bones(character, character->matrices);
     character->info.matrices = character->matrices;
     character->previous_transform = character->info.transform;
     character->info.transform = checked;

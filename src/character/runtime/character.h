@@ -69,9 +69,10 @@ struct sunder_character {
     transform previous_transform;
     double pose_seconds; // The time from the previous pose to the present one.
 
-    cut_state *cuts;        // NULL until the first slice or wound.
-    uint32_t shape_version; // Changes when skin is removed or comes back.
-    void *owner;            // For whatever holds the character, or NULL. This module never reads it.
+    sunder_limb_pool *own_pool; // NULL until a limb needs it, if the desc has none.
+    cut_state *cuts;            // NULL until the first slice or wound.
+    uint32_t shape_version;     // Changes when skin is removed or comes back.
+    void *owner;                // For whatever holds the character, or NULL. This module never reads it.
 };
 
 static inline bool level_matches(const sunder_character *character, patch_condition when)
@@ -138,6 +139,9 @@ void su_reset_character(sunder_character *character, uint64_t seed);
 void su_destroy_character(sunder_character *character);
 // Replaces the cut mesh, and takes over the caller's reference. NULL goes back to the asset's mesh.
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh);
+// The pool of a character's limbs outside a world, which this may create; or NULL if there is no memory for
+// that.
+sunder_limb_pool *su_get_limb_pool(sunder_context *context, sunder_character *character);
 // Allocates `cuts`, unless the character has it already.
 sunder_result su_reserve_cut_state(sunder_character *character);
 // The site on exactly this bone, or NONE. Accepts any character and any number.
@@ -157,6 +161,12 @@ uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *h
 uint32_t su_reduce_health(sunder_character *character, uint32_t site, float amount);
 // Marks a site and all sites below it as gone, and removes their shader wounds.
 void su_mark_site_gone(sunder_character *character, uint32_t site);
+
+// drawing.c
+
+// Makes each lost bone follow the one that holds its stump, as at rest. Does nothing if lost bones shrink
+// instead.
+void su_pin_lost_bones(const sunder_character *character, sunder_matrix *matrices);
 
 // events.c
 

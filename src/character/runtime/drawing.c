@@ -75,17 +75,51 @@ void sunder_character_skin(const sunder_character *character, const sunder_matri
     }
 }
 
+// The highest site that is gone at or above a bone, or NONE if the bone is not lost.
+static uint32_t find_severed_site(const sunder_character *character, uint32_t bone)
+{
+    const bone_site *sites = character->asset->sites.items;
+    uint32_t severed = character->asset->bone_sites[bone];
+    if (!character->sites[severed].gone)
+        return NONE;
+    while (character->sites[sites[severed].parent].gone)
+        severed = sites[severed].parent;
+    return severed;
+}
+
+static bool shrinks_lost_bones(const sunder_character *character)
+{
+    return character->asset->settings.hides_by_scale && !cut_mesh_of(character);
+}
+
+void su_pin_lost_bones(const sunder_character *character, sunder_matrix *matrices)
+{
+    const sunder_skeleton_info *skeleton = &character->asset->part->skeleton->info;
+    const bone_site *sites = character->asset->sites.items;
+    for (uint32_t bone = 0; !shrinks_lost_bones(character) && bone < skeleton->bone_count; bone++) {
+        uint32_t severed = find_severed_site(character, bone);
+        if (severed == NONE)
+            continue;
+        uint32_t holder = sites[sites[severed].parent].bone;
+        affine in_holder = affine_mul(affine_inverse(affine_from_matrix(&skeleton->rest_matrices[holder])),
+                                      affine_from_matrix(&skeleton->rest_matrices[bone]));
+        affine pinned = affine_mul(affine_from_matrix(&matrices[holder]), in_holder);
+        if (is_in_range(pinned.offset) && is_in_range(ellipsoid_radii(&pinned)))
+            matrices[bone] = affine_to_matrix(pinned);
+    }
+}
+
 void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices)
 {
-    const sunder_character_asset *asset = character && !cut_mesh_of(character) ? character->asset : NULL;
+    if (!character || !character->asset || !matrices)
+        return;
+    su_pin_lost_bones(character, matrices);
     for (uint32_t bone = 0;
-         asset && asset->settings.hides_by_scale && bone < asset->part->skeleton->info.bone_count; bone++) {
-        uint32_t severed = asset->bone_sites[bone];
-        if (!character->sites[severed].gone)
-            continue;
-        while (character->sites[asset->sites.items[severed].parent].gone)
-            severed = asset->sites.items[severed].parent;
-        matrices[bone] = affine_to_matrix(
-            (affine){affine_scaling(0).linear, load3(matrices[asset->sites.items[severed].bone].columns[3])});
+         shrinks_lost_bones(character) && bone < character->asset->part->skeleton->info.bone_count; bone++) {
+        uint32_t severed = find_severed_site(character, bone);
+        if (severed != NONE)
+            matrices[bone] = affine_to_matrix(
+                (affine){affine_scaling(0).linear,
+                         load3(matrices[character->asset->sites.items[severed].bone].columns[3])});
     }
 }

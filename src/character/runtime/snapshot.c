@@ -104,16 +104,6 @@ void su_release_saved_character(saved_character *saved)
     su_release_cut_mesh(saved->cuts.mesh);
 }
 
-static uint64_t hash_words(uint64_t hash, const void *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        uint32_t word;
-        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
-        hash = mix_bits(hash + word);
-    }
-    return hash;
-}
-
 uint64_t su_hash_character(const sunder_character *character)
 {
     uint64_t hash = 0;

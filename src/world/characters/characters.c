@@ -26,6 +26,7 @@ static sunder_result build_world_character(sunder_world *world, world_character 
                       su_copy(&character->memory, desc->matrices ? desc->matrices : skeleton->rest_matrices,
                               skeleton->bone_count, sizeof *character->matrices)));
     TRY(su_create_hit_boxes(world, character));
+    TRY(character->attachments ? su_find_bone_holders(world, character) : SUNDER_OK);
     TRY(su_create_cloths(world, character));
     TRY(world->desc.snow ? su_create_foot_deformers(world, character) : SUNDER_OK);
     TRY(su_reserve_ids(world, ENTRY_CHARACTER, 1));
@@ -120,6 +121,10 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
         return SUNDER_OK;
     character->view.transform = checked;
     memmove(character->matrices, matrices, character->part->skeleton->info.bone_count * sizeof *matrices);
+    if (character->live)
+        su_pin_lost_bones(character->live, character->matrices);
+    if (su_has_bone_scale_changed(character))
+        su_create_hit_box_bodies(world, character);
     if (jump)
         su_teleport_character(world, character);
     else if (!world->physics.step)

@@ -27,6 +27,7 @@ typedef struct hit_box {
 
 // How a ragdoll's bone follows a hit box.
 typedef struct bone_attachment {
+    uint32_t holder; // The bone that it hangs on in the body, which need not be its parent; or NONE.
     uint32_t box;
     sunder_matrix to_box; // From the bone's space to the hit box's.
 } bone_attachment;
@@ -173,6 +174,9 @@ sunder_result su_create_hit_boxes(sunder_world *world, world_character *characte
 void su_destroy_hit_boxes(sunder_world *world, world_character *character);
 // Replaces each hit box's body, keeping its pose and velocity: dynamic in a ragdoll, and otherwise kinematic.
 void su_create_hit_box_bodies(sunder_world *world, world_character *character);
+
+// Whether the pose scales a bone so that its hit box must be created again.
+bool su_has_bone_scale_changed(const world_character *character);
 // Replaces a hit box's shapes by those of `source`. If the engine cannot create one, the old ones stay.
 sunder_result su_set_hit_box_shapes(sunder_world *world, world_character *character,
                                     const sunder_bone_body *source, hit_box *target);
@@ -203,6 +207,9 @@ void su_update_limb_avoidance(sunder_world *world);
 
 // Attaches each bone to a hit box, in the present pose.
 void su_attach_ragdoll_bones(world_character *character);
+
+// Sets the `holder` of each attachment.
+sunder_result su_find_bone_holders(sunder_world *world, world_character *character);
 // Creates the dynamic bodies and the joints, with any recent knockback.
 void su_start_ragdoll(sunder_world *world, world_character *character);
 // Destroys the joints at one hit box, or all joints if `index` is NONE.

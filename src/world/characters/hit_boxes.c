@@ -6,6 +6,11 @@
 // once more, at the distance of its furthest joint or corner.
 #define EXTRA_INERTIA_FRACTION 0.3
 
+// A hit box is built again when its bone's scale differs from its own by this fraction. It stays within the
+// second factor of its size at rest.
+#define SCALE_TOLERANCE 0.05
+#define MIN_BONE_SCALE 0.1
+
 // The distance from a hit box's centre to its furthest joint or corner.
 static double hit_box_radius(const world_character *character, uint32_t index)
 {
@@ -62,6 +67,42 @@ void su_ignore_capsule(sunder_world *world, const world_character *character, bo
             PHYSICS(world, ignore_pair, character->boxes[i].piece->body, capsule, ignored);
 }
 
+// The scale that a hit box should have: its character's, times that of its bone against the rest pose.
+static double hit_box_scale(const world_character *character, uint32_t bone)
+{
+    affine posed = affine_from_matrix(&character->matrices[bone]),
+           rest = affine_from_matrix(&character->part->skeleton->info.rest_matrices[bone]);
+    double ratio =
+        max_component(ellipsoid_radii(&posed)) / maximum(max_component(ellipsoid_radii(&rest)), DBL_MIN);
+    return character->view.transform.scale *
+           (fabs(ratio - 1) < SCALE_TOLERANCE ? 1 : clamp(ratio, MIN_BONE_SCALE, 1 / MIN_BONE_SCALE));
+}
+
+static bool needs_new_scale(const world_character *character, const hit_box *target)
+{
+    return !target->gone &&
+           fabs(hit_box_scale(character, target->bone) / target->piece->scale - 1) > SCALE_TOLERANCE;
+}
+
+bool su_has_bone_scale_changed(const world_character *character)
+{
+    for (uint32_t i = 0; i < character->asset.body_count; i++)
+        if (needs_new_scale(character, &character->boxes[i]))
+            return true;
+    return false;
+}
+
+// The hit box must have no body. If there is no memory for its new shapes, it keeps the old.
+static void rescale_hit_box(sunder_world *world, world_character *character, uint32_t index)
+{
+    hit_box *target = &character->boxes[index];
+    double before = target->piece->scale;
+    target->piece->scale = hit_box_scale(character, target->bone);
+    if (!track_result(world,
+                      su_set_hit_box_shapes(world, character, &character->asset.bodies[index], target)))
+        target->piece->scale = before;
+}
+
 void su_create_hit_box_bodies(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
@@ -69,6 +110,8 @@ void su_create_hit_box_bodies(sunder_world *world, world_character *character)
         if (character->boxes[i].gone)
             continue;
         su_release_body(world, piece);
+        if (needs_new_scale(character, &character->boxes[i]))
+            rescale_hit_box(world, character, i);
         su_set_piece_state(world, piece, PIECE_AWAKE);
         sunder_body_desc desc = describe_hit_box_body(character, i);
         track_result(world, ALLOCATED(su_acquire_body(world, piece, &desc)));
@@ -85,7 +128,7 @@ void su_create_hit_box_bodies(sunder_world *world, world_character *character)
 sunder_result su_set_hit_box_shapes(sunder_world *world, world_character *character,
                                     const sunder_bone_body *source, hit_box *target)
 {
-    double size = character->view.transform.scale;
+    double size = target->piece->scale;
     sunder_child *children = character->children.items + target->first_child;
     world->children.count = 0;
     TRY(RESERVE(&world->memory, &world->children, source->shape_count));

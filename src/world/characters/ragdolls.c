@@ -1,4 +1,5 @@
 // Joins a character's hit boxes into a ragdoll, and poses its bones from them.
+#include "merge/segmentation.h"
 #include "world/characters/characters.h"
 
 // A ragdoll starts with the velocity of an impact that came within this many seconds.
@@ -50,7 +51,29 @@ static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_cha
     return joint;
 }
 
-// A bone without a hit box is attached to its parent's, and a root without one to the first hit box.
+// Within a site the skeleton decides, since a physics asset may have bodies on bones that are no sites.
+static uint32_t holder_by_sites(const sunder_character_asset *asset, uint32_t bone)
+{
+    const bone_site *site = &asset->sites.items[asset->bone_sites[bone]];
+    uint32_t parent = asset->part->skeleton->info.bones[bone].parent;
+    if (site->bone == bone)
+        return site->parent == NONE ? NONE : asset->sites.items[site->parent].bone;
+    return parent != NONE && asset->bone_sites[parent] == asset->bone_sites[bone] ? parent : site->bone;
+}
+
+sunder_result su_find_bone_holders(sunder_world *world, world_character *character)
+{
+    arena scratch = arena_like(&character->memory);
+    segmentation body = {0};
+    sunder_result result =
+        character->live ? SUNDER_OK : su_segment_body(world->context, &scratch, character->part, &body);
+    for (uint32_t i = 0; result == SUNDER_OK && i < character->part->skeleton->info.bone_count; i++)
+        character->attachments[i].holder =
+            character->live ? holder_by_sites(character->live->asset, i) : body.skin_parents[i];
+    return release_after(&scratch, result);
+}
+
+// A bone without a hit box is attached to that of the nearest bone that holds it, or else to the first.
 void su_attach_ragdoll_bones(world_character *character)
 {
     const sunder_skeleton_info *skeleton = &character->part->skeleton->info;
@@ -62,9 +85,10 @@ void su_attach_ragdoll_bones(world_character *character)
             first = character->attachments[character->boxes[i].bone].box = i;
     for (uint32_t i = 0; first != NONE && i < skeleton->bone_count; i++) {
         bone_attachment *attachment = &character->attachments[i];
-        uint32_t parent = skeleton->bones[i].parent;
-        if (attachment->box == NONE)
-            attachment->box = parent == NONE ? first : character->attachments[parent].box;
+        uint32_t holder = i;
+        while (holder != NONE && character->attachments[holder].box == NONE)
+            holder = character->attachments[holder].holder;
+        attachment->box = holder == NONE ? first : character->attachments[holder].box;
         transform frame = rigid_part_of_matrix(&character->matrices[character->boxes[attachment->box].bone]);
         attachment->to_box = affine_to_matrix(affine_mul(affine_inverse(affine_from_transform(&frame)),
                                                          affine_from_matrix(&character->matrices[i])));

@@ -46,9 +46,11 @@ const sunder_limb *su_detach_into_pool(sunder_context *context, sunder_character
     const world_character *owner = owner_of(character);
     uint32_t bone = character->asset->sites.items[plan->site].bone;
     limb_slot *slot = NULL;
-    if (plan->bytes && (owner || character->desc.pool)) {
-        slot = owner ? su_take_world_limb_slot(owner->world, plan->bytes)
-                     : su_take_slot(character->desc.pool, plan->bytes);
+    if (plan->bytes) {
+        if (owner)
+            slot = su_take_world_limb_slot(owner->world, plan->bytes);
+        else if (su_get_limb_pool(context, character))
+            slot = su_take_slot(character->desc.pool, plan->bytes);
         if (!slot && context)
             WARN(context,
                  "the limb pool has no room for the %llu bytes of \"%s\", so it comes off without a limb",

@@ -965,14 +965,29 @@ namespace Sunder
             }
         }
 
-        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each lost bone so that its skin
-        /// shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or after a
-        /// cut.</summary>
+        /// <summary>Makes each lost bone follow the bone that holds its stump, so that an animation cannot stretch
+        /// the stump. <c>matrices</c> has one for each bone, in model space. Call it on a pose of your own before
+        /// you skin with it; the matrices in the character's info and in a world's view have had this done. If the
+        /// asset has <c>hides_by_scale</c> and the character has not been cut, it instead shrinks each lost bone's
+        /// skin to the severed joint, and those need it too.</summary>
         public void Collapse(Floats matrices)
         {
             using (var call = Call.Begin())
             {
                 NativeMethods.sunder_character_collapse(call.Read(this), (SunderMatrix*)call.Pin(matrices.AtLeast(16L * BoneCount, nameof(matrices))));
+            }
+        }
+
+        /// <summary>Copies what a character shows into a plain part, for a file or for a renderer that only skins.
+        /// Its wounds are carved, and no weight is on a lost bone. In the character's last pose it has the same
+        /// shape. Destroy it with sunder_part_destroy().</summary>
+        public Part CopyPart()
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var partOut = default(IntPtr);
+                var status = NativeMethods.sunder_character_copy_part(call.Context, call.Read(this), &partOut);
+                return call.Adopt(status, new Part(), partOut);
             }
         }
 

@@ -694,11 +694,19 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_skin(IntPtr character, SunderMatrix* palette, float* morphWeights, Vec3* positions, Vec3* normals, float* tangents);
 
-        /// <summary>If the asset has <c>hides_by_scale</c>, changes the matrix of each lost bone so that its skin
-        /// shrinks to the severed joint. <c>matrices</c> has one for each bone. Does nothing otherwise, or after a
-        /// cut.</summary>
+        /// <summary>Makes each lost bone follow the bone that holds its stump, so that an animation cannot stretch
+        /// the stump. <c>matrices</c> has one for each bone, in model space. Call it on a pose of your own before
+        /// you skin with it; the matrices in the character's info and in a world's view have had this done. If the
+        /// asset has <c>hides_by_scale</c> and the character has not been cut, it instead shrinks each lost bone's
+        /// skin to the severed joint, and those need it too.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_character_collapse(IntPtr character, SunderMatrix* matrices);
+
+        /// <summary>Copies what a character shows into a plain part, for a file or for a renderer that only skins.
+        /// Its wounds are carved, and no weight is on a lost bone. In the character's last pose it has the same
+        /// shape. Destroy it with sunder_part_destroy().</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_character_copy_part(IntPtr context, IntPtr character, IntPtr* part);
 
         /// <summary>Returns the bytes that sunder_character_save() needs now, or 0 if the character is not
         /// initialised. The size changes with cuts and wounds.</summary>

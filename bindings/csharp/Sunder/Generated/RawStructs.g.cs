@@ -1091,8 +1091,9 @@ namespace Sunder.Native
         /// <summary>It must outlive the character. With null, sunder_character_initialise() gives the asset
         /// later.</summary>
         public IntPtr Asset;
-        /// <summary>Where its limbs go. It must outlive the character. With null, bones sever and leave no limbs.
-        /// In a world, the world's pool is used instead.</summary>
+        /// <summary>Where its limbs go. It must outlive the character. With null, the character allocates a pool of
+        /// its own for its first limb, and its limbs then last no longer than it does. In a world, the world's pool
+        /// is used instead.</summary>
         public IntPtr Pool;
         /// <summary>For random damage levels and choices of limb.</summary>
         public ulong Seed;

@@ -225,6 +225,8 @@ void pose_displays(figure *self)
 {
     const sunder_part_info *info = sunder_part_get_info(self->part);
     const sunder_character_view *view = self->displays.count && info->cloth_count ? view_of(self) : NULL;
+    if (self->base.id)
+        sunder_character_collapse(self->character, self->pose);
     for (uint32_t i = 0; i < self->displays.count; i++) {
         const sunder_part_info *shown = sunder_part_get_info(self->displays.items[i].part);
         float *weights = SCRATCH(float, shown ? shown->morph_count : 0);

@@ -49,7 +49,7 @@ export class Figure extends PartMesh {
   private readonly materialTable = new MaterialTable();
   private readonly layerMasks: Map<THREE.Mesh, number>;
   private data?: PartData;
-  private wasCarved = false;
+  private wasMaimed = false;
   private shownVersion = -1;
 
   constructor(model: THREE.Object3D, { interior, ...settings }: FigureOptions = {}) {
@@ -95,11 +95,11 @@ export class Figure extends PartMesh {
   }
 
   private refresh(): void {
-    const { isCarved, version } = this.character;
-    if (!this.data || isCarved || this.wasCarved)
-      this.setPart((this.data = this.character.layers()[0]), this.rig.nodes);
-    this.show(this.data, this.character.ranges(), this.materialTable);
-    this.wasCarved = isCarved;
+    const { isMaimed, version } = this.character;
+    if (!this.data || isMaimed || this.wasMaimed)
+      this.setPart((this.data = isMaimed ? this.character.shownPart() : this.character.layers()[0]), this.rig.nodes);
+    this.show(this.data, isMaimed ? this.data.sections : this.character.ranges(), this.materialTable);
+    this.wasMaimed = isMaimed;
     this.shownVersion = version;
   }
 

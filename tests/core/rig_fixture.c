@@ -1,0 +1,151 @@
+#include "rig_fixture.h"
+
+#define MAX_FIGURE_BONES 96
+#define NAME_BYTES 32
+
+typedef struct figure_builder {
+    rig_style style;
+    sunder_bone bones[MAX_FIGURE_BONES];
+    char names[MAX_FIGURE_BONES][NAME_BYTES];
+    dvec3 joints[MAX_FIGURE_BONES];
+    uint32_t bone_count, box_count;
+    uint32_t box_bones[MAX_FIGURE_BONES];
+    sunder_vec3 corners[MAX_FIGURE_BONES][8];
+} figure_builder;
+
+// A joint, with the bones that its children hang on.
+typedef struct figure_joint {
+    uint32_t bone, last, control;
+} figure_joint;
+
+static uint32_t add_bone(figure_builder *figure, const char *name, const char *suffix, uint32_t parent,
+                         dvec3 joint)
+{
+    uint32_t index = figure->bone_count++;
+    snprintf(figure->names[index], NAME_BYTES, "%s%s", name, suffix);
+    figure->joints[index] = joint;
+    dvec3 offset = index ? sub(joint, figure->joints[parent]) : splat(0);
+    figure->bones[index] =
+        (sunder_bone){figure->names[index], parent, .rest = {to_vec3(offset), QUAT_IDENTITY, V(1, 1, 1)}};
+    return index;
+}
+
+static void add_skin(figure_builder *figure, uint32_t bone, dvec3 from, dvec3 to, double width)
+{
+    plane_axes axes = axes_from_normal(normalize(sub(to, from)));
+    for (int i = 0; i < 8; i++) {
+        dvec3 across =
+            from_plane_coords(&axes, (dvec2){width * ((i & 1) - 0.5), width * ((i >> 1 & 1) - 0.5)});
+        figure->corners[figure->box_count][i] =
+            to_vec3(sub(add(i & 4 ? to : from, across), figure->joints[bone]));
+    }
+    figure->box_bones[figure->box_count++] = bone;
+}
+
+// In a rig with controls, only a joint that `continues` its parent hangs on a deform bone.
+static figure_joint add_joint(figure_builder *figure, const char *name, figure_joint parent, dvec3 at,
+                              bool continues)
+{
+    figure_joint joint = {.control = parent.control};
+    if (figure->style == RIG_CONTROLS)
+        joint.control = add_bone(figure, "control-", name, parent.control, at);
+    uint32_t above = figure->style == RIG_CONTROLS && !continues ? parent.control : parent.last;
+    joint.bone = joint.last = add_bone(figure, name, "", figure->style == RIG_FLAT ? 0 : above, at);
+    return joint;
+}
+
+static void skin_limb_bone(figure_builder *figure, figure_joint *joint, uint32_t upper, dvec3 end,
+                           double width)
+{
+    dvec3 start = figure->joints[joint->bone], middle = lerp(start, end, 0.5);
+    const char *name = figure->names[joint->bone];
+    uint32_t halves[2] = {joint->bone, joint->bone};
+    if (figure->style == RIG_BARE_JOINTS)
+        halves[0] = add_bone(figure, name, "_twist_0", joint->bone, lerp(start, end, 0.3));
+    if (figure->style == RIG_BARE_JOINTS || figure->style == RIG_TWIST_SIBLINGS)
+        halves[1] =
+            add_bone(figure, name, "_twist", figure->style == RIG_BARE_JOINTS ? joint->bone : upper, middle);
+    if (figure->style == RIG_TWIST_LEAVES)
+        halves[1] = add_bone(figure, name, "_b", joint->bone, middle);
+    if (figure->style == RIG_CONTROLS)
+        halves[1] = joint->last = add_bone(figure, name, ".001", joint->bone, middle);
+    add_skin(figure, halves[0], start, middle, width);
+    add_skin(figure, halves[1], middle, end, width);
+}
+
+static void add_limb(figure_builder *figure, figure_joint parent, const char *const names[3],
+                     const dvec3 points[4], double width)
+{
+    uint32_t upper = NONE;
+    for (int i = 0; i < 3; i++) {
+        if (i == 2 && figure->style == RIG_TARGETS)
+            parent.last = add_bone(figure, "ik-", names[i], 0, points[i]);
+        parent = add_joint(figure, names[i], parent, points[i], i > 0);
+        upper = i ? upper : parent.bone;
+        if (i < 2)
+            skin_limb_bone(figure, &parent, upper, points[i + 1], width);
+        else
+            add_skin(figure, parent.bone, points[2], points[3], width);
+    }
+}
+
+static void add_body(figure_builder *figure)
+{
+    uint32_t root = add_bone(figure, "root", "", NONE, splat(0));
+    figure_joint hips = add_joint(figure, "hips", (figure_joint){root, root, root}, D(0, 0.92, 0), true);
+    figure_joint chest = add_joint(figure, "chest", hips, D(0, 1.15, 0), true);
+    figure_joint head = add_joint(figure, "head", chest, D(0, 1.55, 0), true);
+    add_skin(figure, hips.bone, D(0, 0.9, 0), D(0, 1.15, 0), 0.32);
+    add_skin(figure, chest.bone, D(0, 1.15, 0), D(0, 1.55, 0), 0.32);
+    add_skin(figure, head.bone, D(0, 1.55, 0), D(0, 1.55 + HEAD_LENGTH, 0), HEAD_WIDTH);
+    add_skin(figure, chest.bone, D(0, 1.64, 0.09), D(0, 1.64, 0.09 + BEARD_LENGTH), BEARD_WIDTH);
+    for (int i = 0; figure->style == RIG_CONTROLS && i < 3; i++) {
+        dvec3 top = D(0.05 * (i - 1), 1.78, -0.1);
+        add_skin(figure, add_bone(figure, "Bone.00", (const char *[]){"1", "2", "3"}[i], head.control, top),
+                 top, add(top, D(0, -0.2, 0)), 0.001);
+    }
+    for (int right = 0; right < 2; right++) {
+        double x = right ? -1 : 1, wrist = 0.46 + FOREARM_LENGTH;
+        add_limb(figure, chest,
+                 right ? (const char *[]){"arm.r", "forearm.r", "hand.r"}
+                       : (const char *[]){"arm.l", "forearm.l", "hand.l"},
+                 (dvec3[]){D(0.16 * x, 1.45, 0), D(0.46 * x, 1.45, 0), D(wrist * x, 1.45, 0),
+                           D((wrist + HAND_LENGTH) * x, 1.45, 0)},
+                 ARM_WIDTH);
+        add_limb(
+            figure, hips,
+            right ? (const char *[]){"thigh.r", "shin.r", "foot.r"}
+                  : (const char *[]){"thigh.l", "shin.l", "foot.l"},
+            (dvec3[]){D(0.1 * x, 0.9, 0), D(0.1 * x, 0.5, 0), D(0.1 * x, 0.08, 0), D(0.1 * x, 0.08, 0.24)},
+            LEG_WIDTH);
+    }
+}
+
+sunder_part *create_figure(rig_style style, transform placement)
+{
+    static const uint32_t INDICES[36] = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
+                                         2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
+    static figure_builder figure;
+    static sunder_mesh meshes[MAX_FIGURE_BONES];
+    sunder_skinned_mesh skinned[MAX_FIGURE_BONES];
+    sunder_joint joints[MAX_FIGURE_BONES];
+    figure = (figure_builder){.style = style};
+    add_body(&figure);
+    figure.bones[0].rest =
+        (sunder_bone_pose){to_vec3(placement.position), placement.rotation, to_vec3(splat(placement.scale))};
+    for (uint32_t i = 0; i < figure.box_count; i++) {
+        meshes[i] = sunder_mesh_default();
+        meshes[i].vertex_count = 8;
+        meshes[i].positions.data = figure.corners[i];
+        meshes[i].indices = INDICES;
+        meshes[i].index_count = COUNT_OF(INDICES);
+        joints[i] = (sunder_joint){figure.box_bones[i], affine_to_matrix(AFFINE_IDENTITY)};
+        skinned[i] = (sunder_skinned_mesh){&meshes[i], &joints[i], .joint_count = 1};
+    }
+    sunder_skeleton *skeleton;
+    sunder_part *part;
+    assert_ok(sunder_skeleton_create(test.context, figure.bones, figure.bone_count, &skeleton));
+    assert_ok(sunder_part_create(test.context, skeleton, skinned, figure.box_count, &part));
+    sunder_skeleton_destroy(skeleton);
+    return part;
+}
