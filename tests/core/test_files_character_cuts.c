@@ -24,7 +24,7 @@ static struct {
 } subject;
 
 typedef struct mesh_totals {
-    double volume, open_length;
+    double volume, open_length, skin_area;
     dvec3 random_point;
 } mesh_totals;
 
@@ -73,6 +73,20 @@ static mesh_totals measure_mesh(const sunder_vec3 *points, const uint32_t *indic
     return sums;
 }
 
+static double measure_skin_area(const sunder_vec3 *points, const uint32_t *indices,
+                                const sunder_section *sections, uint32_t count)
+{
+    double area = 0;
+    for (const sunder_section *section = sections; section < sections + count; section++) {
+        const uint32_t *corners = indices + section->first_index;
+        for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < section->index_count; i += 3)
+            area += length(area_normal(to_dvec3(points[corners[i]]), to_dvec3(points[corners[i + 1]]),
+                                       to_dvec3(points[corners[i + 2]]))) /
+                    2;
+    }
+    return area;
+}
+
 static mesh_totals measure_piece(const sunder_limb *limb, random_stream *rng)
 {
     return measure_mesh(limb->mesh->positions.data, limb->mesh->indices, limb->mesh->index_count,
@@ -87,7 +101,8 @@ static mesh_totals measure_skin(random_stream *rng)
     sunder_section *sections = xcalloc(part->section_count, sizeof *sections);
     sunder_matrix *palette = xcalloc(part->joint_count, sizeof *palette);
     sunder_vec3 *points = xcalloc(part->mesh->vertex_count, sizeof *points);
-    for (uint32_t i = sunder_character_gather(subject.character, indices, sections); i-- > 0;)
+    uint32_t section_count = sunder_character_gather(subject.character, indices, sections);
+    for (uint32_t i = 0; i < section_count; i++)
         count += sections[i].index_count;
     sunder_part_palette(info->part, info->matrices, palette);
     sunder_character_skin(subject.character, palette, info->morph_weights, points, NULL, NULL);
@@ -96,6 +111,7 @@ static mesh_totals measure_skin(random_stream *rng)
         bounds = box_including(bounds, to_dvec3(points[indices[i]]));
     subject.size = subject.size > 0 ? subject.size : box_max_extent(bounds);
     mesh_totals sums = measure_mesh(points, indices, count, &info->transform, rng);
+    sums.skin_area = measure_skin_area(points, indices, sections, section_count);
     free(indices);
     free(sections);
     free(palette);
@@ -119,6 +135,9 @@ static mesh_totals measure_all(random_stream *rng, uint32_t most_sections)
         assert_in_range(subject.pieces[i]->section_count, 1, most_sections);
         sums.volume += more.volume;
         sums.open_length += more.open_length;
+        const sunder_limb *piece = subject.pieces[i];
+        sums.skin_area += measure_skin_area(piece->mesh->positions.data, piece->mesh->indices,
+                                            piece->sections, piece->section_count);
     }
     return sums;
 }
@@ -151,8 +170,11 @@ static void slice_and_wound(uint64_t seed)
     for (int cut = 0; cut < CUTS; cut++)
         slice_at_random(cut, &rng);
     mesh_totals after = measure_all(&rng, sections + 1);
-    assert_true(subject.piece_count > 15 && after.open_length < whole.open_length + 1e-3 * subject.size);
-    if (whole.open_length < 1e-3 * subject.size)
+    // A hole in the art stays open, and a cut through it lengthens its border.
+    bool is_closed = whole.open_length < 1e-3 * subject.size;
+    assert_true(subject.piece_count > 15 && (!is_closed || after.open_length < 1e-3 * subject.size));
+    assert_close(after.skin_area, whole.skin_area, 1e-3);
+    if (is_closed)
         assert_close(after.volume, whole.volume, 1e-4);
 
     assert_ok(sunder_character_reset(test.context, subject.character, subject.piece_count = 0));
@@ -167,8 +189,8 @@ static void slice_and_wound(uint64_t seed)
         assert_true(changed);
     }
     after = measure_all(&rng, sections + 2);
-    assert_true(after.open_length < whole.open_length + 1e-3 * subject.size);
-    assert_true(whole.open_length > 1e-3 * subject.size || after.volume < whole.volume);
+    assert_true(after.skin_area < whole.skin_area);
+    assert_true(!is_closed || (after.open_length < 1e-3 * subject.size && after.volume < whole.volume));
 }
 
 static void cut_character_file(const char *path, uint64_t seed)
