@@ -3,6 +3,7 @@
 #include "config/config.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 // Parses a number that may have a decimal comma.
 static bool parse_coordinate(const char *text, size_t size, double *value)
@@ -186,11 +187,24 @@ static bool parse_row(const char *line, const site_columns *columns, double valu
     return found == 3;
 }
 
+// Whether a row is a spreadsheet's summary of the others.
+static bool is_summary_row(const char *line, char separator)
+{
+    static const char *const LABELS[] = {"total", "totals", "grand total", "sum", "mean", "average"};
+    table_cell first = take_cell(&line, separator);
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        if (first.size == strlen(LABELS[i]) && strncasecmp(first.text, LABELS[i], first.size) == 0)
+            return true;
+    return false;
+}
+
 static sunder_result parse_site(sunder_context *context, const char *line, const site_columns *columns,
                                 sunder_dvec3 *site)
 {
     double values[3];
     bool is_read = columns->named == 3 && parse_row(line, columns, values);
+    CHECK(context, !is_read || !is_summary_row(line, columns->separator),
+          "\"%.80s\" looks like a summary and not a site; delete or rename it", line);
     bool is_in_order =
         columns->of_axis[0] <= columns->of_axis[1] && columns->of_axis[1] <= columns->of_axis[2];
     CHECK(context, is_read || (!columns->is_certain && is_in_order),

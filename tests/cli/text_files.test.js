@@ -47,6 +47,7 @@ test("a header may order the columns of sites, and have more", () => {
   for (const [text, pattern] of [
     ["id,x,y,z\n1,,2,3\n", /line 2: .*under each of x, y and z/],
     ["id,x,y,z\n1,0,5,0,5,0,5\n", /line 2: .*4 columns/],
+    ["name,x,y,z\na,1,2,3\nTotal,1,2,3\n", /line 3: .*summary/],
     ["id z y x\n1 2 3\n", /line 2: /],
     ["x,y,z,x\n1,2,3,4\n", /line 1: .*once each/],
   ])
