@@ -103,6 +103,23 @@ test("a merged mesh is drawn where three.js draws its sources, morphs too", () =
   drawn(merged).points.forEach((point, i) => near(point.distanceTo(expected[i]), 0));
 });
 
+test("a figure shows a wound that is left to a shader, and its stump ignores the lost bone", () => {
+  const model = column();
+  const figure = new Figure(model);
+  const whole = drawn(figure).volume;
+  assert.ok(figure.character.wound({ point: at(0.2, 0.5, 0), radii: at(0.1, 0.1, 0.1) }));
+  figure.update(0);
+  near(whole - drawn(figure).volume, ((2 * Math.PI) / 3) * 0.1 ** 3, 1e-4);
+  const lost = model.skeleton.bones.at(-1);
+  figure.character.sever(lost.name);
+  figure.update(0);
+  const { max } = drawn(figure).bounds;
+  lost.translateY(5);
+  model.updateMatrixWorld();
+  near(drawn(figure).bounds.max.y, max.y);
+  figure.dispose();
+});
+
 test("a figure follows its scaled model, and is cut in its pose", () => {
   const model = column();
   model.scale.setScalar(0.5);

@@ -59,8 +59,9 @@ sunder_result wound_character(character_node *self, sunder_wound wound, bool *ha
 
 // character_attachments.c
 
-// What is attached to a bone that has gone with a limb follows that limb.
-void hand_over_attachments(character_node *self, const sunder_limb *limb);
+// What is attached to a lost bone at or below `upper` follows a limb. With SUNDER_NONE, that is any lost
+// bone.
+void hand_over_attachments(character_node *self, const sunder_limb *limb, uint32_t upper);
 void move_carried_nodes(character_node *self);
 void return_carried_nodes(character_node *self);
 const gd_value *save_carried_nodes(member *node);

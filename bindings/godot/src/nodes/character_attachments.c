@@ -31,7 +31,7 @@ static bool hangs_on(const character_node *self, uint32_t bone, uint32_t upper)
     return bone == upper;
 }
 
-void hand_over_attachments(character_node *self, const sunder_limb *limb)
+void hand_over_attachments(character_node *self, const sunder_limb *limb, uint32_t upper)
 {
     gd_object *skeleton = attached_skeleton(&self->base);
     const sunder_character_info *info = sunder_character_get_info(self->character);
@@ -44,7 +44,7 @@ void hand_over_attachments(character_node *self, const sunder_limb *limb)
         uint32_t bone = index >= 0 && index + 1 < self->base.bones.bone_count
                             ? self->base.bones.sunder_bones[index]
                             : SUNDER_NONE;
-        if (!sunder_character_is_gone(self->character, bone) || !hangs_on(self, bone, limb->bone))
+        if (!sunder_character_is_gone(self->character, bone) || !hangs_on(self, bone, upper))
             continue;
         affine in_world =
             affine_mul(affine_from_transform(&info->transform), affine_from_matrix(&info->matrices[bone]));
@@ -144,7 +144,7 @@ const gd_value *save_carried_nodes(member *node)
 void load_carried_nodes(character_node *self, const gd_value *saved)
 {
     return_carried_nodes(self);
-    hand_over_attachments(self, &(sunder_limb){.transform = translation(splat(0))});
+    hand_over_attachments(self, &(sunder_limb){.transform = translation(splat(0))}, SUNDER_NONE);
     for (carried_node *next = self->carried.items; next < self->carried.items + self->carried.count; next++) {
         const gd_value *entry = GD_AT(gd_convert(GD_TYPE(DICTIONARY), saved), Node_get_path(node_of(next)));
         if (gd_type_of(entry) != GD_TYPE(ARRAY) || gd_count(entry) != 2)

@@ -252,10 +252,11 @@ static void after_change(member *node)
 {
     character_node *self = (character_node *)node;
     sunder_character_event event;
+    const sunder_limb *last_limb = NULL;
     while (node->id && sunder_character_take_events(self->character, &event, 1)) {
         const gd_value *bone = gd_string(figure_bone_name(node, event.bone));
         if (event.limb && event.limb->serial)
-            hand_over_attachments(self, event.limb);
+            hand_over_attachments(self, last_limb = event.limb, event.limb->bone);
         if (event.kind == SUNDER_CHARACTER_LEVEL_CHANGED)
             queue_signal(node, "level_changed", GD_LIST(bone, gd_int(event.level)));
         else
@@ -264,6 +265,9 @@ static void after_change(member *node)
     }
     if (!node->id)
         return;
+    // A hand may go with its arm although it hangs on the root, or on a control bone.
+    if (last_limb)
+        hand_over_attachments(self, last_limb, SUNDER_NONE);
     bool has_wounds =
         !self->shows_part &&
         sunder_character_get_wounds(self->character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0});

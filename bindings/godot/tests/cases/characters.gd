@@ -245,6 +245,24 @@ func add_sword(figure):
 	return sword
 
 
+func test_what_hangs_on_a_hands_target_goes_with_the_arm():
+	add_ground()
+	var figure = Figure.new()
+	add_child(figure)
+	var target = figure.skeleton.add_bone("target")
+	figure.skeleton.set_bone_rest(target, figure.skeleton.get_bone_global_rest(figure.skeleton.find_bone("hand.l")))
+	figure.skeleton.reset_bone_pose(target)
+	var sword = add_sword(figure)
+	sword.get_parent().bone_name = "target"
+	var character = SunderCharacter3D.new()
+	figure.add_child(character)
+	await steps(2)
+	var held = sword.global_position
+	character.sever("forearm.l", Vector3(6, 0, 0))
+	await steps(17)
+	near(sword.global_position, held + Vector3(1.5, -G / 32, 0), 0.05)
+
+
 func test_a_corpse_keeps_its_damage_and_its_place_when_its_outfit_changes():
 	add_ground()
 	var figure = add_figure()
