@@ -121,29 +121,39 @@ SUNDER_API sunder_result sunder_wardrobe_create(sunder_context *context, const s
 SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
 
 /// Reads a part, with the file's physics asset and cloth, and its clips if `clips` is set. `reference` is
-/// "FILE" for all meshes, "FILE:MESH,MESH" for those with these node or mesh names, or "FILE:" for none. Free
-/// the part with sunder_part_destroy(); it may outlive the wardrobe. An unknown name gives
+/// "FILE" for all meshes, "FILE:MESH,MESH" for those with these node, mesh or material names, or "FILE:" for
+/// none. Free the part with sunder_part_destroy(); it may outlive the wardrobe. An unknown name gives
 /// SUNDER_INVALID_DATA.
 SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
                                               const char *reference, bool clips, sunder_part **part);
 
-/// The parts that sunder_wardrobe_merge() reads, and how it merges them.
+/// The parts that sunder_wardrobe_merge() reads, and how it merges them. A name in its lists picks the
+/// meshes that have it, or if there are none, the faces whose material has it.
 typedef struct sunder_outfit_desc {
     const char *const *references; ///< As for sunder_wardrobe_part(). The first is the leader.
     uint32_t reference_count;
-    const char *const *cloth_from; ///< The names of meshes to make cloth of.
+    const char *const *cloth_from; ///< What to make cloth of.
     uint32_t cloth_from_count;
-    bool physics;      ///< Merges the parts' physics assets, and generates those that are missing.
-    bool cloth;        ///< Keeps the parts' cloth. Any `cloth_from` implies this.
-    bool hide_covered; ///< Removes the faces that other meshes cover.
+    bool physics;             ///< Merges the parts' physics assets, and generates those that are missing.
+    bool cloth;               ///< Keeps the parts' cloth. Any `cloth_from` implies this.
+    bool hide_covered;        ///< Removes the faces that other meshes cover.
+    const char *const *masks; ///< The faces to leave out.
+    uint32_t mask_count;
+    /// Closed meshes that are left out, with the faces that lie wholly inside them at rest. One clips the
+    /// parts before its own, or the leader if it is the leader's.
+    const char *const *clipping_meshes;
+    uint32_t clipping_mesh_count;
+    /// For `hide_covered`: meshes from the innermost to the outermost; see sunder_merge_item.
+    const char *const *layers;
+    uint32_t layer_count;
 } sunder_outfit_desc;
 
 /// Returns a desc with no references and every option off.
 SUNDER_API sunder_outfit_desc sunder_outfit_desc_default(void);
 
 /// Reads parts with their clips, and merges them by sunder_merge(). Free the result with
-/// sunder_part_destroy(). `hidden`, which may be NULL, gets the number of covered triangles that were
-/// removed. Fails with SUNDER_INVALID_ARGUMENT if there are no references.
+/// sunder_part_destroy(). `hidden`, which may be NULL, gets the number of covered, masked and clipped
+/// triangles that were removed. Fails with SUNDER_INVALID_ARGUMENT if there are no references.
 SUNDER_API sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
                                                const sunder_outfit_desc *desc, sunder_part **part,
                                                uint32_t *hidden);

@@ -129,6 +129,13 @@ typedef struct sunder_range {
     sunder_matrix placement; ///< From that mesh's space to the part's.
 } sunder_range;
 
+/// How far a clip carries the whole figure. To loop such a clip, move the figure on by `translation` at each
+/// repeat. To play it in place, move the figure back by the fraction of `translation` that has been played.
+typedef struct sunder_root_motion {
+    uint32_t bone;           ///< The bone that carries the figure, or SUNDER_NONE if the clip plays in place.
+    sunder_vec3 translation; ///< From the clip's start to its end, in metres in the model's space.
+} sunder_root_motion;
+
 /// A read-only view of a part's contents.
 typedef struct sunder_part_info {
     const sunder_skeleton *skeleton;
@@ -145,12 +152,13 @@ typedef struct sunder_part_info {
     const sunder_cloth *cloths;
     const sunder_range *ranges;
     uint32_t joint_count, section_count, morph_count, clip_count, cloth_count, range_count;
-    uint32_t cloth_vertex_count;         ///< The simulation vertices of all the cloths.
-    const sunder_physics_asset *physics; ///< Or NULL.
+    uint32_t cloth_vertex_count;            ///< The simulation vertices of all the cloths.
+    const sunder_physics_asset *physics;    ///< Or NULL.
+    const sunder_root_motion *root_motions; ///< One for each clip.
 } sunder_part_info;
 
 /// Returns the part's contents, or NULL if `part` is NULL. The struct lives as long as the part. Adding a
-/// clip or a cloth may move the `clips` or `cloths` array.
+/// clip or a cloth may move the `clips`, `root_motions` or `cloths` array.
 SUNDER_API const sunder_part_info *sunder_part_get_info(const sunder_part *part);
 
 /// Computes the skinning matrices that a vertex shader needs. `bone_matrices` has a model-space matrix for
@@ -198,6 +206,11 @@ typedef struct sunder_merge_item {
     /// part. Any recipe turns on the desc's `cloth`.
     const sunder_cloth_recipe *cloth_recipes;
     uint32_t cloth_recipe_count;
+    const char *name; ///< Names its clips that are kept apart from an earlier part's. May be NULL.
+    /// For `hide_covered`: a layer for each of the part's triangles, or NULL for 0. Of two layers above 0,
+    /// the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn over an
+    /// earlier one, unless their shapes clearly show the reverse.
+    const uint8_t *layers;
 } sunder_merge_item;
 
 /// Returns an item with no part, no removed triangles and no cloth recipes.
@@ -205,8 +218,9 @@ SUNDER_API sunder_merge_item sunder_merge_item_default(void);
 
 /// The options of sunder_merge().
 typedef struct sunder_merge_desc {
-    /// Copies every part's clips. Clips of one name become one clip, in which a later part animates only the
-    /// bones and morph targets that it adds. True by default.
+    /// Copies every part's clips, fitted to the leader's proportions. Clips of one name become one if they
+    /// are the same animation: a later part then animates only the bones and morph targets that it adds.
+    /// Otherwise the later clip is renamed. True by default.
     bool clips;
     bool physics; ///< Combines the parts' physics assets. By default the result has the leader's asset.
     bool cloth;   ///< Keeps the parts' cloths. By default the result has no cloth.
@@ -230,7 +244,8 @@ SUNDER_API sunder_merge_desc sunder_merge_desc_default(void);
 /// sunder_part_destroy(). The inputs are not changed, and need not outlive the result. `desc` may be NULL.
 ///
 /// The first item is the leader: its bones and morph targets keep their indices, and those that only other
-/// parts have come after them. Vertices keep their order, part after part, even where triangles are removed.
+/// parts have come after them. Morph targets of one name become one, unless their default weights differ: the
+/// later one is then "name.2". Vertices keep their order, part after part, even where triangles are removed.
 ///
 /// Fails with SUNDER_INVALID_ARGUMENT where sunder_skeleton_link(), sunder_part_generate_cloth() or
 /// sunder_part_generate_physics() would. A message about one item starts with "part N", counting from 1.
@@ -238,10 +253,12 @@ SUNDER_API sunder_result sunder_merge(sunder_context *context, const sunder_merg
                                       uint32_t item_count, const sunder_merge_desc *desc,
                                       sunder_part **merged);
 
-/// Finds the triangles that another of the part's ranges covers within `distance` metres, in the rest pose
-/// and in 12 poses from the part's clips. `removed` has a flag for each triangle: those of covered triangles
-/// are set, and the others are left alone. Pass it to sunder_merge() to remove them, or use that function's
-/// `hide_covered`.
+/// Finds the triangles that another of the part's ranges covers within `distance` metres, or that poke
+/// through their cover by up to 30% of that. The cover must be skinned much as they are, and hide them from
+/// every side: at rest, throughout the part's clips, with each morph target on, and with its bones bent by 45
+/// degrees. `removed` has a flag for each triangle: those of covered triangles are set, and the others are
+/// left alone. Pass it to sunder_merge() to remove them, or use that function's `hide_covered`, which also
+/// knows the order of the parts.
 ///
 /// Cloth neither covers nor is covered. `see_through` is NULL, or has a flag for each section, set if the
 /// section covers nothing. Fails with SUNDER_INVALID_ARGUMENT unless `distance` is above 0.

@@ -54,7 +54,8 @@ typedef struct sunder_skeleton_info {
 /// Returns the skeleton's contents, which live as long as it does, or NULL if `skeleton` is NULL.
 SUNDER_API const sunder_skeleton_info *sunder_skeleton_get_info(const sunder_skeleton *skeleton);
 
-/// Returns the index of the first bone with this name that is not a helper, or SUNDER_NONE.
+/// Returns the index of the first bone with this name that is not a helper, or SUNDER_NONE. Failing
+/// that, it ignores namespaces such as "mixamorig:" on both sides, if only one bone then has the name.
 SUNDER_API uint32_t sunder_skeleton_find(const sunder_skeleton *skeleton, const char *name);
 
 /// Converts a pose into model-space matrices. Both arrays have one element for each bone. `pose` may be NULL
@@ -71,12 +72,15 @@ SUNDER_API void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const su
 typedef struct sunder_bone_link {
     uint32_t bone; ///< The leader's bone, or SUNDER_NONE if the leader has none of that name.
     float scale;   ///< The scale factor between skeletons that are in different units.
+    /// From the axes of the follower's bone to those of the leader's, if the skeletons are from tools that
+    /// orient bones differently. Otherwise the identity, for which all zeros may stand.
+    sunder_quat rotation;
 } sunder_bone_link;
 
-/// Matches the follower's bones to the leader's by name. `links` gets one element for each of the follower's
-/// bones. Fails with SUNDER_INVALID_ARGUMENT, naming a bone, if the two are different rigs: they share no
-/// bone, they share only the root and the follower has over 24 others, or a shared bone has different
-/// ancestors.
+/// Matches the follower's bones to the leader's by name, as sunder_skeleton_find() does. `links` gets one
+/// element for each of the follower's bones. Fails with SUNDER_INVALID_ARGUMENT, naming a bone, if the two
+/// are different rigs: they share no bone, they share only the root and the follower has over 24 others, or a
+/// shared bone has different ancestors.
 SUNDER_API sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleton *follower,
                                               const sunder_skeleton *leader, sunder_bone_link *links);
 

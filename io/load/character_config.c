@@ -176,22 +176,30 @@ static sunder_result load_leader(character_baker *baker)
     sunder_context *context = baker->load.context;
     sunder_outfit_desc outfit = {.cloth = true,
                                  .hide_covered = get_boolean(baker->root, "hide_covered", false)};
-    const char **references, **cloths;
+    const char **references, **cloths, **masks, **clipping_meshes, **layers;
     const sunder_part **parts;
     TRY(copy_names(baker, json_object_get(baker->root, "parts"), 1, &references, &outfit.reference_count));
     TRY(copy_names(baker, json_object_get(baker->root, "cloth_from"), 0, &cloths, &outfit.cloth_from_count));
+    TRY(copy_names(baker, json_object_get(baker->root, "masks"), 0, &masks, &outfit.mask_count));
+    TRY(copy_names(baker, json_object_get(baker->root, "clipping_meshes"), 0, &clipping_meshes,
+                   &outfit.clipping_mesh_count));
+    TRY(copy_names(baker, json_object_get(baker->root, "layers"), 0, &layers, &outfit.layer_count));
     TRY(ALLOCATED(parts = sio_allocate(&baker->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
     for (uint32_t i = 1; i < outfit.reference_count; i++)
         TRY(prefix_error(context, "parts", load_part(baker, references[i], true, &parts[i])));
     TRY(prefix_error(context, references[0] = "leader",
                      load_part(baker, get_name(baker->root, "leader", NULL), true, &parts[0])));
     baker->desc.leader = parts[0];
-    if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
+    if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered &&
+        !outfit.mask_count && !outfit.clipping_mesh_count && !outfit.layer_count)
         return SUNDER_OK;
     for (uint32_t i = 0; i < outfit.reference_count; i++)
         outfit.physics |= sunder_part_get_info(parts[i])->physics != NULL;
     outfit.references = references;
     outfit.cloth_from = cloths;
+    outfit.masks = masks;
+    outfit.clipping_meshes = clipping_meshes;
+    outfit.layers = layers;
     sunder_part *merged;
     TRY(sio_merge_outfit(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, NULL));
     return track_part(baker, merged, &baker->desc.leader);
@@ -229,16 +237,17 @@ static sunder_result bake_automatically(character_baker *baker, const sunder_rig
     TRY(ALLOCATE(&baker->load.scratch, rules, desc->bone_count));
     TRY(prefix_error(context, baker->load.path, sunder_character_asset_create(context, &baker->desc, asset)));
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
+    const sunder_skeleton *skeleton = sunder_part_get_info(baker->desc.leader)->skeleton;
     for (uint32_t i = 0; i < desc->bone_count; i++) {
-        bool known = sunder_skeleton_find(sunder_part_get_info(baker->desc.leader)->skeleton,
-                                          desc->bones[i]) == SUNDER_NONE;
+        uint32_t bone = sunder_skeleton_find(skeleton, desc->bones[i]);
+        bool known = bone == SUNDER_NONE;
         for (uint32_t k = 0; k < settings->rule_count; k++)
-            known |= strcmp(desc->bones[i], settings->rules[k].bone) == 0;
+            known |= bone == sunder_skeleton_find(skeleton, settings->rules[k].bone);
         for (uint32_t k = 0; k < baker->desc.rule_count; k++)
-            known |= strcmp(desc->bones[i], rules[k].bone) == 0;
+            known |= bone == sunder_skeleton_find(skeleton, rules[k].bone);
         if (!known)
             rules[baker->desc.rule_count++] =
-                (sunder_bone_rule){.bone = desc->bones[i],
+                (sunder_bone_rule){.bone = sunder_skeleton_get_info(skeleton)->bones[bone].name,
                                    .generated_levels = settings->rules->generated_levels,
                                    .severs = true,
                                    .health = settings->rules->health};
@@ -260,7 +269,7 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
     rigged_model *source;
     TRY(sio_find_model(&baker->load, baker->wardrobe, reference, &source, &baker->names));
     const json_t *baked = get_extension(source->model->root, CHARACTER_EXTENSION);
-    memset(source->picked_by_name, 0, source->model->info.node_count);
+    memset(source->picked_by_name, 0, source->model->placed_mesh_count);
     *looks =
         baked && !baker->config_path && !baker->names ? source->model : baker->wardrobe->material_library;
     if (baker->config_path)

@@ -1,41 +1,164 @@
 // Merges parts that are read from files: turns mesh names and materials into the options of sunder_merge().
+#include "load/selection.h"
 #include "load/wardrobe.h"
 
-// Fails, suggesting the nearest name, if no part has a mesh called `name`.
-static sunder_result require_mesh(sunder_context *context, sunder_part *const *parts, uint32_t part_count,
-                                  const char *name)
+typedef struct outfit_merge {
+    sunder_context *context;
+    pool scratch;
+    const sunder_outfit_desc *outfit;
+    sunder_merge_item *items; // One for each of the outfit's references.
+} outfit_merge;
+
+static sunder_result select_faces(outfit_merge *merge, const char *option, const char *name, selection *found)
 {
-    name_search search = {.wanted = name};
-    for (uint32_t i = 0; i < part_count; i++) {
-        const sunder_part_info *info = sunder_part_get_info(parts[i]);
-        for (uint32_t k = 0; k < info->range_count; k++)
-            if (sio_match_name(&search, info->ranges[k].name))
-                return SUNDER_OK;
-    }
-    return FAIL(context, SUNDER_INVALID_ARGUMENT, "cloth: no mesh \"%.200s\" among those merged%s", name,
-                sio_format_hint(&search));
+    return prefix_error(merge->context, option,
+                        sio_select_faces(merge->context, &merge->scratch, merge->items,
+                                         merge->outfit->reference_count, name, found));
 }
 
-// Gives the item a cloth recipe for each of its meshes that the outfit names in `cloth_from`.
-static sunder_result add_cloth_recipes(pool *scratch, const sunder_outfit_desc *outfit,
-                                       sunder_merge_item *item)
+// Gives the items a cloth recipe for each mesh or material that the outfit names in `cloth_from`.
+static sunder_result add_cloth_recipes(outfit_merge *merge)
 {
-    const sunder_part_info *info = sunder_part_get_info(item->part);
-    sunder_cloth_recipe *recipes, recipe = sunder_cloth_recipe_default();
-    TRY(ALLOCATE(scratch, recipes, (size_t)outfit->cloth_from_count * info->range_count));
-    item->cloth_recipes = recipes;
-    for (uint32_t i = 0; i < outfit->cloth_from_count; i++) {
-        for (uint32_t k = 0; k < info->range_count; k++) {
-            recipe.first_vertex = info->ranges[k].first_vertex;
-            recipe.vertex_count = info->ranges[k].vertex_count;
-            if (strcmp(outfit->cloth_from[i], info->ranges[k].name) == 0)
-                recipes[item->cloth_recipe_count++] = recipe;
+    for (uint32_t i = 0; i < merge->outfit->reference_count; i++) {
+        const sunder_part_info *info = sunder_part_get_info(merge->items[i].part);
+        size_t most = (size_t)merge->outfit->cloth_from_count * (info->range_count + info->section_count);
+        TRY(ALLOCATE(&merge->scratch, merge->items[i].cloth_recipes, most));
+    }
+    for (uint32_t i = 0; i < merge->outfit->cloth_from_count; i++) {
+        selection found;
+        TRY(select_faces(merge, "cloth", merge->outfit->cloth_from[i], &found));
+        for (const face_group *group = found.groups; group < found.groups + found.count; group++) {
+            sunder_merge_item *item = &merge->items[group->item];
+            sunder_cloth_recipe *recipe =
+                (sunder_cloth_recipe *)&item->cloth_recipes[item->cloth_recipe_count++];
+            *recipe = sunder_cloth_recipe_default();
+            recipe->section = group->section;
+            recipe->first_vertex = group->first_vertex;
+            recipe->vertex_count = group->vertex_count;
         }
     }
     return SUNDER_OK;
 }
 
-// Lists the blended and alpha-tested materials in the desc.
+static uint32_t count_triangles(const sunder_part *part)
+{
+    return sunder_part_get_info(part)->mesh->index_count / 3;
+}
+
+// Sets the triangles of a selection to `layer` in their items' `layers`, or with 0 flags them as removed.
+static sunder_result mark_faces(outfit_merge *merge, const selection *found, uint8_t layer)
+{
+    for (const face_group *group = found->groups; group < found->groups + found->count; group++) {
+        sunder_merge_item *item = &merge->items[group->item];
+        uint32_t count = count_triangles(item->part);
+        TRY(!layer || item->layers ? SUNDER_OK : ALLOCATE(&merge->scratch, item->layers, count));
+        TRY(layer || item->removed ? SUNDER_OK : ALLOCATE(&merge->scratch, item->removed, count));
+        for (uint32_t i = 0; i < count; i++) {
+            if (!sio_is_face_in_group(item->part, group, i))
+                continue;
+            if (layer)
+                ((uint8_t *)item->layers)[i] = layer;
+            else
+                ((bool *)item->removed)[i] = true;
+        }
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result mark_masks_and_layers(outfit_merge *merge)
+{
+    const sunder_outfit_desc *outfit = merge->outfit;
+    selection found;
+    if (outfit->layer_count > UINT8_MAX)
+        return FAIL(merge->context, SUNDER_INVALID_ARGUMENT, "there are over %d layers", UINT8_MAX);
+    for (uint32_t i = 0; i < outfit->mask_count; i++) {
+        TRY(select_faces(merge, "mask", outfit->masks[i], &found));
+        TRY(mark_faces(merge, &found, 0));
+    }
+    for (uint32_t i = 0; i < outfit->layer_count; i++) {
+        TRY(select_faces(merge, "layer", outfit->layers[i], &found));
+        TRY(mark_faces(merge, &found, (uint8_t)(i + 1)));
+    }
+    return SUNDER_OK;
+}
+
+// Calls sunder_merge(), and names the file in its error.
+static sunder_result merge_items(outfit_merge *merge, const sunder_merge_item *items,
+                                 const sunder_merge_desc *desc, sunder_part **merged)
+{
+    uint32_t count = merge->outfit->reference_count;
+    sunder_result result = sunder_merge(merge->context, items, count, desc, merged);
+    if (result != SUNDER_INVALID_ARGUMENT)
+        return result;
+    // A message about one item starts with "part N", counting from 1. Any other goes under the leader's name.
+    const char *message = sunder_error_message(merge->context);
+    unsigned long number = strncmp(message, "part ", 5) == 0 ? strtoul(message + 5, NULL, 10) : 0;
+    return prefix_error(merge->context, merge->outfit->references[number && number <= count ? number - 1 : 0],
+                        result);
+}
+
+// Makes a mesh for each item, where it rests on the leader. A part's own rest pose may be elsewhere.
+static sunder_result place_items_at_rest(outfit_merge *merge, const sunder_part *merged, sunder_mesh *meshes)
+{
+    const sunder_part_info *info = sunder_part_get_info(merged);
+    sunder_matrix *palette;
+    sunder_vec3 *positions;
+    TRY(ALLOCATE(&merge->scratch, palette, info->joint_count));
+    TRY(ALLOCATE(&merge->scratch, positions, info->mesh->vertex_count));
+    sunder_part_palette(merged, sunder_skeleton_get_info(info->skeleton)->rest_matrices, palette);
+    sunder_part_skin(merged, palette, NULL, positions, NULL, NULL);
+    for (uint32_t i = 0; i < merge->outfit->reference_count; i++) {
+        meshes[i] = *sunder_part_get_info(merge->items[i].part)->mesh;
+        meshes[i].positions.data = positions;
+        positions += meshes[i].vertex_count;
+    }
+    return SUNDER_OK;
+}
+
+// Removes the faces inside one clipping mesh: those of the earlier items, or of the leader if it is its own.
+static sunder_result clip_items(outfit_merge *merge, const sunder_mesh *meshes, const face_group *group)
+{
+    const sunder_part *part = merge->items[group->item].part;
+    sunder_mesh volume = meshes[group->item];
+    const uint32_t *source = volume.indices;
+    uint32_t *indices;
+    TRY(ALLOCATE(&merge->scratch, indices, volume.index_count));
+    volume.indices = indices;
+    volume.index_count = 0;
+    for (uint32_t i = 0; i < meshes[group->item].index_count; i++)
+        if (sio_is_face_in_group(part, group, i / 3))
+            indices[volume.index_count++] = source[i];
+    for (uint32_t i = 0; volume.index_count && i < max_u32(group->item, 1); i++) {
+        sunder_merge_item *item = &merge->items[i];
+        TRY(item->removed ? SUNDER_OK
+                          : ALLOCATE(&merge->scratch, item->removed, count_triangles(item->part)));
+        if (meshes[i].index_count)
+            TRY(sunder_mesh_find_inside(merge->context, &meshes[i], &volume, (bool *)item->removed));
+    }
+    return SUNDER_OK;
+}
+
+// Call this before the items have cloth recipes, which its plain merge has no use for.
+static sunder_result apply_clipping_meshes(outfit_merge *merge)
+{
+    sunder_mesh *meshes;
+    sunder_part *plain;
+    TRY(ALLOCATE(&merge->scratch, meshes, merge->outfit->reference_count));
+    TRY(merge_items(merge, merge->items, &(sunder_merge_desc){0}, &plain));
+    sunder_result result = place_items_at_rest(merge, plain, meshes);
+    sunder_part_destroy(plain);
+    TRY(result);
+    for (uint32_t i = 0; i < merge->outfit->clipping_mesh_count; i++) {
+        selection found;
+        TRY(select_faces(merge, "clipping mesh", merge->outfit->clipping_meshes[i], &found));
+        for (uint32_t k = 0; k < found.count; k++)
+            TRY(clip_items(merge, meshes, &found.groups[k]));
+        TRY(mark_faces(merge, &found, 0));
+    }
+    return SUNDER_OK;
+}
+
+// Lists the blended, alpha-tested and transmissive materials in the desc.
 static sunder_result list_see_through_materials(pool *scratch, const sunder_model *library,
                                                 sunder_merge_desc *desc)
 {
@@ -45,52 +168,46 @@ static sunder_result list_see_through_materials(pool *scratch, const sunder_mode
     for (uint32_t i = 0; i < count; i++) {
         sunder_pbr_material material;
         sunder_model_get_pbr_material(library, i, &material);
-        if (material.blended || material.alpha_cutoff > 0)
+        const json_t *glass = get_extension(item_at(library, "materials", i), "KHR_materials_transmission");
+        if (material.blended || material.alpha_cutoff > 0 || get_float(glass, "transmissionFactor", 0) > 0)
             materials[desc->see_through_material_count++] = i;
     }
     return SUNDER_OK;
 }
 
-static sunder_result merge_outfit(sunder_context *context, pool *scratch, const sunder_model *library,
-                                  const sunder_outfit_desc *outfit, sunder_part *const *parts,
+static sunder_result merge_outfit(outfit_merge *merge, const sunder_model *library, sunder_part *const *parts,
                                   sunder_part **merged)
 {
-    uint32_t count = outfit->reference_count;
-    for (uint32_t i = 0; i < outfit->cloth_from_count; i++)
-        TRY(require_mesh(context, parts, count, outfit->cloth_from[i]));
-    sunder_merge_item *items;
-    TRY(ALLOCATE(scratch, items, count));
-    for (uint32_t i = 0; i < count; i++) {
-        items[i] = (sunder_merge_item){.part = parts[i]};
-        TRY(add_cloth_recipes(scratch, outfit, &items[i]));
+    const sunder_outfit_desc *outfit = merge->outfit;
+    TRY(ALLOCATE(&merge->scratch, merge->items, outfit->reference_count));
+    for (uint32_t i = 0; i < outfit->reference_count; i++) {
+        merge->items[i].part = parts[i];
+        TRY(ALLOCATED(merge->items[i].name = sio_get_reference_stem(&merge->scratch, outfit->references[i])));
     }
+    TRY(outfit->clipping_mesh_count ? apply_clipping_meshes(merge) : SUNDER_OK);
+    TRY(mark_masks_and_layers(merge));
+    TRY(add_cloth_recipes(merge));
     sunder_merge_desc desc = sunder_merge_desc_default();
     desc.generate_physics = outfit->physics;
     desc.cloth = outfit->cloth;
     desc.hide_covered = outfit->hide_covered;
-    TRY(list_see_through_materials(scratch, library, &desc));
-    sunder_result result = sunder_merge(context, items, count, &desc, merged);
-    if (result != SUNDER_INVALID_ARGUMENT)
-        return result;
-    // A message about one item starts with "part N", counting from 1. Any other goes under the leader's name.
-    const char *message = sunder_error_message(context);
-    unsigned long number = strncmp(message, "part ", 5) == 0 ? strtoul(message + 5, NULL, 10) : 0;
-    return prefix_error(context, outfit->references[number && number <= count ? number - 1 : 0], result);
+    TRY(list_see_through_materials(&merge->scratch, library, &desc));
+    return merge_items(merge, merge->items, &desc, merged);
 }
 
 sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
                                const sunder_outfit_desc *desc, sunder_part *const *parts,
                                sunder_part **merged, uint32_t *hidden)
 {
-    pool scratch = {0};
-    sunder_result result = merge_outfit(context, &scratch, wardrobe->material_library, desc, parts, merged);
-    sio_free_pool(&scratch);
+    outfit_merge merge = {context, .outfit = desc};
+    sunder_result result = merge_outfit(&merge, wardrobe->material_library, parts, merged);
+    sio_free_pool(&merge.scratch);
     TRY(result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result);
     uint32_t triangle_count = 0;
     for (uint32_t i = 0; i < desc->reference_count; i++)
-        triangle_count += sunder_part_get_info(parts[i])->mesh->index_count / 3;
+        triangle_count += count_triangles(parts[i]);
     if (hidden)
-        *hidden = triangle_count - sunder_part_get_info(*merged)->mesh->index_count / 3;
+        *hidden = triangle_count - count_triangles(*merged);
     return SUNDER_OK;
 }
 
@@ -99,13 +216,23 @@ sunder_outfit_desc sunder_outfit_desc_default(void)
     return (sunder_outfit_desc){0};
 }
 
+static bool has_all_names(const char *const *names, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!names || !names[i])
+            return false;
+    return true;
+}
+
 sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
                                     const sunder_outfit_desc *outfit, sunder_part **part, uint32_t *hidden)
 {
     sunder_outfit_desc desc = outfit ? *outfit : sunder_outfit_desc_default();
-    bool is_valid = context && wardrobe && part && desc.reference_count && desc.references;
-    for (uint32_t i = 0; is_valid && i < desc.cloth_from_count; i++)
-        is_valid = desc.cloth_from && desc.cloth_from[i];
+    bool is_valid = context && wardrobe && part && desc.reference_count && desc.references &&
+                    has_all_names(desc.cloth_from, desc.cloth_from_count) &&
+                    has_all_names(desc.masks, desc.mask_count) &&
+                    has_all_names(desc.clipping_meshes, desc.clipping_mesh_count) &&
+                    has_all_names(desc.layers, desc.layer_count);
     if (!is_valid)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_wardrobe_merge: an argument is NULL, or there are no references");

@@ -55,7 +55,7 @@ static sunder_result add_model(loader *load, sunder_wardrobe *wardrobe, rigged_m
     CHECK(load->context, source->model->info.node_count && !source->model->breakable,
           "it has no nodes to make a part of");
     TRY(ALLOCATE(&source->model->memory, source->materials, source->model->info.material_count + 1));
-    TRY(ALLOCATE(&source->model->memory, source->picked_by_name, source->model->info.node_count));
+    TRY(ALLOCATE(&source->model->memory, source->picked_by_name, source->model->placed_mesh_count));
     TRY(sio_read_skeleton(load, source));
     TRY(sio_read_physics(load, source));
     TRY(sio_merge_variants(wardrobe->material_library->root, source->model, &source->model->memory,
@@ -105,6 +105,20 @@ static const char *split_reference(char *path)
         *colon = ':';
     }
     return NULL;
+}
+
+const char *sio_get_reference_stem(pool *memory, const char *reference)
+{
+    char *stem = sio_format(memory, "%s", reference);
+    if (!stem)
+        return NULL;
+    split_reference(stem);
+    for (char *at = stem; *at; at++)
+        stem = *at == '/' || *at == '\\' ? at + 1 : stem;
+    char *extension = strrchr(stem, '.');
+    if (extension)
+        *extension = '\0';
+    return stem;
 }
 
 sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,

@@ -7,6 +7,9 @@
 sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
                              rigged_model **found, const char **names);
 
+// Returns the name of a reference's file without its folder and extension, or NULL if memory runs out.
+const char *sio_get_reference_stem(pool *memory, const char *reference);
+
 // Like sunder_wardrobe_part(), but picks `default_names` if the reference names no meshes.
 sunder_result sio_load_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
                             const char *default_names, bool clips, sunder_part **part);

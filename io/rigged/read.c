@@ -1,92 +1,7 @@
 // Makes a part of some of a model's meshes.
-#include "rigged/rigged.h"
+#include "rigged/part_reader.h"
 
 #define VERTEX_BYTES 64 // Roughly what a part stores for each vertex.
-
-const char SIO_REMAINING_MESHES[] = "";
-
-typedef struct part_reader {
-    loader *load;
-    sunder_wardrobe *wardrobe;
-    rigged_model *source;
-    mesh_reader mesh_data;
-    bool *picked; // For each node.
-    sunder_skinned_mesh *meshes;
-    uint32_t *mesh_nodes, count;
-    buffer node_channels, channels; // Of the clip being read: `node_channel` and `sunder_clip_channel`.
-} part_reader;
-
-static const json_t *get_node(const part_reader *reader, uint32_t node)
-{
-    return item_at(reader->source->model, "nodes", node);
-}
-
-static const json_t *get_node_mesh(const part_reader *reader, uint32_t node)
-{
-    return referenced_item(reader->source->model, "meshes", get_node(reader, node), "mesh");
-}
-
-// The name of a node, or else of its mesh, or else "node_N".
-static const char *get_mesh_name(const part_reader *reader, uint32_t node)
-{
-    const char *name = get_string(get_node(reader, node), "name"),
-               *mesh = get_string(get_node_mesh(reader, node), "name");
-    return *name ? name : *mesh ? mesh : sio_format(&reader->load->scratch, "node_%u", node);
-}
-
-// Picks the nodes with this name, or else those whose mesh has it. NULL picks every node with a mesh.
-// Omitted nodes are picked only by a name that no other has.
-static sunder_result pick_by_name(part_reader *reader, const char *name)
-{
-    const sunder_model *model = reader->source->model;
-    name_search search = {.wanted = name ? name : ""};
-    bool found = false;
-    for (int pass = 0; pass < (name ? 4 : 1) && !found; pass++) {
-        bool by_mesh = pass >= 2;
-        for (uint32_t i = 0; i < (pass % 2 ? model->placed_mesh_count : model->info.mesh_count); i++) {
-            uint32_t node = mesh_node(model, i);
-            const char *known =
-                by_mesh ? get_string(get_node_mesh(reader, node), "name") : get_mesh_name(reader, node);
-            TRY(ALLOCATED(known));
-            if (!name || (sio_match_name(&search, known) && *name))
-                found = reader->picked[node] = true;
-            reader->source->picked_by_name[node] |= name && reader->picked[node];
-        }
-    }
-    CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_format_hint(&search));
-    return SUNDER_OK;
-}
-
-// Warns of the omitted nodes that nothing has picked by name.
-static sunder_result warn_about_omissions(const part_reader *reader)
-{
-    const sunder_model *model = reader->source->model;
-    bool *is_unpicked;
-    TRY(ALLOCATE(&reader->load->scratch, is_unpicked, model->info.node_count));
-    for (uint32_t node = 0; node < model->info.node_count; node++)
-        is_unpicked[node] = !reader->source->picked_by_name[node];
-    sunder_model_warn_about_omissions(reader->load->context, model, is_unpicked);
-    return SUNDER_OK;
-}
-
-// Sets `picked` from `names`, which is as for sio_read_part().
-static sunder_result pick_meshes(part_reader *reader, const char *names)
-{
-    const sunder_model *model = reader->source->model;
-    for (uint32_t node = 0; names == SIO_REMAINING_MESHES && node < model->info.node_count; node++)
-        reader->picked[node] = !reader->source->picked_by_name[node] && !is_omitted(model, node);
-    if (!names || names == SIO_REMAINING_MESHES)
-        TRY(warn_about_omissions(reader));
-    if (!names || !*names)
-        return names ? SUNDER_OK : pick_by_name(reader, NULL);
-    for (size_t size;; names += size + 1) {
-        const char *name =
-            sio_format(&reader->load->scratch, "%.*s", (int)(size = strcspn(names, ",")), names);
-        TRY(name ? pick_by_name(reader, name) : SUNDER_OUT_OF_MEMORY);
-        if (!names[size])
-            return SUNDER_OK;
-    }
-}
 
 // Moves a rigid mesh's joint to the nearest bone at or above its node. An omitted node may have none, and
 // then takes the first bone, which is a root.
@@ -144,19 +59,23 @@ static const char *get_morph_name(const part_reader *reader, uint32_t node, size
     return owner ? sio_format(&reader->load->scratch, "%s_%zu", owner, index) : name;
 }
 
+static float get_morph_weight(const part_reader *reader, uint32_t node, size_t index)
+{
+    const json_t *weights = json_object_get(get_node(reader, node), "weights");
+    weights = weights ? weights : json_object_get(get_node_mesh(reader, node), "weights");
+    return (float)json_number_value(json_array_get(weights, index));
+}
+
 static sunder_result read_morphs(part_reader *reader, const json_t *primitive, uint32_t node,
                                  sunder_skinned_mesh *mesh)
 {
-    const json_t *targets = json_object_get(primitive, "targets"),
-                 *node_weights = json_object_get(get_node(reader, node), "weights");
-    const json_t *weights =
-        node_weights ? node_weights : json_object_get(get_node_mesh(reader, node), "weights");
+    const json_t *targets = json_object_get(primitive, "targets");
     sunder_morph_source *morphs;
     mesh->morph_count = (uint32_t)json_array_size(targets);
     TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, morphs, mesh->morph_count));
     for (uint32_t i = 0, vertices = mesh->mesh->vertex_count; i < mesh->morph_count; i++) {
         TRY(ALLOCATED(morphs[i].name = get_morph_name(reader, node, i)));
-        morphs[i].weight = (float)json_number_value(json_array_get(weights, i));
+        morphs[i].weight = get_morph_weight(reader, node, i);
         const json_t *target = json_array_get(targets, i);
         TRY(sio_read_morph_offsets(&reader->mesh_data, target, "POSITION", vertices, &morphs[i].positions));
         TRY(sio_read_morph_offsets(&reader->mesh_data, target, "NORMAL", vertices, &morphs[i].normals));
@@ -191,17 +110,33 @@ static sunder_result read_mesh(part_reader *reader, const mesh_binding *bound, u
     return SUNDER_OK;
 }
 
+// Finds the part's morph target of this name and default weight. If the name was taken by one with another
+// weight, it has a number appended. Returns `morph_count` if there is none.
+static uint32_t find_morph(const sunder_part_info *info, const char *name, float weight)
+{
+    uint32_t found = info->morph_count;
+    size_t size = strlen(name);
+    for (uint32_t i = 0; i < info->morph_count; i++) {
+        if (info->morphs[i].weight != weight || strncmp(info->morphs[i].name, name, size) != 0)
+            continue;
+        const char *suffix = info->morphs[i].name + size;
+        if (!*suffix)
+            return i;
+        if (*suffix == '.' && !suffix[1 + strspn(suffix + 1, "0123456789")])
+            found = min_u32(found, i);
+    }
+    return found;
+}
+
 // Extracts the weights of one morph target from a track of all the node's, unless the target has a channel.
 static sunder_result add_morph_channel(part_reader *reader, const sunder_part_info *info,
                                        const node_channel *source, uint32_t morph)
 {
     const char *name = get_morph_name(reader, source->node, morph);
-    uint32_t target = 0;
     TRY(ALLOCATED(name));
     TRY(sio_spend_budget(reader->load, sizeof *source + info->morph_count +
                                            reader->channels.size / sizeof(sunder_clip_channel)));
-    while (target < info->morph_count && strcmp(info->morphs[target].name, name) != 0)
-        target++;
+    uint32_t target = find_morph(info, name, get_morph_weight(reader, source->node, morph));
     const sunder_clip_channel *known = (const sunder_clip_channel *)reader->channels.data;
     for (size_t i = 0; i < reader->channels.size / sizeof *known; i++)
         if (known[i].property == SUNDER_PROPERTY_MORPH && known[i].target == target)
@@ -234,7 +169,7 @@ static sunder_result read_clip(part_reader *reader, const json_t *source, float 
         if (next->property != SUNDER_PROPERTY_MORPH)
             TRY(sio_append(&reader->channels, &channel, sizeof channel));
         else
-            for (uint32_t k = 0; reader->picked[next->node] && k < next->track.width; k++)
+            for (uint32_t k = 0; reader->is_node_picked[next->node] && k < next->track.width; k++)
                 TRY(add_morph_channel(reader, sunder_part_get_info(part), next, k));
     }
     clip.channels = (const sunder_clip_channel *)reader->channels.data;
@@ -250,8 +185,15 @@ static sunder_result read_cloths(part_reader *reader, sunder_part *part)
         if (i && reader->meshes[i].joints == reader->meshes[i - 1].joints &&
             strcmp(reader->meshes[i].name, reader->meshes[i - 1].name) == 0)
             continue;
-        TRY(sio_read_cloth(reader->load, reader->wardrobe, reader->source,
-                           get_node(reader, reader->mesh_nodes[i]), &info->ranges[range++], part));
+        // Cloth numbers the vertices through all of its node's primitives.
+        uint32_t node = reader->mesh_nodes[i];
+        if (!reader->is_node_split[node])
+            TRY(sio_read_cloth(reader->load, reader->wardrobe, reader->source, get_node(reader, node),
+                               &info->ranges[range], part));
+        else if (get_extension(get_node(reader, node), CLOTH_EXTENSION))
+            sio_warn(reader->load->context, "%s: \"%.200s\" loses its cloth, as only some of it is picked",
+                     reader->load->path, reader->meshes[i].name);
+        range++;
     }
     return SUNDER_OK;
 }
@@ -264,16 +206,19 @@ static sunder_result read_part(part_reader *reader, const char *names, bool clip
     float **converted;
     TRY(ALLOCATE(scratch, reader->mesh_data.converted, accessors));
     TRY(ALLOCATE(scratch, converted, accessors));
-    TRY(ALLOCATE(scratch, reader->picked, model->info.node_count));
+    TRY(ALLOCATE(scratch, reader->picked, model->placed_mesh_count));
+    TRY(ALLOCATE(scratch, reader->is_node_picked, model->info.node_count));
+    TRY(ALLOCATE(scratch, reader->is_node_split, model->info.node_count));
     TRY(ALLOCATE(scratch, reader->meshes, model->placed_mesh_count));
     TRY(ALLOCATE(scratch, reader->mesh_nodes, model->placed_mesh_count));
-    TRY(pick_meshes(reader, names));
+    TRY(sio_pick_meshes(reader, names));
     // Skins go first, so that rigid meshes take on their bind pose.
     for (int rigid = 0; rigid < 2; rigid++) {
         for (uint32_t i = 0; i < model->placed_mesh_count; i++) {
             const mesh_binding *bound = (const mesh_binding *)model->bindings.data + i;
             uint32_t node = mesh_node(model, i);
-            if (reader->picked[node] && (bound->skinned == NULL) == rigid)
+            (reader->picked[i] ? reader->is_node_picked : reader->is_node_split)[node] = true;
+            if (reader->picked[i] && (bound->skinned == NULL) == rigid)
                 TRY(read_mesh(reader, bound, node));
         }
     }

@@ -10,7 +10,7 @@ typedef struct rigged_model {
     uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
     sunder_skeleton *skeleton;
     sunder_physics_asset *physics;
-    bool *picked_by_name; // For each node, whether its mesh has been picked by name.
+    bool *picked_by_name; // For each of the model's meshes, whether it has been picked by name.
     uint32_t *materials;  // For each material, its index in the wardrobe plus one; 0 until it is used.
     uint32_t *variants;   // For each material variant, its index in the wardrobe.
 } rigged_model;

@@ -5,6 +5,9 @@
 #define RESAMPLING_RATE 60
 #define MAX_RESAMPLED_KEYS 100000
 
+// A part shares key times only among neighbouring channels, so only so many are searched for equal ones.
+#define RECENT_INPUTS 8
+
 // Whether two tracks have the same times and interpolation.
 static bool have_same_keys(const sunder_track *a, const sunder_track *b)
 {
@@ -83,7 +86,7 @@ static sunder_result write_keys(clip_writer *out, const float *keys, size_t widt
 static sunder_result write_channel(clip_writer *out, const sunder_track *track, uint32_t node,
                                    uint32_t property)
 {
-    struct time_accessor *input = out->inputs;
+    struct time_accessor *input = out->inputs + out->input_count - min_u32(out->input_count, RECENT_INPUTS);
     uint32_t output;
     while (input < out->inputs + out->input_count && input->times != track->times)
         input++;

@@ -7,16 +7,25 @@
 
 typedef ARRAY(sunder_bone) bone_array;
 
-// Flags the bones that the merged skeleton lacks, except helpers with no joint and no flagged child.
-static void find_missing_bones(const merge_input *input, bool *needed)
+// Two bones are different ones if their offsets from their parents differ by more than this fraction.
+#define OFFSET_TOLERANCE 0.01
+
+// Flags the bones that the merged skeleton lacks, except helpers with no joint and no flagged child. In a
+// file of clips, the nodes above the shared bones count as helpers. `is_above` starts as all false.
+static void find_missing_bones(const merge_input *input, bool *needed, bool *is_above)
 {
     const sunder_skeleton_info *info = &input->part->skeleton->info;
+    bool has_only_clips = !input->part->vertex_count && !input->part->physics;
     for (uint32_t i = 0; i < input->part->joints.count; i++)
         needed[input->part->joints.items[i].bone] = true;
     for (uint32_t i = info->bone_count; i-- > 0;) {
-        needed[i] = input->bones[i].bone == NONE && (needed[i] || !info->bones[i].is_helper);
-        if (needed[i] && info->bones[i].parent != NONE)
-            needed[info->bones[i].parent] = true;
+        bool is_shared = input->bones[i].bone != NONE;
+        needed[i] =
+            !is_shared && (needed[i] || !(info->bones[i].is_helper || (has_only_clips && is_above[i])));
+        if (info->bones[i].parent != NONE) {
+            needed[info->bones[i].parent] |= needed[i];
+            is_above[info->bones[i].parent] |= is_shared || is_above[i];
+        }
     }
 }
 
@@ -24,19 +33,64 @@ static sunder_result add_extra_bones(merge_state *merge, merge_input *input, bon
 {
     const sunder_skeleton_info *info = &input->part->skeleton->info;
     bool *needed;
-    TRY(ALLOCATE_ZERO(&merge->scratch, needed, info->bone_count));
-    find_missing_bones(input, needed);
+    TRY(ALLOCATE_ZERO(&merge->scratch, needed, 2 * (size_t)info->bone_count));
+    find_missing_bones(input, needed, needed + info->bone_count);
     for (uint32_t i = 0; i < info->bone_count; i++) {
         sunder_bone extra = info->bones[i];
         if (!needed[i])
             continue;
         sunder_bone_link parent =
-            extra.parent == NONE ? (sunder_bone_link){NONE, 1} : input->bones[extra.parent];
+            extra.parent == NONE ? (sunder_bone_link){NONE, 1, QUAT_IDENTITY} : input->bones[extra.parent];
         extra.parent = parent.bone;
-        extra.rest.translation = to_vec3(scale(to_dvec3(extra.rest.translation), parent.scale));
-        input->bones[i] = (sunder_bone_link){bones->count, parent.scale};
+        affine to_parent = link_transform(&parent);
+        extra.rest.translation = to_vec3(affine_point(&to_parent, to_dvec3(extra.rest.translation)));
+        if (is_link_rotated(&parent))
+            extra.rest.rotation = quat_mul(parent.rotation, extra.rest.rotation);
+        input->bones[i] = (sunder_bone_link){bones->count, parent.scale, QUAT_IDENTITY};
         TRY(PUSH(&merge->scratch, bones, extra));
     }
+    return SUNDER_OK;
+}
+
+// Whether an earlier input has added a bone with the name of one of this input's, but at another place.
+static bool has_misplaced_bone(const merge_state *merge, const merge_input *input)
+{
+    const sunder_skeleton_info *info = &input->part->skeleton->info, *merged = &merge->merged->skeleton->info;
+    for (uint32_t i = 0; i < info->bone_count; i++) {
+        uint32_t bone = input->bones[i].bone, parent = info->bones[i].parent;
+        if (bone < merge->inputs->bone_end || bone >= input[-1].bone_end || parent == NONE ||
+            input->bones[parent].bone != merged->bones[bone].parent)
+            continue;
+        affine to_parent = link_transform(&input->bones[parent]);
+        dvec3 wanted = affine_point(&to_parent, to_dvec3(info->rest_pose[i].translation)),
+              found = to_dvec3(merged->rest_pose[bone].translation);
+        if (length(sub(wanted, found)) > OFFSET_TOLERANCE * length(wanted))
+            return true;
+    }
+    return false;
+}
+
+// Binds an input to bones that the leader lacks so that it rests where it would on the leader alone. Two wigs
+// may both have a bone "hair", which must not pull the second into the shape of the first.
+static sunder_result keep_shape_on_extra_bones(merge_state *merge, merge_input *input)
+{
+    const sunder_skeleton *skeleton = input->part->skeleton;
+    const sunder_matrix *merged_rest = merge->merged->skeleton->info.rest_matrices;
+    uint32_t count = skeleton->info.bone_count;
+    sunder_bone_link *links = su_copy(&merge->scratch, input->bones, count, sizeof *links);
+    sunder_matrix *alone;
+    TRY(ALLOCATED(links));
+    TRY(ALLOCATE(&merge->scratch, alone, count));
+    TRY(ALLOCATE(&merge->scratch, input->bone_maps, count));
+    for (uint32_t i = 0; i < count; i++)
+        links[i].bone = links[i].bone < merge->inputs->bone_end ? links[i].bone : NONE;
+    sunder_skeleton_follow(skeleton, links, merged_rest, NULL, alone);
+    for (uint32_t i = 0; i < count; i++)
+        input->bone_maps[i] =
+            links[i].bone == input->bones[i].bone
+                ? link_transform(&links[i])
+                : affine_mul(affine_inverse(affine_from_matrix(&merged_rest[input->bones[i].bone])),
+                             affine_from_matrix(&alone[i]));
     return SUNDER_OK;
 }
 
@@ -52,9 +106,14 @@ sunder_result su_merge_skeletons(merge_state *merge)
         TRY(ALLOCATE(&merge->scratch, input->bones, follower->info.bone_count));
         // A skeleton with the leader's names and parents is linked by index, which works with repeated names.
         const sunder_skeleton *target = follower->hash == leader->hash ? leader : current;
-        if (sunder_skeleton_link(merge->context, follower, target, input->bones) != SUNDER_OK)
-            return FAIL(merge->context, SUNDER_INVALID_ARGUMENT, "part %u does not fit: %s", i + 1,
+        // Namespaces keep the extra bones of two meshes apart, but clips may animate any bone.
+        uint32_t namespace_end = input->part->vertex_count ? leader->info.bone_count : NONE;
+        sunder_result result =
+            su_link_skeletons(merge->context, follower, target, namespace_end, input->bones);
+        if (result == SUNDER_INVALID_ARGUMENT)
+            return FAIL(merge->context, result, "part %u does not fit: %s", i + 1,
                         sunder_error_message(merge->context));
+        TRY(result);
         TRY(add_extra_bones(merge, input, &bones));
         input->bone_end = bones.count;
         if (i && bones.count == current->info.bone_count)
@@ -64,13 +123,16 @@ sunder_result su_merge_skeletons(merge_state *merge)
         sunder_skeleton_destroy(merge->merged->skeleton);
         current = merge->merged->skeleton = grown;
     }
+    for (merge_input *input = merge->inputs + 1; input < merge->inputs + merge->input_count; input++)
+        TRY(has_misplaced_bone(merge, input) ? keep_shape_on_extra_bones(merge, input) : SUNDER_OK);
     return SUNDER_OK;
 }
 
-// Returns a joint's inverse bind matrix in the merged skeleton's units.
+// Returns a joint's inverse bind matrix in the merged bone's space.
 static affine scaled_inverse_bind(const merge_input *input, const sunder_joint *joint)
 {
-    return affine_mul(affine_scaling(input->bones[joint->bone].scale),
+    return affine_mul(input->bone_maps ? input->bone_maps[joint->bone]
+                                       : link_transform(&input->bones[joint->bone]),
                       affine_from_matrix(&joint->inverse_bind));
 }
 

@@ -1,9 +1,7 @@
-// Adds animation clips to a part, and merges the clips of several parts.
-#include "merge/merge.h"
+// Adds animation clips to a part.
+#include "merge/part.h"
 
 #define MAX_KEYS 0x4000000u
-
-typedef ARRAY(sunder_clip_channel) channel_array;
 
 static sunder_result check_channel(sunder_context *context, const sunder_part *part,
                                    const sunder_clip_channel *channel)
@@ -26,28 +24,8 @@ static sunder_result check_channel(sunder_context *context, const sunder_part *p
     return SUNDER_OK;
 }
 
-// Transforms a bone's translation or rotation keys into the space of a new parent.
-static void transform_keys(const sunder_clip_channel *channel, const affine *to_new_parent, float *values)
-{
-    quat rotation = rigid_part(*to_new_parent).rotation;
-    const sunder_track *track = &channel->track;
-    for (size_t i = 0; i < track_float_count(track) / track->width; i++, values += track->width) {
-        bool tangent = track->interpolation == SUNDER_INTERPOLATION_CUBIC && i % 3 != 1;
-        dvec3 v = load3(values), axis = quat_xyz(rotation);
-        if (channel->property == SUNDER_PROPERTY_TRANSLATION) {
-            store3(values,
-                   tangent ? matrix_apply(&to_new_parent->linear, v) : affine_point(to_new_parent, v));
-        } else {
-            store3(values, add_scaled(add_scaled(cross(axis, v), axis, values[3]), v, rotation.w));
-            values[3] = (float)((double)rotation.w * values[3] - dot(axis, v));
-        }
-    }
-}
-
-// Appends a copy of a channel, transformed unless `to_new_parent` is NULL. Neighbouring channels often have
-// the same key times, which are then stored once.
-static sunder_result add_channel(sunder_part *part, channel_array *channels, sunder_clip_channel channel,
-                                 const affine *to_new_parent)
+// Neighbouring channels often have the same key times, which are then stored once.
+sunder_result su_copy_channel(sunder_part *part, channel_array *channels, sunder_clip_channel channel)
 {
     sunder_track *track = &channel.track;
     const float *shared_times = NULL;
@@ -59,18 +37,21 @@ static sunder_result add_channel(sunder_part *part, channel_array *channels, sun
     }
     track->times =
         shared_times ? shared_times : su_copy(&part->memory, track->times, track->key_count, sizeof(float));
-    float *values = su_copy(&part->memory, track->values, track_float_count(track), sizeof *values);
-    TRY(ALLOCATED(track->times && values));
-    track->values = values;
-    if (to_new_parent && channel.property <= SUNDER_PROPERTY_ROTATION)
-        transform_keys(&channel, to_new_parent, values);
+    TRY(ALLOCATED(track->times));
+    TRY(DUPLICATE(&part->memory, track->values, track_float_count(track)));
     return PUSH(&part->memory, channels, channel);
 }
 
-static sunder_result append_clip(sunder_part *part, const char *name, double duration, channel_array channels)
+sunder_result su_append_clip(sunder_part *part, sunder_clip clip)
 {
-    TRY(ALLOCATED(name = su_copy_string(&part->memory, name ? name : "")));
-    return PUSH(&part->memory, &part->clips, (sunder_clip){name, duration, channels.items, channels.count});
+    sunder_root_motion motion;
+    TRY(su_find_root_motion(part, &clip, &motion));
+    TRY(ALLOCATED(clip.name = su_copy_string(&part->memory, clip.name ? clip.name : "")));
+    TRY(RESERVE(&part->memory, &part->root_motions, 1u));
+    part->info.root_motions = part->root_motions.items;
+    TRY(PUSH(&part->memory, &part->clips, clip));
+    part->root_motions.items[part->root_motions.count++] = motion;
+    return SUNDER_OK;
 }
 
 sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, const sunder_clip *clip)
@@ -83,91 +64,9 @@ sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, c
             return FAIL(context, SUNDER_INVALID_ARGUMENT, "channel %u: %s", i, sunder_error_message(context));
     channel_array channels = {0};
     for (uint32_t i = 0; i < clip->channel_count; i++)
-        TRY(end_call(context, add_channel(part, &channels, clip->channels[i], NULL)));
-    TRY(end_call(context, append_clip(part, clip->name, clip->duration, channels)));
+        TRY(end_call(context, su_copy_channel(part, &channels, clip->channels[i])));
+    TRY(end_call(context, su_append_clip(part, (sunder_clip){clip->name, clip->duration, channels.items,
+                                                             channels.count})));
     su_update_part_info(part);
-    return SUNDER_OK;
-}
-
-// Finds the clip of `part` that matches `clips[index]`, or NULL. Names may repeat in a part, as "" does: the
-// nth clip of a name matches the nth of that name.
-static const sunder_clip *find_matching_clip(const sunder_part *part, const sunder_clip *clips,
-                                             uint32_t index)
-{
-    uint32_t earlier = 0;
-    for (uint32_t i = 0; i < index; i++)
-        earlier += strcmp(clips[i].name, clips[index].name) == 0;
-    for (uint32_t i = 0; i < part->clips.count; i++)
-        if (strcmp(part->clips.items[i].name, clips[index].name) == 0 && !earlier--)
-            return &part->clips.items[i];
-    return NULL;
-}
-
-// Whether an earlier part's clip already controls the channel's target. A later part may animate only the
-// bones that were added after `earlier`, and morph targets that have no channel yet.
-static bool is_target_taken(const merge_input *earlier, const sunder_clip_channel *channel, const map *taken)
-{
-    return earlier && (channel->property == SUNDER_PROPERTY_MORPH ? map_get(taken, channel->target) != NONE
-                                                                  : channel->target < earlier->bone_end);
-}
-
-// Whether the merge gives a bone a different parent or different units. `to_new_parent` gets the map from the
-// old parent's space to the new parent's.
-static bool changes_parent(const merge_state *merge, const merge_input *input, uint32_t bone,
-                           affine *to_new_parent)
-{
-    const sunder_skeleton_info *before = &input->part->skeleton->info,
-                               *after = &merge->merged->skeleton->info;
-    uint32_t old_parent = before->bones[bone].parent,
-             new_parent = after->bones[input->bones[bone].bone].parent;
-    sunder_bone_link link = old_parent == NONE ? (sunder_bone_link){NONE, 1} : input->bones[old_parent];
-    *to_new_parent = affine_scaling(link.scale);
-    if (link.bone == new_parent && (new_parent != NONE || old_parent == NONE))
-        return link.scale != 1;
-    affine to_model =
-        old_parent == NONE ? AFFINE_IDENTITY : affine_from_matrix(&before->rest_matrices[old_parent]);
-    if (link.bone != NONE)
-        to_model = affine_mul(affine_from_matrix(&after->rest_matrices[link.bone]), *to_new_parent);
-    affine from_model = new_parent == NONE
-                            ? AFFINE_IDENTITY
-                            : affine_inverse(affine_from_matrix(&after->rest_matrices[new_parent]));
-    *to_new_parent = affine_mul(from_model, to_model);
-    return true;
-}
-
-// Builds one merged clip from clip `index` of `first` and the matching clips of the later inputs.
-static sunder_result merge_clip(merge_state *merge, const merge_input *first, uint32_t index,
-                                map *morphs_taken)
-{
-    const sunder_clip *leading = &first->part->clips.items[index];
-    channel_array channels = {0};
-    const merge_input *earlier = NULL;
-    TRY(map_reset(&merge->scratch, morphs_taken, merge->merged->morphs.count));
-    for (const merge_input *input = first; input < merge->inputs + merge->input_count; input++) {
-        const sunder_clip *clip = find_matching_clip(input->part, first->part->clips.items, index);
-        for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
-            sunder_clip_channel channel = clip->channels[i];
-            bool morph = channel.property == SUNDER_PROPERTY_MORPH;
-            channel.target = morph ? input->morphs[channel.target] : input->bones[channel.target].bone;
-            if (channel.target == NONE || is_target_taken(earlier, &channel, morphs_taken))
-                continue;
-            if (morph)
-                map_at_or(morphs_taken, channel.target, 0);
-            affine to_new_parent;
-            bool moves = !morph && changes_parent(merge, input, clip->channels[i].target, &to_new_parent);
-            TRY(add_channel(merge->merged, &channels, channel, moves ? &to_new_parent : NULL));
-        }
-        earlier = clip ? input : earlier;
-    }
-    return append_clip(merge->merged, leading->name, leading->duration, channels);
-}
-
-sunder_result su_merge_clips(merge_state *merge)
-{
-    map morphs_taken = {0};
-    for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++)
-        for (uint32_t i = 0; i < input->part->clips.count; i++)
-            if (!find_matching_clip(merge->merged, input->part->clips.items, i))
-                TRY(merge_clip(merge, input, i, &morphs_taken));
     return SUNDER_OK;
 }

@@ -41,6 +41,7 @@ static sunder_result fill_part_copy(sunder_context *context, const sunder_part *
     part->skeleton = NULL;
     part->physics = su_retain_physics_asset(source->physics);
     memset(&part->clips, 0, sizeof part->clips);
+    memset(&part->root_motions, 0, sizeof part->root_motions);
     memset(&part->cloths, 0, sizeof part->cloths);
     TRY(sunder_skeleton_create(context, source->skeleton->info.bones, source->skeleton->info.bone_count,
                                &part->skeleton));

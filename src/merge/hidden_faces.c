@@ -1,4 +1,4 @@
-// Finds the triangles that another mesh encloses or covers, so that a merge can leave them out.
+// Finds the triangles that another mesh encloses or covers in one pose, so that a merge can leave them out.
 #include "base/box_tree.h"
 #include "geometry/polygon.h"
 #include "merge/part.h"
@@ -9,15 +9,10 @@
 // Skin may poke through its cover by this fraction of the distance, and still count as covered.
 #define PENETRATION_FRACTION 0.1
 
-// How many poses from the clips are tested, besides the rest pose.
-#define TEST_POSE_COUNT 12
-
 typedef struct triangle_set {
     dvec3 *corners; // Three for each triangle.
     uint32_t count;
     box_tree tree;
-    uint32_t *ranges; // For a part: each triangle's range, or NONE if it covers nothing. Otherwise NULL.
-    uint32_t ignored_range; // The range of the tested triangle, which does not cover itself.
 } triangle_set;
 
 static box cover_triangle_bounds(const void *data, uint32_t index)
@@ -60,9 +55,7 @@ static bool segment_hits_triangle(dvec3 from, dvec3 to, const dvec3 corners[3], 
 static bool is_ray_blocked(const triangle_set *set, dvec3 from, dvec3 to)
 {
     for (box_search near = search_boxes(&set->tree, box_including((box){from, from}, to)); next_box(&near);)
-        if ((!set->ranges ||
-             (set->ranges[near.item] != NONE && set->ranges[near.item] != set->ignored_range)) &&
-            segment_hits_triangle(from, to, set->corners + 3 * (size_t)near.item, true))
+        if (segment_hits_triangle(from, to, set->corners + 3 * (size_t)near.item, true))
             return true;
     return false;
 }
@@ -138,93 +131,4 @@ sunder_result sunder_mesh_find_covered(sunder_context *context, const sunder_mes
     REQUIRE(context, distance > 0 && isfinite(distance), "distance is %g; it must be finite and above 0",
             distance);
     return find_hidden_triangles(context, mesh, cover, distance, removed);
-}
-
-typedef struct posed_cover_search {
-    arena scratch;
-    const sunder_part *part;
-    double distance;
-    uint32_t *vertex_ranges, *covering_ranges;
-    bool *covered; // For each triangle: it is covered in every pose so far.
-} posed_cover_search;
-
-// Finds each triangle's range. Cloth neither covers nor is covered, and a see-through section does not cover.
-static sunder_result classify_cover_triangles(posed_cover_search *search, const bool *see_through)
-{
-    const sunder_part *part = search->part;
-    TRY(ALLOCATE_NONE(&search->scratch, search->vertex_ranges, part->vertex_count));
-    TRY(ALLOCATE(&search->scratch, search->covering_ranges, part->indices.count / 3));
-    TRY(ALLOCATE(&search->scratch, search->covered, part->indices.count / 3));
-    for (uint32_t i = 0; i < part->ranges.count; i++)
-        for (uint32_t k = 0; k < part->ranges.items[i].vertex_count; k++)
-            search->vertex_ranges[part->ranges.items[i].first_vertex + k] = i;
-    for (uint32_t i = 0; i < part->cloths.count; i++)
-        for (uint32_t k = 0; k < part->cloths.items[i].binding_count; k++)
-            search->vertex_ranges[part->cloths.items[i].bindings[k].vertex] = NONE;
-    for (uint32_t i = 0; i < part->sections.count; i++) {
-        const sunder_section *section = &part->sections.items[i];
-        for (uint32_t k = section->first_index; k < section->first_index + section->index_count; k += 3) {
-            uint32_t range = search->vertex_ranges[part->indices.items[k]];
-            search->covered[k / 3] = range != NONE;
-            search->covering_ranges[k / 3] = see_through && see_through[i] ? NONE : range;
-        }
-    }
-    return SUNDER_OK;
-}
-
-// Clears `covered` for each triangle that is exposed at this time of a clip, or at rest if `clip` is NULL.
-static sunder_result test_cover_in_pose(sunder_context *context, posed_cover_search *search, arena *memory,
-                                        const sunder_clip *clip, double time)
-{
-    const sunder_part *part = search->part;
-    const sunder_skeleton_info *skeleton = &part->skeleton->info;
-    sunder_bone_pose *pose = su_copy(memory, skeleton->rest_pose, skeleton->bone_count, sizeof *pose);
-    sunder_matrix *matrices = su_allocate(memory, skeleton->bone_count, sizeof *matrices);
-    sunder_matrix *palette = su_allocate(memory, part->joints.count, sizeof *palette);
-    sunder_vec3 *points = su_allocate(memory, part->vertex_count, sizeof *points);
-    TRY(ALLOCATED(pose && matrices && palette && points));
-    sunder_clip_sample(clip, time, pose, NULL);
-    sunder_skeleton_pose(part->skeleton, pose, matrices);
-    sunder_part_palette(part, matrices, palette);
-    sunder_part_skin(part, palette, NULL, points, NULL, NULL);
-    sunder_mesh posed = sunder_mesh_default();
-    posed.positions.data = points;
-    posed.vertex_count = part->vertex_count;
-    posed.indices = part->indices.items;
-    posed.index_count = part->indices.count;
-    triangle_set triangles = {.ranges = search->covering_ranges};
-    TRY(read_triangles(context, memory, &posed, &triangles));
-    for (uint32_t i = 0; i < triangles.count; i++) {
-        triangles.ignored_range = search->vertex_ranges[part->indices.items[3 * (size_t)i]];
-        if (search->covered[i])
-            search->covered[i] = is_covered(&triangles, triangles.corners + 3 * (size_t)i, search->distance);
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result test_cover_in_poses(sunder_context *context, posed_cover_search *search,
-                                         const bool *see_through, bool *removed)
-{
-    const sunder_part *part = search->part;
-    TRY(classify_cover_triangles(search, see_through));
-    for (uint32_t i = 0; i <= (part->clips.count ? TEST_POSE_COUNT : 0); i++) {
-        const sunder_clip *clip =
-            i ? &part->clips.items[(size_t)(i - 1) * part->clips.count / TEST_POSE_COUNT] : NULL;
-        arena memory = arena_like(&search->scratch);
-        double time = clip ? clip->duration * (i * 5 % 13) / 13 : 0;
-        TRY(release_after(&memory, test_cover_in_pose(context, search, &memory, clip, time)));
-    }
-    for (uint32_t i = 0; i < part->indices.count / 3; i++)
-        removed[i] = removed[i] || search->covered[i];
-    return SUNDER_OK;
-}
-
-sunder_result sunder_part_find_covered(sunder_context *context, const sunder_part *part,
-                                       const bool *see_through, double distance, bool *removed)
-{
-    REQUIRE_ARGUMENTS(context, context && part && removed);
-    REQUIRE(context, is_positive(distance), "distance is %g; it must be finite and above 0", distance);
-    posed_cover_search search = {arena_like(&context->memory), part, .distance = distance};
-    sunder_result result = test_cover_in_poses(context, &search, see_through, removed);
-    return end_call(context, release_after(&search.scratch, result));
 }

@@ -1,5 +1,6 @@
 // sunder_merge(): generates missing cloth and physics, merges the parts, and removes covered triangles.
 #include "merge/merge.h"
+#include "merge/cover.h"
 
 // The default cover distance, as a fraction of the merged part's height.
 #define DEFAULT_COVER_FRACTION 0.06
@@ -29,7 +30,8 @@ static sunder_result fill_merged_part(merge_state *merge, const sunder_merge_ite
 {
     TRY(ALLOCATE(&merge->scratch, merge->inputs, merge->input_count));
     for (uint32_t i = 0; i < merge->input_count; i++)
-        merge->inputs[i] = (merge_input){.part = items[i].part, .removed = items[i].removed};
+        merge->inputs[i] =
+            (merge_input){.part = items[i].part, .removed = items[i].removed, .name = items[i].name};
     TRY(su_merge_skeletons(merge));
     TRY(su_merge_meshes(merge));
     TRY(desc->clips ? su_merge_clips(merge) : SUNDER_OK);
@@ -94,11 +96,32 @@ static sunder_result find_default_cover_distance(merge_call *call, const sunder_
     return SUNDER_OK;
 }
 
+// Gives each merged vertex its item, and the highest layer of its triangles. Vertices keep their order in a
+// merge, whereas triangles do not.
+static sunder_result list_vertex_layers(merge_call *call, uint32_t vertex_count, vertex_layer **result)
+{
+    vertex_layer *layers;
+    TRY(ALLOCATE(&call->scratch, layers, vertex_count));
+    *result = layers;
+    for (uint32_t i = 0; i < call->item_count; i++) {
+        const sunder_merge_item *item = &call->items[i];
+        for (uint32_t k = 0; k < item->part->vertex_count; k++)
+            layers[k] = (vertex_layer){i, 0};
+        for (uint32_t k = 0; item->layers && k < item->part->indices.count; k++) {
+            vertex_layer *vertex = &layers[item->part->indices.items[k]];
+            vertex->layer = max_u32(vertex->layer, item->layers[k / 3]);
+        }
+        layers += item->part->vertex_count;
+    }
+    return SUNDER_OK;
+}
+
 // Replaces `*merged` by a part without the triangles that its other meshes cover.
 static sunder_result remove_covered_triangles(merge_call *call, sunder_part **merged)
 {
     const sunder_part *part = *merged;
     bool *removed, *see_through;
+    vertex_layer *layers;
     double distance = call->desc.cover_distance;
     TRY(ALLOCATE_ZERO(&call->scratch, removed, part->indices.count / 3));
     TRY(ALLOCATE_ZERO(&call->scratch, see_through, part->sections.count));
@@ -106,7 +129,8 @@ static sunder_result remove_covered_triangles(merge_call *call, sunder_part **me
         for (uint32_t k = 0; k < call->desc.see_through_material_count; k++)
             see_through[i] |= part->sections.items[i].render_material == call->desc.see_through_materials[k];
     TRY(distance > 0 ? SUNDER_OK : find_default_cover_distance(call, part, &distance));
-    TRY(sunder_part_find_covered(call->context, part, see_through, distance, removed));
+    TRY(list_vertex_layers(call, part->vertex_count, &layers));
+    TRY(su_find_covered(call->context, part, see_through, layers, distance, removed));
     return run_merge_pass(call, &(sunder_merge_item){part, .removed = removed}, 1, merged);
 }
 

@@ -203,29 +203,51 @@ static sunder_morph_offset rebind_morph_offset(const merge_input *input, sunder_
     return offset;
 }
 
-// Creates one merged morph target for each name, and counts its offsets.
-static sunder_result list_morphs(merge_state *merge)
+// The merged morph targets by the hashes of their first names, by those and their weights, and by their
+// names.
+typedef struct morph_tables {
+    map by_name, by_weight, names;
+} morph_tables;
+
+// Finds or adds the merged morph target with this name and default weight.
+static sunder_result find_merged_morph(merge_state *merge, morph_tables *tables, const sunder_morph *source,
+                                       uint32_t *index)
 {
     sunder_part *merged = merge->merged;
-    map by_name = {0};
+    uint64_t hash = su_hash_name(source->name);
+    uint32_t original = *map_at_or(&tables->by_name, hash, merged->morphs.count);
+    *index =
+        *map_at_or(&tables->by_weight, hash ^ double_sort_key(source->weight + 0.0), merged->morphs.count);
+    if (*index < merged->morphs.count)
+        return SUNDER_OK;
+    const char *name = source->name;
+    TRY(su_make_name_unique(&merge->scratch, &tables->names, &name));
+    if (original != *index) {
+        WARN(merge->context,
+             "morph targets called \"%.200s\" differ in their default weight; one is now \"%.200s\"",
+             source->name, name);
+        TRY(PUSH(&merge->scratch, &merge->renamed_morphs, (renamed_morph){*index, original}));
+    }
+    TRY(ALLOCATED(name = su_copy_string(&merged->memory, name)));
+    return PUSH(&merged->memory, &merged->morphs, (sunder_morph){name, source->weight, NULL, 0});
+}
+
+// Creates the merged morph targets, and counts their offsets. Those of one name but different default weights
+// stay apart, since one weight could not keep both shapes at rest.
+static sunder_result list_morphs(merge_state *merge)
+{
+    morph_tables tables = {0};
     for (merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
-        TRY(ALLOCATE(&merge->scratch, input->morphs, input->part->morphs.count));
-        TRY(map_reserve(&merge->scratch, &by_name, input->part->morphs.count));
-        for (uint32_t i = 0; i < input->part->morphs.count; i++) {
+        uint32_t count = input->part->morphs.count;
+        if (!count)
+            continue;
+        TRY(ALLOCATE(&merge->scratch, input->morphs, count));
+        TRY(map_reserve(&merge->scratch, &tables.by_name, count));
+        TRY(map_reserve(&merge->scratch, &tables.by_weight, count));
+        for (uint32_t i = 0; i < count; i++) {
             const sunder_morph *source = &input->part->morphs.items[i];
-            input->morphs[i] = *map_at_or(&by_name, su_hash_name(source->name), merged->morphs.count);
-            if (input->morphs[i] == merged->morphs.count) {
-                const char *name = su_copy_string(&merged->memory, source->name);
-                TRY(ALLOCATED(name));
-                TRY(PUSH(&merged->memory, &merged->morphs, (sunder_morph){name, source->weight, NULL, 0}));
-            }
-            sunder_morph *target = &merged->morphs.items[input->morphs[i]];
-            if (target->weight != source->weight)
-                WARN(
-                    merge->context,
-                    "the parts' morph targets \"%s\" differ in their default weight; the first one's is kept",
-                    source->name);
-            target->offset_count += source->offset_count;
+            TRY(find_merged_morph(merge, &tables, source, &input->morphs[i]));
+            merge->merged->morphs.items[input->morphs[i]].offset_count += source->offset_count;
         }
     }
     return SUNDER_OK;

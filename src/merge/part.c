@@ -23,13 +23,16 @@ void su_update_part_info(sunder_part *part)
             (sunder_view){part->attributes[slot], attribute_floats(slot) * sizeof(float)};
     part->mesh.indices = part->indices.items;
     part->mesh.index_count = part->indices.count;
-    part->info = (sunder_part_info){part->skeleton,       &part->mesh,           part->joint_indices,
-                                    part->weights,        part->influence_count, part->joints.items,
-                                    part->sections.items, part->morphs.items,    part->clips.items,
-                                    part->cloths.items,   part->ranges.items,    part->joints.count,
-                                    part->sections.count, part->morphs.count,    part->clips.count,
-                                    part->cloths.count,   part->ranges.count,    0,
-                                    part->physics};
+    part->info = (sunder_part_info){part->skeleton,        &part->mesh,
+                                    part->joint_indices,   part->weights,
+                                    part->influence_count, part->joints.items,
+                                    part->sections.items,  part->morphs.items,
+                                    part->clips.items,     part->cloths.items,
+                                    part->ranges.items,    part->joints.count,
+                                    part->sections.count,  part->morphs.count,
+                                    part->clips.count,     part->cloths.count,
+                                    part->ranges.count,    0,
+                                    part->physics,         part->root_motions.items};
     for (uint32_t i = 0; i < part->cloths.count; i++)
         part->info.cloth_vertex_count += part->cloths.items[i].vertex_count;
 }

@@ -28,6 +28,7 @@ struct sunder_part {
     ARRAY(sunder_range) ranges;
     ARRAY(sunder_morph) morphs;
     ARRAY(sunder_clip) clips;
+    ARRAY(sunder_root_motion) root_motions; // One for each clip.
     ARRAY(sunder_cloth) cloths;
     sunder_physics_asset *physics;
 };
@@ -43,6 +44,17 @@ typedef struct growing_cloth {
 
 // Returns a cloth that points at the growing cloth's arrays.
 sunder_cloth su_view_cloth(const growing_cloth *cloth);
+
+typedef ARRAY(sunder_clip_channel) channel_array;
+
+// Appends a channel to an array in the part's memory, with a copy of its keys.
+sunder_result su_copy_channel(sunder_part *part, channel_array *channels, sunder_clip_channel channel);
+
+// Appends a clip whose channels are in the part's memory, with a copy of its name.
+sunder_result su_append_clip(sunder_part *part, sunder_clip clip);
+
+sunder_result su_find_root_motion(const sunder_part *part, const sunder_clip *clip,
+                                  sunder_root_motion *motion);
 
 // Allocates the vertex arrays: positions, influences, normals, and each attribute whose bit is set.
 sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes);

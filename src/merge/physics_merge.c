@@ -45,9 +45,43 @@ static sunder_result stretch_shapes(arena *memory, sunder_bone_body *body, dvec3
     return SUNDER_OK;
 }
 
+// Gives each body its merged bone's name, and turns its shapes and constraints into that bone's axes.
+static sunder_result link_asset_to_leader(physics_merge *physics, const merge_input *input,
+                                          sunder_physics_asset_desc *asset)
+{
+    arena *memory = &physics->merge->scratch;
+    const sunder_skeleton *skeleton = input->part->skeleton;
+    TRY(DUPLICATE(memory, asset->bodies, asset->body_count));
+    TRY(DUPLICATE(memory, asset->constraints, asset->constraint_count));
+    for (uint32_t i = 0; i < 2 * asset->constraint_count; i++) {
+        sunder_bone_constraint *constraint = (sunder_bone_constraint *)&asset->constraints[i / 2];
+        const sunder_bone_link *link =
+            &input->bones[sunder_skeleton_find(skeleton, asset->bodies[constraint->bodies[i % 2]].bone)];
+        if (!is_link_rotated(link))
+            continue;
+        constraint->positions[i % 2] =
+            to_vec3(rotate(link->rotation, to_dvec3(constraint->positions[i % 2])));
+        constraint->rotations[i % 2] = quat_mul(link->rotation, constraint->rotations[i % 2]);
+    }
+    for (uint32_t i = 0; i < asset->body_count; i++) {
+        sunder_bone_body *body = (sunder_bone_body *)&asset->bodies[i];
+        const sunder_bone_link *link = &input->bones[sunder_skeleton_find(skeleton, body->bone)];
+        const char *name = physics->merge->merged->skeleton->info.bones[link->bone].name;
+        physics->reshaped |= is_link_rotated(link) || strcmp(name, body->bone) != 0;
+        body->bone = name;
+        TRY(DUPLICATE(memory, body->shapes, body->shape_count));
+        for (uint32_t k = 0; is_link_rotated(link) && k < body->shape_count; k++) {
+            sunder_bone_shape *shape = (sunder_bone_shape *)&body->shapes[k];
+            shape->position = to_vec3(rotate(link->rotation, to_dvec3(shape->position)));
+            shape->rotation = quat_mul(link->rotation, shape->rotation);
+        }
+    }
+    return SUNDER_OK;
+}
+
 // Moves each constraint to where the leader has that joint, and stretches each body towards the first of its
 // constraints that moves.
-static sunder_result fit_asset_to_leader(physics_merge *physics, const sunder_part *part,
+static sunder_result fit_asset_to_leader(physics_merge *physics, const merge_input *input,
                                          sunder_physics_asset_desc *asset)
 {
     arena *memory = &physics->merge->scratch;
@@ -55,9 +89,13 @@ static sunder_result fit_asset_to_leader(physics_merge *physics, const sunder_pa
     sunder_bone_constraint *constraints =
         su_copy(memory, asset->constraints, asset->constraint_count, sizeof *constraints);
     TRY(ALLOCATED(bodies && constraints));
+    const sunder_skeleton *skeleton = input->part->skeleton;
+    const sunder_physics_asset_desc *source = sunder_physics_asset_get_desc(input->part->physics);
     for (uint32_t i = 0; i < asset->constraint_count; i++) {
         sunder_bone_constraint *constraint = &constraints[i];
-        dvec3 pivot = pivot_at_rest(part->skeleton, asset, constraint),
+        uint32_t bone = sunder_skeleton_find(skeleton, source->bodies[constraint->bodies[0]].bone);
+        dvec3 pivot = rotate(input->bones[bone].rotation,
+                             pivot_at_rest(skeleton, source, &source->constraints[i])),
               leader_pivot = pivot_at_rest(physics->merge->merged->skeleton, asset, constraint);
         double ratio = length(pivot) == 0 ? 0 : length(leader_pivot) / length(pivot);
         if (ratio == 0 || fabs(ratio - 1) <= FIT_TOLERANCE)
@@ -107,12 +145,13 @@ static uint64_t remap_body_pair(uint32_t bodies[2], const uint32_t *body_map)
     return pair_key(min_u32(bodies[0], bodies[1]), max_u32(bodies[0], bodies[1]));
 }
 
-static sunder_result merge_asset(physics_merge *physics, const sunder_part *part)
+static sunder_result merge_asset(physics_merge *physics, const merge_input *input)
 {
     arena *memory = &physics->merge->scratch;
-    sunder_physics_asset_desc asset = *sunder_physics_asset_get_desc(part->physics);
+    sunder_physics_asset_desc asset = *sunder_physics_asset_get_desc(input->part->physics);
     uint32_t *body_map;
-    TRY(fit_asset_to_leader(physics, part, &asset));
+    TRY(link_asset_to_leader(physics, input, &asset));
+    TRY(fit_asset_to_leader(physics, input, &asset));
     TRY(ALLOCATE(memory, body_map, asset.body_count));
     TRY(map_reserve(memory, &physics->constraints_seen, asset.constraint_count));
     TRY(map_reserve(memory, &physics->pairs_seen, asset.ignored_pair_count));
@@ -153,7 +192,7 @@ sunder_result su_merge_physics(merge_state *merge)
         if (!input->part->physics || first_user != input)
             continue;
         first = asset_count++ ? first : input->part->physics;
-        TRY(merge_asset(&physics, input->part));
+        TRY(merge_asset(&physics, input));
     }
     if (asset_count <= 1 && !physics.reshaped)
         return sunder_part_set_physics(merge->context, merge->merged, first);

@@ -1,13 +1,9 @@
-// Creates and poses skeletons, and links the bones of a follower to those of a leader.
-#include "rig/skeleton.h"
-
+// Creates and poses skeletons, and finds their bones by name.
 #include "base/random.h"
+#include "rig/link.h"
 
-// Bones whose scales differ by less than this fraction are taken to be in the same unit.
-#define UNIT_TOLERANCE 1e-3
-
-// A skeleton that shares only the leader's root, and has more other bones than this, is a different rig.
-#define MAX_UNMATCHED_BONES 24
+// In `bones_by_local_name`: bones of several namespaces have the name.
+#define AMBIGUOUS_BONE (NONE - 1)
 
 uint64_t su_hash_name(const char *name)
 {
@@ -15,6 +11,18 @@ uint64_t su_hash_name(const char *name)
     for (; *name; name++)
         hash = (hash ^ (unsigned char)*name) * 0x100000001b3u;
     return mix_bits(hash);
+}
+
+const char *su_strip_namespace(const char *name)
+{
+    // glTF's importers drop the colon of Mixamo's namespace, or replace it by an underscore.
+    static const char MIXAMO[] = "mixamorig";
+    const char *local = name;
+    if (strncmp(name, MIXAMO, sizeof MIXAMO - 1) == 0)
+        local += sizeof MIXAMO - 1 + strspn(name + sizeof MIXAMO - 1, "0123456789_");
+    for (const char *at = name; *at; at++)
+        local = *at == ':' || *at == '|' ? at + 1 : local;
+    return *local ? local : name;
 }
 
 static sunder_result copy_bone(sunder_context *context, sunder_skeleton *skeleton, uint32_t index,
@@ -28,8 +36,11 @@ static sunder_result copy_bone(sunder_context *context, sunder_skeleton *skeleto
     skeleton->name_hashes[index] = su_hash_name(bone->name);
     skeleton->hash =
         mix_bits(skeleton->hash ^ skeleton->name_hashes[index]) + pair_key(bone->parent, bone->is_helper);
-    if (!bone->is_helper)
-        map_at_or(&skeleton->bones_by_name, skeleton->name_hashes[index], index);
+    if (bone->is_helper || *map_at_or(&skeleton->bones_by_name, skeleton->name_hashes[index], index) != index)
+        return SUNDER_OK;
+    uint32_t *local =
+        map_at_or(&skeleton->bones_by_local_name, su_hash_name(su_strip_namespace(bone->name)), index);
+    *local = *local == index ? index : AMBIGUOUS_BONE;
     return SUNDER_OK;
 }
 
@@ -44,6 +55,7 @@ static sunder_result build_skeleton(sunder_context *context, sunder_skeleton *sk
     TRY(ALLOCATE(&skeleton->memory, matrices, count));
     TRY(ALLOCATE(&skeleton->memory, skeleton->name_hashes, count));
     TRY(map_reset(&skeleton->memory, &skeleton->bones_by_name, count));
+    TRY(map_reset(&skeleton->memory, &skeleton->bones_by_local_name, count));
     for (uint32_t i = 0; i < count; i++) {
         bones[i] = source[i];
         pose[i] = source[i].rest;
@@ -81,9 +93,33 @@ const sunder_skeleton_info *sunder_skeleton_get_info(const sunder_skeleton *skel
     return skeleton ? &skeleton->info : NULL;
 }
 
+bool su_are_skeletons_equal(const sunder_skeleton *a, const sunder_skeleton *b)
+{
+    return a->hash == b->hash && a->info.bone_count == b->info.bone_count &&
+           memcmp((const void *)a->info.rest_pose, (const void *)b->info.rest_pose,
+                  a->info.bone_count * sizeof *a->info.rest_pose) == 0;
+}
+
+box su_skeleton_bounds(const sunder_skeleton *skeleton)
+{
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < skeleton->info.bone_count; i++)
+        bounds = box_including(bounds, rest_position(skeleton, i));
+    return bounds;
+}
+
+uint32_t su_find_local_name(const sunder_skeleton *skeleton, const char *name)
+{
+    uint32_t bone = map_get(&skeleton->bones_by_local_name, su_hash_name(su_strip_namespace(name)));
+    return bone == AMBIGUOUS_BONE ? NONE : bone;
+}
+
 uint32_t sunder_skeleton_find(const sunder_skeleton *skeleton, const char *name)
 {
-    return skeleton && name ? map_get(&skeleton->bones_by_name, su_hash_name(name)) : NONE;
+    if (!skeleton || !name)
+        return NONE;
+    uint32_t bone = map_get(&skeleton->bones_by_name, su_hash_name(name));
+    return bone != NONE ? bone : su_find_local_name(skeleton, name);
 }
 
 sunder_result su_find_bone(sunder_context *context, const sunder_skeleton *skeleton, const char *name,
@@ -96,7 +132,9 @@ sunder_result su_find_bone(sunder_context *context, const sunder_skeleton *skele
     uint32_t distances[3] = {NONE, NONE, NONE};
     for (uint32_t i = 0; i < skeleton->info.bone_count; i++) {
         const char *known = skeleton->info.bones[i].name;
-        uint32_t distance = skeleton->info.bones[i].is_helper ? NONE : sunder_name_distance(name, known);
+        uint32_t distance = skeleton->info.bones[i].is_helper
+                                ? NONE
+                                : sunder_name_distance(su_strip_namespace(name), su_strip_namespace(known));
         for (int k = 0; k < 3; k++) {
             if (distance < distances[k]) {
                 SWAP(uint32_t, distance, distances[k]);
@@ -124,8 +162,8 @@ void sunder_skeleton_follow(const sunder_skeleton *follower, const sunder_bone_l
     for (uint32_t i = 0; follower && i < follower->info.bone_count; i++) {
         uint32_t parent = follower->info.bones[i].parent;
         if (links && links[i].bone != NONE) {
-            matrices[i] = affine_to_matrix(affine_mul(affine_from_matrix(&leader_matrices[links[i].bone]),
-                                                      affine_scaling(links[i].scale)));
+            matrices[i] = affine_to_matrix(
+                affine_mul(affine_from_matrix(&leader_matrices[links[i].bone]), link_transform(&links[i])));
             continue;
         }
         affine local = affine_from_pose(pose ? &pose[i] : &follower->info.rest_pose[i]);
@@ -148,94 +186,4 @@ void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix
             parent == NONE ? AFFINE_IDENTITY : affine_inverse(affine_from_matrix(&matrices[parent]));
         pose[i] = affine_to_pose(affine_mul(to_parent, affine_from_matrix(&matrices[i])));
     }
-}
-
-// Returns the ratio of two bones' rest scales, or exactly 1 if they are in the same unit.
-static float unit_ratio(const sunder_matrix *follower, const sunder_matrix *leader)
-{
-    double volume_ratio = fabs(matrix_determinant(affine_from_matrix(follower).linear) /
-                               matrix_determinant(affine_from_matrix(leader).linear));
-    return volume_ratio > 1e-30 && volume_ratio < 1e30 && fabs(volume_ratio - 1) > 3 * UNIT_TOLERANCE
-               ? (float)su_cube_root(volume_ratio)
-               : 1;
-}
-
-// Returns the nearest ancestor that the other skeleton has too, or NONE.
-static uint32_t find_shared_ancestor(const sunder_skeleton *skeleton, uint32_t bone,
-                                     const sunder_skeleton *other)
-{
-    do
-        bone = skeleton->info.bones[bone].parent;
-    while (bone != NONE && (skeleton->info.bones[bone].is_helper ||
-                            map_get(&other->bones_by_name, skeleton->name_hashes[bone]) == NONE));
-    return bone;
-}
-
-static const char *name_or_root(const sunder_skeleton *skeleton, uint32_t bone)
-{
-    return bone == NONE ? "the root" : skeleton->info.bones[bone].name;
-}
-
-// Returns the nearest ancestor that is not a helper, or NONE.
-static uint32_t find_named_ancestor(const sunder_skeleton *skeleton, uint32_t bone)
-{
-    return find_shared_ancestor(skeleton, bone, skeleton);
-}
-
-// Checks that a shared bone has the same ancestor in both skeletons. One skeleton may have extra bones
-// between two shared bones, but not both skeletons.
-static sunder_result check_ancestry(sunder_context *context, const sunder_skeleton *follower,
-                                    uint32_t follower_bone, const sunder_skeleton *leader,
-                                    uint32_t leader_bone)
-{
-    uint32_t shared[2] = {find_shared_ancestor(follower, follower_bone, leader),
-                          find_shared_ancestor(leader, leader_bone, follower)};
-    uint32_t parents[2] = {find_named_ancestor(follower, follower_bone),
-                           find_named_ancestor(leader, leader_bone)};
-    const uint32_t *compared =
-        shared[0] != NONE && parents[0] != shared[0] && parents[1] != shared[1] ? parents : shared;
-    const char *names[2] = {name_or_root(follower, compared[0]), name_or_root(leader, compared[1])};
-    REQUIRE(context, strcmp(names[0], names[1]) == 0,
-            "bone \"%s\" hangs from \"%s\", but in the leader from \"%s\"",
-            follower->info.bones[follower_bone].name, names[0], names[1]);
-    return SUNDER_OK;
-}
-
-static uint32_t find_leader_bone(const sunder_skeleton *follower, uint32_t bone,
-                                 const sunder_skeleton *leader)
-{
-    if (follower->hash == leader->hash)
-        return bone;
-    bool named = !follower->info.bones[bone].is_helper &&
-                 map_get(&follower->bones_by_name, follower->name_hashes[bone]) == bone;
-    return named ? map_get(&leader->bones_by_name, follower->name_hashes[bone]) : NONE;
-}
-
-sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleton *follower,
-                                   const sunder_skeleton *leader, sunder_bone_link *links)
-{
-    REQUIRE_ARGUMENTS(context, follower && leader && links);
-    uint32_t shared = 0, below_root = 0, unmatched = 0, first_unmatched = NONE;
-    for (uint32_t i = 0; follower->hash != leader->hash && i < follower->info.bone_count; i++) {
-        uint32_t bone = find_leader_bone(follower, i, leader);
-        if (bone == NONE) {
-            unmatched += !follower->info.bones[i].is_helper;
-            first_unmatched = first_unmatched == NONE && unmatched ? i : first_unmatched;
-            continue;
-        }
-        shared++;
-        below_root += find_named_ancestor(leader, bone) != NONE;
-        TRY(check_ancestry(context, follower, i, leader, bone));
-    }
-    REQUIRE(context,
-            follower->hash == leader->hash || below_root || (shared && unmatched <= MAX_UNMATCHED_BONES),
-            "the leader has no bone \"%s\", nor any other of this skeleton%s",
-            name_or_root(follower, first_unmatched), shared ? " but its root" : "");
-    for (uint32_t i = 0; i < follower->info.bone_count; i++) {
-        uint32_t bone = find_leader_bone(follower, i, leader);
-        links[i] = (sunder_bone_link){bone, 1};
-        if (bone != NONE)
-            links[i].scale = unit_ratio(&follower->info.rest_matrices[i], &leader->info.rest_matrices[bone]);
-    }
-    return SUNDER_OK;
 }

@@ -65,6 +65,13 @@ sunder_result scene_character_update(scene_runner *scene, scene_character *entit
     desc.transform = entity->transform;
     desc.transform.position =
         add_scaled(sub(entity->transform.position, scene->offset), entity->velocity, time);
+    // Each repeat of a clip with root motion starts where the last one ended.
+    const sunder_part_info *info = sunder_part_get_info(entity->part);
+    for (uint32_t i = 0; duration > 0 && i < info->clip_count; i++)
+        if (entity->clip == &info->clips[i] && info->root_motions[i].bone != SUNDER_NONE)
+            desc.transform.position =
+                transform_point(&desc.transform, scale(to_dvec3(info->root_motions[i].translation),
+                                                       floor((time + entity->clip_offset) / duration)));
     TRY(entity->id ? sunder_world_pose_character(scene->context, scene->world, entity->id, &desc.transform,
                                                  desc.matrices, false)
                    : sunder_world_add_character(scene->context, scene->world, &desc, &entity->id));

@@ -51,6 +51,7 @@ namespace Sunder
         public Section[] GetSections() => Inspect(() => Record.ReadAll<Section>(Info.Sections, Info.SectionCount));
         public Morph[] GetMorphs() => Inspect(() => Record.ReadAll<Morph>(Info.Morphs, Info.MorphCount));
         public Clip[] GetClips() => Inspect(() => Record.ReadAll<Clip>(Info.Clips, Info.ClipCount));
+        public RootMotion[] GetRootMotions() => Inspect(() => Arrays.Copy<RootMotion>(Info.RootMotions, Info.ClipCount));
         public SunderRange[] GetRanges() => Inspect(() => Record.ReadAll<SunderRange>(Info.Ranges, Info.RangeCount));
 
         public SunderCloth[] GetCloths() => Inspect(() =>

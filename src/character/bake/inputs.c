@@ -90,10 +90,11 @@ static sunder_result add_level_inputs(asset_baker *baker, uint32_t index)
     for (uint32_t level = 0; level < rule->level_count; level++) {
         sunder_bone_link *links;
         TRY(ALLOCATE(&baker->scratch, links, rule->levels[level]->skeleton->info.bone_count));
-        if (sunder_skeleton_link(baker->context, rule->levels[level]->skeleton, baker->leader->skeleton,
-                                 links) != SUNDER_OK)
-            return FAIL(baker->context, SUNDER_INVALID_ARGUMENT, "level %u of \"%s\" does not fit: %s", level,
-                        rule->bone, sunder_error_message(baker->context));
+        sunder_result result = sunder_skeleton_link(baker->context, rule->levels[level]->skeleton,
+                                                    baker->leader->skeleton, links);
+        if (result != SUNDER_OK)
+            return FAIL(baker->context, result, "level %u of \"%s\" does not fit: %s", level, rule->bone,
+                        sunder_error_message(baker->context));
         TRY(add_bake_input(baker, rule->levels[level], index, level, NONE));
     }
     return SUNDER_OK;

@@ -114,7 +114,7 @@ static sunder_result begin_copy(damage_copy *copy, const sunder_character_asset 
     TRY(sunder_character_initialise(copy->context, copy->to, asset));
     TRY(ALLOCATE(&copy->to->memory, copy->links, skeleton->info.bone_count));
     for (uint32_t i = 0; i < skeleton->info.bone_count; i++)
-        copy->links[i] = (sunder_bone_link){i, 1};
+        copy->links[i] = (sunder_bone_link){i, 1, QUAT_IDENTITY};
     if (asset != copy->from->asset)
         TRY(sunder_skeleton_link(copy->context, skeleton, copy->from->asset->part->skeleton, copy->links));
     // Wounds are recorded on skin that no morph target has moved.

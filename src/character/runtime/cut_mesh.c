@@ -63,6 +63,7 @@ sunder_result su_finish_cut_mesh(sunder_context *context, const sunder_character
     part->joints = asset->part->joints;
     part->joints_used = asset->part->joints_used;
     part->clips = asset->part->clips;
+    part->root_motions = asset->part->root_motions;
     TRY(release_after(&scratch, fit_physics_to_cut_mesh(context, &scratch, asset, mesh)));
     su_update_part_info(part);
     return SUNDER_OK;

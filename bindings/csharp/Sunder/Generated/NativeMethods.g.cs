@@ -79,8 +79,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SkeletonInfo* sunder_skeleton_get_info(IntPtr skeleton);
 
-        /// <summary>Returns the index of the first bone with this name that is not a helper, or
-        /// Constants.None.</summary>
+        /// <summary>Returns the index of the first bone with this name that is not a helper, or Constants.None.
+        /// Failing that, it ignores namespaces such as "mixamorig:" on both sides, if only one bone then has the
+        /// name.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_skeleton_find(IntPtr skeleton, byte* name);
 
@@ -94,10 +95,10 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_skeleton_unpose(IntPtr skeleton, SunderMatrix* matrices, BonePose* pose);
 
-        /// <summary>Matches the follower's bones to the leader's by name. <c>links</c> gets one element for each of
-        /// the follower's bones. Fails with Result.InvalidArgument, naming a bone, if the two are different rigs:
-        /// they share no bone, they share only the root and the follower has over 24 others, or a shared bone has
-        /// different ancestors.</summary>
+        /// <summary>Matches the follower's bones to the leader's by name, as sunder_skeleton_find() does.
+        /// <c>links</c> gets one element for each of the follower's bones. Fails with Result.InvalidArgument,
+        /// naming a bone, if the two are different rigs: they share no bone, they share only the root and the
+        /// follower has over 24 others, or a shared bone has different ancestors.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_skeleton_link(IntPtr context, IntPtr follower, IntPtr leader, BoneLink* links);
 
@@ -406,7 +407,8 @@ namespace Sunder.Native
         public static extern Result sunder_part_generate_cloth(IntPtr context, IntPtr part, RawClothRecipe* recipe);
 
         /// <summary>Returns the part's contents, or null if <c>part</c> is null. The struct lives as long as the
-        /// part. Adding a clip or a cloth may move the <c>clips</c> or <c>cloths</c> array.</summary>
+        /// part. Adding a clip or a cloth may move the <c>clips</c>, <c>root_motions</c> or <c>cloths</c>
+        /// array.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern PartInfo* sunder_part_get_info(IntPtr part);
 
@@ -461,19 +463,22 @@ namespace Sunder.Native
         /// <summary>Merges parts into a new part with one section for each render material. Destroy the result with
         /// sunder_part_destroy(). The inputs are not changed, and need not outlive the result. <c>desc</c> may be
         /// null. The first item is the leader: its bones and morph targets keep their indices, and those that only
-        /// other parts have come after them. Vertices keep their order, part after part, even where triangles are
-        /// removed. Fails with Result.InvalidArgument where sunder_skeleton_link(), sunder_part_generate_cloth() or
-        /// sunder_part_generate_physics() would. A message about one item starts with "part N", counting from
-        /// 1.</summary>
+        /// other parts have come after them. Morph targets of one name become one, unless their default weights
+        /// differ: the later one is then "name.2". Vertices keep their order, part after part, even where triangles
+        /// are removed. Fails with Result.InvalidArgument where sunder_skeleton_link(),
+        /// sunder_part_generate_cloth() or sunder_part_generate_physics() would. A message about one item starts
+        /// with "part N", counting from 1.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_merge(IntPtr context, RawMergeItem* items, int itemCount, RawMergeDesc* desc, IntPtr* merged);
 
-        /// <summary>Finds the triangles that another of the part's ranges covers within <c>distance</c> metres, in
-        /// the rest pose and in 12 poses from the part's clips. <c>removed</c> has a flag for each triangle: those
-        /// of covered triangles are set, and the others are left alone. Pass it to sunder_merge() to remove them,
-        /// or use that function's <c>hide_covered</c>. Cloth neither covers nor is covered. <c>see_through</c> is
-        /// null, or has a flag for each section, set if the section covers nothing. Fails with
-        /// Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
+        /// <summary>Finds the triangles that another of the part's ranges covers within <c>distance</c> metres, or
+        /// that poke through their cover by up to 30% of that. The cover must be skinned much as they are, and hide
+        /// them from every side: at rest, throughout the part's clips, with each morph target on, and with its
+        /// bones bent by 45 degrees. <c>removed</c> has a flag for each triangle: those of covered triangles are
+        /// set, and the others are left alone. Pass it to sunder_merge() to remove them, or use that function's
+        /// <c>hide_covered</c>, which also knows the order of the parts. Cloth neither covers nor is covered.
+        /// <c>see_through</c> is null, or has a flag for each section, set if the section covers nothing. Fails
+        /// with Result.InvalidArgument unless <c>distance</c> is above 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_part_find_covered(IntPtr context, IntPtr part, byte* seeThrough, double distance, byte* removed);
 

@@ -853,6 +853,12 @@ namespace Sunder.Native
         /// this part. Any recipe turns on the desc's <c>cloth</c>.</summary>
         public RawClothRecipe* ClothRecipes;
         public int ClothRecipeCount;
+        /// <summary>Names its clips that are kept apart from an earlier part's. May be null.</summary>
+        public byte* Name;
+        /// <summary>For <c>hide_covered</c>: a layer for each of the part's triangles, or null for 0. Of two layers
+        /// above 0, the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn
+        /// over an earlier one, unless their shapes clearly show the reverse.</summary>
+        public byte* Layers;
 
         public static RawMergeItem Default
         {
@@ -869,8 +875,9 @@ namespace Sunder.Native
     public unsafe partial struct RawMergeDesc
     {
         private byte clips;
-        /// <summary>Copies every part's clips. Clips of one name become one clip, in which a later part animates
-        /// only the bones and morph targets that it adds. True by default.</summary>
+        /// <summary>Copies every part's clips, fitted to the leader's proportions. Clips of one name become one if
+        /// they are the same animation: a later part then animates only the bones and morph targets that it adds.
+        /// Otherwise the later clip is renamed. True by default.</summary>
         public bool Clips { get => clips != 0; set => clips = (byte)(value ? 1 : 0); }
         private byte physics;
         /// <summary>Combines the parts' physics assets. By default the result has the leader's asset.</summary>

@@ -991,6 +991,12 @@ namespace Sunder
         /// <summary>The result gets a cloth from each recipe, as if sunder_part_generate_cloth() had been called on
         /// this part. Any recipe turns on the desc's <c>cloth</c>.</summary>
         public ClothRecipe[] ClothRecipes;
+        /// <summary>Names its clips that are kept apart from an earlier part's. May be null.</summary>
+        public string Name;
+        /// <summary>For <c>hide_covered</c>: a layer for each of the part's triangles, or null for 0. Of two layers
+        /// above 0, the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn
+        /// over an earlier one, unless their shapes clearly show the reverse.</summary>
+        public byte[] Layers;
 
         public MergeItem()
         {
@@ -1005,7 +1011,9 @@ namespace Sunder
         {
             var raw = (RawMergeItem*)source;
             ClothRecipes = raw->ClothRecipes == null ? null : ReadAll<ClothRecipe>(raw->ClothRecipes, raw->ClothRecipeCount);
+            Name = Utf8.Read(raw->Name);
             Removed = raw->Removed == null ? null : Arrays.Copy<bool>(raw->Removed, Part?.TriangleCount ?? 0);
+            Layers = raw->Layers == null ? null : Arrays.Copy<byte>(raw->Layers, Part?.TriangleCount ?? 0);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1016,6 +1024,8 @@ namespace Sunder
             raw->Removed = (byte*)call.Pin(Arrays.AtLeast(Removed, Removed == null ? 0 : Part?.TriangleCount ?? 0, nameof(Removed)));
             raw->ClothRecipes = (RawClothRecipe*)call.WriteAll(ClothRecipes);
             raw->ClothRecipeCount = Arrays.Length(ClothRecipes);
+            raw->Name = call.Text(Name);
+            raw->Layers = (byte*)call.Pin(Arrays.AtLeast(Layers, Layers == null ? 0 : Part?.TriangleCount ?? 0, nameof(Layers)));
             AddCallbacks(call, raw);
         }
 
@@ -1026,8 +1036,9 @@ namespace Sunder
     /// <summary>The options of sunder_merge().</summary>
     public sealed unsafe partial class MergeDesc : Record
     {
-        /// <summary>Copies every part's clips. Clips of one name become one clip, in which a later part animates
-        /// only the bones and morph targets that it adds. True by default.</summary>
+        /// <summary>Copies every part's clips, fitted to the leader's proportions. Clips of one name become one if
+        /// they are the same animation: a later part then animates only the bones and morph targets that it adds.
+        /// Otherwise the later clip is renamed. True by default.</summary>
         public bool Clips;
         /// <summary>Combines the parts' physics assets. By default the result has the leader's asset.</summary>
         public bool Physics;

@@ -121,6 +121,9 @@ namespace Sunder
         public int Bone;
         /// <summary>The scale factor between skeletons that are in different units.</summary>
         public float Scale;
+        /// <summary>From the axes of the follower's bone to those of the leader's, if the skeletons are from tools
+        /// that orient bones differently. Otherwise the identity, for which all zeros may stand.</summary>
+        public Quat Rotation;
     }
 
     /// <summary>One closed piece. Its vertices and colliders are relative to <c>centre</c>.</summary>
@@ -331,6 +334,18 @@ namespace Sunder
         public Vec3 Tangent;
     }
 
+    /// <summary>How far a clip carries the whole figure. To loop such a clip, move the figure on by
+    /// <c>translation</c> at each repeat. To play it in place, move the figure back by the fraction of
+    /// <c>translation</c> that has been played.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RootMotion
+    {
+        /// <summary>The bone that carries the figure, or Constants.None if the clip plays in place.</summary>
+        public int Bone;
+        /// <summary>From the clip's start to its end, in metres in the model's space.</summary>
+        public Vec3 Translation;
+    }
+
     /// <summary>A read-only view of a part's contents.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct PartInfo
@@ -361,6 +376,8 @@ namespace Sunder
         public int ClothVertexCount;
         /// <summary>Or null.</summary>
         public IntPtr Physics;
+        /// <summary>One for each clip.</summary>
+        public RootMotion* RootMotions;
     }
 
     /// <summary>What an asset holds. The asset owns all that this points to.</summary>

@@ -1,0 +1,85 @@
+// sunder merge and character configs: picking by material, masks, clipping meshes, layers, and files of clips.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { chain } from "./skinned_models.js";
+import { addAccessor, CUBE, jsonOf, refused, report, temporary, validate, write } from "./support.js";
+
+const BONES = ["hips", "head"];
+const out = temporary("outfit.glb");
+const cube = (size) => CUBE.positions.map((value) => 0.5 + size * (value - 0.5));
+
+/** Writes one mesh, whose primitives differ only in their materials and shapes. */
+function oneMesh(name, primitives) {
+  const gltf = chain(
+    BONES,
+    primitives.map((primitive) => ({ name: "Body", on: 0, ...primitive })),
+  );
+  gltf.meshes = [{ primitives: gltf.meshes.flatMap((mesh) => mesh.primitives) }];
+  gltf.nodes.length = BONES.length + 1;
+  gltf.scenes[0].nodes.length = 2;
+  return write(name, gltf);
+}
+
+const cells = [...Array(25).keys()];
+const dressed = oneMesh("dressed.gltf", [
+  { material: "skin" },
+  { material: "coat", positions: cube(1.02) },
+  {
+    material: "cape",
+    positions: cells.flatMap((i) => [(i % 5) / 4, Math.floor(i / 5) / 4, -2]),
+    indices: cells.filter((i) => i % 5 < 4 && i < 20).flatMap((i) => [i, i + 1, i + 5, i + 1, i + 6, i + 5]),
+  },
+]);
+
+function materialsOf(...words) {
+  report("merge", ...words, "-o", out);
+  const { meshes, materials } = jsonOf(out);
+  return meshes[0].primitives.map(({ material }) => materials[material].name).join();
+}
+
+test("parts, cloth and masks are picked by material", () => {
+  assert.equal(materialsOf(`${dressed}:cape,skin`), "skin,cape");
+  assert.equal(materialsOf(dressed, "--mask", "coat"), "skin,cape");
+  assert.equal(report("merge", dressed, "--cloth-from", "cape", "-o", out).cloth_vertices, 25);
+  refused(1, /mask: no mesh "cote".*material.*"coat"/, "merge", dressed, "--mask", "cote", "-o", out);
+});
+
+test("a clipping mesh removes itself and what it encloses of the earlier parts", () => {
+  assert.equal(materialsOf(dressed, "--clipping-mesh", "coat"), "cape");
+  const boot = oneMesh("boot.gltf", [{ material: "leather" }, { material: "volume", positions: cube(1.01) }]);
+  assert.equal(materialsOf(dressed, boot, "--clipping-mesh", "volume"), "coat,cape,leather");
+});
+
+test("layers order the materials of one mesh", () => {
+  assert.equal(materialsOf(dressed, "--hide-covered"), "skin,coat,cape");
+  assert.equal(materialsOf(dressed, "--hide-covered", "--layer", "skin", "--layer", "coat"), "coat,cape");
+  assert.equal(materialsOf(dressed, "--hide-covered", "--layer", "coat", "--layer", "skin"), "skin,coat,cape");
+});
+
+test("a config has the same options", () => {
+  for (const [settings, triangles] of [
+    [{ masks: ["cape"] }, 24],
+    [{ clipping_meshes: ["coat"] }, 32],
+    [{ hide_covered: true, layers: ["skin", "coat"], cloth_from: ["cape"] }, 44],
+  ]) {
+    report("rig", dressed, "--config", write("outfit.json", settings), "-o", temporary("rigged.glb"));
+    assert.equal(report("merge", temporary("rigged.glb"), "-o", out).triangles, triangles);
+  }
+});
+
+test("a clip from a file of its own is named after the file if it must be, and its root motion is reported", async () => {
+  const gltf = chain(
+    BONES.map((name) => `mixamorig:${name}`),
+    [],
+  );
+  gltf.meshes = gltf.materials = gltf.skins = undefined;
+  gltf.nodes[1].translation = [0, 2, 0];
+  const [{ samplers, channels }] = gltf.animations;
+  samplers.push({ ...samplers[0], output: addAccessor(gltf, new Float32Array([0, 0, 0, 0, 0, 3]), "VEC3") });
+  channels.push({ sampler: 1, target: { node: 0, path: "translation" } });
+  assert.deepEqual(report("merge", dressed, write("stride.gltf", gltf), "-o", out).clip_list, [
+    { name: "bend", duration: 1, root_motion: null },
+    { name: "stride", duration: 1, root_motion: { bone: "hips", translation: [0, 0, 1.5] } },
+  ]);
+  await validate(out);
+});
