@@ -101,7 +101,7 @@ static double get_cell_width(const cover_search *search, const sunder_clip_chann
     const sunder_skeleton_info *skeleton = &search->part->skeleton->info;
     uint32_t parent = skeleton->bones[channel->target].parent;
     double unit = parent == NONE ? 1 : length(load3(skeleton->rest_matrices[parent].columns[0]));
-    return TRANSLATION_CELL * search->distance / maximum(unit, 1e-30);
+    return TRANSLATION_CELL * search->distance / (is_positive(unit) ? unit : 1);
 }
 
 // Returns a channel's value at a time, less its value at rest. That of a rotation is a quaternion's vector.

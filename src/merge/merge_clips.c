@@ -192,6 +192,10 @@ static sunder_result merge_input_clips(clip_merge *clips, const merge_input *inp
         arena keys = arena_like(&clips->merge->scratch);
         channel_array channels = {0};
         sunder_result result = su_retarget_clip(&keys, &retarget, clip, &channels);
+        if (result == SUNDER_INVALID_ARGUMENT)
+            su_set_message(clips->merge->context,
+                           "part %u: a key of clip \"%.200s\" is not finite on the leader",
+                           (unsigned)(input - clips->merge->inputs) + 1, clip->name);
         TRY(release_after(&keys,
                           result == SUNDER_OK ? merge_clip(clips, input, clip, key, &channels) : result));
     }

@@ -29,6 +29,8 @@ static sunder_result transform_keys(arena *memory, const bone_retarget *bone, su
             multiply_key(key, bone->before, true);
             multiply_key(key, bone->after, false);
         }
+        if (!is_finite(load3(key)) || !isfinite(key[track->width - 1]))
+            return SUNDER_INVALID_ARGUMENT;
     }
     return SUNDER_OK;
 }

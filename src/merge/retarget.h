@@ -23,6 +23,7 @@ typedef struct retargeter {
 sunder_result su_create_retargeter(merge_state *merge, const merge_input *input, retargeter *retarget);
 
 // Lists a clip's channels with the merged part's targets. Their keys are in `memory`, or are the clip's own.
+// Fails with SUNDER_INVALID_ARGUMENT, and no message, if a key overflows.
 sunder_result su_retarget_clip(arena *memory, const retargeter *retarget, const sunder_clip *clip,
                                channel_array *channels);
 

@@ -34,8 +34,8 @@ typedef struct figure_desc {
 static affine figure_bone(const figure_desc *desc, uint32_t bone)
 {
     random_stream rng = {desc->axes_seed + bone};
-    transform place = {scale(FIGURE[bone].at, desc->size ? desc->size : 1), QUAT_IDENTITY,
-                       desc->unit ? desc->unit : 1};
+    transform place = {scale(FIGURE[bone].at, desc->size > 0 ? desc->size : 1), QUAT_IDENTITY,
+                       desc->unit > 0 ? desc->unit : 1};
     if (desc->axes_seed)
         place.rotation = unit_quat(D(random_between(&rng, -1, 1), random_between(&rng, -1, 1), 0.5), 0.2);
     place = transform_mul(&(transform){D(0, 0, 0), desc->faces_back ? (quat){0, 1, 0, 0} : QUAT_IDENTITY, 1},
@@ -215,6 +215,17 @@ TEST(the_hips_take_over_the_motion_of_a_root_that_the_leader_lacks)
     assert_int_equal(BONES(all)->bone_count, FIGURE_BONES - 1);
     assert_at(joint_at(all, 0, 1, "Hand"), D(0, 1.4, 3 - 0.7), 1e-5);
     assert_at(to_dvec3(INFO(all)->root_motions->translation), D(0, 0, 3), 1e-5);
+}
+
+TEST(a_key_that_overflows_on_the_leader_is_refused)
+{
+    const sunder_vec3 far[2] = {V(0, 0, 0), V(0, 0, 3e38)};
+    sunder_clip_channel channel = slide(HIPS, far);
+    sunder_merge_item items[2] = {{.part = figure((figure_desc){.size = 2})},
+                                  {.part = with_clip(figure((figure_desc){0}), "leap", &channel, 1)}};
+    sunder_part *all = NULL;
+    assert_refused(sunder_merge(test.context, items, 2, NULL, &all), SUNDER_INVALID_ARGUMENT,
+                   "clip \"leap\"");
 }
 
 TEST(a_reaching_hand_and_a_fall_are_not_root_motion)
