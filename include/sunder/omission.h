@@ -17,7 +17,7 @@ typedef enum sunder_omission {
 typedef struct sunder_scene_node {
     const char *name;  ///< May be NULL.
     uint32_t parent;   ///< An earlier node, or SUNDER_NONE.
-    uint32_t omission; ///< A sunder_omission, if the file or the engine states one for this node.
+    uint32_t omission; ///< A sunder_omission. What the file or the engine states for this node.
     bool has_mesh;
     bool has_material; ///< Whether its mesh has any render material.
     sunder_box bounds; ///< Of its own mesh, in the scene's space.

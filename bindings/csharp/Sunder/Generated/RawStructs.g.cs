@@ -1351,7 +1351,7 @@ namespace Sunder.Native
         public byte* Name;
         /// <summary>An earlier node, or Constants.None.</summary>
         public int Parent;
-        /// <summary>A sunder_omission, if the file or the engine states one for this node.</summary>
+        /// <summary>A sunder_omission. What the file or the engine states for this node.</summary>
         public Omission Omission;
         private byte hasMesh;
         public bool HasMesh { get => hasMesh != 0; set => hasMesh = (byte)(value ? 1 : 0); }

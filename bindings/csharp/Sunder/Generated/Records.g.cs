@@ -1815,7 +1815,7 @@ namespace Sunder
         public string Name;
         /// <summary>An earlier node, or Constants.None.</summary>
         public int Parent;
-        /// <summary>A sunder_omission, if the file or the engine states one for this node.</summary>
+        /// <summary>A sunder_omission. What the file or the engine states for this node.</summary>
         public Omission Omission;
         public bool HasMesh;
         /// <summary>Whether its mesh has any render material.</summary>
