@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { chain } from "./skinned_models.js";
 import { addAccessor, CUBE, jsonOf, refused, report, temporary, validate, write } from "./support.js";
+import { open, posedTriangles } from "./three.js";
 
 const BONES = ["hips", "head"];
 const out = temporary("outfit.glb");
@@ -67,6 +68,11 @@ test("a config has the same options", () => {
   }
 });
 
+test("a bone is listed twice if two of its names are", () => {
+  const config = write("twice.json", { bones: [{ bone: "hips" }, { bone: "rig:hips" }] });
+  refused(1, /listed twice/, "rig", dressed, "--config", config, "-o", out);
+});
+
 test("a clip from a file of its own is named after the file if it must be, and its root motion is reported", async () => {
   const gltf = chain(
     BONES.map((name) => `mixamorig:${name}`),
@@ -82,4 +88,12 @@ test("a clip from a file of its own is named after the file if it must be, and i
     { name: "stride", duration: 1, root_motion: { bone: "hips", translation: [0, 0, 1.5] } },
   ]);
   await validate(out);
+  // In a scene, each repeat starts where the last one ended. The cape hangs 2 m behind the origin.
+  const scene = write("stride.json", { seconds: 3, characters: { walker: { file: out, clip: "stride" } } });
+  report("simulate", scene, "-o", temporary("recording.glb"));
+  const recording = await open(temporary("recording.glb"));
+  const depths = posedTriangles(recording, recording.animations[0], 2.5).flatMap((corners) =>
+    corners.map((at) => at[2]),
+  );
+  assert.ok(Math.abs(Math.min(...depths) - (2.5 * 1.5 - 2)) < 0.05, `${Math.min(...depths)}`);
 });

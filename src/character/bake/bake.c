@@ -29,8 +29,13 @@ static sunder_result check_bone_rule(asset_baker *baker, const sunder_bone_rule 
             REQUIRE(context, rule->limbs[i].levels[k] && rule->limbs[i].levels[k]->indices.count,
                     "limb %u has a level without triangles", i);
     }
+    const sunder_skeleton *skeleton = baker->leader->skeleton;
+    uint32_t bone = sunder_skeleton_find(skeleton, rule->bone);
     for (uint32_t i = 0; i < baker->rules.count; i++)
-        REQUIRE(context, strcmp(baker->rules.items[i].bone, rule->bone) != 0, "it is listed twice");
+        REQUIRE(context,
+                bone == NONE ? strcmp(baker->rules.items[i].bone, rule->bone) != 0
+                             : sunder_skeleton_find(skeleton, baker->rules.items[i].bone) != bone,
+                "it is listed twice");
     return SUNDER_OK;
 }
 
