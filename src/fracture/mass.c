@@ -11,6 +11,9 @@ enum {
     MIN_RAYS = 64
 };
 
+// Each ray meets every layer of a pile of shells, so one with more layers than this gets fewer rays.
+#define MANY_LAYERS 8
+
 typedef struct mass_pass {
     const fracture_state *state;
     box_tree pieces; // Empty if there is one material.
@@ -61,17 +64,49 @@ static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const u
     return SUNDER_OK;
 }
 
-// Casts a grid of rays through a chunk and the pieces that take space from it.
-static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, const index_array *overlapping,
-                                  ray_grid *grid)
+// Casts a grid of rays through a chunk and the pieces that take space from it. `volume` counts overlaps
+// twice.
+static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, double volume,
+                                  const index_array *overlapping, ray_grid *grid)
 {
     double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
-    su_begin_ray_grid_in_box(grid, chunk_bounds(state, chunk),
-                             maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
+    box bounds = chunk_bounds(state, chunk);
+    dvec3 extent = box_extent(bounds);
+    double room = MANY_LAYERS * extent.x * extent.y * extent.z;
+    budget *= volume > room ? room / volume : 1;
+    su_begin_ray_grid_in_box(grid, bounds, maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
     TRY(add_pieces_to_ray_grid(state, group_members(&state->chunk_pieces, chunk),
                                group_size(&state->chunk_pieces, chunk), false, grid));
     TRY(add_pieces_to_ray_grid(state, overlapping->items, overlapping->count, true, grid));
     return su_find_ray_grid_spans(grid);
+}
+
+// Whether some body inside `bounds` could have these moments. Along each axis its variance is positive, and
+// at most the product of its centre's distances from the two sides (Bhatia and Davis, 2000).
+static bool are_moments_real(moments volume, box bounds)
+{
+    tensor second = central_moments(volume);
+    dvec3 centre = centroid_of(volume), axes[3];
+    dvec3 limits = scale(mul(sub(bounds.max, centre), sub(centre, bounds.min)), volume.measure);
+    double values[3];
+    su_principal_axes(second, values, axes);
+    return values[2] > 0 && second.xx <= limits.x && second.yy <= limits.y && second.zz <= limits.z;
+}
+
+// The moments of a volume that is spread evenly over a chunk's surface, relative to `origin`.
+static moments spread_over_surface(const fracture_state *state, uint32_t chunk, dvec3 origin, double volume)
+{
+    moments surface = {0};
+    for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++) {
+        const cell_piece *piece = piece_at(state, group_members(&state->chunk_pieces, chunk)[i]);
+        for (uint32_t k = 0; k < piece->facet_count; k++) {
+            dvec3 corners[3];
+            load_facet(state, piece, k, corners);
+            add_triangle(&surface, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin),
+                         length(area_normal(corners[0], corners[1], corners[2])));
+        }
+    }
+    return moments_add_scaled((moments){0}, surface, volume / surface.measure);
 }
 
 static sunder_result compute_mass_batch(void *data, batch *task)
@@ -91,9 +126,14 @@ static sunder_result compute_mass_batch(void *data, batch *task)
         }
         TRY(list_overlapping_pieces(data, chunk, &task->scratch, &overlapping));
         if (overlapping.count || bodies_may_overlap(state, members, count)) {
-            TRY(sample_chunk(state, chunk, &overlapping, &grid));
+            TRY(sample_chunk(state, chunk, volume.measure, &overlapping, &grid));
             volume = su_count_overlaps_once(&grid, volume, largest_piece->origin);
         }
+        // Where a shell passes through itself and is inside out, its volume counts against the rest.
+        box bounds = chunk_bounds(state, chunk);
+        if (!are_moments_real(volume, (box){sub(bounds.min, largest_piece->origin),
+                                            sub(bounds.max, largest_piece->origin)}))
+            volume = spread_over_surface(state, chunk, largest_piece->origin, volume.measure);
 
         uint32_t material = group_at(state, largest_piece->group)->material;
         double density = state->result->materials[material].density;

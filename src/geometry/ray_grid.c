@@ -117,6 +117,7 @@ sunder_result su_find_ray_grid_spans(ray_grid *rays)
 moments su_count_overlaps_once(const ray_grid *rays, moments exact, dvec3 origin)
 {
     moments covered = {0}, excess = {0};
+    double inside = 0; // Counted once, whether it is excluded or not.
     for (uint32_t i = 0; i < rays->spans.count; i++) {
         const ray_grid_span *span = &rays->spans.items[i];
         dvec3 along = scale(rays->layout.axes.normal, span->length),
@@ -125,14 +126,16 @@ moments su_count_overlaps_once(const ray_grid *rays, moments exact, dvec3 origin
             tensor_add_outer(tensor_add_outer((tensor){0}, middle, span->length), along, span->length / 12);
         moments line = {span->length, scale(middle, span->length), second};
         int counted = span->winding > 0 && !span->excluded;
+        inside += span->winding > 0 ? span->length : 0;
         covered = moments_add_scaled(covered, line, counted);
         excess = moments_add_scaled(excess, line, span->winding > 0 ? span->winding - counted : 0);
     }
     if (excess.measure == 0)
         return exact;
 
-    if (covered.measure < MIN_BURIED_FRACTION * excess.measure)
-        return moments_add_scaled((moments){0}, exact, MIN_BURIED_FRACTION);
+    if (covered.measure < MIN_BURIED_FRACTION * inside)
+        return moments_add_scaled((moments){0}, exact,
+                                  MIN_BURIED_FRACTION * inside / (covered.measure + excess.measure));
 
     // Whichever of the two is the smaller has the smaller sampling error.
     double factor = exact.measure / (covered.measure + excess.measure), values[3];
