@@ -1,18 +1,20 @@
-// Finds pieces of different bodies that touch or overlap. Within one region they become one chunk. In
-// different cells or material groups they get a link.
+// Links pieces of different bodies that touch or overlap, and lie in different cells or material groups.
 #include "fracture/state.h"
 
-#include "geometry/polygon.h"
-
-// Surfaces touch if they are closer than this fraction of the model's size.
-#define CONTACT_GAP 1e-4
+// Only in a pile of overlapping shells do many pieces of one size meet. There the pairs would be quadratic,
+// so a piece looks at no more than this many others that have at least SIMILAR_VOLUME times its volume, and
+// is linked to no more than this many that cross it.
+#define SIMILAR_VOLUME 0.125
+enum {
+    MAX_SIMILAR_NEIGHBOURS = 256,
+    MAX_SIMILAR_CROSSINGS = 16
+};
 
 // Surfaces whose normals are this close to opposite rest on each other.
 #define FACING_COSINE (-0.98)
 
 typedef struct contact {
     uint32_t probe, target; // The facets of the probe are looked up in the target's.
-    bool merges;            // They become one chunk, and need no link.
     uint32_t first_patch, patch_count;
 } contact;
 
@@ -35,8 +37,6 @@ typedef struct contact_search {
     ARRAY(contact) contacts;
     ARRAY(contact_patch) patches;
     dvec3_array points;
-    map set_of_piece;
-    index_array sets;
 } contact_search;
 
 // Pieces of different cells can touch only with outer faces that lie in the plane between the cells.
@@ -62,108 +62,64 @@ static bool may_touch(const contact_search *search, const cell_piece *probe, con
 {
     if (probe->body == target->body || !probe->facet_count)
         return false;
-    if (probe->group != target->group || same_region(search->state, probe, target))
+    if (probe->group != target->group)
         return true;
     return search->state->plans[probe->group].has_aligned_sites &&
-           has_face_on_bisector(search, probe, target) && has_face_on_bisector(search, target, probe);
+           !same_region(search->state, probe, target) && has_face_on_bisector(search, probe, target) &&
+           has_face_on_bisector(search, target, probe);
 }
 
-// Adds the patches where the probe meets the target. If the two merge, one patch is enough.
-static sunder_result find_patches(contact_search *search, arena *memory, const contact *pair,
-                                  const box_tree *facets)
+// Records a contact if two pieces touch. Sets `crosses` if they do, but with no faces that rest on each
+// other.
+static sunder_result test_contact(contact_search *search, arena *memory, contact pair, const box_tree *facets,
+                                  bool *crosses)
 {
     const fracture_state *state = search->state;
-    const cell_piece *probe = piece_at(state, pair->probe), *target = piece_at(state, pair->target);
-    for (uint32_t i = 0; i < probe->facet_count; i++) {
-        dvec3 corners[3], other[3];
-        load_facet(state, probe, i, corners);
-        for (box_search near = search_boxes(facets, box_expand(box_of_points(corners, 3), search->gap));
-             next_box(&near);) {
-            convex_polygon overlap;
-            polygon_from_triangle(&overlap, corners);
-            load_facet(state, target, near.item, other);
-            su_clip_polygon_to_triangle(&overlap, other, search->gap);
-            if (!overlap.count)
-                continue;
-            double cosine = dot(normalize(area_normal(corners[0], corners[1], corners[2])),
-                                normalize(area_normal(other[0], other[1], other[2])));
-            TRY(PUSH(memory, &search->patches,
-                     (contact_patch){search->points.count, overlap.count, cosine < FACING_COSINE}));
-            if (pair->merges)
-                return SUNDER_OK;
-            for (uint32_t k = 0; k < overlap.count; k++)
-                TRY(PUSH(memory, &search->points, overlap.points[k]));
-        }
-    }
-    return SUNDER_OK;
-}
-
-// Whether the origin of `inner` is inside `outer`, by its winding number.
-static bool is_piece_inside(const fracture_state *state, const cell_piece *inner, const cell_piece *outer)
-{
-    if (!box_contains(outer->bounds, inner->bounds))
-        return false;
-    int winding = 0;
-    for (uint32_t i = 0; i < outer->facet_count; i++) {
-        dvec3 corners[3];
-        load_facet(state, outer, i, corners);
-        winding += triangle_winding_above(corners, inner->origin);
-    }
-    return winding > 0;
-}
-
-// A piece's union-find set among those that this batch found to touch. Pairs in one set need no test.
-static sunder_result find_touching_set(contact_search *search, arena *scratch, uint32_t piece, uint32_t *set)
-{
-    TRY(map_reserve(scratch, &search->set_of_piece, 1));
-    uint32_t node = *map_at_or(&search->set_of_piece, piece, search->sets.count);
-    if (node == search->sets.count)
-        TRY(PUSH(scratch, &search->sets, node));
-    *set = sets_find(search->sets.items, node);
-    return SUNDER_OK;
-}
-
-// Records a contact if two pieces touch. `facets` is the target's tree, built on first use.
-static sunder_result test_contact(contact_search *search, batch *task, contact pair, box_tree *facets)
-{
-    const fracture_state *state = search->state;
-    const cell_piece *probe = piece_at(state, pair.probe), *target = piece_at(state, pair.target);
-    uint32_t sets[2];
-    TRY(find_touching_set(search, &task->scratch, pair.probe, &sets[0]));
-    TRY(find_touching_set(search, &task->scratch, pair.target, &sets[1]));
-    if (sets[0] == sets[1])
-        return SUNDER_OK;
-    if (!facets->nodes)
-        TRY(su_build_facet_tree(state, &task->scratch, pair.target, facets));
-    pair.merges = same_region(state, probe, target);
+    bool rests = false;
     pair.first_patch = search->patches.count;
-    TRY(find_patches(search, &task->kept, &pair, facets));
-    pair.patch_count = search->patches.count - pair.first_patch;
-    if (!pair.patch_count &&
-        !(pair.merges && (is_piece_inside(state, probe, target) || is_piece_inside(state, target, probe))))
-        return SUNDER_OK;
-    if (pair.merges)
-        sets_join(search->sets.items, sets[0], sets[1]);
-    return PUSH(&task->kept, &search->contacts, pair);
+    for (facet_contact_search met =
+             search_facet_contacts(state, piece_at(state, pair.probe), piece_at(state, pair.target), facets);
+         su_next_facet_contact(&met); pair.patch_count++) {
+        bool facing = dot(normalize(area_normal(met.corners[0], met.corners[1], met.corners[2])),
+                          normalize(area_normal(met.other[0], met.other[1], met.other[2]))) < FACING_COSINE;
+        rests |= facing;
+        TRY(PUSH(memory, &search->patches, (contact_patch){search->points.count, met.overlap.count, facing}));
+        for (uint32_t k = 0; k < met.overlap.count; k++)
+            TRY(PUSH(memory, &search->points, met.overlap.points[k]));
+    }
+    *crosses = pair.patch_count && !rests;
+    return pair.patch_count ? PUSH(memory, &search->contacts, pair) : SUNDER_OK;
 }
 
-// Tests each piece of the batch against the nearby pieces that have fewer facets.
+// Tests a piece against the nearby pieces that have fewer facets.
+static sunder_result find_piece_contacts(contact_search *search, batch *task, uint32_t index)
+{
+    const cell_piece *target = piece_at(search->state, index);
+    box_tree facets = {0};
+    uint32_t neighbours = 0, crossings = 0;
+    for (box_search near = search_boxes(&search->pieces, box_expand(target->bounds, search->gap));
+         neighbours < MAX_SIMILAR_NEIGHBOURS && crossings < MAX_SIMILAR_CROSSINGS && next_box(&near);) {
+        const cell_piece *probe = piece_at(search->state, near.item);
+        bool is_similar = probe->volume.measure >= SIMILAR_VOLUME * target->volume.measure, crosses;
+        neighbours += is_similar;
+        if (pair_key(probe->facet_count, near.item) >= pair_key(target->facet_count, index) ||
+            !may_touch(search, probe, target))
+            continue;
+        if (!facets.nodes)
+            TRY(su_build_facet_tree(search->state, &task->scratch, index, &facets));
+        TRY(test_contact(search, &task->kept, (contact){.probe = near.item, .target = index}, &facets,
+                         &crosses));
+        crossings += is_similar && crosses;
+    }
+    su_free(&task->scratch, facets.nodes);
+    return SUNDER_OK;
+}
+
 static sunder_result find_contacts(void *data, batch *task)
 {
-    const contact_search *search = data;
-    contact_search found = {.state = search->state, .gap = search->gap};
-    for (uint32_t index = task->begin; index < task->end; index++) {
-        const cell_piece *target = piece_at(search->state, index);
-        box_tree facets = {0};
-        for (box_search near = search_boxes(&search->pieces, box_expand(target->bounds, search->gap));
-             next_box(&near);) {
-            const cell_piece *probe = piece_at(search->state, near.item);
-            if (pair_key(probe->facet_count, near.item) < pair_key(target->facet_count, index) &&
-                may_touch(search, probe, target))
-                TRY(test_contact(&found, task, (contact){.probe = near.item, .target = index}, &facets));
-        }
-        su_free(&task->scratch, facets.nodes);
-    }
+    contact_search found = *(const contact_search *)data;
+    for (uint32_t index = task->begin; index < task->end; index++)
+        TRY(find_piece_contacts(&found, task, index));
     KEEP(task, CONTACTS, found.contacts);
     KEEP(task, PATCHES, found.patches);
     KEEP(task, CONTACT_POINTS, found.points);
@@ -222,31 +178,28 @@ static sunder_result link_contact(fracture_state *state, const contact *pair, co
                          link_overlap(state, &scratch, pair, points + patches[0].first_point, count));
 }
 
-static sunder_result join_or_link_contacts(void *data, parallel_loop *loop)
+static sunder_result link_found_contacts(void *data, parallel_loop *loop)
 {
     fracture_state *state = ((contact_search *)data)->state;
     for (const batch *task = loop->batches; task < loop->batches + loop->batch_count; task++) {
         const contact *contacts = task->outputs[CONTACTS].items;
         const contact_patch *patches = task->outputs[PATCHES].items;
-        for (uint32_t i = 0; i < task->outputs[CONTACTS].count; i++) {
-            if (contacts[i].merges)
-                sets_join(state->chunk_of, contacts[i].probe, contacts[i].target);
-            else
-                TRY(link_contact(state, &contacts[i], patches + contacts[i].first_patch,
-                                 task->outputs[CONTACT_POINTS].items));
-        }
+        for (uint32_t i = 0; i < task->outputs[CONTACTS].count; i++)
+            TRY(link_contact(state, &contacts[i], patches + contacts[i].first_patch,
+                             task->outputs[CONTACT_POINTS].items));
     }
     return SUNDER_OK;
 }
 
 sunder_result su_link_contacts(fracture_state *state)
 {
-    if (state->solid->tolerances.count == 1)
+    if (state->solid->tolerances.count == 1 ||
+        (state->solid->material_groups.count == 1 && !state->plans->has_aligned_sites))
         return SUNDER_OK;
     uint32_t count = state->cut.pieces.count;
-    contact_search search = {state, .gap = CONTACT_GAP * box_max_extent(state->solid->report.bounds)};
+    contact_search search = {state, .gap = contact_gap(state)};
     TRY(su_build_piece_tree(state, state->memory, &search.pieces));
-    TRY(su_parallel(state->context, count, fine_grain(count), &search, find_contacts, join_or_link_contacts));
+    TRY(su_parallel(state->context, count, fine_grain(count), &search, find_contacts, link_found_contacts));
     su_free(state->memory, search.pieces.nodes);
     return SUNDER_OK;
 }

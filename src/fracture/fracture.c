@@ -26,6 +26,7 @@ static sunder_result copy_materials(fracture_state *state)
 static sunder_result link_pieces(fracture_state *state)
 {
     TRY(su_link_caps(state));
+    TRY(su_join_touching_pieces(state));
     TRY(su_link_contacts(state));
     if (!state->desc.blade && !state->parent) {
         TRY(su_link_anchors(state));

@@ -150,3 +150,21 @@ sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, ui
     piece_reference source = {state, piece_at(state, piece)};
     return su_box_tree(memory, source.piece->facet_count, facet_bounds, &source, tree);
 }
+
+bool su_next_facet_contact(facet_contact_search *search)
+{
+    double gap = contact_gap(search->state);
+    for (;;) {
+        while (next_box(&search->near)) {
+            polygon_from_triangle(&search->overlap, search->corners);
+            load_facet(search->state, search->target, search->near.item, search->other);
+            su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
+            if (search->overlap.count)
+                return true;
+        }
+        if (search->next_facet == search->probe->facet_count)
+            return false;
+        load_facet(search->state, search->probe, search->next_facet++, search->corners);
+        search->near = search_boxes(search->near.tree, box_expand(box_of_points(search->corners, 3), gap));
+    }
+}

@@ -11,11 +11,15 @@
 #include "base/tasks.h"
 #include "fracture/breakable.h"
 #include "geometry/dissect.h"
+#include "geometry/polygon.h"
 
 #include <sunder/fracture.h>
 
 // The most that a desc's `max_colliders` may be.
 #define MAX_COLLIDERS 16
+
+// Surfaces touch if they are closer than this fraction of the model's size.
+#define CONTACT_GAP 1e-4
 
 // Where the sites of one material group are.
 typedef struct group_plan {
@@ -64,6 +68,7 @@ sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture
 // The steps that fill in one level of `state->result`. Each is described at the top of its file.
 sunder_result su_place_sites(fracture_state *state);
 sunder_result su_link_caps(fracture_state *state);
+sunder_result su_join_touching_pieces(fracture_state *state);
 sunder_result su_link_contacts(fracture_state *state);
 sunder_result su_link_anchors(fracture_state *state);
 sunder_result su_link_floating(fracture_state *state);
@@ -91,6 +96,30 @@ sunder_result su_end_link(fracture_state *state, piece_link *link);
 sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree);
 // Builds a bounding volume hierarchy over the facets of one piece.
 sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree);
+
+static inline double contact_gap(const fracture_state *state)
+{
+    return CONTACT_GAP * box_max_extent(state->solid->report.bounds);
+}
+
+// An iterator over the places where a facet of one piece touches or crosses a facet of another.
+typedef struct facet_contact_search {
+    const fracture_state *state;
+    const cell_piece *probe, *target;
+    box_search near; // In the tree of the target's facets.
+    uint32_t next_facet;
+    // The result: the probe's facet, the target's, and the part of the first that lies on the second.
+    dvec3 corners[3], other[3];
+    convex_polygon overlap;
+} facet_contact_search;
+
+static inline facet_contact_search search_facet_contacts(const fracture_state *state, const cell_piece *probe,
+                                                         const cell_piece *target, const box_tree *facets)
+{
+    return (facet_contact_search){state, probe, target, .near = {facets, .node = facets->count}};
+}
+
+bool su_next_facet_contact(facet_contact_search *search);
 
 static inline const cell_piece *piece_at(const fracture_state *state, uint32_t index)
 {
