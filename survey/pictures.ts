@@ -27,13 +27,26 @@ export interface Comparison {
 const gammaAt = (picture: Picture, pixel: number, channel: number): number =>
   Math.sqrt(picture.colors[3 * pixel + channel]);
 
-/** Whether a reference has this pixel's colour, there or beside it: a thickened sheet reaches a little farther. */
+/** The offsets of the pixels within a distance, the nearest first. */
+function listOffsets(distance: number): number[] {
+  const steps = Array.from({ length: 2 * distance + 1 }, (_, i) => (i % 2 ? -(i + 1) / 2 : i / 2));
+  return steps.flatMap((row) => steps.map((column) => row * SIDE + column));
+}
+
+/** A thickened sheet reaches a little farther than its source. */
+const BESIDE = listOffsets(1);
+/** A face that closes an opening, such as the end of a wall, has the look of the opening's edge. */
+const AROUND_OPENING = listOffsets(5);
+
+/** Whether a reference has this pixel's colour nearby. The second reference shows back faces. */
 function matches(result: Picture, pixel: number, references: Picture[]): boolean {
   if (result.surfaces[pixel]?.isInterior && !references[0].surfaces[pixel]?.isInterior) return false;
-  const near = [0, -1, 1].flatMap((row) => [0, -1, 1].map((column) => pixel + row * SIDE + column));
+  const near = references[1].backs[pixel] ? AROUND_OPENING : BESIDE;
   return references.some((reference) =>
-    near.some((other) =>
-      [0, 1, 2].every((k) => Math.abs(gammaAt(result, pixel, k) - gammaAt(reference, other, k)) <= COLOR_TOLERANCE),
+    near.some((offset) =>
+      [0, 1, 2].every(
+        (k) => Math.abs(gammaAt(result, pixel, k) - gammaAt(reference, pixel + offset, k)) <= COLOR_TOLERANCE,
+      ),
     ),
   );
 }

@@ -15,6 +15,8 @@ export interface Picture {
   surfaces: (Surface | undefined)[];
   /** For each pixel, whether anything was drawn. */
   covered: Uint8Array;
+  /** For each pixel, whether its opaque surface is seen from behind. */
+  backs: Uint8Array;
 }
 
 interface Fragment {
@@ -71,13 +73,14 @@ function drawTriangle(target: Target, surface: Surface, corners: number[], point
       if (surface.alphaMode === "MASK" ? color[3] < surface.alphaCutoff : surface.alphaMode === "BLEND" && !color[3])
         continue;
       target.covered[pixel] = 1;
-      if (surface.alphaMode === "BLEND") {
+      if (surface.alphaMode === "BLEND" && color[3] < 0.999) {
         target.blended.push({ pixel, depth, color });
         continue;
       }
       target.colors.set(color.slice(0, 3), 3 * pixel);
       target.depths[pixel] = depth;
       target.surfaces[pixel] = surface;
+      target.backs[pixel] = Number(area < 0);
     }
 }
 
@@ -87,6 +90,7 @@ export function draw(surfaces: Surface[], camera: Matrix4, showsBacks = false): 
     colors: new Float32Array(3 * SIDE * SIDE).map((_, i) => BACKGROUND[i % 3]),
     surfaces: new Array<undefined>(SIDE * SIDE),
     covered: new Uint8Array(SIDE * SIDE),
+    backs: new Uint8Array(SIDE * SIDE),
     depths: new Float32Array(SIDE * SIDE).fill(-Infinity),
     blended: [],
   };

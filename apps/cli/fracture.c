@@ -145,10 +145,10 @@ static int print_report(const command *cmd, const step_times *times)
                   {"peak_bytes", peak_core_bytes()}};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(json, counts[i].key, json_integer((json_int_t)counts[i].value));
-    json_object_update_new(json,
-                           json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume,
-                                     "mass", sums.mass, "source_area", solid->source_area, "outer_area",
-                                     solid->outer_area, "repairs", repairs_to_json(solid)));
+    json_object_update_new(json, json_pack("{sfsfsfsfsfsfso}", "volume", sums.volume, "solid_volume",
+                                           solid->volume, "mass", sums.mass, "source_area",
+                                           solid->source_area, "outer_area", solid->outer_area, "added_area",
+                                           solid->added_area, "repairs", repairs_to_json(solid)));
     json_object_set_new(json, "ms",
                         json_pack("{sfsfsfsfsf}", "load", time_between(times, STEP_LOAD, STEP_PREPARE),
                                   "prepare", time_between(times, STEP_PREPARE, STEP_CUT), "fracture",

@@ -7,7 +7,7 @@
 #include "bond_graph.h"
 #include "mesh.h"
 
-/// The render material of every face that Sunder adds. The chunk's material says how such a face looks.
+/// The render material of cut faces. The chunk's material says how such a face looks.
 #define SUNDER_INTERIOR UINT32_MAX
 
 /// The most vertices of one collider.
@@ -107,6 +107,9 @@ SUNDER_API const sunder_breakable *sunder_breakable_get_children(const sunder_br
 /// Overwrites `mesh` with views of one section, which is one draw call of a chunk. The views point into the
 /// breakable. The mesh's transform moves it to the chunk's centre. It always has normals, and the other
 /// attributes that its source had; an interior has one set of UVs. Returns false if `index` is out of range.
+///
+/// An interior's `opacity` says when to draw it: always if it is opaque, never if it is invisible, and if it
+/// is see-through, once its chunk has broken off, since until then it would show through the surface.
 SUNDER_API bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t index,
                                              sunder_mesh *mesh);
 

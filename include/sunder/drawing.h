@@ -42,8 +42,8 @@ SUNDER_API sunder_result sunder_drawing_create(sunder_context *context, const su
 /// Frees a drawing. Accepts NULL.
 SUNDER_API void sunder_drawing_destroy(sunder_drawing *drawing);
 
-/// Reveals the interior faces on both sides of a broken bond, and the faces that repair added to its two
-/// chunks. Only the first call on a drawing allocates. Fails if `bond` is not one of the breakable's.
+/// Reveals the interior faces on both sides of a broken bond, and those of its two chunks that no bond
+/// hides. Only the first call on a drawing allocates. Fails if `bond` is not one of the breakable's.
 SUNDER_API sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *drawing,
                                               uint32_t bond);
 

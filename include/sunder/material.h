@@ -23,7 +23,7 @@ typedef struct sunder_material {
     /// Each connected piece stays one chunk, whose bonds never break from its side.
     bool unbreakable;
 
-    /// The look of the faces that Sunder adds.
+    /// The look of cut faces.
     float interior_color[4]; ///< Linear RGBA.
     float interior_uv_scale; ///< Texture repeats per metre.
     /// U, V, width and height of a part of an atlas. With a width above 0, UVs stay inside it, at the

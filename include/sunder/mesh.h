@@ -15,6 +15,14 @@ typedef struct sunder_view {
     size_t stride; ///< Bytes from one vertex to the next; 0 if they are packed.
 } sunder_view;
 
+/// What can be seen through a mesh's render material.
+typedef enum sunder_opacity {
+    SUNDER_OPACITY_OPAQUE = 0,
+    SUNDER_OPACITY_CUT_OUT = 1,     ///< Its alpha cuts shapes out of it, as of leaves or a wire fence.
+    SUNDER_OPACITY_SEE_THROUGH = 2, ///< It is blended, or transmits light, as glass does.
+    SUNDER_OPACITY_INVISIBLE = 3    ///< It only closes a chunk, and is never to be drawn.
+} sunder_opacity;
+
 /// Triangles of one render material, counter-clockwise from outside. It owns nothing.
 typedef struct sunder_mesh {
     uint32_t vertex_count;
@@ -37,6 +45,12 @@ typedef struct sunder_mesh {
 
     /// What the mesh is made of: an index into the materials given with it.
     uint32_t material;
+
+    /// A sunder_opacity. A sheet that is not opaque stays thin and light, and nothing that a fracture adds
+    /// shows through it. It comes back on the chunks.
+    uint32_t opacity;
+    /// Its render material is drawn from behind too. If that is not opaque, a sheet's back is then invisible.
+    bool double_sided;
 } sunder_mesh;
 
 /// Returns an empty mesh with 4-byte indices and the identity transform.

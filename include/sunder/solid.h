@@ -13,7 +13,8 @@ typedef struct sunder_solid sunder_solid;
 /// Options for repair. Start from sunder_solid_desc_default().
 typedef struct sunder_solid_desc {
     /// The thickness in metres that is added behind a sheet, which is a surface that encloses nothing. With
-    /// 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's.
+    /// 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's; a
+    /// see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.
     float thickness;
     /// Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to pi; 30
     /// degrees by default.
@@ -34,7 +35,7 @@ typedef struct sunder_solid_info {
     uint32_t flipped_triangles;  ///< Flipped to agree with their neighbours.
     uint32_t welded_vertices;    ///< Moved very slightly to close a crack.
     uint32_t stitched_junctions; ///< Vertices in the middle of an open edge, now joined to it.
-    uint32_t closed_holes;       ///< Holes that were capped, in shells that enclose something.
+    uint32_t closed_holes;       ///< Holes that were capped or bridged, around something solid.
     uint32_t thickened_sheets;   ///< Open shells that were given a back and a rim.
     uint32_t turned_shells;      ///< Shells that were inside out, and were flipped.
     uint32_t cavities;           ///< Shells that face inwards inside another shell.
@@ -43,6 +44,7 @@ typedef struct sunder_solid_info {
     double outer_area;           ///< Of the source triangles that remain.
     double volume;               ///< In cubic metres. It is a sum over shells, so overlaps count twice.
     sunder_box bounds;           ///< Of the input, in the model's space.
+    double added_area;           ///< Of the added triangles that have the look of the surface beside them.
 } sunder_solid_info;
 
 /// Merges the meshes and repairs them. Meshes of different `material` stay separate solids that touch. `desc`

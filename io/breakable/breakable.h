@@ -40,8 +40,9 @@ static const struct material_number {
 sunder_result sio_create_with_children(sunder_context *context, sunder_breakable_desc desc, bytes blob,
                                        sunder_breakable **breakable);
 
-// Appends the source's materials, and a mesh for each chunk.
-sunder_result sio_write_chunk_meshes(gltf_exporter *exporter);
+// Appends the source's materials, and a mesh for each chunk. With `cut_meshes`, a chunk's see-through
+// interior also gets a visible mesh of its own; that mesh's index, or SUNDER_NONE, is written for each chunk.
+sunder_result sio_write_chunk_meshes(gltf_exporter *exporter, uint32_t *cut_meshes);
 
 // Adds the body and the collider children to the node of chunk `index`, if the chunk gets colliders. The OMI
 // form also moves the node's mesh to a child.

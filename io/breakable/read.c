@@ -109,20 +109,25 @@ static bool may_be_interior(const breakable_reader *reader, uint32_t render_mate
     return !interiors;
 }
 
-// Whether a section has an interior's glTF material. If so, that material's colour becomes the interior
-// colour of the physical `material`.
-static bool read_if_interior(breakable_reader *reader, const sunder_mesh *section, uint32_t material)
+// Marks a section as interior if it has an interior's glTF material. If that material is visible, its colour
+// becomes the interior colour of the physical `material`.
+static void read_if_interior(breakable_reader *reader, sunder_mesh *section, uint32_t material)
 {
     const json_t *render_material = item_at(reader->load.model, "materials", section->render_material);
     if (strcmp(get_string(render_material, "name"), "interior") != 0 ||
         !may_be_interior(reader, section->render_material) || material >= reader->graph.material_count)
-        return false;
+        return;
     const json_t *color =
         json_object_get(json_object_get(render_material, "pbrMetallicRoughness"), "baseColorFactor");
-    for (size_t i = 0; i < 4 && i < json_array_size(color); i++)
+    const char *mode = get_string(render_material, "alphaMode");
+    bool is_hidden = json_array_size(color) == 4 && json_number_value(json_array_get(color, 3)) == 0 && *mode;
+    section->render_material = SUNDER_INTERIOR;
+    section->opacity = !is_hidden                  ? SUNDER_OPACITY_OPAQUE
+                       : strcmp(mode, "MASK") == 0 ? SUNDER_OPACITY_INVISIBLE
+                                                   : SUNDER_OPACITY_SEE_THROUGH;
+    for (size_t i = 0; !is_hidden && i < 4 && i < json_array_size(color); i++)
         reader->materials[material].interior_color[i] =
             (float)fmin(fmax(json_number_value(json_array_get(color, i)), 0), 1);
-    return true;
 }
 
 static sunder_result read_sections(breakable_reader *reader, size_t node, sunder_chunk *chunk)
@@ -133,8 +138,7 @@ static sunder_result read_sections(breakable_reader *reader, size_t node, sunder
     uint32_t first = reader->first_meshes[node] - 1;
     for (uint32_t i = first; i < model->info.mesh_count && mesh_node(model, i) == node; i++) {
         sunder_mesh section = model->info.meshes[i];
-        if (read_if_interior(reader, &section, chunk->material))
-            section.render_material = SUNDER_INTERIOR;
+        read_if_interior(reader, &section, chunk->material);
         TRY(sio_append(&reader->sections, &section, sizeof section));
         chunk->section_count++;
     }
@@ -177,6 +181,15 @@ static sunder_result read_collider(breakable_reader *reader, const json_t *mesh)
     return sio_append(&reader->colliders, &hull, sizeof hull);
 }
 
+// Release 0.1 stored a negative inertia for some chunks. They get that of a cube.
+static sunder_tensor usable_inertia(sunder_tensor inertia, double mass, double volume)
+{
+    double of_cube = mass * cbrt(volume * volume) / 6;
+    return inertia.xx < 0 || inertia.yy < 0 || inertia.zz < 0
+               ? (sunder_tensor){of_cube, of_cube, of_cube, 0, 0, 0}
+               : inertia;
+}
+
 static sunder_result read_chunks(breakable_reader *reader)
 {
     const sunder_model *model = reader->load.model;
@@ -191,9 +204,12 @@ static sunder_result read_chunks(breakable_reader *reader)
         chunk_record record;
         memcpy(&record, records + i * sizeof record, sizeof record);
         sunder_chunk *chunk = &reader->chunks[i];
-        *chunk = (sunder_chunk){
-            record.centre,      record.inertia, record.mass, record.volume, .material = record.material,
-            .site = record.site};
+        *chunk = (sunder_chunk){record.centre,
+                                usable_inertia(record.inertia, record.mass, record.volume),
+                                record.mass,
+                                record.volume,
+                                .material = record.material,
+                                .site = record.site};
         const json_t *node = item_at(model, "nodes", record.node),
                      *children = json_object_get(node, "children");
         size_t mesh_holder =

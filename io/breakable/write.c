@@ -20,11 +20,10 @@ static sunder_result write_attribute(gltf_exporter *exporter, uint32_t view, con
 }
 
 static sunder_result write_primitive(gltf_exporter *exporter, shared_views views, const sunder_mesh *section,
-                                     json_t *primitives)
+                                     uint32_t material, json_t *primitives)
 {
-    uint32_t indices, material;
+    uint32_t indices;
     size_t offset = (size_t)((const char *)section->indices - (const char *)exporter->info->indices);
-    TRY(sio_get_material_index(exporter, section, &material));
     TRY(sio_write_accessor(&exporter->writer, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count,
                            NULL, &indices));
     json_t *primitive = json_pack("{s{}sisi}", "attributes", "indices", indices, "material", material);
@@ -50,18 +49,34 @@ static sunder_result write_primitive(gltf_exporter *exporter, shared_views views
     return SUNDER_OK;
 }
 
-static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views views, uint32_t index)
+// Writes a mesh of a chunk's sections, and sets `mesh_index` to SUNDER_NONE if none is selected. With
+// `only_revealed` those are the see-through interiors, made visible.
+static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views views, uint32_t index,
+                                      bool only_revealed, uint32_t *mesh_index)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     sunder_mesh section = sunder_mesh_default();
-    json_t *mesh = json_pack("{sos[]}", "name", json_sprintf("chunk_%u", index), "primitives");
+    json_t *mesh = json_pack("{sos[]}", "name", json_sprintf(only_revealed ? "cuts_%u" : "chunk_%u", index),
+                             "primitives");
     sunder_result result = ALLOCATED(mesh);
-    for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
+    for (uint32_t i = 0, material; result == SUNDER_OK && i < chunk->section_count; i++) {
         sunder_breakable_get_section(exporter->breakable, chunk->first_section + i, &section);
+        if (only_revealed &&
+            (section.render_material != SUNDER_INTERIOR || section.opacity != SUNDER_OPACITY_SEE_THROUGH))
+            continue;
         sio_reuse_interior_material(exporter, chunk->first_section + i, &section);
-        result = write_primitive(exporter, views, &section, json_object_get(mesh, "primitives"));
+        result = sio_get_material_index(exporter, &section, &material);
+        if (result == SUNDER_OK && only_revealed)
+            result = sio_reveal_interior_material(exporter, &section, &material);
+        if (result == SUNDER_OK)
+            result =
+                write_primitive(exporter, views, &section, material, json_object_get(mesh, "primitives"));
     }
-    TRY(sio_write_item(&exporter->writer, LIST_MESHES, mesh, NULL));
+    *mesh_index = SUNDER_NONE;
+    if (only_revealed && !json_array_size(json_object_get(mesh, "primitives")))
+        json_decref(mesh);
+    else
+        TRY(sio_write_item(&exporter->writer, LIST_MESHES, mesh, mesh_index));
     return result;
 }
 
@@ -76,7 +91,7 @@ static sunder_result write_chunk_node(gltf_exporter *exporter, uint32_t index)
     return result;
 }
 
-sunder_result sio_write_chunk_meshes(gltf_exporter *exporter)
+sunder_result sio_write_chunk_meshes(gltf_exporter *exporter, uint32_t *cut_meshes)
 {
     const sunder_breakable_info *info = exporter->info;
     gltf_writer *writer = &exporter->writer;
@@ -88,15 +103,17 @@ sunder_result sio_write_chunk_meshes(gltf_exporter *exporter)
                        info->vertices, (size_t)info->vertex_count * info->vertex_stride, &views.vertices));
     TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER), info->indices,
                        info->index_count * sizeof *info->indices, &views.indices));
-    for (uint32_t i = 0; i < info->chunk_count; i++)
-        TRY(write_chunk_mesh(exporter, views, i));
+    for (uint32_t i = 0, mesh; i < info->chunk_count; i++)
+        TRY(write_chunk_mesh(exporter, views, i, false, &mesh));
+    for (uint32_t i = 0; cut_meshes && i < info->chunk_count; i++)
+        TRY(write_chunk_mesh(exporter, views, i, true, &cut_meshes[i]));
     return SUNDER_OK;
 }
 
 static sunder_result write_breakable(gltf_exporter *exporter)
 {
     TRY(sio_begin_document(&exporter->writer));
-    TRY(sio_write_chunk_meshes(exporter));
+    TRY(sio_write_chunk_meshes(exporter, NULL));
     for (uint32_t i = 0; i < exporter->info->chunk_count; i++)
         TRY(write_chunk_node(exporter, i));
     TRY(sio_write_colliders(exporter));

@@ -63,9 +63,11 @@ static sunder_result write_hierarchy(gltf_exporter *exporter, json_t *extension)
 static sunder_result list_interior_materials(const gltf_exporter *exporter, json_t *extension)
 {
     TRY(set_member(extension, "interiors", json_array()));
-    for (uint32_t i = 0; i < exporter->info->material_count; i++) {
-        json_t *index = json_object_get(exporter->added_materials, LABEL("interior %u", i));
-        TRY(index ? sio_push(extension, "interiors", json_incref(index), NULL) : SUNDER_OK);
+    for (uint32_t material = 0; material < exporter->info->material_count; material++) {
+        for (uint32_t opacity = 0; opacity <= SUNDER_OPACITY_INVISIBLE; opacity++) {
+            json_t *index = json_object_get(exporter->added_materials, INTERIOR_KEY(material, opacity));
+            TRY(index ? sio_push(extension, "interiors", json_incref(index), NULL) : SUNDER_OK);
+        }
     }
     return SUNDER_OK;
 }

@@ -10,12 +10,14 @@ typedef struct gltf_exporter {
     const sunder_breakable_info *info;
     sunder_export_desc desc;
     gltf_writer writer;
-    json_t *added_materials; // The indices of materials that the source lacks, by "interior N" or "outer N".
+    json_t *added_materials; // The indices of materials that the source lacks, by INTERIOR_KEY() or the like.
     uint32_t source_material_count, first_material;
     float interior_color[4], core_color[4]; // Used if there is no breakable.
     bool reuses_interiors;                  // Use a baked source's interior materials, and add none.
     bool shares_materials; // The materials were copied for an earlier breakable, and are not copied again.
 } gltf_exporter;
+
+#define INTERIOR_KEY(material, opacity) LABEL("interior %u %u", material, opacity)
 
 // Gives the writer a root with one empty scene.
 sunder_result sio_begin_document(gltf_writer *writer);
@@ -32,6 +34,10 @@ sunder_result sio_copy_materials(gltf_exporter *exporter);
 
 // Finds the glTF material of a section, and adds one if the source has none for it.
 sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index);
+
+// Replaces `index`, the material of a see-through interior section, by a visible copy.
+sunder_result sio_reveal_interior_material(gltf_exporter *exporter, const sunder_mesh *section,
+                                           uint32_t *index);
 
 // How many sets of UVs a material's textures read.
 size_t sio_count_uv_sets(json_t *material);

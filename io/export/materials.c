@@ -161,6 +161,44 @@ static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t mat
     return add_material(exporter, name, color, color[3] < 1 ? 0.15 : 0.9, texture, index);
 }
 
+// Sets the alpha of a material that add_material() made, and its mode unless that is NULL.
+static sunder_result set_material_alpha(json_t *material, double alpha, const char *mode)
+{
+    json_t *color = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
+    TRY(JSON_RESULT(json_array_set_new(color, 3, json_real(alpha))));
+    json_object_del(material, "alphaMode");
+    return mode ? set_member(material, "alphaMode", json_string(mode)) : SUNDER_OK;
+}
+
+// An interior that would show through the unbroken model gets no alpha. Its mode tells its opacity.
+static sunder_result add_section_interior(gltf_exporter *exporter, const sunder_mesh *section,
+                                          uint32_t *index)
+{
+    if (section->opacity == SUNDER_OPACITY_INVISIBLE)
+        TRY(add_material(exporter, "interior", (float[]){0, 0, 0, 0}, 1, NULL, index));
+    else
+        TRY(add_interior_material(exporter, section->material, "interior", index));
+    if (section->opacity == SUNDER_OPACITY_OPAQUE)
+        return SUNDER_OK;
+    return set_material_alpha(json_array_get(json_object_get(exporter->writer.root, "materials"), *index), 0,
+                              section->opacity == SUNDER_OPACITY_INVISIBLE ? "MASK" : "BLEND");
+}
+
+sunder_result sio_reveal_interior_material(gltf_exporter *exporter, const sunder_mesh *section,
+                                           uint32_t *index)
+{
+    const char *id = LABEL("revealed %u", *index);
+    json_t *root = exporter->writer.root,
+           *material = json_array_get(json_object_get(root, "materials"), *index);
+    *index = (uint32_t)get_size(exporter->added_materials, id, SUNDER_NONE);
+    if (*index != SUNDER_NONE)
+        return SUNDER_OK;
+    float alpha = sunder_breakable_get_material(exporter->breakable, section->material)->interior_color[3];
+    TRY(sio_push(root, "materials", material = json_deep_copy(material), index));
+    TRY(set_material_alpha(material, alpha, alpha < 1 ? "BLEND" : NULL));
+    return set_integer(exporter->added_materials, id, *index);
+}
+
 sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index)
 {
     bool interior = section->render_material == SUNDER_INTERIOR;
@@ -170,14 +208,14 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
         return SUNDER_OK;
     }
 
-    const char *id = LABEL("%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
+    const char *id = interior ? INTERIOR_KEY(section->material, section->opacity) : LABEL("outer %u", *index);
     *index = (uint32_t)get_size(exporter->added_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
     const float *core = exporter->core_color;
     const char *name = section->render_material_name;
     if (interior)
-        TRY(add_interior_material(exporter, section->material, "interior", index));
+        TRY(add_section_interior(exporter, section, index));
     // A transparent material without a render material uses its interior colour outside too.
     else if (exporter->breakable &&
              sunder_breakable_get_material(exporter->breakable, section->material)->interior_color[3] < 1)

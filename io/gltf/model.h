@@ -90,6 +90,9 @@ sunder_result sio_flatten_scene(loader *load);
 // Moves the meshes that sunder_find_omissions() leaves out behind the others, and out of the info's counts.
 sunder_result sio_set_aside_omitted(loader *load);
 
+// Sets the `opacity` and `double_sided` of the model's meshes, from their materials.
+sunder_result sio_find_opacities(loader *load);
+
 // Appends to the model's meshes, and updates the counts in its info.
 sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
 

@@ -79,6 +79,7 @@ static sunder_result read_model(loader *load)
         return read_breakable_blob(load, file);
     TRY((format->read ? format->read : read_rigged_blob)(load, file));
     TRY(sio_flatten_scene(load));
+    TRY(sio_find_opacities(load));
     return sio_set_aside_omitted(load);
 }
 

@@ -11,6 +11,7 @@ static const size_t WIDTHS[PROPERTY_COUNT] = {3, 4, 3};
 typedef struct actor_offsets {
     uint32_t first_mesh, first_material, source_material_count;
     json_t *added_materials;
+    uint32_t *cut_meshes; // For each chunk, the mesh of its see-through interior, or SUNDER_NONE.
 } actor_offsets;
 
 typedef struct recorder {
@@ -23,7 +24,8 @@ typedef struct recorder {
     float *keys;              // The keys of the channel being written.
     buffer values;            // The keys of all channels. Their buffer view is written last.
     json_t *animation, *name_counts;
-    buffer outputs; // `pending_accessor`: one for each channel, into that view.
+    buffer outputs;  // `pending_accessor`: one for each channel, into that view.
+    bool has_length; // A channel runs to the last frame.
 } recorder;
 
 typedef struct pending_accessor {
@@ -127,11 +129,11 @@ static sunder_result write_animated_node(recorder *state, const sunder_actor *ac
         sample_chunk_keys(state, actor, chunk, property);
         result = set_member(node, property_path(property), sio_json_floats(state->keys, WIDTHS[property]));
         // The first channel runs to the end, and so gives the animation its length.
-        uint32_t count =
-            !state->outputs.size ? state->frame_count : count_needed_keys(state, WIDTHS[property]);
+        uint32_t count = state->has_length ? count_needed_keys(state, WIDTHS[property]) : state->frame_count;
         bool steps = property == SUNDER_PROPERTY_SCALE && (!actor->breakable || is_scale_on_off(state));
-        if (result == SUNDER_OK && (count > 1 || !state->outputs.size))
+        if (result == SUNDER_OK && (count > 1 || !state->has_length))
             result = add_channel(state, index, property, count, steps);
+        state->has_length = true;
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
@@ -185,7 +187,7 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
         if (section.render_material != SUNDER_INTERIOR)
             continue;
         uint32_t material;
-        const char *id = LABEL("interior %u", section.material);
+        const char *id = INTERIOR_KEY(section.material, section.opacity);
         if (json_object_get(exporter->added_materials, id))
             continue;
         sio_reuse_interior_material(exporter, i, &section);
@@ -207,11 +209,73 @@ static sunder_result write_actor_meshes(recorder *state, uint32_t index)
                          : SUNDER_OK);
     exporter->shares_materials = relative < index;
     exporter->reuses_interiors = !actor->origin;
-    TRY(sio_write_chunk_meshes(exporter));
+    uint32_t *cut_meshes;
+    TRY(ALLOCATE(&exporter->writer.memory, cut_meshes, exporter->info->chunk_count));
+    TRY(sio_write_chunk_meshes(exporter, cut_meshes));
     exporter->shares_materials = false;
     exporter->reuses_interiors = true;
-    state->offsets[index] = (actor_offsets){first_mesh, exporter->first_material,
-                                            exporter->source_material_count, exporter->added_materials};
+    state->offsets[index] =
+        (actor_offsets){first_mesh, exporter->first_material, exporter->source_material_count,
+                        exporter->added_materials, cut_meshes};
+    return SUNDER_OK;
+}
+
+static bool are_placed_alike(const sunder_transform *a, const sunder_transform *b)
+{
+    sunder_quat p = a->rotation, q = b->rotation;
+    return distance_squared(a->position, b->position) == 0 && a->scale == b->scale && p.x == q.x &&
+           p.y == q.y && p.z == q.z && p.w == q.w;
+}
+
+// Finds for each chunk the first frame in which it has parted from a bonded neighbour, or else the frame
+// count. The shards of a split are broken from the start.
+static sunder_result find_break_frames(recorder *state, const sunder_actor *actor, uint32_t **break_frames)
+{
+    size_t count = count_transforms(actor);
+    TRY(ALLOCATE(&state->exporter.writer.memory, *break_frames, count));
+    uint32_t *frames = *break_frames;
+    for (size_t i = 0; i < count && !actor->origin; i++)
+        frames[i] = state->frame_count;
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(actor->breakable, i)); i++) {
+        if (bond->b == SUNDER_GROUND)
+            continue;
+        uint32_t frame = 0;
+        while (frame < state->frame_count && are_placed_alike(&actor->frames[frame * count + bond->a],
+                                                              &actor->frames[frame * count + bond->b]))
+            frame++;
+        frames[bond->a] = frame < frames[bond->a] ? frame : frames[bond->a];
+        frames[bond->b] = frame < frames[bond->b] ? frame : frames[bond->b];
+    }
+    return SUNDER_OK;
+}
+
+// Writes a node for a chunk's see-through interior, whose scale is 0 until `break_frame`.
+static sunder_result write_cut_node(recorder *state, uint32_t mesh, uint32_t break_frame, uint32_t *index)
+{
+    for (uint32_t i = 0; i < WIDTHS[SUNDER_PROPERTY_SCALE] * (break_frame + 1); i++)
+        state->keys[i] = i >= WIDTHS[SUNDER_PROPERTY_SCALE] * break_frame;
+    json_t *node = json_pack("{siso}", "mesh", mesh, "scale", sio_json_floats(state->keys, 3));
+    TRY(sio_write_item(&state->exporter.writer, LIST_NODES, node, index));
+    return break_frame ? add_channel(state, *index, SUNDER_PROPERTY_SCALE, break_frame + 1, true) : SUNDER_OK;
+}
+
+static sunder_result write_chunk_nodes(recorder *state, const sunder_actor *actor,
+                                       const actor_offsets *offsets)
+{
+    uint32_t *break_frames = NULL;
+    for (uint32_t chunk = 0; chunk < count_transforms(actor); chunk++) {
+        uint32_t cuts = offsets->cut_meshes[chunk], child = SUNDER_NONE;
+        TRY(cuts != SUNDER_NONE && !break_frames ? find_break_frames(state, actor, &break_frames)
+                                                 : SUNDER_OK);
+        if (cuts != SUNDER_NONE && break_frames[chunk] < state->frame_count)
+            TRY(write_cut_node(state, cuts, break_frames[chunk], &child));
+        json_t *node = make_actor_node(state, actor, offsets->first_mesh + chunk);
+        sunder_result adopted =
+            node && child != SUNDER_NONE ? sio_push(node, "children", json_integer(child), NULL) : SUNDER_OK;
+        TRY(write_animated_node(state, actor, chunk, node));
+        TRY(adopted);
+    }
     return SUNDER_OK;
 }
 
@@ -250,10 +314,7 @@ static sunder_result write_actor(recorder *state, uint32_t index)
     }
     uint32_t first_user = find_first_user(state, index, actor->breakable);
     TRY(first_user == index ? write_actor_meshes(state, index) : SUNDER_OK);
-    uint32_t first_mesh = state->offsets[first_user].first_mesh;
-    for (uint32_t chunk = 0; chunk < exporter->info->chunk_count; chunk++)
-        TRY(write_animated_node(state, actor, chunk, make_actor_node(state, actor, first_mesh + chunk)));
-    return SUNDER_OK;
+    return write_chunk_nodes(state, actor, &state->offsets[first_user]);
 }
 
 static sunder_result write_recording(recorder *state, uint32_t count)

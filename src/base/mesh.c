@@ -70,6 +70,8 @@ sunder_result su_check_mesh(sunder_context *context, const sunder_mesh *meshes, 
     REQUIRE(context, mesh->transform[3] == 0 && mesh->transform[7] == 0 && mesh->transform[11] == 0,
             "mesh %u: the transform is not affine; it is column-major, with the translation in [12] to [14]",
             index);
+    REQUIRE(context, mesh->opacity <= SUNDER_OPACITY_INVISIBLE,
+            "mesh %u: opacity is %u, which is not a sunder_opacity", index, mesh->opacity);
     TRY(check_indices(context, index, mesh));
     TRY(check_view(context, index, "position", &mesh->positions, 3, mesh->vertex_count));
 

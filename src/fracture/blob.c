@@ -4,7 +4,10 @@
 #include "base/codec.h"
 #include "base/material.h"
 
-static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
+static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 2, "breakable"};
+
+// Version 2 adds the opacity of section formats. A breakable that is all opaque is written without.
+static const blob_format OPAQUE_BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
 
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
 enum {
@@ -40,6 +43,11 @@ static void code_chunk(codec *stream, sunder_chunk *chunk)
     CODE(stream, chunk->site);
     CODE(stream, chunk->section_count);
     CODE(stream, chunk->collider_count);
+    // Release 0.1 stored a negative inertia for some chunks. They get that of a cube.
+    if (stream->source && stream->version == 1 &&
+        (chunk->inertia.xx < 0 || chunk->inertia.yy < 0 || chunk->inertia.zz < 0) && chunk->volume > 0 &&
+        isfinite(chunk->volume))
+        chunk->inertia = isotropic_tensor(chunk->mass * square(su_cube_root(chunk->volume)) / 6);
 }
 
 static void code_bond(codec *stream, sunder_bond *bond)
@@ -60,9 +68,13 @@ static void code_meshes(codec *stream, sunder_breakable *breakable)
 {
     CODE_ARRAY(stream, breakable->formats, FORMAT_BYTES);
     for (uint32_t i = 0; i < breakable->formats.count; i++) {
-        CODE(stream, breakable->formats.items[i].render_material);
-        CODE(stream, breakable->formats.items[i].attributes);
-        su_code_string(stream, &breakable->formats.items[i].name);
+        section_format *format = &breakable->formats.items[i];
+        CODE(stream, format->render_material);
+        CODE(stream, format->attributes);
+        su_code_string(stream, &format->name);
+        if (stream->version >= 2)
+            CODE(stream, format->opacity);
+        su_expect(stream, format->opacity <= SUNDER_OPACITY_INVISIBLE);
     }
     CODE_ARRAY(stream, breakable->sections, SECTION_BYTES);
     for (uint32_t i = 0; i < breakable->sections.count; i++) {
@@ -135,15 +147,27 @@ static const char *validate_levels(sunder_breakable *breakable)
     return fault;
 }
 
+static const blob_format *choose_breakable_format(const sunder_breakable *breakable)
+{
+    for (uint32_t i = 0; breakable && i < breakable->formats.count; i++)
+        if (breakable->formats.items[i].opacity != SUNDER_OPACITY_OPAQUE)
+            return &BREAKABLE_BLOB;
+    for (uint32_t i = 0; breakable && breakable->children && i < breakable->chunks.count; i++)
+        if (choose_breakable_format(breakable->children[i]) == &BREAKABLE_BLOB)
+            return &BREAKABLE_BLOB;
+    return &OPAQUE_BREAKABLE_BLOB;
+}
+
 size_t sunder_breakable_blob_size(const sunder_breakable *breakable)
 {
-    return su_blob_size(&BREAKABLE_BLOB, code_breakable, breakable);
+    return su_blob_size(choose_breakable_format(breakable), code_breakable, breakable);
 }
 
 sunder_result sunder_breakable_save(sunder_context *context, const sunder_breakable *breakable, void *blob,
                                     size_t capacity)
 {
-    return su_save_blob(context, &BREAKABLE_BLOB, code_breakable, breakable, blob, capacity);
+    return su_save_blob(context, choose_breakable_format(breakable), code_breakable, breakable, blob,
+                        capacity);
 }
 
 static sunder_result read_blob(sunder_context *context, const void *blob, size_t size,

@@ -100,9 +100,7 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
         return false;
     const section *range = &breakable->sections.items[index];
     const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
-    section_format format = range->format == NONE
-                                ? (section_format){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
-                                : breakable->formats.items[range->format];
+    section_format format = format_at(&breakable->formats, range->format);
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
     *mesh = sunder_mesh_default();
@@ -118,6 +116,7 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
     mesh->render_material = format.render_material;
     mesh->render_material_name = format.name;
     mesh->material = chunk->material;
+    mesh->opacity = format.opacity;
     return true;
 }
 
@@ -128,7 +127,8 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
     dvec3 corners[3];
     for (uint32_t i = 0; i < source->section_count; i++) {
         const section *range = &breakable->sections.items[source->first_section + i];
-        for (uint32_t k = 0; k < range->index_count && !(only_outer && range->format == NONE); k++) {
+        for (uint32_t k = 0; k < range->index_count && !(only_outer && is_interior_section(breakable, range));
+             k++) {
             size_t vertex = range->first_vertex + breakable->indices.items[range->first_index + k];
             corners[k % 3] = load3(breakable->vertices.items + vertex * vertex_floats(breakable));
             TRY(k % 3 == 2 ? visit(user, corners) : SUNDER_OK);

@@ -8,7 +8,7 @@
 // A range of one chunk's vertices and indices with one render material.
 typedef struct section {
     uint32_t chunk;
-    uint32_t format; // NONE for the interior.
+    uint32_t format; // NONE for the opaque interior.
     uint32_t first_vertex, vertex_count, first_index, index_count;
 } section;
 
@@ -36,6 +36,11 @@ struct sunder_breakable {
 static inline uint32_t vertex_floats(const sunder_breakable *breakable)
 {
     return 3 + breakable->layout.floats;
+}
+
+static inline bool is_interior_section(const sunder_breakable *breakable, const section *range)
+{
+    return format_at(&breakable->formats, range->format).render_material == SUNDER_INTERIOR;
 }
 
 // Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.

@@ -70,20 +70,22 @@ static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_
     return SUNDER_OK;
 }
 
-// Appends the meshes to `list`, with one draw for each material. `chunks` holds each mesh's section, or is
-// NULL for the original meshes.
+// Appends the visible meshes to `list`, with one draw for each material. `chunks` holds each mesh's section,
+// or is NULL for the original meshes.
 static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, const section *chunks,
                                uint32_t count, draw_list *list)
 {
     sunder_drawable *drawable = build->drawable;
     key_value *order;
     TRY(ALLOCATE(&build->scratch, order, count));
+    uint32_t drawn = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t material = meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0;
-        order[i] = (key_value){pair_key(meshes[i].render_material, material), i};
+        if (meshes[i].opacity != SUNDER_OPACITY_INVISIBLE)
+            order[drawn++] = (key_value){pair_key(meshes[i].render_material, material), i};
     }
-    TRY(su_sort(&build->scratch, order, count));
-    for (uint32_t i = 0; i < count; i++) {
+    TRY(su_sort(&build->scratch, order, drawn));
+    for (uint32_t i = 0; i < drawn; i++) {
         sunder_mesh *mesh = &meshes[order[i].value];
         uint32_t chunk = chunks ? chunks[order[i].value].chunk : 0,
                  first_vertex = drawable->info.vertex_count;

@@ -76,6 +76,13 @@ static sunder_result find_nearest_other_set(gap_search *search, uint32_t index, 
     return SUNDER_OK;
 }
 
+static bool is_card_piece(const fracture_state *state, const cell_piece *piece)
+{
+    const sunder_solid *solid = state->solid;
+    return format_at(&solid->formats, solid->cut_formats.items[piece->body]).opacity ==
+           SUNDER_OPACITY_INVISIBLE;
+}
+
 static sunder_result link_across_gap(fracture_state *state, const piece_gap *gap)
 {
     const cell_piece *a = piece_at(state, gap->pieces[0]), *b = piece_at(state, gap->pieces[1]);
@@ -91,7 +98,11 @@ static sunder_result link_across_gap(fracture_state *state, const piece_gap *gap
         corners[i] = add(middle, from_plane_coords(&axes, offsets[i]));
 
     piece_link link = su_begin_link(state, SUNDER_BOND_TIE, gap->pieces[0], gap->pieces[1], axes.normal);
-    link.spans_wide_gap = gap->squared > square(size);
+    // A card has next to no volume, so its width is the measure of a gap.
+    bool joins_card = is_card_piece(state, a) || is_card_piece(state, b);
+    link.spans_wide_gap =
+        gap->squared >
+        square(joins_card ? minimum(box_max_extent(a->bounds), box_max_extent(b->bounds)) : size);
     TRY(su_add_to_link(state, &link, corners, 4));
     return su_end_link(state, &link);
 }

@@ -143,13 +143,15 @@ sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes
     return result;
 }
 
-// Clears the format of old interior faces, so that they share a section with the new cut faces. They
+// Clears the format of old, opaque interior faces, so that they share a section with the new cut faces. They
 // keep their vertex attributes.
 static void mark_interior_triangles(sunder_solid *solid)
 {
-    for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++)
-        if (t->format != NONE && solid->formats.items[t->format].render_material == SUNDER_INTERIOR)
+    for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++) {
+        section_format format = format_at(&solid->formats, t->format);
+        if (format.render_material == SUNDER_INTERIOR && format.opacity == SUNDER_OPACITY_OPAQUE)
             t->format = NONE;
+    }
 }
 
 // Makes a breakable that holds only the unbroken chunk.

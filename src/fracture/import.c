@@ -4,21 +4,6 @@
 #include "base/material.h"
 #include "structure/graph/graph.h"
 
-// Sets `index` to the entry for a mesh's render material and attributes, or to NONE for an interior.
-static sunder_result find_or_add_format(sunder_breakable *breakable, const sunder_mesh *mesh,
-                                        uint32_t attributes, uint32_t *index)
-{
-    *index = NONE;
-    if (mesh->render_material == SUNDER_INTERIOR)
-        return SUNDER_OK;
-    for (*index = 0; *index < breakable->formats.count; ++*index)
-        if (breakable->formats.items[*index].render_material == mesh->render_material &&
-            breakable->formats.items[*index].attributes == attributes)
-            return SUNDER_OK;
-    return append_format(&breakable->memory, &breakable->formats,
-                         (section_format){mesh->render_material, attributes, mesh->render_material_name});
-}
-
 static sunder_result copy_section(sunder_breakable *breakable, sunder_mesh *mesh)
 {
     size_t floats = (size_t)mesh->vertex_count * vertex_floats(breakable);
@@ -50,7 +35,11 @@ static sunder_result import_sections(sunder_context *context, arena *scratch,
         section range = {.vertex_count = meshes[i].vertex_count, .index_count = meshes[i].index_count};
         REQUIRE(context, meshes[i].normals.data && range.index_count,
                 "section %u has no normals or no triangles", i);
-        TRY(find_or_add_format(breakable, &meshes[i], attributes, &range.format));
+        section_format format = {meshes[i].render_material, attributes, meshes[i].render_material_name,
+                                 meshes[i].opacity};
+        if (format.render_material == SUNDER_INTERIOR)
+            format = interior_format(format.opacity);
+        TRY(su_intern_format(&breakable->memory, &breakable->formats, format, &range.format));
         TRY(PUSH(&breakable->memory, &breakable->sections, range));
         all_attributes |= attributes;
     }

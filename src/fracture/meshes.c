@@ -54,7 +54,8 @@ static sunder_result list_facets(chunk_mesher *mesher, uint32_t chunk)
             if (pieces > 1 && is_inside_chunk(state, triangle))
                 continue;
             uint32_t source = triangle->source;
-            uint32_t format = source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].format;
+            uint32_t format = source & CAP_SOURCE ? state->solid->cut_formats.items[piece->body]
+                                                  : state->solid->triangles.items[source].format;
             mesher->facets.items[mesher->facets.count++] = (key_value){format, index};
             in_order = in_order && format >= last_format;
             last_format = format;
@@ -160,7 +161,7 @@ static sunder_result write_vertices(void *data, batch *task)
         if (i == task->outputs[SECTIONS].offset || range[-1].chunk != range->chunk)
             chunk->first_section = i;
         range->first_vertex += task->outputs[VERTICES].offset;
-        if (range->format == NONE)
+        if (is_interior_section(result, range))
             su_write_interior_vertices(pass->state, range, sources, pass->uv_scales[chunk->material]);
         else
             su_write_outer_vertices(pass->state, range, sources);

@@ -15,8 +15,8 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
 // Marks a variant of a point that belongs to one triangle alone. No attribute or cap index has this bit.
 #define UNSHARED_VARIANT 0x40000000u
 
-// Whether a facet's source has vertex attributes. Caps and triangles that repair added have none, but the old
-// interior of a chunk that breaks again does.
+// Whether a facet's source has vertex attributes. Caps and the interior that repair added have none, but the
+// old interior of a chunk that breaks again does.
 static inline bool has_attributes(const fracture_state *state, uint32_t source)
 {
     return !(source & CAP_SOURCE) && state->solid->triangles.items[source].corners[0] != NONE;

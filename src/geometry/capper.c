@@ -59,8 +59,7 @@ static bool loop_lies_in_plane(const loop_capper *capper, const capper_loop *loo
     return true;
 }
 
-// Skips a triangle that repeats an id, as one can where a hole touches itself.
-static sunder_result add_hole_triangle(loop_capper *capper, const uint32_t corners[3])
+sunder_result su_add_hole_triangle(loop_capper *capper, const uint32_t corners[3])
 {
     const capper_point *points = capper->points.items;
     uint32_t a = points[corners[0]].id, b = points[corners[1]].id, c = points[corners[2]].id;
@@ -85,7 +84,7 @@ static sunder_result cap_projected_hole(loop_capper *capper, capper_loop *hole, 
     }
     TRY(su_triangulate(&capper->polygon, CAP_TOLERANCE * size));
     for (uint32_t i = 0; i < capper->polygon.indices.count; i += 3)
-        TRY(add_hole_triangle(capper, capper->polygon.indices.items + i));
+        TRY(su_add_hole_triangle(capper, capper->polygon.indices.items + i));
     return SUNDER_OK;
 }
 
@@ -102,7 +101,7 @@ static sunder_result add_span_triangles(loop_capper *capper, const capper_loop *
     if (to - from < 2)
         return SUNDER_OK;
     uint32_t apex = best[from * hole->count + to].apex;
-    TRY(add_hole_triangle(capper, (uint32_t[]){hole->first + from, hole->first + apex, hole->first + to}));
+    TRY(su_add_hole_triangle(capper, (uint32_t[]){hole->first + from, hole->first + apex, hole->first + to}));
     TRY(add_span_triangles(capper, hole, best, from, apex));
     return add_span_triangles(capper, hole, best, apex, to);
 }
@@ -146,9 +145,7 @@ sunder_result su_cap_holes(loop_capper *capper)
         capper_loop *hole = &capper->loops.items[i];
         dvec3 normal = su_loop_area_normal(capper, i);
         hole->normal = normalize_or(normal, unit_axis(1));
-        hole->bounds = empty_box();
-        for (uint32_t k = hole->first; k < hole->first + hole->count; k++)
-            hole->bounds = box_including(hole->bounds, capper->points.items[k].position);
+        hole->bounds = capper_loop_bounds(capper, hole);
         largest_first[i] = (key_value){double_sort_key(-length(normal)), i};
     }
     TRY(su_sort(capper->polygon.memory, largest_first, capper->loops.count));

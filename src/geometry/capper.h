@@ -54,6 +54,17 @@ static inline const capper_point *capper_corner(const loop_capper *capper, uint3
     return &capper->points.items[capper->corners.items[corner]];
 }
 
+static inline box capper_loop_bounds(const loop_capper *capper, const capper_loop *loop)
+{
+    box bounds = empty_box();
+    for (uint32_t i = loop->first; i < loop->first + loop->count; i++)
+        bounds = box_including(bounds, capper->points.items[i].position);
+    return bounds;
+}
+
+// Appends a triangle to `corners`, unless it repeats an id, as one can where a hole touches itself.
+sunder_result su_add_hole_triangle(loop_capper *capper, const uint32_t corners[3]);
+
 // Returns a loop's normal by Newell's method. Its length is twice the area that the loop encloses.
 dvec3 su_loop_area_normal(const loop_capper *capper, uint32_t loop);
 

@@ -6,6 +6,10 @@
 // A closed shell that is thinner than this fraction of its size is a sheet with two sides.
 #define FLAT_SHELL 2e-6
 
+// A shell with flat holes, such as a brick in relief, encloses something if their caps have less than this
+// fraction of its area.
+#define ENCLOSING_FLAT_HOLES 0.97
+
 // Sums over the triangles of one connected surface. It starts zeroed.
 typedef struct shell_measure {
     box bounds;
@@ -15,6 +19,13 @@ typedef struct shell_measure {
 } shell_measure;
 
 void su_measure_shell_triangle(shell_measure *measure, const dvec3 corners[3]);
+
+// The volume that a shell encloses with the caps of its holes, and the area of those caps.
+typedef struct closure_measure {
+    double volume, cap_area;
+} closure_measure;
+
+closure_measure su_measure_closure(const shell_measure *measure, const loop_capper *holes);
 
 // Whether a shell is a sheet. `holes` has its holes, capped by su_cap_holes() so that they close it. A shell
 // that `is_worn` may have a body inside, which must stay visible through a large opening, as in a hood.

@@ -7,13 +7,14 @@
 #include "base/mesh.h"
 #include "base/numerics.h"
 
+#include <sunder/breakable.h>
 #include <sunder/solid.h>
 
 // Half-edge `3 * t + k` runs from vertex k of triangle t to the next.
 typedef struct solid_triangle {
     uint32_t vertices[3];
-    uint32_t corners[3]; // Records of attributes; NONE on a triangle that repair added.
-    uint32_t format;     // Index of its section format; NONE on a triangle that repair added.
+    uint32_t corners[3]; // Records of attributes; NONE on an interior triangle that repair added.
+    uint32_t format;     // Index of its section format; NONE on an opaque interior triangle.
     uint32_t body;       // During repair this is its shell.
 } solid_triangle;
 
@@ -23,6 +24,7 @@ typedef ARRAY(solid_triangle) triangle_array;
 typedef struct section_format {
     uint32_t render_material, attributes;
     const char *name;
+    uint32_t opacity;
 } section_format;
 
 typedef ARRAY(section_format) section_format_array;
@@ -33,6 +35,21 @@ static inline sunder_result append_format(arena *memory, section_format_array *f
     TRY(ALLOCATED(format.name = su_copy_string(memory, format.name ? format.name : "")));
     return PUSH(memory, formats, format);
 }
+
+static inline section_format interior_format(uint32_t opacity)
+{
+    return (section_format){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior", opacity};
+}
+
+// The format with this index. NONE is the opaque interior.
+static inline section_format format_at(const section_format_array *formats, uint32_t index)
+{
+    return index == NONE ? interior_format(SUNDER_OPACITY_OPAQUE) : formats->items[index];
+}
+
+// Sets `index` to that of an equal format, which is appended if there is none.
+sunder_result su_intern_format(arena *memory, section_format_array *formats, section_format format,
+                               uint32_t *index);
 
 typedef struct material_group {
     uint32_t material;
@@ -54,6 +71,7 @@ struct sunder_solid {
     section_format_array formats;
     ARRAY(material_group) material_groups;
     ARRAY(double) tolerances; // For each body, the length below which a cut edge is only rounding.
+    index_array cut_formats;  // For each body, the format of the faces that cut it.
     sunder_solid_info report;
 };
 

@@ -54,8 +54,8 @@ for (const model of models)
     assert.equal(info.problems.doubled_triangles, triangles.length - distinct.length);
     // three.js poses no instances, and only four influences. Neither of those two models has doubled faces.
     const area = /SimpleInstancing|eight_influences/.test(path) ? info.area : sum(distinct, areaOf);
-    if (!model.path.startsWith("props/"))
-      return close((await fracture(path, "--chunks", 20)).outerArea, area, 1e-5, "the area");
+    const assertAreaKept = (result) => close(result.outerArea, area + result.report.added_area, 1e-5, "the area");
+    if (!model.path.startsWith("props/")) return assertAreaKept(await fracture(path, "--chunks", 20));
 
     const isClosed =
       model.boundary_edges === "0" && model.nonmanifold_edges === "0" && !info.problems.flipped_triangles;
@@ -64,7 +64,7 @@ for (const model of models)
         const result = await fracture(path, "--chunks", count, "--anchor", "bottom");
         close(result.chunks.length, count, 0.25, "the count");
         assert.ok(result.report.anchors > 0);
-        close(result.outerArea, area, 1e-5, "the area");
+        assertAreaKept(result);
         if (isClosed) close(result.volume, sum(triangles, signedVolume), 1e-5, "the volume");
         assertEquilibrium(report("stress", result.path));
         const { materials = [] } = jsonOf(plain);

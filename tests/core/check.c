@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "base/sets.h"
+#include "math/affine.h"
 #include "watertight.h"
 
 struct fixture test;
@@ -108,6 +109,16 @@ dvec3 section_point(const sunder_mesh *section, uint32_t corner)
     return load3(section_attribute(section, section->positions, corner));
 }
 
+// A real body's second moments of mass are positive definite: so are their leading minors.
+static bool is_real_inertia(sunder_tensor inertia)
+{
+    matrix second = tensor_to_matrix(tensor_add_scaled(isotropic_tensor(trace(inertia) / 2), inertia, -1));
+    double rounding = 1e-12 * trace(inertia);
+    second = matrix_add(second, tensor_to_matrix(isotropic_tensor(rounding)));
+    return second.x.x > 0 && second.x.x * second.y.y > second.x.y * second.y.x &&
+           dot(second.x, cross(second.y, second.z)) > 0;
+}
+
 static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk *chunk, chunk_totals *sums)
 {
     sunder_mesh section = sunder_mesh_default();
@@ -128,6 +139,7 @@ static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk 
     }
     assert_true(balance == 0);
     assert_true(volume > 0 && chunk->volume > 0 && chunk->mass > 0);
+    assert_true(is_real_inertia(chunk->inertia));
     assert_in_range(chunk->collider_count, test.desc.max_colliders > 0, test.desc.max_colliders);
     sums->volume += volume;
     sums->chunk_volume += chunk->volume;
@@ -183,7 +195,7 @@ chunk_totals fracture_meshes(const sunder_mesh *meshes, uint32_t count)
     test.info = sunder_breakable_get_info(test.breakable);
 
     chunk_totals sums = measure_breakable(test.breakable);
-    assert_close(sums.outer_area, test.report->outer_area, 1e-5);
+    assert_close(sums.outer_area, test.report->outer_area + test.report->added_area, 1e-5);
     return sums;
 }
 

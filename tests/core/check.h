@@ -108,7 +108,7 @@ typedef struct chunk_totals {
 } chunk_totals;
 
 // Fractures into `test.breakable` with the fixture's descs. Asserts what holds for any input: every chunk is
-// closed and has volume and a collider, bonds connect all chunks, and the outer area is kept.
+// closed and has volume, a real inertia and a collider, bonds connect all chunks, and the outer area is kept.
 chunk_totals fracture_meshes(const sunder_mesh *meshes, uint32_t count);
 chunk_totals fracture_model(void);
 

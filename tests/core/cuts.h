@@ -33,6 +33,23 @@ static inline dvec3 random_direction(random_stream *random)
                    random_between(random, -1, 1)};
 }
 
+// Also asserts that the chunk has a section, and at most one interior of each opacity.
+static inline uint32_t count_outer_sections(const sunder_breakable *breakable, uint32_t index)
+{
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(breakable, index);
+    uint32_t outer = 0, interiors[SUNDER_OPACITY_INVISIBLE + 1] = {0};
+    assert_true(chunk->section_count > 0);
+    for (uint32_t i = 0; i < chunk->section_count; i++) {
+        sunder_mesh section;
+        assert_true(sunder_breakable_get_section(breakable, chunk->first_section + i, &section));
+        if (section.render_material == SUNDER_INTERIOR)
+            assert_int_equal(++interiors[section.opacity], 1);
+        else
+            outer++;
+    }
+    return outer;
+}
+
 // Like break_chunk(), and asserts that the pieces are closed and keep the chunk's volume, mass, outer surface
 // and sections.
 static inline sunder_breakable *break_and_check(const sunder_breakable *breakable, uint32_t chunk)
@@ -44,10 +61,8 @@ static inline sunder_breakable *break_and_check(const sunder_breakable *breakabl
     assert_near(sums.volume, before.volume, 1e-7 * pow(area, 1.5));
     assert_close(sums.mass, before.mass, 1e-12);
     assert_near(sums.outer_area, before.outer_area, 1e-5 * area);
-    uint32_t sections =
-        sunder_breakable_get_chunk(breakable, chunk)->section_count + (before.interior_area == 0);
     for (uint32_t i = 0; i < count_chunks(pieces); i++)
-        assert_in_range(sunder_breakable_get_chunk(pieces, i)->section_count, 1, sections);
+        assert_in_range(count_outer_sections(pieces, i), 0, count_outer_sections(breakable, chunk));
     return pieces;
 }
 

@@ -1,11 +1,11 @@
 // Repair turns broken meshes into the solids that they look like.
 #include "check.h"
 
-static void assert_solid(double volume, double outer_area)
+static void assert_solid(double volume, double source_area)
 {
     chunk_totals sums = fracture_model();
     assert_close(sums.volume, volume, 1e-5);
-    assert_close(sums.outer_area, outer_area, 1e-5);
+    assert_close(sums.outer_area, source_area + test.report->added_area, 1e-5);
 }
 
 static void add_sheet(void)
@@ -18,6 +18,7 @@ TEST(a_missing_face_is_closed)
     add_box(0, 0, 0, 1, 2, 3);
     remove_triangles(4, 2);
     assert_solid(6, 22 - 3);
+    assert_close(test.report->added_area, 3, 1e-9);
     assert_int_equal(test.report->closed_holes, 1);
     assert_int_equal(test.report->boundary_edges, 4);
 }
@@ -61,7 +62,7 @@ TEST(a_folded_sheet_is_thickened_and_not_filled)
     assert_close(fracture_model().volume, 4 * 0.1 - 0.01, 0.01);
 }
 
-TEST(a_two_sided_sheet_loses_its_back)
+TEST(the_two_sides_of_a_sheet_become_one_thickened_sheet)
 {
     add_sheet();
     copy_triangles(0, 2);

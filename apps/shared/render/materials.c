@@ -58,8 +58,12 @@ static void get_interior_look(const material_cache *cache, uint32_t material, su
     for (uint32_t i = 0; baked && baked->chunk_count && i < baked->mesh_count &&
                          sunder_breakable_get_section(cache->breakable, i, &section);
          i++) {
-        if (section.render_material == SUNDER_INTERIOR && section.material == material) {
+        if (section.render_material == SUNDER_INTERIOR && section.material == material &&
+            section.opacity != SUNDER_OPACITY_INVISIBLE) {
             sunder_model_get_pbr_material(cache->model, baked->meshes[i].render_material, look);
+            // The file hides a see-through interior by its alpha.
+            look->color[3] = sunder_breakable_get_material(cache->breakable, material)->interior_color[3];
+            look->blended = look->color[3] < 1;
             return;
         }
     }

@@ -1,3 +1,6 @@
+/** What can be seen through a render material. What is invisible only closes a chunk, and is never to be drawn. */
+export type MeshOpacity = "opaque" | "cutOut" | "seeThrough" | "invisible";
+
 /** Triangles of one render material, counter-clockwise from outside. Each attribute is packed. */
 export interface MeshInput {
   /** Three numbers for each vertex, in metres. */
@@ -18,6 +21,10 @@ export interface MeshInput {
   renderMaterialName?: string | null;
   /** What the mesh is made of: an index into the materials given with it. */
   material?: number;
+  /** A sheet that is not opaque stays thin and light, and nothing that a fracture adds shows through it. */
+  opacity?: MeshOpacity;
+  /** Its render material is drawn from behind too. */
+  doubleSided?: boolean;
 }
 
 /** A mesh from Sunder. Its arrays are copies, and yours to keep, change or transfer. */
@@ -32,13 +39,14 @@ export interface Mesh extends MeshInput {
   renderMaterial: number;
   renderMaterialName: string | null;
   material: number;
+  opacity: MeshOpacity;
 }
 
 /** An index that refers to nothing. */
 export const NONE = 0xffffffff;
 /** The far side of an anchor. */
 export const GROUND = 0xffffffff;
-/** The render material of every face that Sunder adds. */
+/** The render material of cut faces. */
 export const INTERIOR = 0xffffffff;
 /** The render material of what a deep wound lays bare. */
 export const CORE = 0xfffffffe;

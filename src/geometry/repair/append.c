@@ -38,6 +38,29 @@ static sunder_result number_bodies(group_appender *append)
     return SUNDER_OK;
 }
 
+// Cut faces are invisible in a body that is only a card, and would show through any other that is not opaque.
+static sunder_result choose_cut_formats(const group_appender *append)
+{
+    const repair_mesh *mesh = append->mesh;
+    sunder_solid *solid = mesh->solid;
+    uint32_t first = solid->cut_formats.count;
+    TRY(EXTEND(&solid->memory, &solid->cut_formats, append->group.body_count));
+    uint32_t *formats = solid->cut_formats.items;
+    memset(formats + first, 0, append->group.body_count * sizeof *formats);
+    for (uint32_t i = 0; i < mesh->shells.count; i++)
+        if (mesh->shells.items[i].body != NONE)
+            formats[append->new_body[i]] |= mesh->shells.items[i].opacities;
+    for (uint32_t body = first; body < solid->cut_formats.count; body++) {
+        uint32_t opacities = formats[body];
+        bool is_card = opacities & OPACITY_BIT(INVISIBLE) && !(opacities & OPACITY_BIT(OPAQUE));
+        uint32_t opacity = is_card                            ? SUNDER_OPACITY_INVISIBLE
+                           : opacities & ~OPACITY_BIT(OPAQUE) ? SUNDER_OPACITY_SEE_THROUGH
+                                                              : SUNDER_OPACITY_OPAQUE;
+        TRY(su_intern_format(&solid->memory, &solid->formats, interior_format(opacity), &formats[body]));
+    }
+    return SUNDER_OK;
+}
+
 static sunder_result sort_triangles_spatially(group_appender *append)
 {
     repair_mesh *mesh = append->mesh;
@@ -103,6 +126,7 @@ sunder_result su_append_material_group(repair_mesh *mesh)
     TRY(number_bodies(&append));
     if (!append.group.body_count)
         return SUNDER_OK;
+    TRY(choose_cut_formats(&append));
     TRY(sort_triangles_spatially(&append));
 
     uint32_t count = append.group.triangle_count;

@@ -1,133 +1,239 @@
-// Closes every open shell. A shell that encloses something has its holes capped, and a sheet is thickened.
-#include "geometry/repair/repair_mesh.h"
+// Closes every open shell. Artists leave out the faces that nobody sees, so a shell may be part of a solid:
+// it is capped, or joined by a band to the shell behind it. What is left is a sheet, and is thickened.
+#include "geometry/repair/close.h"
 
-// An open shell that encloses something, and whose holes are not yet capped.
-typedef struct deferred_shell {
+#include "geometry/bridge.h"
+
+// A shell whose caps have less than this fraction of its area is solid, whatever lies behind it.
+#define SMALL_HOLES 0.1
+
+// What this share of a probe's rays finds holds for the shell.
+#define MOST_RAYS 0.7
+
+// A sheet with another surface behind it is filled to this fraction of the gap, to stay below that surface.
+#define FILLED_GAP 0.98
+
+// A moulding stands out from what it lies on by at most this fraction of the model's size, on average. A ray
+// from its face reaches that surface within MOULDING_REACH times as far.
+#define MOULDING_DEPTH 0.05
+#define MOULDING_REACH 6
+
+// A container's mean depth is at least this fraction of the width of its opening.
+#define CONTAINER_DEPTH 0.25
+
+typedef enum closing {
+    CLOSING_DONE,
+    CLOSING_CAPS,
+    CLOSING_THICKNESS
+} closing;
+
+typedef struct closing_plan {
+    closing plan;
+    shell_probe probe;
+} closing_plan;
+
+// The open shells of one material.
+typedef struct material_closer {
     repair_mesh *mesh;
-    uint32_t shell;
-} deferred_shell;
+    closing_plan *shells; // For each shell; NULL if none is open.
+    uint32_t *back_of;
+} material_closer;
 
 typedef struct shell_closer {
-    bool several_materials;
-    index_array rim; // The open half-edges of the current shell.
-    map unpaired, traced;
-    loop_capper holes;
+    hole_tracer tracer;
+    ray_caster caster;
     inlay_set sheets;
-    ARRAY(deferred_shell) deferred; // With several materials, capping waits until all sheets are known.
 } shell_closer;
 
-// Twins the added half-edges with each other and with the rim. Those that close a shell always pair up.
-static sunder_result twin_added_edges(shell_closer *closer, repair_mesh *mesh, uint32_t first_added)
+static shell_measure measure_of(const shell *open)
 {
-    const index_array *rim = &closer->rim;
-    map *unpaired = &closer->unpaired;
-    uint32_t *twins = mesh->twins.items, total = rim->count + mesh->twins.count - 3 * first_added;
-    TRY(map_reset(mesh->memory, unpaired, 2 * (size_t)total));
-    for (uint32_t i = 0; i < total; i++) {
-        uint32_t half_edge = i < rim->count ? rim->items[i] : 3 * first_added + i - rim->count;
-        uint32_t from = start_vertex(mesh, half_edge), to = end_vertex(mesh, half_edge);
-        // Half-edges that wait for a twin form a list through `twins`.
-        uint32_t *opposite = map_at(unpaired, pair_key(to, from)), other = *opposite;
-        if (other != NONE) {
-            *opposite = twins[other];
-            set_twins(mesh, half_edge, other);
-        } else {
-            uint32_t *alike = map_at(unpaired, pair_key(from, to));
-            twins[half_edge] = *alike;
-            *alike = half_edge;
-        }
+    return (shell_measure){open->bounds, open->apex, open->area, open->volume, open->two_sided_area};
+}
+
+// Whether a shell is opaque and has one side. Any other shows its back, so nothing solid is behind it.
+static bool may_hide_solid(const shell *open)
+{
+    return open->opacities & OPACITY_BIT(OPAQUE) && open->two_sided_area <= open->area / 2;
+}
+
+static bool bulges_outwards(const shell *open, closure_measure closed)
+{
+    return closed.volume > 0 && !is_flat_shell(open->bounds, open->area, closed.volume) &&
+           closed.cap_area < ENCLOSING_FLAT_HOLES * open->area;
+}
+
+static sunder_result trace_shell_holes(hole_tracer *tracer, const repair_mesh *mesh, uint32_t index)
+{
+    tracer->rim.count = 0;
+    TRY(su_list_open_edges(tracer, mesh, index));
+    return su_trace_holes(tracer, mesh);
+}
+
+static sunder_result cap_traced_shell(hole_tracer *tracer, material_closer *material, uint32_t index)
+{
+    material->shells[index].plan = CLOSING_DONE;
+    material->mesh->solid->report.closed_holes += tracer->holes.loops.count;
+    return su_add_hole_caps(tracer, material->mesh, index);
+}
+
+// Closes a ring that has no back, such as a hoop, with a band between its two edges. The holes must be
+// capped. Where those caps enclose something, they stay unless one would block a view through the ring.
+static sunder_result try_closing_ring(shell_closer *closer, material_closer *material, uint32_t index)
+{
+    loop_capper *holes = &closer->tracer.holes;
+    const shell *ring = &material->mesh->shells.items[index];
+    bridge_candidate pair;
+    if (!su_find_ring_edges(holes, &pair))
+        return SUNDER_OK;
+    const capper_loop *smaller = &holes->loops.items[pair.loops[1]];
+    cap_probe disc = {0};
+    if (material->shells[index].plan == CLOSING_CAPS)
+        TRY(su_probe_caps(&closer->caster, holes, smaller->first_corner, smaller->corner_count, &disc));
+    if (disc.exposed < disc.area / 2)
+        return SUNDER_OK;
+    shell_measure measure = measure_of(ring);
+    double disc_area = su_measure_closure(&measure, holes).cap_area;
+    TRY(su_bridge_and_cap(holes, &pair, 1));
+    closure_measure closed = su_measure_closure(&measure, holes);
+    return bulges_outwards(ring, closed) && closed.cap_area < disc_area / 2
+               ? cap_traced_shell(&closer->tracer, material, index)
+               : SUNDER_OK;
+}
+
+// Whether a shell's opening shows something: another surface, as in a basket of fruit, or the shell's own
+// back, as in a bucket whose material is double-sided.
+static bool is_meant_to_be_open(const material_closer *material, uint32_t index, const cap_probe *caps,
+                                closure_measure closed)
+{
+    const repair_mesh *mesh = material->mesh;
+    double large = SMALL_HOLES * mesh->shells.items[index].area;
+    if (caps->hiding > large / 2 && caps->hiding >= MOST_RAYS * caps->backed)
+        return true;
+    return mesh->flags.items[*group_members(&mesh->shell_triangles, index)] & TRIANGLE_DRAWN_FROM_BEHIND &&
+           caps->upward > large && !material->shells[index].probe.has_facing_sides &&
+           fabs(closed.volume) > CONTAINER_DEPTH * caps->upward * sqrt(caps->upward);
+}
+
+// Decides how to close a shell, by its shape and by what lies behind it. What needs no more thought is
+// closed.
+static sunder_result plan_closing(shell_closer *closer, material_closer *material, uint32_t index)
+{
+    const repair_mesh *mesh = material->mesh;
+    const shell *measured = &mesh->shells.items[index];
+    closing_plan *open = &material->shells[index];
+    loop_capper *holes = &closer->tracer.holes;
+    shell_measure measure = measure_of(measured);
+    TRY(trace_shell_holes(&closer->tracer, mesh, index));
+    TRY(su_cap_holes(holes));
+    closure_measure closed = su_measure_closure(&measure, holes);
+    bool is_opaque = measured->opacities & OPACITY_BIT(OPAQUE);
+    *open = (closing_plan){su_is_sheet(&measure, holes, !is_opaque) ? CLOSING_THICKNESS : CLOSING_CAPS,
+                           {.partner = NONE, .clearance = DBL_MAX}};
+    if (open->plan == CLOSING_CAPS && closed.cap_area < SMALL_HOLES * measured->area)
+        return closer->caster.mesh_count > 1 ? SUNDER_OK : cap_traced_shell(&closer->tracer, material, index);
+    if (!is_opaque || mesh->trusted)
+        return SUNDER_OK;
+
+    bool bulges = may_hide_solid(measured) && bulges_outwards(measured, closed);
+    double depth = bulges ? closed.volume / closed.cap_area : 0;
+    depth = depth <= MOULDING_DEPTH * box_max_extent(mesh->solid->report.bounds) ? depth : 0;
+    TRY(su_probe_behind_shell(&closer->caster, mesh, index, MOULDING_REACH * depth, &open->probe));
+    if (bulges && (open->probe.has_facing_sides || open->probe.covered_share >= MOST_RAYS))
+        open->plan = CLOSING_CAPS;
+    cap_probe caps = {0};
+    if (open->plan == CLOSING_CAPS)
+        TRY(su_probe_caps(&closer->caster, holes, 0, holes->corners.count, &caps));
+    if (open->plan == CLOSING_CAPS && is_meant_to_be_open(material, index, &caps, closed))
+        open->plan = CLOSING_THICKNESS;
+    return may_hide_solid(measured) ? try_closing_ring(closer, material, index) : SUNDER_OK;
+}
+
+// The shell that this one has behind it, if each covers most of the other and both are still open; or NONE.
+static uint32_t find_mutual_partner(const material_closer *material, uint32_t index)
+{
+    uint32_t pair[2] = {index, material->shells[index].probe.partner};
+    for (int i = 0; i < 2; i++) {
+        const closing_plan *open = &material->shells[pair[i]];
+        if (open->plan == CLOSING_DONE || open->probe.partner_share < MOST_RAYS ||
+            open->probe.partner != pair[!i] || !may_hide_solid(&material->mesh->shells.items[pair[i]]))
+            return NONE;
     }
-    return SUNDER_OK;
+    return pair[1];
 }
 
-// Returns the open half-edge that ends where this one starts.
-static uint32_t open_edge_before(const repair_mesh *mesh, uint32_t half_edge)
+// Makes one solid of two shells that are its two sides, such as a wall's, with bands between their edges.
+static sunder_result try_joining_sides(hole_tracer *tracer, material_closer *material, uint32_t index,
+                                       uint32_t partner)
 {
-    half_edge = previous_half_edge(half_edge);
-    while (mesh->twins.items[half_edge] != NONE)
-        half_edge = previous_half_edge(mesh->twins.items[half_edge]);
-    return half_edge;
+    repair_mesh *mesh = material->mesh;
+    const shell *front = &mesh->shells.items[index], *back = &mesh->shells.items[partner];
+    TRY(trace_shell_holes(tracer, mesh, index));
+    uint32_t front_loops = tracer->holes.loops.count, pair_count;
+    TRY(su_list_open_edges(tracer, mesh, partner));
+    TRY(su_trace_holes(tracer, mesh));
+    bridge_candidate pairs[MAX_BRIDGED_LOOPS];
+    double gap = material->shells[index].probe.backed_distance;
+    if (!(pair_count = su_match_loops(&tracer->holes, front_loops, gap, pairs)))
+        return SUNDER_OK;
+    TRY(su_bridge_and_cap(&tracer->holes, pairs, pair_count));
+
+    const uint32_t *members = group_members(&mesh->shell_triangles, partner);
+    shell_measure both = measure_of(front);
+    for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, partner); i++)
+        both.volume += cone_volume(mesh, members[i], front->apex);
+    // If the outer edges found no match, each side was capped by itself and they enclose next to nothing.
+    double volume = su_measure_closure(&both, &tracer->holes).volume;
+    if (volume < gap * minimum(front->area, back->area) / 2 ||
+        is_flat_shell(front->bounds, front->area, volume))
+        return SUNDER_OK;
+    for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, partner); i++)
+        mesh->triangles.items[members[i]].body = index;
+    material->shells[partner].plan = CLOSING_DONE;
+    return cap_traced_shell(tracer, material, index);
 }
 
-// Chains the open half-edges into loops, and leaves their caps in `holes`.
-static sunder_result cap_shell_holes(shell_closer *closer, const repair_mesh *mesh)
+static sunder_result close_sheet(shell_closer *closer, material_closer *material, uint32_t index)
 {
-    capper_reset(&closer->holes);
-    TRY(map_reset(mesh->memory, &closer->traced, closer->rim.count));
-    for (const uint32_t *first = closer->rim.items; first < END_OF(closer->rim); first++) {
-        for (uint32_t edge = *first; map_add(&closer->traced, edge); edge = open_edge_before(mesh, edge)) {
-            uint32_t vertex = start_vertex(mesh, edge);
-            TRY(edge == *first ? capper_begin_loop(&closer->holes) : SUNDER_OK);
-            TRY(capper_add_point(&closer->holes, mesh->positions.items[vertex], vertex));
-        }
-    }
-    return su_cap_holes(&closer->holes);
-}
-
-// Adds the triangles in `holes` to a shell.
-static sunder_result add_hole_caps(shell_closer *closer, repair_mesh *mesh, uint32_t index)
-{
-    const loop_capper *holes = &closer->holes;
+    repair_mesh *mesh = material->mesh;
+    const shell_probe *probe = &material->shells[index].probe;
     uint32_t first_added = mesh->triangles.count;
-    for (uint32_t i = 0; i < holes->corners.count; i += 3)
-        TRY(su_add_interior_triangle(mesh, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
-                                     capper_corner(holes, i + 2)->id, index));
-    return twin_added_edges(closer, mesh, first_added);
-}
-
-static sunder_result list_open_half_edges(repair_mesh *mesh, uint32_t index, index_array *rim)
-{
-    const uint32_t *members = group_members(&mesh->shell_triangles, index);
-    rim->count = 0;
-    for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, index); i++)
-        for (uint32_t half_edge = 3 * members[i]; half_edge < 3 * members[i] + 3; half_edge++)
-            if (mesh->twins.items[half_edge] == NONE)
-                TRY(PUSH(mesh->memory, rim, half_edge));
-    return SUNDER_OK;
-}
-
-// Thickens an open shell if it is a sheet. Otherwise caps its holes, or with several materials defers that.
-static sunder_result close_shell(shell_closer *closer, repair_mesh *mesh, uint32_t index, uint32_t *back_of)
-{
-    uint32_t first_added = mesh->triangles.count;
-    const shell *open = &mesh->shells.items[index];
-    shell_measure measure = {open->bounds, open->apex, open->area, open->volume, open->two_sided_area};
-    TRY(list_open_half_edges(mesh, index, &closer->rim));
-    TRY(cap_shell_holes(closer, mesh));
-    if (!su_is_sheet(&measure, &closer->holes, false)) {
-        mesh->solid->report.closed_holes += closer->holes.loops.count;
-        if (closer->several_materials)
-            return PUSH(mesh->memory, &closer->deferred, (deferred_shell){mesh, index});
-        return add_hole_caps(closer, mesh, index);
-    }
+    double thickness = probe->backed_share >= MOST_RAYS && may_hide_solid(&mesh->shells.items[index])
+                           ? FILLED_GAP * probe->backed_distance
+                           : 0;
+    thickness = maximum(thickness, su_choose_thickness(mesh, index, probe->clearance));
+    closer->tracer.rim.count = 0;
+    TRY(su_list_open_edges(&closer->tracer, mesh, index));
     mesh->solid->report.thickened_sheets++;
-    TRY(su_thicken_sheet(mesh, index, &closer->rim, back_of));
-    if (closer->several_materials)
-        TRY(su_register_inlay(&closer->sheets, mesh, &closer->rim, first_added));
-    return twin_added_edges(closer, mesh, first_added);
+    TRY(su_thicken_sheet(mesh, index, &closer->tracer.rim, thickness, material->back_of));
+    if (closer->caster.mesh_count > 1)
+        TRY(su_register_inlay(&closer->sheets, mesh, &closer->tracer.rim, first_added));
+    return su_twin_added_edges(&closer->tracer, mesh, first_added);
 }
 
 // Closes a shell's holes: with a recess behind each sheet that is set into one, and then with caps.
-static sunder_result close_deferred_shell(shell_closer *closer, repair_mesh *mesh, uint32_t index)
+static sunder_result close_enclosing_shell(shell_closer *closer, repair_mesh *mesh, uint32_t index)
 {
+    hole_tracer *tracer = &closer->tracer;
     uint32_t first_added = mesh->triangles.count;
-    TRY(list_open_half_edges(mesh, index, &closer->rim));
-    TRY(su_add_inlay_recesses(&closer->sheets, mesh, index, &closer->rim));
-    TRY(twin_added_edges(closer, mesh, first_added));
+    TRY(trace_shell_holes(tracer, mesh, index));
+    mesh->solid->report.closed_holes += tracer->holes.loops.count;
+    TRY(su_add_inlay_recesses(&closer->sheets, mesh, index, &tracer->rim));
+    TRY(su_twin_added_edges(tracer, mesh, first_added));
 
     // The edges that the recesses left open are the new rim.
     for (uint32_t half_edge = 3 * first_added; half_edge < mesh->twins.count; half_edge++)
-        TRY(PUSH(mesh->memory, &closer->rim, half_edge));
-    uint32_t *rim = closer->rim.items, *twins = mesh->twins.items, open = 0;
-    for (uint32_t i = 0; i < closer->rim.count; i++) {
+        TRY(PUSH(mesh->memory, &tracer->rim, half_edge));
+    uint32_t *rim = tracer->rim.items, *twins = mesh->twins.items, open = 0;
+    for (uint32_t i = 0; i < tracer->rim.count; i++) {
         if (twins[rim[i]] == NONE || twins[twins[rim[i]]] != rim[i]) {
             twins[rim[i]] = NONE;
             rim[open++] = rim[i];
         }
     }
-    closer->rim.count = open;
-    TRY(cap_shell_holes(closer, mesh));
-    return add_hole_caps(closer, mesh, index);
+    tracer->rim.count = open;
+    TRY(su_trace_holes(tracer, mesh));
+    TRY(su_cap_holes(&tracer->holes));
+    return su_add_hole_caps(tracer, mesh, index);
 }
 
 static void drop_shell(repair_mesh *mesh, uint32_t index)
@@ -137,42 +243,64 @@ static void drop_shell(repair_mesh *mesh, uint32_t index)
     mesh->solid->report.empty_triangles += group_size(&mesh->shell_triangles, index);
 }
 
-static bool needs_closing(const shell *measured)
+static sunder_result plan_material_shells(shell_closer *closer, material_closer *material)
 {
-    return measured->open_edges || is_flat_shell(measured->bounds, measured->area, measured->volume);
-}
-
-static sunder_result close_material_shells(shell_closer *closer, repair_mesh *mesh)
-{
-    uint32_t *back_of = NULL;
+    repair_mesh *mesh = material->mesh;
     for (uint32_t index = 0; index < mesh->shells.count; index++) {
         const shell *open = &mesh->shells.items[index];
-        if (!needs_closing(open))
+        if (!open->open_edges && !is_flat_shell(open->bounds, open->area, open->volume))
             continue;
-        if (!back_of)
-            TRY(ALLOCATE_NONE(mesh->memory, back_of, mesh->positions.count));
+        if (!material->shells) {
+            TRY(ALLOCATE_ZERO(mesh->memory, material->shells, mesh->shells.count));
+            TRY(ALLOCATE_NONE(mesh->memory, material->back_of, mesh->positions.count));
+        }
         if (open->area <= FLAT_SHELL * square(box_max_extent(open->bounds)))
             drop_shell(mesh, index);
         else
-            TRY(close_shell(closer, mesh, index, back_of));
+            TRY(plan_closing(closer, material, index));
     }
     return SUNDER_OK;
 }
 
+static sunder_result join_or_thicken_shells(shell_closer *closer, material_closer *material)
+{
+    for (uint32_t index = 0; material->shells && index < material->mesh->shells.count; index++) {
+        uint32_t partner = find_mutual_partner(material, index);
+        if (partner != NONE && partner > index)
+            TRY(try_joining_sides(&closer->tracer, material, index, partner));
+        if (material->shells[index].plan == CLOSING_THICKNESS)
+            TRY(close_sheet(closer, material, index));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result cap_remaining_shells(shell_closer *closer, const material_closer *material)
+{
+    if (!material->shells)
+        return SUNDER_OK;
+    for (uint32_t index = 0; index < material->mesh->shells.count; index++)
+        if (material->shells[index].plan == CLOSING_CAPS)
+            TRY(close_enclosing_shell(closer, material->mesh, index));
+    su_free(material->mesh->memory, material->shells);
+    return su_measure_shells(material->mesh);
+}
+
 sunder_result su_close_shells(repair_mesh *meshes, uint32_t count)
 {
-    shell_closer closer = {.several_materials = count > 1, .holes.polygon.memory = meshes->memory};
-    for (uint32_t i = 0; i < count; i++)
-        TRY(close_material_shells(&closer, &meshes[i]));
-    for (uint32_t i = 0; i < closer.deferred.count; i++)
-        TRY(close_deferred_shell(&closer, closer.deferred.items[i].mesh, closer.deferred.items[i].shell));
-    su_free(meshes->memory, closer.unpaired.entries);
-
-    for (repair_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
-        bool changed = false;
-        for (uint32_t i = 0; i < mesh->shells.count; i++)
-            changed |= needs_closing(&mesh->shells.items[i]);
-        TRY(changed ? su_measure_shells(mesh) : SUNDER_OK);
+    shell_closer closer = {.tracer.holes.polygon.memory = meshes->memory,
+                           .caster = {.meshes = meshes, .mesh_count = count}};
+    material_closer *materials;
+    TRY(ALLOCATE(meshes->memory, materials, count));
+    for (uint32_t i = 0; i < count; i++) {
+        materials[i] = (material_closer){.mesh = &meshes[i]};
+        TRY(plan_material_shells(&closer, &materials[i]));
     }
+    su_free(meshes->memory, closer.caster.tree.nodes);
+    for (uint32_t i = 0; i < count; i++)
+        TRY(join_or_thicken_shells(&closer, &materials[i]));
+    // Capping waits until the sheets of all materials are known, since one may be set into a hole.
+    for (uint32_t i = 0; i < count; i++)
+        TRY(cap_remaining_shells(&closer, &materials[i]));
+    su_free(meshes->memory, closer.tracer.unpaired.entries);
     return SUNDER_OK;
 }

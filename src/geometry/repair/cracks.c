@@ -52,9 +52,7 @@ static sunder_result weld_open_vertices(crack_closer *cracks, uint32_t *welded)
     for (uint32_t i = 0; i < cracks->vertices.count; i++)
         targets[cracks->vertices.items[i]] = cracks->vertices.items[chosen[i]];
     su_free(mesh->memory, chosen);
-    for (solid_triangle *t = mesh->triangles.items; *welded && t < END_OF(mesh->triangles); t++)
-        for (int k = 0; k < 3; k++)
-            t->vertices[k] = targets[t->vertices[k]];
+    su_replace_vertices(mesh, targets);
     su_free(mesh->memory, targets);
     return SUNDER_OK;
 }

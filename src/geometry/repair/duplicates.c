@@ -130,7 +130,7 @@ static sunder_result remove_backs_of_sheets(duplicate_finder *finder)
     for (uint32_t i = 0; i < finder->pairs.count; i++) {
         const back_to_back *patch = &pairs[sets_find(finder->patches, i)];
         if (patch->has_free_edge || patch->inside_votes <= 0) {
-            remove_duplicate(finder->mesh, pairs[i].back);
+            TRY(su_remove_back(finder->mesh, pairs[i].back));
             finder->mesh->flags.items[pairs[i].front] |= TRIANGLE_TWO_SIDED;
         }
     }

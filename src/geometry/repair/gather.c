@@ -71,6 +71,7 @@ static sunder_result gather_mesh(repair_mesh *mesh, welder *welded, sunder_mesh 
             triangle.corners[k] = loaded[vertex].record;
         }
         mesh->solid->report.source_area += length(triangle_normal(mesh->positions.items, &triangle)) / 2;
+        mesh->flags.items[mesh->triangles.count] = source->double_sided ? TRIANGLE_DRAWN_FROM_BEHIND : 0;
         mesh->triangles.items[mesh->triangles.count++] = triangle;
     }
     su_free(mesh->memory, loaded);
@@ -88,13 +89,11 @@ sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uin
     TRY(map_reset(mesh->memory, &welded.indices, triangles / 2 + 2));
     TRY(RESERVE(mesh->memory, &mesh->positions, triangles / 2 + triangles / 16));
     TRY(RESERVE(mesh->memory, &mesh->triangles, triangles + triangles / 16));
+    TRY(RESIZE(mesh->memory, &mesh->flags, triangles));
 
     for (uint32_t i = 0; i < chosen_count; i++)
         TRY(gather_mesh(mesh, &welded, &meshes[chosen[i].value], formats[chosen[i].value]));
     su_free(mesh->memory, welded.indices.entries);
     mesh->bounds = box_of_points(mesh->positions.items, mesh->positions.count);
-
-    TRY(RESIZE(mesh->memory, &mesh->flags, triangles));
-    memset(mesh->flags.items, 0, triangles);
     return SUNDER_OK;
 }

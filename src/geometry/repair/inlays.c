@@ -1,6 +1,6 @@
 // A sheet of one material may be set into a hole of another, as a window is. A plain cap on that hole would
 // z-fight with the sheet, so the hole is closed with a reversed copy of the sheet's back and rim.
-#include "geometry/repair/repair_mesh.h"
+#include "geometry/repair/close.h"
 
 #include "base/random.h"
 
@@ -30,8 +30,11 @@ static sunder_result add_recess(inlay_set *inlays, repair_mesh *mesh, const inla
             dvec3 point = sheet->owner->positions.items[sheet->owner->triangles.items[t].vertices[k]];
             TRY(su_weld_point(&inlays->vertices, point, &v[k]));
         }
-        if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0])
-            TRY(su_add_interior_triangle(mesh, v[0], v[2], v[1], shell_index));
+        if (v[0] == v[1] || v[1] == v[2] || v[2] == v[0])
+            continue;
+        TRY(su_add_interior_triangle(mesh, v[0], v[2], v[1], shell_index));
+        if (triangle_opacity(sheet->owner, t) != SUNDER_OPACITY_OPAQUE)
+            TRY(su_give_interior_look(mesh, mesh->triangles.count - 1, SUNDER_OPACITY_SEE_THROUGH));
     }
     return SUNDER_OK;
 }

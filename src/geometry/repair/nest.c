@@ -6,9 +6,13 @@
 
 #define CONTAINMENT_SAMPLES 16
 
+// Only in a pile do more shells than this lie around one. The limit keeps the time linear.
+#define MAX_ENCLOSING_SHELLS 16
+
 typedef struct shell_nester {
     repair_mesh *mesh;
-    box_tree shells, triangles;
+    box_tree shells;
+    box_tree *triangles; // For each shell, once it is needed.
     bool *flipped;
     double *free_volume; // The volume that each shell has left for cavities.
 } shell_nester;
@@ -19,24 +23,29 @@ static box shell_bounds(const void *data, uint32_t item)
     return measured->area > 0 ? measured->bounds : (box){splat(0), splat(0)};
 }
 
+typedef struct shell_reference {
+    const repair_mesh *mesh;
+    uint32_t shell;
+} shell_reference;
+
 static box triangle_bounds(const void *data, uint32_t item)
 {
-    const repair_mesh *mesh = data;
+    const shell_reference *source = data;
     dvec3 corners[3];
-    load_corners(mesh->positions.items, mesh->triangles.items[item].vertices, corners);
+    load_repair_triangle(source->mesh, group_members(&source->mesh->shell_triangles, source->shell)[item],
+                         corners);
     return box_of_points(corners, 3);
 }
 
 static bool shell_contains_point(const shell_nester *nest, uint32_t outer, dvec3 point)
 {
-    const repair_mesh *mesh = nest->mesh;
     int winding = 0;
     box ray = {point, {point.x, point.y, DBL_MAX}};
-    for (box_search hit = search_boxes(&nest->triangles, ray); next_box(&hit);) {
+    for (box_search hit = search_boxes(&nest->triangles[outer], ray); next_box(&hit);) {
         dvec3 corners[3];
-        load_corners(mesh->positions.items, mesh->triangles.items[hit.item].vertices, corners);
-        if (mesh->triangles.items[hit.item].body == outer)
-            winding += triangle_winding_above(corners, point);
+        load_repair_triangle(nest->mesh, group_members(&nest->mesh->shell_triangles, outer)[hit.item],
+                             corners);
+        winding += triangle_winding_above(corners, point);
     }
     return winding != 0;
 }
@@ -62,13 +71,16 @@ static sunder_result find_enclosing_shell(shell_nester *nest, uint32_t index, ui
     repair_mesh *mesh = nest->mesh;
     const shell *shells = mesh->shells.items, *inner = &shells[index];
     *parent = NONE;
-    for (box_search near = search_boxes(&nest->shells, inner->bounds); next_box(&near);) {
+    // A box that holds the inner one overlaps this inverted box, and no other does.
+    box_search near = search_boxes(&nest->shells, (box){inner->bounds.max, inner->bounds.min});
+    for (int tried = 0; tried < MAX_ENCLOSING_SHELLS && next_box(&near);) {
         double volume = fabs(shells[near.item].volume);
-        if (volume <= fabs(inner->volume) || !box_contains(shells[near.item].bounds, inner->bounds) ||
-            (*parent != NONE && volume >= fabs(shells[*parent].volume)))
+        if (volume <= fabs(inner->volume) || (*parent != NONE && volume >= fabs(shells[*parent].volume)))
             continue;
-        if (!nest->triangles.nodes)
-            TRY(su_box_tree(mesh->memory, mesh->triangles.count, triangle_bounds, mesh, &nest->triangles));
+        tried++;
+        if (!nest->triangles[near.item].nodes)
+            TRY(su_box_tree(mesh->memory, group_size(&mesh->shell_triangles, near.item), triangle_bounds,
+                            &(shell_reference){mesh, near.item}, &nest->triangles[near.item]));
         if (shell_contains_shell(nest, near.item, index))
             *parent = near.item;
     }
@@ -136,10 +148,12 @@ sunder_result su_nest_shells(repair_mesh *mesh)
     shell_nester nest = {.mesh = mesh};
     TRY(su_sort(mesh->memory, order.items, order.count));
     TRY(su_box_tree(mesh->memory, mesh->shells.count, shell_bounds, mesh, &nest.shells));
+    TRY(ALLOCATE_ZERO(mesh->memory, nest.triangles, mesh->shells.count));
     TRY(ALLOCATE_ZERO(mesh->memory, nest.flipped, mesh->shells.count));
     TRY(ALLOCATE_ZERO(mesh->memory, nest.free_volume, mesh->shells.count));
     for (uint32_t i = 0; i < order.count; i++)
         TRY(classify_shell(&nest, order.items[i].value));
-    su_free(mesh->memory, nest.triangles.nodes);
+    for (uint32_t i = 0; i < mesh->shells.count; i++)
+        su_free(mesh->memory, nest.triangles[i].nodes);
     return SUNDER_OK;
 }

@@ -12,7 +12,22 @@ sunder_result su_add_triangle(repair_mesh *mesh, solid_triangle triangle, uint8_
 sunder_result su_add_interior_triangle(repair_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
                                        uint32_t shell_index)
 {
-    return su_add_triangle(mesh, (solid_triangle){{a, b, c}, {NONE, NONE, NONE}, NONE, shell_index}, 0);
+    return su_add_triangle(mesh, (solid_triangle){{a, b, c}, {NONE, NONE, NONE}, NONE, shell_index},
+                           TRIANGLE_ADDED);
+}
+
+sunder_result su_remove_back(repair_mesh *mesh, uint32_t triangle)
+{
+    mesh->flags.items[triangle] |= TRIANGLE_REMOVED;
+    mesh->solid->report.doubled_triangles++;
+    return PUSH(mesh->memory, &mesh->removed_backs, mesh->triangles.items[triangle]);
+}
+
+void su_replace_vertices(repair_mesh *mesh, const uint32_t *targets)
+{
+    for (solid_triangle *t = mesh->triangles.items; t < END_OF(mesh->triangles); t++)
+        for (int k = 0; k < 3; k++)
+            t->vertices[k] = targets[t->vertices[k]];
 }
 
 void su_flip_triangle(repair_mesh *mesh, uint32_t triangle)
@@ -120,7 +135,8 @@ sunder_result su_measure_shells(repair_mesh *mesh)
         shell measured = {.bounds = empty_box(), .body = index};
         for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, index); i++) {
             dvec3 corners[3];
-            load_corners(mesh->positions.items, mesh->triangles.items[members[i]].vertices, corners);
+            load_repair_triangle(mesh, members[i], corners);
+            measured.opacities |= 1u << triangle_opacity(mesh, members[i]);
             measured.apex = i ? measured.apex : corners[0];
             measured.bounds = box_union(measured.bounds, box_of_points(corners, 3));
             double area = length(repair_triangle_normal(mesh, members[i])) / 2;

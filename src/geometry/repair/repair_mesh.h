@@ -9,9 +9,13 @@
 
 enum {
     TRIANGLE_FLIPPED = 1,
-    TRIANGLE_TWO_SIDED = 2,
-    TRIANGLE_REMOVED = 4
+    TRIANGLE_TWO_SIDED = 2, // A copy that faced the other way was removed.
+    TRIANGLE_REMOVED = 4,
+    TRIANGLE_ADDED = 8,
+    TRIANGLE_DRAWN_FROM_BEHIND = 16 // Its render material is double-sided.
 };
+
+#define OPACITY_BIT(name) (1u << SUNDER_OPACITY_##name)
 
 // One connected surface.
 typedef struct shell {
@@ -19,7 +23,8 @@ typedef struct shell {
     dvec3 apex; // This and the volume and areas are as in a shell_measure.
     double volume, area, two_sided_area;
     uint32_t open_edges;
-    uint32_t body; // The shell around it if it is a cavity, else its own index. NONE once dropped.
+    uint32_t opacities; // A bit for each sunder_opacity that its triangles have.
+    uint32_t body;      // The shell around it if it is a cavity, else its own index. NONE once dropped.
 } shell;
 
 typedef struct repair_mesh {
@@ -41,6 +46,8 @@ typedef struct repair_mesh {
     uint32_t disagreeing_edges; // Edges whose two triangles have opposite windings.
     ARRAY(shell) shells;
     groups shell_triangles;
+    triangle_array removed_backs; // Of two-sided triangles.
+    box_tree back_tree;           // Over those, once it is needed.
 } repair_mesh;
 
 // Loads the checked meshes that the values of `chosen` index, and welds equal positions. `formats` has an
@@ -50,12 +57,16 @@ sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uin
 sunder_result su_remove_duplicate_triangles(repair_mesh *mesh);
 // Welds open edges that nearly meet, and splits them at T-junctions.
 sunder_result su_close_cracks(repair_mesh *mesh);
+// Welds open edges of different formats that run along each other, across wider cracks.
+sunder_result su_weld_seams(repair_mesh *mesh);
 // Makes windings agree, sets `twins` and `shells`, and frees `edge_rings`.
 sunder_result su_find_shells(repair_mesh *mesh);
-// Caps or thickens every open shell. It takes the meshes of all materials at once.
+// Caps, bridges or thickens every open shell. It takes the meshes of all materials at once.
 sunder_result su_close_shells(repair_mesh *meshes, uint32_t count);
 // Marks each inward-facing shell as a cavity, or else flips it.
 sunder_result su_nest_shells(repair_mesh *mesh);
+// Gives each two-sided triangle that was flipped the look of the back that it lost.
+sunder_result su_restore_flipped_looks(repair_mesh *mesh);
 // Moves the repaired triangles into the solid.
 sunder_result su_append_material_group(repair_mesh *mesh);
 
@@ -71,9 +82,15 @@ double su_angle_around_edge(const repair_mesh *mesh, uint32_t half_edge);
 
 // Appends a triangle. If the mesh has twins yet, those of the new triangle are NONE.
 sunder_result su_add_triangle(repair_mesh *mesh, solid_triangle triangle, uint8_t flags);
-// Appends a triangle without attributes, which will be drawn with the interior material.
+// Appends a triangle without attributes. It has the interior material until it is given a look.
 sunder_result su_add_interior_triangle(repair_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
                                        uint32_t shell_index);
+
+// Marks the back of a two-sided triangle as removed, and keeps its look.
+sunder_result su_remove_back(repair_mesh *mesh, uint32_t triangle);
+
+// Makes each triangle use the `targets` of its vertices. The caller must update `edge_rings`.
+void su_replace_vertices(repair_mesh *mesh, const uint32_t *targets);
 
 // Reverses the winding. Half-edges 0 and 2 trade places; the caller must update `edge_rings` and `twins`.
 void su_flip_triangle(repair_mesh *mesh, uint32_t triangle);
@@ -81,33 +98,15 @@ void su_flip_triangle(repair_mesh *mesh, uint32_t triangle);
 // Groups triangles by shell and measures each shell.
 sunder_result su_measure_shells(repair_mesh *mesh);
 
-// Appends a back and a rim to a sheet, without twins. `rim` lists its open half-edges. `back_of` maps each
-// vertex to its copy on the back, and starts as NONE.
-sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
-                               uint32_t *back_of);
+static inline uint32_t triangle_opacity(const repair_mesh *mesh, uint32_t triangle)
+{
+    return format_at(&mesh->solid->formats, mesh->triangles.items[triangle].format).opacity;
+}
 
-// A thickened sheet, which may turn out to sit in a hole of another material.
-typedef struct inlay {
-    const repair_mesh *owner;
-    uint32_t first_added, end_added; // The triangles of its back and rim.
-    uint32_t rim_edges;
-    uint32_t visit, shared_edges; // The last shell that met it, and how many edges they share.
-} inlay;
-
-typedef struct inlay_set {
-    ARRAY(inlay) sheets;
-    map by_edge;
-    welder vertices;
-    uint32_t visits;
-} inlay_set;
-
-// Records a sheet that was just thickened.
-sunder_result su_register_inlay(inlay_set *inlays, const repair_mesh *mesh, const index_array *rim,
-                                uint32_t first_added);
-
-// Appends a recess, without twins, behind each sheet that sits in one of a shell's holes.
-sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32_t shell_index,
-                                    const index_array *rim);
+static inline void load_repair_triangle(const repair_mesh *mesh, uint32_t triangle, dvec3 corners[3])
+{
+    load_corners(mesh->positions.items, mesh->triangles.items[triangle].vertices, corners);
+}
 
 static inline uint32_t start_vertex(const repair_mesh *mesh, uint32_t half_edge)
 {

@@ -37,9 +37,10 @@ static sunder_result list_fan_corners(const vertex_finisher *pass, arena *scratc
         const solid_triangle *triangle = &solid->triangles.items[half_edge / 3];
         dvec3 normal = triangle_normal(solid->positions.items, triangle);
         double area = length(normal);
+        uint8_t flags = pass->flags[half_edge / 3 - pass->group->first_triangle];
         TRY(PUSH(scratch, fan,
-                 (fan_corner){half_edge, triangle->format == NONE, area,
-                              scale(normal, area > 0 ? 1 / area : 0), splat(0)}));
+                 (fan_corner){half_edge, flags & TRIANGLE_ADDED, area, scale(normal, area > 0 ? 1 / area : 0),
+                              splat(0)}));
         pass->visited[half_edge - 3 * pass->group->first_triangle] = true;
         half_edge = solid->twins.items[previous_half_edge(half_edge)];
     } while (half_edge != start);
@@ -90,6 +91,9 @@ static void finish_corner_normal(const vertex_finisher *pass, const fan_corner *
     dvec3 normal = load3(record);
     if (length_squared(normal) == 0) {
         store3(record, length_squared(corner->smooth) > 0 ? corner->smooth : unit_axis(1));
+        // An added face has the tangent of a neighbour, which may lie along its own normal.
+        if (corner->added && layout->attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT))
+            store3(record + layout->offsets[ATTRIBUTE_TANGENT], axes_from_normal(load3(record)).u);
     } else if (pass->flags[corner->half_edge / 3 - pass->group->first_triangle] & TRIANGLE_FLIPPED &&
                dot(normal, corner->flat) < 0) {
         store3(record, negate(normal));
@@ -114,9 +118,9 @@ static sunder_result write_fan_attributes(const vertex_finisher *pass, arena *ke
     uint32_t floats = solid->layout.floats, first = records->count;
     TRY(RESERVE(kept, records, (size_t)fan->count * floats));
     for (const fan_corner *corner = fan->items; corner < END_OF(*fan); corner++) {
-        if (corner->added)
-            continue;
         uint32_t *id = &solid->triangles.items[corner->half_edge / 3].corners[corner->half_edge % 3];
+        if (*id == NONE)
+            continue;
         float *record = records->items + records->count;
         memcpy(record, pass->mesh->attributes.items + (size_t)*id * floats, floats * sizeof *record);
         finish_corner_normal(pass, corner, record);
@@ -193,7 +197,9 @@ sunder_result su_finish_vertices(repair_mesh *mesh, const material_group *group,
     for (uint32_t t = 0; t < group->triangle_count; t++) {
         const solid_triangle *triangle = &solid->triangles.items[group->first_triangle + t];
         memcpy(&vertices[3 * (size_t)t], triangle->vertices, sizeof triangle->vertices);
-        solid->report.added_triangles += triangle->format == NONE;
+        solid->report.added_triangles += (flags[t] & TRIANGLE_ADDED) != 0;
+        if (flags[t] & TRIANGLE_ADDED && triangle->corners[0] != NONE)
+            solid->report.added_area += length(triangle_normal(solid->positions.items, triangle)) / 2;
     }
     TRY(su_group(mesh->memory, vertices, sizeof *vertices, count, solid->positions.count, &pass.corners));
     su_free(mesh->memory, vertices);

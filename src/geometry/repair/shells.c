@@ -242,7 +242,8 @@ static sunder_result remove_backs_of_flat_shells(repair_mesh *mesh, uint32_t *re
         TRY(flood_sides(&flood, *group_members(&mesh->shell_triangles, index), &back));
         for (uint32_t i = 0; i < flood.reached.count; i++) {
             uint32_t t = flood.reached.items[i];
-            mesh->flags.items[t] |= flood.side[t] == back ? TRIANGLE_REMOVED : TRIANGLE_TWO_SIDED;
+            mesh->flags.items[t] |= TRIANGLE_TWO_SIDED;
+            TRY(flood.side[t] == back ? su_remove_back(mesh, t) : SUNDER_OK);
             *removed += flood.side[t] == back;
         }
     }
@@ -282,7 +283,6 @@ sunder_result su_find_shells(repair_mesh *mesh)
     if (!mesh->trusted)
         TRY(remove_backs_of_flat_shells(mesh, &removed));
     if (removed) {
-        mesh->solid->report.doubled_triangles += removed;
         TRY(su_link_edges(mesh));
         TRY(twin_edges_into_shells(mesh));
     }

@@ -24,6 +24,21 @@ sunder_solid_desc sunder_solid_desc_default(void)
     return (sunder_solid_desc){.crease_angle = 0.524f};
 }
 
+sunder_result su_intern_format(arena *memory, section_format_array *formats, section_format format,
+                               uint32_t *index)
+{
+    *index = NONE;
+    if (format.render_material == SUNDER_INTERIOR && format.opacity == SUNDER_OPACITY_OPAQUE)
+        return SUNDER_OK;
+    for (*index = 0; *index < formats->count; ++*index) {
+        const section_format *known = &formats->items[*index];
+        if (known->render_material == format.render_material && known->attributes == format.attributes &&
+            known->opacity == format.opacity)
+            return SUNDER_OK;
+    }
+    return append_format(memory, formats, format);
+}
+
 static sunder_result read_source_meshes(sunder_context *context, arena *scratch, const sunder_mesh *sources,
                                         solid_input *input, sunder_solid *solid)
 {
@@ -41,10 +56,12 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
         solid->report.source_triangles += mesh->index_count / 3;
         all_attributes |= format.attributes;
 
-        uint32_t *known = map_at(&known_formats, pair_key(mesh->render_material, format.attributes));
+        uint32_t variant = format.attributes | mesh->opacity << ATTRIBUTE_COUNT;
+        uint32_t *known = map_at(&known_formats, pair_key(mesh->render_material, variant));
         if (*known == NONE) {
             *known = solid->formats.count;
             format.render_material = mesh->render_material;
+            format.opacity = mesh->opacity;
             format.name = mesh->render_material_name;
             TRY(append_format(&solid->memory, &solid->formats, format));
         }
@@ -100,6 +117,7 @@ static sunder_result repair_meshes(repair_mesh *meshes, uint32_t count)
         if (!mesh->trusted) {
             TRY(su_remove_duplicate_triangles(mesh));
             TRY(su_close_cracks(mesh));
+            TRY(su_weld_seams(mesh));
         }
         TRY(su_find_shells(mesh));
         for (uint32_t i = 0; i < mesh->shells.count; i++)
@@ -109,6 +127,7 @@ static sunder_result repair_meshes(repair_mesh *meshes, uint32_t count)
         TRY(su_close_shells(meshes, count));
     for (repair_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
         TRY(su_nest_shells(mesh));
+        TRY(su_restore_flipped_looks(mesh));
         TRY(su_append_material_group(mesh));
     }
     return SUNDER_OK;

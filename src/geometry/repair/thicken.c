@@ -1,9 +1,17 @@
 // Gives a sheet a back and a rim. The sheet itself stays where it is, as the front.
-#include "geometry/repair/repair_mesh.h"
+#include "geometry/repair/close.h"
 
 // The default thickness is the smaller of these fractions of the model's size and of the sheet's.
 #define THICKNESS_OF_MODEL 0.01
 #define THICKNESS_OF_SHEET 0.1
+
+// A sheet that is not opaque is no thicker than a window pane, and one that is cut out than a leaf. In
+// metres.
+#define PANE_THICKNESS 0.004
+#define LEAF_THICKNESS 0.0002
+
+// A float tells a back from its front down to this fraction of the model's size.
+#define MIN_THICKNESS_OF_MODEL 1e-5
 
 // At a crease the back moves farther, to keep the thickness even, but at most by this factor.
 #define MITRE_LIMIT 2.0
@@ -81,11 +89,13 @@ static sunder_result add_back_and_rim(const sheet_thickener *sheet, uint32_t she
     for (uint32_t i = 0; i < sheet->count; i++) {
         const uint32_t *v = mesh->triangles.items[sheet->triangles[i]].vertices;
         TRY(su_add_interior_triangle(mesh, back_of[v[0]], back_of[v[2]], back_of[v[1]], shell_index));
+        TRY(su_give_back_look(mesh, mesh->triangles.count - 1, sheet->triangles[i]));
     }
     for (uint32_t i = 0; i < rim->count; i++) {
         uint32_t from = start_vertex(mesh, rim->items[i]), to = end_vertex(mesh, rim->items[i]);
         TRY(su_add_interior_triangle(mesh, to, from, back_of[from], shell_index));
         TRY(su_add_interior_triangle(mesh, to, back_of[from], back_of[to], shell_index));
+        TRY(su_give_rim_look(mesh, mesh->triangles.count - 2, rim->items[i]));
     }
     return SUNDER_OK;
 }
@@ -109,8 +119,21 @@ static double position_back_vertices(const sheet_thickener *sheet, uint32_t firs
     return volume;
 }
 
+double su_choose_thickness(const repair_mesh *mesh, uint32_t shell_index, double clearance)
+{
+    const shell *sheet = &mesh->shells.items[shell_index];
+    if (mesh->desc->thickness > 0)
+        return mesh->desc->thickness;
+    double size = box_max_extent(mesh->solid->report.bounds);
+    double limit = sheet->opacities & OPACITY_BIT(OPAQUE)        ? clearance / 2
+                   : sheet->opacities & OPACITY_BIT(SEE_THROUGH) ? PANE_THICKNESS
+                                                                 : LEAF_THICKNESS;
+    return minimum(minimum(THICKNESS_OF_MODEL * size, THICKNESS_OF_SHEET * box_max_extent(sheet->bounds)),
+                   maximum(limit, MIN_THICKNESS_OF_MODEL * size));
+}
+
 sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
-                               uint32_t *back_of)
+                               double thickness, uint32_t *back_of)
 {
     const shell *measured = &mesh->shells.items[shell_index];
     sheet_thickener sheet = {.mesh = mesh,
@@ -124,9 +147,6 @@ sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const in
     TRY(EXTEND(mesh->memory, &mesh->positions, sheet.backs.count));
     TRY(add_back_and_rim(&sheet, shell_index, rim));
 
-    double by_default = minimum(THICKNESS_OF_MODEL * box_max_extent(mesh->solid->report.bounds),
-                                THICKNESS_OF_SHEET * box_max_extent(measured->bounds));
-    double thickness = mesh->desc->thickness > 0 ? mesh->desc->thickness : by_default;
     for (int halvings = 0; halvings <= MAX_HALVINGS; halvings++, thickness /= 2)
         if (position_back_vertices(&sheet, first_added, thickness) >=
             MIN_VOLUME_FRACTION * thickness * measured->area)

@@ -321,7 +321,9 @@ namespace Sunder
         /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
         /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
         /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
-        /// <c>index</c> is out of range.</summary>
+        /// <c>index</c> is out of range. An interior's <c>opacity</c> says when to draw it: always if it is opaque,
+        /// never if it is invisible, and if it is see-through, once its chunk has broken off, since until then it
+        /// would show through the surface.</summary>
         public bool TryGetSection(int index, out SunderMesh mesh)
         {
             using (var call = Call.Begin())
@@ -1190,8 +1192,8 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawing_destroy(self);
 
-        /// <summary>Reveals the interior faces on both sides of a broken bond, and the faces that repair added to
-        /// its two chunks. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
+        /// <summary>Reveals the interior faces on both sides of a broken bond, and those of its two chunks that no
+        /// bond hides. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
         /// breakable's.</summary>
         public void Break(int bond)
         {

@@ -22,8 +22,7 @@ namespace Sunder
         public const int MaxUvSets = 8;
         /// <summary>The most sets of vertex colours in a mesh.</summary>
         public const int MaxColorSets = 2;
-        /// <summary>The render material of every face that Sunder adds. The chunk's material says how such a face
-        /// looks.</summary>
+        /// <summary>The render material of cut faces. The chunk's material says how such a face looks.</summary>
         public const int Interior = -1;
         /// <summary>The most vertices of one collider.</summary>
         public const int MaxColliderVertices = 32;
@@ -116,6 +115,18 @@ namespace Sunder
         Tie = 2,
         /// <summary>Outer surface held by the ground.</summary>
         Anchor = 3,
+    }
+
+    /// <summary>What can be seen through a mesh's render material.</summary>
+    public enum Opacity
+    {
+        Opaque = 0,
+        /// <summary>Its alpha cuts shapes out of it, as of leaves or a wire fence.</summary>
+        CutOut = 1,
+        /// <summary>It is blended, or transmits light, as glass does.</summary>
+        SeeThrough = 2,
+        /// <summary>It only closes a chunk, and is never to be drawn.</summary>
+        Invisible = 3,
     }
 
     /// <summary>The convex shapes that a backend must support.</summary>

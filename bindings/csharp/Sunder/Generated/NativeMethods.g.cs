@@ -265,7 +265,9 @@ namespace Sunder.Native
         /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
         /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
         /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
-        /// <c>index</c> is out of range.</summary>
+        /// <c>index</c> is out of range. An interior's <c>opacity</c> says when to draw it: always if it is opaque,
+        /// never if it is invisible, and if it is see-through, once its chunk has broken off, since until then it
+        /// would show through the surface.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_breakable_get_section(IntPtr breakable, int index, RawMesh* mesh);
 
@@ -822,8 +824,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_drawing_destroy(IntPtr drawing);
 
-        /// <summary>Reveals the interior faces on both sides of a broken bond, and the faces that repair added to
-        /// its two chunks. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
+        /// <summary>Reveals the interior faces on both sides of a broken bond, and those of its two chunks that no
+        /// bond hides. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
         /// breakable's.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_drawing_break(IntPtr context, IntPtr drawing, int bond);

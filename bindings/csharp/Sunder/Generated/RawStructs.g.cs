@@ -143,7 +143,7 @@ namespace Sunder.Native
         private byte unbreakable;
         /// <summary>Each connected piece stays one chunk, whose bonds never break from its side.</summary>
         public bool Unbreakable { get => unbreakable != 0; set => unbreakable = (byte)(value ? 1 : 0); }
-        /// <summary>The look of the faces that Sunder adds. Linear RGBA.</summary>
+        /// <summary>The look of cut faces. Linear RGBA.</summary>
         public FloatArray4 InteriorColor;
         /// <summary>Texture repeats per metre.</summary>
         public float InteriorUvScale;
@@ -239,6 +239,13 @@ namespace Sunder.Native
         public byte* RenderMaterialName;
         /// <summary>What the mesh is made of: an index into the materials given with it.</summary>
         public int Material;
+        /// <summary>A sunder_opacity. A sheet that is not opaque stays thin and light, and nothing that a fracture
+        /// adds shows through it. It comes back on the chunks.</summary>
+        public Opacity Opacity;
+        private byte doubleSided;
+        /// <summary>Its render material is drawn from behind too. If that is not opaque, a sheet's back is then
+        /// invisible.</summary>
+        public bool DoubleSided { get => doubleSided != 0; set => doubleSided = (byte)(value ? 1 : 0); }
 
         public static RawMesh Default
         {
@@ -1221,7 +1228,8 @@ namespace Sunder.Native
     public unsafe partial struct RawSolidDesc
     {
         /// <summary>The thickness in metres that is added behind a sheet, which is a surface that encloses nothing.
-        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's.</summary>
+        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's; a
+        /// see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.</summary>
         public float Thickness;
         /// <summary>Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to
         /// pi; 30 degrees by default.</summary>

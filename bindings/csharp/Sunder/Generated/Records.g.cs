@@ -254,7 +254,7 @@ namespace Sunder
         public float ChunkSize;
         /// <summary>Each connected piece stays one chunk, whose bonds never break from its side.</summary>
         public bool Unbreakable;
-        /// <summary>The look of the faces that Sunder adds. Linear RGBA.</summary>
+        /// <summary>The look of cut faces. Linear RGBA.</summary>
         public FloatArray4 InteriorColor;
         /// <summary>Texture repeats per metre.</summary>
         public float InteriorUvScale;
@@ -1604,7 +1604,8 @@ namespace Sunder
     public sealed unsafe partial class SolidDesc : Record
     {
         /// <summary>The thickness in metres that is added behind a sheet, which is a surface that encloses nothing.
-        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's.</summary>
+        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's; a
+        /// see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.</summary>
         public float Thickness;
         /// <summary>Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to
         /// pi; 30 degrees by default.</summary>

@@ -513,7 +513,7 @@ namespace Sunder
         public int WeldedVertices;
         /// <summary>Vertices in the middle of an open edge, now joined to it.</summary>
         public int StitchedJunctions;
-        /// <summary>Holes that were capped, in shells that enclose something.</summary>
+        /// <summary>Holes that were capped or bridged, around something solid.</summary>
         public int ClosedHoles;
         /// <summary>Open shells that were given a back and a rim.</summary>
         public int ThickenedSheets;
@@ -531,6 +531,8 @@ namespace Sunder
         public double Volume;
         /// <summary>Of the input, in the model's space.</summary>
         public Box Bounds;
+        /// <summary>Of the added triangles that have the look of the surface beside them.</summary>
+        public double AddedArea;
     }
 
     /// <summary>A rectangle of texels in a surface's maps. On a terrain, <c>x</c> runs along X and <c>y</c>

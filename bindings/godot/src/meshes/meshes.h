@@ -55,6 +55,9 @@ bool has_triangles(const source *from, int64_t surface);
 // The material that a surface is drawn with, or NULL.
 gd_object *surface_material(const source *from, int64_t surface);
 
+// Sets a mesh's `opacity` and `double_sided`. Any material but a BaseMaterial3D counts as opaque.
+void read_opacity(gd_object *material, sunder_mesh *mesh);
+
 // The names that a surface answers to: its material's, its own and its node's.
 const gd_value *surface_names(const source *from, int64_t surface);
 

@@ -84,6 +84,21 @@ gd_object *surface_material(const source *from, int64_t surface)
     return material ? material : Mesh_surface_get_material(from->mesh, surface);
 }
 
+void read_opacity(gd_object *material, sunder_mesh *mesh)
+{
+    if (!gd_is(material, "BaseMaterial3D"))
+        return;
+    mesh->double_sided = BaseMaterial3D_get_cull_mode(material) == BaseMaterial3D_CULL_DISABLED;
+    if (!BaseMaterial3D_get_transparency(material))
+        return;
+    gd_object *texture = BaseMaterial3D_get_texture(material, BaseMaterial3D_TEXTURE_ALBEDO);
+    if (BaseMaterial3D_get_albedo(material).a < 1)
+        mesh->opacity = SUNDER_OPACITY_SEE_THROUGH;
+    else if ((texture && Texture2D_has_alpha(texture)) ||
+             BaseMaterial3D_get_flag(material, BaseMaterial3D_FLAG_ALBEDO_FROM_VERTEX_COLOR))
+        mesh->opacity = SUNDER_OPACITY_CUT_OUT;
+}
+
 const gd_value *surface_names(const source *from, int64_t surface)
 {
     gd_object *material = surface_material(from, surface);

@@ -119,6 +119,7 @@ static void read_surfaces(const destructible *self, const model *from, fracture_
                 Array_append(&input->kept, read_surface(next, i, &mesh));
             mesh.render_material = material_slot(from->materials, surface_material(next, i));
             mesh.material = material_index(self, next, i);
+            read_opacity(surface_material(next, i), &mesh);
             if (mesh.vertex_count && mesh.index_count)
                 APPEND(input->meshes, mesh);
         }

@@ -53,6 +53,7 @@ function readMesh(fields: Fields, indices: number): Fields {
     renderMaterial: fields.renderMaterial,
     renderMaterialName: fields.renderMaterialName,
     material: fields.material,
+    opacity: fields.opacity,
   };
 }
 

@@ -80,6 +80,13 @@ function attributesOf({ attributes }: THREE.BufferGeometry): MeshInput {
   };
 }
 
+function opacityOf(look: THREE.Material): MeshInput["opacity"] {
+  const { map, alphaMap, transmission = 0 } = look as Partial<THREE.MeshPhysicalMaterial>;
+  if (transmission > 0 || (look.transparent && look.opacity < 1)) return "seeThrough";
+  const readsAlpha = look.transparent || look.alphaTest > 0 || look.alphaHash;
+  return readsAlpha && (map || alphaMap || look.vertexColors) ? "cutOut" : "opaque";
+}
+
 /** One mesh for each draw call, in the geometry's own space. */
 export function drawsOf({ geometry, material }: THREE.Mesh, materialTable: MaterialTable): MeshInput[] {
   const attributes = attributesOf(geometry);
@@ -95,6 +102,8 @@ export function drawsOf({ geometry, material }: THREE.Mesh, materialTable: Mater
       indices: drawn,
       renderMaterial: materialTable.idOf(look),
       renderMaterialName: look.name || null,
+      opacity: opacityOf(look),
+      doubleSided: look.side === THREE.DoubleSide,
     };
   });
 }

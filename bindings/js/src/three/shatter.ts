@@ -105,9 +105,9 @@ export class ChunkStore {
     piece.hulls = [];
     for (const { centre, meshes, hulls, material } of chunks) {
       const offset = new THREE.Vector3().subVectors(centre, origin);
-      for (const { renderMaterial, indices, positions: source } of meshes) {
+      for (const { renderMaterial, opacity, indices, positions: source } of meshes) {
         const look = renderMaterial === INTERIOR ? this.interiors[material] : this.materialTable.get(renderMaterial);
-        draws.push({ material: look, indices, firstVertex });
+        if (opacity !== "invisible") draws.push({ material: look, indices, firstVertex });
         translate(positions.subarray(3 * firstVertex, 3 * firstVertex + source.length), offset);
         firstVertex += source.length / 3;
       }
