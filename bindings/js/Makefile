@@ -11,9 +11,11 @@ MODULES := $(filter-out math,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/)
 sources = $(sort $(shell find $(addprefix $(ROOT)/src/,$(1)) -name '*.c'))
 TYPESCRIPT := $(shell find src -name '*.ts' -not -name 'generated*')
 
-# To keep the download small, each module is compiled as one unit and for size; the files in which a fracture spends
-# its time are compiled less tightly. The passes that are turned off make WebAssembly longer.
-SMALL := $(addprefix -mllvm ,-disable-lsr -enable-pre=false -enable-load-pre=false) -fno-vectorize
+# To keep the download small, the modules are optimised together, for size and without inlining; the files in which a
+# fracture spends its time are compiled less tightly. The passes that are turned off make WebAssembly longer.
+PASSES_OFF := -disable-lsr -enable-pre=false -enable-load-pre=false
+SMALL := $(addprefix -mllvm ,$(PASSES_OFF)) -fno-vectorize
+SMALLEST := -Oz -flto -fno-inline-functions
 HOT := geometry/dissect/measure geometry/dissect/pieces geometry/dissect/triangles geometry/voronoi \
 	geometry/repair/shade fracture/meshes fracture/vertices
 OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o
@@ -44,7 +46,7 @@ $(CLANG) $(TARGET) $(FLAGS) $(SMALL) -MMD -MP -c $(1) -o $@
 endef
 
 build/modules/%.o: Makefile $(ROOT)/CMakeLists.txt
-	$(call compile,-Oz $(addprefix -include ,$(filter-out $(HOT:%=$(ROOT)/src/%.c),$(call sources,$*))) -x c /dev/null)
+	$(call compile,$(SMALLEST) $(addprefix -include ,$(filter-out $(HOT:%=$(ROOT)/src/%.c),$(call sources,$*))) -x c /dev/null)
 build/hot/%.o: $(ROOT)/src/%.c Makefile
 	$(call compile,-Os $<)
 build/glue.o: native/glue.c Makefile
@@ -58,12 +60,12 @@ $(foreach name,$(MODULES),$(eval build/modules/$(name).o: $(shell find $(ROOT)/s
 # With the stack first, an overflow traps and does not overwrite data.
 build/linked.wasm: $(OBJECTS) build/exports.txt
 	$(CLANG) $(TARGET) -mexec-model=reactor $(OBJECTS) -Wl,@build/exports.txt -o $@ \
-		-Wl,--strip-debug,--stack-first,-z,stack-size=1048576
+		$(addprefix -Xlinker -mllvm -Xlinker ,$(PASSES_OFF)) -Wl,--strip-debug,--stack-first,-z,stack-size=1048576
 
 dist/sunder.wasm: build/linked.wasm
 	@mkdir -p $(@D)
-	wasm-opt -Oz --one-caller-inline-max-function-size=0 --low-memory-unused --zero-filled-memory --strip-producers \
-		$< -o $@
+	wasm-opt -Oz --converge --one-caller-inline-max-function-size=0 --low-memory-unused --zero-filled-memory \
+		--strip-producers $< -o $@
 
 # For the test that native C gives the same bytes.
 build/native: tests/native.c build/linked.wasm
