@@ -26,7 +26,7 @@ static float find_least_texture_alpha(opacity_reader *reader, const json_t *mate
     size_t texture = get_size(slot, "index", SIZE_MAX);
     // That extension's colour and texture are not read, and may have alpha.
     if (texture >= list_size(reader->model, "textures"))
-        return !get_extension(material, "KHR_materials_pbrSpecularGlossiness");
+        return get_extension(material, "KHR_materials_pbrSpecularGlossiness") ? 0 : 1;
     if (!reader->least_alphas[texture])
         reader->least_alphas[texture] =
             (uint16_t)(1 + sio_find_least_alpha((bytes){map->data, map->bytes}, &reader->pixel_budget));

@@ -254,7 +254,7 @@ static sunder_result find_break_frames(recorder *state, const sunder_actor *acto
 static sunder_result write_cut_node(recorder *state, uint32_t mesh, uint32_t break_frame, uint32_t *index)
 {
     for (uint32_t i = 0; i < WIDTHS[SUNDER_PROPERTY_SCALE] * (break_frame + 1); i++)
-        state->keys[i] = i >= WIDTHS[SUNDER_PROPERTY_SCALE] * break_frame;
+        state->keys[i] = i < WIDTHS[SUNDER_PROPERTY_SCALE] * break_frame ? 0 : 1;
     json_t *node = json_pack("{siso}", "mesh", mesh, "scale", sio_json_floats(state->keys, 3));
     TRY(sio_write_item(&state->exporter.writer, LIST_NODES, node, index));
     return break_frame ? add_channel(state, *index, SUNDER_PROPERTY_SCALE, break_frame + 1, true) : SUNDER_OK;

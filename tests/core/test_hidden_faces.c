@@ -149,7 +149,7 @@ TEST(a_back_does_not_break_through_the_surface_behind_it)
             assert_true(section_point(&section, k).z + section.transform[14] > -1e-6);
 }
 
-TEST(a_pile_of_hundreds_of_layers_weighs_what_its_union_does)
+LONG_TEST(a_pile_of_hundreds_of_layers_weighs_what_its_union_does)
 {
     for (int i = 0; i < 300; i++)
         add_box(i * 0.001, 0, 0, 1 + i * 0.001, 1 + i * 1e-6, 1);

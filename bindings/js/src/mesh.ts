@@ -1,5 +1,4 @@
-/** What can be seen through a render material. What is invisible only closes a chunk, and is never to be drawn. */
-export type MeshOpacity = "opaque" | "cutOut" | "seeThrough" | "invisible";
+import type { Opacity } from "./raw/generated-types.js";
 
 /** Triangles of one render material, counter-clockwise from outside. Each attribute is packed. */
 export interface MeshInput {
@@ -22,7 +21,7 @@ export interface MeshInput {
   /** What the mesh is made of: an index into the materials given with it. */
   material?: number;
   /** A sheet that is not opaque stays thin and light, and nothing that a fracture adds shows through it. */
-  opacity?: MeshOpacity;
+  opacity?: Opacity;
   /** Its render material is drawn from behind too. */
   doubleSided?: boolean;
 }
@@ -39,7 +38,7 @@ export interface Mesh extends MeshInput {
   renderMaterial: number;
   renderMaterialName: string | null;
   material: number;
-  opacity: MeshOpacity;
+  opacity: Opacity;
 }
 
 /** An index that refers to nothing. */
