@@ -22,6 +22,8 @@ namespace Sunder
                 RenderMaterial = RenderMaterial,
                 RenderMaterialName = RenderMaterialName,
                 Material = Material,
+                Opacity = Opacity,
+                DoubleSided = DoubleSided,
             };
             for (int set = 0; set < Uvs.Length; set++)
                 mesh.Uvs[set] = Coordinates.ConvertFlipsV(from, to) ? Flipped(Uvs[set]) : Uvs[set];

@@ -21,6 +21,10 @@ namespace Sunder
         public string RenderMaterialName;
         /// <summary>What the mesh is made of: an index into the materials given with it.</summary>
         public int Material;
+        /// <summary>What can be seen through it. Do not draw a chunk's section that is invisible.</summary>
+        public Opacity Opacity;
+        /// <summary>Its render material is drawn from behind too.</summary>
+        public bool DoubleSided;
 
         /// <summary>Each set has 2 floats for each vertex.</summary>
         public Floats[] Uvs { get; } = new Floats[Constants.MaxUvSets];
@@ -48,6 +52,8 @@ namespace Sunder
             RenderMaterial = raw->RenderMaterial;
             RenderMaterialName = Utf8.Read(raw->RenderMaterialName);
             Material = raw->Material;
+            Opacity = raw->Opacity;
+            DoubleSided = raw->DoubleSided;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -70,6 +76,8 @@ namespace Sunder
             raw->RenderMaterial = RenderMaterial;
             raw->RenderMaterialName = call.Text(RenderMaterialName);
             raw->Material = Material;
+            raw->Opacity = Opacity;
+            raw->DoubleSided = DoubleSided;
         }
 
         /// <summary>An empty array counts as none, since that is what Unity's meshes give for what they lack.</summary>
