@@ -107,7 +107,7 @@ static bool is_meant_to_be_open(const material_closer *material, uint32_t index,
 {
     const repair_mesh *mesh = material->mesh;
     double large = SMALL_HOLES * mesh->shells.items[index].area;
-    if (caps->hiding > large / 2 && caps->hiding >= MOST_RAYS * caps->backed)
+    if (caps->hiding > large / 2 && caps->hiding > caps->backed / 2)
         return true;
     return mesh->flags.items[*group_members(&mesh->shell_triangles, index)] & TRIANGLE_DRAWN_FROM_BEHIND &&
            caps->upward > large && !material->shells[index].probe.has_facing_sides &&
@@ -172,7 +172,7 @@ static sunder_result try_joining_sides(hole_tracer *tracer, material_closer *mat
     TRY(su_list_open_edges(tracer, mesh, partner));
     TRY(su_trace_holes(tracer, mesh));
     bridge_candidate pairs[MAX_BRIDGED_LOOPS];
-    double gap = material->shells[index].probe.backed_distance;
+    double gap = material->shells[index].probe.least_gap;
     if (!(pair_count = su_match_loops(&tracer->holes, front_loops, gap, pairs)))
         return SUNDER_OK;
     TRY(su_bridge_and_cap(&tracer->holes, pairs, pair_count));
@@ -197,10 +197,12 @@ static sunder_result close_sheet(shell_closer *closer, material_closer *material
     repair_mesh *mesh = material->mesh;
     const shell_probe *probe = &material->shells[index].probe;
     uint32_t first_added = mesh->triangles.count;
-    double thickness = probe->backed_share >= MOST_RAYS && may_hide_solid(&mesh->shells.items[index])
-                           ? FILLED_GAP * probe->backed_distance
-                           : 0;
-    thickness = maximum(thickness, su_choose_thickness(mesh, index, probe->clearance));
+    double thickness = su_choose_thickness(mesh, index, probe->clearance);
+    if (probe->backed_share >= MOST_RAYS && may_hide_solid(&mesh->shells.items[index])) {
+        // An uneven gap is narrower somewhere than any ray found it, so it is filled less.
+        double evenness = probe->least_gap / probe->greatest_gap;
+        thickness = maximum(thickness, FILLED_GAP * evenness * probe->least_gap);
+    }
     closer->tracer.rim.count = 0;
     TRY(su_list_open_edges(&closer->tracer, mesh, index));
     mesh->solid->report.thickened_sheets++;

@@ -39,8 +39,9 @@ typedef struct shell_probe {
     // The other open shell of its material that most rays meet, nearby and facing away; or NONE.
     uint32_t partner;
     double partner_share;
-    // The share of the rays that meet any open shell nearby that faces away, and their least distance.
-    double backed_share, backed_distance;
+    // The share of the rays that meet any open shell nearby that faces away, and the least and greatest
+    // distance to one.
+    double backed_share, least_gap, greatest_gap;
     double clearance;      // A quarter of the rays pass out through some surface within this distance.
     bool has_facing_sides; // It is slender, and two of its own sides are parallel and face apart.
     double covered_share;  // Of the rays that meet any surface within the given `depth`.

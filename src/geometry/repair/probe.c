@@ -181,8 +181,7 @@ sunder_result su_probe_behind_shell(ray_caster *caster, const repair_mesh *mesh,
     uint32_t count =
         cast_from_back(caster, mesh, shell_index, maximum(depth, maximum(wall_gap, batten_gap)), hits);
     uint32_t partners[PROBE_RAYS], across_sides = 0;
-    *probe =
-        (shell_probe){.partner = NONE, .backed_distance = DBL_MAX, .clearance = find_clearance(hits, count)};
+    *probe = (shell_probe){.partner = NONE, .least_gap = DBL_MAX, .clearance = find_clearance(hits, count)};
     for (uint32_t i = 0; i < count; i++) {
         const probe_hit *hit = &hits[i];
         bool same_mesh = hit->back.mesh == mesh;
@@ -194,7 +193,8 @@ sunder_result su_probe_behind_shell(ray_caster *caster, const repair_mesh *mesh,
         partners[i] = same_mesh && behind != shell_index ? behind : NONE;
         if (behind != NONE) {
             probe->backed_share += 1.0 / count;
-            probe->backed_distance = minimum(probe->backed_distance, hit->back_distance);
+            probe->least_gap = minimum(probe->least_gap, hit->back_distance);
+            probe->greatest_gap = maximum(probe->greatest_gap, hit->back_distance);
         }
         for (uint32_t k = 0; k <= i && partners[i] != NONE; k++)
             votes += partners[k] == partners[i];
