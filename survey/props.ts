@@ -31,10 +31,21 @@ function countUnrealChunks({ json, resources }: JSONDocument): number {
 
 async function* check({ path, source, scratch }: Model): AsyncIterable<Failure> {
   const [bake, recording] = [join(scratch, "bake.glb"), join(scratch, "recording.glb")];
-  runTool("fracture", path, "--allow-outside", "--anchor", "bottom", "-o", bake);
+  const { left_out } = runTool<{ left_out: { node: number }[] }>(
+    "fracture",
+    path,
+    "--allow-outside",
+    "--anchor",
+    "bottom",
+    "-o",
+    bake,
+  );
   const unreal = countUnrealChunks(await gltf.readAsJSON(bake));
   if (unreal) yield { check: "inertia", message: `${unreal} chunks have the mass or inertia of no real body` };
 
+  // Lower levels of detail, collision proxies and hidden meshes are no part of the source's look.
+  const nodes = source.getRoot().listNodes();
+  for (const { node } of left_out) nodes[node].setMesh(null);
   const compare = await compareWith(source);
   async function* checkLook(check: string, file: string): AsyncIterable<Failure> {
     const { mismatch, picture } = await compare(await gltf.read(file));

@@ -131,6 +131,9 @@ sunder_result open_wardrobe(command *cmd);
 size_t peak_core_bytes(void);
 void use_counting_allocator(sunder_context_desc *desc);
 
+// Returns a list of the nodes whose meshes are left out.
+json_t *omissions_to_json(const sunder_model_info *info);
+
 // Returns an object with the count of each kind of repair.
 json_t *repairs_to_json(const sunder_solid_info *report);
 

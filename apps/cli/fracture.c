@@ -149,6 +149,7 @@ static int print_report(const command *cmd, const step_times *times)
                                            solid->volume, "mass", sums.mass, "source_area",
                                            solid->source_area, "outer_area", solid->outer_area, "added_area",
                                            solid->added_area, "repairs", repairs_to_json(solid)));
+    json_object_set_new(json, "left_out", omissions_to_json(sunder_model_get_info(cmd->model)));
     json_object_set_new(json, "ms",
                         json_pack("{sfsfsfsfsf}", "load", time_between(times, STEP_LOAD, STEP_PREPARE),
                                   "prepare", time_between(times, STEP_PREPARE, STEP_CUT), "fracture",

@@ -22,18 +22,6 @@ static json_t *solid_to_json(const sunder_solid_info *solid)
                      "nonmanifold_edges", solid->nonmanifold_edges, "problems", repairs_to_json(solid));
 }
 
-static json_t *omissions_to_json(const sunder_model_info *info)
-{
-    static const char *const REASONS[] = {"", "lod", "collision", "hidden"};
-    json_t *list = json_array();
-    for (uint32_t i = 0; i < info->omitted_node_count; i++) {
-        const sunder_omitted_node *next = &info->omitted_nodes[i];
-        json_array_append_new(list, json_pack("{sisoss}", "node", next->node, "name", json_text(next->name),
-                                              "reason", REASONS[next->omission]));
-    }
-    return list;
-}
-
 static int print_json_report(const command *cmd, const sunder_solid_info *solid)
 {
     static const char *const COUNTS[] = {"triangles",  "vertices",       "meshes", "other_primitives",

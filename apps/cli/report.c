@@ -29,6 +29,18 @@ static uint32_t repair_count(const sunder_solid_info *report, size_t kind)
     return *(const uint32_t *)((const char *)report + REPAIRS[kind].offset);
 }
 
+json_t *omissions_to_json(const sunder_model_info *info)
+{
+    static const char *const REASONS[] = {"", "lod", "collision", "hidden"};
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < info->omitted_node_count; i++) {
+        const sunder_omitted_node *next = &info->omitted_nodes[i];
+        json_array_append_new(list, json_pack("{sisoss}", "node", next->node, "name", json_text(next->name),
+                                              "reason", REASONS[next->omission]));
+    }
+    return list;
+}
+
 json_t *repairs_to_json(const sunder_solid_info *report)
 {
     json_t *repairs = json_object();

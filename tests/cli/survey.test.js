@@ -10,7 +10,7 @@ const survey = (folder) =>
   spawnSync(process.execPath, ["build/survey/main.js", temporary(folder), temporary("pictures")], { encoding: "utf8" });
 
 test("a folder of sound models passes", () => {
-  write("good/kit/cube.gltf", cubes({}));
+  write("good/kit/cube.gltf", cubes({ name: "Cube" }, { name: "UCX_Cube", scale: [2, 2, 2] }));
   write("good/notes.txt", "Not a model.");
   const { status, stdout } = survey("good");
   assert.equal(stdout, "props: 1 checked, 0 failed\n");
