@@ -186,6 +186,34 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
     KEPT_ROLLED for (int i = 0; i < 8; i++) lanes_[i] = (expression); \
     return octet_load(lanes_)
 
+// A build for size would leave the loops as they are, so WebAssembly names its instructions.
+#if defined(HAS_SIMD) && defined(__wasm_simd128__)
+
+#define BY_HALVES(instruction, v) octet_join(instruction(octet_half(v, 0)), instruction(octet_half(v, 1)))
+#define BY_HALVES_OF_TWO(instruction, a, b)                     \
+    octet_join(instruction(octet_half(a, 0), octet_half(b, 0)), \
+               instruction(octet_half(a, 1), octet_half(b, 1)))
+
+KERNEL octet octet_sqrt(octet v)
+{
+    return BY_HALVES(__builtin_wasm_sqrt_f32x4, v);
+}
+KERNEL octet octet_abs(octet v)
+{
+    return BY_HALVES(__builtin_wasm_abs_f32x4, v);
+}
+// Of equal or unordered lanes, pmin and pmax give their first operand's.
+KERNEL octet octet_min(octet a, octet b)
+{
+    return BY_HALVES_OF_TWO(__builtin_wasm_pmin_f32x4, b, a);
+}
+KERNEL octet octet_max(octet a, octet b)
+{
+    return BY_HALVES_OF_TWO(__builtin_wasm_pmax_f32x4, b, a);
+}
+
+#else
+
 KERNEL octet octet_sqrt(octet v)
 {
     RETURN_LANES(sqrtf(LANE_AT(v, i)));
@@ -202,6 +230,8 @@ KERNEL octet octet_max(octet a, octet b)
 {
     RETURN_LANES(LANE_AT(a, i) > LANE_AT(b, i) ? LANE_AT(a, i) : LANE_AT(b, i));
 }
+
+#endif
 
 #ifdef HAS_SIMD
 
