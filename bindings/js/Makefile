@@ -11,13 +11,14 @@ MODULES := $(filter-out math,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/)
 sources = $(sort $(shell find $(addprefix $(ROOT)/src/,$(1)) -name '*.c'))
 TYPESCRIPT := $(shell find src -name '*.ts' -not -name 'generated*')
 
-# To keep the download small, the modules are optimised together, for size and without inlining; the files in which a
-# fracture spends its time are compiled less tightly. The passes that are turned off make WebAssembly longer.
+# To keep the download small, the modules are optimised together and for size. Only the files in which a fracture, the
+# stress solver or a character's bake spends its time are inlined. What is turned off makes WebAssembly longer.
 PASSES_OFF := -disable-lsr -enable-pre=false -enable-load-pre=false
-SMALL := $(addprefix -mllvm ,$(PASSES_OFF)) -fno-vectorize
-SMALLEST := -Oz -flto -fno-inline-functions
-HOT := geometry/dissect/measure geometry/dissect/pieces geometry/dissect/triangles geometry/voronoi \
-	geometry/repair/shade fracture/meshes fracture/vertices
+SMALL := -Oz $(addprefix -mllvm ,$(PASSES_OFF)) -fno-vectorize -Xclang -disable-lifetime-markers
+HOT := $(addprefix geometry/,voronoi ray_grid weld hull) $(addprefix geometry/dissect/,measure pieces triangles edges) \
+	$(addprefix geometry/repair/,shade repair_mesh gather duplicates) \
+	$(addprefix fracture/,meshes vertices colliders bonds) character/bake/damage_levels \
+	$(addprefix structure/solver/,conjugate_gradients preconditioner levels network skyline)
 OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o
 
 all: dist/sunder.wasm build/compiled build/clients/compiled LICENSE
@@ -46,21 +47,23 @@ $(CLANG) $(TARGET) $(FLAGS) $(SMALL) -MMD -MP -c $(1) -o $@
 endef
 
 build/modules/%.o: Makefile $(ROOT)/CMakeLists.txt
-	$(call compile,$(SMALLEST) $(addprefix -include ,$(filter-out $(HOT:%=$(ROOT)/src/%.c),$(call sources,$*))) -x c /dev/null)
+	$(call compile,-flto -fno-inline-functions -x c /dev/null \
+		$(addprefix -include ,$(filter-out $(HOT:%=$(ROOT)/src/%.c),$(call sources,$*))))
 build/hot/%.o: $(ROOT)/src/%.c Makefile
-	$(call compile,-Os $<)
+	$(call compile,-flto $<)
 build/glue.o: native/glue.c Makefile
-	$(call compile,-Oz $<)
+	$(call compile,$<)
 build/layout.o: build/layout.c
 	$(call compile,$<)
 
 # A new file changes the time of its folder.
 $(foreach name,$(MODULES),$(eval build/modules/$(name).o: $(shell find $(ROOT)/src/$(name) -type d)))
 
-# With the stack first, an overflow traps and does not overwrite data.
+# With the stack first, an overflow traps and does not overwrite data. The data lie below 1 MB, where an
+# address takes three bytes.
 build/linked.wasm: $(OBJECTS) build/exports.txt
 	$(CLANG) $(TARGET) -mexec-model=reactor $(OBJECTS) -Wl,@build/exports.txt -o $@ \
-		$(addprefix -Xlinker -mllvm -Xlinker ,$(PASSES_OFF)) -Wl,--strip-debug,--stack-first,-z,stack-size=1048576
+		$(addprefix -Xlinker -mllvm -Xlinker ,$(PASSES_OFF)) -Wl,--strip-debug,--stack-first,-z,stack-size=983040
 
 dist/sunder.wasm: build/linked.wasm
 	@mkdir -p $(@D)

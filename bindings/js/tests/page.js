@@ -49,11 +49,11 @@ export async function openExample(viewport, sunder) {
     status: () => page.textContent("#status"),
     /** Places are shares of the window's width and height. */
     click: (x, y) => page.mouse.click(...pixel(x, y)),
-    async drag(from, to) {
+    async drag(from, to, button = "left") {
       await page.mouse.move(...pixel(...from));
-      await page.mouse.down();
+      await page.mouse.down({ button });
       await page.mouse.move(...pixel(...to));
-      await page.mouse.up();
+      await page.mouse.up({ button });
     },
     async drop(name, bytes) {
       const dataTransfer = await page.evaluateHandle(
