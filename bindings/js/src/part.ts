@@ -93,13 +93,19 @@ export class Part extends Handle {
   }
 }
 
-/** A part, or one without the triangles whose flags are set. */
-export type MergeSource = Part | { part: Part; removed: ArrayLike<number> };
+/**
+ * A part, alone or with a number for each triangle. Those whose `removed` flags are set are left out. For
+ * `hideCovered`, the higher of two `layers` above 0 is worn over the lower.
+ */
+export type MergeSource = Part | { part: Part; removed?: ArrayLike<number>; layers?: ArrayLike<number> };
 
 function mergeItem(source: MergeSource, index: number): types.MergeItemInput {
   if (source instanceof Handle || !source?.part) return { part: source as Part };
-  requireLength(source.removed, readPart(source.part).mesh.indices.length / 3, `parts[${index}].removed`);
-  return { part: source.part, removed: source.removed && Uint8Array.from(source.removed, (flag) => (flag ? 1 : 0)) };
+  const { part, removed, layers } = source;
+  const triangleCount = readPart(part).mesh.indices.length / 3;
+  requireLength(removed, triangleCount, `parts[${index}].removed`);
+  requireLength(layers, triangleCount, `parts[${index}].layers`);
+  return { part, layers, removed: removed && Uint8Array.from(removed, (flag) => (flag ? 1 : 0)) };
 }
 
 /** Makes one part with a section for each render material. The first leads, and bones are matched by name. */

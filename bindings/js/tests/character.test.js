@@ -43,6 +43,19 @@ test("covered triangles are found and left out", () => {
   assert.equal(left, removed.length - sum(removed));
 });
 
+test("a lower layer hides nothing of a higher one", () => {
+  const parts = [part(0.38), part(0.4, 1)];
+  const count = parts[0].read().mesh.indices.length / 3;
+  const innerLeft = (order) => {
+    const items = parts.map((one, i) => ({ part: one, layers: range(count).fill(order[i]) }));
+    const { sections } = merge(items, { hideCovered: true }).read();
+    return (sections.find(({ renderMaterial }) => renderMaterial === 0)?.indexCount ?? 0) / 3;
+  };
+  assert.ok(innerLeft([1, 2]) < count / 2);
+  assert.equal(innerLeft([2, 1]), count);
+  assert.throws(() => merge([{ part: parts[0], layers: [1] }]), /layers must have/);
+});
+
 const asset = CharacterAsset.create(part(0.4));
 
 test("a severed limb and its stump are closed, and add up to the body", () => {

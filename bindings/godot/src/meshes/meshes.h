@@ -58,6 +58,9 @@ gd_object *surface_material(const source *from, int64_t surface);
 // Sets a mesh's `opacity` and `double_sided`. Any material but a BaseMaterial3D counts as opaque.
 void read_opacity(gd_object *material, sunder_mesh *mesh);
 
+// Hashes those two, unless the material is opaque and one-sided.
+uint64_t hash_opacity(uint64_t hash, gd_object *material);
+
 // The names that a surface answers to: its material's, its own and its node's.
 const gd_value *surface_names(const source *from, int64_t surface);
 

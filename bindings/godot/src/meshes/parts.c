@@ -137,6 +137,7 @@ uint64_t hash_part(uint64_t hash, const part_source *from, const gd_value *mater
         for (int64_t i = 0; i < Mesh_get_surface_count(next->mesh); i++) {
             uint32_t slot = material_slot(materials, surface_material(next, i));
             hash = hash_value(hash_bytes(hash, &slot, sizeof slot), surface_names(next, i));
+            hash = hash_opacity(hash, surface_material(next, i));
         }
     }
     gd_end(scope);

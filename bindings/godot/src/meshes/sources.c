@@ -99,6 +99,14 @@ void read_opacity(gd_object *material, sunder_mesh *mesh)
         mesh->opacity = SUNDER_OPACITY_CUT_OUT;
 }
 
+uint64_t hash_opacity(uint64_t hash, gd_object *material)
+{
+    sunder_mesh mesh = {0};
+    read_opacity(material, &mesh);
+    uint32_t values[2] = {mesh.opacity, mesh.double_sided};
+    return values[0] || values[1] ? hash_bytes(hash, values, sizeof values) : hash;
+}
+
 const gd_value *surface_names(const source *from, int64_t surface)
 {
     gd_object *material = surface_material(from, surface);

@@ -40,7 +40,7 @@ model read_model(const destructible *self)
         for (int64_t i = 0; i < Mesh_get_surface_count(next->mesh); i++) {
             uint32_t slots[2] = {material_slot(read.materials, surface_material(next, i)),
                                  material_index(self, next, i)};
-            read.key = hash_bytes(read.key, slots, sizeof slots);
+            read.key = hash_opacity(hash_bytes(read.key, slots, sizeof slots), surface_material(next, i));
         }
     }
     return read;

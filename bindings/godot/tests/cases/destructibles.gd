@@ -35,6 +35,25 @@ func test_any_transform_gives_the_mass_and_place_of_its_mesh_and_anchors_what_is
 		await clear()
 
 
+func test_one_sheet_is_a_slab_or_a_pane_by_its_material():
+	var quad = QuadMesh.new()
+	quad.size = Vector2(3, 3)
+	var masses = []
+	for alpha in [1.0, 0.5]:
+		var sheet = SunderDestructible3D.new()
+		var drawn = MeshInstance3D.new()
+		drawn.mesh = quad
+		drawn.material_override = StandardMaterial3D.new()
+		drawn.material_override.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+		drawn.material_override.albedo_color.a = alpha
+		sheet.add_child(drawn)
+		sheet.position.z = 10 * alpha
+		add_child(sheet)
+		masses.append(total_mass(sheet))
+	check(masses[0] > 9 * 0.02 * 2400)
+	near(masses[1], 9 * 0.004 * 2400, 1)
+
+
 func test_surfaces_take_their_materials_by_name():
 	var wall = add_panel("brick", Vector3(1, 1, 1))
 	var window = box_mesh(Vector3(1, 1, 0.1))
