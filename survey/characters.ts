@@ -16,6 +16,9 @@ const CELL = 1 / 80;
 /** The share of the skin that a cut may leave afloat. */
 const MAX_AFLOAT = 0.0005;
 
+/** The share of the skin that may leave with a limb which it does not touch. */
+const MAX_APART = 0.01;
+
 /** The skin of a left and of a right limb may differ by this factor, since one hand may hold a shield. */
 const MAX_SIDE_RATIO = 4;
 
@@ -144,6 +147,12 @@ async function* check({ path, source, scratch }: Model): AsyncIterable<Failure> 
     limbs.set(bone, areaOf(surfaces.filter(({ node }) => node !== "body")));
     if (afloat > MAX_AFLOAT)
       yield { check: "one body", message: `severing ${bone} leaves ${(100 * afloat).toFixed(2)}% of the skin afloat` };
+    const apart = afloatIn(surfaces.filter(({ node }) => node !== "body"));
+    if (apart > MAX_APART)
+      yield {
+        check: "one limb",
+        message: `severing ${bone} takes ${(100 * apart).toFixed(2)}% of the skin that lies apart`,
+      };
     if (!limbs.get(bone)) yield { check: "limb", message: `severing ${bone} takes no skin` };
     if (hasWeightOn(result, bone)) yield { check: "weights", message: `severing ${bone} leaves weight on it` };
   }

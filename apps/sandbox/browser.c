@@ -8,8 +8,8 @@
 #define MODELS ".glb", ".gltf", ".vrm", ".obj", ".stl", ".ply", ".fbx", ".sunder"
 
 static const struct {
-    const char *title, *verb, *extensions[9];
-    job_kind job; // The job that gets the chosen path, if any.
+    const char *title, *verb, *extensions[10]; // They end with NULL.
+    job_kind job;                              // The job that gets the chosen path, if any.
 } PURPOSES[] = {
     [BROWSE_OPEN] = {"Open a model, a scene or a config", "Open", {MODELS, ".json"}, JOB_OPEN},
     [BROWSE_SAVE] = {"Save the config", "Save", {".json"}, JOB_NONE},

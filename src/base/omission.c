@@ -186,6 +186,7 @@ static bool matches_omission_rule(omission_search *search, uint32_t index, omiss
     const omission_node *node = &search->nodes[index];
     uint32_t stated = search->scene[index].omission, level = node->name.level;
     name_tag tag = node->name.tag;
+    bool has_original = node->original_level <= (level == NONE ? 0 : level);
     switch (rule) {
     case OMIT_STATED_LODS:
         return stated == SUNDER_OMISSION_LOD;
@@ -195,7 +196,7 @@ static bool matches_omission_rule(omission_search *search, uint32_t index, omiss
         return stated == SUNDER_OMISSION_HIDDEN || tag == TAG_NOT_IMPORTED;
     case OMIT_DOUBTFUL_PROXIES:
         return node->has_meshes && (tag == TAG_POSSIBLE_PROXY || tag == TAG_LIKELY_PROXY) &&
-               (node->original_level <= (level == NONE ? 0 : level) ||
+               ((has_original && (tag == TAG_LIKELY_PROXY || !node->has_material)) ||
                 (tag == TAG_LIKELY_PROXY && !node->has_material) ||
                 has_original_in_place(search, node, rule));
     default:

@@ -20,9 +20,15 @@
 #define LEG_MARGIN 0.05
 
 // The limbs of a pair have at least this ratio of skin, and the line between their joints has at most this
-// sine.
+// sine. Their distances from their parent differ by at most that fraction of the line, too.
 #define PAIR_AREA_RATIO 0.5
 #define PAIR_SLOPE 0.35
+
+// The last joint of a limb is most often a wrist or an ankle, so its segments' length counts only this much.
+#define LAST_JOINT_WEIGHT 0.55
+
+// It counts this much for a bone that is named as a shin or a forearm.
+#define NAMED_JOINT_WEIGHT 2
 
 typedef struct ragdoll_builder {
     arena scratch;
@@ -88,7 +94,7 @@ static dvec3 segment_span(const segmentation *body, const body_segment *segment)
 }
 
 // Returns the segment below the knee or elbow of the limb that holds `segment`, or NULL. A limb is an
-// unbranched chain, off the midline, with a free end. Its hinge is between its two longest adjacent segments.
+// unbranched chain, off the midline. Its hinge is between its two longest adjacent segments.
 static const body_segment *find_limb_hinge(const segmentation *body, const body_segment *segment,
                                            dvec3 forward)
 {
@@ -97,39 +103,44 @@ static const body_segment *find_limb_hinge(const segmentation *body, const body_
     while (segment->parent != NONE && segments[segment->parent].child_count == 1)
         segment = &segments[segment->parent];
     for (const body_segment *next; (next = only_child(body, segment)); segment = next) {
-        double shorter = minimum(length(segment_span(body, segment)),
-                                 length(segment_span(body, next)) * (next->child_count ? 1 : 0.01));
+        double shorter = minimum(length(segment_span(body, segment)), length(segment_span(body, next))) *
+                         (next->child_count == 1 ? 1 : LAST_JOINT_WEIGHT);
+        shorter *=
+            su_is_lower_limb_name(body->part->skeleton->info.bones[next->bone].name) ? NAMED_JOINT_WEIGHT : 1;
         hinge = shorter > longest ? next : hinge;
         longest = maximum(longest, shorter);
     }
-    if (!hinge || segment->child_count)
+    if (!hinge)
         return NULL;
     double offset = cross(sub(hinge->frame.position, segments->frame.position), forward).y;
     return fabs(offset) > MIN_LIMB_OFFSET * body->size ? hinge : NULL;
 }
 
-// Whether two children of one segment may be a left and a right limb.
-static bool may_be_pair(const body_segment *a, const body_segment *b)
+// How much two children of one segment look like a left and a right limb, from 0 to 1. It falls steeply with
+// any difference, or a tail would pair with a leg.
+static double pair_likeness(const body_segment *parent, const body_segment *a, const body_segment *b)
 {
-    return a->child_count == b->child_count &&
-           minimum(a->subtree_area, b->subtree_area) >
-               PAIR_AREA_RATIO * maximum(a->subtree_area, b->subtree_area) &&
-           fabs(a->frame.position.y - b->frame.position.y) <
-               PAIR_SLOPE * length(sub(a->frame.position, b->frame.position));
+    dvec3 to_a = sub(a->frame.position, parent->frame.position),
+          to_b = sub(b->frame.position, parent->frame.position);
+    double areas = minimum(a->subtree_area, b->subtree_area) / maximum(a->subtree_area, b->subtree_area),
+           skew = maximum(fabs(to_a.y - to_b.y), fabs(length(to_a) - length(to_b))),
+           most_skew = PAIR_SLOPE * length(sub(to_a, to_b));
+    bool may_be_pair = a->child_count == b->child_count && areas > PAIR_AREA_RATIO && skew < most_skew;
+    return may_be_pair ? square(square(square(areas * (1 - skew / most_skew)))) : 0;
 }
 
 // The level axis that best joins the hips and the shoulders, which no pose of the limbs moves; or else X.
 static dvec3 find_sideways_axis(const segmentation *body)
 {
     const body_segment *segments = body->segments.items;
-    tensor spread = tensor_add_outer((tensor){0}, unit_axis(0), 1e-9 * square(square(body->size)));
+    tensor spread = tensor_add_outer((tensor){0}, unit_axis(0), 1e-12 * square(body->size));
     for (const body_segment *a = segments + 1; a < END_OF(body->segments); a++) {
         for (const body_segment *b = a + 1; segments[a->parent].child_count > 1 && b < END_OF(body->segments);
              b++) {
-            if (a->parent == b->parent && may_be_pair(a, b))
-                spread = tensor_add_outer(
-                    spread, project_on_plane(sub(a->frame.position, b->frame.position), unit_axis(1)),
-                    a->subtree_area);
+            dvec3 across = project_on_plane(sub(a->frame.position, b->frame.position), unit_axis(1));
+            if (a->parent == b->parent)
+                spread = tensor_add_outer(spread, normalize_or(across, splat(0)),
+                                          a->subtree_area * pair_likeness(&segments[a->parent], a, b));
         }
     }
     double variances[3];

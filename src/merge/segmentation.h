@@ -26,6 +26,8 @@ typedef struct segmentation {
     bool *is_twist; // For each bone: it twists or controls that parent's limb, and is no joint itself.
     ARRAY(body_segment) segments;
     groups skins; // Each segment's vertices.
+    uint32_t
+        repeated_bone; // A bone with skin in another figure's skeleton, which repeats the names; or NONE.
 } segmentation;
 
 // Segments a part. Cloth and unreferenced vertices are ignored, so there may be no segments.
@@ -34,6 +36,12 @@ sunder_result su_segment_body(sunder_context *context, arena *memory, const sund
 
 // Whether a name is one that riggers give to a twist bone, or to the marker of a bone's end.
 bool su_is_twist_name(const char *name);
+
+// Whether a name is one that riggers give to a shin or a forearm.
+bool su_is_lower_limb_name(const char *name);
+
+// Whether a bone's or a material's name is one that artists give to hair.
+bool su_is_hair_name(const char *name);
 
 // Whether a point is on the axis between a limb's two joints, as a twist bone is, and is not the second
 // joint.

@@ -64,7 +64,9 @@ static sunder_result check_ancestry(sunder_context *context, const skeleton_pair
                             name_or_root(pair->leader, compared[1])};
     REQUIRE(context, strcmp(su_strip_namespace(names[0]), su_strip_namespace(names[1])) == 0,
             "bone \"%s\" hangs from \"%s\", but in the leader from \"%s\"",
-            pair->follower->info.bones[bone].name, names[0], names[1]);
+            pair->follower->info.bones[bone].name,
+            name_or_root(pair->follower, compared[0] == NONE ? parents[0] : compared[0]),
+            name_or_root(pair->leader, compared[1] == NONE ? parents[1] : compared[1]));
     return SUNDER_OK;
 }
 

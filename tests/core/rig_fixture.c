@@ -24,7 +24,7 @@ static uint32_t add_bone(figure_builder *figure, const char *name, const char *s
     uint32_t index = figure->bone_count++;
     snprintf(figure->names[index], NAME_BYTES, "%s%s", name, suffix);
     figure->joints[index] = joint;
-    dvec3 offset = index ? sub(joint, figure->joints[parent]) : splat(0);
+    dvec3 offset = parent != NONE ? sub(joint, figure->joints[parent]) : splat(0);
     figure->bones[index] =
         (sunder_bone){figure->names[index], parent, .rest = {to_vec3(offset), QUAT_IDENTITY, V(1, 1, 1)}};
     return index;
@@ -106,14 +106,15 @@ static void add_body(figure_builder *figure)
     }
     for (int right = 0; right < 2; right++) {
         double x = right ? -1 : 1, wrist = 0.46 + FOREARM_LENGTH;
-        add_limb(figure, chest,
+        double hand = right && figure->style == RIG_SMALL_HAND ? HAND_LENGTH / 2 : HAND_LENGTH;
+        add_limb(figure, figure->style == RIG_BIPED ? head : chest,
                  right ? (const char *[]){"arm.r", "forearm.r", "hand.r"}
                        : (const char *[]){"arm.l", "forearm.l", "hand.l"},
                  (dvec3[]){D(0.16 * x, 1.45, 0), D(0.46 * x, 1.45, 0), D(wrist * x, 1.45, 0),
-                           D((wrist + HAND_LENGTH) * x, 1.45, 0)},
+                           D((wrist + hand) * x, 1.45, 0)},
                  ARM_WIDTH);
         add_limb(
-            figure, hips,
+            figure, figure->style == RIG_BIPED ? chest : hips,
             right ? (const char *[]){"thigh.r", "shin.r", "foot.r"}
                   : (const char *[]){"thigh.l", "shin.l", "foot.l"},
             (dvec3[]){D(0.1 * x, 0.9, 0), D(0.1 * x, 0.5, 0), D(0.1 * x, 0.08, 0), D(0.1 * x, 0.08, 0.24)},
@@ -121,31 +122,79 @@ static void add_body(figure_builder *figure)
     }
 }
 
-sunder_part *create_figure(rig_style style, transform placement)
+static void add_quadruped(figure_builder *figure)
+{
+    static const char *const LEGS[4][3] = {{"hind.l", "knee.hind.l", "paw.hind.l"},
+                                           {"hind.r", "knee.hind.r", "paw.hind.r"},
+                                           {"fore.l", "knee.fore.l", "paw.fore.l"},
+                                           {"fore.r", "knee.fore.r", "paw.fore.r"}};
+    uint32_t root = add_bone(figure, "root", "", NONE, splat(0));
+    figure_joint hips = add_joint(figure, "hips", (figure_joint){root, root, root}, D(0, 1, -0.4), true);
+    figure_joint chest = add_joint(figure, "chest", hips, D(0, 1, 0), true);
+    add_skin(figure, hips.bone, D(0, 1, -0.7), D(0, 1, 0), 0.3);
+    add_skin(figure, chest.bone, D(0, 1, 0), D(0, 1, 0.7), 0.3);
+    add_limb(figure, hips, (const char *[]){"tail1", "tail2", "tail3"},
+             (dvec3[]){D(0, 1, -0.7), D(0, 1, -1.1), D(0, 1, -1.5), D(0, 1, -1.85)}, LEG_WIDTH);
+    add_limb(figure, chest, (const char *[]){"neck1", "neck2", "head"},
+             (dvec3[]){D(0, 1, 0.7), D(0, 1.2, 1.1), D(0, 1.4, 1.5), D(0, 1.4, 1.6)}, LEG_WIDTH);
+    for (int i = 0; i < 4; i++) {
+        double x = i % 2 ? -0.1 : 0.1, z = i < 2 ? -0.4 : 0.4;
+        add_limb(figure, i < 2 ? hips : chest, LEGS[i],
+                 (dvec3[]){D(x, 0.95, z), D(x, 0.5, z), D(x, 0.08, z), D(x, 0.08, z + 0.32)}, LEG_WIDTH);
+    }
+}
+
+// Adds a copy of the first figure, whose hair bone alone has a name of its own.
+static void add_second_figure(figure_builder *figure)
+{
+    uint32_t root = figure->bone_count;
+    add_body(figure);
+    figure->bones[root].rest.translation = V(0, 0, 1);
+    figure->bones[root].parent = 0;
+    add_skin(figure, add_bone(figure, "Bone.001", "", root + 3, D(0, 1.8, 0)), D(0, 1.8, 0), D(0, 2.1, 0),
+             0.2);
+}
+
+static sunder_part *finish_figure(figure_builder *figure, transform placement)
 {
     static const uint32_t INDICES[36] = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
                                          2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
-    static figure_builder figure;
     static sunder_mesh meshes[MAX_FIGURE_BONES];
     sunder_skinned_mesh skinned[MAX_FIGURE_BONES];
     sunder_joint joints[MAX_FIGURE_BONES];
-    figure = (figure_builder){.style = style};
-    add_body(&figure);
-    figure.bones[0].rest =
+    figure->bones[0].rest =
         (sunder_bone_pose){to_vec3(placement.position), placement.rotation, to_vec3(splat(placement.scale))};
-    for (uint32_t i = 0; i < figure.box_count; i++) {
+    for (uint32_t i = 0; i < figure->box_count; i++) {
         meshes[i] = sunder_mesh_default();
+        meshes[i].render_material = strncmp(figure->names[figure->box_bones[i]], "Bone", 4) == 0;
+        meshes[i].render_material_name = meshes[i].render_material ? "M_Hair_01" : "Skin";
         meshes[i].vertex_count = 8;
-        meshes[i].positions.data = figure.corners[i];
+        meshes[i].positions.data = figure->corners[i];
         meshes[i].indices = INDICES;
         meshes[i].index_count = COUNT_OF(INDICES);
-        joints[i] = (sunder_joint){figure.box_bones[i], affine_to_matrix(AFFINE_IDENTITY)};
+        joints[i] = (sunder_joint){figure->box_bones[i], affine_to_matrix(AFFINE_IDENTITY)};
         skinned[i] = (sunder_skinned_mesh){&meshes[i], &joints[i], .joint_count = 1};
     }
     sunder_skeleton *skeleton;
     sunder_part *part;
-    assert_ok(sunder_skeleton_create(test.context, figure.bones, figure.bone_count, &skeleton));
-    assert_ok(sunder_part_create(test.context, skeleton, skinned, figure.box_count, &part));
+    assert_ok(sunder_skeleton_create(test.context, figure->bones, figure->bone_count, &skeleton));
+    assert_ok(sunder_part_create(test.context, skeleton, skinned, figure->box_count, &part));
     sunder_skeleton_destroy(skeleton);
     return part;
+}
+
+sunder_part *create_figure(rig_style style, transform placement)
+{
+    figure_builder figure = {.style = style};
+    add_body(&figure);
+    if (style == RIG_TWO_FIGURES)
+        add_second_figure(&figure);
+    return finish_figure(&figure, placement);
+}
+
+sunder_part *create_quadruped(transform placement)
+{
+    figure_builder figure = {.style = RIG_PLAIN};
+    add_quadruped(&figure);
+    return finish_figure(&figure, placement);
 }

@@ -60,6 +60,14 @@ TEST(two_sheets_that_face_apart_are_one_wall_at_any_size_and_heading)
     }
 }
 
+TEST(the_two_sides_of_a_narrow_pier_are_one_solid)
+{
+    add_panel(0, 0, 0.5, 3, 0.4, 1, 1);
+    add_panel(0, 0, 0.5, 3, 0, -1, 2);
+    sunder_mesh mesh = shape_mesh(&test.model);
+    assert_close(fracture_meshes(&mesh, 1).volume, 0.5 * 3 * 0.4, 1e-4);
+}
+
 TEST(a_window_through_both_sheets_stays_open)
 {
     add_side_with_window(0.2, 1, 3);

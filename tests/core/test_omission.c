@@ -102,13 +102,24 @@ TEST(names_that_only_resemble_a_convention_are_used)
 TEST(every_usual_name_of_a_proxy_gives_way_to_its_mesh)
 {
     static const char *const NAMES[] = {
-        "UCX_Rock",      "UCX_Other_00",      "UBX_Rock_01",       "USP_Rock",          "USP_Ball_01",
-        "UCP_Rock",      "kit:ucx_rock",      "Wall-colonly",      "Wall_ConvColOnly2", "Wall-colonly.001",
-        "Level-navmesh", "Rock-col",          "Rock_COL",          "Rock-convcol",      "COL_Rock",
-        "RockCollider",  "Rock_collision_02", "Rock_CollisionMesh"};
+        "UCX_Rock",      "UCX_Other_00", "UBX_Rock_01",       "USP_Rock",          "USP_Ball_01",
+        "UCP_Rock",      "kit:ucx_rock", "Wall-colonly",      "Wall_ConvColOnly2", "Wall-colonly.001",
+        "Level-navmesh", "RockCollider", "Rock_collision_02", "Rock_CollisionMesh"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         CHECK_SCENE({cube(NAMES[i], NONE, 5), PROXY}, {cube("Rock", NONE, 0), USED});
         CHECK_SCENE({cube("Rock_LOD0", NONE, 0), USED}, {cube(NAMES[i], 0, 5), PROXY});
+        CHECK_SCENE({cube(NAMES[i], NONE, 0), USED});
+    }
+}
+
+TEST(col_is_a_proxy_in_its_meshs_place_or_without_a_material_and_otherwise_a_column)
+{
+    static const char *const NAMES[] = {"Rock-col", "Rock_COL", "Rock-convcol", "COL_Rock"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        CHECK_SCENE({cube(NAMES[i], NONE, 0), PROXY}, {cube("Rock", NONE, 0), USED});
+        CHECK_SCENE({without_material(cube(NAMES[i], NONE, 5)), PROXY}, {cube("Rock", NONE, 0), USED});
+        CHECK_SCENE({cube("Rock_LOD0", NONE, 0), USED}, {cube(NAMES[i], 0, 0), PROXY});
+        CHECK_SCENE({cube(NAMES[i], NONE, 5), USED}, {cube("Rock", NONE, 0), USED});
         CHECK_SCENE({cube(NAMES[i], NONE, 0), USED});
     }
 }

@@ -101,6 +101,54 @@ TEST(knees_bend_backwards_and_elbows_forwards_at_any_heading)
     }
 }
 
+TEST(an_animal_has_a_hinge_in_each_leg_and_none_in_its_neck_or_tail)
+{
+    random_stream rng = {3};
+    for (int round = 0; round < 8; round++) {
+        sunder_part *part = create_quadruped(random_placement(&rng));
+        assert_ok(sunder_part_generate_physics(test.context, part, 80));
+        const sunder_physics_asset_desc *asset = sunder_physics_asset_get_desc(INFO(part)->physics);
+        uint32_t hinges = 0;
+        for (uint32_t i = 0; i < asset->constraint_count; i++) {
+            const sunder_bone_constraint *joint = &asset->constraints[i];
+            if (joint->highest.x < 2)
+                continue;
+            assert_int_equal(strncmp(asset->bodies[joint->bodies[1]].bone, "knee", 4), 0);
+            assert_near(fabs(rotate(joint->rotations[1], D(1, 0, 0)).x), 1, 1e-3);
+            hinges++;
+        }
+        assert_int_equal(hinges, 4);
+        sunder_part_destroy(part);
+    }
+}
+
+TEST(a_head_severs_however_small_it_is)
+{
+    character_test.desc = sunder_character_asset_desc_default();
+    character_test.desc.leader = keep_part(create_quadruped(translation(splat(0))));
+    bake_character();
+    assert_limb_volume("head", square(LEG_WIDTH) * 0.1, 1);
+}
+
+TEST(damage_levels_press_a_head_in_and_leave_its_hair_alone)
+{
+    character_test.desc = sunder_character_asset_desc_default();
+    character_test.desc.leader = keep_part(create_figure(RIG_CONTROLS, translation(splat(0))));
+    for (character_test.desc.seed = 0; character_test.desc.seed < 3; character_test.desc.seed++) {
+        sunder_part *copy;
+        bake_character();
+        double whole = measure_body().volume;
+        assert_ok(sunder_character_set_level(test.context, character_test.character, "head", 3));
+        assert_true(measure_body().volume < whole - 1e-5);
+        assert_ok(sunder_character_copy_part(test.context, character_test.character, &copy));
+        uint32_t hair = 0;
+        for (uint32_t i = 0; i < INFO(copy)->section_count; i++)
+            hair += INFO(copy)->sections[i].render_material == 1 ? INFO(copy)->sections[i].index_count : 0;
+        assert_int_equal(hair, 3 * 36);
+        sunder_part_destroy(copy);
+    }
+}
+
 TEST(a_stump_keeps_its_shape_whatever_its_lost_bone_does)
 {
     bake_character();

@@ -2,6 +2,8 @@
 // tears. A mark is a ragged oval on the skin, around which the mesh is refined and pressed in.
 #include "base/random.h"
 #include "character/bake/baker.h"
+#include "geometry/polygon.h"
+#include "geometry/ray_grid.h"
 
 #define MAX_REFINEMENTS 6
 
@@ -10,6 +12,9 @@
 
 // No point of a mark is further from its centre than this many times its longest radius.
 #define MAX_MARK_REACH 1.2
+
+// Marks that are this far apart go evenly round a site, however many there are.
+#define GOLDEN_ANGLE 2.399963229728653
 
 typedef struct damage_mark {
     dvec3 centre;
@@ -27,6 +32,8 @@ typedef struct level_generator {
     map border_points; // The ends of those edges, which never move.
     map copies;        // From a vertex to its copy for the current mark.
     double area;
+    double outer_area; // Without the layers that lie under others.
+    double side;       // The angle about Y, from +Z, of the side that gets the next mark.
     damage_mark mark;
 } level_generator;
 
@@ -185,7 +192,31 @@ static sunder_result apply_mark(level_generator *damage)
     return SUNDER_OK;
 }
 
-// Places a random mark. `kind` is 0 for a scratch, 1 for a dent and 2 for a tear; `severity` is at most 1.
+// Moves a point of the skin along `direction` to the outermost face, and returns that face's normal on the
+// side that is seen from there.
+static dvec3 move_to_outer_face(const skin_mesh *mesh, const face_array *faces, dvec3 direction, dvec3 *point)
+{
+    plane_axes view = axes_from_normal(direction);
+    dvec3 normal = direction;
+    double furthest = -DBL_MAX;
+    for (const skin_face *face = faces->items; face < END_OF(*faces); face++) {
+        dvec3 corners[3];
+        double distance = 0;
+        load_face_corners(mesh, face, corners);
+        for (int k = 0; k < 3; k++)
+            corners[k] = to_axes_coords(&view, sub(corners[k], *point));
+        int facing = su_intersect_z_axis(corners[0], corners[1], corners[2], &distance);
+        if (facing && distance > furthest) {
+            furthest = distance;
+            normal = normalize_or(scale(face_area_vector(mesh, face), facing), direction);
+        }
+    }
+    *point = furthest > -DBL_MAX ? add_scaled(*point, direction, furthest) : *point;
+    return normal;
+}
+
+// Places a random mark, on the next side of the site. `kind` is 0 for a scratch, 1 for a dent and 2 for a
+// tear; `severity` is at most 1.
 static void choose_mark(level_generator *damage, const face_array *intact, random_stream *rng, int kind,
                         double severity)
 {
@@ -195,15 +226,19 @@ static void choose_mark(level_generator *damage, const face_array *intact, rando
         face++;
     dvec3 corners[3];
     load_face_corners(damage->mesh, face, corners);
-    double size = sqrt(damage->area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
+    double size = sqrt(damage->outer_area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
            second = random_between(rng, 0.1, 0.6);
-    plane_axes axes = axes_from_normal(normalize_or(face_area_vector(damage->mesh, face), unit_axis(1)));
+    dvec2 side = su_unit_circle(damage->side);
+    damage->side += damage->side + GOLDEN_ANGLE > PI ? GOLDEN_ANGLE - 2 * PI : GOLDEN_ANGLE;
+    dvec3 centre = point_in_triangle(corners, second, (0.9 - second) * random_unit(rng));
+    plane_axes axes =
+        axes_from_normal(move_to_outer_face(damage->mesh, intact, (dvec3){side.y, 0, side.x}, &centre));
     dvec2 heading = su_unit_circle(random_between(rng, 0, PI));
     axes.u = from_plane_coords(&axes, heading);
     axes.v = cross(axes.normal, axes.u);
-    damage->mark = (damage_mark){point_in_triangle(corners, second, (0.9 - second) * random_unit(rng)), axes,
-                                 scale(kind == 0 ? (dvec3){1.9, 0.17, 0.8} : (dvec3){1.25, 1, 0.8}, size),
-                                 size * (kind == 0 ? 0.08 : 0.25), .tears = kind != 1};
+    damage->mark =
+        (damage_mark){centre, axes, scale(kind == 0 ? (dvec3){1.9, 0.17, 0.8} : (dvec3){1.25, 1, 0.8}, size),
+                      size * (kind == 0 ? 0.08 : 0.25), .tears = kind != 1};
     for (int i = 0; i < OUTLINE_POINTS; i++)
         damage->mark.outline_scales[i] = kind == 2 ? random_between(rng, 0.9, 1.5) : 1;
 }
@@ -232,15 +267,18 @@ static sunder_result find_zone_borders(level_generator *damage)
     return SUNDER_OK;
 }
 
-// Lists the faces of a site's level 0: the artist's mesh, or else the leader's skin on the site. Props are
-// left out, and so stay undamaged, unless the site has no other skin.
+// Lists the faces of a site's level 0: the artist's mesh, or else the leader's skin on the site. Hair and
+// props are left out, and so stay undamaged, unless the site has no other skin.
 static sunder_result claim_intact_faces(asset_baker *baker, const groups *site_faces, uint32_t index,
                                         face_array *intact)
 {
+    const sunder_section *sections = baker->mesh.source->sections.items;
     for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !intact->count; kind++) {
         for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
             skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
-            if (face->when.kind != kind || face->when.level)
+            bool is_hair =
+                face->section != NONE && su_is_hair_name(sections[face->section].render_material_name);
+            if (face->when.kind > kind || face->when.level || (is_hair && kind == PATCH_SKIN))
                 continue;
             face->when.owner = (uint16_t)index;
             TRY(PUSH(&baker->scratch, intact, *face));
@@ -304,11 +342,16 @@ static sunder_result generate_site_levels(asset_baker *baker, level_generator *d
     uint32_t first_copy = baker->mesh.faces.count;
     TRY(claim_intact_faces(baker, site_faces, index, &intact));
     damage->faces.count = 0;
-    damage->area = 0;
+    damage->area = damage->side = 0;
+    box bounds = empty_box();
     for (uint32_t i = 0; i < intact.count; i++) {
+        bounds = box_including(bounds, face_vertex(damage->mesh, &intact.items[i], 0)->rest);
         damage->area += length(face_area_vector(damage->mesh, &intact.items[i]));
         TRY(PUSH(&baker->scratch, &damage->faces, intact.items[i]));
     }
+    // No convex surface has more area than its box.
+    dvec3 extent = box_extent(bounds);
+    damage->outer_area = minimum(damage->area, 2 * dot(extent, (dvec3){extent.y, extent.z, extent.x}));
     if (!intact.count && rule < baker->rules.items + baker->user_rule_count)
         WARN(baker->context, "bone \"%s\" has no skin, so its generated levels show nothing", rule->bone);
     TRY(find_zone_borders(damage));

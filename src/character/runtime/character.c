@@ -19,19 +19,19 @@ sunder_result su_reserve_cut_state(sunder_character *character)
 }
 
 // It has room for twice the mesh at all its levels, in as many pieces as there are sites and spare ones.
-sunder_limb_pool *su_get_limb_pool(sunder_context *context, sunder_character *character)
+sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *character)
 {
     const sunder_part *part = character->asset->part;
     uint32_t count = character->asset->sites.count + SPARE_LIMBS;
-    if (!character->desc.pool && context) {
+    if (!character->desc.pool && !character->owner && context) {
         size_t bytes =
             2 * su_limb_bytes(part, (limb_size){part->vertex_count, part->indices.count, count, 0}) +
             count * su_limb_bytes(part, (limb_size){SPARE_LIMB_VERTICES, 6 * SPARE_LIMB_VERTICES, 1,
                                                     SUNDER_MAX_WOUNDS});
-        sunder_limb_pool_create(context, count, bytes, &character->own_pool);
+        TRY(sunder_limb_pool_create(context, count, bytes, &character->own_pool));
         character->desc.pool = character->own_pool;
     }
-    return character->desc.pool;
+    return SUNDER_OK;
 }
 
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh)

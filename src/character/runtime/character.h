@@ -139,9 +139,8 @@ void su_reset_character(sunder_character *character, uint64_t seed);
 void su_destroy_character(sunder_character *character);
 // Replaces the cut mesh, and takes over the caller's reference. NULL goes back to the asset's mesh.
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh);
-// The pool of a character's limbs outside a world, which this may create; or NULL if there is no memory for
-// that.
-sunder_limb_pool *su_get_limb_pool(sunder_context *context, sunder_character *character);
+// Gives a character that has no limb pool and no owner a pool of its own. Without a context it does nothing.
+sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *character);
 // Allocates `cuts`, unless the character has it already.
 sunder_result su_reserve_cut_state(sunder_character *character);
 // The site on exactly this bone, or NONE. Accepts any character and any number.

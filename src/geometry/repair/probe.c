@@ -15,6 +15,8 @@ enum {
 // Two sheets are the sides of one solid if they are at most this fraction of their width apart. The opposite
 // sides of a crate or a room are farther.
 #define MAX_GAP_OF_WIDTH 0.5
+// The sides of a pier may be their whole width apart, if that is at most this fraction of their length.
+#define MAX_PIER_GAP_OF_LENGTH 0.2
 // A batten's sides are at most this fraction of its length apart.
 #define MAX_GAP_OF_LENGTH 0.35
 
@@ -176,7 +178,8 @@ sunder_result su_probe_behind_shell(ray_caster *caster, const repair_mesh *mesh,
 {
     TRY(prepare_ray_caster(caster));
     dvec2 sides = measure_shell_sides(mesh, shell_index);
-    double wall_gap = MAX_GAP_OF_WIDTH * sides.y, batten_gap = MAX_GAP_OF_LENGTH * sides.x;
+    double wall_gap = clamp(MAX_PIER_GAP_OF_LENGTH * sides.x, MAX_GAP_OF_WIDTH * sides.y, sides.y),
+           batten_gap = MAX_GAP_OF_LENGTH * sides.x;
     probe_hit hits[PROBE_RAYS];
     uint32_t count =
         cast_from_back(caster, mesh, shell_index, maximum(depth, maximum(wall_gap, batten_gap)), hits);

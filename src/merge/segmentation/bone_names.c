@@ -5,6 +5,8 @@
 // Letters beyond this many are ignored.
 #define MAX_NAME_WORD 15
 
+static const char *const SIDE_WORDS[] = {"l", "r", "left", "right", NULL};
+
 static bool is_upper_letter(char letter)
 {
     return letter >= 'A' && letter <= 'Z';
@@ -56,11 +58,32 @@ bool su_is_twist_name(const char *name)
     return has_listed_word(name, (const char *[]){"twist", "roll", "leaf", "nub", NULL});
 }
 
+bool su_is_hair_name(const char *name)
+{
+    return has_listed_word(
+        name, (const char *[]){"hair", "bang", "bangs", "bun", "braid", "ponytail", "beard", NULL});
+}
+
 bool su_is_dangling_name(const char *name)
 {
-    return has_listed_word(name, (const char *[]){"hair", "bang", "bangs", "bun", "braid", "ponytail",
-                                                  "beard", "skirt", "dress", "coat", "cape", "cloak", "scarf",
-                                                  "cloth", NULL});
+    return su_is_hair_name(name) || has_listed_word(name, (const char *[]){"skirt", "dress", "coat", "cape",
+                                                                           "cloak", "scarf", "cloth", NULL});
+}
+
+bool su_is_lower_limb_name(const char *name)
+{
+    return has_listed_word(name, (const char *[]){"lower", "lowerarm", "lowerleg", "fore", "forearm", "elbow",
+                                                  "calf", "shin", "knee", NULL});
+}
+
+bool su_is_head_name(const char *name)
+{
+    return has_listed_word(name, (const char *[]){"head", NULL}) && !su_is_sided_name(name);
+}
+
+bool su_is_sided_name(const char *name)
+{
+    return has_listed_word(name, SIDE_WORDS);
 }
 
 uint64_t su_hash_sideless_name(const char *name)
@@ -68,8 +91,6 @@ uint64_t su_hash_sideless_name(const char *name)
     char word[MAX_NAME_WORD + 1];
     uint64_t hash = 0;
     while ((name = read_name_word(name, word)))
-        hash = mix_bits(
-            hash ^ su_hash_name(
-                       is_listed_word(word, (const char *[]){"l", "r", "left", "right", NULL}) ? "" : word));
+        hash = mix_bits(hash ^ su_hash_name(is_listed_word(word, SIDE_WORDS) ? "" : word));
     return hash;
 }

@@ -7,6 +7,12 @@
 // A link from a root to this fraction of its tree's skin may be only that from a pedestal to a figure.
 #define FIGURE_AREA_FRACTION 0.8
 
+// As a fraction of the character's size: how far before its parent's joint a limb must begin to be moved.
+#define EARLY_BRANCH_DISTANCE 0.005
+
+// A branch with this fraction of all the skin is an arm or a leg, and no part of a face.
+#define LIMB_AREA_FRACTION 0.02
+
 // The cost of a joint's distance from the far end of a skin, beside that of its distance from the skin.
 #define FAR_END_WEIGHT 0.3
 
@@ -175,6 +181,24 @@ static void mend_far_link(const node_linker *linker, uint32_t node)
     }
 }
 
+// Biped hangs the clavicles on the neck and the thighs on the spine. Moves a pair of limbs that begins before
+// its parent does to the node above.
+static void mend_early_branch(const segmenter *state, uint32_t node, double area)
+{
+    uint32_t parent = parent_node(state, node), upper = parent == NONE ? NONE : parent_node(state, parent);
+    const bone_skin *skin = &state->bones[node];
+    if (upper == NONE || !skin->child_count || skin->subtree_area < LIMB_AREA_FRACTION * area ||
+        !su_is_sided_name(state->skeleton[node].name) || su_is_sided_name(state->skeleton[parent].name) ||
+        su_is_dangling_name(state->skeleton[node].name))
+        return;
+    dvec3 start = joint_position(state, parent),
+          onwards = normalize(sub(start, joint_position(state, upper)));
+    if (dot(sub(start, joint_position(state, node)), onwards) > EARLY_BRANCH_DISTANCE * state->body->size &&
+        (skins_meet(state, node, upper) ||
+         joint_to_skin(state, node, upper) < joint_to_skin(state, node, parent)))
+        state->body->skin_parents[node] = upper;
+}
+
 // The root of the body is that of a large tree, near the middle of all the skin.
 static uint32_t choose_root_node(const segmenter *state)
 {
@@ -246,5 +270,8 @@ sunder_result su_link_nodes_by_skin(segmenter *state)
     }
     for (double radius = 2 * MAX_JOINT_GAP * state->body->size; roots.count; radius *= 2)
         TRY(link_roots_within(&linker, &roots, best, radius));
+    TRY(su_order_nodes(state));
+    for (uint32_t i = 0; i < state->order.count; i++)
+        mend_early_branch(state, state->order.items[i], state->bones[root].subtree_area);
     return su_order_nodes(state);
 }

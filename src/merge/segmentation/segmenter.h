@@ -82,5 +82,9 @@ sunder_result su_merge_twist_bones(segmenter *state, bool are_links_mended);
 
 // Whether a name is one that riggers give to hair, clothing and other things that dangle.
 bool su_is_dangling_name(const char *name);
+// Whether a name has the word "head", and no side.
+bool su_is_head_name(const char *name);
+// Whether a name says left or right.
+bool su_is_sided_name(const char *name);
 // A hash of a name that is the same for the left and the right bone of a pair.
 uint64_t su_hash_sideless_name(const char *name);

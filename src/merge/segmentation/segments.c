@@ -27,6 +27,8 @@ typedef struct node_role {
     double next_joint;                  // The distance to the furthest child that is kept as a segment.
     double skin_reach;                  // The distance to the far end of those children's skin.
     double largest_child;               // The skin area of its largest branch.
+    bool is_in_head;                    // It or an ancestor is named as the head.
+    bool holds_head;                    // It is the head, or leads to it, which makes it a limb at any size.
     bool is_minor;                      // It is merged into its parent's segment.
     bool absorbs_children;              // All its descendants are merged into it.
     bool dangles;                       // It is hair or clothing, whose skin is no part of any segment.
@@ -68,7 +70,11 @@ static void decide_node_role(const segmenter *state, node_role *roles, uint32_t 
     node_role *role = &roles[node], *parent = &roles[parent_node(state, node)];
     transform relative =
         relative_transform(&state->bones[parent_node(state, node)].frame, &state->bones[node].frame);
-    role->absorbs_children = should_absorb_children(role, state->bones[node].child_count, size);
+    role->absorbs_children =
+        !role->holds_head && should_absorb_children(role, state->bones[node].child_count, size);
+    role->holds_head |= role->is_in_head && !parent->is_in_head;
+    parent->holds_head |= role->holds_head;
+    is_limb |= role->holds_head;
     bool is_small = role->dangles || (!is_limb && is_small_node(state, roles, node));
     double area = state->bones[node].subtree_area;
     bool is_thin =
@@ -106,6 +112,8 @@ static void decide_node_roles(const segmenter *state, const map *limb_names, nod
             parent->dangles ||
             (skin->subtree_area < MAX_DANGLING_AREA * state->bones[*order->items].subtree_area &&
              su_is_dangling_name(state->skeleton[*node].name));
+        roles[*node].is_in_head =
+            parent->is_in_head || (!roles[*node].dangles && su_is_head_name(state->skeleton[*node].name));
         parent->largest_child = maximum(parent->largest_child, skin->subtree_area);
     }
     for (const uint32_t *node = END_OF(*order); --node > order->items;)
@@ -127,7 +135,7 @@ static sunder_result find_limbs(const segmenter *state, node_role *roles)
     decide_node_roles(state, &limb_names, roles);
     for (const uint32_t *node = state->order.items; node < END_OF(state->order); node++)
         if (state->body->is_major[*node])
-            map_add(&limb_names, su_hash_sideless_name(state->skeleton[*node].name));
+            map_at_or(&limb_names, su_hash_sideless_name(state->skeleton[*node].name), 1);
     decide_node_roles(state, &limb_names, roles);
     return SUNDER_OK;
 }
@@ -193,7 +201,7 @@ sunder_result su_segment_body(sunder_context *context, arena *memory, const sund
     segmenter state = {memory, body, part->skeleton->info.bones,
                        .bone_count = part->skeleton->info.bone_count};
     node_role *roles;
-    *body = (segmentation){.part = part};
+    *body = (segmentation){.part = part, .repeated_bone = NONE};
     TRY(su_skin_rest_pose(context, memory, part, &body->points, NULL));
     TRY(ALLOCATE(memory, body->skin_parents, state.bone_count));
     TRY(ALLOCATE_ZERO(memory, body->is_major, state.bone_count));

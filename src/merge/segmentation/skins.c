@@ -4,6 +4,9 @@
 // The skeleton's height may raise the character's size to at most this many times the size of the skin.
 #define MAX_SKELETON_TO_SKIN 8
 
+// A chain of this many bones whose names earlier bones have is another figure's, with all that is below it.
+#define REPEATS_OF_A_FIGURE 3
+
 // A lighter weight does not make two bones share a vertex.
 #define MIN_SHARED_WEIGHT 0.05f
 
@@ -12,7 +15,7 @@ static sunder_result add_node_contact(segmenter *state, uint32_t a, uint32_t b)
     if (a == b || a == NONE || b == NONE)
         return SUNDER_OK;
     TRY(map_reserve(state->memory, &state->contacts, 1));
-    map_add(&state->contacts, pair_key(min_u32(a, b), max_u32(a, b)));
+    map_at_or(&state->contacts, pair_key(min_u32(a, b), max_u32(a, b)), 1);
     return SUNDER_OK;
 }
 
@@ -89,21 +92,44 @@ static double measure_character_size(const segmenter *state)
                    minimum(box_extent(joints).y, MAX_SKELETON_TO_SKIN * box_max_extent(skin)));
 }
 
+// Gives each bone the length of the chain of repeated names that it ends. Every bone of another figure gets
+// REPEATS_OF_A_FIGURE.
+static void count_repeated_names(const sunder_skeleton *skeleton, uint32_t *repeats)
+{
+    const sunder_bone *bones = skeleton->info.bones;
+    for (uint32_t i = 0; i < skeleton->info.bone_count; i++) {
+        uint32_t above = bones[i].parent == NONE ? 0 : repeats[bones[i].parent];
+        bool is_repeated = *bones[i].name && map_get(&skeleton->bones_by_name, skeleton->name_hashes[i]) < i;
+        repeats[i] = above == REPEATS_OF_A_FIGURE ? above : is_repeated * (above + 1);
+    }
+    for (uint32_t i = skeleton->info.bone_count; i-- > 0;)
+        if (bones[i].parent != NONE && repeats[bones[i].parent] && repeats[i] == REPEATS_OF_A_FIGURE)
+            repeats[bones[i].parent] = REPEATS_OF_A_FIGURE;
+}
+
 sunder_result su_measure_bone_skins(segmenter *state)
 {
     const sunder_part *part = state->body->part;
     const sunder_skeleton *skeleton = part->skeleton;
+    uint32_t *repeats;
     TRY(ALLOCATE(state->memory, state->bones, state->bone_count));
     TRY(ALLOCATE(state->memory, state->bone_nodes, state->bone_count));
     TRY(ALLOCATE_NONE(state->memory, state->vertex_bones, part->vertex_count));
+    TRY(ALLOCATE(state->memory, repeats, state->bone_count));
+    count_repeated_names(skeleton, repeats);
     for (uint32_t i = 0; i < state->bone_count; i++) {
         bool is_named = map_get(&skeleton->bones_by_name, skeleton->name_hashes[i]) == i;
-        state->bones[i] =
-            (bone_skin){rigid_part_of_matrix(&skeleton->info.rest_matrices[i]), .is_node = is_named};
+        state->bones[i] = (bone_skin){rigid_part_of_matrix(&skeleton->info.rest_matrices[i]),
+                                      .is_node = is_named && !repeats[i]};
         state->body->skin_parents[i] = state->skeleton[i].parent;
     }
-    for (uint32_t i = 0; i < part->indices.count; i++)
-        state->vertex_bones[part->indices.items[i]] = main_bone(part, part->indices.items[i]);
+    for (const uint32_t *vertex = part->indices.items; vertex < END_OF(part->indices); vertex++) {
+        uint32_t bone = main_bone(part, *vertex);
+        if (repeats[bone] < REPEATS_OF_A_FIGURE)
+            state->vertex_bones[*vertex] = bone;
+        else
+            state->body->repeated_bone = min_u32(state->body->repeated_bone, bone);
+    }
     for (uint32_t i = 0; i < part->cloths.count; i++)
         for (uint32_t k = 0; k < part->cloths.items[i].binding_count; k++)
             state->vertex_bones[part->cloths.items[i].bindings[k].vertex] = NONE;

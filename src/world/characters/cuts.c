@@ -25,6 +25,8 @@ static sunder_result apply_cut_job(sunder_context *context, sunder_job *base, bo
         return SUNDER_OK;
     TRY(su_prepare_cut(job, &log_bytes));
     TRY(su_reserve_commands(context, character, log_bytes, job->components.count));
+    TRY(job->components.count > (job->components.root != NONE) ? su_reserve_limb_pool(context, character)
+                                                               : SUNDER_OK);
     *changed = true;
     su_log_command(command_of_cut(job));
     if (job->wounds.adds_only) {

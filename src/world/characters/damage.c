@@ -28,7 +28,8 @@ static void change_level_or_warn(sunder_context *context, sunder_character *char
              sunder_error_message(context));
 }
 
-// Logs and carries out a sever. It allocates, and can fail, only if the character has been cut.
+// Logs and carries out a sever. It allocates, and can fail, only if the character has been cut or lacks a
+// pool.
 static sunder_result sever_site(sunder_context *context, sunder_character *character, uint32_t site,
                                 const sunder_kick *kick)
 {
@@ -40,6 +41,7 @@ static sunder_result sever_site(sunder_context *context, sunder_character *chara
         REQUIRE(context, context, "the context is NULL");
         return su_finish_job(context, su_begin_cut(context, character, request, &job), &job, NULL);
     }
+    TRY(su_reserve_limb_pool(context, character));
     su_sync_pose(character);
     su_log_command((character_command){COMMAND_SEVER, character, site, .kick = *kick});
     detachment plan = su_plan_sever(character, site, kick);

@@ -49,7 +49,7 @@ const sunder_limb *su_detach_into_pool(sunder_context *context, sunder_character
     if (plan->bytes) {
         if (owner)
             slot = su_take_world_limb_slot(owner->world, plan->bytes);
-        else if (su_get_limb_pool(context, character))
+        else if (character->desc.pool)
             slot = su_take_slot(character->desc.pool, plan->bytes);
         if (!slot && context)
             WARN(context,
