@@ -273,12 +273,13 @@ static sunder_result claim_intact_faces(asset_baker *baker, const groups *site_f
                                         face_array *intact)
 {
     const sunder_section *sections = baker->mesh.source->sections.items;
-    for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !intact->count; kind++) {
+    for (int pass = 0; pass < 3 && !intact->count; pass++) {
         for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
             skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
             bool is_hair =
                 face->section != NONE && su_is_hair_name(sections[face->section].render_material_name);
-            if (face->when.kind > kind || face->when.level || (is_hair && kind == PATCH_SKIN))
+            if (face->when.kind > (pass ? PATCH_PROP : PATCH_SKIN) || face->when.level ||
+                (is_hair && pass < 2))
                 continue;
             face->when.owner = (uint16_t)index;
             TRY(PUSH(&baker->scratch, intact, *face));
