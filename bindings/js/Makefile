@@ -15,8 +15,9 @@ TYPESCRIPT := $(shell find src -name '*.ts' -not -name 'generated*')
 # stress solver or a character's bake spends its time are inlined. What is turned off makes WebAssembly longer.
 PASSES_OFF := -disable-lsr -enable-pre=false -enable-load-pre=false
 SMALL := -Oz $(addprefix -mllvm ,$(PASSES_OFF)) -fno-vectorize -Xclang -disable-lifetime-markers
-HOT := $(addprefix geometry/,voronoi ray_grid weld hull) $(addprefix geometry/dissect/,measure pieces triangles edges) \
-	$(addprefix geometry/repair/,shade repair_mesh gather duplicates) \
+HOT := $(addprefix geometry/,voronoi ray_grid weld hull predicates polygon triangulate) \
+	$(addprefix geometry/dissect/,measure pieces triangles edges caps) \
+	$(addprefix geometry/repair/,shade repair_mesh gather) \
 	$(addprefix fracture/,meshes vertices colliders bonds) character/bake/damage_levels \
 	$(addprefix structure/solver/,conjugate_gradients preconditioner levels network skyline)
 OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "merge/cover.h"
+#include "merge/segmentation.h"
 
 // Each bone is bent both ways about each of its axes. The tangent is that of half of 45 degrees.
 #define BEND_COUNT 6
@@ -76,7 +77,7 @@ sunder_result su_prepare_cover_poses(cover_search *search)
     TRY(find_bone_deformers(search));
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
-        bool is_twist = bone->parent != NONE && (strstr(bone->name, "twist") || strstr(bone->name, "Twist"));
+        bool is_twist = bone->parent != NONE && su_is_twist_name(bone->name);
         search->limb_bones[i] = is_twist ? search->limb_bones[bone->parent] : i;
         search->bone_depths[i] = bone->parent == NONE ? 0 : search->bone_depths[bone->parent] + 1;
     }

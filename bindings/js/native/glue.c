@@ -1,5 +1,22 @@
 #include "glue.h"
 
+#include <stdio.h>
+#include <string.h>
+
+// The core formats no errno and no long double. These keep vsnprintf from linking its messages for those.
+char *strerror(int code)
+{
+    (void)code;
+    return "";
+}
+
+int fputs(const char *restrict text, FILE *restrict stream)
+{
+    (void)text;
+    (void)stream;
+    return EOF;
+}
+
 __attribute__((import_module("sunder"), import_name("warn"))) void warn_host(const char *message);
 
 static void pass_warning(void *user, const char *message)

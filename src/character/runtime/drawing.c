@@ -96,14 +96,18 @@ void su_pin_lost_bones(const sunder_character *character, sunder_matrix *matrice
 {
     const sunder_skeleton_info *skeleton = &character->asset->part->skeleton->info;
     const bone_site *sites = character->asset->sites.items;
+    uint32_t holder = NONE;
+    affine from_rest = AFFINE_IDENTITY; // How that bone has moved.
     for (uint32_t bone = 0; !shrinks_lost_bones(character) && bone < skeleton->bone_count; bone++) {
         uint32_t severed = find_severed_site(character, bone);
         if (severed == NONE)
             continue;
-        uint32_t holder = sites[sites[severed].parent].bone;
-        affine in_holder = affine_mul(affine_inverse(affine_from_matrix(&skeleton->rest_matrices[holder])),
-                                      affine_from_matrix(&skeleton->rest_matrices[bone]));
-        affine pinned = affine_mul(affine_from_matrix(&matrices[holder]), in_holder);
+        if (holder != sites[sites[severed].parent].bone) {
+            holder = sites[sites[severed].parent].bone;
+            from_rest = affine_mul(affine_from_matrix(&matrices[holder]),
+                                   affine_inverse(affine_from_matrix(&skeleton->rest_matrices[holder])));
+        }
+        affine pinned = affine_mul(from_rest, affine_from_matrix(&skeleton->rest_matrices[bone]));
         if (is_in_range(pinned.offset) && is_in_range(ellipsoid_radii(&pinned)))
             matrices[bone] = affine_to_matrix(pinned);
     }
