@@ -198,7 +198,8 @@ static void add_sideways_pushes(sunder_world *world)
             continue;
         double traction = (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity);
         double closing = closing_speed(&set->all[i]);
-        double acceleration = minimum(closing / world->desc.step_seconds, traction * closing / length(relative_velocity(&set->all[i])));
+        double acceleration = minimum(closing / world->desc.step_seconds,
+                                      traction * closing / length(relative_velocity(&set->all[i])));
         set->forces.items[i] =
             scale(to_dvec3(set->all[i].normal), body->mass * acceleration / body->push_count);
     }

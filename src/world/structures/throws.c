@@ -15,7 +15,8 @@ void su_launch_piece(sunder_world *world, world_piece *piece, spatial_vector cha
     if (!piece->structure || piece->created_at != world->time || !parent ||
         parent->serial != piece->parent_serial)
         return;
-    double width = 2 * island_half_width(piece_island(piece), inverse_rotate(piece->pose.rotation, normalize(change.linear)));
+    double width = 2 * island_half_width(piece_island(piece),
+                                         inverse_rotate(piece->pose.rotation, normalize(change.linear)));
     if (width < 3 * MAX_ESCAPE_SECONDS * length(change.linear))
         su_ignore_pair_for(world, piece, parent->body,
                            minimum(width / length(change.linear), MAX_ESCAPE_SECONDS));
