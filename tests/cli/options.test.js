@@ -75,13 +75,7 @@ test("a sites file is read as a person or a spreadsheet writes it", async () => 
     "# two\n0,5;0,5;-0,25\n1,5\t0,5\t-0,25 # last",
   ];
   for (const text of others) assert.ok(plain.equals(bytes("--sites", write("other.csv", text))));
-  for (const text of [
-    "0 0 0\n1 nan 0\n",
-    "0 0 0\n1 2\n",
-    "x y z\nn/a 1 2\n",
-    "0 0 0\n1,(2),3",
-    "0 0 0\n1,5,2,5,3,5\n",
-  ])
+  for (const text of ["0 0 0\n1 nan 0\n", "0 0 0\n1 2\n", "x y z\nn/a 1 2\n", "0 0 0\n1,(2),3", "0 0 0\n1,5,2,5,3,5\n"])
     refused(1, /bad.txt: line 2/, "fracture", CUBE, "--sites", write("bad.txt", text), "-o", OUT);
   refused(1, /none.txt: it has no sites/, "fracture", CUBE, "--sites", write("none.txt", ""), "-o", OUT);
 });
