@@ -1,6 +1,21 @@
 // Bookkeeping that the steps of repair share.
 #include "geometry/repair/repair_mesh.h"
 
+sunder_result su_intern_format(arena *memory, section_format_array *formats, section_format format,
+                               uint32_t *index)
+{
+    *index = NONE;
+    if (format.render_material == SUNDER_INTERIOR && format.opacity == SUNDER_OPACITY_OPAQUE)
+        return SUNDER_OK;
+    for (*index = 0; *index < formats->count; ++*index) {
+        const section_format *known = &formats->items[*index];
+        if (known->render_material == format.render_material && known->attributes == format.attributes &&
+            known->opacity == format.opacity)
+            return SUNDER_OK;
+    }
+    return append_format(memory, formats, format);
+}
+
 sunder_result su_add_triangle(repair_mesh *mesh, solid_triangle triangle, uint8_t flags)
 {
     for (int i = 0; i < 3 && mesh->twins.items; i++)

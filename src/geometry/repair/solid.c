@@ -24,21 +24,6 @@ sunder_solid_desc sunder_solid_desc_default(void)
     return (sunder_solid_desc){.crease_angle = 0.524f};
 }
 
-sunder_result su_intern_format(arena *memory, section_format_array *formats, section_format format,
-                               uint32_t *index)
-{
-    *index = NONE;
-    if (format.render_material == SUNDER_INTERIOR && format.opacity == SUNDER_OPACITY_OPAQUE)
-        return SUNDER_OK;
-    for (*index = 0; *index < formats->count; ++*index) {
-        const section_format *known = &formats->items[*index];
-        if (known->render_material == format.render_material && known->attributes == format.attributes &&
-            known->opacity == format.opacity)
-            return SUNDER_OK;
-    }
-    return append_format(memory, formats, format);
-}
-
 static sunder_result read_source_meshes(sunder_context *context, arena *scratch, const sunder_mesh *sources,
                                         solid_input *input, sunder_solid *solid)
 {
