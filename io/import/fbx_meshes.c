@@ -82,7 +82,8 @@ sunder_result sio_add_fbx_mesh(const fbx_scene *scene, fbx_node *node)
     const fbx_record *record = mesh.geometry ? mesh.geometry->record : NULL,
                      *points = sio_fbx_child(record, "Vertices");
     bool is_deformed =
-        points && (sio_fbx_find_source(mesh.geometry, "Deformer", NULL) || sio_fbx_child(record, "Shape"));
+        record && points &&
+        (sio_fbx_find_source(mesh.geometry, "Deformer", NULL) || sio_fbx_child(record, "Shape"));
     mesh.control_point_count = points ? points->array.count / 3 : 0;
     fbx_polygons polygons;
     double *slots;

@@ -109,7 +109,7 @@ sunder_result sio_import_image(importer *import, const char *path, uint32_t *ima
 {
     bytes contents;
     *image = path ? (uint32_t)get_size(import->images, path, SIZE_MAX) : SUNDER_NONE;
-    if (*image != SUNDER_NONE)
+    if (!path || *image != SUNDER_NONE)
         return SUNDER_OK;
     TRY(read_image(import, path, &contents));
     if (!contents.data)

@@ -77,7 +77,8 @@ typedef struct band_walk {
 static uint32_t band_point(const band_walk *walk, int side, uint32_t steps)
 {
     const capper_loop *loop = &walk->loops[side];
-    return loop->first + (walk->starts[side] + (side ? loop->count - steps : steps)) % loop->count;
+    uint32_t index = walk->starts[side] + (side ? loop->count - steps : steps);
+    return loop->first + (index < loop->count ? index : index - loop->count);
 }
 
 static double span_length(const band_walk *walk, uint32_t i, uint32_t k)

@@ -159,8 +159,8 @@ static sunder_part *finish_figure(figure_builder *figure, transform placement)
 {
     static const uint32_t INDICES[36] = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
                                          2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
-    static sunder_mesh meshes[MAX_FIGURE_BONES];
-    sunder_skinned_mesh skinned[MAX_FIGURE_BONES];
+    sunder_mesh *meshes = calloc(MAX_FIGURE_BONES, sizeof *meshes);
+    sunder_skinned_mesh *skinned = calloc(MAX_FIGURE_BONES, sizeof *skinned);
     sunder_joint joints[MAX_FIGURE_BONES];
     figure->bones[0].rest =
         (sunder_bone_pose){to_vec3(placement.position), placement.rotation, to_vec3(splat(placement.scale))};
@@ -180,6 +180,8 @@ static sunder_part *finish_figure(figure_builder *figure, transform placement)
     assert_ok(sunder_skeleton_create(test.context, figure->bones, figure->bone_count, &skeleton));
     assert_ok(sunder_part_create(test.context, skeleton, skinned, figure->box_count, &part));
     sunder_skeleton_destroy(skeleton);
+    free(meshes);
+    free(skinned);
     return part;
 }
 

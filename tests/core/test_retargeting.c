@@ -50,8 +50,8 @@ static sunder_part *figure(figure_desc desc)
     sunder_bone bones[FIGURE_BONES];
     sunder_joint joints[FIGURE_BONES];
     sunder_vec3 points[FIGURE_BONES][3];
-    sunder_mesh meshes[FIGURE_BONES];
-    sunder_skinned_mesh skinned[FIGURE_BONES];
+    sunder_mesh *meshes = calloc(FIGURE_BONES, sizeof *meshes);
+    sunder_skinned_mesh *skinned = calloc(FIGURE_BONES, sizeof *skinned);
     uint32_t first = desc.has_no_root;
     for (uint32_t i = first; i < FIGURE_BONES; i++) {
         affine world = figure_bone(&desc, i),
@@ -73,6 +73,8 @@ static sunder_part *figure(figure_desc desc)
     assert_ok(sunder_part_create(test.context, skeleton, skinned + 1, desc.has_no_mesh ? 0 : FIGURE_BONES - 1,
                                  &part));
     sunder_skeleton_destroy(skeleton);
+    free(meshes);
+    free(skinned);
     return keep_part(part);
 }
 

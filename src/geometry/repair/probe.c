@@ -153,7 +153,7 @@ static uint32_t cast_from_back(const ray_caster *caster, const repair_mesh *mesh
 // The open shell that a ray meets first, if that faces away within `gap`; or NONE.
 static uint32_t shell_facing_away(const probe_hit *hit, double gap)
 {
-    if (hit->back_distance > gap || hit->front_distance <= hit->back_distance ||
+    if (!hit->back.mesh || hit->back_distance > gap || hit->front_distance <= hit->back_distance ||
         hit->back_cosine < AWAY_COSINE)
         return NONE;
     uint32_t index = hit->back.mesh->triangles.items[hit->back.triangle].body;
