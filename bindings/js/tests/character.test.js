@@ -53,7 +53,7 @@ test("a lower layer hides nothing of a higher one", () => {
   };
   assert.ok(innerLeft([1, 2]) < count / 2);
   assert.equal(innerLeft([2, 1]), count);
-  assert.throws(() => merge([{ part: parts[0], layers: [1] }]), /layers must have/);
+  assert.throws(() => merge([{ part: parts[0], layers: [1] }]), /layers has 1 numbers/);
 });
 
 const asset = CharacterAsset.create(part(0.4));

@@ -3,6 +3,8 @@
 
 // A hull keeps few vertices, so it is fitted to only this many samples of a site's vertices.
 #define HULL_SAMPLES 32
+// And to the extremes along the axes and the diagonals, in both directions, which keep a box's corners.
+#define HULL_AXES 7
 // The hull of those samples has at least this fraction of the volume of the hull of all vertices.
 #define SAMPLED_VOLUME_FRACTION 0.8
 
@@ -11,27 +13,35 @@ static bool needs_new_hull(const site_region *region)
     return region->touched || !region->uncut.hull->convex.vertex_count;
 }
 
-// Fits a hull to the extreme vertices along each axis, and to others at roughly even steps through the list.
+// Fits a hull to the extreme vertices, and to others at roughly even steps through the list.
 static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *builder, const uint32_t *vertices,
                                       uint32_t count, component_hull *entry)
 {
-    dvec3 points[HULL_SAMPLES + 6];
-    uint32_t point_count = 0, extremes[6];
-    float maxima[6];
+    dvec3 points[HULL_SAMPLES + 2 * HULL_AXES];
+    uint32_t point_count = 0, extremes[2 * HULL_AXES];
+    float maxima[2 * HULL_AXES];
     affine to_bone = affine_inverse(affine_from_matrix(mesh->regions.items[entry->site].uncut.bone));
-    for (int k = 0; k < 6; k++) {
+    for (int k = 0; k < 2 * HULL_AXES; k++) {
         extremes[k] = vertices[0];
         maxima[k] = -FLT_MAX;
     }
     for (const uint32_t *vertex = vertices; count > HULL_SAMPLES && vertex < vertices + count; vertex++) {
         sunder_vec3 point = mesh->positions.items[*vertex];
-        const float values[6] = {point.x, point.y, point.z, -point.x, -point.y, -point.z};
-        for (int k = 0; k < 6; k++) {
-            extremes[k] = values[k] > maxima[k] ? *vertex : extremes[k];
-            maxima[k] = values[k] > maxima[k] ? values[k] : maxima[k];
+        float sum = point.x + point.y, difference = point.x - point.y;
+        const float values[HULL_AXES] = {point.x,
+                                         point.y,
+                                         point.z,
+                                         sum + point.z,
+                                         sum - point.z,
+                                         difference + point.z,
+                                         difference - point.z};
+        for (int k = 0; k < 2 * HULL_AXES; k++) {
+            float value = k % 2 ? -values[k / 2] : values[k / 2];
+            extremes[k] = value > maxima[k] ? *vertex : extremes[k];
+            maxima[k] = value > maxima[k] ? value : maxima[k];
         }
     }
-    for (int k = 0; k < 6; k++)
+    for (int k = 0; k < 2 * HULL_AXES; k++)
         points[point_count++] = affine_point(&to_bone, posed_position(mesh, extremes[k]));
     for (uint64_t i = 0, steps = min_u32(count, HULL_SAMPLES); i < steps; i++) {
         uint64_t jitter = count > HULL_SAMPLES ? (mix_bits(i) >> 32) * count >> 32 : 0;
