@@ -31,6 +31,7 @@ typedef struct level_generator {
     map border_edges;  // The edges that do not have the same zone on both sides. They are never split.
     map border_points; // The ends of those edges, which never move.
     map copies;        // From a vertex to its copy for the current mark.
+    bool *is_hair;     // For each section of the source.
     double area;
     double outer_area; // Without the layers that lie under others.
     double side;       // The angle about Y, from +Z, of the side that gets the next mark.
@@ -269,15 +270,13 @@ static sunder_result find_zone_borders(level_generator *damage)
 
 // Lists the faces of a site's level 0: the artist's mesh, or else the leader's skin on the site. Hair and
 // props are left out, and so stay undamaged, unless the site has no other skin.
-static sunder_result claim_intact_faces(asset_baker *baker, const groups *site_faces, uint32_t index,
-                                        face_array *intact)
+static sunder_result claim_intact_faces(asset_baker *baker, const level_generator *damage,
+                                        const groups *site_faces, uint32_t index, face_array *intact)
 {
-    const sunder_section *sections = baker->mesh.source->sections.items;
     for (int pass = 0; pass < 3 && !intact->count; pass++) {
         for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
             skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
-            bool is_hair =
-                face->section != NONE && su_is_hair_name(sections[face->section].render_material_name);
+            bool is_hair = face->section != NONE && damage->is_hair[face->section];
             if (face->when.kind > (pass ? PATCH_PROP : PATCH_SKIN) || face->when.level ||
                 (is_hair && pass < 2))
                 continue;
@@ -341,7 +340,7 @@ static sunder_result generate_site_levels(asset_baker *baker, level_generator *d
     random_stream rng = {baker->asset->settings.seed ^ su_hash_name(rule->bone)};
     face_array intact = {0};
     uint32_t first_copy = baker->mesh.faces.count;
-    TRY(claim_intact_faces(baker, site_faces, index, &intact));
+    TRY(claim_intact_faces(baker, damage, site_faces, index, &intact));
     damage->faces.count = 0;
     damage->area = damage->side = 0;
     box bounds = empty_box();
@@ -379,6 +378,10 @@ sunder_result su_generate_damage_levels(asset_baker *baker)
     const face_array *faces = &baker->mesh.faces;
     groups site_faces; // Those of an artist's meshes for a site, or else the leader's on it.
     uint32_t *sites;
+    const sunder_part *source = baker->mesh.source;
+    TRY(ALLOCATE(&baker->scratch, damage.is_hair, source->sections.count));
+    for (uint32_t i = 0; i < source->sections.count; i++)
+        damage.is_hair[i] = su_is_hair_name(source->sections.items[i].render_material_name);
     TRY(ALLOCATE(&baker->scratch, sites, faces->count));
     for (uint32_t i = 0; i < faces->count; i++) {
         const skin_face *face = &faces->items[i];
