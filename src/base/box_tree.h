@@ -52,3 +52,51 @@ static inline bool next_box(box_search *search)
     }
     return false;
 }
+
+// An iterator over the items whose boxes a stretch of a line meets. `to` may shrink while the search runs.
+typedef struct line_search {
+    const box_tree *tree;
+    dvec3 origin, reciprocal; // Of each component of the direction.
+    double from, to;
+    uint32_t node, item;
+    uint32_t visits_left; // The search gives up when it has tested this many boxes.
+} line_search;
+
+static inline double finite_reciprocal(double value)
+{
+    return fabs(value) > 1e-30 ? 1 / value : 1e30;
+}
+
+static inline line_search search_line(const box_tree *tree, dvec3 origin, dvec3 direction, double from,
+                                      double to)
+{
+    dvec3 reciprocal = {finite_reciprocal(direction.x), finite_reciprocal(direction.y),
+                        finite_reciprocal(direction.z)};
+    return (line_search){tree, origin, reciprocal, from, to, 0, NONE, NONE};
+}
+
+// The slab test.
+static inline bool line_meets_box(const line_search *line, const box *bounds)
+{
+    dvec3 a = mul(sub(bounds->min, line->origin), line->reciprocal),
+          b = mul(sub(bounds->max, line->origin), line->reciprocal);
+    return maximum(maximum(minimum(a.x, b.x), minimum(a.y, b.y)), maximum(minimum(a.z, b.z), line->from)) <=
+           minimum(minimum(maximum(a.x, b.x), maximum(a.y, b.y)), minimum(maximum(a.z, b.z), line->to));
+}
+
+// Finds the next `item`, if there is one.
+static inline bool next_box_on_line(line_search *line)
+{
+    for (uint32_t index = line->node, left = line->visits_left; index < line->tree->count && left--;) {
+        const box_node *node = &line->tree->nodes[index];
+        bool meets = line_meets_box(line, &node->bounds);
+        index = meets ? index + 1 : node->after;
+        if (meets && node->item != NONE) {
+            line->node = index;
+            line->visits_left = left;
+            line->item = node->item;
+            return true;
+        }
+    }
+    return false;
+}

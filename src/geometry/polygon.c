@@ -101,6 +101,13 @@ int su_intersect_z_axis(dvec3 a, dvec3 b, dvec3 c, double *z)
     return left ? 1 : -1;
 }
 
+int su_intersect_line(const plane_axes *axes, dvec3 origin, const dvec3 triangle[3], double *distance)
+{
+    return su_intersect_z_axis(to_axes_coords(axes, sub(triangle[0], origin)),
+                               to_axes_coords(axes, sub(triangle[1], origin)),
+                               to_axes_coords(axes, sub(triangle[2], origin)), distance);
+}
+
 // Drops the flatter of each two corners until few enough are left for simplify_outline(), which is quadratic.
 static uint32_t decimate_outline(dvec2 *outline, uint32_t count)
 {

@@ -35,6 +35,14 @@ void su_nearest_barycentric(const dvec3 triangle[3], dvec3 point, double weights
 // it faces -z, and 0 on a miss. A hit on a shared edge counts for only one triangle.
 int su_intersect_z_axis(dvec3 a, dvec3 b, dvec3 c, double *z);
 
+static inline dvec3 to_axes_coords(const plane_axes *axes, dvec3 v)
+{
+    return (dvec3){dot(v, axes->u), dot(v, axes->v), dot(v, axes->normal)};
+}
+
+// Like su_intersect_z_axis(), for the line from `origin` along the normal of `axes`.
+int su_intersect_line(const plane_axes *axes, dvec3 origin, const dvec3 triangle[3], double *distance);
+
 // What a triangle adds to the winding number at `point`, counted along a ray towards +z.
 static inline int triangle_winding_above(const dvec3 triangle[3], dvec3 point)
 {

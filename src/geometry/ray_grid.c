@@ -2,7 +2,6 @@
 #include "geometry/ray_grid.h"
 
 #include "base/random.h"
-#include "geometry/polygon.h"
 
 // The fraction of its volume that a wholly buried piece keeps, since a body needs some mass.
 #define MIN_BURIED_FRACTION 0.01

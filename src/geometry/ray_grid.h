@@ -3,6 +3,7 @@
 
 #include "base/numerics.h"
 #include "base/sort.h"
+#include "geometry/polygon.h"
 #include "math/moments.h"
 
 // A stretch of one ray, along the grid's normal, over which the winding number is not zero.
@@ -55,8 +56,3 @@ sunder_result su_find_ray_grid_spans(ray_grid *rays);
 // Corrects exact moments, relative to `origin`, that count each overlap as often as it is covered. It
 // subtracts the excess that the rays found. Without overlaps the moments stay exact.
 moments su_count_overlaps_once(const ray_grid *rays, moments exact, dvec3 origin);
-
-static inline dvec3 to_axes_coords(const plane_axes *axes, dvec3 v)
-{
-    return (dvec3){dot(v, axes->u), dot(v, axes->v), dot(v, axes->normal)};
-}

@@ -87,9 +87,8 @@ typedef struct cover_hit {
 // An iterator over the triangles that a stretch of a line meets, in no order.
 typedef struct cover_ray {
     const cover_search *search;
-    dvec3 origin, direction, reciprocal;
-    double from, to;
-    uint32_t node;
+    dvec3 direction;
+    line_search line;
     cover_hit hit;
 } cover_ray;
 

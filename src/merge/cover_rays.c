@@ -43,39 +43,17 @@ bool su_hit_cover_triangle(const cover_search *search, uint32_t triangle, dvec3 
     return true;
 }
 
-static double finite_reciprocal(double value)
-{
-    return fabs(value) > 1e-30 ? 1 / value : 1e30;
-}
-
 cover_ray su_cast_cover_ray(const cover_search *search, dvec3 origin, dvec3 direction, double from, double to)
 {
-    dvec3 reciprocal = {finite_reciprocal(direction.x), finite_reciprocal(direction.y),
-                        finite_reciprocal(direction.z)};
-    return (cover_ray){search, origin, direction, reciprocal, from, .to = to};
-}
-
-static bool cover_ray_meets_box(const cover_ray *ray, const box *bounds)
-{
-    dvec3 a = mul(sub(bounds->min, ray->origin), ray->reciprocal),
-          b = mul(sub(bounds->max, ray->origin), ray->reciprocal);
-    return maximum(maximum(minimum(a.x, b.x), minimum(a.y, b.y)), maximum(minimum(a.z, b.z), ray->from)) <=
-           minimum(minimum(maximum(a.x, b.x), maximum(a.y, b.y)), minimum(maximum(a.z, b.z), ray->to));
+    return (cover_ray){search, direction, .line = search_line(&search->tree, origin, direction, from, to)};
 }
 
 bool su_next_cover_hit(cover_ray *ray)
 {
-    const box_tree *tree = &ray->search->tree;
-    for (uint32_t index = ray->node; index < tree->count;) {
-        const box_node *node = &tree->nodes[index];
-        bool meets = cover_ray_meets_box(ray, &node->bounds);
-        index = meets ? index + 1 : node->after;
-        if (meets && node->item != NONE &&
-            su_hit_cover_triangle(ray->search, node->item, ray->origin, ray->direction, &ray->hit) &&
-            ray->hit.distance >= ray->from && ray->hit.distance <= ray->to) {
-            ray->node = index;
+    line_search *line = &ray->line;
+    while (next_box_on_line(line))
+        if (su_hit_cover_triangle(ray->search, line->item, line->origin, ray->direction, &ray->hit) &&
+            ray->hit.distance >= line->from && ray->hit.distance <= line->to)
             return true;
-        }
-    }
     return false;
 }

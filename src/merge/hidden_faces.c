@@ -42,13 +42,8 @@ static sunder_result read_triangles(sunder_context *context, arena *memory, cons
 static bool segment_hits_triangle(dvec3 from, dvec3 to, const dvec3 corners[3], bool from_behind)
 {
     plane_axes axes = axes_from_normal(normalize(sub(to, from)));
-    dvec3 projected[3];
     double depth = 0;
-    for (int k = 0; k < 3; k++) {
-        dvec2 flat = to_plane_coords(&axes, sub(corners[k], from));
-        projected[k] = (dvec3){flat.x, flat.y, dot(sub(corners[k], from), axes.normal)};
-    }
-    int facing = su_intersect_z_axis(projected[0], projected[1], projected[2], &depth);
+    int facing = su_intersect_line(&axes, from, corners, &depth);
     return (from_behind ? facing > 0 : facing != 0) && depth >= 0 && depth <= length(sub(to, from));
 }
 

@@ -204,9 +204,7 @@ static dvec3 move_to_outer_face(const skin_mesh *mesh, const face_array *faces, 
         dvec3 corners[3];
         double distance = 0;
         load_face_corners(mesh, face, corners);
-        for (int k = 0; k < 3; k++)
-            corners[k] = to_axes_coords(&view, sub(corners[k], *point));
-        int facing = su_intersect_z_axis(corners[0], corners[1], corners[2], &distance);
+        int facing = su_intersect_line(&view, *point, corners, &distance);
         if (facing && distance > furthest) {
             furthest = distance;
             normal = normalize_or(scale(face_area_vector(mesh, face), facing), direction);

@@ -26,10 +26,8 @@ static skin_contact cast_wound_ray(const posed_mesh *mesh, const sunder_wound *w
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = to_axes_coords(
-                &axes, sub(posed_position(mesh, mesh->triangles.items[i].corners[k]), wound->point));
-        if (su_intersect_z_axis(corners[0], corners[1], corners[2], &depth) && depth >= 0 &&
-            depth <= nearest) {
+            corners[k] = posed_position(mesh, mesh->triangles.items[i].corners[k]);
+        if (su_intersect_line(&axes, wound->point, corners, &depth) && depth >= 0 && depth <= nearest) {
             nearest = depth;
             contact.triangle = i;
         }

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "geometry/polygon.h"
-#include "geometry/ray_grid.h"
+#include "math/moments.h"
 
 enum {
     PROBE_RAYS = 32,
@@ -62,48 +62,28 @@ static sunder_result prepare_ray_caster(ray_caster *caster)
     return su_box_tree(memory, caster->triangles.count, referenced_triangle_bounds, caster, &caster->tree);
 }
 
-// The slab test. `inverse` holds the reciprocals of the ray's direction.
-static bool segment_meets_box(dvec3 origin, dvec3 inverse, double reach, box bounds)
-{
-    dvec3 ends[2] = {mul(sub(bounds.min, origin), inverse), mul(sub(bounds.max, origin), inverse)};
-    box range = box_of_points(ends, 2);
-    return maximum(max_component(range.min), 0) <= minimum(-max_component(negate(range.max)), reach);
-}
-
-static double safe_reciprocal(double value)
-{
-    return fabs(value) > 1e-100 ? 1 / value : 1e100;
-}
-
 static probe_hit cast_probe_ray(const ray_caster *caster, dvec3 origin, dvec3 direction, double reach)
 {
     probe_hit hit = {DBL_MAX, DBL_MAX, {NULL, NONE}, 0};
     plane_axes axes = axes_from_normal(direction);
-    dvec3 inverse = {safe_reciprocal(direction.x), safe_reciprocal(direction.y),
-                     safe_reciprocal(direction.z)};
     double offset = RAY_OFFSET * box_max_extent(caster->meshes->solid->report.bounds);
-    for (uint32_t index = 0, visited = 0; index < caster->tree.count && visited < MAX_VISITED_BOXES;
-         visited++) {
-        const box_node *node = &caster->tree.nodes[index];
-        bool meets = segment_meets_box(origin, inverse, minimum(reach, hit.back_distance), node->bounds);
-        index = meets ? index + 1 : node->after;
-        if (!meets || node->item == NONE)
-            continue;
-        triangle_reference met = caster->triangles.items[node->item];
+    line_search line = search_line(&caster->tree, origin, direction, 0, reach);
+    for (line.visits_left = MAX_VISITED_BOXES; next_box_on_line(&line);) {
+        triangle_reference met = caster->triangles.items[line.item];
         dvec3 corners[3];
         load_repair_triangle(met.mesh, met.triangle, corners);
-        for (int k = 0; k < 3; k++)
-            corners[k] = to_axes_coords(&axes, sub(corners[k], origin));
         double distance = 0;
-        int facing = su_intersect_z_axis(corners[0], corners[1], corners[2], &distance);
-        if (!facing || distance < offset || distance > minimum(reach, hit.back_distance))
+        int facing = su_intersect_line(&axes, origin, corners, &distance);
+        if (!facing || distance < offset || distance > line.to)
             continue;
         bool two_sided = met.mesh->flags.items[met.triangle] & TRIANGLE_TWO_SIDED;
         if (facing < 0 || two_sided)
             hit.front_distance = minimum(hit.front_distance, distance);
-        if (facing > 0 || two_sided)
+        if (facing > 0 || two_sided) {
             hit = (probe_hit){hit.front_distance, distance, met,
-                              normalize(area_normal(corners[0], corners[1], corners[2])).z};
+                              dot(normalize(area_normal(corners[0], corners[1], corners[2])), direction)};
+            line.to = distance;
+        }
     }
     return hit;
 }
