@@ -1,6 +1,7 @@
 // Splits a node's name into its tag, its level of detail and its stem.
 #include "base/node_names.h"
 
+#include "base/name_words.h"
 #include "math/vector.h"
 
 typedef struct text_span {
@@ -37,29 +38,13 @@ static const tag_word TAG_SUFFIXES[] = {{"convcolonly", TAG_PROXY},
                                         {"coll", TAG_POSSIBLE_PROXY},
                                         {"col", TAG_POSSIBLE_PROXY}};
 
-// These do not depend on the locale, as those of <ctype.h> do.
-static bool is_name_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static char name_lower_case(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
-static bool is_name_letter(char c)
-{
-    return name_lower_case(c) >= 'a' && name_lower_case(c) <= 'z';
-}
-
-// Whether the lower-case `word` begins at `at`, in any case, after punctuation or as in "camelCase".
+// Whether the lower-case `word` begins at `at`, in any case.
 static bool word_begins_at(text_span name, const char *at, const char *word)
 {
     for (size_t i = 0; word[i]; i++)
         if (at + i >= name.end || name_lower_case(at[i]) != word[i])
             return false;
-    return at == name.begin || !is_name_letter(at[-1]) || (name_lower_case(at[-1]) == at[-1] && *at != *word);
+    return su_name_word_begins(name.begin, at);
 }
 
 // Finds a name's tag, and the text that makes it up. The number of a hull, as in "_collider_2", is part of

@@ -181,12 +181,21 @@ static bool has_original_in_place(omission_search *search, const omission_node *
     return has_any && takes_same_place(node->bounds, originals);
 }
 
+// The surer its tag, the less else must say that a mesh is a proxy.
+static bool is_confirmed_proxy(omission_search *search, const omission_node *node)
+{
+    bool has_namesake = node->original_level <= (node->name.level == NONE ? 0 : node->name.level);
+    if (node->name.tag == TAG_LIKELY_PROXY && (has_namesake || !node->has_material))
+        return true;
+    return (has_namesake && !node->has_material) ||
+           has_original_in_place(search, node, OMIT_DOUBTFUL_PROXIES);
+}
+
 static bool matches_omission_rule(omission_search *search, uint32_t index, omission_rule rule)
 {
     const omission_node *node = &search->nodes[index];
     uint32_t stated = search->scene[index].omission, level = node->name.level;
     name_tag tag = node->name.tag;
-    bool has_original = node->original_level <= (level == NONE ? 0 : level);
     switch (rule) {
     case OMIT_STATED_LODS:
         return stated == SUNDER_OMISSION_LOD;
@@ -196,9 +205,7 @@ static bool matches_omission_rule(omission_search *search, uint32_t index, omiss
         return stated == SUNDER_OMISSION_HIDDEN || tag == TAG_NOT_IMPORTED;
     case OMIT_DOUBTFUL_PROXIES:
         return node->has_meshes && (tag == TAG_POSSIBLE_PROXY || tag == TAG_LIKELY_PROXY) &&
-               ((has_original && (tag == TAG_LIKELY_PROXY || !node->has_material)) ||
-                (tag == TAG_LIKELY_PROXY && !node->has_material) ||
-                has_original_in_place(search, node, rule));
+               is_confirmed_proxy(search, node);
     default:
         return node->has_meshes && level != NONE && level > 0 &&
                (node->original_level < level || has_original_in_place(search, node, rule));
