@@ -7,10 +7,10 @@ void viewport_set_resolution(editor_state *editor, double detail)
     editor->viewer.frame.height = (int)fmax(editor->viewport.height * editor->input.density * detail, 1);
 }
 
-// Scales the camera's eye and target about the point on the ground below the scene's centre.
+// Scales the camera's eye and target about the scene's centre.
 static void scale_camera(render_frame *frame, double factor)
 {
-    dvec3 base = {frame->origin.x, frame->ground, frame->origin.z};
+    dvec3 base = frame->origin;
     frame->camera = (camera){lerp(base, frame->camera.eye, factor), lerp(base, frame->camera.target, factor)};
 }
 

@@ -122,6 +122,17 @@ test("--explode parts a sliced character by that share of its pieces' distance",
   assert.ok(Math.abs(right.start + right.width - left.start - 1.5 * pixelsPerMetre(5)) <= 2);
 });
 
+test("--explode leaves the largest piece where it is", () => {
+  const gltf = { ...chain(["root", "tip"], [{ name: "block", on: 0 }]), materials: [RED] };
+  report("damage", write("block.gltf", gltf), "--slice", "0.8,0.5,0.5,1,0,0", "-o", temporary("parts.glb"));
+  // Seen from its far end, the large piece hides the small one.
+  const camera = ["--eye", "-5,0.5,0.5", "--target", "0,0.5,0.5"];
+  const red = (...words) => render(temporary("parts.glb"), ...camera, ...words).map(isRed);
+  const [whole, exploded] = [red(), red("--explode", 1)];
+  assert.ok(whole.filter(Boolean).length > 1000);
+  assert.ok(whole.filter((isSet, i) => isSet !== exploded[i]).length < 100);
+});
+
 test(
   "with no display the demo writes stills and a valid recording",
   { skip: process.env.SUNDER_SANITIZED && "SUNDER_SANITIZED" },

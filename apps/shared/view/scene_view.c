@@ -67,13 +67,16 @@ void view_close(scene_view *viewer)
                            .frame = {.width = viewer->frame.width, .height = viewer->frame.height}};
 }
 
-// Scales the box about its base's centre, as exploding does, and adds `margin` radii sideways for debris.
-static sunder_box expand_bounds(sunder_box bounds, double factor, double margin)
+// Fits the frame to the box once it is exploded, with `margin` radii sideways for debris.
+static void fit_exploded(scene_view *viewer, sunder_box bounds, double margin, const camera *view)
 {
-    dvec3 base = {box_centre(bounds).x, bounds.min.y, box_centre(bounds).z};
-    dvec3 around = scale((dvec3){1, 0, 1}, margin * box_radius(bounds));
-    return (sunder_box){add_scaled(sub(base, around), sub(bounds.min, base), factor),
-                        add_scaled(add(base, around), sub(bounds.max, base), factor)};
+    dvec3 centre = viewer->explode_centre, around = scale((dvec3){1, 0, 1}, margin * box_radius(bounds));
+    frame_fit_bounds(
+        &viewer->frame,
+        (sunder_box){add_scaled(sub(bounds.min, around), sub(bounds.min, centre), viewer->explode),
+                     add_scaled(add(bounds.max, around), sub(bounds.max, centre), viewer->explode)},
+        view);
+    viewer->frame.ground = viewer->ground;
 }
 
 // Grows `bounds` to hold the skins throughout a recording, judged by some vertices and their first joints.
@@ -116,7 +119,9 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
     if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     double margin = clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN;
-    frame_fit_bounds(&viewer->frame, expand_bounds(bounds, 1 + viewer->explode, margin), NULL);
+    viewer->ground = bounds.min.y;
+    viewer->explode_centre = viewer->explode > 0 ? largest_node_centre(viewer->animator) : box_centre(bounds);
+    fit_exploded(viewer, bounds, margin, NULL);
     APPEND(viewer->meshes, gpu_mesh_from_animator(viewer->animator, model));
     uint32_t bone_count = sunder_animator_get_info(viewer->animator)->matrix_count;
     APPEND(viewer->frame.instances, instance_create(LAST(viewer->meshes), bone_count, viewer->frame.origin));
@@ -168,8 +173,9 @@ void view_draw_model(scene_view *viewer, double time)
 void view_set_scene(scene_view *viewer, const scene_runner *scene, const camera *view)
 {
     double margin = scene->world && !view ? DEBRIS_MARGIN : 0;
-    frame_fit_bounds(&viewer->frame, expand_bounds(scene->bounds, 1 + viewer->explode, margin), view);
-    viewer->frame.ground = scene->settings.ground;
+    viewer->ground = scene->settings.ground;
+    viewer->explode_centre = box_centre(scene->bounds);
+    fit_exploded(viewer, scene->bounds, margin, view);
     viewer->frame.snows = scene->settings.snowfall > 0;
     for (uint32_t i = 0; i < scene->surfaces.count; i++) {
         APPEND(viewer->surfaces, (snow_renderer){0});
@@ -213,6 +219,22 @@ static const sunder_drawing *choose_drawing(const scene_view *viewer, sunder_con
     return opens && item->open_drawing ? item->open_drawing : instance->drawing;
 }
 
+// Returns a cube about a chunk's centre that holds its hulls. It is empty if the chunk is gone.
+static sunder_box chunk_bounds(const sunder_instance_info *instance, uint32_t index)
+{
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(instance->breakable, index);
+    const sunder_transform *pose = &instance->transforms[index];
+    double radius = 0;
+    for (uint32_t i = 0; i < chunk->collider_count; i++) {
+        const sunder_collider *hull =
+            sunder_breakable_get_collider(instance->breakable, chunk->first_collider + i);
+        for (uint32_t k = 0; k < hull->vertex_count; k++)
+            radius = fmax(radius, length(to_dvec3(hull->vertices[k])));
+    }
+    dvec3 centre = transform_point(pose, chunk->centre);
+    return pose->scale > 0 ? box_expand((sunder_box){centre, centre}, radius * pose->scale) : empty_box();
+}
+
 // Adds an instance to the frame, exploded and with its overlay.
 static void submit_instance(scene_view *viewer, sunder_context *context, drawn_item *item,
                             const sunder_instance_info *instance)
@@ -226,10 +248,9 @@ static void submit_instance(scene_view *viewer, sunder_context *context, drawn_i
     sunder_transform *transforms =
         viewer->explode > 0 ? xcalloc(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
-        dvec3 centre = transform_point(&instance->transforms[i],
-                                       sunder_breakable_get_chunk(instance->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
-        transforms[i].position = add(transforms[i].position, explode_offset(viewer, centre));
+        transforms[i].position =
+            add(transforms[i].position, explode_offset(viewer, chunk_bounds(instance, i)));
         exploded.transforms = transforms;
     }
     instance_set_transforms(gpu, exploded.transforms);
@@ -298,7 +319,7 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
         sunder_transform exploded = view->transform;
         if (viewer->explode > 0) {
             sunder_box bounds = box_including_mesh(empty_box(), limb->mesh, &view->transform);
-            exploded.position = add(exploded.position, explode_offset(viewer, box_centre(bounds)));
+            exploded.position = add(exploded.position, explode_offset(viewer, bounds));
         }
         instance_set_transforms(viewer->limbs.items[i].instance, &exploded);
         APPEND(viewer->frame.instances, viewer->limbs.items[i].instance);
@@ -308,6 +329,9 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
 sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene)
 {
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
+    viewer->frame.ground = viewer->ground;
+    if (viewer->explode > 0)
+        viewer->explode_centre = largest_character_centre(scene);
     for (uint32_t i = 0; i < scene->characters.count; i++) {
         const scene_character *entity = &scene->characters.items[i];
         if (!entity->id)

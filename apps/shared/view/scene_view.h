@@ -30,6 +30,8 @@ typedef struct scene_view {
     LIST(snow_renderer) surfaces;    // By surface.
     const sunder_texture *interiors; // Textures for cut faces, or NULL. Set it after view_clear().
     gpu_mesh *previous_mesh;         // Keeps its textures for the next scene's first asset.
+    double ground;                   // The ground's height, before the exploded view lowers it.
+    dvec3 explode_centre;            // What the exploded view moves things away from.
     double max_usage;                // The bond usage that the stress overlay draws red.
 
     // In place of a scene, it may show one of these two.
