@@ -95,8 +95,9 @@ static void report_skipped_object(const char *message, char *user)
     virtual_files *files = (virtual_files *)user;
     const char *cause =
         strstr(message, "FBX-DOM") ? strstr(message, "FBX-DOM") : strstr(message, "FBX-Parser");
-    // Blend shapes need no normals, and are not taken from Assimp.
-    if (strncmp(message, "Error", 5) != 0 || strstr(message, "required element \"Normals\""))
+    // Blend shapes need no normals, and are not taken from Assimp. A mesh may be only points and edges.
+    if (strncmp(message, "Error", 5) != 0 || strstr(message, "required element \"Normals\"") ||
+        strstr(message, "required element \"PolygonVertexIndex\""))
         return;
     files->out_of_memory |= strstr(message, "bad_alloc") != NULL;
     if (cause && !files->warned)

@@ -91,6 +91,21 @@ static sunder_result parse_binary_value(loader *load, bytes *rest, fbx_record *r
     return type == 'S' ? copy_text(load, at + head, size, &value->text) : SUNDER_OK;
 }
 
+// Returns the end of the record at `at`, or 0 for the empty one that closes a list. Some exporters leave it
+// at 0 in a record without children. Assimp cannot read that, so it is filled in.
+static size_t read_record_end(const fbx_parser *parser, size_t at)
+{
+    uint8_t *record = (uint8_t *)parser->start + at;
+    size_t name_size = record[3 * parser->width];
+    if (!read_u32(record) && name_size) {
+        uint64_t end =
+            (uint64_t)at + 3 * parser->width + 1 + name_size + read_u32(record + 2 * parser->width);
+        for (unsigned i = 0; i < 4; i++)
+            record[i] = (uint8_t)((end < UINT32_MAX ? end : UINT32_MAX) >> 8 * i);
+    }
+    return read_u32(record);
+}
+
 // A record is three numbers (its end, and the count and size of its values), a name, the values, its children
 // and an empty record. `span` is all of that.
 static sunder_result parse_binary_record(fbx_parser *parser, bytes span, int depth, fbx_record **slot)
@@ -110,7 +125,7 @@ static sunder_result parse_binary_record(fbx_parser *parser, bytes span, int dep
         TRY(parse_binary_value(load, &rest, record, &record->values[record->value_count++]));
 
     size_t at = (size_t)(span.data - parser->start) + head + size, limit = at - head - size + span.size, end;
-    for (slot = &record->children; limit - at > 3 * width && (end = read_u32(parser->start + at)); at = end) {
+    for (slot = &record->children; limit - at > 3 * width && (end = read_record_end(parser, at)); at = end) {
         CHECK(load->context, end > at && end <= limit, OVERRUN);
         TRY(parse_binary_record(parser, (bytes){parser->start + at, end - at}, depth + 1, slot));
         slot = &(*slot)->next;
@@ -149,7 +164,7 @@ static sunder_result parse_binary(loader *load, bytes file, fbx_record *root)
     for (fbx_record **slot = &root->children;; slot = &(*slot)->next) {
         CHECK(load->context, file.size - at > 3 * parser.width,
               "the file is cut off between two FBX records");
-        size_t end = read_u32(file.data + at);
+        size_t end = read_record_end(&parser, at);
         if (!end)
             break;
         CHECK(load->context, end > at && end <= file.size,

@@ -66,7 +66,7 @@ typedef struct source_map {
     double rotation;
     bool clamps[2];
     uint32_t uv_set;
-    bool may_be_heights; // A bump map, which is used only if it turns out to be a normal map.
+    bool may_be_heights; // A bump map, whose image may hold heights or normals.
 } source_map;
 
 // A channel with one number has it in each component.

@@ -5,6 +5,8 @@
 
 // A normal map is blue: on average, that channel is this far above both others, of 255.
 #define NORMAL_MAP_BLUENESS 32
+// White stands this share of a bump map's width above black. The formats give heights no unit.
+#define BUMP_DEPTH (1.0 / 128)
 // An alpha within this of 0 or 255 counts as clear or opaque.
 #define ALPHA_MARGIN 16
 // An image is a cut-out if less than this share of what shows is partly clear: its soft edges.
@@ -148,23 +150,53 @@ static size_t count_pixels(const rgba_image *image)
     return (size_t)image->width * image->height;
 }
 
-static sunder_result keep_if_normal_map(importer *import, pool *memory, const char *const paths[2],
-                                        packed_image *image)
+static bool is_normal_map(const rgba_image *map)
+{
+    dvec3 sum = splat(0);
+    for (size_t i = 0; i < count_pixels(map); i++)
+        sum = add(sum, (dvec3){map->pixels[4 * i], map->pixels[4 * i + 1], map->pixels[4 * i + 2]});
+    return sum.z - fmax(sum.x, sum.y) > NORMAL_MAP_BLUENESS * (double)count_pixels(map);
+}
+
+// A pixel's brightness, from 0 to 1. The image repeats.
+static double height_at(const rgba_image *map, size_t x, size_t y)
+{
+    const uint8_t *pixel = map->pixels + 4 * (y % map->height * map->width + x % map->width);
+    return (pixel[0] + pixel[1] + pixel[2]) / (3.0 * UINT8_MAX);
+}
+
+// Keeps a normal map as it is, and makes one from the slopes of any other image.
+static sunder_result pack_bump(importer *import, pool *memory, const char *const paths[2],
+                               packed_image *image)
 {
     rgba_image map;
     TRY(decode_image(import, memory, paths[0], &map));
-    dvec3 sum = splat(0);
-    for (size_t i = 0; i < count_pixels(&map); i++)
-        sum = add(sum, (dvec3){map.pixels[4 * i], map.pixels[4 * i + 1], map.pixels[4 * i + 2]});
-    bool is_blue = sum.z - fmax(sum.x, sum.y) > NORMAL_MAP_BLUENESS * (double)count_pixels(&map);
-    return is_blue ? sio_import_image(import, paths[0], &image->index) : SUNDER_OK;
+    if (!map.pixels || is_normal_map(&map))
+        return sio_import_image(import, map.pixels ? paths[0] : NULL, &image->index);
+    uint8_t *pixels;
+    TRY(ALLOCATE(memory, pixels, 3 * count_pixels(&map)));
+    double depth = BUMP_DEPTH * fmax(map.width, map.height);
+    for (size_t y = 0, at = 0; y < map.height; y++) {
+        for (size_t x = 0; x < map.width; x++) {
+            // Rows run down the image, and a normal map's green points up it.
+            dvec3 normal = normalize(
+                (dvec3){height_at(&map, x + map.width - 1, y) - height_at(&map, x + 1, y),
+                        height_at(&map, x, y + 1) - height_at(&map, x, y + map.height - 1), 2 / depth});
+            for (unsigned k = 0; k < 3; k++)
+                pixels[at++] = (uint8_t)(128 + 127.5 * component(normal, k));
+        }
+    }
+    bytes png;
+    sunder_model *model = import->load->model;
+    TRY(sio_encode_png(&model->memory, pixels, map.width, map.height, 3, 8, &png));
+    return add_image(model, paths[0], png, &image->index);
 }
 
 sunder_result sio_import_bump_image(importer *import, const char *path, uint32_t *image)
 {
-    packed_image checked;
-    TRY(pack_once(import, "bump", keep_if_normal_map, path, NULL, &checked));
-    *image = checked.index;
+    packed_image packed;
+    TRY(pack_once(import, "bump", pack_bump, path, NULL, &packed));
+    *image = packed.index;
     return SUNDER_OK;
 }
 

@@ -6,7 +6,7 @@
 // These set `image` to an index in the document, or to SUNDER_NONE. They warn of an image that cannot be
 // read, and take NULL for no path.
 sunder_result sio_import_image(importer *import, const char *path, uint32_t *image);
-// Also gives SUNDER_NONE unless the image is a normal map.
+// Gives a normal map, whether the image is one or holds heights.
 sunder_result sio_import_bump_image(importer *import, const char *path, uint32_t *image);
 
 // An image that may be made of two of a material's maps.

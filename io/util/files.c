@@ -139,13 +139,28 @@ static bool links_outside(pool *memory, const char *origin, const char *path)
            !is_in_folder_of(real_path, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
 }
 
+// Whether `reference` names an image that does not exist. Exporters write paths from the artist's machine,
+// which no permission would mend. Other kinds of file are not looked for, so a model cannot probe for them.
+static bool is_missing_image(sunder_context *context, pool *memory, const char *origin, const char *reference)
+{
+    static const char *const EXTENSIONS[] = {".png", ".jpg",  ".jpeg", ".tga", ".bmp",  ".gif",  ".psd",
+                                             ".tif", ".tiff", ".exr",  ".dds", ".webp", ".ktx2", ".avif"};
+    bool is_image = false;
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        is_image |= sio_has_extension(reference, EXTENSIONS[i]);
+    const char *path = is_image ? sio_resolve_path(memory, origin, reference) : NULL;
+    return path && match_path_spelling(context, memory, &path) == SUNDER_OK && access(path, F_OK) != 0;
+}
+
 static sunder_result resolve_reference(sunder_context *context, pool *memory, const char *origin,
                                        const char *reference, bool allow_outside, const char **path)
 {
     CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
+    CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
+    if (is_missing_image(context, memory, origin, reference))
+        return FAIL(context, SUNDER_FILE_ERROR, "there is no such file");
     CHECK(context, allow_outside || !leaves_folder(reference),
           "it lies outside the model's folder; --allow-outside permits that");
-    CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
     TRY(ALLOCATED(*path = sio_resolve_path(memory, origin, reference)));
     TRY(access(*path, F_OK) == 0 ? SUNDER_OK : match_path_spelling(context, memory, path));
     CHECK(context, allow_outside || !links_outside(memory, origin, *path),

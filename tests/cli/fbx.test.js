@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { Euler, Matrix4, Vector3 } from "three";
-import { Fbx } from "./fbx_files.js";
+import { doubles, Fbx } from "./fbx_files.js";
 import { close, CUBE, jsonOf, refused, report, run, signedVolume, sum, temporary, validate, write } from "./support.js";
 import { countUnmatched, open, posedTriangles } from "./three.js";
 
@@ -308,6 +308,22 @@ test("an object that Blender hides does not hide its children", () => {
   fbx.cube(fbx.model("child", {}, fbx.model("parent", { Visibility: 0 })));
   fbx.cube(fbx.model("other"));
   assert.equal(report("info", write("hidden.fbx", fbx.text())).triangles, 24);
+});
+
+test("a mesh of only points is not called damaged", () => {
+  const fbx = new Fbx();
+  fbx.cube(fbx.model("box"));
+  fbx.connect(fbx.add("Geometry", "", "Mesh", {}, [doubles("Vertices", [0, 0, 0, 1, 1, 1])]), fbx.model("guide"));
+  const { triangles, warnings } = report("info", write("points.fbx", fbx.text()));
+  assert.deepEqual([triangles, warnings], [12, []]);
+});
+
+test("a binary record need not say where it ends", () => {
+  const fbx = new Fbx();
+  fbx.cube(fbx.model("box"));
+  const file = fbx.binary();
+  for (const name of ["Creator", "Vertices"]) file.writeUInt32LE(0, file.indexOf(name) - 13);
+  assert.equal(report("info", write("open.fbx", file)).triangles, 12);
 });
 
 test("an old version is named, with what to do", () => {

@@ -119,8 +119,21 @@ test("a map's options may be short, continued and in any case", async () => {
   assert.equal(baseColorTexture.wrapS, 33071);
 });
 
-test("a map of heights is not taken for normals", async () => {
-  assert.equal((await fromMtl("bump heights.tga")).normalTexture, undefined);
+test("a map of heights becomes the normals of its slopes", async () => {
+  // White is 1 pixel above black in a map 128 wide, so this ramp rises by 2/255 in a pixel, and its step by 1/2.
+  write("ramp.tga", targa(...Array.from({ length: 128 }, (_, x) => grey(2 * x))));
+  const maps = [await fromMtl("bump -bm 0.25 ramp.tga"), await fromFbx({ BumpFactor: 0.25 }, { Bump: "ramp.tga" })];
+  for (const { normalTexture } of maps) {
+    assert.equal(normalTexture.scale, 0.25);
+    for (const [x, slope] of [
+      [64, 2 / 255],
+      [0, -252 / 255 / 2],
+    ])
+      [-slope, 0, 1].forEach((value, k) => {
+        const expected = 127.5 + (127.5 * value) / Math.hypot(slope, 1);
+        assert.ok(Math.abs(normalTexture.pixels[3 * x + k] - expected) <= 0.51, `${x} ${k}`);
+      });
+  }
   assert.equal((await fromMtl("bump heights.tga\nnorm normal.tga")).normalTexture.name, "normal.tga");
 });
 
@@ -226,6 +239,11 @@ test("the vertex colours of a PLY and an OBJ become linear, and are not tinted",
     const color = mesh.listPrimitives()[0].getAttribute("COLOR_0").getElement(0, []);
     [1, 0.21586, 0, 1].forEach((value, k) => close(color[k], value, 1e-4));
   }
+});
+
+test("a texture that does not exist is called that, wherever its path leads", async () => {
+  for (const path of ["..\\..\\artist\\none.tga", temporary("away/none.png"), "C:\\art\\none.tga"])
+    await fromMtl(`map_Kd ${path}`, "", /is left out: there is no such file$/);
 });
 
 test("a texture that names no file is not called a link", async () => {
