@@ -57,7 +57,12 @@ SUNDER_API void sunder_limb_release(const sunder_limb *limb);
 SUNDER_API sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb,
                                           sunder_limb **copy);
 
-/// Frees a copy that sunder_limb_copy() made; never pass it any other limb. Accepts NULL.
+/// Like sunder_limb_copy(), but carves the limb's wounds into the copy's mesh and lists none, for a file or
+/// for a renderer without a wound shader. The mass and the shapes stay as they are.
+SUNDER_API sunder_result sunder_limb_copy_carved(sunder_context *context, const sunder_limb *limb,
+                                                 sunder_limb **copy);
+
+/// Frees a copy that one of those two made; never pass it any other limb. Accepts NULL.
 SUNDER_API void sunder_limb_copy_destroy(sunder_limb *copy);
 
 /// Options for sunder_character_create(). Start from sunder_character_desc_default().

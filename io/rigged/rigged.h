@@ -77,6 +77,9 @@ sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint
 sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
                                    const sunder_section *sections, uint32_t count, uint32_t *index);
 
+// Writes a limb's mesh, with its wounds carved.
+sunder_result sio_write_limb_mesh(gltf_exporter *exporter, const sunder_limb *limb, uint32_t *index);
+
 // Starts a document, and fills it with a part and its clips, physics asset and cloth.
 sunder_result sio_write_part_document(gltf_exporter *exporter, const sunder_part *part);
 

@@ -76,6 +76,17 @@ sunder_result sunder_character_asset_export(sunder_context *context, const sunde
     return sio_write_blob(context, sunder_character_asset_save(context, asset, data, size), data, size, path);
 }
 
+sunder_result sio_write_limb_mesh(gltf_exporter *exporter, const sunder_limb *limb, uint32_t *index)
+{
+    sunder_limb *carved = NULL;
+    TRY(limb->wound_count ? sunder_limb_copy_carved(exporter->context, limb, &carved) : SUNDER_OK);
+    limb = carved ? carved : limb;
+    sunder_result result =
+        sio_write_rigid_mesh(exporter, limb->mesh, limb->sections, limb->section_count, index);
+    sunder_limb_copy_destroy(carved);
+    return result;
+}
+
 // Writes a limb as a rigid node in the character's model space.
 static sunder_result write_limb(gltf_exporter *exporter, const sunder_character_info *character,
                                 const sunder_skeleton_info *skeleton, const sunder_limb *limb,
@@ -97,8 +108,7 @@ static sunder_result write_limb(gltf_exporter *exporter, const sunder_character_
         limb->is_piece ? sio_format(&exporter->writer.memory, "piece_%u", (*piece_count)++)
                        : sio_format(&exporter->writer.memory, "limb_%s", skeleton->bones[limb->bone].name);
     uint32_t mesh, index;
-    TRY(name ? sio_write_rigid_mesh(exporter, limb->mesh, limb->sections, limb->section_count, &mesh)
-             : SUNDER_OUT_OF_MEMORY);
+    TRY(name ? sio_write_limb_mesh(exporter, limb, &mesh) : SUNDER_OUT_OF_MEMORY);
     json_t *node = sio_describe_node(name, &pose);
     bool failed = json_object_set_new(node, "mesh", json_integer(mesh));
     TRY(sio_write_item(&exporter->writer, LIST_NODES, node, &index));

@@ -307,8 +307,7 @@ static sunder_result write_actor(recorder *state, uint32_t index)
         uint32_t mesh;
         if (!actor->limb && !actor->surface)
             return write_character(state, actor);
-        TRY(actor->limb ? sio_write_rigid_mesh(exporter, actor->limb->mesh, actor->limb->sections,
-                                               actor->limb->section_count, &mesh)
+        TRY(actor->limb ? sio_write_limb_mesh(exporter, actor->limb, &mesh)
                         : sio_write_surface_mesh(exporter, actor->surface, NULL, &mesh, NULL));
         return write_animated_node(state, actor, 0, make_actor_node(state, actor, mesh));
     }

@@ -295,6 +295,25 @@ TEST(a_shader_wound_moves_with_the_skin_and_leaves_with_a_limb)
                 0, 1e-3);
 }
 
+TEST(a_carved_copy_of_a_limb_lacks_the_volume_of_its_shader_wounds)
+{
+    for (int is_sliced = 0; is_sliced < 2; is_sliced++) {
+        sunder_limb *copy;
+        new_character();
+        assert_true(wound(sphere_wound(D(0.1, 3.5, 0), 0.04, false)) &&
+                    wound(sphere_wound(D(0, 2.6, -0.1), 0.04, false)));
+        set_bent_pose(0.5, translation(D(3, 0, 1)), 0);
+        assert_true(!is_sliced || slice(blade_at(D(3, 1.5, 1), D(0, 1, 0), 0)));
+        const sunder_limb *limb = is_sliced ? *loose.items : sever("lower", NULL);
+        assert_ok(sunder_limb_copy_carved(test.context, limb, &copy));
+        assert_close(measure_limb(limb).volume - measure_limb(copy).volume, 4 * PI / 3 * 0.04 * 0.04 * 0.04,
+                     0.2);
+        assert_true(limb->wound_count == 2 && !copy->wound_count && copy->mass.mass == limb->mass.mass &&
+                    copy->serial == limb->serial && copy->shape_count == limb->shape_count);
+        sunder_limb_copy_destroy(copy);
+    }
+}
+
 TEST(past_the_limit_the_nearest_wounds_merge_and_cover_both)
 {
     sunder_wound_shape shapes[SUNDER_MAX_WOUNDS];

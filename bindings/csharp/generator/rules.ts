@@ -31,8 +31,8 @@ export const WRITTEN_FUNCTIONS = words(`
 /** Functions that the safe layer has no use for. */
 export const RAW_FUNCTIONS = words(`
   breakable_describe context_destroy context_fail context_warn jolt_add_controller jolt_get_controller_filter
-  jolt_remove_controller limb_copy limb_copy_destroy name_distance stencil_find_regions world_find_owner tensor_principal track_sample
-  triangulate_face triangulate_hull`);
+  jolt_remove_controller limb_copy limb_copy_carved limb_copy_destroy name_distance stencil_find_regions
+  world_find_owner tensor_principal track_sample triangulate_face triangulate_hull`);
 
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */
 export const NON_RETAINING = words(`

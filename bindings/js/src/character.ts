@@ -84,7 +84,18 @@ export interface IndexRange {
   indexCount: number;
 }
 
-export type CharacterEvent = Omit<types.CharacterEvent, "limb"> & { limb: types.Limb | null };
+export type CharacterEvent = Omit<types.CharacterEvent, "limb"> & {
+  limb: types.Limb | null;
+  /** The limb with its wounds carved, for a renderer without a wound shader. It is `limb` if that has none. */
+  shownLimb: types.Limb | null;
+};
+
+function readCarvedLimb(limb: Address): types.Limb {
+  const copy = c.limbCopyCarved(limb);
+  const data = c.readLimb(copy);
+  c.limbCopyDestroy(copy);
+  return data;
+}
 
 /** One live instance of an asset. Bones are named, and points are in the world's space. */
 export class Character extends Handle {
@@ -232,8 +243,12 @@ export class Character extends Handle {
   /** Moves the core's events here and gives their limbs back to the pool. Passes `result` through. */
   #collect<T>(result: T): T {
     for (let event; (event = c.characterTakeEvents(this, 1));) {
-      this.#events.push({ ...event, limb: event.limb && c.readLimb(event.limb) });
-      c.limbRelease(event.limb);
+      try {
+        const limb = event.limb && c.readLimb(event.limb);
+        this.#events.push({ ...event, limb, shownLimb: limb?.wounds.length ? readCarvedLimb(event.limb) : limb });
+      } finally {
+        c.limbRelease(event.limb);
+      }
     }
     return result;
   }

@@ -139,3 +139,15 @@ test("a figure follows its scaled model, and is cut in its pose", () => {
   figure.dispose();
   assert.ok(model.layers.isEnabled(0));
 });
+
+test("a shader wound is carved into the limb that it leaves with", () => {
+  const volumes = [0, 0.04].map((radius) => {
+    const figure = new Figure(column());
+    if (radius) assert.ok(figure.character.wound({ point: at(0.2, 2.7, 0), radii: at(radius, radius, radius) }));
+    figure.character.slice({ point: at(0, 2.4, 0), normal: at(0, 1, 0) });
+    const [limb] = figure.update(0);
+    figure.dispose();
+    return drawn(limb).volume;
+  });
+  near((volumes[0] - volumes[1]) / ((2 / 3) * Math.PI * 0.04 ** 3), 1, 0.25);
+});

@@ -59,6 +59,8 @@ sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound)
 // Carves the target's shader wounds that may overlap a wound with the map `near` to model space, or with NULL
 // all.
 sunder_result su_carve_shader_wounds(sunder_context *context, cut_job *job, const affine *near);
+// Whether a wound with this map to model space is large enough to be carved.
+bool su_can_carve_wound(const posed_mesh *mesh, const affine *to_model);
 // Places a job's wound, and carves it if the request says so or if it goes through a limb.
 sunder_result su_wound_mesh(sunder_context *context, cut_job *job);
 
@@ -124,6 +126,9 @@ sunder_result su_cut_again_at_level(sunder_context *context, sunder_character *c
 
 // limb_slice.c
 
+// Creates a job with a copy of a limb, which is now at `placement`, and no request.
+sunder_result su_begin_limb_cut(sunder_context *context, const sunder_limb *limb, const transform *placement,
+                                cut_job **job);
 // Creates a job that slices a copy of a limb, which is now at `placement`.
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
                                   const transform *placement, const sunder_blade *blade, cut_job **job);

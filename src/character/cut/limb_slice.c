@@ -82,12 +82,11 @@ static sunder_result add_limb_sites(cut_job *job, const sunder_limb *limb)
     return SUNDER_OK;
 }
 
-sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
-                                  const transform *placement, const sunder_blade *blade, cut_job **job)
+sunder_result su_begin_limb_cut(sunder_context *context, const sunder_limb *limb, const transform *placement,
+                                cut_job **job)
 {
     TRY(su_create_cut_job(context, job));
     cut_job *cut = *job;
-    cut->request = (cut_request){CUT_SLICE, .blade = blade_to_local(placement, *blade)};
     cut->limb_bone = limb->bone;
     cut->pose.model = *placement;
     cut->wounds.existing.count = limb->wound_count;
@@ -99,6 +98,14 @@ sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *li
     TRY(copy_limb_to_part(&cut->base.memory, limb, cut->source.mesh->part));
     TRY(copy_limb_welds(&cut->base.memory, (const limb_slot *)limb, &cut->source));
     return add_limb_sites(cut, limb);
+}
+
+sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
+                                  const transform *placement, const sunder_blade *blade, cut_job **job)
+{
+    TRY(su_begin_limb_cut(context, limb, placement, job));
+    (*job)->request = (cut_request){CUT_SLICE, .blade = blade_to_local(placement, *blade)};
+    return SUNDER_OK;
 }
 
 // Builds all the pieces in the limb's pool and releases the limb, or else changes nothing.

@@ -1,5 +1,5 @@
-// Copies what a character shows into a plain part, for files and for renderers that know nothing of
-// characters.
+// Copies what a character or a limb shows into a plain mesh with its wounds carved, for files and for
+// renderers that know nothing of characters.
 #include "character/cut/job.h"
 
 // The joint that takes over each joint's weights: itself, or one on the bone that holds its stump, or NONE.
@@ -73,20 +73,26 @@ static sunder_result reweight_stumps(cut_job *job)
     return SUNDER_OK;
 }
 
-static sunder_result build_shown_part(sunder_context *context, cut_job *job, sunder_part **part)
+// Makes all of a job's mesh one component.
+static sunder_result keep_whole_mesh(cut_job *job)
 {
-    posed_mesh *mesh = &job->mesh;
+    const posed_mesh *mesh = &job->mesh;
     component_set *whole = &job->components;
-    TRY(su_pose_mesh(context, mesh, &job->source, &job->pose));
-    TRY(su_carve_shader_wounds(context, job, NULL));
     *whole = (component_set){.count = 1};
     TRY(ALLOCATE_NONE(mesh->memory, whole->of_vertex, mesh->vertices.count));
     FOR_POSED_TRIANGLES (triangle, mesh)
         for (int k = 0; triangle->section != NONE && k < 3; k++)
             whole->of_vertex[triangle->corners[k]] = 0;
     TRY(su_measure_component_hulls(mesh, whole));
-    TRY(su_group_triangle_runs(mesh, whole));
-    TRY(su_build_cut_mesh(context, mesh, whole, job->source.asset, &job->result));
+    return su_group_triangle_runs(mesh, whole);
+}
+
+static sunder_result build_shown_part(sunder_context *context, cut_job *job, sunder_part **part)
+{
+    TRY(su_pose_mesh(context, &job->mesh, &job->source, &job->pose));
+    TRY(su_carve_shader_wounds(context, job, NULL));
+    TRY(keep_whole_mesh(job));
+    TRY(su_build_cut_mesh(context, &job->mesh, &job->components, job->source.asset, &job->result));
     TRY(reweight_stumps(job));
     return sunder_part_copy(context, job->result->part, part);
 }
@@ -102,6 +108,59 @@ sunder_result sunder_character_copy_part(sunder_context *context, const sunder_c
                                                   (cut_request){.kind = CUT_SEVER}, &job);
     if (result == SUNDER_OK)
         result = build_shown_part(context, job, part);
+    sunder_job_destroy((sunder_job *)job);
+    return end_call(context, result);
+}
+
+static sunder_result carve_limb_wounds(sunder_context *context, cut_job *job, const sunder_limb *limb)
+{
+    // A limb's sites have no parents, and nothing comes off it here, so one site serves for all.
+    memset(job->source.mesh->sites, 0, limb->mesh->vertex_count * sizeof *job->source.mesh->sites);
+    job->mesh.regions.count = 1;
+    TRY(su_pose_mesh(context, &job->mesh, &job->source, &job->pose));
+    for (const sunder_wound_shape *shape = limb->wounds; shape < limb->wounds + limb->wound_count; shape++) {
+        affine to_limb = invert_or_collapse(load_affine_rows(shape->from_pose), splat(0));
+        shader_wound wound = {.to_core = load_affine_rows(shape->to_core), .sharpness = shape->sharpness};
+        if (su_can_carve_wound(&job->mesh, &to_limb))
+            TRY(su_carve_wound(context, &job->mesh, &wound, &to_limb));
+    }
+    return keep_whole_mesh(job);
+}
+
+// Like any copy, this is the only limb of a pool of its own.
+static sunder_result build_carved_limb(sunder_context *context, const cut_job *job, const sunder_limb *limb,
+                                       sunder_limb **copy)
+{
+    limb_size size = su_measure_component(&job->mesh, &job->components, 0);
+    size.shapes = limb->shape_count;
+    size_t bytes = su_limb_bytes(job->source.part, size);
+    sunder_limb_pool *pool;
+    TRY(sunder_limb_pool_create(context, 1, bytes, &pool));
+    limb_slot *slot = su_take_slot(pool, bytes);
+    slot->limb = *limb;
+    slot->limb.section_count = slot->limb.shape_count = slot->limb.wound_count = 0;
+    slot->limb.next = NULL;
+    limb_builder builder = su_begin_limb(slot, job->source.part, size);
+    slot->limb.model = limb->model;
+    for (uint32_t i = 0; i < limb->shape_count; i++) {
+        sunder_bone_shape *shape = su_add_limb_shape(&builder);
+        shape->point_count = limb->shapes[i].point_count;
+        memcpy((void *)shape->points, limb->shapes[i].points, shape->point_count * sizeof *shape->points);
+    }
+    su_add_component_to_limb(&job->mesh, &job->components, 0, &builder);
+    *copy = &slot->limb;
+    return SUNDER_OK;
+}
+
+sunder_result sunder_limb_copy_carved(sunder_context *context, const sunder_limb *limb, sunder_limb **copy)
+{
+    REQUIRE_ARGUMENTS(context, context && limb && copy);
+    if (!limb->serial || !limb->wound_count)
+        return sunder_limb_copy(context, limb, copy);
+    cut_job *job = NULL;
+    sunder_result result = su_begin_limb_cut(context, limb, &limb->transform, &job);
+    result = result == SUNDER_OK ? carve_limb_wounds(context, job, limb) : result;
+    result = result == SUNDER_OK ? build_carved_limb(context, job, limb, copy) : result;
     sunder_job_destroy((sunder_job *)job);
     return end_call(context, result);
 }

@@ -118,6 +118,12 @@ static bool reaches_core_axis(const shader_wound *wound)
     return wound_distance(wound->sharpness, affine_point(&core_to_wound, nearest)) < 1;
 }
 
+bool su_can_carve_wound(const posed_mesh *mesh, const affine *to_model)
+{
+    return -max_component(negate(ellipsoid_radii(to_model))) >= MIN_WOUND_RADIUS * mesh->size &&
+           matrix_determinant(to_model->linear) > 0;
+}
+
 sunder_result su_carve_shader_wounds(sunder_context *context, cut_job *job, const affine *near)
 {
     posed_mesh *mesh = &job->mesh;
@@ -127,8 +133,7 @@ sunder_result su_carve_shader_wounds(sunder_context *context, cut_job *job, cons
         dvec3 radii = ellipsoid_radii(&other);
         bool is_far = near && length(sub(other.offset, near->offset)) >=
                                   max_component(radii) + max_component(ellipsoid_radii(near));
-        if (is_far || -max_component(negate(radii)) < MIN_WOUND_RADIUS * mesh->size ||
-            matrix_determinant(other.linear) <= 0)
+        if (is_far || !su_can_carve_wound(mesh, &other))
             continue;
         wounds->carved_mask |= 1u << i;
         TRY(su_carve_wound(context, mesh, &wounds->existing.items[i], &other));

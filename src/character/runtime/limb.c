@@ -92,12 +92,6 @@ void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t coun
     }
 }
 
-static affine load_affine_rows(const float rows[3][4])
-{
-    return (affine){matrix_transpose((matrix){load3(rows[0]), load3(rows[1]), load3(rows[2])}),
-                    {rows[0][3], rows[1][3], rows[2][3]}};
-}
-
 void su_add_limb_wounds(limb_builder *builder, const sunder_wound_shape *wounds, uint32_t count)
 {
     sunder_limb *limb = &builder->slot->limb;

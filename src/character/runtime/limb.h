@@ -78,6 +78,12 @@ static inline void store_affine_rows(float rows[3][4], affine mapping)
         rows[i / 4][i % 4] = clamp_to_float(component(columns[i % 4], i / 4));
 }
 
+static inline affine load_affine_rows(const float rows[3][4])
+{
+    return (affine){matrix_transpose((matrix){load3(rows[0]), load3(rows[1]), load3(rows[2])}),
+                    {rows[0][3], rows[1][3], rows[2][3]}};
+}
+
 // The inverse of a map or, if it has none, the map that takes every point to `fallback`.
 static inline affine invert_or_collapse(affine mapping, dvec3 fallback)
 {

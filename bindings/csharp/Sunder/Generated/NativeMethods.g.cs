@@ -570,8 +570,12 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_limb_copy(IntPtr context, RawLimb* limb, RawLimb** copy);
 
-        /// <summary>Frees a copy that sunder_limb_copy() made; never pass it any other limb. Accepts
-        /// null.</summary>
+        /// <summary>Like sunder_limb_copy(), but carves the limb's wounds into the copy's mesh and lists none, for
+        /// a file or for a renderer without a wound shader. The mass and the shapes stay as they are.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_limb_copy_carved(IntPtr context, RawLimb* limb, RawLimb** copy);
+
+        /// <summary>Frees a copy that one of those two made; never pass it any other limb. Accepts null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_limb_copy_destroy(RawLimb* copy);
 

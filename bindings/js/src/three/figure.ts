@@ -68,7 +68,7 @@ export class Figure extends PartMesh {
 
   /** Call it each frame after animating, with the seconds since the last. It takes the events, and returns the limbs. */
   update(seconds: number): Piece[] {
-    const limbs = this.character.takeEvents().flatMap(({ limb }) => (limb ? [this.pieceOf(limb)] : []));
+    const limbs = this.character.takeEvents().flatMap(({ shownLimb }) => (shownLimb ? [this.pieceOf(shownLimb)] : []));
     if (this.character.version !== this.shownVersion) this.refresh();
     this.followMorphs();
     const morphWeights = this.morphTargetInfluences;
