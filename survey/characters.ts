@@ -1,9 +1,9 @@
 // The checks of a rigged figure: it bakes and looks like its source, each automatic cut leaves one body, and left
 // and right agree.
 import { join } from "node:path";
-import type { Document } from "@gltf-transform/core";
+import type { Document, Node } from "@gltf-transform/core";
 import { Triangle, Vector3 } from "three";
-import { type Failure, gltf, type Kind, type Model, runTool } from "./model.js";
+import { type Failure, gltf, type Kind, type Model, runTool, ToolError } from "./model.js";
 import { compareWith } from "./pictures.js";
 import { boundsOf, listInfluences, listSurfaces, type Surface } from "./surfaces.js";
 
@@ -124,7 +124,7 @@ function* compareSides(limbs: Map<string, number>, bones: string[]): Iterable<Fa
   }
 }
 
-async function* check({ path, source, scratch }: Model): AsyncIterable<Failure> {
+async function* checkFigure({ path, source, scratch }: Model): AsyncIterable<Failure> {
   const [bake, blob, cut] = ["bake.glb", "bake.sunder", "cut.glb"].map((name) => join(scratch, name));
   runTool("rig", path, "--allow-outside", "-o", bake);
   const { bones } = runTool<{ bones: { bone: string; sever: boolean }[] }>("rig", path, "--allow-outside", "-o", blob);
@@ -163,6 +163,30 @@ async function* check({ path, source, scratch }: Model): AsyncIterable<Failure> 
       .listSkins()
       .flatMap((skin) => skin.listJoints().map((joint) => joint.getName())),
   );
+}
+
+function findRoot(node: Node): Node {
+  const parent = node.getParentNode();
+  return parent ? findRoot(parent) : node;
+}
+
+/** The tool refuses a file of several figures, so each root node with a skinned mesh is then checked alone. */
+async function* check(model: Model): AsyncIterable<Failure> {
+  try {
+    yield* checkFigure(model);
+  } catch (error) {
+    const skinned = model.source
+      .getRoot()
+      .listNodes()
+      .filter((node) => node.getSkin());
+    const figures = new Set(skinned.map((node) => findRoot(node).getName()));
+    if (!(error instanceof ToolError && error.message.includes("two figures") && figures.size > 1)) throw error;
+    for (const name of figures) {
+      const source = await gltf.readBinary(await gltf.writeBinary(model.source));
+      for (const node of source.getRoot().listNodes()) if (findRoot(node).getName() !== name) node.setMesh(null);
+      yield* checkFigure({ ...model, path: `${model.path}:${name}`, source });
+    }
+  }
 }
 
 export const characters: Kind = {

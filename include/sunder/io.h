@@ -121,9 +121,9 @@ SUNDER_API sunder_result sunder_wardrobe_create(sunder_context *context, const s
 SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
 
 /// Reads a part, with the file's physics asset and cloth, and its clips if `clips` is set. `reference` is
-/// "FILE" for all meshes, "FILE:MESH,MESH" for those with these node, mesh or material names, or "FILE:" for
-/// none. Free the part with sunder_part_destroy(); it may outlive the wardrobe. An unknown name gives
-/// SUNDER_INVALID_DATA.
+/// "FILE" for all meshes, "FILE:MESH,MESH" for those with these node, mesh, material or group names, or
+/// "FILE:" for none. Free the part with sunder_part_destroy(); it may outlive the wardrobe. An unknown name
+/// gives SUNDER_INVALID_DATA.
 SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
                                               const char *reference, bool clips, sunder_part **part);
 

@@ -1,4 +1,4 @@
-// Picks the meshes of a part by the names of their nodes, meshes or materials.
+// Picks the meshes of a part by the names of their nodes, meshes or materials, or of a group that holds them.
 #include "rigged/part_reader.h"
 
 const char SIO_REMAINING_MESHES[] = "";
@@ -10,8 +10,25 @@ enum {
     NAME_KINDS
 };
 
-// Picks the nodes with this name, or else the meshes, or else the materials. NULL picks everything. Omitted
-// nodes are picked only by a name that no other has.
+// Picks the meshes below a node with this name, such as one figure's armature.
+static sunder_result pick_by_group(part_reader *reader, const char *name, bool *found)
+{
+    const sunder_model *model = reader->source->model;
+    bool *is_in_group;
+    TRY(ALLOCATE(&reader->load->scratch, is_in_group, model->info.node_count));
+    for (uint32_t i = 0; i < model->info.node_count; i++) {
+        uint32_t node = model->order[i], parent = model->parents[node];
+        is_in_group[node] = strcmp(get_string(get_node(reader, node), "name"), name) == 0 ||
+                            (parent != SUNDER_NONE && is_in_group[parent]);
+    }
+    for (uint32_t i = 0; i < model->info.mesh_count; i++)
+        if (is_in_group[mesh_node(model, i)])
+            *found = reader->picked[i] = reader->source->picked_by_name[i] = true;
+    return SUNDER_OK;
+}
+
+// Picks the nodes with this name, or else the meshes, the materials or the groups. NULL picks everything.
+// Omitted nodes are picked only by a name that no other has.
 static sunder_result pick_by_name(part_reader *reader, const char *name)
 {
     const sunder_model *model = reader->source->model;
@@ -33,6 +50,7 @@ static sunder_result pick_by_name(part_reader *reader, const char *name)
             reader->source->picked_by_name[i] |= name && reader->picked[i];
         }
     }
+    TRY(!found && name && *name ? pick_by_group(reader, name, &found) : SUNDER_OK);
     CHECK(reader->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_format_hint(&search));
     return SUNDER_OK;
 }

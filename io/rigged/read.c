@@ -198,6 +198,34 @@ static sunder_result read_cloths(part_reader *reader, sunder_part *part)
     return SUNDER_OK;
 }
 
+// Makes the part. Figures in one file may have the same names for their bones, and a name then means the bone
+// that the picked meshes have: the others become helpers.
+static sunder_result create_part(part_reader *reader, sunder_part **part)
+{
+    const sunder_skeleton *shared = reader->source->skeleton;
+    const sunder_skeleton_info *info = sunder_skeleton_get_info(shared);
+    bool *is_used, *is_name_used;
+    sunder_bone *bones;
+    TRY(ALLOCATE(&reader->load->scratch, is_used, info->bone_count));
+    TRY(ALLOCATE(&reader->load->scratch, is_name_used, info->bone_count));
+    TRY(ALLOCATE(&reader->load->scratch, bones, info->bone_count));
+    for (const sunder_skinned_mesh *mesh = reader->meshes; mesh < reader->meshes + reader->count; mesh++)
+        for (uint32_t i = 0; i < mesh->joint_count; i++)
+            is_used[mesh->joints[i].bone] = true;
+    for (uint32_t i = info->bone_count; i-- > 0;) {
+        bones[i] = info->bones[i];
+        uint32_t first = bones[i].is_helper ? i : sunder_skeleton_find(shared, bones[i].name);
+        is_name_used[first] |= is_used[i];
+        bones[i].is_helper |= is_name_used[first] && !is_used[i];
+    }
+    sunder_skeleton *skeleton;
+    TRY(sunder_skeleton_create(reader->load->context, bones, info->bone_count, &skeleton));
+    sunder_result result =
+        sunder_part_create(reader->load->context, skeleton, reader->meshes, reader->count, part);
+    sunder_skeleton_destroy(skeleton);
+    return result;
+}
+
 static sunder_result read_part(part_reader *reader, const char *names, bool clips, sunder_part **part)
 {
     const sunder_model *model = reader->source->model;
@@ -222,8 +250,7 @@ static sunder_result read_part(part_reader *reader, const char *names, bool clip
                 TRY(read_mesh(reader, bound, node));
         }
     }
-    TRY(sunder_part_create(reader->load->context, reader->source->skeleton, reader->meshes, reader->count,
-                           part));
+    TRY(create_part(reader, part));
     for (uint32_t i = 0; clips && i < model->info.clip_count; i++)
         TRY(read_clip(reader, item_at(model, "animations", i), converted, *part));
     TRY(read_cloths(reader, *part));

@@ -247,10 +247,8 @@ static sunder_result find_ignored_pairs(ragdoll_builder *ragdoll)
 static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *ragdoll, sunder_part *part,
                                       double mass)
 {
-    TRY(su_segment_body(context, &ragdoll->scratch, part, &ragdoll->body));
+    TRY(su_segment_figure(context, &ragdoll->scratch, part, &ragdoll->body));
     uint32_t count = ragdoll->body.segments.count;
-    REQUIRE(context, count && is_positive(ragdoll->body.size),
-            "the part has no skin on a named bone, other than cloth, to make bodies of");
     ragdoll->forward = find_forward(&ragdoll->body);
     ragdoll->builder.memory = &ragdoll->scratch;
     TRY(ALLOCATE(&ragdoll->scratch, ragdoll->hulls, count));

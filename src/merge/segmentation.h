@@ -26,13 +26,17 @@ typedef struct segmentation {
     bool *is_twist; // For each bone: it twists or controls that parent's limb, and is no joint itself.
     ARRAY(body_segment) segments;
     groups skins; // Each segment's vertices.
-    uint32_t
-        repeated_bone; // A bone with skin in another figure's skeleton, which repeats the names; or NONE.
+    // A bone with skin in another figure's skeleton, which repeats the names; or NONE.
+    uint32_t repeated_bone;
 } segmentation;
 
 // Segments a part. Cloth and unreferenced vertices are ignored, so there may be no segments.
 sunder_result su_segment_body(sunder_context *context, arena *memory, const sunder_part *part,
                               segmentation *body);
+
+// Like su_segment_body(), but fails unless the part is one figure with at least one segment.
+sunder_result su_segment_figure(sunder_context *context, arena *memory, const sunder_part *part,
+                                segmentation *body);
 
 // Whether a name is one that riggers give to a twist bone, or to the marker of a bone's end.
 bool su_is_twist_name(const char *name);

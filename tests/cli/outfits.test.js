@@ -97,3 +97,34 @@ test("a clip from a file of its own is named after the file if it must be, and i
   );
   assert.ok(Math.abs(Math.min(...depths) - (2.5 * 1.5 - 2)) < 0.05, `${Math.min(...depths)}`);
 });
+
+test("each figure of a file is picked by its armature, and a bone's name then means its own", async () => {
+  const names = ["hips", "spine", "chest", "head"];
+  const boxes = names.map((name, on) => ({
+    name: `${name}_mesh`,
+    on,
+    positions: CUBE.positions.map((value, i) => (i % 3 === 1 ? value + on : value - 0.5)),
+  }));
+  const gltf = chain(names, boxes);
+  const count = gltf.nodes.length;
+  const shifted = (nodes) => nodes?.map((node) => node + count);
+  gltf.nodes.push(
+    ...gltf.nodes.map((node) => ({ ...node, children: shifted(node.children), ...(node.skin === 0 && { skin: 1 }) })),
+  );
+  gltf.skins.push({ ...gltf.skins[0], joints: shifted(gltf.skins[0].joints) });
+  gltf.nodes.push(
+    { name: "man", children: gltf.scenes[0].nodes },
+    { name: "woman", children: shifted(gltf.scenes[0].nodes), translation: [5, 0, 0] },
+  );
+  gltf.scenes[0].nodes = [2 * count, 2 * count + 1];
+  const couple = write("couple.gltf", gltf);
+  refused(1, /two figures.*armature/, "rig", couple, "-o", out);
+  for (const [figure, x] of [
+    ["man", 0],
+    ["woman", 5],
+  ]) {
+    assert.equal(report("damage", `${couple}:${figure}`, "--sever", "head", "-o", out).limbs, 1);
+    const corners = posedTriangles(await open(out)).flat();
+    assert.ok(corners.length > 0 && corners.every((corner) => Math.abs(corner[0] - x) < 0.51));
+  }
+});

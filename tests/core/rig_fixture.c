@@ -144,15 +144,15 @@ static void add_quadruped(figure_builder *figure)
     }
 }
 
-// Adds a copy of the first figure, whose hair bone alone has a name of its own.
-static void add_second_figure(figure_builder *figure)
+// Adds a copy of the first figure, whose hat bone alone has a name of its own.
+static void add_second_figure(figure_builder *figure, dvec3 offset)
 {
     uint32_t root = figure->bone_count;
     add_body(figure);
-    figure->bones[root].rest.translation = V(0, 0, 1);
+    figure->bones[root].rest.translation = to_vec3(offset);
     figure->bones[root].parent = 0;
-    add_skin(figure, add_bone(figure, "Bone.001", "", root + 3, D(0, 1.8, 0)), D(0, 1.8, 0), D(0, 2.1, 0),
-             0.2);
+    add_skin(figure, add_bone(figure, "Bone.001", "", root + 3, D(0, 1.8, 0)), D(0, 1.8, 0),
+             D(0, 1.8 + HAT_HEIGHT, 0), HEAD_WIDTH);
 }
 
 static sunder_part *finish_figure(figure_builder *figure, transform placement)
@@ -189,9 +189,15 @@ sunder_part *create_figure(rig_style style, transform placement)
 {
     figure_builder figure = {.style = style};
     add_body(&figure);
-    if (style == RIG_TWO_FIGURES)
-        add_second_figure(&figure);
     return finish_figure(&figure, placement);
+}
+
+sunder_part *create_two_figures(dvec3 offset)
+{
+    figure_builder figure = {.style = RIG_PLAIN};
+    add_body(&figure);
+    add_second_figure(&figure, offset);
+    return finish_figure(&figure, translation(splat(0)));
 }
 
 sunder_part *create_quadruped(transform placement)

@@ -14,7 +14,6 @@ typedef enum rig_style {
     RIG_FLAT,           // Every bone hangs on the root.
     RIG_BIPED,          // The thighs hang on the chest, and the arms on the head.
     RIG_SMALL_HAND,     // By its size alone, the right hand would be part of its forearm.
-    RIG_TWO_FIGURES,    // A second figure stands beside it, with the same names and one more bone.
     RIG_STYLE_COUNT
 } rig_style;
 
@@ -31,6 +30,11 @@ typedef enum rig_style {
 // Its joints are hips, chest and head, and with ".l" and ".r", arm, forearm, hand, thigh, shin and foot. It
 // has a beard that touches only the head, but is weighted to the chest. Hair has render material 1.
 sunder_part *create_figure(rig_style style, transform placement);
+
+// The plain figure, and at `offset` a copy with the same names. The copy has one more bone, for a hat.
+sunder_part *create_two_figures(dvec3 offset);
+
+#define HAT_HEIGHT 0.3
 
 // An animal that faces +Z, with a neck and a tail like its legs, and a tiny head. The middle bone of each leg
 // has a name that begins with "knee".

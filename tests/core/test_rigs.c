@@ -73,6 +73,28 @@ TEST(the_name_of_a_twist_bone_or_a_control_bone_means_its_limb)
     }
 }
 
+TEST(a_copy_of_the_armature_in_the_same_place_is_part_of_the_figure)
+{
+    character_test.desc = sunder_character_asset_desc_default();
+    character_test.desc.leader = keep_part(create_two_figures(D(0.002, 0.003, 0.004)));
+    character_test.desc.damage_levels = false;
+    bake_character();
+    assert_limb_volume("hand.l", 2 * square(ARM_WIDTH) * HAND_LENGTH, 1);
+    assert_limb_volume("shin.r", 2 * square(LEG_WIDTH) * (0.42 + 0.24), 1);
+}
+
+TEST(two_figures_side_by_side_are_refused)
+{
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    sunder_character_asset *asset;
+    sunder_part *part = create_two_figures(D(0, 0, 1));
+    desc.leader = keep_part(part);
+    assert_refused(sunder_character_asset_create(test.context, &desc, &asset), SUNDER_INVALID_ARGUMENT,
+                   "two figures");
+    assert_refused(sunder_part_generate_physics(test.context, part, 80), SUNDER_INVALID_ARGUMENT,
+                   "two figures");
+}
+
 TEST(knees_bend_backwards_and_elbows_forwards_at_any_heading)
 {
     random_stream rng = {2};

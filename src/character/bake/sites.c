@@ -111,14 +111,7 @@ sunder_result su_choose_sites(asset_baker *baker)
 {
     uint32_t count = baker->source->skeleton->info.bone_count;
     site_chooser chooser = {.baker = baker};
-    TRY(su_segment_body(baker->context, &baker->scratch, baker->source, &baker->segmented));
-    REQUIRE(baker->context, baker->segmented.segments.count && is_positive(baker->segmented.size),
-            "the character has no skin on a named bone, other than cloth");
-    if (baker->segmented.repeated_bone != NONE)
-        WARN(baker->context,
-             "two figures have a bone \"%s\", and only the first takes damage; make a character of each "
-             "one's meshes",
-             baker->source->skeleton->info.bones[baker->segmented.repeated_bone].name);
+    TRY(su_segment_figure(baker->context, &baker->scratch, baker->source, &baker->segmented));
     TRY(assign_bone_rules(&chooser));
     const uint32_t *above = baker->segmented.skin_parents;
     TRY(ALLOCATE_ZERO(&baker->asset->memory, baker->asset->bone_sites, count));

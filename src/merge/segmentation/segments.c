@@ -215,3 +215,16 @@ sunder_result su_segment_body(sunder_context *context, arena *memory, const sund
     TRY(find_limbs(&state, roles));
     return make_segments(&state, roles);
 }
+
+sunder_result su_segment_figure(sunder_context *context, arena *memory, const sunder_part *part,
+                                segmentation *body)
+{
+    TRY(su_segment_body(context, memory, part, body));
+    REQUIRE(context, body->repeated_bone == NONE,
+            "it has two figures, which both have a bone \"%.200s\"; pick one by the name of its armature or "
+            "its meshes",
+            part->skeleton->info.bones[body->repeated_bone].name);
+    REQUIRE(context, body->segments.count && is_positive(body->size),
+            "it has no skin on a named bone, other than cloth");
+    return SUNDER_OK;
+}

@@ -7,6 +7,9 @@
 // A chain of this many bones whose names earlier bones have is another figure's, with all that is below it.
 #define REPEATS_OF_A_FIGURE 3
 
+// As a fraction of the skeleton's size. A bone this near to its namesake is a copy of it.
+#define COPIED_JOINT_DISTANCE 0.01
+
 // A lighter weight does not make two bones share a vertex.
 #define MIN_SHARED_WEIGHT 0.05f
 
@@ -107,6 +110,25 @@ static void count_repeated_names(const sunder_skeleton *skeleton, uint32_t *repe
             repeats[bones[i].parent] = REPEATS_OF_A_FIGURE;
 }
 
+// An outfit often comes with its own copy of the armature, in the same place. Hangs each bone of such a copy
+// on its original, and takes it off the list of another figure's bones.
+static void hang_copies_on_originals(const segmenter *state, uint32_t *repeats)
+{
+    const sunder_skeleton *skeleton = state->body->part->skeleton;
+    double reach = COPIED_JOINT_DISTANCE * box_max_extent(su_skeleton_bounds(skeleton));
+    for (uint32_t i = 0; i < state->bone_count; i++) {
+        uint32_t original = map_get(&skeleton->bones_by_name, skeleton->name_hashes[i]),
+                 parent = state->skeleton[i].parent;
+        if (repeats[i] != REPEATS_OF_A_FIGURE)
+            continue;
+        if (original < i && length(sub(joint_position(state, i), joint_position(state, original))) <= reach)
+            state->body->skin_parents[i] = original;
+        else if (original < i || parent == NONE || repeats[parent] == REPEATS_OF_A_FIGURE)
+            continue;
+        repeats[i] = 1;
+    }
+}
+
 sunder_result su_measure_bone_skins(segmenter *state)
 {
     const sunder_part *part = state->body->part;
@@ -123,6 +145,7 @@ sunder_result su_measure_bone_skins(segmenter *state)
                                       .is_node = is_named && !repeats[i]};
         state->body->skin_parents[i] = state->skeleton[i].parent;
     }
+    hang_copies_on_originals(state, repeats);
     for (const uint32_t *vertex = part->indices.items; vertex < END_OF(part->indices); vertex++) {
         uint32_t bone = main_bone(part, *vertex);
         if (repeats[bone] < REPEATS_OF_A_FIGURE)
