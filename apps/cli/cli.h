@@ -41,6 +41,7 @@ typedef struct command {
     const char *backend; // NULL for the default.
     option *settings;    // The verb's own options, in order. The one after the last has no name.
     int setting_count;
+    LIST(sunder_covering) coverings; // From --covering. It owns their names.
 
     thread_pool *pool;
     sunder_context *context;
@@ -110,6 +111,9 @@ json_t *json_text(const char *text);
 int read_numbers(const command *cmd, const option *opt, double *numbers, int count);
 
 int read_backend(command *cmd, const option *opt);
+
+// Adds a --covering to the command's list.
+int read_covering(command *cmd, const option *opt);
 
 int read_size(const command *cmd, const option *opt, render_frame *frame);
 

@@ -7,9 +7,9 @@
 
 typedef struct damage_action {
     const char *kind; // The option's name.
-    char *bone;       // NULL for a slice or a wound, which has numbers.
+    char *bone;       // NULL for a hit, a slice or a wound, which has numbers.
     uint32_t level;
-    double numbers[6];
+    double numbers[7];
 } damage_action;
 
 typedef struct damage_job {
@@ -62,8 +62,22 @@ static int read_cut(damage_job *job, const option *opt)
     return 0;
 }
 
+static int read_hit(damage_job *job, const option *opt)
+{
+    damage_action next = {.kind = opt->name};
+    TRY_STATUS(read_numbers(job->cmd, opt, next.numbers, 7));
+    if (!(next.numbers[6] >= 0 && next.numbers[6] <= 1e30))
+        return usage_error(job->cmd, "the amount of --hit must be from 0 to 1e30");
+    APPEND(job->actions, next);
+    return 0;
+}
+
 static int read_option(damage_job *job, const option *opt)
 {
+    if (is_option(opt, "covering"))
+        return read_covering(job->cmd, opt);
+    if (is_option(opt, "hit"))
+        return read_hit(job, opt);
     if (is_option(opt, "slice") || is_option(opt, "wound"))
         return read_cut(job, opt);
     if (is_option(opt, "sever") || is_option(opt, "degrade") || is_option(opt, "level"))
@@ -160,11 +174,33 @@ static sunder_result apply_cut(damage_job *job, const damage_action *action)
     return SUNDER_OK;
 }
 
+// Like apply_action(), for a hit.
+static sunder_result apply_hit(damage_job *job, const double *n)
+{
+    const sunder_part *part = sunder_character_get_info(job->character)->part;
+    const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(sunder_part_get_info(part)->skeleton);
+    sunder_hit hit = sunder_hit_default();
+    uint32_t bone;
+    hit.point = (dvec3){n[0], n[1], n[2]};
+    hit.reach = (dvec3){n[3], n[4], n[5]};
+    hit.amount = (float)n[6];
+    TRY(sunder_character_hit(job->cmd->context, job->character, &hit, &bone));
+    collect_limbs(job);
+    json_array_append_new(
+        job->report, json_pack("{sssbso*}", "action", "hit", "changed", bone != SUNDER_NONE && hit.amount > 0,
+                               "bone", bone == SUNDER_NONE ? NULL : json_text(skeleton->bones[bone].name)));
+    char message[200];
+    snprintf(message, sizeof message, "--hit from %g,%g,%g misses, and changed nothing", n[0], n[1], n[2]);
+    if (bone == SUNDER_NONE)
+        sunder_context_warn(job->cmd->context, message);
+    return SUNDER_OK;
+}
+
 // Applies one action, adds it to the report, and warns if it changed nothing.
 static sunder_result apply_action(damage_job *job, const damage_action *action)
 {
     if (!action->bone)
-        return apply_cut(job, action);
+        return strcmp(action->kind, "hit") == 0 ? apply_hit(job, action->numbers) : apply_cut(job, action);
     sunder_context *context = job->cmd->context;
     uint32_t version = sunder_character_get_info(job->character)->version, level = 0;
     bool cuts = strcmp(action->kind, "sever") == 0;
@@ -195,7 +231,8 @@ static sunder_result damage_and_export(damage_job *job)
     sunder_export_desc output = sunder_export_desc_default();
     TRY(open_wardrobe(cmd));
     TRY(sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input,
-                                  &(sunder_rig_desc){job->config, job->bones.items, job->bones.count, NULL},
+                                  &(sunder_rig_desc){job->config, job->bones.items, job->bones.count, NULL,
+                                                     cmd->coverings.items, cmd->coverings.count},
                                   &cmd->character_asset, &output.source));
     sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     TRY(fail_in(cmd->context, cmd->input, create_posed_character(job)));
@@ -253,14 +290,18 @@ const verb DAMAGE_VERB = {
         "\n"
         "  --clip NAME      The animation (with --time, the first).\n"
         "  --time T         Its second (0).\n"
+        "  --hit X,Y,Z,DX,DY,DZ,AMOUNT\n"
+        "                   Wound where a ray meets it, and take that much of the bone's 100 health.\n"
         "  --degrade BONE   One more level of damage.\n"
         "  --level BONE=N   That level; 0 is whole.\n"
         "  --sever BONE     Take it off, with all that hangs on it.\n"
         "  --slice PX,PY,PZ,NX,NY,NZ\n"
         "                   Cut all by the plane through P across N. The side with the root stays the body.\n"
         "  --wound X,Y,Z,RADIUS\n"
-        "                   Carve a ball out of the body. One that goes through a limb takes it off.\n"
+        "                   Carve a wound in the body. One that goes through a limb takes it off.\n"
         "  --config FILE    Bake the model with this first.\n"
+        "  --covering NAME=KIND\n"
+        "                   A material or mesh is flesh, hair, cloth or armour.\n"
         "  --seed S         For random levels and limbs (0).\n"
         "  --allow-outside  Let a model refer to files outside its folder.\n"
         "  --json           Print a report on standard output.\n"

@@ -155,6 +155,9 @@ static int run_verb(const verb *chosen, char **words, int count)
     pool_destroy(cmd.pool);
     json_decref(cmd.warnings);
     free(cmd.inputs);
+    for (uint32_t i = 0; i < cmd.coverings.count; i++)
+        free((char *)cmd.coverings.items[i].name);
+    free(cmd.coverings.items);
     free(cmd.settings);
     return status;
 }

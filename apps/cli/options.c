@@ -76,3 +76,16 @@ sunder_result load_input(command *cmd)
 {
     return sunder_model_load(cmd->context, cmd->input, &cmd->load_desc, &cmd->model);
 }
+
+int read_covering(command *cmd, const option *opt)
+{
+    const char *equals = strrchr(opt->value, '=');
+    uint32_t kind = equals && equals > opt->value ? sunder_find_covering_kind(equals + 1) : SUNDER_NONE;
+    if (kind == SUNDER_NONE)
+        return usage_error(cmd, "--covering must be NAME=flesh, hair, cloth or armour, not \"%s\"",
+                           opt->value);
+    size_t size = (size_t)(equals - opt->value);
+    sunder_covering covering = {kind, memcpy(xcalloc(size + 1, 1), opt->value, size)};
+    APPEND(cmd->coverings, covering);
+    return 0;
+}

@@ -33,10 +33,15 @@ static int run_rig(command *cmd)
     sunder_export_desc output = sunder_export_desc_default();
     const char *config_path = NULL;
     for (const option *opt = cmd->settings; opt->name; opt++) {
-        if (!is_option(opt, "config") && !is_option(opt, "write-config"))
+        if (is_option(opt, "covering"))
+            TRY_STATUS(read_covering(cmd, opt));
+        else if (is_option(opt, "config") || is_option(opt, "write-config"))
+            *(is_option(opt, "config") ? &desc.config : &config_path) = opt->value;
+        else
             return unknown_option(cmd, opt->name);
-        *(is_option(opt, "config") ? &desc.config : &config_path) = opt->value;
     }
+    desc.coverings = cmd->coverings.items;
+    desc.covering_count = cmd->coverings.count;
     if (config_path && !has_extension(config_path, ".json"))
         return usage_error(cmd, "%s: --write-config needs a name that ends in .json", config_path);
     if (desc.config && config_path)
@@ -65,6 +70,7 @@ const verb RIG_VERB = {.name = "rig",
                            "\n"
                            "  --config FILE        Which bones sever, and their levels and limbs.\n"
                            "  --write-config FILE  Write the automatic config, for editing.\n"
+                           "  --covering NAME=KIND A material or mesh is flesh, hair, cloth or armour.\n"
                            "  --allow-outside      Let a model refer to files outside its folder.\n"
                            "  --json               Print a report on standard output.\n"
                            "\n"

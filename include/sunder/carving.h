@@ -67,12 +67,15 @@ SUNDER_API sunder_result sunder_character_begin_wound(sunder_context *context, s
 
 /// A wound as a shader takes it: ten vec4s, in a layout that will not change. Each map is the three rows of
 /// an affine matrix. A point `p` in wound space is inside the wound if `mix(length(p), length(p.xz) +
-/// abs(p.y), sharpness)` is below 1.
+/// abs(p.y), sharpness)` is below 1. Sunder's own shaders and cuts fray that outline by up to a quarter.
 typedef struct sunder_wound_shape {
     float from_rest[3][4]; ///< From model space in the rest pose to wound space.
     float from_pose[3][4]; ///< From model space in the pose to wound space.
     float to_core[3][4];   ///< From wound space to one in which the limb's core, its bone, is the unit ball.
     float sharpness;       ///< 0 for an ellipsoid, and 1 for a slash.
+    /// In spite of its name, it tells what lies over the wound. First, how far its coverings reach along -Z
+    /// in wound space. Then the sunder_covering_kind at its centre. Last, 1 if no body lies there, and else
+    /// 0.
     float unused[3];
 } sunder_wound_shape;
 

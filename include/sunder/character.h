@@ -157,9 +157,11 @@ typedef struct sunder_hit {
     sunder_dvec3 point; ///< The start of the ray, or the point.
     /// The ray's direction and length. With zero, the nearest bone within `radius` of `point` is hit.
     sunder_dvec3 reach;
-    double radius;    ///< In metres. A ray ignores it.
-    float amount;     ///< The health to take away.
-    sunder_kick kick; ///< For the limb, if the hit severs the bone.
+    double radius;        ///< In metres. A ray ignores it.
+    float amount;         ///< The health to take away.
+    sunder_kick kick;     ///< For the limb, if the hit severs the bone.
+    float wound_radius;   ///< In metres. With 0, the wound's size follows the share of health that it takes.
+    bool leaves_no_wound; ///< As a punch does.
 } sunder_hit;
 
 /// Returns a hit at the origin with a radius of 0.1 m, which takes no health.
@@ -167,8 +169,9 @@ SUNDER_API sunder_hit sunder_hit_default(void);
 
 /// Takes health from the nearest bone with a rule, at or above the bone that is hit in the last pose. Damage
 /// levels change at equal intervals of health. At zero health the bone is severed, if its rule allows.
+/// A hit with an amount also lists a wound for a shader where it meets the skin, or widens one that is there.
 /// `bone`, which may be NULL, gets that bone's index, or SUNDER_NONE for a miss. Fails with
-/// SUNDER_INVALID_ARGUMENT if a vector is not finite, or the radius or the amount is negative.
+/// SUNDER_INVALID_ARGUMENT if a vector is not finite, or a radius or the amount is negative.
 SUNDER_API sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
                                               const sunder_hit *hit, uint32_t *bone);
 

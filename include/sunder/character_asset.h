@@ -94,6 +94,20 @@ typedef enum sunder_combine_mode {
     SUNDER_COMBINE_LEADER_POSE = 1 ///< As separate parts that follow the leader's pose.
 } sunder_combine_mode;
 
+/// What a surface is made of. Only flesh bleeds. The others tear or dent, and show the body under them.
+typedef enum sunder_covering_kind {
+    SUNDER_COVERING_FLESH = 0, ///< The bare body.
+    SUNDER_COVERING_HAIR = 1,
+    SUNDER_COVERING_CLOTH = 2,
+    SUNDER_COVERING_ARMOUR = 3 ///< Also weapons, and whatever else is hard.
+} sunder_covering_kind;
+
+/// Says what a material or a mesh is made of.
+typedef struct sunder_covering {
+    uint32_t kind;    ///< A sunder_covering_kind.
+    const char *name; ///< Of a material or a mesh. A mesh's covering overrules those of its materials.
+} sunder_covering;
+
 /// What to bake. Start from sunder_character_asset_desc_default().
 typedef struct sunder_character_asset_desc {
     /// The part whose skeleton the others follow; required. Its mesh may be the whole body, one face or
@@ -120,6 +134,16 @@ typedef struct sunder_character_asset_desc {
     float avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
 
     float core_color[4]; ///< Linear RGBA of SUNDER_CORE; the colour of bone by default.
+
+    /// What is not listed here is judged by its names, its cloth, the two lists below, and its shape.
+    const sunder_covering *coverings;
+    uint32_t covering_count;
+    /// The render materials that are metal, and those that are blended or alpha-tested. An asset's `settings`
+    /// do not keep these two lists.
+    const uint32_t *metal_materials;
+    uint32_t metal_material_count;
+    const uint32_t *see_through_materials;
+    uint32_t see_through_material_count;
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.
@@ -161,6 +185,11 @@ typedef struct sunder_character_asset_info {
 /// Returns the asset's info, which lives as long as the asset. Returns NULL for NULL.
 SUNDER_API const sunder_character_asset_info *
 sunder_character_asset_get_info(const sunder_character_asset *asset);
+
+/// Returns the sunder_covering_kind of a render material, for a wound shader. A material that serves several
+/// kinds is flesh if any of it is. Returns SUNDER_COVERING_FLESH for NULL, or a material that it lacks.
+SUNDER_API uint32_t sunder_character_asset_get_covering(const sunder_character_asset *asset,
+                                                        uint32_t render_material);
 
 /// Returns how many seconds a limb that starts at `speed`, in m/s, keeps the avoidance profile. That is at
 /// least `step_seconds`, or 0 if the asset has no such profile.

@@ -175,12 +175,16 @@ typedef struct sunder_rig_desc {
     uint32_t bone_count;
     /// A config as strict JSON, in place of its file. Paths in it are relative to the working folder.
     const char *config_text;
+    /// What some materials or meshes are made of. These overrule the config's.
+    const sunder_covering *coverings;
+    uint32_t covering_count;
 } sunder_rig_desc;
 
 /// Returns a desc with no config and no extra bones.
 SUNDER_API sunder_rig_desc sunder_rig_desc_default(void);
 
-/// Reads a baked character, or bakes one if the model is plain or a config or mesh names are given.
+/// Reads a baked character, or bakes one if the model is plain or a config, coverings or mesh names
+/// are given.
 /// `reference` is as for sunder_wardrobe_part(), and `desc` may be NULL. `looks` gets the model that has the
 /// asset's render materials, which lives as long as the wardrobe. Free the asset with
 /// sunder_character_asset_destroy().

@@ -17,6 +17,7 @@ typedef struct sunder_shot {
     sunder_body_id ignored_body;           ///< Such as the shooter's own, or 0.
     sunder_character_id ignored_character; ///< Likewise.
     uint64_t tag;                          ///< For the events of what it hits and breaks.
+    bool leaves_no_wound;                  ///< Otherwise each character that it hits lists one for a shader.
 } sunder_shot;
 
 /// The "rifle" preset. It needs `from` and `to`.
@@ -50,7 +51,7 @@ typedef struct sunder_shot_info {
 } sunder_shot_info;
 
 /// Fires a bullet, which takes no time to fly. It penetrates what it can, holes and chips chunks, and pushes
-/// loose bodies. It does not damage characters: read sunder_world_get_shot_info(), and do that yourself.
+/// loose bodies. It takes no health from characters: read sunder_world_get_shot_info(), and do that yourself.
 /// Fails with SUNDER_INVALID_ARGUMENT if a value is out of range, or `from` equals `to`.
 SUNDER_API sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world,
                                              const sunder_shot *shot);

@@ -81,7 +81,8 @@ extern const char *const SIO_CUT_KEYS[];
 
 // The choices of a character config's keys, in the order of their enumerations.
 extern const char *const SIO_COMBINE_MODES[], *const SIO_STUMP_MODES[];
-extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *const SIO_SPACES[];
+extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *const SIO_SPACES[],
+                                                                               *const SIO_COVERINGS[];
 
 // The index of a checked name among its key's choices, or 0 for NULL.
 uint32_t sio_choice_index(const char *key, const char *name);

@@ -20,6 +20,7 @@ const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
 const char *const SIO_STUMP_MODES[] = {"cut", "scale", NULL};
 const char *const SIO_INITIALISE_MODES[] = {"on_creation", "on_request", NULL};
 const char *const SIO_LEVEL_MODES[] = {"sequence", "random", NULL};
+const char *const SIO_COVERINGS[] = {"flesh", "hair", "cloth", "armour", NULL};
 const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
 
 static const config_key KEYS[] = {
@@ -149,6 +150,7 @@ static const config_key KEYS[] = {
     {"automatic", IN_CHARACTER, .type = KEY_BOOLEAN},
     {"limb_profile", IN_CHARACTER, .type = KEY_NAME},
     {"core_color", IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
+    {"coverings", IN_CHARACTER, .type = KEY_OTHER},
     {"avoidance", IN_CHARACTER, .type = KEY_OTHER},
     {"bones", IN_CHARACTER, .type = KEY_OTHER},
     {"notifies", IN_CHARACTER, .type = KEY_OTHER},

@@ -7,6 +7,7 @@ typedef struct character_baker {
     sunder_wardrobe *wardrobe;
     const char *config_path; // For a config given as text, a name without a folder.
     const char *names;       // The meshes that the model's reference names, or NULL.
+    const sunder_rig_desc *options;
     json_t *root;
     sunder_character_asset_desc desc;
     buffer parts; // `sunder_part *`, to be destroyed.
@@ -205,6 +206,49 @@ static sunder_result load_leader(character_baker *baker)
     return track_part(baker, merged, &baker->desc.leader);
 }
 
+// Lists the config's coverings, and after them the caller's, which so overrule those.
+static sunder_result read_coverings(character_baker *baker)
+{
+    json_t *object = json_object_get(baker->root, "coverings"), *value;
+    sunder_covering *coverings;
+    uint32_t count = 0;
+    const char *name;
+    CHECK(baker->load.context, !object || json_is_object(object),
+          "coverings: it must be an object, such as {\"Shirt\": \"cloth\"}");
+    TRY(ALLOCATE(&baker->load.scratch, coverings, json_object_size(object) + baker->options->covering_count));
+    json_object_foreach (object, name, value) {
+        uint32_t kind =
+            json_is_string(value) ? sunder_find_covering_kind(json_string_value(value)) : SUNDER_NONE;
+        CHECK(baker->load.context, kind != SUNDER_NONE,
+              "coverings: \"%.200s\" must be \"flesh\", \"hair\", \"cloth\" or \"armour\"", name);
+        coverings[count++] = (sunder_covering){kind, name};
+    }
+    for (uint32_t i = 0; i < baker->options->covering_count; i++)
+        coverings[count++] = baker->options->coverings[i];
+    baker->desc.coverings = coverings;
+    baker->desc.covering_count = count;
+    return SUNDER_OK;
+}
+
+// Tells the bake what the loaded materials are like. A metalness map may leave any part of one not metal.
+static sunder_result describe_materials(character_baker *baker)
+{
+    const sunder_model *library = baker->wardrobe->material_library;
+    uint32_t *metals;
+    TRY(ALLOCATE(&baker->load.scratch, metals, library->info.material_count));
+    baker->desc.metal_materials = metals;
+    for (uint32_t i = 0; i < library->info.material_count; i++) {
+        sunder_pbr_material material;
+        sunder_model_get_pbr_material(library, i, &material);
+        const json_t *pbr = json_object_get(item_at(library, "materials", i), "pbrMetallicRoughness");
+        if (material.metallic > 0.5f && !json_object_get(pbr, "metallicRoughnessTexture"))
+            metals[baker->desc.metal_material_count++] = i;
+    }
+    TRY(sio_list_see_through_materials(&baker->load.scratch, library, &baker->desc.see_through_materials,
+                                       &baker->desc.see_through_material_count));
+    return read_coverings(baker);
+}
+
 static sunder_result bake_config(character_baker *baker, const char *text, sunder_character_asset **asset)
 {
     sunder_context *context = baker->load.context;
@@ -221,6 +265,7 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
     TRY(read_list(baker, baker->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
                   &baker->desc.notify_count));
     TRY(load_leader(baker));
+    TRY(describe_materials(baker));
     baker->desc.rules = rules;
     baker->desc.notifies = notifies;
     warn_about_notify_clips(baker);
@@ -234,6 +279,7 @@ static sunder_result bake_automatically(character_baker *baker, const sunder_rig
     sunder_context *context = baker->load.context;
     sunder_bone_rule *rules;
     TRY(load_part(baker, NULL, true, &baker->desc.leader));
+    TRY(describe_materials(baker));
     TRY(ALLOCATE(&baker->load.scratch, rules, desc->bone_count));
     TRY(prefix_error(context, baker->load.path, sunder_character_asset_create(context, &baker->desc, asset)));
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
@@ -270,8 +316,9 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
     TRY(sio_find_model(&baker->load, baker->wardrobe, reference, &source, &baker->names));
     const json_t *baked = get_extension(source->model->root, CHARACTER_EXTENSION);
     memset(source->picked_by_name, 0, source->model->placed_mesh_count);
-    *looks =
-        baked && !baker->config_path && !baker->names ? source->model : baker->wardrobe->material_library;
+    *looks = baked && !baker->config_path && !baker->names && !desc->covering_count
+                 ? source->model
+                 : baker->wardrobe->material_library;
     if (baker->config_path)
         return prefix_error(context, baker->config_path, bake_config(baker, desc->config_text, asset));
     if (*looks != source->model)
@@ -280,6 +327,14 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
     return prefix_error(
         context, baker->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
+}
+
+uint32_t sunder_find_covering_kind(const char *name)
+{
+    uint32_t kind = 0;
+    while (SIO_COVERINGS[kind] && strcmp(SIO_COVERINGS[kind], name) != 0)
+        kind++;
+    return SIO_COVERINGS[kind] ? kind : SUNDER_NONE;
 }
 
 sunder_rig_desc sunder_rig_desc_default(void)
@@ -292,11 +347,13 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
                                         sunder_character_asset **asset, const sunder_model **looks)
 {
     sunder_rig_desc desc = options ? *options : sunder_rig_desc_default();
-    REQUIRE_ARGUMENTS(context,
-                      context && wardrobe && reference && asset && looks && (!desc.bone_count || desc.bones));
+    REQUIRE_ARGUMENTS(context, context && wardrobe && reference && asset && looks &&
+                                   (!desc.bone_count || desc.bones) &&
+                                   (!desc.covering_count || desc.coverings));
     character_baker baker = {{.context = context},
                              wardrobe,
                              desc.config_text ? "the config" : desc.config,
+                             .options = &desc,
                              .desc = sunder_character_asset_desc_default()};
     sunder_result result = load_or_bake_character(&baker, reference, &desc, asset, looks);
     for (size_t i = 0; i < baker.parts.size / sizeof(sunder_part *); i++)
@@ -333,7 +390,10 @@ static json_t *describe_config(const sunder_character_asset_desc *desc)
                   desc->avoidance_profile ? sio_json_string(desc->avoidance_profile) : NULL, "seconds",
                   (double)desc->avoidance_seconds, "speeds", (double)desc->avoidance_low_speed,
                   (double)desc->avoidance_high_speed, "bones", "notifies");
-    bool failed = !root;
+    bool failed = !root || (desc->covering_count && json_object_set_new(root, "coverings", json_object()));
+    for (uint32_t i = 0; i < desc->covering_count; i++)
+        failed |= json_object_set_new(json_object_get(root, "coverings"), desc->coverings[i].name,
+                                      json_string(SIO_COVERINGS[desc->coverings[i].kind])) != 0;
     for (const sunder_bone_rule *at = desc->rules; at && at < desc->rules + desc->rule_count; at++)
         failed |= sio_push(root, "bones",
                            json_pack("{sosbsIsssf}", "bone", sio_json_string(at->bone), "sever", at->severs,

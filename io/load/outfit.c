@@ -158,19 +158,19 @@ static sunder_result apply_clipping_meshes(outfit_merge *merge)
     return SUNDER_OK;
 }
 
-// Lists the blended, alpha-tested and transmissive materials in the desc.
-static sunder_result list_see_through_materials(pool *scratch, const sunder_model *library,
-                                                sunder_merge_desc *desc)
+sunder_result sio_list_see_through_materials(pool *scratch, const sunder_model *library,
+                                             const uint32_t **materials, uint32_t *count)
 {
-    uint32_t *materials, count = library->info.material_count;
-    TRY(ALLOCATE(scratch, materials, count));
-    desc->see_through_materials = materials;
-    for (uint32_t i = 0; i < count; i++) {
+    uint32_t *listed;
+    TRY(ALLOCATE(scratch, listed, library->info.material_count));
+    *materials = listed;
+    *count = 0;
+    for (uint32_t i = 0; i < library->info.material_count; i++) {
         sunder_pbr_material material;
         sunder_model_get_pbr_material(library, i, &material);
         const json_t *glass = get_extension(item_at(library, "materials", i), "KHR_materials_transmission");
         if (material.blended || material.alpha_cutoff > 0 || get_float(glass, "transmissionFactor", 0) > 0)
-            materials[desc->see_through_material_count++] = i;
+            listed[(*count)++] = i;
     }
     return SUNDER_OK;
 }
@@ -191,7 +191,8 @@ static sunder_result merge_outfit(outfit_merge *merge, const sunder_model *libra
     desc.generate_physics = outfit->physics;
     desc.cloth = outfit->cloth;
     desc.hide_covered = outfit->hide_covered;
-    TRY(list_see_through_materials(&merge->scratch, library, &desc));
+    TRY(sio_list_see_through_materials(&merge->scratch, library, &desc.see_through_materials,
+                                       &desc.see_through_material_count));
     return merge_items(merge, merge->items, &desc, merged);
 }
 

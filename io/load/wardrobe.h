@@ -14,6 +14,10 @@ const char *sio_get_reference_stem(pool *memory, const char *reference);
 sunder_result sio_load_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
                             const char *default_names, bool clips, sunder_part **part);
 
+// Lists the blended, alpha-tested and transmissive materials of a model.
+sunder_result sio_list_see_through_materials(pool *scratch, const sunder_model *library,
+                                             const uint32_t **materials, uint32_t *count);
+
 // Merges `parts`, one for each of the desc's references. `hidden` is as for sunder_wardrobe_merge().
 sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,
                                const sunder_outfit_desc *desc, sunder_part *const *parts,

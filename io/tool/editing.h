@@ -27,6 +27,9 @@ sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, d
 /// Whether a file is a baked character. False if it cannot be read.
 bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference);
 
+/// Returns the sunder_covering_kind that a config calls `name`, or SUNDER_NONE.
+uint32_t sunder_find_covering_kind(const char *name);
+
 /// Writes `size` bytes as a file, which replaces the old one only once it is complete.
 sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path);
 

@@ -47,6 +47,9 @@ bool su_is_lower_limb_name(const char *name);
 // Whether a bone's or a material's name is one that artists give to hair.
 bool su_is_hair_name(const char *name);
 
+// Whether a bone's name is one that riggers give to hair or loose clothing.
+bool su_is_dangling_name(const char *name);
+
 // Whether a point is on the axis between a limb's two joints, as a twist bone is, and is not the second
 // joint.
 bool su_lies_along_limb(dvec3 point, dvec3 from, dvec3 to);

@@ -84,7 +84,7 @@ static sunder_result load_character(scene_runner *scene, uint32_t index, const s
              action->character == index))
             APPEND(bones, action->bone);
     }
-    sunder_rig_desc rig = {entry->config, bones.items, bones.count, NULL};
+    sunder_rig_desc rig = {entry->config, bones.items, .bone_count = bones.count};
     sunder_character_asset *asset = NULL;
     sunder_part *part = NULL;
     sunder_result result =

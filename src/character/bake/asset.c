@@ -146,7 +146,7 @@ static sunder_result check_settings(sunder_context *context, const sunder_charac
 size_t su_limb_bytes(const sunder_part *like, limb_size size)
 {
     size_t bytes = align_limb_bytes(size.vertices * sizeof(sunder_vec3)) +
-                   align_limb_bytes(size.vertices * sizeof(uint32_t)) +
+                   align_limb_bytes(size.vertices * sizeof(uint32_t)) + align_limb_bytes(size.vertices) +
                    align_limb_bytes(size.indices * sizeof(uint32_t)) +
                    align_limb_bytes(like->joints.count * sizeof(sunder_matrix)) +
                    align_limb_bytes((like->sections.count + CUT_SECTIONS) * sizeof(sunder_section)) +
@@ -172,9 +172,11 @@ static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut
         for (; at < END_OF(asset->patches) && at->when.owner == first->when.owner; at++) {
             if (!site_is_in_subtree(asset, at->when.zone, cut))
                 continue;
-            size_t *sum = sums[at->when.owner == ANY_LEVEL ? 0 : at->when.level];
-            most[0] = (sum[0] += at->vertex_count) > most[0] ? sum[0] : most[0];
-            most[1] = (sum[1] += at->index_count) > most[1] ? sum[1] : most[1];
+            for (uint32_t i = 0; i <= at->when.later_levels; i++) {
+                size_t *sum = sums[at->when.owner == ANY_LEVEL ? 0 : at->when.level + i];
+                most[0] = (sum[0] += at->vertex_count) > most[0] ? sum[0] : most[0];
+                most[1] = (sum[1] += at->index_count) > most[1] ? sum[1] : most[1];
+            }
         }
         vertices += most[0];
         indices += most[1];
@@ -223,6 +225,20 @@ void sunder_character_asset_destroy(sunder_character_asset *asset)
 const sunder_character_asset_info *sunder_character_asset_get_info(const sunder_character_asset *asset)
 {
     return asset ? &asset->info : NULL;
+}
+
+uint32_t sunder_character_asset_get_covering(const sunder_character_asset *asset, uint32_t render_material)
+{
+    uint32_t indices[COVERING_KINDS] = {0}, most = SUNDER_COVERING_FLESH;
+    for (uint32_t i = 0; asset && i < asset->patches.count; i++) {
+        const patch *run = &asset->patches.items[i];
+        if (asset->part->sections.items[run->section].render_material == render_material &&
+            run->when.kind <= PATCH_PROP && !run->when.level)
+            indices[run->covering] += run->index_count;
+    }
+    for (uint32_t kind = 0; !indices[SUNDER_COVERING_FLESH] && kind < COVERING_KINDS; kind++)
+        most = indices[kind] > indices[most] ? kind : most;
+    return most;
 }
 
 double sunder_character_asset_avoidance_seconds(const sunder_character_asset *asset, double speed,

@@ -12,6 +12,7 @@
 
 #define MAX_SITES 1024
 #define MAX_LIMB_MODELS 255
+#define COVERING_KINDS (SUNDER_COVERING_ARMOUR + 1)
 // The sections that a cut may add: the interior and the core.
 #define CUT_SECTIONS 2
 
@@ -61,8 +62,9 @@ typedef enum patch_kind {
 // When a triangle is shown.
 typedef struct patch_condition {
     uint16_t zone;
-    uint16_t owner;                     // The site that must be at `level`, or ANY_LEVEL.
-    uint8_t level, kind, model, unused; // `kind` is a patch_kind, and `model` counts the site's limbs.
+    uint16_t owner;             // The site that must be at `level`, or ANY_LEVEL.
+    uint8_t level, kind, model; // `kind` is a patch_kind, and `model` counts the site's limbs.
+    uint8_t later_levels;       // How many of the levels after `level` show it too.
 } patch_condition;
 
 #define ANY_LEVEL UINT16_MAX
@@ -72,6 +74,7 @@ typedef struct patch {
     uint32_t section;
     uint32_t first_index, index_count, first_vertex, vertex_count;
     uint32_t layer, first_in_layer; // Its layer, and its first index there.
+    uint8_t covering;               // A sunder_covering_kind.
 } patch;
 
 struct sunder_character_asset {
@@ -119,6 +122,8 @@ sunder_result su_find_severable_site(sunder_context *context, const sunder_chara
 // Finds the site that a notify acts on, by whichever of those two fits the notify's kind.
 sunder_result su_find_notify_site(sunder_context *context, const sunder_character_asset *asset,
                                   const sunder_notify *notify, uint32_t *index);
+// Codes a sunder_covering_kind for each of `count` vertices.
+void su_code_coverings(codec *stream, uint8_t *coverings, uint32_t count);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 

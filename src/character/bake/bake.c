@@ -89,6 +89,20 @@ static sunder_result copy_sorted_notifies(asset_baker *baker)
     return SUNDER_OK;
 }
 
+static sunder_result copy_given_coverings(arena *memory, sunder_character_asset_desc *settings)
+{
+    settings->metal_materials = settings->see_through_materials = NULL;
+    settings->metal_material_count = settings->see_through_material_count = 0;
+    sunder_covering *coverings;
+    TRY(ALLOCATE(memory, coverings, settings->covering_count));
+    for (uint32_t i = 0; i < settings->covering_count; i++) {
+        coverings[i] = settings->coverings[i];
+        TRY(copy_optional_string(memory, &coverings[i].name));
+    }
+    settings->coverings = coverings;
+    return SUNDER_OK;
+}
+
 static sunder_result copy_settings(asset_baker *baker)
 {
     sunder_character_asset_desc *settings = &baker->asset->settings;
@@ -104,6 +118,7 @@ static sunder_result copy_settings(asset_baker *baker)
     }
     TRY(copy_optional_string(&baker->asset->memory, &settings->limb_profile));
     TRY(copy_optional_string(&baker->asset->memory, &settings->avoidance_profile));
+    TRY(copy_given_coverings(&baker->asset->memory, settings));
     return copy_sorted_notifies(baker);
 }
 

@@ -11,6 +11,7 @@ typedef struct skin_face {
     uint32_t section; // Of the source, or NONE for the interior.
     uint32_t site;    // The site that it is skin of.
     patch_condition when;
+    uint8_t covering; // A sunder_covering_kind.
 } skin_face;
 
 typedef ARRAY(skin_face) face_array;
@@ -98,6 +99,8 @@ sunder_result su_merge_bake_inputs(asset_baker *baker);
 // Lists the sites, and adds the automatic rules.
 sunder_result su_choose_sites(asset_baker *baker);
 
+// Gives each of the source's faces its covering, before any is split.
+sunder_result su_find_coverings(asset_baker *baker);
 // Splits the faces along each cut, and gives each its zone and site.
 sunder_result su_split_into_zones(asset_baker *baker);
 // Moves skin that a cut would leave floating to the zone that holds it.

@@ -1,7 +1,7 @@
 // Saves and loads a character asset. Each code_ function both writes and reads.
 #include "character/bake/asset.h"
 
-static const blob_format CHARACTER_BLOB = {"CHAR", 1, "character asset"};
+static const blob_format CHARACTER_BLOB = {"CHAR", 2, "character asset"};
 
 static void code_optional_string(codec *stream, const char **text)
 {
@@ -44,6 +44,23 @@ static void code_notify(codec *stream, sunder_notify *notify)
     su_code_kick(stream, &notify->kick);
 }
 
+void su_code_coverings(codec *stream, uint8_t *coverings, uint32_t count)
+{
+    su_code(stream, coverings, 1, count);
+    for (uint32_t i = 0; stream->source && i < count; i++)
+        su_expect(stream, coverings[i] < COVERING_KINDS);
+}
+
+static void code_given_coverings(codec *stream, sunder_character_asset_desc *settings)
+{
+    CODE_COUNT(stream, settings->coverings, settings->covering_count, 6);
+    for (uint32_t i = 0; i < settings->covering_count; i++) {
+        sunder_covering *given = (sunder_covering *)&settings->coverings[i];
+        su_code_small(stream, &given->kind, COVERING_KINDS);
+        su_code_string(stream, &given->name);
+    }
+}
+
 static void code_settings(codec *stream, sunder_character_asset_desc *settings)
 {
     bool *const flags[] = {&settings->automatic, &settings->damage_levels, &settings->dismemberment,
@@ -65,6 +82,8 @@ static void code_settings(codec *stream, sunder_character_asset_desc *settings)
     CODE_COUNT(stream, settings->notifies, settings->notify_count, 48);
     for (uint32_t i = 0; i < settings->notify_count; i++)
         code_notify(stream, (sunder_notify *)&settings->notifies[i]);
+    if (stream->version >= 2)
+        code_given_coverings(stream, settings);
     su_expect(stream, settings->combine <= SUNDER_COMBINE_LEADER_POSE);
 }
 
@@ -146,7 +165,7 @@ static bool is_valid_patch(const sunder_character_asset *asset, const patch *run
         run->when.level < SUNDER_MAX_LEVELS &&
         (run->when.owner == ANY_LEVEL ||
          (run->when.owner < asset->sites.count &&
-          run->when.level < asset->sites.items[run->when.owner].level_count)) &&
+          run->when.level + run->when.later_levels < asset->sites.items[run->when.owner].level_count)) &&
         run->section < part->sections.count && run->layer < max_u32(asset->layers.count, 1) &&
         run->index_count % 3 == 0 && (uint64_t)run->first_vertex + run->vertex_count <= part->vertex_count &&
         (uint64_t)run->first_index + run->index_count <= part->indices.count &&
@@ -172,6 +191,10 @@ static void code_patches(codec *stream, sunder_character_asset *asset)
         CODE(stream, run->when.level);
         CODE(stream, run->when.kind);
         CODE(stream, run->when.model);
+        if (stream->version >= 2) {
+            CODE(stream, run->when.later_levels);
+            su_code_coverings(stream, &run->covering, 1);
+        }
         for (size_t k = 0; k < COUNT_OF(words); k++)
             CODE(stream, *words[k]);
         if (stream->source && stream->result == SUNDER_OK)

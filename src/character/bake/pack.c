@@ -40,11 +40,12 @@ static sunder_result sort_faces_into_patches(patch_packer *packer)
     TRY(ALLOCATE(&baker->scratch, packer->order, faces->count));
     for (uint32_t i = 0; i < faces->count; i++) {
         patch_condition when = faces->items[i].when;
-        uint32_t low_bits =
-            (uint32_t)when.kind << 29 | (uint32_t)when.zone << 18 | (uint32_t)when.model << 8 | when.level;
-        packer->order[i] = (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 44 |
-                                           pair_key((uint16_t)(when.owner + 1), low_bits),
-                                       i};
+        uint32_t low_bits = (uint32_t)when.kind << 29 | (uint32_t)when.zone << 19 |
+                            (uint32_t)when.model << 10 | (uint32_t)when.level << 5 | when.later_levels;
+        packer->order[i] =
+            (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 45 |
+                            pair_key((uint16_t)(when.owner + 1), low_bits) << 2 | faces->items[i].covering,
+                        i};
     }
     TRY(su_sort(&baker->scratch, packer->order, faces->count));
     for (uint32_t first = 0, end; first < faces->count; first = end) {
@@ -52,7 +53,7 @@ static sunder_result sort_faces_into_patches(patch_packer *packer)
         end = run_end(packer->order, faces->count, first);
         TRY(PUSH(&baker->asset->memory, &baker->asset->patches,
                  (patch){face->when, resolve_section(baker, face->section), 3 * first, 3 * (end - first),
-                         .layer = patch_layer(baker, face->when)}));
+                         .layer = patch_layer(baker, face->when), .covering = face->covering}));
     }
     return SUNDER_OK;
 }

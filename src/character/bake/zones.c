@@ -335,6 +335,7 @@ sunder_result su_split_into_zones(asset_baker *baker)
                           &baker->mesh));
     TRY(ALLOCATE_ZERO(&baker->scratch, baker->planes, baker->asset->sites.count));
     TRY(label_faces(&cutter));
+    TRY(su_find_coverings(baker));
     TRY(group_vertices_by_site(&cutter));
     TRY(list_all_faces_for_cuts(&cutter));
     for (cutter.cut = 1; cutter.cut < baker->asset->sites.count; cutter.cut++)

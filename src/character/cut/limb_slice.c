@@ -69,6 +69,8 @@ static sunder_result add_limb_sites(cut_job *job, const sunder_limb *limb)
     uint32_t count = max_u32(limb->shape_count, 1);
     box *boxes;
     TRY(ALLOCATE(memory, source->sites, limb->mesh->vertex_count));
+    TRY(ALLOCATED(source->coverings =
+                      su_copy(memory, ((const limb_slot *)limb)->coverings, limb->mesh->vertex_count, 1)));
     TRY(ALLOCATE_ZERO(memory, source->hulls, count));
     TRY(ALLOCATE_ZERO(memory, boxes, count));
     for (uint32_t i = 0; i < count; i++)

@@ -60,6 +60,7 @@ static void pose_patch_vertices(posed_mesh *mesh, const cut_source *source, cons
         uint32_t weld = vertices[i].weld = first_at_weld[welds[id]] = min_u32(first_at_weld[welds[id]], i);
         vertices[i].id = id;
         vertices[i].side = 0;
+        vertices[i].covering = source->mesh ? source->mesh->coverings[i] : range->covering;
         if (weld != i) {
             positions[i] = positions[weld];
             seams[seam_count] = i;

@@ -29,7 +29,8 @@ typedef struct posed_vertex {
     uint32_t id;   // Its index in the source part; an added vertex's counts on from that part's last.
     uint32_t weld; // The first vertex at the same position.
     uint16_t site;
-    uint8_t side; // 0 behind the blade, and 1 in front.
+    uint8_t side;     // 0 behind the blade, and 1 in front.
+    uint8_t covering; // A sunder_covering_kind.
 } posed_vertex;
 
 typedef struct posed_triangle {

@@ -126,6 +126,7 @@ sunder_result su_build_cut_mesh(sunder_context *context, const posed_mesh *mesh,
     TRY(ALLOCATE_NONE(mesh->memory, new_welds, mesh->vertices.count));
     TRY(ALLOCATE_ZERO(&built->memory, built->welds, capacity));
     TRY(ALLOCATE_ZERO(&built->memory, built->sites, capacity));
+    TRY(ALLOCATE_ZERO(&built->memory, built->coverings, capacity));
     TRY(ALLOCATE_ZERO(&built->memory, built->hulls, mesh->regions.count));
     FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, components->root) {
         for (uint32_t i = run->first, end = run->end; i < end; i++, count++) {
@@ -133,6 +134,7 @@ sunder_result su_build_cut_mesh(sunder_context *context, const posed_mesh *mesh,
             ids.items[count] = vertex.id;
             built->welds[count] = new_welds[vertex.weld] = min_u32(new_welds[vertex.weld], count);
             built->sites[count] = vertex.site;
+            built->coverings[count] = vertex.covering;
         }
     }
     ids.count = count;
@@ -153,8 +155,10 @@ static void add_run_to_limb(const posed_mesh *mesh, const keyed_run *run, const 
     sunder_vec3 *restrict positions = (sunder_vec3 *)target->positions.data + to;
     for (size_t i = 0; i < count; i++)
         positions[i] = (sunder_vec3){posed[i].x - centre.x, posed[i].y - centre.y, posed[i].z - centre.z};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         builder->slot->welds[to + i] = weld_of(mesh, run->first + i);
+        builder->slot->coverings[to + i] = mesh->vertices.items[run->first + i].covering;
+    }
     copy_vertex_data((void *)target->normals.data, to, mesh->normals.items, run->first, count,
                      sizeof(sunder_vec3));
     copy_vertex_data((void *)target->tangents.data, to, mesh->tangents.items, run->first, count,

@@ -113,6 +113,7 @@ static void add_patch_to_limb(const sunder_character *character, const patch *so
                    part->attributes[which] + width * source->first_vertex,
                    width * source->vertex_count * sizeof(float));
     }
+    memset(builder->slot->coverings + first, source->covering, source->vertex_count);
     memcpy(builder->slot->welds + first, character->asset->welds + source->first_vertex,
            source->vertex_count * sizeof(uint32_t));
     const uint32_t *indices = part->indices.items + source->first_index,

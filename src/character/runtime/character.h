@@ -34,6 +34,16 @@ typedef struct cut_off_event {
     limb_handle limb;
 } cut_off_event;
 
+// In a wound's depths. What lies further above a wound is left whole.
+#define MAX_COVER_HEIGHT 8
+
+// What lies at and over a wound's centre.
+typedef struct wound_layers {
+    float cover_height; // How far its coverings reach above the centre, along -Z in wound space.
+    uint8_t covering;   // The sunder_covering_kind at the centre.
+    bool is_dry;        // No body lies there, as in a cape or a shield.
+} wound_layers;
+
 // A wound that a shader draws, skinned like one vertex. In wound space its shape is roughly the unit ball.
 typedef struct shader_wound {
     affine to_mesh; // From wound space to the mesh's bind space.
@@ -42,6 +52,7 @@ typedef struct shader_wound {
     float weights[SUNDER_MAX_INFLUENCES];
     uint32_t site;
     float sharpness; // From 0 for an ellipsoid to 1 for a slash.
+    wound_layers layers;
 } shader_wound;
 
 typedef struct wound_list {
@@ -77,7 +88,8 @@ struct sunder_character {
 
 static inline bool level_matches(const sunder_character *character, patch_condition when)
 {
-    return when.owner == ANY_LEVEL || character->sites[when.owner].level == when.level;
+    return when.owner == ANY_LEVEL ||
+           (uint8_t)(character->sites[when.owner].level - when.level) <= when.later_levels;
 }
 
 // NULL unless the character has been cut.

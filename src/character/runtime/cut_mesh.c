@@ -116,6 +116,7 @@ static void code_cut_mesh_fields(codec *stream, const sunder_character_asset *as
     uint32_t count = mesh->part->vertex_count;
     if (stream->source && (ALLOCATE(&mesh->memory, mesh->welds, count) != SUNDER_OK ||
                            ALLOCATE(&mesh->memory, mesh->sites, count) != SUNDER_OK ||
+                           ALLOCATE_ZERO(&mesh->memory, mesh->coverings, count) != SUNDER_OK ||
                            ALLOCATE_ZERO(&mesh->memory, mesh->hulls, asset->sites.count) != SUNDER_OK)) {
         stream->result = SUNDER_OUT_OF_MEMORY;
         return;
@@ -128,6 +129,8 @@ static void code_cut_mesh_fields(codec *stream, const sunder_character_asset *as
         su_code_mass_hull(stream, &mesh->hulls[i]);
     if (stream->version >= 2)
         su_code_cut_history(stream, &mesh->memory, asset->part, &mesh->history);
+    if (stream->version >= 3)
+        su_code_coverings(stream, mesh->coverings, count);
 }
 
 void su_code_cut_mesh(sunder_context *context, codec *stream, const sunder_character_asset *asset,

@@ -7,10 +7,11 @@
 typedef struct cut_mesh {
     arena memory;
     long references;
-    sunder_part *part; // Its skeleton, joints and clips are borrowed from the asset.
-    uint32_t *welds;   // For each vertex, a number below the vertex count. Equal numbers mean one position.
-    uint16_t *sites;   // The site of each vertex.
-    mass_hull *hulls;  // The mass hull of each site.
+    sunder_part *part;  // Its skeleton, joints and clips are borrowed from the asset.
+    uint32_t *welds;    // For each vertex, a number below the vertex count. Equal numbers mean one position.
+    uint16_t *sites;    // The site of each vertex.
+    uint8_t *coverings; // The sunder_covering_kind of each vertex.
+    mass_hull *hulls;   // The mass hull of each site.
     cut_history history;
 } cut_mesh;
 

@@ -30,6 +30,7 @@ limb_builder su_begin_limb(limb_slot *slot, const sunder_part *part, limb_size s
     limb->shapes = su_allocate_in_limb(&builder, size.shapes * sizeof *limb->shapes);
     limb->wounds = su_allocate_in_limb(&builder, size.wounds * sizeof *limb->wounds);
     slot->welds = su_allocate_in_limb(&builder, size.vertices * sizeof *slot->welds);
+    slot->coverings = memset(su_allocate_in_limb(&builder, size.vertices), 0, size.vertices);
     slot->mesh = sunder_mesh_default();
     slot->mesh.indices = su_allocate_in_limb(&builder, size.indices * sizeof(uint32_t));
     slot->mesh.positions = allocate_limb_view(&builder, size.vertices, 3);

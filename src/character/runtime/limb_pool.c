@@ -72,11 +72,20 @@ sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb,
     TRY(sunder_limb_pool_create(context, 1, source->bytes, &pool));
     limb_slot *slot = su_take_slot(pool, source->bytes);
     memcpy(pool->block, source->pool->block + source->offset, source->bytes);
-    *slot = (limb_slot){*limb, source->mesh, pool, NULL, 0, source->bytes, source->welds, source->weld_count};
+    *slot = (limb_slot){*limb,
+                        source->mesh,
+                        pool,
+                        NULL,
+                        0,
+                        source->bytes,
+                        source->welds,
+                        source->weld_count,
+                        source->coverings};
     slot->limb.mesh = &slot->mesh;
     slot->limb.next = NULL;
     const void *pointers[] = {&slot->limb.sections, &slot->limb.shapes,  &slot->limb.wounds,
-                              &slot->welds,         &slot->mesh.indices, &slot->mesh.positions.data};
+                              &slot->welds,         &slot->mesh.indices, &slot->mesh.positions.data,
+                              &slot->coverings};
     for (size_t i = 0; i < COUNT_OF(pointers); i++)
         rebase_pointer(pointers[i], source, slot);
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)

@@ -4,6 +4,10 @@
 // Wounds on different sites move apart in a pose, so merging counts them as this many times as far apart.
 #define OTHER_SITE_PENALTY 4
 
+// Set in a stored wound's site if its layers follow. Older wounds lack them, and a log's record has no
+// version.
+#define HAS_LAYERS (1u << 31)
+
 static affine wound_skinning_map(const sunder_part *part, const shader_wound *wound,
                                  const sunder_matrix *bones)
 {
@@ -35,7 +39,9 @@ uint32_t sunder_character_get_wounds(const sunder_character *character, const su
     for (uint32_t i = 0; i < count; i++) {
         const shader_wound *wound = &character->cuts->wounds.items[i];
         const sunder_part *part = character->asset->part;
-        wounds[i] = (sunder_wound_shape){.sharpness = wound->sharpness};
+        wounds[i] = (sunder_wound_shape){
+            .sharpness = wound->sharpness,
+            .unused = {wound->layers.cover_height, wound->layers.covering, wound->layers.is_dry}};
         store_affine_rows(wounds[i].from_rest,
                           model_to_wound(part, wound, part->skeleton->info.rest_matrices));
         store_affine_rows(wounds[i].from_pose,
@@ -104,8 +110,16 @@ void su_code_shader_wound(codec *stream, const sunder_character_asset *asset, sh
     CODE_DOUBLES(stream, wound->to_core);
     su_code(stream, wound->joints, sizeof *wound->joints, SUNDER_MAX_INFLUENCES);
     CODE_FLOATS(stream, wound->weights);
-    CODE(stream, wound->site);
+    uint32_t site = wound->site | HAS_LAYERS;
+    CODE(stream, site);
+    wound->site = site & ~HAS_LAYERS;
     CODE(stream, wound->sharpness);
+    if (site & HAS_LAYERS) {
+        CODE(stream, wound->layers.cover_height);
+        su_code_coverings(stream, &wound->layers.covering, 1);
+        su_code_bool(stream, &wound->layers.is_dry);
+        su_expect(stream, wound->layers.cover_height >= 0 && wound->layers.cover_height <= MAX_COVER_HEIGHT);
+    }
     su_expect(stream, affine_is_finite(wound->to_mesh) && affine_is_finite(wound->to_core) &&
                           wound->site < asset->sites.count && wound->sharpness >= 0 && wound->sharpness <= 1);
     for (int i = 0; i < SUNDER_MAX_INFLUENCES; i++)

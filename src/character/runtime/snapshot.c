@@ -1,7 +1,7 @@
 // Saves, reads and hashes a character's damage.
 #include "character/runtime/character.h"
 
-static const blob_format CHARACTER_SNAPSHOT = {"CHST", 2, "character snapshot"};
+static const blob_format CHARACTER_SNAPSHOT = {"CHST", 3, "character snapshot"};
 
 static void code_site_state(codec *stream, site_state *state)
 {

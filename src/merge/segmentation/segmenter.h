@@ -80,8 +80,6 @@ sunder_result su_merge_twist_bones(segmenter *state, bool are_links_mended);
 
 // bone_names.c
 
-// Whether a name is one that riggers give to hair, clothing and other things that dangle.
-bool su_is_dangling_name(const char *name);
 // Whether a name has the word "head", and no side.
 bool su_is_head_name(const char *name);
 // Whether a name says left or right.

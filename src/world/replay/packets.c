@@ -1,7 +1,7 @@
 // Cuts a log into packets, and checks and appends the packets that a following world is given.
 #include "world/replay/replay.h"
 
-static const blob_format LOG_PACKET = {{'W', 'L', 'O', 'G'}, 2, "log packet"};
+static const blob_format LOG_PACKET = {{'W', 'L', 'O', 'G'}, 3, "log packet"};
 
 typedef struct packet {
     uint64_t position, digest; // The log's position at its first byte, and digest after its last.

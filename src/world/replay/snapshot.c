@@ -1,7 +1,7 @@
 // The layout of a world's snapshot: its clock and ids, its props, and what waits for the next step.
 #include "world/replay/snapshot.h"
 
-static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 2, "world snapshot"};
+static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 3, "world snapshot"};
 
 // The fewest bytes that each record takes.
 enum {

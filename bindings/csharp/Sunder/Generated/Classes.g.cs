@@ -724,6 +724,17 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns the sunder_covering_kind of a render material, for a wound shader. A material that
+        /// serves several kinds is flesh if any of it is. Returns CoveringKind.Flesh for null, or a material that
+        /// it lacks.</summary>
+        public int GetCovering(int renderMaterial)
+        {
+            using (var call = Call.Begin())
+            {
+                return NativeMethods.sunder_character_asset_get_covering(call.Read(this), renderMaterial);
+            }
+        }
+
         /// <summary>Returns how many seconds a limb that starts at <c>speed</c>, in m/s, keeps the avoidance
         /// profile. That is at least <c>step_seconds</c>, or 0 if the asset has no such profile.</summary>
         public double AvoidanceSeconds(double speed, double stepSeconds)
@@ -908,8 +919,9 @@ namespace Sunder
 
         /// <summary>Takes health from the nearest bone with a rule, at or above the bone that is hit in the last
         /// pose. Damage levels change at equal intervals of health. At zero health the bone is severed, if its rule
-        /// allows. <c>bone</c>, which may be null, gets that bone's index, or Constants.None for a miss. Fails with
-        /// Result.InvalidArgument if a vector is not finite, or the radius or the amount is negative.</summary>
+        /// allows. A hit with an amount also lists a wound for a shader where it meets the skin, or widens one that
+        /// is there. <c>bone</c>, which may be null, gets that bone's index, or Constants.None for a miss. Fails
+        /// with Result.InvalidArgument if a vector is not finite, or a radius or the amount is negative.</summary>
         public int Hit(Hit hit)
         {
             using (var call = Call.Begin())
@@ -2107,8 +2119,8 @@ namespace Sunder
         }
 
         /// <summary>Fires a bullet, which takes no time to fly. It penetrates what it can, holes and chips chunks,
-        /// and pushes loose bodies. It does not damage characters: read sunder_world_get_shot_info(), and do that
-        /// yourself. Fails with Result.InvalidArgument if a value is out of range, or <c>from</c> equals
+        /// and pushes loose bodies. It takes no health from characters: read sunder_world_get_shot_info(), and do
+        /// that yourself. Fails with Result.InvalidArgument if a value is out of range, or <c>from</c> equals
         /// <c>to</c>.</summary>
         public void Bullet(Shot shot)
         {

@@ -217,6 +217,18 @@ namespace Sunder
         LeaderPose = 1,
     }
 
+    /// <summary>What a surface is made of. Only flesh bleeds. The others tear or dent, and show the body under
+    /// them.</summary>
+    public enum CoveringKind
+    {
+        /// <summary>The bare body.</summary>
+        Flesh = 0,
+        Hair = 1,
+        Cloth = 2,
+        /// <summary>Also weapons, and whatever else is hard.</summary>
+        Armour = 3,
+    }
+
     /// <summary>What a sunder_character_event reports.</summary>
     public enum CharacterEventKind
     {

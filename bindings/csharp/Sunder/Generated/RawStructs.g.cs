@@ -1000,6 +1000,16 @@ namespace Sunder.Native
         public RawKick Kick;
     }
 
+    /// <summary>Says what a material or a mesh is made of.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawCovering
+    {
+        /// <summary>A sunder_covering_kind.</summary>
+        public CoveringKind Kind;
+        /// <summary>Of a material or a mesh. A mesh's covering overrules those of its materials.</summary>
+        public byte* Name;
+    }
+
     /// <summary>What to bake. Start from sunder_character_asset_desc_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawCharacterAssetDesc
@@ -1050,6 +1060,16 @@ namespace Sunder.Native
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
+        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, and its
+        /// shape.</summary>
+        public RawCovering* Coverings;
+        public int CoveringCount;
+        /// <summary>The render materials that are metal, and those that are blended or alpha-tested. An asset's
+        /// <c>settings</c> do not keep these two lists.</summary>
+        public int* MetalMaterials;
+        public int MetalMaterialCount;
+        public int* SeeThroughMaterials;
+        public int SeeThroughMaterialCount;
 
         public static RawCharacterAssetDesc Default
         {
@@ -1138,6 +1158,11 @@ namespace Sunder.Native
         public float Amount;
         /// <summary>For the limb, if the hit severs the bone.</summary>
         public RawKick Kick;
+        /// <summary>In metres. With 0, the wound's size follows the share of health that it takes.</summary>
+        public float WoundRadius;
+        private byte leavesNoWound;
+        /// <summary>As a punch does.</summary>
+        public bool LeavesNoWound { get => leavesNoWound != 0; set => leavesNoWound = (byte)(value ? 1 : 0); }
 
         public static RawHit Default
         {
@@ -1969,6 +1994,9 @@ namespace Sunder.Native
         public ulong IgnoredCharacter;
         /// <summary>For the events of what it hits and breaks.</summary>
         public ulong Tag;
+        private byte leavesNoWound;
+        /// <summary>Otherwise each character that it hits lists one for a shader.</summary>
+        public bool LeavesNoWound { get => leavesNoWound != 0; set => leavesNoWound = (byte)(value ? 1 : 0); }
 
         public static RawShot Default
         {

@@ -1300,6 +1300,43 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawNotify* raw);
     }
 
+    /// <summary>Says what a material or a mesh is made of.</summary>
+    public sealed unsafe partial class Covering : Record
+    {
+        /// <summary>A sunder_covering_kind.</summary>
+        public CoveringKind Kind;
+        /// <summary>Of a material or a mesh. A mesh's covering overrules those of its materials.</summary>
+        public string Name;
+
+        public Covering()
+        {
+            var defaults = default(RawCovering);
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawCovering);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawCovering*)source;
+            Kind = raw->Kind;
+            Name = Utf8.Read(raw->Name);
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawCovering*)target;
+            *raw = default(RawCovering);
+            raw->Kind = Kind;
+            raw->Name = call.Text(Name);
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawCovering* raw);
+    }
+
     /// <summary>What to bake. Start from sunder_character_asset_desc_default().</summary>
     public sealed unsafe partial class CharacterAssetDesc : Record
     {
@@ -1342,6 +1379,13 @@ namespace Sunder
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
+        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, and its
+        /// shape.</summary>
+        public Covering[] Coverings;
+        /// <summary>The render materials that are metal, and those that are blended or alpha-tested. An asset's
+        /// <c>settings</c> do not keep these two lists.</summary>
+        public int[] MetalMaterials;
+        public int[] SeeThroughMaterials;
 
         public CharacterAssetDesc()
         {
@@ -1371,6 +1415,9 @@ namespace Sunder
             AvoidanceLowSpeed = raw->AvoidanceLowSpeed;
             AvoidanceHighSpeed = raw->AvoidanceHighSpeed;
             CoreColor = raw->CoreColor;
+            Coverings = raw->Coverings == null ? null : ReadAll<Covering>(raw->Coverings, raw->CoveringCount);
+            MetalMaterials = raw->MetalMaterials == null ? null : Arrays.Copy<int>(raw->MetalMaterials, raw->MetalMaterialCount);
+            SeeThroughMaterials = raw->SeeThroughMaterials == null ? null : Arrays.Copy<int>(raw->SeeThroughMaterials, raw->SeeThroughMaterialCount);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1396,6 +1443,12 @@ namespace Sunder
             raw->AvoidanceLowSpeed = AvoidanceLowSpeed;
             raw->AvoidanceHighSpeed = AvoidanceHighSpeed;
             raw->CoreColor = CoreColor;
+            raw->Coverings = (RawCovering*)call.WriteAll(Coverings);
+            raw->CoveringCount = Arrays.Length(Coverings);
+            raw->MetalMaterials = (int*)call.Pin(MetalMaterials);
+            raw->MetalMaterialCount = Arrays.Length(MetalMaterials);
+            raw->SeeThroughMaterials = (int*)call.Pin(SeeThroughMaterials);
+            raw->SeeThroughMaterialCount = Arrays.Length(SeeThroughMaterials);
             AddCallbacks(call, raw);
         }
 
@@ -1460,6 +1513,10 @@ namespace Sunder
         public float Amount;
         /// <summary>For the limb, if the hit severs the bone.</summary>
         public Kick Kick;
+        /// <summary>In metres. With 0, the wound's size follows the share of health that it takes.</summary>
+        public float WoundRadius;
+        /// <summary>As a punch does.</summary>
+        public bool LeavesNoWound;
 
         public Hit()
         {
@@ -1478,6 +1535,8 @@ namespace Sunder
             Radius = raw->Radius;
             Amount = raw->Amount;
             Kick = Read<Kick>(&raw->Kick);
+            WoundRadius = raw->WoundRadius;
+            LeavesNoWound = raw->LeavesNoWound;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1489,6 +1548,8 @@ namespace Sunder
             raw->Radius = Radius;
             raw->Amount = Amount;
             raw->Kick = *(RawKick*)call.Write(Call.Required(Kick, nameof(Kick)));
+            raw->WoundRadius = WoundRadius;
+            raw->LeavesNoWound = LeavesNoWound;
             AddCallbacks(call, raw);
         }
 
@@ -2840,6 +2901,8 @@ namespace Sunder
         public ulong IgnoredCharacter;
         /// <summary>For the events of what it hits and breaks.</summary>
         public ulong Tag;
+        /// <summary>Otherwise each character that it hits lists one for a shader.</summary>
+        public bool LeavesNoWound;
 
         public Shot()
         {
@@ -2863,6 +2926,7 @@ namespace Sunder
             IgnoredBody = raw->IgnoredBody;
             IgnoredCharacter = raw->IgnoredCharacter;
             Tag = raw->Tag;
+            LeavesNoWound = raw->LeavesNoWound;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2879,6 +2943,7 @@ namespace Sunder
             raw->IgnoredBody = IgnoredBody;
             raw->IgnoredCharacter = IgnoredCharacter;
             raw->Tag = Tag;
+            raw->LeavesNoWound = LeavesNoWound;
             AddCallbacks(call, raw);
         }
 

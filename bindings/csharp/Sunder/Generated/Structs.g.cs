@@ -434,7 +434,8 @@ namespace Sunder
 
     /// <summary>A wound as a shader takes it: ten vec4s, in a layout that will not change. Each map is the
     /// three rows of an affine matrix. A point <c>p</c> in wound space is inside the wound if <c>mix(length(p),
-    /// length(p.xz) + abs(p.y), sharpness)</c> is below 1.</summary>
+    /// length(p.xz) + abs(p.y), sharpness)</c> is below 1. Sunder's own shaders and cuts fray that outline by
+    /// up to a quarter.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WoundShape
     {
@@ -446,6 +447,9 @@ namespace Sunder
         public FloatArray12 ToCore;
         /// <summary>0 for an ellipsoid, and 1 for a slash.</summary>
         public float Sharpness;
+        /// <summary>In spite of its name, it tells what lies over the wound. First, how far its coverings reach
+        /// along -Z in wound space. Then the sunder_covering_kind at its centre. Last, 1 if no body lies there, and
+        /// else 0.</summary>
         public FloatArray3 Unused;
     }
 
