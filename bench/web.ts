@@ -103,8 +103,10 @@ function compare(models: [string, Triangles][], measure: typeof besideManifold):
 
 await init();
 describeMachine();
-const wasm = readFileSync("bindings/js/dist/sunder.wasm");
-console.log(`sunder.wasm: ${wasm.length} bytes, and ${gzipSync(wasm, { level: 9 }).length} gzipped`);
+for (const name of ["sunder.wasm", "sunder-characters.wasm"]) {
+  const wasm = readFileSync(`bindings/js/dist/${name}`);
+  console.log(`${name}: ${wasm.length} bytes, and ${gzipSync(wasm, { level: 9 }).length} gzipped`);
+}
 const models = await withCorpus(["ring", lumpyRing(5000)], ["ring", lumpyRing(100000)]);
 
 heading(

@@ -22,7 +22,7 @@ HOT := $(addprefix geometry/,voronoi ray_grid weld hull predicates polygon trian
 	$(addprefix structure/solver/,conjugate_gradients preconditioner levels network skyline)
 OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o
 
-all: dist/sunder.wasm build/compiled build/clients/compiled LICENSE
+all: dist/sunder.wasm dist/sunder-characters.wasm build/compiled build/clients/compiled LICENSE
 
 LICENSE: $(ROOT)/LICENSE
 	cp $< $@
@@ -66,10 +66,15 @@ build/linked.wasm: $(OBJECTS) build/exports.txt
 	$(CLANG) $(TARGET) -mexec-model=reactor $(OBJECTS) -Wl,@build/exports.txt -o $@ \
 		$(addprefix -Xlinker -mllvm -Xlinker ,$(PASSES_OFF)) -Wl,--strip-debug,--stack-first,-z,stack-size=983040
 
-dist/sunder.wasm: build/linked.wasm
+build/sunder.wasm: build/linked.wasm tools/split.ts
+	node $(ROOT)/build/bindings/js/tools/split.js $< $@ build/sunder-characters.wasm
+
+build/sunder-characters.wasm: build/sunder.wasm ;
+
+dist/%.wasm: build/%.wasm
 	@mkdir -p $(@D)
 	wasm-opt -Oz --converge --one-caller-inline-max-function-size=0 --low-memory-unused --zero-filled-memory \
-		--strip-producers $< -o $@
+		--enable-mutable-globals --strip-producers --strip-target-features $< -o $@
 
 # For the test that native C gives the same bytes.
 build/native: tests/native.c build/linked.wasm

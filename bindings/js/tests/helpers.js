@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { init } from "sunder";
 import * as THREE from "three";
 
-await init();
+// These tests must pass without the characters' module.
+await init(/(fracture|omissions|snow)\.test\.js$/.test(process.argv[1]) ? { characters: false } : {});
 
 export const at = (x, y, z) => new THREE.Vector3(x, y, z);
 export const range = (count) => Array.from({ length: count }, (_, i) => i);

@@ -13,9 +13,11 @@ const require = createRequire(import.meta.url);
 const root = process.env.SUNDER_ROOT;
 const wasm = readFileSync(require.resolve("sunder/sunder.wasm"));
 
-test("the module is at most 300 KB gzipped, and has the package's version", () => {
-  const { length } = gzipSync(wasm, { level: 9 });
-  assert.ok(length <= 300_000, `it is ${length} bytes`);
+test("each module is at most 300 KB gzipped, and has the package's version", () => {
+  for (const bytes of [wasm, readFileSync(require.resolve("sunder/sunder-characters.wasm"))]) {
+    const { length } = gzipSync(bytes, { level: 9 });
+    assert.ok(length <= 300_000, `it is ${length} bytes`);
+  }
   assert.equal(version(), require("sunder/package.json").version);
 });
 

@@ -1,4 +1,4 @@
-// The one WebAssembly instance of this page or worker, and its memory.
+// The WebAssembly instance of this page or worker, and its memory.
 
 export type Argument = number | bigint;
 type Exports = Record<string, (...values: Argument[]) => Argument>;
