@@ -47,6 +47,19 @@ static sunder_result keep_protrusions(cover_search *search, const cover_topology
     return SUNDER_OK;
 }
 
+// Flags the welds of the triangles that stay.
+static void flag_rim(const cover_search *search, const cover_topology *topology, bool *is_on_rim)
+{
+    for (uint32_t i = 0; i < search->part->indices.count; i++)
+        is_on_rim[topology->welds[i]] |= !search->is_hidden[i / 3];
+}
+
+static bool touches_rim(const cover_topology *topology, const bool *is_on_rim, uint32_t triangle)
+{
+    const uint32_t *welds = topology->welds + 3 * (size_t)triangle;
+    return is_on_rim[welds[0]] || is_on_rim[welds[1]] || is_on_rim[welds[2]];
+}
+
 // A narrow gap shows a triangle from few directions, and the triangles nearest to the gap from the most. So
 // the rim of what is hidden gets a thorough test, and again as it recedes.
 static sunder_result test_rim_thoroughly(cover_search *search, const cover_topology *topology)
@@ -55,18 +68,28 @@ static sunder_result test_rim_thoroughly(cover_search *search, const cover_topol
     TRY(ALLOCATE_ZERO(&search->scratch, is_on_rim, topology->weld_count));
     TRY(ALLOCATE_ZERO(&search->scratch, is_tested, search->triangle_count));
     for (int ring = 0; any && ring < MAX_RIM_RINGS; ring++) {
-        for (uint32_t i = 0; i < search->part->indices.count; i++)
-            is_on_rim[topology->welds[i]] |= !search->is_hidden[i / 3];
+        flag_rim(search, topology, is_on_rim);
         any = false;
         for (cover_candidate *next = search->candidates.items; next < END_OF(search->candidates); next++) {
-            const uint32_t *welds = topology->welds + 3 * (size_t)next->triangle;
             next->needs_test = search->is_hidden[next->triangle] && !is_tested[next->triangle] &&
-                               (is_on_rim[welds[0]] || is_on_rim[welds[1]] || is_on_rim[welds[2]]);
+                               touches_rim(topology, is_on_rim, next->triangle);
             is_tested[next->triangle] |= next->needs_test;
             any |= next->needs_test;
         }
         TRY(su_drop_exposed_candidates(search, &(test_pose){.is_thorough = true}));
     }
+    return SUNDER_OK;
+}
+
+// No number of rays finds the farthest point that a gap shows. So a ring of triangles stays around all that
+// can be seen, but for those that would poke through.
+static sunder_result keep_margin(cover_search *search, const cover_topology *topology)
+{
+    bool *is_on_rim;
+    TRY(ALLOCATE_ZERO(&search->scratch, is_on_rim, topology->weld_count));
+    flag_rim(search, topology, is_on_rim);
+    for (const cover_candidate *next = search->candidates.items; next < END_OF(search->candidates); next++)
+        search->is_hidden[next->triangle] &= next->pokes || !touches_rim(topology, is_on_rim, next->triangle);
     return SUNDER_OK;
 }
 
@@ -113,6 +136,7 @@ static sunder_result search_for_cover(cover_search *search, const bool *see_thro
     TRY(su_list_test_poses(search, &poses));
     for (uint32_t i = 0; i < poses.count; i++)
         TRY(test_cover_in_pose(search, &topology, &poses.items[i]));
+    TRY(keep_margin(search, &topology));
     for (uint32_t i = 0; i < search->triangle_count; i++)
         removed[i] = removed[i] || search->is_hidden[i];
     return SUNDER_OK;

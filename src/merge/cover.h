@@ -39,6 +39,7 @@ typedef struct cover_candidate {
     cover_landmark landmarks[MAX_LANDMARKS];
     uint32_t landmark_count;
     bool needs_test, is_exposed;
+    bool pokes; // At rest, some of it lies above its cover.
 } cover_candidate;
 
 typedef struct cover_search {
@@ -132,7 +133,7 @@ typedef struct test_pose {
     uint32_t morph; // Counting from 1, or 0.
     float weight;
     uint32_t bend;    // Counting from 1, or 0.
-    bool is_thorough; // Each sample is seen from many more directions.
+    bool is_thorough; // There are many more samples, and many more directions.
 } test_pose;
 
 typedef ARRAY(test_pose) test_pose_array;

@@ -10,6 +10,9 @@
 
 #define MAX_DIVISIONS 6
 
+// So many more points tell whether a fold of the cover dips under a triangle.
+#define POKE_SAMPLES 16
+
 // A sample stays this fraction of the way from the triangle's edges to its centre.
 #define SAMPLE_INSET 0.02
 
@@ -32,7 +35,8 @@ static const dvec3 SIGHT_LINES[RAYS_PER_SAMPLE] = {{0, 0, 1},
 static const dvec2 GOLDEN_TURN = {-0.7373688780783197, 0.6754902942615238};
 
 // A thorough test goes over the samples so many times, with its rays turned and tilted differently each time.
-#define THOROUGH_ROUNDS 12
+// Every other round has new points in place of the lattice.
+#define THOROUGH_ROUNDS 24
 
 static uint32_t count_cover_samples(uint32_t divisions)
 {
@@ -50,6 +54,14 @@ static dvec3 get_cover_sample(const dvec3 corners[3], uint32_t divisions, uint32
         column -= divisions - row++ + 1;
     return lerp(point_in_triangle(corners, (double)row / divisions, (double)column / divisions), centre,
                 SAMPLE_INSET);
+}
+
+// Returns the point of a triangle with this index in the R2 sequence (Roberts 2018), which spreads evenly.
+static dvec3 get_scattered_sample(const dvec3 corners[3], uint32_t index)
+{
+    double u = index * 0.7548776662466927, v = index * 0.5698402909980532;
+    u -= floor(u), v -= floor(v);
+    return u + v > 1 ? point_in_triangle(corners, 1 - u, 1 - v) : point_in_triangle(corners, u, v);
 }
 
 // Returns the weight that two triangles have in common, on average over their corners.
@@ -84,11 +96,10 @@ static bool is_cover_hit(const cover_search *search, uint32_t triangle, const co
            (order == COVERS_IF_POKED || hit->distance >= -COINCIDENT_FRACTION * search->distance);
 }
 
-// Whether a point of a triangle lies under a cover that is skinned as it is, or pokes through one.
-static bool has_cover(const cover_search *search, uint32_t triangle, dvec3 point, dvec3 normal)
+// Whether a point of a triangle has a cover that is skinned as it is, at a height of at least `from`.
+static bool has_cover(const cover_search *search, uint32_t triangle, dvec3 point, dvec3 normal, double from)
 {
-    cover_ray ray =
-        su_cast_cover_ray(search, point, normal, -POKE_FRACTION * search->distance, search->distance);
+    cover_ray ray = su_cast_cover_ray(search, point, normal, from, search->distance);
     while (su_next_cover_hit(&ray))
         if (is_cover_hit(search, triangle, &ray.hit) &&
             measure_shared_weight(search, triangle, ray.hit.triangle) >= MIN_SHARED_WEIGHT)
@@ -117,9 +128,14 @@ static sunder_result try_cover_candidate(cover_search *search, uint32_t triangle
     uint32_t divisions = (uint32_t)clamp(ceil(steps), 1, MAX_DIVISIONS);
     cover_candidate candidate = {triangle, RAYS_PER_SAMPLE * count_cover_samples(divisions), divisions,
                                  triangle_deformers(search, triangle), .needs_test = true};
-    for (uint32_t i = 0; i < count_cover_samples(candidate.divisions); i++)
-        if (!has_cover(search, triangle, get_cover_sample(corners, candidate.divisions, i), normal))
+    for (uint32_t i = 0; i < count_cover_samples(candidate.divisions); i++) {
+        dvec3 point = get_cover_sample(corners, candidate.divisions, i);
+        if (!has_cover(search, triangle, point, normal, -POKE_FRACTION * search->distance))
             return SUNDER_OK;
+        candidate.pokes = candidate.pokes || !has_cover(search, triangle, point, normal, 0);
+    }
+    for (uint32_t i = 1; !candidate.pokes && i <= POKE_SAMPLES; i++)
+        candidate.pokes = !has_cover(search, triangle, get_scattered_sample(corners, i), normal, 0);
     search->is_hidden[triangle] = search->has_cover[triangle] = true;
     return PUSH(&search->scratch, &search->candidates, candidate);
 }
@@ -232,8 +248,9 @@ static bool is_candidate_hidden(const cover_search *search, const cover_candidat
         plane_axes axes = {.u = u, .v = cross(normal, u), .normal = normal};
         uint32_t sample = i % count, round = i / count;
         double tilt = pose->is_thorough ? 1 + 1.5 * round / THOROUGH_ROUNDS : 1;
-        if (!is_sample_hidden(search, candidate->triangle,
-                              get_cover_sample(corners, candidate->divisions, sample), &axes, tilt,
+        dvec3 point = round % 2 ? get_scattered_sample(corners, i)
+                                : get_cover_sample(corners, candidate->divisions, sample);
+        if (!is_sample_hidden(search, candidate->triangle, point, &axes, tilt,
                               candidate->blockers + (size_t)RAYS_PER_SAMPLE * sample, depth))
             return false;
         u = from_plane_coords(&axes, GOLDEN_TURN);
