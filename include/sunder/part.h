@@ -211,6 +211,10 @@ typedef struct sunder_merge_item {
     /// the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn over an
     /// earlier one, unless their shapes clearly show the reverse.
     const uint8_t *layers;
+    /// A number for each of the part's triangles, or NULL for 0. Those of one number above 0 are a closed
+    /// clipping mesh. It is left out, with the triangles that it encloses at rest: those of the earlier
+    /// items, or of the leader if it is the leader's own.
+    const uint8_t *clipping_meshes;
 } sunder_merge_item;
 
 /// Returns an item with no part, no removed triangles and no cloth recipes.

@@ -83,11 +83,10 @@ static sunder_result mark_masks_and_layers(outfit_merge *merge)
 }
 
 // Calls sunder_merge(), and names the file in its error.
-static sunder_result merge_items(outfit_merge *merge, const sunder_merge_item *items,
-                                 const sunder_merge_desc *desc, sunder_part **merged)
+static sunder_result merge_items(outfit_merge *merge, const sunder_merge_desc *desc, sunder_part **merged)
 {
     uint32_t count = merge->outfit->reference_count;
-    sunder_result result = sunder_merge(merge->context, items, count, desc, merged);
+    sunder_result result = sunder_merge(merge->context, merge->items, count, desc, merged);
     if (result != SUNDER_INVALID_ARGUMENT)
         return result;
     // A message about one item starts with "part N", counting from 1. Any other goes under the leader's name.
@@ -97,63 +96,21 @@ static sunder_result merge_items(outfit_merge *merge, const sunder_merge_item *i
                         result);
 }
 
-// Makes a mesh for each item, where it rests on the leader. A part's own rest pose may be elsewhere.
-static sunder_result place_items_at_rest(outfit_merge *merge, const sunder_part *merged, sunder_mesh *meshes)
+// Gives each mesh or material that the outfit names in `clipping_meshes` a number of its own.
+static sunder_result number_clipping_meshes(outfit_merge *merge)
 {
-    const sunder_part_info *info = sunder_part_get_info(merged);
-    sunder_matrix *palette;
-    sunder_vec3 *positions;
-    TRY(ALLOCATE(&merge->scratch, palette, info->joint_count));
-    TRY(ALLOCATE(&merge->scratch, positions, info->mesh->vertex_count));
-    sunder_part_palette(merged, sunder_skeleton_get_info(info->skeleton)->rest_matrices, palette);
-    sunder_part_skin(merged, palette, NULL, positions, NULL, NULL);
-    for (uint32_t i = 0; i < merge->outfit->reference_count; i++) {
-        meshes[i] = *sunder_part_get_info(merge->items[i].part)->mesh;
-        meshes[i].positions.data = positions;
-        positions += meshes[i].vertex_count;
-    }
-    return SUNDER_OK;
-}
-
-// Removes the faces inside one clipping mesh: those of the earlier items, or of the leader if it is its own.
-static sunder_result clip_items(outfit_merge *merge, const sunder_mesh *meshes, const face_group *group)
-{
-    const sunder_part *part = merge->items[group->item].part;
-    sunder_mesh volume = meshes[group->item];
-    const uint32_t *source = volume.indices;
-    uint32_t *indices;
-    TRY(ALLOCATE(&merge->scratch, indices, volume.index_count));
-    volume.indices = indices;
-    volume.index_count = 0;
-    for (uint32_t i = 0; i < meshes[group->item].index_count; i++)
-        if (sio_is_face_in_group(part, group, i / 3))
-            indices[volume.index_count++] = source[i];
-    for (uint32_t i = 0; volume.index_count && i < max_u32(group->item, 1); i++) {
-        sunder_merge_item *item = &merge->items[i];
-        TRY(item->removed ? SUNDER_OK
-                          : ALLOCATE(&merge->scratch, item->removed, count_triangles(item->part)));
-        if (meshes[i].index_count)
-            TRY(sunder_mesh_find_inside(merge->context, &meshes[i], &volume, (bool *)item->removed));
-    }
-    return SUNDER_OK;
-}
-
-// Call this before the items have cloth recipes, which its plain merge has no use for.
-static sunder_result apply_clipping_meshes(outfit_merge *merge)
-{
-    sunder_mesh *meshes;
-    sunder_part *plain;
-    TRY(ALLOCATE(&merge->scratch, meshes, merge->outfit->reference_count));
-    TRY(merge_items(merge, merge->items, &(sunder_merge_desc){0}, &plain));
-    sunder_result result = place_items_at_rest(merge, plain, meshes);
-    sunder_part_destroy(plain);
-    TRY(result);
-    for (uint32_t i = 0; i < merge->outfit->clipping_mesh_count; i++) {
+    for (uint32_t i = 0, number = 0; i < merge->outfit->clipping_mesh_count; i++) {
         selection found;
         TRY(select_faces(merge, "clipping mesh", merge->outfit->clipping_meshes[i], &found));
-        for (uint32_t k = 0; k < found.count; k++)
-            TRY(clip_items(merge, meshes, &found.groups[k]));
-        TRY(mark_faces(merge, &found, 0));
+        for (const face_group *group = found.groups; group < found.groups + found.count; group++) {
+            sunder_merge_item *item = &merge->items[group->item];
+            uint32_t count = count_triangles(item->part);
+            TRY(item->clipping_meshes ? SUNDER_OK : ALLOCATE(&merge->scratch, item->clipping_meshes, count));
+            number = min_u32(number + 1, UINT8_MAX);
+            for (uint32_t k = 0; k < count; k++)
+                if (sio_is_face_in_group(item->part, group, k))
+                    ((uint8_t *)item->clipping_meshes)[k] = (uint8_t)number;
+        }
     }
     return SUNDER_OK;
 }
@@ -184,7 +141,7 @@ static sunder_result merge_outfit(outfit_merge *merge, const sunder_model *libra
         merge->items[i].part = parts[i];
         TRY(ALLOCATED(merge->items[i].name = sio_get_reference_stem(&merge->scratch, outfit->references[i])));
     }
-    TRY(outfit->clipping_mesh_count ? apply_clipping_meshes(merge) : SUNDER_OK);
+    TRY(number_clipping_meshes(merge));
     TRY(mark_masks_and_layers(merge));
     TRY(add_cloth_recipes(merge));
     sunder_merge_desc desc = sunder_merge_desc_default();
@@ -193,7 +150,7 @@ static sunder_result merge_outfit(outfit_merge *merge, const sunder_model *libra
     desc.hide_covered = outfit->hide_covered;
     TRY(sio_list_see_through_materials(&merge->scratch, library, &desc.see_through_materials,
                                        &desc.see_through_material_count));
-    return merge_items(merge, merge->items, &desc, merged);
+    return merge_items(merge, &desc, merged);
 }
 
 sunder_result sio_merge_outfit(sunder_context *context, const sunder_wardrobe *wardrobe,

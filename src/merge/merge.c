@@ -5,7 +5,8 @@
 // The default cover distance, as a fraction of the merged part's height.
 #define DEFAULT_COVER_FRACTION 0.06
 
-// One call of sunder_merge(). It may take two passes, since covered triangles are found in a merged part.
+// One call of sunder_merge(). It may take several passes, since clipped and covered triangles are found in a
+// merged part.
 typedef struct merge_call {
     sunder_context *context;
     arena scratch;
@@ -42,12 +43,12 @@ static sunder_result fill_merged_part(merge_state *merge, const sunder_merge_ite
 
 // Merges the items as they are into a new part, which becomes the call's last temporary.
 static sunder_result run_merge_pass(merge_call *call, const sunder_merge_item *items, uint32_t item_count,
-                                    sunder_part **merged)
+                                    const sunder_merge_desc *desc, sunder_part **merged)
 {
     merge_state merge = {call->context, arena_like(&call->scratch), .input_count = item_count};
     TRY(RESERVE(&call->scratch, &call->temporaries, 1u));
     TRY(CREATE(call->context, merge.merged));
-    sunder_result result = release_after(&merge.scratch, fill_merged_part(&merge, items, &call->desc));
+    sunder_result result = release_after(&merge.scratch, fill_merged_part(&merge, items, desc));
     TRY(su_finish_part(call->context, result, merge.merged, merged));
     return PUSH(&call->scratch, &call->temporaries, *merged);
 }
@@ -131,7 +132,19 @@ static sunder_result remove_covered_triangles(merge_call *call, sunder_part **me
     TRY(distance > 0 ? SUNDER_OK : find_default_cover_distance(call, part, &distance));
     TRY(list_vertex_layers(call, part->vertex_count, &layers));
     TRY(su_find_covered(call->context, part, see_through, layers, distance, removed));
-    return run_merge_pass(call, &(sunder_merge_item){part, .removed = removed}, 1, merged);
+    return run_merge_pass(call, &(sunder_merge_item){part, .removed = removed}, 1, &call->desc, merged);
+}
+
+static sunder_result clip_items(merge_call *call)
+{
+    sunder_part *plain;
+    bool has_any = false;
+    for (uint32_t i = 0; i < call->item_count; i++)
+        has_any |= call->items[i].clipping_meshes != NULL;
+    if (!has_any)
+        return SUNDER_OK;
+    TRY(run_merge_pass(call, call->items, call->item_count, &(sunder_merge_desc){0}, &plain));
+    return su_apply_clipping_meshes(call->context, &call->scratch, plain, call->items, call->item_count);
 }
 
 static sunder_result run_merge(merge_call *call, const sunder_merge_item *items, sunder_part **merged)
@@ -146,6 +159,7 @@ static sunder_result run_merge(merge_call *call, const sunder_merge_item *items,
         asset_count += items[i].part->physics != NULL;
         desc->cloth |= items[i].cloth_recipe_count > 0;
     }
+    TRY(clip_items(call));
     desc->physics |= desc->generate_physics;
     for (uint32_t i = 0; i < call->item_count; i++) {
         bool needs_physics = desc->generate_physics && asset_count && !items[i].part->physics;
@@ -153,7 +167,7 @@ static sunder_result run_merge(merge_call *call, const sunder_merge_item *items,
             TRY(generate_for_item(call, i, needs_physics));
     }
     sunder_part *part;
-    TRY(run_merge_pass(call, call->items, call->item_count, &part));
+    TRY(run_merge_pass(call, call->items, call->item_count, desc, &part));
     // If no part has an asset, one is generated for the whole, so that its constraints cross the parts.
     if (desc->generate_physics && !asset_count)
         TRY(sunder_part_generate_physics(call->context, part, 0));

@@ -47,6 +47,11 @@ sunder_result su_merge_clips(merge_state *merge);
 sunder_result su_merge_cloths(merge_state *merge);
 sunder_result su_merge_physics(merge_state *merge);
 
+// Gives the items `removed` flags that include their clipping meshes and what those enclose. `merged` is the
+// plain merge of the items, which tells where they rest on the leader.
+sunder_result su_apply_clipping_meshes(sunder_context *context, arena *scratch, const sunder_part *merged,
+                                       sunder_merge_item *items, uint32_t count);
+
 // Returns "first.second", or NULL if memory runs out.
 const char *su_join_names(arena *memory, const char *first, const char *second);
 

@@ -128,6 +128,27 @@ TEST(a_slit_narrower_than_the_triangles_keeps_the_skin_under_it)
     assert_int_not_equal(count_left(merge_parts(&HIDING, arm, tube(SLEEVE, slit), NULL), SKIN, 0.9, 1.1), 0);
 }
 
+TEST(a_ring_of_triangles_stays_around_what_can_be_seen)
+{
+    // The sleeve begins halfway up the row from 0.4 m. Past its gap of 2 mm, no sight line reaches 5 cm in.
+    const sunder_part *all =
+        merge_parts(&HIDING, tube(SKIN, ARM), tube(SLEEVE, (tube_desc){0.102, 0.45, .top = 1.55}), NULL);
+    assert_int_equal(count_left(all, SKIN, 0.5, 0.6), 2 * SIDES);
+    assert_int_equal(count_left(all, SKIN, 0.6, 1.4), 0);
+}
+
+TEST(a_clipping_mesh_goes_with_what_it_encloses_of_the_earlier_items)
+{
+    // The box is 0.2 m across and reaches from 1 m to 2 m, so it holds nine whole rows of a thin tube.
+    uint8_t numbers[12];
+    memset(numbers, 3, sizeof numbers);
+    sunder_part *thin = tube(SKIN, (tube_desc){0.05, 0.05, .top = 2.05}), *all = NULL;
+    sunder_merge_item items[3] = {
+        {.part = thin}, {box_on_bone("a,b", 1, 1, 7), .clipping_meshes = numbers}, {.part = thin}};
+    assert_ok(sunder_merge(test.context, items, 3, NULL, &all));
+    assert_int_equal(INFO(keep_part(all))->mesh->index_count / 3, 2 * TUBE_TRIANGLES - 9 * 2 * SIDES);
+}
+
 TEST(without_clips_a_cover_that_a_morph_or_its_own_bone_can_move_hides_nothing)
 {
     tube_desc sleeves[3] = {TIGHT, TIGHT, TIGHT};

@@ -66,7 +66,7 @@ export const OPTIONAL = words(`
   breakable_desc.children bullet_create.desc character_get_wounds.matrices character_initialise.asset
   character_set_pose.matrices character_set_pose.morph_weights character_sever.kick character_skin.morph_weights
   character_skin.normals character_skin.tangents clip_sample.morph_weights context_create.desc drawable_create.meshes
-  fracture.desc fracture_chunk.desc fracture_solid.desc jolt_create.desc merge.desc merge_item.layers merge_item.name merge_item.removed
+  fracture.desc fracture_chunk.desc fracture_solid.desc jolt_create.desc merge.desc merge_item.clipping_meshes merge_item.layers merge_item.name merge_item.removed
   part_drape.normals part_find_covered.see_through part_generate_cloth.recipe part_skin.morph_weights
   part_skin.normals part_skin.tangents snow_add_surface.surface solid_create.desc structure_create.desc
   surface_mesh.desc world_add_bonded.instances world_character_desc.matrices world_get_prop.transform
@@ -89,7 +89,11 @@ export const LENGTHS: Record<string, Record<string, string> | undefined> = {
   character_skin: skinning("Part."),
   deformer_desc: { depths: "Arrays.Area(DepthColumns, DepthRows)" },
   find_omissions: { omissions: "Arrays.Length(nodes)" },
-  merge_item: { removed: "Part?.TriangleCount ?? 0", layers: "Part?.TriangleCount ?? 0" },
+  merge_item: {
+    removed: "Part?.TriangleCount ?? 0",
+    layers: "Part?.TriangleCount ?? 0",
+    clipping_meshes: "Part?.TriangleCount ?? 0",
+  },
   mesh_find_covered: { removed: "mesh.TriangleCount" },
   mesh_find_inside: { removed: "mesh.TriangleCount" },
   part_drape: {

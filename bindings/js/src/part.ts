@@ -95,17 +95,20 @@ export class Part extends Handle {
 
 /**
  * A part, alone or with a number for each triangle. Those whose `removed` flags are set are left out. For
- * `hideCovered`, the higher of two `layers` above 0 is worn over the lower.
+ * `hideCovered`, the higher of two `layers` above 0 is worn over the lower. Triangles with one
+ * `clippingMeshes` number above 0 are a closed mesh, which is left out with what it encloses of the earlier parts.
  */
-export type MergeSource = Part | { part: Part; removed?: ArrayLike<number>; layers?: ArrayLike<number> };
+export type MergeSource =
+  Part | { part: Part; removed?: ArrayLike<number>; layers?: ArrayLike<number>; clippingMeshes?: ArrayLike<number> };
 
 function mergeItem(source: MergeSource, index: number): types.MergeItemInput {
   if (source instanceof Handle || !source?.part) return { part: source as Part };
-  const { part, removed, layers } = source;
+  const { part, removed, layers, clippingMeshes } = source;
   const triangleCount = readPart(part).mesh.indices.length / 3;
   requireLength(removed, triangleCount, `parts[${index}].removed`);
   requireLength(layers, triangleCount, `parts[${index}].layers`);
-  return { part, layers, removed: removed && Uint8Array.from(removed, (flag) => (flag ? 1 : 0)) };
+  requireLength(clippingMeshes, triangleCount, `parts[${index}].clippingMeshes`);
+  return { part, layers, clippingMeshes, removed: removed && Uint8Array.from(removed, (flag) => (flag ? 1 : 0)) };
 }
 
 /** Makes one part with a section for each render material. The first leads, and bones are matched by name. */

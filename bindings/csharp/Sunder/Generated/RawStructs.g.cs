@@ -866,6 +866,10 @@ namespace Sunder.Native
         /// above 0, the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn
         /// over an earlier one, unless their shapes clearly show the reverse.</summary>
         public byte* Layers;
+        /// <summary>A number for each of the part's triangles, or null for 0. Those of one number above 0 are a
+        /// closed clipping mesh. It is left out, with the triangles that it encloses at rest: those of the earlier
+        /// items, or of the leader if it is the leader's own.</summary>
+        public byte* ClippingMeshes;
 
         public static RawMergeItem Default
         {

@@ -997,6 +997,10 @@ namespace Sunder
         /// above 0, the higher is worn over the lower, and is never hidden by it. Otherwise a later item is worn
         /// over an earlier one, unless their shapes clearly show the reverse.</summary>
         public byte[] Layers;
+        /// <summary>A number for each of the part's triangles, or null for 0. Those of one number above 0 are a
+        /// closed clipping mesh. It is left out, with the triangles that it encloses at rest: those of the earlier
+        /// items, or of the leader if it is the leader's own.</summary>
+        public byte[] ClippingMeshes;
 
         public MergeItem()
         {
@@ -1014,6 +1018,7 @@ namespace Sunder
             Name = Utf8.Read(raw->Name);
             Removed = raw->Removed == null ? null : Arrays.Copy<bool>(raw->Removed, Part?.TriangleCount ?? 0);
             Layers = raw->Layers == null ? null : Arrays.Copy<byte>(raw->Layers, Part?.TriangleCount ?? 0);
+            ClippingMeshes = raw->ClippingMeshes == null ? null : Arrays.Copy<byte>(raw->ClippingMeshes, Part?.TriangleCount ?? 0);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1026,6 +1031,7 @@ namespace Sunder
             raw->ClothRecipeCount = Arrays.Length(ClothRecipes);
             raw->Name = call.Text(Name);
             raw->Layers = (byte*)call.Pin(Arrays.AtLeast(Layers, Layers == null ? 0 : Part?.TriangleCount ?? 0, nameof(Layers)));
+            raw->ClippingMeshes = (byte*)call.Pin(Arrays.AtLeast(ClippingMeshes, ClippingMeshes == null ? 0 : Part?.TriangleCount ?? 0, nameof(ClippingMeshes)));
             AddCallbacks(call, raw);
         }
 

@@ -63,14 +63,29 @@ sunder_result create_part(const part_source *from, affine root, const gd_value *
 
 // outfit.c
 
+// The lists of names by which an outfit picks meshes and materials.
+enum {
+    NAMES_CLOTH,
+    NAMES_MASKS,
+    NAMES_CLIPPING,
+    NAMES_LAYERS, // From the innermost out.
+    NAME_LIST_COUNT
+};
+
 // Parts to merge, the leader first.
 typedef struct outfit {
     LIST(part_source) parts;
-    LIST(gd_object *) scenes;    // Those that it has instantiated.
-    const gd_value *cloth_names; // Of surfaces, as surface_names() gives them.
+    LIST(gd_object *) scenes;               // Those that it has instantiated.
+    const gd_value *names[NAME_LIST_COUNT]; // Of surfaces, as surface_names() gives them. NULL for none.
     double cloth_distance, cloth_stiffness, mass;
     bool hides_covered;
 } outfit;
+
+// Appends to one of the outfit's lists of names.
+void add_outfit_names(outfit *parts, int list, const gd_value *names);
+
+// Calls leave_attachments() for the leader, and keeps the meshes that the outfit names.
+void leave_unnamed_attachments(outfit *parts);
 
 // Instantiates a scene, which the outfit frees, and returns its skeleton; NULL if it has none.
 gd_object *instantiate_skeleton(outfit *parts, gd_object *scene);

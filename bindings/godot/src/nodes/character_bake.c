@@ -85,7 +85,7 @@ static sunder_result read_parts(const character_node *self, character_model *mod
         (clothes && !add_outfit_parts(clothes, &model->body)))
         return refuse(NO_PART_SKELETON);
     if (!has_leader)
-        leave_attachments(model->body.parts.items, model->body.cloth_names);
+        leave_unnamed_attachments(&model->body);
     return SUNDER_OK;
 }
 
@@ -95,7 +95,8 @@ sunder_result read_character_model(const character_node *self, character_model *
     *model = (character_model){
         gd_instance_of(config ? config : gd_new(CHARACTER_CONFIG_CLASS.name), &CHARACTER_CONFIG_CLASS),
         .materials = gd_empty(GD_TYPE(ARRAY))};
-    model->body = (outfit){.cloth_names = &model->config->cloth,
+    model->body = (outfit){.names = {&model->config->cloth, &model->config->masks,
+                                     &model->config->clipping_meshes, &model->config->layer_order},
                            .cloth_stiffness = sunder_cloth_recipe_default().stiffness,
                            .mass = model->config->mass,
                            .hides_covered = model->config->hide_covered};

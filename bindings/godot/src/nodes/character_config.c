@@ -53,6 +53,7 @@ static const gd_property PROPERTIES[] = {
      "Whether the damage levels are drawn as one mesh, or each as a mesh that follows the leader."},
     {BAKED(cloth, "PackedStringArray"), NO_HINT, "The names of the meshes and materials that are cloth."},
     {BAKED(hide_covered, "bool = false"), NO_HINT, "Removes the faces that other meshes cover."},
+    FACE_PROPERTIES(BAKED),
     {.declaration = "Look"},
     {LIVE(interior_material, "Material"), NO_HINT,
      "Of stumps, cuts and damage. Without it, they are dark red."},
@@ -97,7 +98,8 @@ static const char *suggest_for(uint64_t user, const char *property)
 {
     const figure *character = gd_instance_of(gd_find(user), &CHARACTER_CLASS);
     bool wants_bones = strcmp(property, "bone") == 0;
-    if (!wants_bones && !strstr(",meshes,levels,leader,cloth,", gd_format(",%s,", property)))
+    if (!wants_bones && !picks_materials(property) &&
+        !strstr(",meshes,levels,leader,", gd_format(",%s,", property)))
         return NULL;
     gd_object *skeleton =
         character && Node_is_inside_tree(character->base.base.object) ? figure_skeleton(character) : NULL;
@@ -108,7 +110,7 @@ static const char *suggest_for(uint64_t user, const char *property)
         return names;
     outfit parts = {0};
     APPEND(parts.parts, collect_skin(skeleton, true));
-    names = list_mesh_names(&parts, strcmp(property, "cloth") == 0);
+    names = list_mesh_names(&parts, picks_materials(property));
     free_outfit(&parts);
     return names;
 }

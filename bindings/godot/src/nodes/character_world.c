@@ -81,7 +81,9 @@ static bool create_character(character_node *self, character_model *model,
     self->sent_morphs = NEW(float, sunder_part_get_info(info->part)->morph_count);
     self->shown_version = sunder_character_get_info(self->character)->version;
     self->shows_part = model->extras.parts.count || model->body.parts.count > 1 ||
-                       model->body.hides_covered || sunder_part_get_info(info->part)->cloth_count;
+                       model->body.hides_covered || gd_count(model->body.names[NAMES_MASKS]) ||
+                       gd_count(model->body.names[NAMES_CLIPPING]) ||
+                       sunder_part_get_info(info->part)->cloth_count;
     return true;
 }
 

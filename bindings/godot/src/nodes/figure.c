@@ -77,7 +77,7 @@ bool attach_figure(figure *self, const outfit *parts, const sunder_part *part)
             link_mesh(self, &from->meshes.items[i]);
         list_omitted_skin(from->skeleton, &self->omitted);
     }
-    if (gd_count(parts->cloth_names) && !info->cloth_count && !Engine_is_editor_hint())
+    if (gd_count(parts->names[NAMES_CLOTH]) && !info->cloth_count && !Engine_is_editor_hint())
         gd_warn(self->base.base.object, NO_CLOTH);
     if (!Engine_is_editor_hint()) {
         pose_modifier *modifier = gd_instantiate(&POSE_MODIFIER_CLASS);

@@ -115,3 +115,24 @@ bool add_outfit_parts(const figure *node, outfit *parts);
 
 // Adds the skeleton and the meshes of each scene in an array. Returns false if one has no skeleton.
 bool add_scene_parts(const gd_value *scenes, outfit *parts);
+
+// The settings that remove faces. `field` is the macro with which a class declares a property.
+#define FACE_PROPERTIES(field)                                                                               \
+    {field(layer_order, "PackedStringArray"), NO_HINT,                                                       \
+     "For [member hide_covered]: the names of meshes and materials, from the innermost out. A later one is " \
+     "worn over an earlier one, whatever the order of the parts."},                                          \
+        {field(masks, "PackedStringArray"), NO_HINT,                                                         \
+         "The names of the meshes and materials whose faces are left out."},                                 \
+    {                                                                                                        \
+        field(clipping_meshes, "PackedStringArray"), NO_HINT,                                                \
+            "The names of closed meshes, or of their materials, that are left out with the faces that they " \
+            "enclose "                                                                                       \
+            "at rest. One clips the parts before its own, or the figure if it is the figure's. Leave its "   \
+            "node visible."                                                                                  \
+    }
+
+// Whether a property lists the names of materials as well as of meshes.
+static inline bool picks_materials(const char *property)
+{
+    return strstr(",cloth,layer_order,masks,clipping_meshes,", gd_format(",%s,", property));
+}

@@ -8,7 +8,7 @@ enum {
 
 typedef struct outfit_node {
     figure base;
-    gd_value parts, cloth;
+    gd_value parts, cloth, masks, clipping_meshes, layer_order;
     int64_t mode;
     double cloth_distance, cloth_stiffness, mass;
     bool hide_covered, hit_boxes;
@@ -24,6 +24,7 @@ static const gd_property PROPERTIES[] = {
     {SETTING(mode, "int = 0"), CHOICES("Merge,Follow"), "How the parts are drawn; a [enum Mode]."},
     {SETTING(hide_covered, "bool = true"), NO_HINT,
      "Removes the faces that other meshes cover, so that skin does not poke through clothes."},
+    FACE_PROPERTIES(SETTING),
     SKELETON_PROPERTY,
     {.declaration = "Cloth"},
     {SETTING(cloth, "PackedStringArray"), NO_HINT,
@@ -105,12 +106,14 @@ bool add_outfit_parts(const figure *node, outfit *parts)
 {
     const outfit_node *self = (const outfit_node *)node;
     add_child_parts(node->base.base.object, parts);
-    parts->cloth_names = gd_call(parts->cloth_names, "duplicate", 0, NULL);
-    PackedStringArray_append_array(parts->cloth_names, &self->cloth);
+    const gd_value *names[] = {&self->cloth, &self->masks, &self->clipping_meshes, &self->layer_order};
+    for (int list = 0; list < NAME_LIST_COUNT; list++)
+        add_outfit_names(parts, list, names[list]);
     parts->cloth_distance = self->cloth_distance;
     parts->cloth_stiffness = self->cloth_stiffness;
     parts->mass = parts->mass > 0 ? parts->mass : self->mass;
-    parts->hides_covered |= self->hide_covered && parts->parts.count + gd_count(&self->parts) > 1;
+    parts->hides_covered |= self->hide_covered &&
+                            (parts->parts.count + gd_count(&self->parts) > 1 || gd_count(&self->layer_order));
     return add_scene_parts(&self->parts, parts);
 }
 
@@ -118,13 +121,13 @@ bool add_outfit_parts(const figure *node, outfit *parts)
 static sunder_result read_outfit(const outfit_node *self, outfit *parts)
 {
     gd_object *skeleton = figure_skeleton(&self->base);
-    *parts = (outfit){.cloth_names = gd_empty(GD_TYPE(PACKED_STRING_ARRAY))};
+    *parts = (outfit){0};
     if (!skeleton)
         return sunder_context_fail(main_context(), SUNDER_INVALID_ARGUMENT, NO_SKELETON);
     APPEND(parts->parts, collect_skin(skeleton, false));
     if (!add_outfit_parts(&self->base, parts))
         return sunder_context_fail(main_context(), SUNDER_INVALID_ARGUMENT, NO_PART_SKELETON);
-    leave_attachments(parts->parts.items, parts->cloth_names);
+    leave_unnamed_attachments(parts);
     return SUNDER_OK;
 }
 
@@ -337,7 +340,7 @@ static void notify(void *data, int32_t what)
 
 static const char *suggest(void *data, const char *property)
 {
-    if (strcmp(property, "cloth") != 0 || !Engine_is_editor_hint() ||
+    if (!picks_materials(property) || !Engine_is_editor_hint() ||
         !Node_is_inside_tree(((gd_instance *)data)->object))
         return NULL;
     outfit parts;
