@@ -9,8 +9,11 @@
 
 /// The most damage levels that a bone can have, counting the undamaged one.
 #define SUNDER_MAX_LEVELS 32
-/// The render material of the core, such as bone, that a deep wound exposes.
+/// The render material of what is inside a character besides muscle, which has SUNDER_INTERIOR: bone, fat and
+/// the edge of the skin, or plating and wires. Multiply both by the first set of vertex colours.
 #define SUNDER_CORE (UINT32_MAX - 1)
+/// How often the UVs of those two materials repeat in a metre.
+#define SUNDER_INTERIOR_REPEATS 8
 
 /// A baked character, which any number of characters can share.
 typedef struct sunder_character_asset sunder_character_asset;
@@ -108,6 +111,12 @@ typedef struct sunder_covering {
     const char *name; ///< Of a material or a mesh. A mesh's covering overrules those of its materials.
 } sunder_covering;
 
+/// What stumps, cuts and wounds show inside a character.
+typedef enum sunder_interior_kind {
+    SUNDER_INTERIOR_FLESH = 0,  ///< Skin, fat, muscle and bone.
+    SUNDER_INTERIOR_MACHINE = 1 ///< Plating, struts and wires.
+} sunder_interior_kind;
+
 /// What to bake. Start from sunder_character_asset_desc_default().
 typedef struct sunder_character_asset_desc {
     /// The part whose skeleton the others follow; required. Its mesh may be the whole body, one face or
@@ -144,6 +153,8 @@ typedef struct sunder_character_asset_desc {
     uint32_t metal_material_count;
     const uint32_t *see_through_materials;
     uint32_t see_through_material_count;
+    /// A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn grey.
+    uint32_t interior;
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.

@@ -122,6 +122,16 @@ static sunder_result copy_settings(asset_baker *baker)
     return copy_sorted_notifies(baker);
 }
 
+// Replaces the default colours, which are those of flesh.
+static void use_machine_colors(sunder_character_asset_desc *settings)
+{
+    const sunder_character_asset_desc flesh = sunder_character_asset_desc_default();
+    if (same_point(load3(settings->interior_color), load3(flesh.interior_color)))
+        store3(settings->interior_color, (dvec3){0.13, 0.135, 0.15});
+    if (same_point(load3(settings->core_color), load3(flesh.core_color)))
+        store3(settings->core_color, (dvec3){0.72, 0.73, 0.76});
+}
+
 static sunder_result bake_character(asset_baker *baker, const sunder_character_asset_desc *desc)
 {
     sunder_character_asset_desc *settings = &baker->asset->settings;
@@ -130,6 +140,10 @@ static sunder_result bake_character(asset_baker *baker, const sunder_character_a
             "leader or limb_profile is NULL");
     REQUIRE(baker->context, settings->combine <= SUNDER_COMBINE_LEADER_POSE,
             "combine is %u, which is not a sunder_combine_mode", settings->combine);
+    REQUIRE(baker->context, settings->interior <= SUNDER_INTERIOR_MACHINE,
+            "interior is %u, which is not a sunder_interior_kind", settings->interior);
+    if (settings->interior == SUNDER_INTERIOR_MACHINE)
+        use_machine_colors(settings);
     TRY(read_bone_rules(baker, settings));
     TRY(su_merge_bake_inputs(baker));
     TRY(su_choose_sites(baker));

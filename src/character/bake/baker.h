@@ -2,13 +2,27 @@
 #pragma once
 
 #include "character/bake/asset.h"
-#include "character/bake/vertices.h"
+#include "character/bake/tissue.h"
 #include "geometry/weld.h"
 #include "merge/segmentation.h"
 
+// The sections of faces that show tissue. Packing gives them numbers after the source's.
+#define INTERIOR_SECTION NONE
+#define CORE_SECTION (NONE - 1)
+
+static inline uint32_t tissue_section(tissue layer)
+{
+    return tissue_material(layer) == SUNDER_CORE ? CORE_SECTION : INTERIOR_SECTION;
+}
+
+static inline bool is_tissue_section(uint32_t section)
+{
+    return section >= CORE_SECTION;
+}
+
 typedef struct skin_face {
     uint32_t corners[3];
-    uint32_t section; // Of the source, or NONE for the interior.
+    uint32_t section; // Of the source, or one of those two.
     uint32_t site;    // The site that it is skin of.
     patch_condition when;
     uint8_t covering; // A sunder_covering_kind.
@@ -37,6 +51,9 @@ sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy);
 
 // Sets a vertex's rest position and normal, both given in the model's space.
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);
+
+// Gives a vertex the attributes of tissue, where it is at rest.
+void su_shade_skin_vertex(skin_mesh *mesh, uint32_t vertex, const tissue_shading *shading);
 
 // Returns the fraction along an edge at which to split it, or 0 to leave it. The ends are ordered by their
 // welded points, so both sides of a seam get the same answer.

@@ -217,13 +217,9 @@ static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const pl
 {
     skin_mesh *mesh = stump->mesh;
     TRY(su_copy_vertex(mesh, like, added));
-    unpacked_vertex *vertex = &mesh->vertices.items[*added];
-    dvec2 flat = to_plane_coords(axes, scale(sub(vertex->rest, stump->baker->planes[stump->cut].joint),
-                                             INTERIOR_REPEATS / mesh->size));
-    matrix to_mesh = matrix_inverse(vertex_skinning_map(mesh->palette, vertex).linear);
-    su_set_interior_attributes(vertex, &mesh->layout, (dvec2){flat.x, sign * flat.y},
-                               matrix_apply(&to_mesh, axes->u));
-    return su_move_vertex(mesh, *added, vertex->rest, scale(axes->normal, sign));
+    dvec3 normal = scale(axes->normal, sign);
+    su_shade_skin_vertex(mesh, *added, &(tissue_shading){normal, splat(1), axes_from_normal(normal)});
+    return SUNDER_OK;
 }
 
 // Adds the capper's triangles to the mesh on one side. Side 0 is the limb's, whose cap runs against the rim.

@@ -13,12 +13,16 @@ typedef struct patch_packer {
     map packed_vertices;  // The inverse of that, within the current patch.
 } patch_packer;
 
-// Replaces NONE by the interior's section, which comes after the source's if that has none.
+// Replaces a section of tissue by the source's with its material, or else by one after the source's.
 static uint32_t resolve_section(const asset_baker *baker, uint32_t section)
 {
-    for (uint32_t i = 0; section == NONE && i < baker->source->sections.count; i++)
-        section = baker->source->sections.items[i].render_material == SUNDER_INTERIOR ? i : NONE;
-    return section == NONE ? baker->source->sections.count : section;
+    if (!is_tissue_section(section))
+        return section;
+    uint32_t material = section == CORE_SECTION ? SUNDER_CORE : SUNDER_INTERIOR;
+    for (uint32_t i = 0; i < baker->source->sections.count; i++)
+        if (baker->source->sections.items[i].render_material == material)
+            return i;
+    return baker->source->sections.count + (section == CORE_SECTION);
 }
 
 // A patch's layer. The leader's mesh is the first, and then come the levels of each site that has any.
@@ -64,9 +68,11 @@ static sunder_result add_patch(patch_packer *packer, const patch *run, uint32_t 
 {
     const asset_baker *baker = packer->baker;
     if (run->section != *last_section) {
-        sunder_section next = run->section < baker->source->sections.count
-                                  ? baker->source->sections.items[run->section]
-                                  : (sunder_section){SUNDER_INTERIOR, 0, 0, "interior"};
+        uint32_t count = baker->source->sections.count;
+        sunder_section next =
+            run->section < count
+                ? baker->source->sections.items[run->section]
+                : empty_tissue_section(run->section == count ? SUNDER_INTERIOR : SUNDER_CORE);
         next.first_index = part->indices.count;
         next.index_count = 0;
         TRY(su_append_part_section(part, next));
@@ -159,6 +165,17 @@ static sunder_result make_part(patch_packer *packer, uint32_t layer, sunder_part
     return su_finish_part(packer->baker->context, fill_part(packer, layer, part), part, output);
 }
 
+// The part has no section that no patch uses.
+static void renumber_patch_sections(sunder_character_asset *asset)
+{
+    uint32_t last = NONE, count = 0;
+    for (patch *run = asset->patches.items; run < END_OF(asset->patches); run++) {
+        count += run->section != last;
+        last = run->section;
+        run->section = count - 1;
+    }
+}
+
 sunder_result su_pack_patches(asset_baker *baker)
 {
     sunder_character_asset *asset = baker->asset;
@@ -172,5 +189,6 @@ sunder_result su_pack_patches(asset_baker *baker)
     TRY(RESERVE(&asset->memory, &asset->layers, layers));
     for (; asset->layers.count < layers; asset->layers.count++)
         TRY(make_part(&packer, asset->layers.count, &asset->layers.items[asset->layers.count]));
+    renumber_patch_sections(asset);
     return sunder_part_set_physics(baker->context, asset->part, baker->source->physics);
 }

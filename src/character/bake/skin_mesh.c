@@ -72,7 +72,8 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
                                 double size, skin_mesh *mesh)
 {
     sunder_vec3 *points;
-    *mesh = (skin_mesh){memory, source, su_vertex_layout(su_part_attribute_mask(source)), .size = size,
+    uint32_t attributes = su_part_attribute_mask(source) | BASIC_ATTRIBUTES | ATTRIBUTE_BIT(ATTRIBUTE_COLOR);
+    *mesh = (skin_mesh){memory, source, su_vertex_layout(attributes), .size = size,
                         .weld = {.memory = memory, .points = &mesh->points}};
     TRY(su_skin_rest_pose(context, memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
@@ -80,6 +81,8 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
     for (size_t i = 0; i < source->vertex_count; i++) {
         su_load_vertex(source, &mesh->layout, i, &mesh->vertices.items[i]);
         mesh->vertices.items[i].rest = to_dvec3(points[i]);
+        for (int k = 0; !source->attributes[ATTRIBUTE_COLOR] && k < 4; k++)
+            mesh->vertices.items[i].attributes[mesh->layout.offsets[ATTRIBUTE_COLOR] + k] = 1;
     }
     for (uint32_t i = 0; i < source->sections.count; i++) {
         const uint32_t *at = source->indices.items + source->sections.items[i].first_index;
@@ -107,6 +110,13 @@ sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3
     store3(moved->attributes, normalize_or(matrix_apply(&to_mesh, normal), load3(moved->attributes)));
     moved->rest = rest;
     return su_weld_point(&mesh->weld, rest, &moved->point);
+}
+
+void su_shade_skin_vertex(skin_mesh *mesh, uint32_t vertex, const tissue_shading *shading)
+{
+    unpacked_vertex *shaded = &mesh->vertices.items[vertex];
+    matrix to_mesh = matrix_inverse(vertex_skinning_map(mesh->palette, shaded).linear);
+    su_shade_tissue_vertex(shaded, &mesh->layout, &to_mesh, shaded->rest, shading);
 }
 
 // Finds or adds the vertex that splits an edge. `middle` is NONE if the edge stays whole.

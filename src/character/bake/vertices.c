@@ -82,20 +82,6 @@ void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const ver
     lerp_influences(ends, mixed->fraction, width, mixed);
 }
 
-void su_set_interior_attributes(unpacked_vertex *vertex, const vertex_layout *layout, dvec2 uv, dvec3 tangent)
-{
-    for (unsigned which = ATTRIBUTE_UV; layout->attributes >> which; which++) {
-        float values[4] = {1, 1, 1, 1};
-        if (!(layout->attributes & ATTRIBUTE_BIT(which)))
-            continue;
-        if (which < ATTRIBUTE_COLOR)
-            store3(values, which == ATTRIBUTE_TANGENT ? normalize_or(tangent, unit_axis(0))
-                                                      : (dvec3){0.5 + uv.x, 0.5 - uv.y, 0});
-        for (uint32_t k = 0; k < attribute_floats(which); k++)
-            vertex->attributes[layout->offsets[which] + k] = values[k];
-    }
-}
-
 sunder_result su_allocate_derived_vertices(arena *memory, const vertex_origins *origins, uint32_t attributes,
                                            sunder_part *part)
 {

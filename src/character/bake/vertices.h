@@ -3,9 +3,6 @@
 
 #include "merge/part.h"
 
-// How often the interior's texture repeats over the character's size.
-#define INTERIOR_REPEATS 4
-
 typedef struct unpacked_vertex {
     float position[3], attributes[MAX_ATTRIBUTE_FLOATS]; // In the part's mesh space.
     uint16_t joints[SUNDER_MAX_INFLUENCES];
@@ -32,9 +29,6 @@ void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t inde
 // Interpolates two vertices, and keeps the `width` heaviest influences. Leaves `point` and `parents` alone.
 void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const vertex_layout *layout,
                       uint32_t width, unpacked_vertex *mixed);
-// Sets the UVs, tangent and white colour of an interior vertex. `tangent` is in the mesh's space.
-void su_set_interior_attributes(unpacked_vertex *vertex, const vertex_layout *layout, dvec2 uv,
-                                dvec3 tangent);
 
 // Where each vertex of a new part comes from. An id past the source's vertices is one of the added ones.
 typedef struct vertex_origins {

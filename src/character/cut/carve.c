@@ -133,14 +133,16 @@ static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, c
     mesh_clipper *clip = &carver->clip;
     matrix normals = normal_matrix(clip->to_model.linear);
     dvec3 face_normal = facet_cap(&clip->cells, face)->normal;
-    uint32_t corners[3];
+    double side = dot(face_normal, point_position(&clip->cells, face->points[0])) > 0 ? -1 : 1;
+    uint32_t corners[3], chart = su_choose_tissue_chart(matrix_apply(&normals, scale(face_normal, side)));
     bool is_slash = carver->wound->sharpness > 0;
     for (int k = 0; k < 3; k++) {
         dvec3 point = point_position(&clip->cells, face->points[k]),
               inward = is_slash ? scale(face_normal, dot(face_normal, point) > 0 ? -1 : 1) : negate(point);
-        plane_axes facing = axes_from_normal(normalize_or(matrix_apply(&normals, inward), unit_axis(1)));
-        uint32_t shading_group = 2 * (is_slash ? face->source & ~CAP_SOURCE : 0) + is_core;
-        TRY(su_get_cap_vertex(clip, face->points[k], piece, 0, shading_group, &facing, &corners[2 - k]));
+        tissue_shading shading = {normalize_or(matrix_apply(&normals, inward), unit_axis(1)), splat(1),
+                                  su_tissue_chart_axes(chart)};
+        uint32_t shading_group = 2 * (is_slash ? face->source & ~CAP_SOURCE : chart) + is_core;
+        TRY(su_get_cap_vertex(clip, face->points[k], piece, 0, shading_group, &shading, &corners[2 - k]));
     }
     return add_posed_triangle(clip->mesh, corners,
                               su_get_cut_section(clip->mesh, is_core ? SUNDER_CORE : SUNDER_INTERIOR));

@@ -204,7 +204,7 @@ static uint32_t find_nearest_surface_vertex(const mesh_clipper *clip, uint32_t p
 }
 
 sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
-                                uint32_t shading_group, const plane_axes *facing, uint32_t *vertex)
+                                uint32_t shading_group, const tissue_shading *shading, uint32_t *vertex)
 {
     point_variant *variant;
     TRY(get_point_variant(clip, point, pair_key(shading_group, NONE), &variant));
@@ -214,7 +214,7 @@ sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_p
                              affine_point(&clip->to_model, point_position(&clip->cells, point)), &weld));
         weld_to_clip_point(clip, point, side, weld);
     }
-    TRY(*entry == NONE ? su_add_interior_vertex(clip->mesh, weld, facing, entry) : SUNDER_OK);
+    TRY(*entry == NONE ? su_add_tissue_vertex(clip->mesh, weld, shading, entry) : SUNDER_OK);
     *vertex = *entry;
     return SUNDER_OK;
 }

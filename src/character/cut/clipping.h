@@ -47,7 +47,7 @@ sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t
 // Finds or adds the vertex for a point on a cap, once the surface has all of its vertices. Cap triangles with
 // the same `shading_group` and side share vertices.
 sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
-                                uint32_t shading_group, const plane_axes *facing, uint32_t *vertex);
+                                uint32_t shading_group, const tissue_shading *shading, uint32_t *vertex);
 
 // The mesh's triangle for one of the solid's.
 static inline const posed_triangle *clipped_triangle(const mesh_clipper *clip, uint32_t triangle)

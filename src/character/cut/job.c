@@ -136,6 +136,7 @@ sunder_result su_begin_character_cut(sunder_context *context, sunder_character *
     if (request.kind == CUT_WOUND)
         request.wound = wound_to_local(&character->info.transform, request.wound);
     cut->request = request;
+    cut->mesh.tissues = su_tissue_palette(&asset->settings);
     cut->target = character;
     cut->shape_version = character->shape_version;
     if (sunder_character_get_wounds(character, NULL, cut->wounds.shapes))

@@ -164,8 +164,7 @@ uint32_t su_get_cut_section(posed_mesh *mesh, uint32_t render_material)
     for (uint32_t i = 0; i < mesh->sections.count; i++)
         if (mesh->sections.items[i].render_material == render_material)
             return i;
-    mesh->sections.items[mesh->sections.count] =
-        (sunder_section){render_material, 0, 0, render_material == SUNDER_CORE ? "core" : "interior"};
+    mesh->sections.items[mesh->sections.count] = empty_tissue_section(render_material);
     return mesh->sections.count++;
 }
 
@@ -261,20 +260,16 @@ sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point,
     return SUNDER_OK;
 }
 
-sunder_result su_add_interior_vertex(posed_mesh *mesh, uint32_t original, const plane_axes *facing,
-                                     uint32_t *vertex)
+sunder_result su_add_tissue_vertex(posed_mesh *mesh, uint32_t original, const tissue_shading *shading,
+                                   uint32_t *vertex)
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
     unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
     matrix to_bind = matrix_inverse(vertex_skinning_map(mesh->palette, added).linear);
-    store3(added->attributes, normalize_or(matrix_apply(&to_bind, facing->normal), unit_axis(1)));
-    su_set_interior_attributes(
-        added, &mesh->layout,
-        to_plane_coords(facing, scale(posed_position(mesh, original), INTERIOR_REPEATS / mesh->size)),
-        matrix_apply(&to_bind, facing->u));
-    mesh->normals.items[*vertex] = to_vec3(facing->normal);
+    su_shade_tissue_vertex(added, &mesh->layout, &to_bind, posed_position(mesh, original), shading);
+    mesh->normals.items[*vertex] = to_vec3(shading->normal);
     if (mesh->tangents.items) {
-        store3(mesh->tangents.items + 4 * (size_t)*vertex, facing->u);
+        store3(mesh->tangents.items + 4 * (size_t)*vertex, tissue_tangent(shading));
         mesh->tangents.items[4 * (size_t)*vertex + 3] = 1;
     }
     return SUNDER_OK;

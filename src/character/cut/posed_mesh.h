@@ -4,7 +4,7 @@
 #include "base/blade.h"
 #include "base/sets.h"
 #include "base/sort.h"
-#include "character/bake/vertices.h"
+#include "character/bake/tissue.h"
 #include "character/runtime/character.h"
 
 // The skin that is cut, in bind space: either a cut mesh, or some patches of an asset.
@@ -61,6 +61,7 @@ typedef struct posed_mesh {
     const sunder_part *part; // The source's.
     const sunder_matrix *palette;
     vertex_layout layout;
+    tissue_palette tissues;
     double size; // The scale of its coordinates, for tolerances.
     ARRAY(site_region) regions;
 
@@ -95,9 +96,9 @@ sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to
                                     uint32_t *vertex);
 // Adds a copy of a vertex that is posed at another point.
 sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point, uint32_t *vertex);
-// Adds a copy of a vertex, with the normal, tangent and UVs of an interior face in this plane.
-sunder_result su_add_interior_vertex(posed_mesh *mesh, uint32_t original, const plane_axes *facing,
-                                     uint32_t *vertex);
+// Adds a copy of a vertex, with the attributes of tissue.
+sunder_result su_add_tissue_vertex(posed_mesh *mesh, uint32_t original, const tissue_shading *shading,
+                                   uint32_t *vertex);
 // Removes a triangle that has been cut, and marks its regions as touched.
 void su_remove_cut_triangle(posed_mesh *mesh, uint32_t index);
 

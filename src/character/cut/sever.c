@@ -75,8 +75,10 @@ static sunder_result cap_seam_loop(const severed_joint *joint, mesh_sealer *seal
             copies[indices->items[i]] = NONE;
         for (uint32_t i = 0; i < indices->count; i++) {
             uint32_t *vertex = &copies[indices->items[i]];
-            TRY(*vertex == NONE ? su_add_interior_vertex(mesh, indices->items[i], &facing, vertex)
-                                : SUNDER_OK);
+            TRY(*vertex == NONE
+                    ? su_add_tissue_vertex(mesh, indices->items[i],
+                                           &(tissue_shading){facing.normal, splat(1), facing}, vertex)
+                    : SUNDER_OK);
             mesh->vertices.items[*vertex].site =
                 (uint16_t)(is_limb ? joint->site : mesh->regions.items[joint->site].parent);
             corners[is_limb ? 2 - i % 3 : i % 3] = *vertex;

@@ -258,7 +258,8 @@ static sunder_result add_piece_triangles(mesh_clipper *clip, const sunder_blade 
         if ((facet_cap(&clip->cells, face) != NULL) != caps)
             continue;
         for (int k = 0; k < 3; k++)
-            TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0, &facing, &corners[k])
+            TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0,
+                                         &(tissue_shading){facing.normal, splat(1), facing}, &corners[k])
                      : su_get_surface_vertex(clip, face->points[k], face->source, side, &corners[k]));
         TRY(add_posed_triangle(mesh, corners,
                                caps ? interior : clipped_triangle(clip, face->source)->section));

@@ -37,8 +37,12 @@ namespace Sunder
         public const int MaxInfluences = 8;
         /// <summary>The most damage levels that a bone can have, counting the undamaged one.</summary>
         public const int MaxLevels = 32;
-        /// <summary>The render material of the core, such as bone, that a deep wound exposes.</summary>
+        /// <summary>The render material of what is inside a character besides muscle, which has Constants.Interior:
+        /// bone, fat and the edge of the skin, or plating and wires. Multiply both by the first set of vertex
+        /// colours.</summary>
         public const int Core = -1 - 1;
+        /// <summary>How often the UVs of those two materials repeat in a metre.</summary>
+        public const int InteriorRepeats = 8;
         /// <summary>The most wounds that a character or a limb lists for a shader.</summary>
         public const int MaxWounds = 16;
         /// <summary>The most sites of one material, and the most chunks on the last level of children.</summary>
@@ -227,6 +231,15 @@ namespace Sunder
         Cloth = 2,
         /// <summary>Also weapons, and whatever else is hard.</summary>
         Armour = 3,
+    }
+
+    /// <summary>What stumps, cuts and wounds show inside a character.</summary>
+    public enum InteriorKind
+    {
+        /// <summary>Skin, fat, muscle and bone.</summary>
+        Flesh = 0,
+        /// <summary>Plating, struts and wires.</summary>
+        Machine = 1,
     }
 
     /// <summary>What a sunder_character_event reports.</summary>

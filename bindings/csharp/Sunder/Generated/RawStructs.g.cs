@@ -1074,6 +1074,9 @@ namespace Sunder.Native
         public int MetalMaterialCount;
         public int* SeeThroughMaterials;
         public int SeeThroughMaterialCount;
+        /// <summary>A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn
+        /// grey.</summary>
+        public InteriorKind Interior;
 
         public static RawCharacterAssetDesc Default
         {

@@ -1392,6 +1392,9 @@ namespace Sunder
         /// <c>settings</c> do not keep these two lists.</summary>
         public int[] MetalMaterials;
         public int[] SeeThroughMaterials;
+        /// <summary>A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn
+        /// grey.</summary>
+        public InteriorKind Interior;
 
         public CharacterAssetDesc()
         {
@@ -1424,6 +1427,7 @@ namespace Sunder
             Coverings = raw->Coverings == null ? null : ReadAll<Covering>(raw->Coverings, raw->CoveringCount);
             MetalMaterials = raw->MetalMaterials == null ? null : Arrays.Copy<int>(raw->MetalMaterials, raw->MetalMaterialCount);
             SeeThroughMaterials = raw->SeeThroughMaterials == null ? null : Arrays.Copy<int>(raw->SeeThroughMaterials, raw->SeeThroughMaterialCount);
+            Interior = raw->Interior;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1455,6 +1459,7 @@ namespace Sunder
             raw->MetalMaterialCount = Arrays.Length(MetalMaterials);
             raw->SeeThroughMaterials = (int*)call.Pin(SeeThroughMaterials);
             raw->SeeThroughMaterialCount = Arrays.Length(SeeThroughMaterials);
+            raw->Interior = Interior;
             AddCallbacks(call, raw);
         }
 
