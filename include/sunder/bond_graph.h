@@ -26,6 +26,7 @@ typedef struct sunder_chunk {
     uint32_t site;                         ///< The site whose cell holds most of it.
     uint32_t first_section, section_count; ///< Its meshes in a breakable.
     uint32_t first_collider, collider_count;
+    sunder_vec3 grain; ///< The unit direction of its fibres if it is wood or a splinter; otherwise zero.
 } sunder_chunk;
 
 /// Where a bond came from.

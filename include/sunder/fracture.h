@@ -11,16 +11,6 @@
 /// The most sites of one material, and the most chunks on the last level of children.
 #define SUNDER_MAX_SITES 1000000
 
-/// How the centres of the chunks are placed.
-typedef enum sunder_pattern {
-    SUNDER_PATTERN_UNIFORM = 0,   ///< Chunks of about equal size.
-    SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few points, large ones between.
-    SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
-    SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
-    SUNDER_PATTERN_BRICKS = 4,    ///< Level courses of bricks, each half a brick along from the last.
-    SUNDER_PATTERN_IMPACT = 5     ///< Fine at `impact` and coarse outside. A plate gets rings and spokes.
-} sunder_pattern;
-
 /// Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and -Z.
 typedef enum sunder_anchor {
     SUNDER_ANCHOR_LEFT = 1,
@@ -73,7 +63,7 @@ typedef struct sunder_fracture_desc {
     /// About how many chunks to make; 50 by default. The materials without a `chunk_size` divide this count.
     uint32_t chunk_count;
     uint64_t seed;    ///< Each seed gives other chunks.
-    uint32_t pattern; ///< A sunder_pattern.
+    uint32_t pattern; ///< A sunder_pattern. By default, each material breaks by its own.
 
     /// The Voronoi sites, in the model's space, in place of a count and a pattern. They may repeat and lie
     /// outside the model.
@@ -88,13 +78,18 @@ typedef struct sunder_fracture_desc {
     /// In place of a count, a pattern and sites. A chunk's `site` is then its region.
     const sunder_stencil *stencil;
 
-    /// The relative density of sites at a point, for the uniform, clustered and splinter patterns: in any
-    /// unit, and at least 0. It is called on the calling thread, about 32 times for each chunk.
+    /// The relative density of sites at a point, for the uniform, clustered, splinter, planks and rubble
+    /// patterns: in any unit, and at least 0. It is called on the calling thread, about 32 times for each
+    /// chunk.
     double (*density)(void *user, sunder_dvec3 point);
     void *density_user;
 
-    const sunder_dvec3 *impact; ///< The centre of the radial and impact patterns; with NULL, the model's.
-    sunder_vec3 grain;          ///< The direction of splinters; with zero, the model's longest side.
+    /// The centre of the radial, impact and shards patterns; with NULL, the model's or each pane's. Planks
+    /// and rubble are finer near it.
+    const sunder_dvec3 *impact;
+    /// The direction of splinters and of wood's fibres; with zero, the longest side of the model or of each
+    /// plank.
+    sunder_vec3 grain;
 
     /// A pattern places no site nearer to another than about this, and so may make fewer chunks.
     float least_size;
@@ -103,8 +98,9 @@ typedef struct sunder_fracture_desc {
     /// by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a blade.
     float sliver_fraction;
 
-    /// From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the size of
-    /// the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat faces.
+    /// From 0, for cut faces as the pattern makes them, to 1. Noise bends both sides of a face alike, in
+    /// proportion to the size of the faces, and leaves the outer surface alone. Bonds and colliders are those
+    /// of the flat faces.
     float roughness;
 
     /// The levels of chunks: 1 by default, at most SUNDER_MAX_DEPTH. Each chunk above the last level breaks
@@ -119,7 +115,7 @@ typedef struct sunder_fracture_desc {
     const sunder_box *anchor_boxes;
     uint32_t anchor_box_count;
 
-    /// What the meshes' `material` indices refer to. With none, all is concrete.
+    /// What the meshes' `material` indices refer to. With none, all is sunder_material_default().
     uint32_t material_count;
     const sunder_material *materials;
 
@@ -131,7 +127,8 @@ typedef struct sunder_fracture_desc {
     void *progress_user;
 } sunder_fracture_desc;
 
-/// Returns the options for 50 uniform chunks of concrete, with flat faces and colliders, and without anchors.
+/// Returns the options for 50 chunks with colliders and without anchors. Until `materials` are given, they
+/// are uniform chunks of concrete with flat faces.
 SUNDER_API sunder_fracture_desc sunder_fracture_desc_default(void);
 
 /// Repairs the meshes with the default options, and breaks them together as one model. `desc` may be NULL for

@@ -4,6 +4,23 @@
 
 #include "context.h"
 
+/// How a model is divided into chunks.
+typedef enum sunder_pattern {
+    SUNDER_PATTERN_UNIFORM = 0,   ///< Chunks of about equal size.
+    SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few points, large ones between.
+    SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
+    SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
+    SUNDER_PATTERN_BRICKS = 4,    ///< Level courses of bricks, each half a brick along from the last.
+    SUNDER_PATTERN_IMPACT = 5,    ///< Fine at `impact` and coarse outside. A plate gets rings and spokes.
+    /// As wood: it parts at its planks, whose joints are weak, and each splinters along its own grain.
+    SUNDER_PATTERN_PLANKS = 6,
+    SUNDER_PATTERN_RUBBLE = 7, ///< As stone: pieces of many sizes, with jagged cracks and chipped edges.
+    SUNDER_PATTERN_COURSES =
+        8, ///< As brickwork: bricks and lumps of them, with cracks that step along the joints.
+    SUNDER_PATTERN_SHARDS = 9,   ///< As glass: each pane gets uneven spokes, broken rings and long daggers.
+    SUNDER_PATTERN_MATERIAL = 10 ///< Only for a fracture's desc: each material breaks by its own `pattern`.
+} sunder_pattern;
+
 /// The physical properties of a material, and how it fractures.
 typedef struct sunder_material {
     const char *name;
@@ -29,13 +46,17 @@ typedef struct sunder_material {
     /// U, V, width and height of a part of an atlas. With a width above 0, UVs stay inside it, at the
     /// highest even density up to `interior_uv_scale` at which the largest chunk fits.
     float interior_region[4];
+
+    /// A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or sites.
+    uint32_t pattern;
 } sunder_material;
 
-/// Returns the "concrete" preset.
+/// Returns the "concrete" preset, but with the uniform pattern: a call that names no material gets plain
+/// cells.
 SUNDER_API sunder_material sunder_material_default(void);
 
-/// Overwrites `material` with the preset "concrete", "brick", "stone", "wood", "glass" or "ice". Fails with
-/// SUNDER_INVALID_ARGUMENT for any other name.
+/// Overwrites `material` with the preset "concrete", "brick", "stone", "wood", "glass", "ice" or "plaster".
+/// Fails with SUNDER_INVALID_ARGUMENT for any other name.
 SUNDER_API sunder_result sunder_material_preset(sunder_context *context, const char *name,
                                                 sunder_material *material);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "export/exporter.h"
+#include "math/vector.h"
 
 typedef struct chunk_record {
     sunder_dvec3 centre;

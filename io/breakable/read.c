@@ -59,11 +59,23 @@ static sunder_result read_materials(breakable_reader *reader)
         *material = sunder_material_default();
         material->name = get_string(json, "name");
         material->unbreakable = json_is_true(json_object_get(json, "unbreakable"));
+        size_t pattern = get_size(json, "pattern", SUNDER_PATTERN_UNIFORM);
+        material->pattern = pattern < UINT32_MAX ? (uint32_t)pattern : UINT32_MAX;
         for (size_t k = 0; k < COUNT_OF(MATERIAL_NUMBERS); k++)
             *(float *)((char *)material + MATERIAL_NUMBERS[k].offset) =
                 to_float(json_object_get(json, MATERIAL_NUMBERS[k].key));
         read_interior_settings(json, material);
     }
+    return SUNDER_OK;
+}
+
+static sunder_result read_grains(breakable_reader *reader)
+{
+    const uint8_t *records;
+    uint32_t count;
+    TRY(find_table(reader, "grains", sizeof(sunder_vec3), &records, &count));
+    for (uint32_t i = 0; i < min_u32(count, reader->graph.chunk_count); i++)
+        memcpy(&reader->chunks[i].grain, records + i * sizeof(sunder_vec3), sizeof(sunder_vec3));
     return SUNDER_OK;
 }
 
@@ -233,6 +245,7 @@ static sunder_result read_breakable(breakable_reader *reader, sunder_breakable *
     CHECK(context, get_size(reader->extension, "version", 0) > 0, "its " BAKED_EXTENSION " has no version");
     TRY(read_materials(reader));
     TRY(read_chunks(reader));
+    TRY(read_grains(reader));
     TRY(read_bonds(reader));
     sunder_breakable_desc desc = sunder_breakable_desc_default();
     desc.graph = &reader->graph;

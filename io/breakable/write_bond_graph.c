@@ -8,6 +8,7 @@ static json_t *describe_material(const sunder_material *material)
                   material->unbreakable, "interiorColor", sio_json_floats(material->interior_color, 4),
                   "interiorRegion", sio_json_floats(material->interior_region, 4), "interiorUvScale",
                   (double)material->interior_uv_scale);
+    json_object_set_new(json, "pattern", json_integer(material->pattern));
     for (size_t i = 0; i < COUNT_OF(MATERIAL_NUMBERS); i++)
         json_object_set_new(json, MATERIAL_NUMBERS[i].key,
                             json_real(*(const float *)((const char *)material + MATERIAL_NUMBERS[i].offset)));
@@ -42,6 +43,20 @@ static sunder_result write_bonds(gltf_exporter *exporter, json_t *extension)
     }
     TRY(write_table(exporter, extension, "bonds", records, count, sizeof *records));
     return write_table(exporter, extension, "outlines", outlines, points, sizeof *outlines);
+}
+
+// Writes each chunk's grain, if any has one.
+static sunder_result write_grains(gltf_exporter *exporter, json_t *extension)
+{
+    uint32_t count = exporter->info->chunk_count;
+    sunder_vec3 *grains;
+    bool has_grain = false;
+    TRY(ALLOCATE(&exporter->writer.memory, grains, count));
+    for (uint32_t i = 0; i < count; i++) {
+        grains[i] = sunder_breakable_get_chunk(exporter->breakable, i)->grain;
+        has_grain |= length_squared(to_dvec3(grains[i])) > 0;
+    }
+    return write_table(exporter, extension, "grains", grains, has_grain ? count : 0, sizeof *grains);
 }
 
 // If any chunk has children, embeds the core's blob, as the levels below the top are in no glTF scene.
@@ -92,6 +107,7 @@ sunder_result sio_write_bond_graph(gltf_exporter *exporter)
             chunk->centre, chunk->inertia, chunk->mass, chunk->volume, i, chunk->material, chunk->site, 0};
     }
     TRY(write_table(exporter, extension, "chunks", records, exporter->info->chunk_count, sizeof *records));
+    TRY(write_grains(exporter, extension));
     TRY(write_bonds(exporter, extension));
     return write_hierarchy(exporter, extension);
 }

@@ -246,8 +246,8 @@ static sunder_result check_material_name(sunder_context *context, json_t *root, 
     for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
         sio_match_name(&search, name);
     CHECK(context, search.found,
-          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", search.wanted,
-          sio_format_hint(&search));
+          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass, ice and plaster)%s",
+          search.wanted, sio_format_hint(&search));
     return SUNDER_OK;
 }
 

@@ -10,13 +10,15 @@ static const struct preset {
     const char *name;
     float density, youngs_gpa, shear_gpa, tension_mpa, compression_mpa, shear_mpa, friction, restitution;
     float color[4];
+    sunder_pattern pattern;
 } MATERIALS[] = {
-    {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}},
-    {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}},
-    {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}},
-    {"wood", 550, 10, 0.7f, 40, 35, 7, 0.5f, 0.25f, {0.66f, 0.45f, 0.22f, 1}},
-    {"glass", 2500, 70, 29, 40, 1000, 35, 0.4f, 0.2f, {0.45f, 0.72f, 0.65f, 0.6f}},
-    {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}},
+    {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}, SUNDER_PATTERN_UNIFORM},
+    {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}, SUNDER_PATTERN_UNIFORM},
+    {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}, SUNDER_PATTERN_UNIFORM},
+    {"wood", 550, 10, 0.7f, 40, 35, 7, 0.5f, 0.25f, {0.66f, 0.45f, 0.22f, 1}, SUNDER_PATTERN_UNIFORM},
+    {"glass", 2500, 70, 29, 40, 1000, 35, 0.4f, 0.2f, {0.45f, 0.72f, 0.65f, 0.6f}, SUNDER_PATTERN_UNIFORM},
+    {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}, SUNDER_PATTERN_UNIFORM},
+    {"plaster", 1100, 4, 1.6f, 0.8f, 5, 1, 0.6f, 0.05f, {0.80f, 0.78f, 0.73f, 1}, SUNDER_PATTERN_UNIFORM},
 };
 
 static sunder_material material_from_preset(const struct preset *preset)
@@ -30,14 +32,17 @@ static sunder_material material_from_preset(const struct preset *preset)
                                 .shear_strength = preset->shear_mpa * MPA,
                                 .friction = preset->friction,
                                 .restitution = preset->restitution,
-                                .interior_uv_scale = 1};
+                                .interior_uv_scale = 1,
+                                .pattern = preset->pattern};
     memcpy(material.interior_color, preset->color, sizeof preset->color);
     return material;
 }
 
 sunder_material sunder_material_default(void)
 {
-    return material_from_preset(&MATERIALS[0]);
+    sunder_material material = material_from_preset(&MATERIALS[0]);
+    material.pattern = SUNDER_PATTERN_UNIFORM;
+    return material;
 }
 
 const char *sunder_material_preset_name(uint32_t index)
@@ -55,7 +60,8 @@ sunder_result sunder_material_preset(sunder_context *context, const char *name, 
         }
     }
     return FAIL(context, SUNDER_INVALID_ARGUMENT,
-                "no material \"%s\"; the presets are concrete, brick, stone, wood, glass and ice", name);
+                "no material \"%s\"; the presets are concrete, brick, stone, wood, glass, ice and plaster",
+                name);
 }
 
 sunder_result su_check_material(sunder_context *context, const sunder_material *material)
@@ -90,6 +96,9 @@ sunder_result su_check_material(sunder_context *context, const sunder_material *
                                           : "finite and not negative");
         }
     }
+    REQUIRE(context, material->pattern < SUNDER_PATTERN_MATERIAL,
+            "material \"%s\": pattern is %u; it must be a sunder_pattern other than SUNDER_PATTERN_MATERIAL",
+            material->name, material->pattern);
     return SUNDER_OK;
 }
 

@@ -4,10 +4,8 @@
 #include "base/codec.h"
 #include "base/material.h"
 
-static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 2, "breakable"};
-
-// Version 2 adds the opacity of section formats. A breakable that is all opaque is written without.
-static const blob_format OPAQUE_BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
+// Version 2 adds the opacity of section formats, and version 3 the materials' patterns and the chunks' grain.
+static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 3, "breakable"};
 
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
 enum {
@@ -31,6 +29,8 @@ static void code_material(codec *stream, sunder_material *material)
     CODE_FLOATS(stream, material->interior_color);
     CODE_FLOATS(stream, material->interior_region);
     su_code_bool(stream, &material->unbreakable);
+    if (stream->version >= 3)
+        CODE(stream, material->pattern);
 }
 
 static void code_chunk(codec *stream, sunder_chunk *chunk)
@@ -43,6 +43,8 @@ static void code_chunk(codec *stream, sunder_chunk *chunk)
     CODE(stream, chunk->site);
     CODE(stream, chunk->section_count);
     CODE(stream, chunk->collider_count);
+    if (stream->version >= 3)
+        CODE_FLOATS(stream, chunk->grain);
     // Release 0.1 stored a negative inertia for some chunks. They get that of a cube.
     if (stream->source && stream->version == 1 &&
         (chunk->inertia.xx < 0 || chunk->inertia.yy < 0 || chunk->inertia.zz < 0) && chunk->volume > 0 &&
@@ -147,27 +149,15 @@ static const char *validate_levels(sunder_breakable *breakable)
     return fault;
 }
 
-static const blob_format *choose_breakable_format(const sunder_breakable *breakable)
-{
-    for (uint32_t i = 0; breakable && i < breakable->formats.count; i++)
-        if (breakable->formats.items[i].opacity != SUNDER_OPACITY_OPAQUE)
-            return &BREAKABLE_BLOB;
-    for (uint32_t i = 0; breakable && breakable->children && i < breakable->chunks.count; i++)
-        if (choose_breakable_format(breakable->children[i]) == &BREAKABLE_BLOB)
-            return &BREAKABLE_BLOB;
-    return &OPAQUE_BREAKABLE_BLOB;
-}
-
 size_t sunder_breakable_blob_size(const sunder_breakable *breakable)
 {
-    return su_blob_size(choose_breakable_format(breakable), code_breakable, breakable);
+    return su_blob_size(&BREAKABLE_BLOB, code_breakable, breakable);
 }
 
 sunder_result sunder_breakable_save(sunder_context *context, const sunder_breakable *breakable, void *blob,
                                     size_t capacity)
 {
-    return su_save_blob(context, choose_breakable_format(breakable), code_breakable, breakable, blob,
-                        capacity);
+    return su_save_blob(context, &BREAKABLE_BLOB, code_breakable, breakable, blob, capacity);
 }
 
 static sunder_result read_blob(sunder_context *context, const void *blob, size_t size,

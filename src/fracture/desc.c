@@ -14,8 +14,12 @@ enum {
 
 sunder_fracture_desc sunder_fracture_desc_default(void)
 {
-    return (sunder_fracture_desc){
-        .chunk_count = 50, .sliver_fraction = -1, .depth = 1, .children_per_chunk = 8, .max_colliders = 4};
+    return (sunder_fracture_desc){.chunk_count = 50,
+                                  .pattern = SUNDER_PATTERN_MATERIAL,
+                                  .sliver_fraction = -1,
+                                  .depth = 1,
+                                  .children_per_chunk = 8,
+                                  .max_colliders = 4};
 }
 
 sunder_stencil sunder_stencil_default(void)
@@ -34,7 +38,7 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
             desc->site_count || desc->blade || desc->stencil ||
                 (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
             "chunk_count is %u; it must be from 1 to %u", desc->chunk_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_IMPACT, "pattern is %u, which is not a sunder_pattern",
+    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_MATERIAL, "pattern is %u, which is not a sunder_pattern",
             desc->pattern);
     REQUIRE(context, desc->site_count <= SUNDER_MAX_SITES, "site_count is %u, and the limit is %u",
             desc->site_count, SUNDER_MAX_SITES);

@@ -53,7 +53,9 @@ sunder_result su_link_caps(fracture_state *state)
     for (uint32_t i = 0; i < state->cut.pieces.count; i++)
         if (piece_at(state, i)->volume.measure < 0)
             join_cavity(state, i);
-    bool has_regions = state->desc.pattern == SUNDER_PATTERN_BRICKS || state->desc.stencil;
+    bool has_regions = false;
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
+        has_regions |= state->plans[i].regions != NULL;
     for (uint32_t i = 0; has_regions && i < count; i++) {
         const uint32_t *ends = state->links.items[i].pieces;
         // Two parts of a region may meet in a corner.

@@ -147,7 +147,8 @@ static sunder_result compute_mass_batch(void *data, batch *task)
             .mass = density * volume.measure,
             .volume = volume.measure,
             .material = material,
-            .site = site};
+            .site = site,
+            .grain = to_vec3(state->plans[largest_piece->group].sites.grain)};
     }
     return SUNDER_OK;
 }

@@ -55,7 +55,7 @@ static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, ray_gri
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points)
 {
     ray_grid grid = {.memory = placer->scratch};
-    bool is_quick = placer->state->desc.pattern == SUNDER_PATTERN_IMPACT;
+    bool is_quick = placer->plan->pattern == SUNDER_PATTERN_IMPACT;
     TRY(cast_ray_grid(placer, count + (is_quick ? MIN_QUICK_SPANS : MIN_SPANS), &grid));
     TRY(ALLOCATE(placer->scratch, *points, count));
     const ray_grid_span *spans = grid.spans.items;

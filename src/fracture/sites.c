@@ -108,14 +108,15 @@ static sunder_result place_blade_sites(site_placer *placer)
 
 static sunder_result place_group_sites(site_placer *placer)
 {
-    static sunder_result (*const PATTERNS[])(site_placer *) = {place_uniform_sites,   place_clustered_sites,
-                                                               su_place_radial_sites, place_splinter_sites,
-                                                               su_place_brick_sites,  su_place_impact_sites};
+    static sunder_result (*const PATTERNS[])(site_placer *) = {
+        place_uniform_sites,  place_clustered_sites, su_place_radial_sites, place_splinter_sites,
+        su_place_brick_sites, su_place_impact_sites, place_splinter_sites,  place_uniform_sites,
+        su_place_brick_sites, su_place_impact_sites};
     const sunder_fracture_desc *desc = &placer->state->desc;
     if (placer->plan->target_count > 1)
         TRY((desc->blade     ? place_blade_sites
              : desc->stencil ? su_place_stencil_sites
-                             : PATTERNS[desc->pattern])(placer));
+                             : PATTERNS[placer->plan->pattern])(placer));
     if (!placer->sites.count)
         TRY(PUSH(placer->state->memory, &placer->sites, box_centre(placer->group->bounds)));
     placer->plan->sites.points = placer->sites.items;
@@ -164,10 +165,13 @@ static sunder_result distribute_chunk_count(fracture_state *state)
         REQUIRE(state->context, has_explicit_sites || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);
-        state->plans[i] =
-            (group_plan){.sites = {state->desc.sites, state->desc.site_count, splat(0), 1},
-                         .has_aligned_sites = has_explicit_sites,
-                         .target_count = has_explicit_sites ? 0 : (uint32_t)maximum(count + 0.5, 1)};
+        uint32_t pattern =
+            state->desc.pattern == SUNDER_PATTERN_MATERIAL ? material->pattern : state->desc.pattern;
+        state->plans[i] = (group_plan){
+            .pattern = has_explicit_sites || is_blade_or_stencil ? SUNDER_PATTERN_UNIFORM : pattern,
+            .sites = {state->desc.sites, state->desc.site_count, splat(0), 1},
+            .has_aligned_sites = has_explicit_sites,
+            .target_count = has_explicit_sites ? 0 : (uint32_t)maximum(count + 0.5, 1)};
     }
     return SUNDER_OK;
 }

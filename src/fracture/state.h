@@ -23,6 +23,7 @@
 
 // Where the sites of one material group are.
 typedef struct group_plan {
+    uint32_t pattern; // A sunder_pattern; the uniform one if the cuts are given.
     site_set sites;
     // For each site, its region: a brick, or an area of a stencil. Cells of one region become one chunk. With
     // NULL, each cell is its own region.

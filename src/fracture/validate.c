@@ -20,7 +20,8 @@ static bool index_chunks(sunder_breakable *breakable)
             chunk->section_count > breakable->sections.count - sections ||
             chunk->collider_count > breakable->colliders.count - colliders ||
             !(chunk->mass > 0 && chunk->volume > 0) || !isfinite(chunk->mass + chunk->volume) ||
-            !is_finite(chunk->centre) || !tensor_is_finite(chunk->inertia))
+            !is_finite(chunk->centre) || !tensor_is_finite(chunk->inertia) ||
+            !is_finite(to_dvec3(chunk->grain)))
             return false;
         chunk->first_section = sections;
         chunk->first_collider = colliders;

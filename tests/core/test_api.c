@@ -184,9 +184,9 @@ TEST(a_cut_off_or_changed_blob_is_refused)
         assert_int_equal(sunder_breakable_load(test.context, blob, size, &loaded), SUNDER_INVALID_DATA);
         blob[i] ^= 0x10;
     }
-    blob[12] = 3;
+    blob[12] = 4;
     assert_refused(sunder_breakable_load(test.context, blob, size, &loaded), SUNDER_INVALID_DATA,
-                   "version 3");
+                   "version 4");
     assert_null(loaded);
     free(blob);
 }

@@ -5,7 +5,7 @@ import type * as types from "./raw/generated-types.js";
 import * as c from "./raw/generated.js";
 import { type Address, Handle } from "./raw/handle.js";
 
-export type MaterialName = "concrete" | "brick" | "stone" | "wood" | "glass" | "ice";
+export type MaterialName = "concrete" | "brick" | "stone" | "wood" | "glass" | "ice" | "plaster";
 
 /** A material's properties, to use as they are or to spread into your own. */
 export const materialPreset = (name: MaterialName): types.Material => c.materialPreset(name);

@@ -93,7 +93,7 @@ sunder_mesh choose_mesh(void)
 sunder_material choose_material(void)
 {
     sunder_material material = sunder_material_default();
-    MUST(sunder_material_preset(fuzz_context, sunder_material_preset_name(choose(6)), &material));
+    MUST(sunder_material_preset(fuzz_context, sunder_material_preset_name(choose(7)), &material));
     if (!varies())
         return material;
     VARY(material.density, 5000);

@@ -168,8 +168,8 @@ namespace Sunder
 
     public unsafe partial class SunderMaterial
     {
-        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass" or
-        /// "ice". Fails with Result.InvalidArgument for any other name.</summary>
+        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass", "ice"
+        /// or "plaster". Fails with Result.InvalidArgument for any other name.</summary>
         public static SunderMaterial Preset(string name)
         {
             using (var call = Call.Begin())

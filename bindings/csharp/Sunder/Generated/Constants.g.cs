@@ -108,6 +108,34 @@ namespace Sunder
         Blender = 3,
     }
 
+    /// <summary>How a model is divided into chunks.</summary>
+    public enum Pattern
+    {
+        /// <summary>Chunks of about equal size.</summary>
+        Uniform = 0,
+        /// <summary>Small chunks around a few points, large ones between.</summary>
+        Clustered = 1,
+        /// <summary>Rings and spokes around <c>impact</c>, through the model's thinnest side.</summary>
+        Radial = 2,
+        /// <summary>Long chunks along <c>grain</c>.</summary>
+        Splinter = 3,
+        /// <summary>Level courses of bricks, each half a brick along from the last.</summary>
+        Bricks = 4,
+        /// <summary>Fine at <c>impact</c> and coarse outside. A plate gets rings and spokes.</summary>
+        Impact = 5,
+        /// <summary>As wood: it parts at its planks, whose joints are weak, and each splinters along its own
+        /// grain.</summary>
+        Planks = 6,
+        /// <summary>As stone: pieces of many sizes, with jagged cracks and chipped edges.</summary>
+        Rubble = 7,
+        /// <summary>As brickwork: bricks and lumps of them, with cracks that step along the joints.</summary>
+        Courses = 8,
+        /// <summary>As glass: each pane gets uneven spokes, broken rings and long daggers.</summary>
+        Shards = 9,
+        /// <summary>Only for a fracture's desc: each material breaks by its own <c>pattern</c>.</summary>
+        Material = 10,
+    }
+
     /// <summary>Where a bond came from.</summary>
     public enum BondKind
     {
@@ -257,23 +285,6 @@ namespace Sunder
         Ellipsoid = 0,
         /// <summary>Pointed at its ends, with a V-shaped cross-section.</summary>
         Slash = 1,
-    }
-
-    /// <summary>How the centres of the chunks are placed.</summary>
-    public enum Pattern
-    {
-        /// <summary>Chunks of about equal size.</summary>
-        Uniform = 0,
-        /// <summary>Small chunks around a few points, large ones between.</summary>
-        Clustered = 1,
-        /// <summary>Rings and spokes around <c>impact</c>, through the model's thinnest side.</summary>
-        Radial = 2,
-        /// <summary>Long chunks along <c>grain</c>.</summary>
-        Splinter = 3,
-        /// <summary>Level courses of bricks, each half a brick along from the last.</summary>
-        Bricks = 4,
-        /// <summary>Fine at <c>impact</c> and coarse outside. A plate gets rings and spokes.</summary>
-        Impact = 5,
     }
 
     /// <summary>Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and

@@ -167,12 +167,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawBlade sunder_blade_default();
 
-        /// <summary>Returns the "concrete" preset.</summary>
+        /// <summary>Returns the "concrete" preset, but with the uniform pattern: a call that names no material gets
+        /// plain cells.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawMaterial sunder_material_default();
 
-        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass" or
-        /// "ice". Fails with Result.InvalidArgument for any other name.</summary>
+        /// <summary>Overwrites <c>material</c> with the preset "concrete", "brick", "stone", "wood", "glass", "ice"
+        /// or "plaster". Fails with Result.InvalidArgument for any other name.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_material_preset(IntPtr context, byte* name, RawMaterial* material);
 
@@ -885,8 +886,8 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_stencil_find_regions(IntPtr context, byte* pixels, int width, int height, int* regions);
 
-        /// <summary>Returns the options for 50 uniform chunks of concrete, with flat faces and colliders, and
-        /// without anchors.</summary>
+        /// <summary>Returns the options for 50 chunks with colliders and without anchors. Until <c>materials</c>
+        /// are given, they are uniform chunks of concrete with flat faces.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawFractureDesc sunder_fracture_desc_default();
 

@@ -150,6 +150,9 @@ namespace Sunder.Native
         /// <summary>U, V, width and height of a part of an atlas. With a width above 0, UVs stay inside it, at the
         /// highest even density up to <c>interior_uv_scale</c> at which the largest chunk fits.</summary>
         public FloatArray4 InteriorRegion;
+        /// <summary>A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or
+        /// sites.</summary>
+        public Pattern Pattern;
 
         public static RawMaterial Default
         {
@@ -1316,7 +1319,7 @@ namespace Sunder.Native
         public int ChunkCount;
         /// <summary>Each seed gives other chunks.</summary>
         public ulong Seed;
-        /// <summary>A sunder_pattern.</summary>
+        /// <summary>A sunder_pattern. By default, each material breaks by its own.</summary>
         public Pattern Pattern;
         /// <summary>The Voronoi sites, in the model's space, in place of a count and a pattern. They may repeat and
         /// lie outside the model.</summary>
@@ -1329,13 +1332,16 @@ namespace Sunder.Native
         public RawBlade* Blade;
         /// <summary>In place of a count, a pattern and sites. A chunk's <c>site</c> is then its region.</summary>
         public RawStencil* Stencil;
-        /// <summary>The relative density of sites at a point, for the uniform, clustered and splinter patterns: in
-        /// any unit, and at least 0. It is called on the calling thread, about 32 times for each chunk.</summary>
+        /// <summary>The relative density of sites at a point, for the uniform, clustered, splinter, planks and
+        /// rubble patterns: in any unit, and at least 0. It is called on the calling thread, about 32 times for
+        /// each chunk.</summary>
         public IntPtr Density;
         public void* DensityUser;
-        /// <summary>The centre of the radial and impact patterns; with null, the model's.</summary>
+        /// <summary>The centre of the radial, impact and shards patterns; with null, the model's or each pane's.
+        /// Planks and rubble are finer near it.</summary>
         public DVec3* Impact;
-        /// <summary>The direction of splinters; with zero, the model's longest side.</summary>
+        /// <summary>The direction of splinters and of wood's fibres; with zero, the longest side of the model or of
+        /// each plank.</summary>
         public Vec3 Grain;
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
@@ -1344,9 +1350,9 @@ namespace Sunder.Native
         /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a
         /// blade.</summary>
         public float SliverFraction;
-        /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
-        /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
-        /// faces.</summary>
+        /// <summary>From 0, for cut faces as the pattern makes them, to 1. Noise bends both sides of a face alike,
+        /// in proportion to the size of the faces, and leaves the outer surface alone. Bonds and colliders are
+        /// those of the flat faces.</summary>
         public float Roughness;
         /// <summary>The levels of chunks: 1 by default, at most Constants.MaxDepth. Each chunk above the last level
         /// breaks into about <c>children_per_chunk</c>, 8 by default. See
@@ -1363,7 +1369,8 @@ namespace Sunder.Native
         /// <summary>The ground also holds whatever surface lies inside these boxes.</summary>
         public Box* AnchorBoxes;
         public int AnchorBoxCount;
-        /// <summary>What the meshes' <c>material</c> indices refer to. With none, all is concrete.</summary>
+        /// <summary>What the meshes' <c>material</c> indices refer to. With none, all is
+        /// sunder_material_default().</summary>
         public int MaterialCount;
         public RawMaterial* Materials;
         /// <summary>The most hulls that a concave chunk is split into; 4 by default, at most 16. With 0, there are

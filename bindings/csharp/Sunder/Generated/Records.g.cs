@@ -261,6 +261,9 @@ namespace Sunder
         /// <summary>U, V, width and height of a part of an atlas. With a width above 0, UVs stay inside it, at the
         /// highest even density up to <c>interior_uv_scale</c> at which the largest chunk fits.</summary>
         public FloatArray4 InteriorRegion;
+        /// <summary>A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or
+        /// sites.</summary>
+        public Pattern Pattern;
 
         public SunderMaterial()
         {
@@ -288,6 +291,7 @@ namespace Sunder
             InteriorColor = raw->InteriorColor;
             InteriorUvScale = raw->InteriorUvScale;
             InteriorRegion = raw->InteriorRegion;
+            Pattern = raw->Pattern;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -308,6 +312,7 @@ namespace Sunder
             raw->InteriorColor = InteriorColor;
             raw->InteriorUvScale = InteriorUvScale;
             raw->InteriorRegion = InteriorRegion;
+            raw->Pattern = Pattern;
             AddCallbacks(call, raw);
         }
 
@@ -1774,7 +1779,7 @@ namespace Sunder
         public int ChunkCount;
         /// <summary>Each seed gives other chunks.</summary>
         public ulong Seed;
-        /// <summary>A sunder_pattern.</summary>
+        /// <summary>A sunder_pattern. By default, each material breaks by its own.</summary>
         public Pattern Pattern;
         public DVec3[] Sites;
         /// <summary>One capped cut, in place of a count, a pattern and sites; unbreakable materials stay whole.
@@ -1784,9 +1789,11 @@ namespace Sunder
         public Blade Blade;
         /// <summary>In place of a count, a pattern and sites. A chunk's <c>site</c> is then its region.</summary>
         public Stencil Stencil;
-        /// <summary>The centre of the radial and impact patterns; with null, the model's.</summary>
+        /// <summary>The centre of the radial, impact and shards patterns; with null, the model's or each pane's.
+        /// Planks and rubble are finer near it.</summary>
         public DVec3? Impact;
-        /// <summary>The direction of splinters; with zero, the model's longest side.</summary>
+        /// <summary>The direction of splinters and of wood's fibres; with zero, the longest side of the model or of
+        /// each plank.</summary>
         public Vec3 Grain;
         /// <summary>A pattern places no site nearer to another than about this, and so may make fewer
         /// chunks.</summary>
@@ -1795,9 +1802,9 @@ namespace Sunder
         /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a
         /// blade.</summary>
         public float SliverFraction;
-        /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
-        /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat
-        /// faces.</summary>
+        /// <summary>From 0, for cut faces as the pattern makes them, to 1. Noise bends both sides of a face alike,
+        /// in proportion to the size of the faces, and leaves the outer surface alone. Bonds and colliders are
+        /// those of the flat faces.</summary>
         public float Roughness;
         /// <summary>The levels of chunks: 1 by default, at most Constants.MaxDepth. Each chunk above the last level
         /// breaks into about <c>children_per_chunk</c>, 8 by default. See

@@ -147,6 +147,8 @@ namespace Sunder
         public int SectionCount;
         public int FirstCollider;
         public int ColliderCount;
+        /// <summary>The unit direction of its fibres if it is wood or a splinter; otherwise zero.</summary>
+        public Vec3 Grain;
     }
 
     /// <summary>The face that two chunks share. Two chunks have at most one bond; a chunk has one anchor a

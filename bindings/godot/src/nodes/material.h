@@ -3,7 +3,7 @@
 
 #include "nodes/nodes.h"
 
-#define PRESET_NAMES "concrete,brick,stone,wood,glass,ice"
+#define PRESET_NAMES "concrete,brick,stone,wood,glass,ice,plaster"
 
 typedef struct material_resource {
     gd_instance base;
