@@ -16,7 +16,8 @@ src/structure/solver    src/structure/graph
 src/structure           src/structure/solver
 src/rig                 src/base
 src/snow                src/geometry
-src/fracture            src/geometry/dissect src/geometry/repair src/structure
+src/texture             src/base
+src/fracture            src/texture src/geometry/dissect src/geometry/repair src/structure
 src/split               src/fracture
 src/merge               src/geometry src/rig
 src/merge/segmentation  src/merge

@@ -78,6 +78,6 @@ dist/%.wasm: build/%.wasm
 
 # For the test that native C gives the same bytes.
 build/native: tests/native.c build/linked.wasm
-	$(CLANG) $(FLAGS) $(addprefix -include ,$(call sources,base geometry fracture structure)) $< -lm -o $@
+	$(CLANG) $(FLAGS) $(addprefix -include ,$(call sources,base geometry texture fracture structure)) $< -lm -o $@
 
 -include $(OBJECTS:.o=.d)

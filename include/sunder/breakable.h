@@ -106,7 +106,8 @@ SUNDER_API const sunder_breakable *sunder_breakable_get_children(const sunder_br
 
 /// Overwrites `mesh` with views of one section, which is one draw call of a chunk. The views point into the
 /// breakable. The mesh's transform moves it to the chunk's centre. It always has normals, and the other
-/// attributes that its source had; an interior has one set of UVs. Returns false if `index` is out of range.
+/// attributes that its source had; an interior has one set of UVs, and lightmap UVs as a second if any
+/// source had a second. Returns false if `index` is out of range.
 ///
 /// An interior's `opacity` says when to draw it: always if it is opaque, never if it is invisible, and if it
 /// is see-through, once its chunk has broken off, since until then it would show through the surface.

@@ -91,6 +91,20 @@ typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_NONE = 2
 } sunder_collider_format;
 
+/// The look of one material's interior, where it is not to be the one that Sunder makes.
+typedef struct sunder_interior_material {
+    /// One of the source's render materials, which the interior copies, or SUNDER_NONE. The other fields
+    /// override it.
+    uint32_t render_material;
+    /// The paths of images, or NULL, with their channels as in glTF. For the colour see `interior_textures`.
+    const char *normal_texture, *metallic_roughness_texture, *occlusion_texture, *emissive_texture;
+    /// glTF's factors. Each that is negative keeps its value, or becomes 1 if its texture is given.
+    float metallic, roughness, normal_scale, occlusion_strength, emissive[3];
+} sunder_interior_material;
+
+/// Returns an interior material that changes nothing.
+SUNDER_API sunder_interior_material sunder_interior_material_default(void);
+
 /// Options for writing glTF. A .sunder blob ignores them.
 typedef struct sunder_export_desc {
     uint32_t colliders; ///< A sunder_collider_format.
@@ -99,6 +113,10 @@ typedef struct sunder_export_desc {
     /// For each of the breakable's materials, the path of an image for its interior, or NULL.
     const char *const *interior_textures;
     uint32_t interior_texture_count;
+    /// For each of the breakable's materials, the rest of its interior's look. An interior that is given a
+    /// render material or a colour texture gets no textures of Sunder's, and is not tinted.
+    const sunder_interior_material *interior_materials;
+    uint32_t interior_material_count;
 } sunder_export_desc;
 
 /// Returns options for KHR colliders, with no source model and no interior textures.
@@ -227,6 +245,14 @@ SUNDER_API sunder_result sunder_surface_export(sunder_context *context, sunder_s
 SUNDER_API sunder_result sunder_surface_export_heights(sunder_context *context, const sunder_surface *surface,
                                                        sunder_rect region, const char *path, double range[2]);
 
+/// The cracks that one chunk shows for a part of a recording.
+typedef struct sunder_recorded_cracks {
+    const sunder_crack *edges; ///< From sunder_cracks_get_info(), and all of one chunk.
+    uint32_t edge_count;
+    uint32_t first_frame, end_frame; ///< They are gone in `end_frame`, which may be past the last.
+    float color[3];                  ///< Linear.
+} sunder_recorded_cracks;
+
 /// One moving object in a recording. Set exactly one of `breakable`, `part`, `limb` and `surface`.
 typedef struct sunder_actor {
     const sunder_breakable *breakable;
@@ -248,6 +274,9 @@ typedef struct sunder_actor {
     /// For the children of a split chunk, the breakable that they descend from. If an earlier actor has that
     /// breakable and the same `looks`, the two share their materials.
     const sunder_breakable *origin;
+    /// For a breakable. Each becomes a child of its chunk's node, called `cracks`.
+    const sunder_recorded_cracks *cracks;
+    uint32_t crack_count;
 } sunder_actor;
 
 /// Returns an actor with every field zero.

@@ -163,6 +163,8 @@ typedef struct sunder_structure_info {
     uint32_t broken_count; ///< Bonds, in all.
     uint32_t work;         ///< What the last update spent of its budget.
     bool at_rest;          ///< An update has nothing to do.
+    /// 0 while no bond has lost any health. It changes when one does, and when chunks part, split or leave.
+    uint32_t wear_version;
 } sunder_structure_info;
 
 /// Returns the structure's info. It lives as long as the structure, and is kept up to date.

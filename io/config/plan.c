@@ -123,7 +123,8 @@ static bool is_same_material(const material_choice *choice, const sunder_materia
            strcmp(choice->texture ? choice->texture : "", texture ? texture : "") == 0 &&
            memcmp((const char *)material + before, (const char *)other + before,
                   offsetof(sunder_material, unbreakable) + 1 - before) == 0 &&
-           memcmp((const char *)material + after, (const char *)other + after, 9 * sizeof(float)) == 0;
+           memcmp((const char *)material + after, (const char *)other + after, 9 * sizeof(float)) == 0 &&
+           material->interior_kind == other->interior_kind;
 }
 
 // Applies the rules to a mesh, and returns its material's index. Meshes with equal materials form one solid.

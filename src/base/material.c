@@ -5,7 +5,8 @@
 #define GPA 1e9f
 #define MPA 1e6f
 
-// Typical handbook values. Brick and stone are masonry, which fails at its mortar.
+// In the order of their kinds of interior. Typical handbook values. Brick and stone are masonry, which fails
+// at its mortar.
 static const struct preset {
     const char *name;
     float density, youngs_gpa, shear_gpa, tension_mpa, compression_mpa, shear_mpa, friction, restitution;
@@ -33,7 +34,8 @@ static sunder_material material_from_preset(const struct preset *preset)
                                 .friction = preset->friction,
                                 .restitution = preset->restitution,
                                 .interior_uv_scale = 1,
-                                .pattern = preset->pattern};
+                                .pattern = preset->pattern,
+                                .interior_kind = (uint32_t)(preset - MATERIALS) + SUNDER_INTERIOR_CONCRETE};
     memcpy(material.interior_color, preset->color, sizeof preset->color);
     return material;
 }
@@ -99,6 +101,9 @@ sunder_result su_check_material(sunder_context *context, const sunder_material *
     REQUIRE(context, material->pattern < SUNDER_PATTERN_MATERIAL,
             "material \"%s\": pattern is %u; it must be a sunder_pattern other than SUNDER_PATTERN_MATERIAL",
             material->name, material->pattern);
+    REQUIRE(context, material->interior_kind <= SUNDER_INTERIOR_PLASTER,
+            "material \"%s\": interior_kind is %u, which is not one of a prop's", material->name,
+            material->interior_kind);
     return SUNDER_OK;
 }
 

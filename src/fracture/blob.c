@@ -4,7 +4,8 @@
 #include "base/codec.h"
 #include "base/material.h"
 
-// Version 2 adds the opacity of section formats, and version 3 the materials' patterns and the chunks' grain.
+// Version 2 adds the opacity of section formats, and version 3 the materials' patterns and kinds of interior,
+// and the chunks' grain.
 static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 3, "breakable"};
 
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
@@ -29,8 +30,10 @@ static void code_material(codec *stream, sunder_material *material)
     CODE_FLOATS(stream, material->interior_color);
     CODE_FLOATS(stream, material->interior_region);
     su_code_bool(stream, &material->unbreakable);
-    if (stream->version >= 3)
+    if (stream->version >= 3) {
         CODE(stream, material->pattern);
+        CODE(stream, material->interior_kind);
+    }
 }
 
 static void code_chunk(codec *stream, sunder_chunk *chunk)

@@ -103,6 +103,9 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
     section_format format = format_at(&breakable->formats, range->format);
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
+    if (format.render_material == SUNDER_INTERIOR)
+        format.attributes |= breakable->layout.attributes & ATTRIBUTE_BIT(ATTRIBUTE_UV + 1);
+
     *mesh = sunder_mesh_default();
     mesh->vertex_count = range->vertex_count;
     mesh->positions = (sunder_view){first, breakable->info.vertex_stride};

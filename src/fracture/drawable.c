@@ -2,17 +2,15 @@
 #include "fracture/drawable.h"
 
 #include "base/map.h"
+#include "fracture/twins.h"
 #include "math/affine.h"
-
-// Both sides of a cut have the same triangles, to within this fraction of a chunk's width.
-#define TWIN_TOLERANCE 1e-5
 
 typedef struct drawable_builder {
     sunder_context *context;
     sunder_drawable *drawable;
     arena scratch;
     dvec3 origin;
-    dvec3_array centroids; // Of the hidden triangles.
+    ARRAY(twin_point) centroids; // Of the hidden triangles.
 } drawable_builder;
 
 // Appends a mesh's vertices to the shared buffer, each followed by the index of its chunk.
@@ -50,13 +48,13 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, co
     return SUNDER_OK;
 }
 
-// Lists an interior mesh's triangles as hidden by their chunk, with their centroids moved by `offset`.
+// Lists an interior mesh's triangles as hidden, with their centroids moved by `offset`.
 static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_mesh *mesh, dvec3 offset,
                                           uint32_t first_vertex, uint32_t draw, uint32_t chunk)
 {
     sunder_drawable *drawable = build->drawable;
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
-        hidden_triangle triangle = {.draw = draw, .bond_or_chunk = drawable->breakable->bonds.count + chunk};
+        hidden_triangle triangle = {.draw = draw};
         dvec3 centroid = offset;
         for (uint32_t k = 0; k < 3; k++) {
             float corner[3];
@@ -65,7 +63,7 @@ static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_
             triangle.vertices[k] = first_vertex + read_index(mesh, i + k);
         }
         TRY(PUSH(&drawable->memory, &drawable->hidden, triangle));
-        TRY(PUSH(&build->scratch, &build->centroids, centroid));
+        TRY(PUSH(&build->scratch, &build->centroids, (twin_point){centroid, chunk, NONE}));
     }
     return SUNDER_OK;
 }
@@ -110,38 +108,15 @@ static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, con
 }
 
 // Pairs each interior triangle with its twin in another chunk; the bond between those chunks hides both.
-// Centroids are sorted along an oblique direction, so that each has few near it in the order.
 static sunder_result find_hiding_bonds(drawable_builder *build)
 {
     const sunder_breakable *breakable = build->drawable->breakable;
-    hidden_triangle *hidden = build->drawable->hidden.items;
-    uint32_t count = build->drawable->hidden.count, bond_count = breakable->bonds.count, *chunks;
-    const dvec3 *centroids = build->centroids.items, line = {0.5, 1 / PI, 0.8};
-    map bonds = {0};
-    key_value *order;
-    TRY(map_reset(&build->scratch, &bonds, bond_count));
-    for (uint32_t i = 0; i < bond_count; i++)
-        *map_at(&bonds, pair_key(breakable->bonds.items[i].a, breakable->bonds.items[i].b)) = i;
-    TRY(ALLOCATE(&build->scratch, order, count));
-    TRY(ALLOCATE(&build->scratch, chunks, count));
-    for (uint32_t i = 0; i < count; i++) {
-        order[i] = (key_value){double_sort_key(dot(centroids[i], line)), i};
-        chunks[i] = hidden[i].bond_or_chunk - bond_count;
-    }
-    TRY(su_sort(&build->scratch, order, count));
-    double tolerance =
-        TWIN_TOLERANCE * box_max_extent(build->drawable->info.bounds) / su_cube_root(breakable->chunks.count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t first = order[i].value;
-        for (uint32_t k = i + 1; k < count && k < i + 64; k++) {
-            uint32_t other = order[k].value;
-            if (!(dot(sub(centroids[other], centroids[first]), line) <= tolerance))
-                break;
-            uint32_t bond = map_get(&bonds, pair_key(min_u32(chunks[first], chunks[other]),
-                                                     max_u32(chunks[first], chunks[other])));
-            if (bond != NONE && distance_squared(centroids[first], centroids[other]) <= square(tolerance))
-                hidden[first].bond_or_chunk = hidden[other].bond_or_chunk = bond;
-        }
+    uint32_t bond_count = breakable->bonds.count;
+    TRY(su_find_twins(&build->scratch, breakable, build->centroids.items, build->centroids.count));
+    for (uint32_t i = 0; i < build->centroids.count; i++) {
+        const twin_point *centroid = &build->centroids.items[i];
+        build->drawable->hidden.items[i].bond_or_chunk =
+            centroid->bond != NONE ? centroid->bond : bond_count + centroid->chunk;
     }
     return GROUP_BY(&build->drawable->memory, &build->drawable->hidden, bond_or_chunk,
                     bond_count + breakable->chunks.count, &build->drawable->hidden_by);

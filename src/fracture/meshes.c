@@ -216,5 +216,5 @@ sunder_result su_make_meshes(fracture_state *state)
     TRY(RESIZE(&result->memory, &result->indices, indices));
     TRY(su_parallel(state->context, count, fine_grain(count), &pass, write_indices, gather_sections));
     su_free(state->memory, state->cut.cap_indices.items);
-    return SUNDER_OK;
+    return su_add_lightmap_uvs(result);
 }

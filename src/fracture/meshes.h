@@ -12,6 +12,9 @@ void su_write_outer_vertices(const fracture_state *state, const section *range, 
 void su_write_interior_vertices(const fracture_state *state, const section *range,
                                 const vertex_source *sources, double uv_scale);
 
+// Fills in the interiors' second set of UVs, if the layout has one.
+sunder_result su_add_lightmap_uvs(sunder_breakable *breakable);
+
 // Marks a variant of a point that belongs to one triangle alone. No attribute or cap index has this bit.
 #define UNSHARED_VARIANT 0x40000000u
 

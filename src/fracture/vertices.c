@@ -3,6 +3,9 @@
 
 #include "geometry/polygon.h"
 
+// A face is end grain if the sine of the angle between its normal and the grain is below this.
+#define END_GRAIN_SINE 0.05
+
 // The barycentric weights of a point in a source triangle. A point on an edge uses that edge alone.
 static void compute_corner_weights(const fracture_state *state, const solid_triangle *triangle,
                                    uint32_t point, double weights[3])
@@ -86,6 +89,17 @@ static dvec3 interior_normal(const fracture_state *state, uint32_t chunk, uint32
     return scale(face->normal, 2 * (state->chunk_of[face->pieces[0]] == chunk) - 1);
 }
 
+// The axes of a face's UVs. U runs along any grain, as the fibres of a texture do, unless the face is end
+// grain.
+static plane_axes interior_axes(dvec3 normal, dvec3 grain)
+{
+    dvec3 along = project_on_plane(grain, normal);
+    if (length_squared(along) < square(END_GRAIN_SINE))
+        return axes_from_normal(normal);
+    along = normalize(along);
+    return (plane_axes){.u = along, .v = cross(normal, along), .normal = normal};
+}
+
 // Projects an offset onto a plane as UVs. V is negated because it runs down in glTF.
 static dvec2 planar_uv(const plane_axes *axes, dvec3 offset, double uv_scale)
 {
@@ -111,7 +125,7 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
                 continue;
             }
             source = sources[i].source;
-            axes = axes_from_normal(interior_normal(state, range->chunk, source));
+            axes = interior_axes(interior_normal(state, range->chunk, source), to_dvec3(chunk->grain));
             // A repeating texture runs on from one chunk to the next; whole repeats are dropped.
             dvec2 centre_uv = planar_uv(&axes, sub(middle, state->solid->report.bounds.min), uv_scale);
             dvec3 repeats = round_vector((dvec3){centre_uv.x, centre_uv.y, 0});

@@ -305,6 +305,7 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
         uint32_t bond = structure->hits.items[i].bond;
         if (!can_break(structure, bond))
             continue;
+        structure->info.wear_version++;
         if (reduce_health(&structure->health[bond], structure->hits.items[i].fraction)) {
             queue_break(structure, bond, (break_reason){tag, SUNDER_CAUSE_DAMAGE});
             continue;

@@ -111,6 +111,7 @@ void su_replace_chunk(sunder_structure *structure, const sunder_split *split)
         body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[child], body->reference), 1);
     }
     unlink_chunk(structure, split->chunk);
+    structure->info.wear_version++;
     body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[split->chunk], body->reference), -1);
     body->summed_count += split->chunk_count;
     if (body->mass.measure < chunks[split->chunk].mass / 2)
@@ -220,6 +221,7 @@ void su_apply_break(sunder_structure *structure, const pending_break *pending)
     } else {
         return;
     }
+    structure->info.wear_version++;
     const island *body = island_of(structure, a);
     if (!body)
         return;
@@ -332,5 +334,6 @@ sunder_result sunder_structure_remove_island(sunder_context *context, sunder_str
         unlink_chunk(structure, body->first);
     }
     free_island_slot(structure, (uint32_t)id);
+    structure->info.wear_version++;
     return SUNDER_OK;
 }

@@ -1,5 +1,6 @@
 // Saves and loads a structure's snapshot; docs/formats.md gives the layout. The solver's arrays are not
 // stored: a solve that was under way is run again to the same point.
+#include "base/random.h"
 #include "structure/graph_patch.h"
 #include "structure/stress.h"
 
@@ -227,6 +228,13 @@ static bool check_saved_bonds(sunder_structure *structure)
         const graph_bond *bond = &structure->graph->bonds[i];
         const island *body = island_of(structure, bond->a);
         structure->info.broken_count += is_broken(structure->health[i]);
+        // Snapshots do not hold the version. Different ones must still get different versions.
+        if (structure->health[i] != FULL_HEALTH)
+            structure->info.wear_version =
+                (uint32_t)(hash_words((uint64_t)i << 32 | structure->info.wear_version, &structure->health[i],
+                                      1) >>
+                           33) |
+                1;
         if (connects(structure->health[i]) &&
             (structure->health[i] > FULL_HEALTH ||
              (bond->b == SUNDER_GROUND ? body && !body->anchored : body != island_of(structure, bond->b))))

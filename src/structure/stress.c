@@ -329,6 +329,7 @@ static sunder_result break_worst_bond(sunder_structure *structure, uint64_t *wor
         (job->impacts.count || island_id_of(structure, chunk) == job->island)) {
         uint32_t *health = &structure->health[worst.bond];
         double fraction = worst.usage >= job->threshold ? 1 : MAX_WEAKENING * minimum(worst.usage - 1, 1);
+        structure->info.wear_version++;
         if (reduce_health(health, fraction * health_fraction(*health))) {
             su_apply_break(structure, &(pending_break){worst.bond, NONE, {job->tag, SUNDER_CAUSE_STRESS}});
             job->freed_island |= structure->new_islands.count > new_islands;

@@ -37,7 +37,7 @@ export const RAW_FUNCTIONS = words(`
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */
 export const NON_RETAINING = words(`
   breakable_add_colliders breakable_copy part_copy character_asset_copy
-  breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
+  cracks_update breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
   snow_press snow_probe structure_fracture structure_slice`);
 
 /** The class and name of each function whose own name does not tell them. */
@@ -45,6 +45,8 @@ export const METHOD_NAMES: Record<string, string> = {
   breakable_copy: "Breakable.Clone",
   bullet_create: "PhysicsBackend.CreateBullet",
   find_omissions: "SceneNode.FindOmissions",
+  interior_get_info: "SunderMaterial.GetInteriorInfo",
+  interior_make_textures: "SunderMaterial.MakeInteriorTextures",
   jolt_create: "PhysicsBackend.CreateJolt",
   material_preset: "SunderMaterial.Preset",
   material_preset_name: "SunderMaterial.PresetName",
@@ -63,7 +65,7 @@ export const METHOD_NAMES: Record<string, string> = {
 
 /** Pointers that may be null. Such a parameter moves to the end of its method, so adding an old one breaks callers. */
 export const OPTIONAL = words(`
-  breakable_desc.children bullet_create.desc character_get_wounds.matrices character_initialise.asset
+  albedo.pixels breakable_desc.children bullet_create.desc character_get_wounds.matrices character_initialise.asset
   character_set_pose.matrices character_set_pose.morph_weights character_sever.kick character_skin.morph_weights
   character_skin.normals character_skin.tangents clip_sample.morph_weights context_create.desc drawable_create.meshes
   fracture.desc fracture_chunk.desc fracture_solid.desc jolt_create.desc merge.desc merge_item.clipping_meshes merge_item.layers merge_item.name merge_item.removed
@@ -82,6 +84,9 @@ const skinning = (part: string): Record<string, string> => ({
 
 /** How many elements C touches in each array that has no count beside it, as a C# expression. */
 export const LENGTHS: Record<string, Record<string, string> | undefined> = {
+  albedo: { pixels: "4 * Arrays.Area(Width, Height)" },
+  breakable_tint_interiors: { colors: "Info.ChunkCount" },
+  interior_make_textures: { colors: "4 * Arrays.Area(size, size)", normals: "4 * Arrays.Area(size, size)" },
   breakable_desc: { children: "Arrays.Length(Graph?.Chunks)" },
   character_collapse: { matrices: "BoneCount" },
   character_get_wounds: { matrices: "BoneCount" },

@@ -185,6 +185,25 @@ namespace Sunder
         {
             return Utf8.Read(NativeMethods.sunder_material_preset_name(index));
         }
+
+        /// <summary>Returns the static info of a sunder_interior_kind, or null past the last.</summary>
+        public static InteriorInfo GetInteriorInfo(int kind)
+        {
+            return *(InteriorInfo*)NativeMethods.sunder_interior_get_info(kind);
+        }
+
+        /// <summary>Makes the two textures of a sunder_interior_kind. Each is <c>size</c> rows, from the top, of
+        /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
+        /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
+        /// <c>normals</c> is a tangent-space normal map whose green points up the image, as in glTF. Fails unless
+        /// <c>size</c> is from 1 to Constants.MaxInteriorTextureSize.</summary>
+        public static void MakeInteriorTextures(int kind, int size, byte[] colors, byte[] normals)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_interior_make_textures(call.Context, kind, size, (byte*)call.Pin(Arrays.AtLeast(colors, 4 * Arrays.Area(size, size), nameof(colors))), (byte*)call.Pin(Arrays.AtLeast(normals, 4 * Arrays.Area(size, size), nameof(normals)))));
+            }
+        }
     }
 
     /// <summary>The chunks and bonds of a model, ready for structures to be made from.</summary>
@@ -320,10 +339,11 @@ namespace Sunder
 
         /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
         /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
-        /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
-        /// <c>index</c> is out of range. An interior's <c>opacity</c> says when to draw it: always if it is opaque,
-        /// never if it is invisible, and if it is see-through, once its chunk has broken off, since until then it
-        /// would show through the surface.</summary>
+        /// and the other attributes that its source had; an interior has one set of UVs, and lightmap UVs as a
+        /// second if any source had a second. Returns false if <c>index</c> is out of range. An interior's
+        /// <c>opacity</c> says when to draw it: always if it is opaque, never if it is invisible, and if it is
+        /// see-through, once its chunk has broken off, since until then it would show through the
+        /// surface.</summary>
         public bool TryGetSection(int index, out SunderMesh mesh)
         {
             using (var call = Call.Begin())
@@ -400,6 +420,30 @@ namespace Sunder
                 var piecesOut = default(IntPtr);
                 var status = NativeMethods.sunder_fracture_chunk(call.Context, call.Read(Call.Required(breakable, nameof(breakable))), chunk, (RawFractureDesc*)call.Write(desc), &piecesOut);
                 return call.Adopt(status, new Breakable(), piecesOut);
+            }
+        }
+
+        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
+        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
+        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
+        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
+        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
+        public void TintInteriors(Albedo[] albedos, Floats colors)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_breakable_tint_interiors(call.Context, call.Read(this), (RawAlbedo*)call.WriteAll(Call.Required(albedos, nameof(albedos))), Arrays.Length(albedos), (Vec3*)call.Pin(colors.AtLeast(3L * Info.ChunkCount, nameof(colors)))));
+            }
+        }
+
+        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
+        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
+        /// from.</summary>
+        public int FindChunk(DVec3 point, int material)
+        {
+            using (var call = Call.Begin())
+            {
+                return NativeMethods.sunder_breakable_find_chunk(call.Read(this), point, material);
             }
         }
     }
@@ -1154,299 +1198,6 @@ namespace Sunder
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_job_destroy(self);
     }
 
-    /// <summary>The vertex buffer that all instances share. Immutable.</summary>
-    public sealed unsafe partial class Drawable : SunderObject
-    {
-        internal Drawable() { }
-
-        /// <summary>Builds the vertex buffer of a breakable. <c>meshes</c> are the meshes that were fractured: they
-        /// are copied, and drawn until the first bond breaks. Without them, or if one has no normals, the chunks'
-        /// outer faces are drawn in their place. The breakable must outlive the drawable.</summary>
-        public Drawable(Breakable breakable, SunderMesh[] meshes = null)
-        {
-            using (var call = Call.Begin(keepsObjects: true))
-            {
-                var drawableOut = default(IntPtr);
-                var status = NativeMethods.sunder_drawable_create(call.Context, call.Read(Call.Required(breakable, nameof(breakable))), (RawMesh*)call.WriteAll(meshes), Arrays.Length(meshes), &drawableOut);
-                call.Adopt(status, this, drawableOut);
-            }
-        }
-
-        internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawable_destroy(self);
-
-        public DrawableInfo Info
-        {
-            get
-            {
-                using (var call = Call.Begin())
-                {
-                    return *(DrawableInfo*)NativeMethods.sunder_drawable_get_info(call.Read(this));
-                }
-            }
-        }
-    }
-
-    /// <summary>Which triangles one instance shows.</summary>
-    public sealed unsafe partial class Drawing : SunderObject
-    {
-        internal Drawing() { }
-
-        /// <summary>Makes the index list of one intact instance. The drawable must outlive the drawing.</summary>
-        public Drawing(Drawable drawable)
-        {
-            using (var call = Call.Begin(keepsObjects: true))
-            {
-                var drawingOut = default(IntPtr);
-                var status = NativeMethods.sunder_drawing_create(call.Context, call.Read(Call.Required(drawable, nameof(drawable))), &drawingOut);
-                call.Adopt(status, this, drawingOut);
-            }
-        }
-
-        internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawing_destroy(self);
-
-        /// <summary>Reveals the interior faces on both sides of a broken bond, and those of its two chunks that no
-        /// bond hides. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
-        /// breakable's.</summary>
-        public void Break(int bond)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_drawing_break(call.Context, call.Change(this), bond));
-            }
-        }
-
-        public DrawingInfo Info
-        {
-            get
-            {
-                using (var call = Call.Begin())
-                {
-                    return *(DrawingInfo*)NativeMethods.sunder_drawing_get_info(call.Read(this));
-                }
-            }
-        }
-    }
-
-    /// <summary>A repaired model. Make one with sunder_solid_create().</summary>
-    public sealed unsafe partial class Solid : SunderObject
-    {
-        internal Solid() { }
-
-        /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
-        /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
-        /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
-        /// value is not finite, there is no area or over 50 million triangles, or the model is too small for its
-        /// distance from the origin.</summary>
-        public Solid(SunderMesh[] meshes, SolidDesc desc = null)
-        {
-            using (var call = Call.Begin())
-            {
-                var solidOut = default(IntPtr);
-                var status = NativeMethods.sunder_solid_create(call.Context, (RawMesh*)call.WriteAll(Call.Required(meshes, nameof(meshes))), Arrays.Length(meshes), (RawSolidDesc*)call.Write(desc), &solidOut);
-                call.Adopt(status, this, solidOut);
-            }
-        }
-
-        internal override void Destroy(IntPtr self) => NativeMethods.sunder_solid_destroy(self);
-
-        public SolidInfo Info
-        {
-            get
-            {
-                using (var call = Call.Begin())
-                {
-                    return *(SolidInfo*)NativeMethods.sunder_solid_get_info(call.Read(this));
-                }
-            }
-        }
-    }
-
-    public unsafe partial class SceneNode
-    {
-        /// <summary>Writes a sunder_omission for each node to <c>omissions</c>, from what the nodes state, their
-        /// names and their bounds. A rule that would leave no mesh at all is not applied. Fails with
-        /// Result.InvalidArgument if a parent does not come before its child.</summary>
-        public static void FindOmissions(SceneNode[] nodes, int[] omissions)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_find_omissions(call.Context, (RawSceneNode*)call.WriteAll(Call.Required(nodes, nameof(nodes))), Arrays.Length(nodes), (int*)call.Pin(Arrays.AtLeast(omissions, Arrays.Length(nodes), nameof(omissions)))));
-            }
-        }
-    }
-
-    public unsafe partial class Substance
-    {
-        /// <summary>Overwrites <c>substance</c> with the preset "snow", "sand", "mud" or "none". With "none", a
-        /// print has no rim and never slumps. Fails with Result.InvalidArgument for any other name.</summary>
-        public static Substance Preset(string name)
-        {
-            using (var call = Call.Begin())
-            {
-                var substanceOut = RawSubstance.Default;
-                call.Check(NativeMethods.sunder_substance_preset(call.Context, call.Text(Call.Required(name, nameof(name))), &substanceOut));
-                return Record.Read<Substance>(&substanceOut);
-            }
-        }
-    }
-
-    /// <summary>A set of surfaces that deformers press together.</summary>
-    public sealed unsafe partial class Snow : SunderObject
-    {
-        /// <summary>Creates a snow with no surfaces. Destroy it with sunder_snow_destroy().</summary>
-        public Snow()
-        {
-            using (var call = Call.Begin())
-            {
-                var snowOut = default(IntPtr);
-                var status = NativeMethods.sunder_snow_create(call.Context, &snowOut);
-                call.Adopt(status, this, snowOut);
-            }
-        }
-
-        internal override void Destroy(IntPtr self) => NativeMethods.sunder_snow_destroy(self);
-
-        /// <summary>Adds snowfall: fills the tracks on every surface by <c>metres</c>, and lowers rims by half as
-        /// much. Untouched snow keeps its depth. Snowfall takes effect in steps of 1/256 of a surface's depth, and
-        /// is applied to a tile only when that is read or pressed. Fails with Result.InvalidArgument if
-        /// <c>metres</c> is negative or not finite.</summary>
-        public void Fall(double metres)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_snow_fall(call.Context, call.Change(this), metres));
-            }
-        }
-
-        /// <summary>Sweeps a deformer from the pose of its last press to <c>transform</c>, and leaves its track.
-        /// The first press, one with <c>jump</c>, or a move beyond <c>teleport_distance</c> stamps it at
-        /// <c>transform</c> without a sweep. <c>contact</c> gets what it touches, and may be null. Allocates only
-        /// for new tiles, and for a press larger than any before. Fails with Result.InvalidArgument if the deformer
-        /// is wider than Constants.MaxPrintTexels, or moves too far at once for its size. A failed press leaves the
-        /// tracks as they were.</summary>
-        public SnowContact Press(Deformer deformer, SunderTransform transform, bool jump = false)
-        {
-            using (var call = Call.Begin())
-            {
-                var contactOut = SnowContact.Default;
-                call.Check(NativeMethods.sunder_snow_press(call.Context, call.Change(this), call.Change(Call.Required(deformer, nameof(deformer))), &transform, (byte)(jump ? 1 : 0), &contactOut));
-                return contactOut;
-            }
-        }
-
-        /// <summary>Takes a deformer out of the snow without a track, and lets the sand or mud that it held back
-        /// slump. Its next press does not sweep. Call it before destroying a deformer that may stand in a
-        /// print.</summary>
-        public void Lift(Deformer deformer)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_snow_lift(call.Context, call.Change(this), call.Change(Call.Required(deformer, nameof(deformer)))));
-            }
-        }
-
-        /// <summary>Reports in <c>contact</c> what a deformer would touch at <c>transform</c>, without leaving a
-        /// track. Fails with Result.InvalidArgument if the deformer is wider than
-        /// Constants.MaxPrintTexels.</summary>
-        public SnowContact Probe(Deformer deformer, SunderTransform transform)
-        {
-            using (var call = Call.Begin())
-            {
-                var contactOut = SnowContact.Default;
-                call.Check(NativeMethods.sunder_snow_probe(call.Context, call.Change(this), call.Read(Call.Required(deformer, nameof(deformer))), &transform, &contactOut));
-                return contactOut;
-            }
-        }
-
-        /// <summary>Finds the nearest snow that <c>point</c> lies over, under or in, within <c>reach</c> metres.
-        /// Returns false, and leaves <c>sample</c> alone, if there is none. Does not allocate.</summary>
-        public bool TryGetSample(DVec3 point, double reach, out SnowSample sample)
-        {
-            using (var call = Call.Begin())
-            {
-                var sampleOut = SnowSample.Default;
-                var result = NativeMethods.sunder_snow_get_sample(call.Read(this), point, reach, &sampleOut) != 0;
-                sample = sampleOut;
-                return result;
-            }
-        }
-
-        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
-        /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
-        public byte[] Save()
-        {
-            using (var call = Call.Begin())
-            {
-                var snapshot = new byte[(long)NativeMethods.sunder_snow_snapshot_size(call.Read(this))];
-                call.Check(NativeMethods.sunder_snow_save(call.Context, call.Read(this), call.Pin(snapshot), (UIntPtr)Arrays.Length(snapshot)));
-                return snapshot;
-            }
-        }
-
-        /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
-        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
-        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
-        public void Restore(byte[] snapshot)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_snow_restore(call.Context, call.Change(this), (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
-            }
-        }
-    }
-
-    /// <summary>A layer of snow, sand or mud on a terrain or on meshes, with its tracks.</summary>
-    public sealed unsafe partial class Surface : SunderObject
-    {
-        internal Surface() { }
-
-        /// <summary>Moves a surface with its tracks. The transform's scale is ignored. Call it at most once a
-        /// frame, before that frame's presses, which are then swept relative to the surface. Does not allocate.
-        /// Fails with Result.InvalidArgument if the transform is not valid.</summary>
-        public void Move(SunderTransform transform)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_surface_move(call.Context, call.Change(this), &transform));
-            }
-        }
-
-        public SurfaceInfo Info
-        {
-            get
-            {
-                using (var call = Call.Begin())
-                {
-                    return *(SurfaceInfo*)NativeMethods.sunder_surface_get_info(call.Read(this));
-                }
-            }
-        }
-
-        /// <summary>Builds a crack-free mesh of the snow's top, finely divided where there are tracks. Its
-        /// attributes are interleaved, the position first, and its transform maps to the surface's space. A
-        /// vertex's first colour is (compaction, depth / twice the untouched depth, 0, 1). The mesh belongs to the
-        /// surface, and is valid until the next call for it. <c>desc</c> may be null. Fails with
-        /// Result.InvalidArgument if it needs more than <c>max_triangles</c>, or an endless terrain has no
-        /// <c>region</c>.</summary>
-        public SunderMesh BuildMesh(SurfaceMeshDesc desc = null)
-        {
-            using (var call = Call.Begin())
-            {
-                var meshOut = default(RawMesh*);
-                call.Check(NativeMethods.sunder_surface_mesh(call.Context, call.Change(this), (RawSurfaceMeshDesc*)call.Write(desc), &meshOut));
-                return Record.Read<SunderMesh>(meshOut);
-            }
-        }
-    }
-
-    /// <summary>A shape that leaves tracks, with the pose of its last press.</summary>
-    public sealed unsafe partial class Deformer : SunderObject
-    {
-        internal Deformer() { }
-
-        internal override void Destroy(IntPtr self) => NativeMethods.sunder_deformer_destroy(self);
-    }
-
     /// <summary>The health of each bond of one instance, its islands and its loads.</summary>
     public sealed unsafe partial class Structure : SunderObject
     {
@@ -1766,6 +1517,343 @@ namespace Sunder
                 return call.Adopt(status, new Job(), jobOut);
             }
         }
+    }
+
+    /// <summary>The cracks of one instance of a breakable, or of the pieces of one split.</summary>
+    public sealed unsafe partial class Cracks : SunderObject
+    {
+        internal Cracks() { }
+
+        /// <summary>Finds the edges along which a breakable's cuts meet its surface. The breakable must outlive the
+        /// result. No crack shows while a structure's <c>wear_version</c> is 0, so this call can wait until it is
+        /// not.</summary>
+        public Cracks(Breakable breakable)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var cracksOut = default(IntPtr);
+                var status = NativeMethods.sunder_cracks_create(call.Context, call.Read(Call.Required(breakable, nameof(breakable))), &cracksOut);
+                call.Adopt(status, this, cracksOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_cracks_destroy(self);
+
+        /// <summary>Lists the edges whose bonds are worn, or broken between chunks of one island. The breakable's
+        /// chunks begin at <c>first_chunk</c> in the structure, as a sunder_instance_info or a sunder_split tells.
+        /// Does not allocate, and costs nothing while the structure's <c>wear_version</c> stays the same. Fails if
+        /// the structure has too few chunks.</summary>
+        public void Update(Structure structure, int firstChunk)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_cracks_update(call.Context, call.Change(this), call.Read(Call.Required(structure, nameof(structure))), firstChunk));
+            }
+        }
+
+        public CracksInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(CracksInfo*)NativeMethods.sunder_cracks_get_info(call.Read(this));
+                }
+            }
+        }
+    }
+
+    /// <summary>The vertex buffer that all instances share. Immutable.</summary>
+    public sealed unsafe partial class Drawable : SunderObject
+    {
+        internal Drawable() { }
+
+        /// <summary>Builds the vertex buffer of a breakable. <c>meshes</c> are the meshes that were fractured: they
+        /// are copied, and drawn until the first bond breaks. Without them, or if one has no normals, the chunks'
+        /// outer faces are drawn in their place. The breakable must outlive the drawable.</summary>
+        public Drawable(Breakable breakable, SunderMesh[] meshes = null)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var drawableOut = default(IntPtr);
+                var status = NativeMethods.sunder_drawable_create(call.Context, call.Read(Call.Required(breakable, nameof(breakable))), (RawMesh*)call.WriteAll(meshes), Arrays.Length(meshes), &drawableOut);
+                call.Adopt(status, this, drawableOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawable_destroy(self);
+
+        public DrawableInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(DrawableInfo*)NativeMethods.sunder_drawable_get_info(call.Read(this));
+                }
+            }
+        }
+    }
+
+    /// <summary>Which triangles one instance shows.</summary>
+    public sealed unsafe partial class Drawing : SunderObject
+    {
+        internal Drawing() { }
+
+        /// <summary>Makes the index list of one intact instance. The drawable must outlive the drawing.</summary>
+        public Drawing(Drawable drawable)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var drawingOut = default(IntPtr);
+                var status = NativeMethods.sunder_drawing_create(call.Context, call.Read(Call.Required(drawable, nameof(drawable))), &drawingOut);
+                call.Adopt(status, this, drawingOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_drawing_destroy(self);
+
+        /// <summary>Reveals the interior faces on both sides of a broken bond, and those of its two chunks that no
+        /// bond hides. Only the first call on a drawing allocates. Fails if <c>bond</c> is not one of the
+        /// breakable's.</summary>
+        public void Break(int bond)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_drawing_break(call.Context, call.Change(this), bond));
+            }
+        }
+
+        public DrawingInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(DrawingInfo*)NativeMethods.sunder_drawing_get_info(call.Read(this));
+                }
+            }
+        }
+    }
+
+    /// <summary>A repaired model. Make one with sunder_solid_create().</summary>
+    public sealed unsafe partial class Solid : SunderObject
+    {
+        internal Solid() { }
+
+        /// <summary>Merges the meshes and repairs them. Meshes of different <c>material</c> stay separate solids
+        /// that touch. <c>desc</c> may be null for the defaults. The caller destroys the solid with
+        /// sunder_solid_destroy(). Fails with Result.InvalidArgument if an index or an option is out of range, a
+        /// value is not finite, there is no area or over 50 million triangles, or the model is too small for its
+        /// distance from the origin.</summary>
+        public Solid(SunderMesh[] meshes, SolidDesc desc = null)
+        {
+            using (var call = Call.Begin())
+            {
+                var solidOut = default(IntPtr);
+                var status = NativeMethods.sunder_solid_create(call.Context, (RawMesh*)call.WriteAll(Call.Required(meshes, nameof(meshes))), Arrays.Length(meshes), (RawSolidDesc*)call.Write(desc), &solidOut);
+                call.Adopt(status, this, solidOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_solid_destroy(self);
+
+        public SolidInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(SolidInfo*)NativeMethods.sunder_solid_get_info(call.Read(this));
+                }
+            }
+        }
+    }
+
+    public unsafe partial class SceneNode
+    {
+        /// <summary>Writes a sunder_omission for each node to <c>omissions</c>, from what the nodes state, their
+        /// names and their bounds. A rule that would leave no mesh at all is not applied. Fails with
+        /// Result.InvalidArgument if a parent does not come before its child.</summary>
+        public static void FindOmissions(SceneNode[] nodes, int[] omissions)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_find_omissions(call.Context, (RawSceneNode*)call.WriteAll(Call.Required(nodes, nameof(nodes))), Arrays.Length(nodes), (int*)call.Pin(Arrays.AtLeast(omissions, Arrays.Length(nodes), nameof(omissions)))));
+            }
+        }
+    }
+
+    public unsafe partial class Substance
+    {
+        /// <summary>Overwrites <c>substance</c> with the preset "snow", "sand", "mud" or "none". With "none", a
+        /// print has no rim and never slumps. Fails with Result.InvalidArgument for any other name.</summary>
+        public static Substance Preset(string name)
+        {
+            using (var call = Call.Begin())
+            {
+                var substanceOut = RawSubstance.Default;
+                call.Check(NativeMethods.sunder_substance_preset(call.Context, call.Text(Call.Required(name, nameof(name))), &substanceOut));
+                return Record.Read<Substance>(&substanceOut);
+            }
+        }
+    }
+
+    /// <summary>A set of surfaces that deformers press together.</summary>
+    public sealed unsafe partial class Snow : SunderObject
+    {
+        /// <summary>Creates a snow with no surfaces. Destroy it with sunder_snow_destroy().</summary>
+        public Snow()
+        {
+            using (var call = Call.Begin())
+            {
+                var snowOut = default(IntPtr);
+                var status = NativeMethods.sunder_snow_create(call.Context, &snowOut);
+                call.Adopt(status, this, snowOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_snow_destroy(self);
+
+        /// <summary>Adds snowfall: fills the tracks on every surface by <c>metres</c>, and lowers rims by half as
+        /// much. Untouched snow keeps its depth. Snowfall takes effect in steps of 1/256 of a surface's depth, and
+        /// is applied to a tile only when that is read or pressed. Fails with Result.InvalidArgument if
+        /// <c>metres</c> is negative or not finite.</summary>
+        public void Fall(double metres)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_snow_fall(call.Context, call.Change(this), metres));
+            }
+        }
+
+        /// <summary>Sweeps a deformer from the pose of its last press to <c>transform</c>, and leaves its track.
+        /// The first press, one with <c>jump</c>, or a move beyond <c>teleport_distance</c> stamps it at
+        /// <c>transform</c> without a sweep. <c>contact</c> gets what it touches, and may be null. Allocates only
+        /// for new tiles, and for a press larger than any before. Fails with Result.InvalidArgument if the deformer
+        /// is wider than Constants.MaxPrintTexels, or moves too far at once for its size. A failed press leaves the
+        /// tracks as they were.</summary>
+        public SnowContact Press(Deformer deformer, SunderTransform transform, bool jump = false)
+        {
+            using (var call = Call.Begin())
+            {
+                var contactOut = SnowContact.Default;
+                call.Check(NativeMethods.sunder_snow_press(call.Context, call.Change(this), call.Change(Call.Required(deformer, nameof(deformer))), &transform, (byte)(jump ? 1 : 0), &contactOut));
+                return contactOut;
+            }
+        }
+
+        /// <summary>Takes a deformer out of the snow without a track, and lets the sand or mud that it held back
+        /// slump. Its next press does not sweep. Call it before destroying a deformer that may stand in a
+        /// print.</summary>
+        public void Lift(Deformer deformer)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_snow_lift(call.Context, call.Change(this), call.Change(Call.Required(deformer, nameof(deformer)))));
+            }
+        }
+
+        /// <summary>Reports in <c>contact</c> what a deformer would touch at <c>transform</c>, without leaving a
+        /// track. Fails with Result.InvalidArgument if the deformer is wider than
+        /// Constants.MaxPrintTexels.</summary>
+        public SnowContact Probe(Deformer deformer, SunderTransform transform)
+        {
+            using (var call = Call.Begin())
+            {
+                var contactOut = SnowContact.Default;
+                call.Check(NativeMethods.sunder_snow_probe(call.Context, call.Change(this), call.Read(Call.Required(deformer, nameof(deformer))), &transform, &contactOut));
+                return contactOut;
+            }
+        }
+
+        /// <summary>Finds the nearest snow that <c>point</c> lies over, under or in, within <c>reach</c> metres.
+        /// Returns false, and leaves <c>sample</c> alone, if there is none. Does not allocate.</summary>
+        public bool TryGetSample(DVec3 point, double reach, out SnowSample sample)
+        {
+            using (var call = Call.Begin())
+            {
+                var sampleOut = SnowSample.Default;
+                var result = NativeMethods.sunder_snow_get_sample(call.Read(this), point, reach, &sampleOut) != 0;
+                sample = sampleOut;
+                return result;
+            }
+        }
+
+        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
+        /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
+        public byte[] Save()
+        {
+            using (var call = Call.Begin())
+            {
+                var snapshot = new byte[(long)NativeMethods.sunder_snow_snapshot_size(call.Read(this))];
+                call.Check(NativeMethods.sunder_snow_save(call.Context, call.Read(this), call.Pin(snapshot), (UIntPtr)Arrays.Length(snapshot)));
+                return snapshot;
+            }
+        }
+
+        /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
+        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
+        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
+        public void Restore(byte[] snapshot)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_snow_restore(call.Context, call.Change(this), (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
+            }
+        }
+    }
+
+    /// <summary>A layer of snow, sand or mud on a terrain or on meshes, with its tracks.</summary>
+    public sealed unsafe partial class Surface : SunderObject
+    {
+        internal Surface() { }
+
+        /// <summary>Moves a surface with its tracks. The transform's scale is ignored. Call it at most once a
+        /// frame, before that frame's presses, which are then swept relative to the surface. Does not allocate.
+        /// Fails with Result.InvalidArgument if the transform is not valid.</summary>
+        public void Move(SunderTransform transform)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_surface_move(call.Context, call.Change(this), &transform));
+            }
+        }
+
+        public SurfaceInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(SurfaceInfo*)NativeMethods.sunder_surface_get_info(call.Read(this));
+                }
+            }
+        }
+
+        /// <summary>Builds a crack-free mesh of the snow's top, finely divided where there are tracks. Its
+        /// attributes are interleaved, the position first, and its transform maps to the surface's space. A
+        /// vertex's first colour is (compaction, depth / twice the untouched depth, 0, 1). The mesh belongs to the
+        /// surface, and is valid until the next call for it. <c>desc</c> may be null. Fails with
+        /// Result.InvalidArgument if it needs more than <c>max_triangles</c>, or an endless terrain has no
+        /// <c>region</c>.</summary>
+        public SunderMesh BuildMesh(SurfaceMeshDesc desc = null)
+        {
+            using (var call = Call.Begin())
+            {
+                var meshOut = default(RawMesh*);
+                call.Check(NativeMethods.sunder_surface_mesh(call.Context, call.Change(this), (RawSurfaceMeshDesc*)call.Write(desc), &meshOut));
+                return Record.Read<SunderMesh>(meshOut);
+            }
+        }
+    }
+
+    /// <summary>A shape that leaves tracks, with the pose of its last press.</summary>
+    public sealed unsafe partial class Deformer : SunderObject
+    {
+        internal Deformer() { }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_deformer_destroy(self);
     }
 
     /// <summary>Owns the assets, instances, props and debris that are added to it, and their bodies.</summary>

@@ -45,20 +45,24 @@ namespace Sunder
         public const int InteriorRepeats = 8;
         /// <summary>The most wounds that a character or a limb lists for a shader.</summary>
         public const int MaxWounds = 16;
-        /// <summary>The most sites of one material, and the most chunks on the last level of children.</summary>
-        public const int MaxSites = 1000000;
-        /// <summary>The longest side of a picture for sunder_stencil_find_regions(), in pixels.</summary>
-        public const int MaxStencilSide = 4096;
-        /// <summary>A deformer's greatest width on a terrain; half that on a mesh.</summary>
-        public const int MaxPrintTexels = 2048;
-        /// <summary>The greatest width and height of the maps of a mesh.</summary>
-        public const int MaxAtlasTexels = 32768;
         /// <summary>An id that no island has.</summary>
         public const ulong NoIsland = 0;
         /// <summary>A force that breaks any bond that can break.</summary>
         public const double Break = 1e300;
         /// <summary>A budget with which an update runs until the structure is at rest.</summary>
         public const int Unlimited = -1;
+        /// <summary>The most sites of one material, and the most chunks on the last level of children.</summary>
+        public const int MaxSites = 1000000;
+        /// <summary>The longest side of a picture for sunder_stencil_find_regions(), in pixels.</summary>
+        public const int MaxStencilSide = 4096;
+        /// <summary>The side of the textures that Sunder's exports and bindings make, in pixels.</summary>
+        public const int InteriorTextureSize = 256;
+        /// <summary>The longest side of a texture, in pixels.</summary>
+        public const int MaxInteriorTextureSize = 4096;
+        /// <summary>A deformer's greatest width on a terrain; half that on a mesh.</summary>
+        public const int MaxPrintTexels = 2048;
+        /// <summary>The greatest width and height of the maps of a mesh.</summary>
+        public const int MaxAtlasTexels = 32768;
     }
 
     /// <summary>A failed call leaves its cause in sunder_error_message(). It changes nothing, unless a physics
@@ -134,6 +138,20 @@ namespace Sunder
         Shards = 9,
         /// <summary>Only for a fracture's desc: each material breaks by its own <c>pattern</c>.</summary>
         Material = 10,
+    }
+
+    /// <summary>What an inside looks like. sunder/interior.h makes the textures of each.</summary>
+    public enum InteriorKind
+    {
+        /// <summary>One flat colour, which needs no textures.</summary>
+        Plain = 0,
+        Concrete = 1,
+        Brick = 2,
+        Stone = 3,
+        Wood = 4,
+        Glass = 5,
+        Ice = 6,
+        Plaster = 7,
     }
 
     /// <summary>Where a bond came from.</summary>
@@ -287,45 +305,6 @@ namespace Sunder
         Slash = 1,
     }
 
-    /// <summary>Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and
-    /// -Z.</summary>
-    [Flags]
-    public enum Anchor
-    {
-        Left = 1,
-        Right = 2,
-        Bottom = 4,
-        Top = 8,
-        Back = 16,
-        Front = 32,
-    }
-
-    /// <summary>The stages that a fracture reports to its <c>progress</c> callback, in order.</summary>
-    public enum FractureStage
-    {
-        /// <summary>Placing the sites and cutting the model.</summary>
-        Cut = 0,
-        /// <summary>Forming chunks, with their masses and bonds.</summary>
-        Bonds = 1,
-        /// <summary>Roughening, and building the render meshes.</summary>
-        Meshes = 2,
-        /// <summary>Fitting hulls, and then baking any children.</summary>
-        Colliders = 3,
-        Done = 4,
-    }
-
-    /// <summary>Why a node is left out.</summary>
-    public enum Omission
-    {
-        /// <summary>It is used.</summary>
-        None = 0,
-        /// <summary>It is a lower level of detail of another.</summary>
-        Lod = 1,
-        /// <summary>It is a shape for collision, navigation or occlusion.</summary>
-        Proxy = 2,
-        Hidden = 3,
-    }
-
     /// <summary>Which bonds a damage reaches.</summary>
     public enum DamageKind
     {
@@ -369,6 +348,45 @@ namespace Sunder
         Stress = 1,
         /// <summary>sunder_structure_set_anchored() released a chunk.</summary>
         Release = 2,
+    }
+
+    /// <summary>Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and
+    /// -Z.</summary>
+    [Flags]
+    public enum Anchor
+    {
+        Left = 1,
+        Right = 2,
+        Bottom = 4,
+        Top = 8,
+        Back = 16,
+        Front = 32,
+    }
+
+    /// <summary>The stages that a fracture reports to its <c>progress</c> callback, in order.</summary>
+    public enum FractureStage
+    {
+        /// <summary>Placing the sites and cutting the model.</summary>
+        Cut = 0,
+        /// <summary>Forming chunks, with their masses and bonds.</summary>
+        Bonds = 1,
+        /// <summary>Roughening, and building the render meshes.</summary>
+        Meshes = 2,
+        /// <summary>Fitting hulls, and then baking any children.</summary>
+        Colliders = 3,
+        Done = 4,
+    }
+
+    /// <summary>Why a node is left out.</summary>
+    public enum Omission
+    {
+        /// <summary>It is used.</summary>
+        None = 0,
+        /// <summary>It is a lower level of detail of another.</summary>
+        Lod = 1,
+        /// <summary>It is a shape for collision, navigation or occlusion.</summary>
+        Proxy = 2,
+        Hidden = 3,
     }
 
     /// <summary>What becomes of debris that has left the simulation.</summary>

@@ -265,10 +265,11 @@ namespace Sunder.Native
 
         /// <summary>Overwrites <c>mesh</c> with views of one section, which is one draw call of a chunk. The views
         /// point into the breakable. The mesh's transform moves it to the chunk's centre. It always has normals,
-        /// and the other attributes that its source had; an interior has one set of UVs. Returns false if
-        /// <c>index</c> is out of range. An interior's <c>opacity</c> says when to draw it: always if it is opaque,
-        /// never if it is invisible, and if it is see-through, once its chunk has broken off, since until then it
-        /// would show through the surface.</summary>
+        /// and the other attributes that its source had; an interior has one set of UVs, and lightmap UVs as a
+        /// second if any source had a second. Returns false if <c>index</c> is out of range. An interior's
+        /// <c>opacity</c> says when to draw it: always if it is opaque, never if it is invisible, and if it is
+        /// see-through, once its chunk has broken off, since until then it would show through the
+        /// surface.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_breakable_get_section(IntPtr breakable, int index, RawMesh* mesh);
 
@@ -814,6 +815,156 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_wounds(IntPtr character, SunderMatrix* matrices, WoundShape* wounds);
 
+        /// <summary>Returns the options for a structure with stress, at its materials' strength.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawStructureDesc sunder_structure_desc_default();
+
+        /// <summary>Makes an intact structure. <c>desc</c> may be null. The graph must outlive the structure. All
+        /// chunks with a path to an anchor start as one island, and each other connected component as a free
+        /// island.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_create(IntPtr context, IntPtr graph, RawStructureDesc* desc, IntPtr* structure);
+
+        /// <summary>Frees a structure, and the pieces of splits that it owns. Accepts null.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_structure_destroy(IntPtr structure);
+
+        /// <summary>Returns radial damage that breaks every bond it reaches. Set its <c>point</c> and
+        /// <c>radius</c>.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawDamage sunder_damage_default();
+
+        /// <summary>Takes health from the bonds that the damage reaches; the cost grows with their number. Those
+        /// with none left part in the next update. Fails, changing nothing, for a bad index or a value that is not
+        /// finite.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_damage(IntPtr context, IntPtr structure, RawDamage* damage);
+
+        /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
+        /// anchors, from the next update on. <c>tag</c> comes back in the events that follow. A removed chunk is
+        /// ignored.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_set_anchored(IntPtr context, IntPtr structure, int chunk, byte anchored, ulong tag);
+
+        /// <summary>Sets whether a chunk is unbreakable; at first its material decides. A bond never breaks while
+        /// each of its sides is an unbreakable chunk or the ground. Fails if <c>chunk</c> is out of
+        /// range.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_set_unbreakable(IntPtr context, IntPtr structure, int chunk, byte unbreakable);
+
+        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>. This replaces the chunk's last load, and
+        /// lasts until it is set to zero. A free island's loads are balanced by its inertia, so also give it the
+        /// forces that hold it up. Does nothing without stress.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_set_load(IntPtr context, IntPtr structure, int chunk, DVec3 force, DVec3 point, ulong tag);
+
+        /// <summary>Sets gravity in m/s^2, for a structure that is tilted or accelerates. It starts with its
+        /// graph's gravity. A change has all that is anchored solved again. Does nothing without stress.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_set_gravity(IntPtr context, IntPtr structure, DVec3 gravity);
+
+        /// <summary>Separates the islands at broken bonds, and then spends about <c>budget</c> units of work on
+        /// stress; a unit takes about a microsecond. It replaces the last update's events. An unfinished solve
+        /// continues in the next update, and breaks nothing until it ends. At rest this costs nothing. If the
+        /// solver runs out of memory, it warns and tries again next time.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_update(IntPtr context, IntPtr structure, int budget);
+
+        /// <summary>Returns the structure's info. It lives as long as the structure, and is kept up to
+        /// date.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern StructureInfo* sunder_structure_get_info(IntPtr structure);
+
+        /// <summary>Returns one event of the last update, or null past the last. It is valid as long as the info's
+        /// <c>events</c>.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern StructureEvent* sunder_structure_get_event(IntPtr structure, int index);
+
+        /// <summary>Frees the events, the pieces of splits whose chunks are all gone, and the working memory that a
+        /// structure at rest keeps for its next change. It changes no result.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_structure_trim(IntPtr structure);
+
+        /// <summary>Returns a zeroed island.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Island sunder_island_default();
+
+        /// <summary>Overwrites <c>island</c> with the current state of one island. Returns false if none has this
+        /// id.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern byte sunder_structure_get_island(IntPtr structure, ulong id, Island* island);
+
+        /// <summary>Returns the island after <c>id</c>. Start with Constants.NoIsland, which is also returned after
+        /// the last.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ulong sunder_structure_next_island(IntPtr structure, ulong id);
+
+        /// <summary>Returns a chunk's island, or Constants.NoIsland if the chunk was removed or split, or is out of
+        /// range.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ulong sunder_structure_island_of(IntPtr structure, int chunk);
+
+        /// <summary>Returns the next chunk of the same island, or Constants.None after the last. Start with its
+        /// <c>first_chunk</c>.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int sunder_structure_next_chunk(IntPtr structure, int chunk);
+
+        /// <summary>Records the velocity of an island's centre of mass, in m/s, and its spin, in rad/s. Islands
+        /// that come off it inherit that rigid motion. Fails if no island has this id.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_set_velocity(IntPtr context, IntPtr structure, ulong id, DVec3 velocity, DVec3 angularVelocity);
+
+        /// <summary>Takes an island's chunks out of the structure for good, without events. Fails if no island has
+        /// this id.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_remove_island(IntPtr context, IntPtr structure, ulong id);
+
+        /// <summary>Returns a zeroed state.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern BondState sunder_bond_state_default();
+
+        /// <summary>Overwrites <c>state</c> with the current state of one bond. Returns false if <c>bond</c> is out
+        /// of range.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern byte sunder_structure_get_bond(IntPtr structure, int bond, BondState* state);
+
+        /// <summary>Returns the number of bytes that sunder_structure_save() would write now.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern UIntPtr sunder_structure_snapshot_size(IntPtr structure);
+
+        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
+        /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
+        /// small.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_save(IntPtr context, IntPtr structure, void* snapshot, UIntPtr capacity);
+
+        /// <summary>Makes a new structure from a snapshot, and keeps no pointer into it. The graph must outlive the
+        /// structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer version or of another
+        /// graph.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_structure_load(IntPtr context, IntPtr graph, void* snapshot, UIntPtr size, IntPtr* structure);
+
+        /// <summary>Finds the edges along which a breakable's cuts meet its surface. The breakable must outlive the
+        /// result. No crack shows while a structure's <c>wear_version</c> is 0, so this call can wait until it is
+        /// not.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_cracks_create(IntPtr context, IntPtr breakable, IntPtr* cracks);
+
+        /// <summary>Frees the cracks. Accepts null.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_cracks_destroy(IntPtr cracks);
+
+        /// <summary>Lists the edges whose bonds are worn, or broken between chunks of one island. The breakable's
+        /// chunks begin at <c>first_chunk</c> in the structure, as a sunder_instance_info or a sunder_split tells.
+        /// Does not allocate, and costs nothing while the structure's <c>wear_version</c> stays the same. Fails if
+        /// the structure has too few chunks.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_cracks_update(IntPtr context, IntPtr cracks, IntPtr structure, int firstChunk);
+
+        /// <summary>Returns the info, which lives as long as the cracks and is kept up to date.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern CracksInfo* sunder_cracks_get_info(IntPtr cracks);
+
         /// <summary>Builds the vertex buffer of a breakable. <c>meshes</c> are the meshes that were fractured: they
         /// are copied, and drawn until the first bond breaks. Without them, or if one has no normals, the chunks'
         /// outer faces are drawn in their place. The breakable must outlive the drawable.</summary>
@@ -912,6 +1063,36 @@ namespace Sunder.Native
         /// out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture_chunk(IntPtr context, IntPtr breakable, int chunk, RawFractureDesc* desc, IntPtr* pieces);
+
+        /// <summary>Returns the static info of a sunder_interior_kind, or null past the last.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern InteriorInfo* sunder_interior_get_info(int kind);
+
+        /// <summary>Makes the two textures of a sunder_interior_kind. Each is <c>size</c> rows, from the top, of
+        /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
+        /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
+        /// <c>normals</c> is a tangent-space normal map whose green points up the image, as in glTF. Fails unless
+        /// <c>size</c> is from 1 to Constants.MaxInteriorTextureSize.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_interior_make_textures(IntPtr context, int kind, int size, byte* colors, byte* normals);
+
+        /// <summary>Returns white without a texture, and with the identity as its transform.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawAlbedo sunder_albedo_default();
+
+        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
+        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
+        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
+        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
+        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_breakable_tint_interiors(IntPtr context, IntPtr breakable, RawAlbedo* albedos, int albedoCount, Vec3* colors);
+
+        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
+        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
+        /// from.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int sunder_breakable_find_chunk(IntPtr breakable, DVec3 point, int material);
 
         /// <summary>Returns an unnamed root without a mesh.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1077,135 +1258,6 @@ namespace Sunder.Native
         /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_restore(IntPtr context, IntPtr snow, void* snapshot, UIntPtr size);
-
-        /// <summary>Returns the options for a structure with stress, at its materials' strength.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern RawStructureDesc sunder_structure_desc_default();
-
-        /// <summary>Makes an intact structure. <c>desc</c> may be null. The graph must outlive the structure. All
-        /// chunks with a path to an anchor start as one island, and each other connected component as a free
-        /// island.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_create(IntPtr context, IntPtr graph, RawStructureDesc* desc, IntPtr* structure);
-
-        /// <summary>Frees a structure, and the pieces of splits that it owns. Accepts null.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_structure_destroy(IntPtr structure);
-
-        /// <summary>Returns radial damage that breaks every bond it reaches. Set its <c>point</c> and
-        /// <c>radius</c>.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern RawDamage sunder_damage_default();
-
-        /// <summary>Takes health from the bonds that the damage reaches; the cost grows with their number. Those
-        /// with none left part in the next update. Fails, changing nothing, for a bad index or a value that is not
-        /// finite.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_damage(IntPtr context, IntPtr structure, RawDamage* damage);
-
-        /// <summary>Pins a chunk where it is, which anchors its island at once. Or releases its pin and its baked
-        /// anchors, from the next update on. <c>tag</c> comes back in the events that follow. A removed chunk is
-        /// ignored.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_set_anchored(IntPtr context, IntPtr structure, int chunk, byte anchored, ulong tag);
-
-        /// <summary>Sets whether a chunk is unbreakable; at first its material decides. A bond never breaks while
-        /// each of its sides is an unbreakable chunk or the ground. Fails if <c>chunk</c> is out of
-        /// range.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_set_unbreakable(IntPtr context, IntPtr structure, int chunk, byte unbreakable);
-
-        /// <summary>Rests <c>force</c> newtons on a chunk at <c>point</c>. This replaces the chunk's last load, and
-        /// lasts until it is set to zero. A free island's loads are balanced by its inertia, so also give it the
-        /// forces that hold it up. Does nothing without stress.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_set_load(IntPtr context, IntPtr structure, int chunk, DVec3 force, DVec3 point, ulong tag);
-
-        /// <summary>Sets gravity in m/s^2, for a structure that is tilted or accelerates. It starts with its
-        /// graph's gravity. A change has all that is anchored solved again. Does nothing without stress.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_set_gravity(IntPtr context, IntPtr structure, DVec3 gravity);
-
-        /// <summary>Separates the islands at broken bonds, and then spends about <c>budget</c> units of work on
-        /// stress; a unit takes about a microsecond. It replaces the last update's events. An unfinished solve
-        /// continues in the next update, and breaks nothing until it ends. At rest this costs nothing. If the
-        /// solver runs out of memory, it warns and tries again next time.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_update(IntPtr context, IntPtr structure, int budget);
-
-        /// <summary>Returns the structure's info. It lives as long as the structure, and is kept up to
-        /// date.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern StructureInfo* sunder_structure_get_info(IntPtr structure);
-
-        /// <summary>Returns one event of the last update, or null past the last. It is valid as long as the info's
-        /// <c>events</c>.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern StructureEvent* sunder_structure_get_event(IntPtr structure, int index);
-
-        /// <summary>Frees the events, the pieces of splits whose chunks are all gone, and the working memory that a
-        /// structure at rest keeps for its next change. It changes no result.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_structure_trim(IntPtr structure);
-
-        /// <summary>Returns a zeroed island.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Island sunder_island_default();
-
-        /// <summary>Overwrites <c>island</c> with the current state of one island. Returns false if none has this
-        /// id.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern byte sunder_structure_get_island(IntPtr structure, ulong id, Island* island);
-
-        /// <summary>Returns the island after <c>id</c>. Start with Constants.NoIsland, which is also returned after
-        /// the last.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ulong sunder_structure_next_island(IntPtr structure, ulong id);
-
-        /// <summary>Returns a chunk's island, or Constants.NoIsland if the chunk was removed or split, or is out of
-        /// range.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ulong sunder_structure_island_of(IntPtr structure, int chunk);
-
-        /// <summary>Returns the next chunk of the same island, or Constants.None after the last. Start with its
-        /// <c>first_chunk</c>.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int sunder_structure_next_chunk(IntPtr structure, int chunk);
-
-        /// <summary>Records the velocity of an island's centre of mass, in m/s, and its spin, in rad/s. Islands
-        /// that come off it inherit that rigid motion. Fails if no island has this id.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_set_velocity(IntPtr context, IntPtr structure, ulong id, DVec3 velocity, DVec3 angularVelocity);
-
-        /// <summary>Takes an island's chunks out of the structure for good, without events. Fails if no island has
-        /// this id.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_remove_island(IntPtr context, IntPtr structure, ulong id);
-
-        /// <summary>Returns a zeroed state.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern BondState sunder_bond_state_default();
-
-        /// <summary>Overwrites <c>state</c> with the current state of one bond. Returns false if <c>bond</c> is out
-        /// of range.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern byte sunder_structure_get_bond(IntPtr structure, int bond, BondState* state);
-
-        /// <summary>Returns the number of bytes that sunder_structure_save() would write now.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern UIntPtr sunder_structure_snapshot_size(IntPtr structure);
-
-        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
-        /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
-        /// small.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_save(IntPtr context, IntPtr structure, void* snapshot, UIntPtr capacity);
-
-        /// <summary>Makes a new structure from a snapshot, and keeps no pointer into it. The graph must outlive the
-        /// structure. Fails with Result.InvalidData if the snapshot is damaged, from a newer version or of another
-        /// graph.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_structure_load(IntPtr context, IntPtr graph, void* snapshot, UIntPtr size, IntPtr* structure);
 
         /// <summary>Returns one split, in the order in which they happened, or null past the last. The pointer is
         /// valid until the structure next changes.</summary>

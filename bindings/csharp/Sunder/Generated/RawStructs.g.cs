@@ -153,6 +153,8 @@ namespace Sunder.Native
         /// <summary>A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or
         /// sites.</summary>
         public Pattern Pattern;
+        /// <summary>A sunder_interior_kind. Each preset has its own.</summary>
+        public InteriorKind InteriorKind;
 
         public static RawMaterial Default
         {
@@ -1258,6 +1260,72 @@ namespace Sunder.Native
         }
     }
 
+    /// <summary>The options of one structure.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawStructureDesc
+    {
+        private byte stress;
+        /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
+        public bool Stress { get => stress != 0; set => stress = (byte)(value ? 1 : 0); }
+        /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
+        public double Strength;
+        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
+        public double Tolerance;
+
+        public static RawStructureDesc Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_structure_desc_default();
+            }
+        }
+    }
+
+    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
+    /// must be valid.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawDamage
+    {
+        /// <summary>A sunder_damage_kind.</summary>
+        public DamageKind Kind;
+        /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
+        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
+        /// health.</summary>
+        public double Force;
+        public DVec3 Point;
+        public DVec3 End;
+        public DVec3 Normal;
+        public double Radius;
+        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
+        public double Falloff;
+        /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
+        public DVec3 Impulse;
+        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
+        public double Duration;
+        private byte local;
+        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
+        public bool Local { get => local != 0; set => local = (byte)(value ? 1 : 0); }
+        public int Bond;
+        /// <summary>Constants.None by default, with which an impact takes the centre nearest to
+        /// <c>point</c>.</summary>
+        public int Chunk;
+        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
+        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
+        public ulong Island;
+        /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
+        public ulong Tag;
+
+        public static RawDamage Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_damage_default();
+            }
+        }
+    }
+
     /// <summary>Options for repair. Start from sunder_solid_desc_default().</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawSolidDesc
@@ -1386,6 +1454,34 @@ namespace Sunder.Native
             {
                 Libraries.EnsureVersion();
                 return NativeMethods.sunder_fracture_desc_default();
+            }
+        }
+    }
+
+    /// <summary>The base colour of one render material.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawAlbedo
+    {
+        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
+        public FloatArray3 Color;
+        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
+        /// alpha. The texture repeats. A small copy serves.</summary>
+        public byte* Pixels;
+        public int Width;
+        public int Height;
+        public int UvSet;
+        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
+        public FloatArray6 UvTransform;
+        private byte isUnknown;
+        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
+        public bool IsUnknown { get => isUnknown != 0; set => isUnknown = (byte)(value ? 1 : 0); }
+
+        public static RawAlbedo Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_albedo_default();
             }
         }
     }
@@ -1555,72 +1651,6 @@ namespace Sunder.Native
             {
                 Libraries.EnsureVersion();
                 return NativeMethods.sunder_surface_mesh_desc_default();
-            }
-        }
-    }
-
-    /// <summary>The options of one structure.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RawStructureDesc
-    {
-        private byte stress;
-        /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
-        public bool Stress { get => stress != 0; set => stress = (byte)(value ? 1 : 0); }
-        /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
-        public double Strength;
-        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
-        public double Tolerance;
-
-        public static RawStructureDesc Default
-        {
-            get
-            {
-                Libraries.EnsureVersion();
-                return NativeMethods.sunder_structure_desc_default();
-            }
-        }
-    }
-
-    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
-    /// must be valid.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RawDamage
-    {
-        /// <summary>A sunder_damage_kind.</summary>
-        public DamageKind Kind;
-        /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
-        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
-        /// health.</summary>
-        public double Force;
-        public DVec3 Point;
-        public DVec3 End;
-        public DVec3 Normal;
-        public double Radius;
-        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
-        public double Falloff;
-        /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
-        public DVec3 Impulse;
-        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
-        public double Duration;
-        private byte local;
-        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
-        public bool Local { get => local != 0; set => local = (byte)(value ? 1 : 0); }
-        public int Bond;
-        /// <summary>Constants.None by default, with which an impact takes the centre nearest to
-        /// <c>point</c>.</summary>
-        public int Chunk;
-        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
-        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
-        public ulong Island;
-        /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
-        public ulong Tag;
-
-        public static RawDamage Default
-        {
-            get
-            {
-                Libraries.EnsureVersion();
-                return NativeMethods.sunder_damage_default();
             }
         }
     }

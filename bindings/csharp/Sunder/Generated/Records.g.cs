@@ -264,6 +264,8 @@ namespace Sunder
         /// <summary>A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or
         /// sites.</summary>
         public Pattern Pattern;
+        /// <summary>A sunder_interior_kind. Each preset has its own.</summary>
+        public InteriorKind InteriorKind;
 
         public SunderMaterial()
         {
@@ -292,6 +294,7 @@ namespace Sunder
             InteriorUvScale = raw->InteriorUvScale;
             InteriorRegion = raw->InteriorRegion;
             Pattern = raw->Pattern;
+            InteriorKind = raw->InteriorKind;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -313,6 +316,7 @@ namespace Sunder
             raw->InteriorUvScale = InteriorUvScale;
             raw->InteriorRegion = InteriorRegion;
             raw->Pattern = Pattern;
+            raw->InteriorKind = InteriorKind;
             AddCallbacks(call, raw);
         }
 
@@ -1677,6 +1681,132 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawWound* raw);
     }
 
+    /// <summary>The options of one structure.</summary>
+    public sealed unsafe partial class StructureDesc : Record
+    {
+        /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
+        public bool Stress;
+        /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
+        public double Strength;
+        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
+        public double Tolerance;
+
+        public StructureDesc()
+        {
+            var defaults = RawStructureDesc.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawStructureDesc);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawStructureDesc*)source;
+            Stress = raw->Stress;
+            Strength = raw->Strength;
+            Tolerance = raw->Tolerance;
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawStructureDesc*)target;
+            *raw = RawStructureDesc.Default;
+            raw->Stress = Stress;
+            raw->Strength = Strength;
+            raw->Tolerance = Tolerance;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawStructureDesc* raw);
+    }
+
+    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
+    /// must be valid.</summary>
+    public sealed unsafe partial class Damage : Record
+    {
+        /// <summary>A sunder_damage_kind.</summary>
+        public DamageKind Kind;
+        /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
+        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
+        /// health.</summary>
+        public double Force;
+        public DVec3 Point;
+        public DVec3 End;
+        public DVec3 Normal;
+        public double Radius;
+        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
+        public double Falloff;
+        /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
+        public DVec3 Impulse;
+        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
+        public double Duration;
+        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
+        public bool Local;
+        public int Bond;
+        /// <summary>Constants.None by default, with which an impact takes the centre nearest to
+        /// <c>point</c>.</summary>
+        public int Chunk;
+        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
+        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
+        public ulong Island;
+        /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
+        public ulong Tag;
+
+        public Damage()
+        {
+            var defaults = RawDamage.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawDamage);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawDamage*)source;
+            Kind = raw->Kind;
+            Force = raw->Force;
+            Point = raw->Point;
+            End = raw->End;
+            Normal = raw->Normal;
+            Radius = raw->Radius;
+            Falloff = raw->Falloff;
+            Impulse = raw->Impulse;
+            Duration = raw->Duration;
+            Local = raw->Local;
+            Bond = raw->Bond;
+            Chunk = raw->Chunk;
+            Island = raw->Island;
+            Tag = raw->Tag;
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawDamage*)target;
+            *raw = RawDamage.Default;
+            raw->Kind = Kind;
+            raw->Force = Force;
+            raw->Point = Point;
+            raw->End = End;
+            raw->Normal = Normal;
+            raw->Radius = Radius;
+            raw->Falloff = Falloff;
+            raw->Impulse = Impulse;
+            raw->Duration = Duration;
+            raw->Local = Local;
+            raw->Bond = Bond;
+            raw->Chunk = Chunk;
+            raw->Island = Island;
+            raw->Tag = Tag;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawDamage* raw);
+    }
+
     /// <summary>Options for repair. Start from sunder_solid_desc_default().</summary>
     public sealed unsafe partial class SolidDesc : Record
     {
@@ -1886,6 +2016,61 @@ namespace Sunder
 
         partial void SetDefaults();
         partial void AddCallbacks(Call call, RawFractureDesc* raw);
+    }
+
+    /// <summary>The base colour of one render material.</summary>
+    public sealed unsafe partial class Albedo : Record
+    {
+        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
+        public FloatArray3 Color;
+        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
+        /// alpha. The texture repeats. A small copy serves.</summary>
+        public byte[] Pixels;
+        public int Width;
+        public int Height;
+        public int UvSet;
+        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
+        public FloatArray6 UvTransform;
+        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
+        public bool IsUnknown;
+
+        public Albedo()
+        {
+            var defaults = RawAlbedo.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawAlbedo);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawAlbedo*)source;
+            Color = raw->Color;
+            Width = raw->Width;
+            Height = raw->Height;
+            UvSet = raw->UvSet;
+            UvTransform = raw->UvTransform;
+            IsUnknown = raw->IsUnknown;
+            Pixels = raw->Pixels == null ? null : Arrays.Copy<byte>(raw->Pixels, 4 * Arrays.Area(Width, Height));
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawAlbedo*)target;
+            *raw = RawAlbedo.Default;
+            raw->Color = Color;
+            raw->Pixels = (byte*)call.Pin(Arrays.AtLeast(Pixels, Pixels == null ? 0 : 4 * Arrays.Area(Width, Height), nameof(Pixels)));
+            raw->Width = Width;
+            raw->Height = Height;
+            raw->UvSet = UvSet;
+            raw->UvTransform = UvTransform;
+            raw->IsUnknown = IsUnknown;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawAlbedo* raw);
     }
 
     /// <summary>One node of a scene graph.</summary>
@@ -2203,132 +2388,6 @@ namespace Sunder
 
         partial void SetDefaults();
         partial void AddCallbacks(Call call, RawSurfaceMeshDesc* raw);
-    }
-
-    /// <summary>The options of one structure.</summary>
-    public sealed unsafe partial class StructureDesc : Record
-    {
-        /// <summary>True by default. Without it, or in a graph without it, only damage breaks bonds.</summary>
-        public bool Stress;
-        /// <summary>Multiplies the strength of every bond; 1 by default.</summary>
-        public double Strength;
-        /// <summary>The error at which a solve stops, as a fraction of the bond forces; 0.001 by default.</summary>
-        public double Tolerance;
-
-        public StructureDesc()
-        {
-            var defaults = RawStructureDesc.Default;
-            ReadFrom(&defaults);
-            SetDefaults();
-        }
-
-        internal override int NativeSize => sizeof(RawStructureDesc);
-
-        internal override void ReadFrom(void* source)
-        {
-            var raw = (RawStructureDesc*)source;
-            Stress = raw->Stress;
-            Strength = raw->Strength;
-            Tolerance = raw->Tolerance;
-        }
-
-        internal override void WriteTo(Call call, void* target)
-        {
-            var raw = (RawStructureDesc*)target;
-            *raw = RawStructureDesc.Default;
-            raw->Stress = Stress;
-            raw->Strength = Strength;
-            raw->Tolerance = Tolerance;
-            AddCallbacks(call, raw);
-        }
-
-        partial void SetDefaults();
-        partial void AddCallbacks(Call call, RawStructureDesc* raw);
-    }
-
-    /// <summary>One hit. Lengths are in metres. A field that its <c>kind</c> does not mention is ignored, but
-    /// must be valid.</summary>
-    public sealed unsafe partial class Damage : Record
-    {
-        /// <summary>A sunder_damage_kind.</summary>
-        public DamageKind Kind;
-        /// <summary>Newtons on each bond; Constants.Break by default. A bond of full health breaks under its area
-        /// times the lesser of its tensile and shear strengths, and a smaller force takes that fraction of its
-        /// health.</summary>
-        public double Force;
-        public DVec3 Point;
-        public DVec3 End;
-        public DVec3 Normal;
-        public double Radius;
-        /// <summary>The outer fraction of the radius over which the force fades to nothing; 1 by default.</summary>
-        public double Falloff;
-        /// <summary>N s. An impact's force is this over <c>duration</c>.</summary>
-        public DVec3 Impulse;
-        /// <summary>0.01 s by default. The stress solver spreads a shorter impact over that long.</summary>
-        public double Duration;
-        /// <summary>If true, an impact only crushes the nearby bonds, and costs no solve.</summary>
-        public bool Local;
-        public int Bond;
-        /// <summary>Constants.None by default, with which an impact takes the centre nearest to
-        /// <c>point</c>.</summary>
-        public int Chunk;
-        /// <summary>The only island to damage. By default, a shape or a point spares the islands that have come
-        /// off, since they have moved: give each its own damage, with points in that island's space.</summary>
-        public ulong Island;
-        /// <summary>Comes back in the events of all that this breaks, and of the collapse that follows.</summary>
-        public ulong Tag;
-
-        public Damage()
-        {
-            var defaults = RawDamage.Default;
-            ReadFrom(&defaults);
-            SetDefaults();
-        }
-
-        internal override int NativeSize => sizeof(RawDamage);
-
-        internal override void ReadFrom(void* source)
-        {
-            var raw = (RawDamage*)source;
-            Kind = raw->Kind;
-            Force = raw->Force;
-            Point = raw->Point;
-            End = raw->End;
-            Normal = raw->Normal;
-            Radius = raw->Radius;
-            Falloff = raw->Falloff;
-            Impulse = raw->Impulse;
-            Duration = raw->Duration;
-            Local = raw->Local;
-            Bond = raw->Bond;
-            Chunk = raw->Chunk;
-            Island = raw->Island;
-            Tag = raw->Tag;
-        }
-
-        internal override void WriteTo(Call call, void* target)
-        {
-            var raw = (RawDamage*)target;
-            *raw = RawDamage.Default;
-            raw->Kind = Kind;
-            raw->Force = Force;
-            raw->Point = Point;
-            raw->End = End;
-            raw->Normal = Normal;
-            raw->Radius = Radius;
-            raw->Falloff = Falloff;
-            raw->Impulse = Impulse;
-            raw->Duration = Duration;
-            raw->Local = Local;
-            raw->Bond = Bond;
-            raw->Chunk = Chunk;
-            raw->Island = Island;
-            raw->Tag = Tag;
-            AddCallbacks(call, raw);
-        }
-
-        partial void SetDefaults();
-        partial void AddCallbacks(Call call, RawDamage* raw);
     }
 
     /// <summary>Where and how finely an impact breaks one chunk. Lengths are in metres, in the structure's

@@ -455,6 +455,148 @@ namespace Sunder
         public FloatArray3 Unused;
     }
 
+    /// <summary>One thing that happened in an update. Split chunks come first, then broken bonds, and then new
+    /// islands. Each is described as it stands at the end of the update.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct StructureEvent
+    {
+        /// <summary>A sunder_structure_event_kind.</summary>
+        public StructureEventKind Kind;
+        /// <summary>A sunder_cause.</summary>
+        public Cause Cause;
+        /// <summary>Of the call that led to it.</summary>
+        public ulong Tag;
+        /// <summary>A bond's centroid, or the centre of mass of an island or a split chunk.</summary>
+        public DVec3 Position;
+        /// <summary>For a bond, that of its chunk <c>a</c>. None for a split chunk.</summary>
+        public ulong Island;
+        /// <summary>The island that this was part of before the update.</summary>
+        public ulong Parent;
+        /// <summary>Of a bond.</summary>
+        public float Area;
+        /// <summary>Of an island or a split chunk.</summary>
+        public float Mass;
+        /// <summary>Constants.None unless it is about one.</summary>
+        public int Bond;
+        /// <summary>Of an island, or those that a split made.</summary>
+        public int ChunkCount;
+        /// <summary>Of a split chunk: its index for sunder_structure_get_split().</summary>
+        public int Split;
+    }
+
+    /// <summary>The events and counters of a structure.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct StructureInfo
+    {
+        /// <summary>The last update's events, valid until the next update or trim.</summary>
+        public StructureEvent* Events;
+        public int EventCount;
+        public int IslandCount;
+        /// <summary>Bonds, in all.</summary>
+        public int BrokenCount;
+        /// <summary>What the last update spent of its budget.</summary>
+        public int Work;
+        private byte atRest;
+        /// <summary>An update has nothing to do.</summary>
+        public bool AtRest { get => atRest != 0; set => atRest = (byte)(value ? 1 : 0); }
+        /// <summary>0 while no bond has lost any health. It changes when one does, and when chunks part, split or
+        /// leave.</summary>
+        public int WearVersion;
+    }
+
+    /// <summary>A set of chunks that move as one rigid body. Units are kilograms, metres, seconds and
+    /// radians.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Island
+    {
+        public int ChunkCount;
+        /// <summary>sunder_structure_next_chunk() gives the others.</summary>
+        public int FirstChunk;
+        private byte anchored;
+        public bool Anchored { get => anchored != 0; set => anchored = (byte)(value ? 1 : 0); }
+        public double Mass;
+        /// <summary>Of mass.</summary>
+        public DVec3 Centre;
+        /// <summary>About the centre.</summary>
+        public Tensor Inertia;
+        /// <summary>Of the centre.</summary>
+        public DVec3 Velocity;
+        public DVec3 AngularVelocity;
+
+        public static Island Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_island_default();
+            }
+        }
+    }
+
+    /// <summary>A bond's health, and its stress under gravity and resting loads in the last finished
+    /// solve.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BondState
+    {
+        public int A;
+        public int B;
+        public DVec3 Centroid;
+        public double Area;
+        /// <summary>From 1 down to 0, which is broken or divided by a split. Strength goes with it.</summary>
+        public double Health;
+        /// <summary>The factor that the graph's safety factor called for; at least 1.</summary>
+        public double Strengthening;
+        /// <summary>N, acting on <c>a</c>.</summary>
+        public DVec3 Force;
+        /// <summary>N m, acting on <c>a</c>, about the centroid.</summary>
+        public DVec3 Moment;
+        /// <summary>Pa: the highest on the face, and never negative.</summary>
+        public double Tension;
+        /// <summary>Pa: the highest on the face, and never negative.</summary>
+        public double Compression;
+        /// <summary>Pa: the highest on the face, and never negative.</summary>
+        public double Shear;
+        /// <summary>The highest of those as a fraction of the bond's strength.</summary>
+        public double Usage;
+
+        public static BondState Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_bond_state_default();
+            }
+        }
+    }
+
+    /// <summary>One chunk's side of one edge of a crack, as a thin quad to draw in a dark colour.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Crack
+    {
+        /// <summary>Counter-clockwise, relative to the chunk's centre, and just above its surface. The first two
+        /// are the edge. The others lie further from it as the wear grows.</summary>
+        public Vec3Array4 Corners;
+        /// <summary>Of the surface.</summary>
+        public Vec3 Normal;
+        /// <summary>In the breakable.</summary>
+        public int Chunk;
+        /// <summary>The health that the bond has lost: above 0, and 1 if it is broken.</summary>
+        public float Wear;
+    }
+
+    /// <summary>The cracks that show.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct CracksInfo
+    {
+        /// <summary>In the order of their chunks.</summary>
+        public Crack* Edges;
+        public int EdgeCount;
+        /// <summary>Draw them anew when this changes.</summary>
+        public int Version;
+        /// <summary>The linear colour in which Sunder's own renderers draw them.</summary>
+        public FloatArray3 Color;
+    }
+
     /// <summary>The vertex buffer of a drawable.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawableInfo
@@ -539,6 +681,21 @@ namespace Sunder
         public Box Bounds;
         /// <summary>Of the added triangles that have the look of the surface beside them.</summary>
         public double AddedArea;
+    }
+
+    /// <summary>How to shade one kind of inside.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct InteriorInfo
+    {
+        /// <summary>As in a config: "concrete".</summary>
+        public byte* Name;
+        /// <summary>As in glTF.</summary>
+        public float Roughness;
+        /// <summary>As in glTF.</summary>
+        public float Metallic;
+        /// <summary>Multiply a face's UVs by this to sample the textures. At one UV unit a metre, they are then
+        /// life-size.</summary>
+        public float Repeats;
     }
 
     /// <summary>A rectangle of texels in a surface's maps. On a terrain, <c>x</c> runs along X and <c>y</c>
@@ -638,117 +795,6 @@ namespace Sunder
             {
                 Libraries.EnsureVersion();
                 return NativeMethods.sunder_snow_sample_default();
-            }
-        }
-    }
-
-    /// <summary>One thing that happened in an update. Split chunks come first, then broken bonds, and then new
-    /// islands. Each is described as it stands at the end of the update.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct StructureEvent
-    {
-        /// <summary>A sunder_structure_event_kind.</summary>
-        public StructureEventKind Kind;
-        /// <summary>A sunder_cause.</summary>
-        public Cause Cause;
-        /// <summary>Of the call that led to it.</summary>
-        public ulong Tag;
-        /// <summary>A bond's centroid, or the centre of mass of an island or a split chunk.</summary>
-        public DVec3 Position;
-        /// <summary>For a bond, that of its chunk <c>a</c>. None for a split chunk.</summary>
-        public ulong Island;
-        /// <summary>The island that this was part of before the update.</summary>
-        public ulong Parent;
-        /// <summary>Of a bond.</summary>
-        public float Area;
-        /// <summary>Of an island or a split chunk.</summary>
-        public float Mass;
-        /// <summary>Constants.None unless it is about one.</summary>
-        public int Bond;
-        /// <summary>Of an island, or those that a split made.</summary>
-        public int ChunkCount;
-        /// <summary>Of a split chunk: its index for sunder_structure_get_split().</summary>
-        public int Split;
-    }
-
-    /// <summary>The events and counters of a structure.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct StructureInfo
-    {
-        /// <summary>The last update's events, valid until the next update or trim.</summary>
-        public StructureEvent* Events;
-        public int EventCount;
-        public int IslandCount;
-        /// <summary>Bonds, in all.</summary>
-        public int BrokenCount;
-        /// <summary>What the last update spent of its budget.</summary>
-        public int Work;
-        private byte atRest;
-        /// <summary>An update has nothing to do.</summary>
-        public bool AtRest { get => atRest != 0; set => atRest = (byte)(value ? 1 : 0); }
-    }
-
-    /// <summary>A set of chunks that move as one rigid body. Units are kilograms, metres, seconds and
-    /// radians.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Island
-    {
-        public int ChunkCount;
-        /// <summary>sunder_structure_next_chunk() gives the others.</summary>
-        public int FirstChunk;
-        private byte anchored;
-        public bool Anchored { get => anchored != 0; set => anchored = (byte)(value ? 1 : 0); }
-        public double Mass;
-        /// <summary>Of mass.</summary>
-        public DVec3 Centre;
-        /// <summary>About the centre.</summary>
-        public Tensor Inertia;
-        /// <summary>Of the centre.</summary>
-        public DVec3 Velocity;
-        public DVec3 AngularVelocity;
-
-        public static Island Default
-        {
-            get
-            {
-                Libraries.EnsureVersion();
-                return NativeMethods.sunder_island_default();
-            }
-        }
-    }
-
-    /// <summary>A bond's health, and its stress under gravity and resting loads in the last finished
-    /// solve.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BondState
-    {
-        public int A;
-        public int B;
-        public DVec3 Centroid;
-        public double Area;
-        /// <summary>From 1 down to 0, which is broken or divided by a split. Strength goes with it.</summary>
-        public double Health;
-        /// <summary>The factor that the graph's safety factor called for; at least 1.</summary>
-        public double Strengthening;
-        /// <summary>N, acting on <c>a</c>.</summary>
-        public DVec3 Force;
-        /// <summary>N m, acting on <c>a</c>, about the centroid.</summary>
-        public DVec3 Moment;
-        /// <summary>Pa: the highest on the face, and never negative.</summary>
-        public double Tension;
-        /// <summary>Pa: the highest on the face, and never negative.</summary>
-        public double Compression;
-        /// <summary>Pa: the highest on the face, and never negative.</summary>
-        public double Shear;
-        /// <summary>The highest of those as a fraction of the bond's strength.</summary>
-        public double Usage;
-
-        public static BondState Default
-        {
-            get
-            {
-                Libraries.EnsureVersion();
-                return NativeMethods.sunder_bond_state_default();
             }
         }
     }
@@ -1112,6 +1158,32 @@ namespace Sunder
     {
         public const int Length = 3;
         private float item0, item1, item2;
+
+        public float this[int index]
+        {
+            get { fixed (float* items = &item0) return items[Arrays.Index(index, Length)]; }
+            set { fixed (float* items = &item0) items[Arrays.Index(index, Length)] = value; }
+        }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct Vec3Array4
+    {
+        public const int Length = 4;
+        private Vec3 item0, item1, item2, item3;
+
+        public Vec3 this[int index]
+        {
+            get { fixed (Vec3* items = &item0) return items[Arrays.Index(index, Length)]; }
+            set { fixed (Vec3* items = &item0) items[Arrays.Index(index, Length)] = value; }
+        }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct FloatArray6
+    {
+        public const int Length = 6;
+        private float item0, item1, item2, item3, item4, item5;
 
         public float this[int index]
         {
