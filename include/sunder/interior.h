@@ -18,10 +18,10 @@ typedef struct sunder_interior_info {
     float repeats;
 } sunder_interior_info;
 
-/// Returns the static info of a sunder_interior_kind, or NULL past the last.
+/// Returns the static info of a sunder_texture_kind, or NULL past the last.
 SUNDER_API const sunder_interior_info *sunder_interior_get_info(uint32_t kind);
 
-/// Makes the two textures of a sunder_interior_kind. Each is `size` rows, from the top, of `size` pixels of
+/// Makes the two textures of a sunder_texture_kind. Each is `size` rows, from the top, of `size` pixels of
 /// red, green, blue and an opaque alpha. They tile, and are the same on every platform. Fibres run along U.
 ///
 /// `colors` is sRGB, and multiplies the interior's colour. `normals` is a tangent-space normal map whose

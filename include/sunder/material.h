@@ -22,16 +22,16 @@ typedef enum sunder_pattern {
 } sunder_pattern;
 
 /// What an inside looks like. sunder/interior.h makes the textures of each.
-typedef enum sunder_interior_kind {
-    SUNDER_INTERIOR_PLAIN = 0, ///< One flat colour, which needs no textures.
-    SUNDER_INTERIOR_CONCRETE = 1,
-    SUNDER_INTERIOR_BRICK = 2,
-    SUNDER_INTERIOR_STONE = 3,
-    SUNDER_INTERIOR_WOOD = 4,
-    SUNDER_INTERIOR_GLASS = 5,
-    SUNDER_INTERIOR_ICE = 6,
-    SUNDER_INTERIOR_PLASTER = 7
-} sunder_interior_kind;
+typedef enum sunder_texture_kind {
+    SUNDER_TEXTURE_PLAIN = 0, ///< One flat colour, which needs no textures.
+    SUNDER_TEXTURE_CONCRETE = 1,
+    SUNDER_TEXTURE_BRICK = 2,
+    SUNDER_TEXTURE_STONE = 3,
+    SUNDER_TEXTURE_WOOD = 4,
+    SUNDER_TEXTURE_GLASS = 5,
+    SUNDER_TEXTURE_ICE = 6,
+    SUNDER_TEXTURE_PLASTER = 7
+} sunder_texture_kind;
 
 /// The physical properties of a material, and how it fractures.
 typedef struct sunder_material {
@@ -61,7 +61,7 @@ typedef struct sunder_material {
 
     /// A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or sites.
     uint32_t pattern;
-    uint32_t interior_kind; ///< A sunder_interior_kind. Each preset has its own.
+    uint32_t interior_kind; ///< A sunder_texture_kind. Each preset has its own.
 } sunder_material;
 
 /// Returns the "concrete" preset, but with the uniform pattern: a call that names no material gets plain

@@ -35,7 +35,7 @@ static sunder_material material_from_preset(const struct preset *preset)
                                 .restitution = preset->restitution,
                                 .interior_uv_scale = 1,
                                 .pattern = preset->pattern,
-                                .interior_kind = (uint32_t)(preset - MATERIALS) + SUNDER_INTERIOR_CONCRETE};
+                                .interior_kind = (uint32_t)(preset - MATERIALS) + SUNDER_TEXTURE_CONCRETE};
     memcpy(material.interior_color, preset->color, sizeof preset->color);
     return material;
 }
@@ -101,7 +101,7 @@ sunder_result su_check_material(sunder_context *context, const sunder_material *
     REQUIRE(context, material->pattern < SUNDER_PATTERN_MATERIAL,
             "material \"%s\": pattern is %u; it must be a sunder_pattern other than SUNDER_PATTERN_MATERIAL",
             material->name, material->pattern);
-    REQUIRE(context, material->interior_kind <= SUNDER_INTERIOR_PLASTER,
+    REQUIRE(context, material->interior_kind <= SUNDER_TEXTURE_PLASTER,
             "material \"%s\": interior_kind is %u, which is not one of a prop's", material->name,
             material->interior_kind);
     return SUNDER_OK;

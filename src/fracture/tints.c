@@ -17,18 +17,18 @@
 // No real material reflects more.
 #define MAX_ALBEDO 0.9
 
-// The colours that a material has when it is not painted, by sunder_interior_kind. Plaster is always covered.
+// The colours that a material has when it is not painted, by sunder_texture_kind. Plaster is always covered.
 static const struct bare_colors {
     float green_to_red[2], blue_to_green[2], brightest;
     float gain;      // A fresh break is this much lighter than the surface, which has weathered.
     float influence; // How far the inside goes from the preset's colour to that.
 } BARE_COLORS[] = {
-    [SUNDER_INTERIOR_CONCRETE] = {{0.78f, 1.1f}, {0.68f, 1.2f}, 0.62f, 1.4f, 0.75f},
-    [SUNDER_INTERIOR_BRICK] = {{0.14f, 0.8f}, {0.25f, 0.95f}, 0.85f, 1.4f, 0.8f},
-    [SUNDER_INTERIOR_STONE] = {{0.3f, 1.35f}, {0.33f, 1.45f}, 1, 1.35f, 0.95f},
-    [SUNDER_INTERIOR_WOOD] = {{0.22f, 0.86f}, {0.22f, 0.86f}, 1, 1.5f, 0.9f},
-    [SUNDER_INTERIOR_GLASS] = {{0, 1e9f}, {0, 1e9f}, 1, 1, 0.5f},
-    [SUNDER_INTERIOR_ICE] = {{0.9f, 1e9f}, {0.9f, 1e9f}, 1, 1.1f, 0.5f},
+    [SUNDER_TEXTURE_CONCRETE] = {{0.78f, 1.1f}, {0.68f, 1.2f}, 0.62f, 1.4f, 0.75f},
+    [SUNDER_TEXTURE_BRICK] = {{0.14f, 0.8f}, {0.25f, 0.95f}, 0.85f, 1.4f, 0.8f},
+    [SUNDER_TEXTURE_STONE] = {{0.3f, 1.35f}, {0.33f, 1.45f}, 1, 1.35f, 0.95f},
+    [SUNDER_TEXTURE_WOOD] = {{0.22f, 0.86f}, {0.22f, 0.86f}, 1, 1.5f, 0.9f},
+    [SUNDER_TEXTURE_GLASS] = {{0, 1e9f}, {0, 1e9f}, 1, 1, 0.5f},
+    [SUNDER_TEXTURE_ICE] = {{0.9f, 1e9f}, {0.9f, 1e9f}, 1, 1.1f, 0.5f},
 };
 
 // Sums over the samples of one chunk's surface, each weighted by its area.

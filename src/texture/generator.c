@@ -15,7 +15,7 @@ static surface_texel plain_texel(dvec2 uv)
     return (surface_texel){splat(1), 0};
 }
 
-// By sunder_interior_kind.
+// By sunder_texture_kind.
 static const struct interior_recipe {
     sunder_interior_info info;
     texel_function *sample;
@@ -69,7 +69,7 @@ sunder_result sunder_interior_make_textures(sunder_context *context, uint32_t ki
                                             uint8_t *colors, uint8_t *normals)
 {
     REQUIRE_ARGUMENTS(context, context && colors && normals);
-    REQUIRE(context, kind < COUNT_OF(INTERIOR_RECIPES), "kind is %u, which is not a sunder_interior_kind",
+    REQUIRE(context, kind < COUNT_OF(INTERIOR_RECIPES), "kind is %u, which is not a sunder_texture_kind",
             kind);
     REQUIRE(context, size >= 1 && size <= SUNDER_MAX_INTERIOR_TEXTURE_SIZE,
             "size is %u; it must be from 1 to %d", size, SUNDER_MAX_INTERIOR_TEXTURE_SIZE);

@@ -141,7 +141,7 @@ namespace Sunder
     }
 
     /// <summary>What an inside looks like. sunder/interior.h makes the textures of each.</summary>
-    public enum InteriorKind
+    public enum TextureKind
     {
         /// <summary>One flat colour, which needs no textures.</summary>
         Plain = 0,

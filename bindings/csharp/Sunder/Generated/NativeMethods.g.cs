@@ -1064,11 +1064,11 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture_chunk(IntPtr context, IntPtr breakable, int chunk, RawFractureDesc* desc, IntPtr* pieces);
 
-        /// <summary>Returns the static info of a sunder_interior_kind, or null past the last.</summary>
+        /// <summary>Returns the static info of a sunder_texture_kind, or null past the last.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern InteriorInfo* sunder_interior_get_info(int kind);
 
-        /// <summary>Makes the two textures of a sunder_interior_kind. Each is <c>size</c> rows, from the top, of
+        /// <summary>Makes the two textures of a sunder_texture_kind. Each is <c>size</c> rows, from the top, of
         /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
         /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
         /// <c>normals</c> is a tangent-space normal map whose green points up the image, as in glTF. Fails unless

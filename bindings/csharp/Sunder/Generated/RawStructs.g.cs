@@ -153,8 +153,8 @@ namespace Sunder.Native
         /// <summary>A sunder_pattern. It says how the material breaks unless a fracture gives another pattern, or
         /// sites.</summary>
         public Pattern Pattern;
-        /// <summary>A sunder_interior_kind. Each preset has its own.</summary>
-        public InteriorKind InteriorKind;
+        /// <summary>A sunder_texture_kind. Each preset has its own.</summary>
+        public TextureKind InteriorKind;
 
         public static RawMaterial Default
         {
