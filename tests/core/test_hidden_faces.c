@@ -157,6 +157,50 @@ TEST(a_back_does_not_break_through_the_surface_behind_it)
             assert_true(section_point(&section, k).z + section.transform[14] > -1e-6);
 }
 
+TEST(a_narrow_strip_is_much_thinner_than_it_is_wide)
+{
+    for (int round = 0; round < 3; round++) {
+        double length = 1 + 4 * round, width = 0.02;
+        test.model.count = 0;
+        add_panel(0, 0, length, width, 0, 1, 3);
+        assert_in_range(1000 * fracture_model().volume / (length * square(width)), 50, 100);
+    }
+}
+
+TEST(a_back_does_not_bury_a_rib_that_stands_out_behind_it)
+{
+    add_panel(0, 0, 2, 2, 0, 1, 1);
+    add_box(0.8, 0, -0.014, 1.1, 2, 0.1);
+    fracture_model();
+    double sheet_volume = test.report->volume - 0.3 * 2 * 0.114;
+    assert_true(sheet_volume > 4 * 0.002 && sheet_volume < 4 * 0.014);
+}
+
+TEST(a_pot_is_not_capped_over_the_soil_around_its_plant)
+{
+    test.solid_desc.thickness = 0.01f;
+    add_square_ring((dvec2[]){{0.5, 0}, {0.5, 1}}, 2);
+    shape_add_quad(&test.model, V(-0.5, 0, -0.5), V(0.5, 0, -0.5), V(0.5, 0, 0.5), V(-0.5, 0, 0.5));
+    add_box(-0.48, 0.8, -0.48, 0.48, 0.9, 0.48);
+    add_box(-0.45, 0.85, -0.45, 0.45, 1.5, 0.45);
+    double walls = 1 - 0.98 * 0.98 * 0.99;
+    assert_close(fracture_model().volume, walls + 0.96 * 0.96 * 0.1 + 0.9 * 0.9 * 0.65, 0.01);
+}
+
+TEST(a_road_that_lies_in_its_own_open_base_gets_a_depth)
+{
+    test.solid_desc.thickness = 0.01f;
+    add_moulding((dvec2[]){{0, 0}, {0, 0.1}, {0.2, 0.1}, {0.2, 0}, {0.8, 0}, {0.8, 0.1}, {1, 0.1}, {1, 0}}, 8,
+                 1);
+    for (int end = 0; end < 2; end++) {
+        add_panel(0, 0, 0.2, 0.1, end, end ? 1 : -1, 1);
+        add_panel(0.8, 0, 1, 0.1, end, end ? 1 : -1, 1);
+    }
+    fracture_model();
+    assert_int_equal(test.report->thickened_sheets, 1);
+    assert_int_equal(test.report->closed_holes, 0);
+}
+
 LONG_TEST(a_pile_of_hundreds_of_layers_weighs_what_its_union_does)
 {
     for (int i = 0; i < 300; i++)

@@ -88,6 +88,25 @@ TEST(a_card_shows_one_layer_from_each_side_and_is_as_thin_as_a_leaf_or_a_pane)
     }
 }
 
+TEST(a_closed_shell_that_is_cut_out_weighs_as_a_sheet_and_shows_one_layer)
+{
+    for (int round = 0; round < 8; round++) {
+        test.model.count = 0;
+        add_box(0, 0, 0, 1, 2, 3);
+        flip_triangles(0, round & 1 ? 12 : 0);
+        remove_triangles(0, round & 2 ? 2 : 0);
+        sunder_mesh mesh = shape_mesh(&test.model);
+        mesh.opacity = SUNDER_OPACITY_CUT_OUT;
+        mesh.double_sided = round & 6;
+        test.desc.chunk_count = round & 4 ? 1 : 20;
+        chunk_totals sums = fracture_meshes(&mesh, 1);
+        assert_close(sums.mass, 2400 * sums.outer_area * 0.0002, 0.01);
+        assert_in_range(sums.outer_area + 0.5, round & 2 ? 16 : 22, 22);
+        assert_close(area_of(test.breakable, SUNDER_INTERIOR, SUNDER_OPACITY_INVISIBLE, 0),
+                     sums.interior_area, 1e-9);
+    }
+}
+
 TEST(a_card_stays_one_when_it_is_saved_and_broken_further)
 {
     sunder_mesh mesh = make_card(SUNDER_OPACITY_CUT_OUT, true);

@@ -4,8 +4,11 @@
 
 #include "geometry/bridge.h"
 
-// A shell whose caps have less than this fraction of its area is solid, whatever lies behind it.
+// A shell whose caps have less than this fraction of its area is solid, unless they would hide something.
 #define SMALL_HOLES 0.1
+
+// Caps may hide other surfaces, or lie on their own shell, with up to this fraction of that shell's area.
+#define UNNOTICED_AREA 0.015
 
 // What this share of a probe's rays finds holds for the shell.
 #define MOST_RAYS 0.7
@@ -56,6 +59,13 @@ static bool may_hide_solid(const shell *open)
     return open->opacities & OPACITY_BIT(OPAQUE) && open->two_sided_area <= open->area / 2;
 }
 
+// Whether a shell is cut out all over, as a ball of leaves is. One sees into it, so it is a sheet even if
+// closed.
+static bool is_cut_out(const repair_mesh *mesh, const shell *surface)
+{
+    return surface->opacities == OPACITY_BIT(CUT_OUT) && !mesh->trusted;
+}
+
 static bool bulges_outwards(const shell *open, closure_measure closed)
 {
     return closed.volume > 0 && !is_flat_shell(open->bounds, open->area, closed.volume) &&
@@ -88,7 +98,8 @@ static sunder_result try_closing_ring(shell_closer *closer, material_closer *mat
     const capper_loop *smaller = &holes->loops.items[pair.loops[1]];
     cap_probe disc = {0};
     if (material->shells[index].plan == CLOSING_CAPS)
-        TRY(su_probe_caps(&closer->caster, holes, smaller->first_corner, smaller->corner_count, &disc));
+        TRY(su_probe_caps(&closer->caster, material->mesh, index, holes, smaller->first_corner,
+                          smaller->corner_count, &disc));
     if (disc.exposed < disc.area / 2)
         return SUNDER_OK;
     shell_measure measure = measure_of(ring);
@@ -101,13 +112,13 @@ static sunder_result try_closing_ring(shell_closer *closer, material_closer *mat
 }
 
 // Whether a shell's opening shows something: another surface, as in a basket of fruit, or the shell's own
-// back, as in a bucket whose material is double-sided.
+// back, as in a bucket whose material is double-sided. A road between kerbs may also lie in its own opening.
 static bool is_meant_to_be_open(const material_closer *material, uint32_t index, const cap_probe *caps,
                                 closure_measure closed)
 {
     const repair_mesh *mesh = material->mesh;
-    double large = SMALL_HOLES * mesh->shells.items[index].area;
-    if (caps->hiding > large / 2 && caps->hiding > caps->backed / 2)
+    double area = mesh->shells.items[index].area, large = SMALL_HOLES * area;
+    if ((caps->hiding > UNNOTICED_AREA * area && caps->hiding > caps->backed / 2) || caps->coincident > large)
         return true;
     return mesh->flags.items[*group_members(&mesh->shell_triangles, index)] & TRIANGLE_DRAWN_FROM_BEHIND &&
            caps->upward > large && !material->shells[index].probe.has_facing_sides &&
@@ -127,10 +138,17 @@ static sunder_result plan_closing(shell_closer *closer, material_closer *materia
     TRY(su_cap_holes(holes));
     closure_measure closed = su_measure_closure(&measure, holes);
     bool is_opaque = measured->opacities & OPACITY_BIT(OPAQUE);
-    *open = (closing_plan){su_is_sheet(&measure, holes, !is_opaque) ? CLOSING_THICKNESS : CLOSING_CAPS,
-                           {.partner = NONE, .clearance = DBL_MAX}};
-    if (open->plan == CLOSING_CAPS && closed.cap_area < SMALL_HOLES * measured->area)
-        return closer->caster.mesh_count > 1 ? SUNDER_OK : cap_traced_shell(&closer->tracer, material, index);
+    bool is_sheet = is_cut_out(mesh, measured) || su_is_sheet(&measure, holes, !is_opaque);
+    *open = (closing_plan){is_sheet ? CLOSING_THICKNESS : CLOSING_CAPS,
+                           {.partner = NONE, .clearance = DBL_MAX, .least_clearance = DBL_MAX}};
+    if (open->plan == CLOSING_CAPS && closed.cap_area < SMALL_HOLES * measured->area) {
+        cap_probe small_caps = {0};
+        if (is_opaque && !mesh->trusted && closed.cap_area > UNNOTICED_AREA * measured->area)
+            TRY(su_probe_caps(&closer->caster, mesh, index, holes, 0, holes->corners.count, &small_caps));
+        if (!is_meant_to_be_open(material, index, &small_caps, closed))
+            return closer->caster.mesh_count > 1 ? SUNDER_OK
+                                                 : cap_traced_shell(&closer->tracer, material, index);
+    }
     if (!is_opaque || mesh->trusted)
         return SUNDER_OK;
 
@@ -142,7 +160,7 @@ static sunder_result plan_closing(shell_closer *closer, material_closer *materia
         open->plan = CLOSING_CAPS;
     cap_probe caps = {0};
     if (open->plan == CLOSING_CAPS)
-        TRY(su_probe_caps(&closer->caster, holes, 0, holes->corners.count, &caps));
+        TRY(su_probe_caps(&closer->caster, mesh, index, holes, 0, holes->corners.count, &caps));
     if (open->plan == CLOSING_CAPS && is_meant_to_be_open(material, index, &caps, closed))
         open->plan = CLOSING_THICKNESS;
     return may_hide_solid(measured) ? try_closing_ring(closer, material, index) : SUNDER_OK;
@@ -197,14 +215,14 @@ static sunder_result close_sheet(shell_closer *closer, material_closer *material
     repair_mesh *mesh = material->mesh;
     const shell_probe *probe = &material->shells[index].probe;
     uint32_t first_added = mesh->triangles.count;
-    double thickness = su_choose_thickness(mesh, index, probe->clearance);
+    closer->tracer.rim.count = 0;
+    TRY(su_list_open_edges(&closer->tracer, mesh, index));
+    double thickness = su_choose_thickness(mesh, index, &closer->tracer.rim, probe);
     if (probe->backed_share >= MOST_RAYS && may_hide_solid(&mesh->shells.items[index])) {
         // An uneven gap is narrower somewhere than any ray found it, so it is filled less.
         double evenness = probe->least_gap / probe->greatest_gap;
         thickness = maximum(thickness, FILLED_GAP * evenness * probe->least_gap);
     }
-    closer->tracer.rim.count = 0;
-    TRY(su_list_open_edges(&closer->tracer, mesh, index));
     mesh->solid->report.thickened_sheets++;
     TRY(su_thicken_sheet(mesh, index, &closer->tracer.rim, thickness, material->back_of));
     if (closer->caster.mesh_count > 1)
@@ -250,7 +268,8 @@ static sunder_result plan_material_shells(shell_closer *closer, material_closer 
     repair_mesh *mesh = material->mesh;
     for (uint32_t index = 0; index < mesh->shells.count; index++) {
         const shell *open = &mesh->shells.items[index];
-        if (!open->open_edges && !is_flat_shell(open->bounds, open->area, open->volume))
+        if (!open->open_edges && !is_cut_out(mesh, open) &&
+            !is_flat_shell(open->bounds, open->area, open->volume))
             continue;
         if (!material->shells) {
             TRY(ALLOCATE_ZERO(mesh->memory, material->shells, mesh->shells.count));

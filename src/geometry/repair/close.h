@@ -42,9 +42,10 @@ typedef struct shell_probe {
     // The share of the rays that meet any open shell nearby that faces away, and the least and greatest
     // distance to one.
     double backed_share, least_gap, greatest_gap;
-    double clearance;      // A quarter of the rays pass out through some surface within this distance.
-    bool has_facing_sides; // It is slender, and two of its own sides are parallel and face apart.
-    double covered_share;  // Of the rays that meet any surface within the given `depth`.
+    double clearance;       // A quarter of the rays pass out through some surface within this distance.
+    double least_clearance; // A few of the rays do so within this distance.
+    bool has_facing_sides;  // It is slender, and two of its own sides are parallel and face apart.
+    double covered_share;   // Of the rays that meet any surface within the given `depth`.
 } shell_probe;
 
 sunder_result su_probe_behind_shell(ray_caster *caster, const repair_mesh *mesh, uint32_t shell_index,
@@ -57,14 +58,16 @@ typedef struct cap_probe {
     // The parts of what is exposed that have a surface behind them, that would hide the front of one, and
     // that face up.
     double backed, hiding, upward;
+    double coincident; // It lies on a face of its own shell, with nothing between them.
 } cap_probe;
 
-// Probes a range of the corners of `holes`.
-sunder_result su_probe_caps(ray_caster *caster, const loop_capper *holes, uint32_t first, uint32_t count,
-                            cap_probe *probe);
+// Probes a range of the corners of `holes`, which are those of a shell.
+sunder_result su_probe_caps(ray_caster *caster, const repair_mesh *mesh, uint32_t shell_index,
+                            const loop_capper *holes, uint32_t first, uint32_t count, cap_probe *probe);
 
-// The thickness of a sheet that has a surface `clearance` behind it, which its back must not break through.
-double su_choose_thickness(const repair_mesh *mesh, uint32_t shell_index, double clearance);
+// The thickness of a sheet, whose back must not break through what `probe` found behind it.
+double su_choose_thickness(const repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
+                           const shell_probe *probe);
 
 // Appends a back and a rim to a sheet, without twins. `rim` lists its open half-edges. `back_of` maps each
 // vertex to its copy on the back, and starts as NONE.

@@ -126,9 +126,11 @@ sunder_result su_give_back_look(repair_mesh *mesh, uint32_t back, uint32_t front
     TRY(flags & TRIANGLE_TWO_SIDED ? find_removed_back(mesh, corners, &removed) : SUNDER_OK);
     if (removed)
         return sample_looks(mesh, back, removed, corners, NORMAL_KEPT);
-    // The front already shows from behind, and a second layer would make it less see-through.
-    if (triangle_opacity(mesh, front) != SUNDER_OPACITY_OPAQUE && flags & TRIANGLE_DRAWN_FROM_BEHIND &&
-        !(flags & TRIANGLE_TWO_SIDED))
+    // If the front already shows from behind, or is closed around the back, a second layer would make it less
+    // see-through.
+    bool is_closed = !mesh->shells.items[mesh->triangles.items[front].body].open_edges;
+    if (triangle_opacity(mesh, front) != SUNDER_OPACITY_OPAQUE &&
+        (flags & TRIANGLE_DRAWN_FROM_BEHIND || is_closed) && !(flags & TRIANGLE_TWO_SIDED))
         return su_give_interior_look(mesh, back, SUNDER_OPACITY_INVISIBLE);
     mesh->flags.items[back] |= flags & TRIANGLE_FLIPPED;
     return copy_corner_looks(mesh, back, &mesh->triangles.items[front], (uint32_t[]){0, 2, 1},

@@ -7,7 +7,7 @@
 
 enum {
     PROBE_RAYS = 32,
-    CAP_RAYS = 16,
+    CAP_RAYS = 32,
     // A ray gives up after this many boxes, which keeps the time linear in a pile of overlapping shells.
     MAX_VISITED_BOXES = 1024
 };
@@ -29,6 +29,8 @@ enum {
 
 // A lid may lie this fraction of a cap's width inside it.
 #define LID_MARGIN 0.01
+// A face lies on a cap if it is nearer than this fraction of that margin.
+#define COINCIDENT_GAP 0.01
 
 // A ray ignores what is nearer than this fraction of the model's size, such as the triangle that it leaves.
 #define RAY_OFFSET 1e-6
@@ -36,7 +38,7 @@ enum {
 // The nearest surfaces along a ray. A distance is DBL_MAX if there is none.
 typedef struct probe_hit {
     double front_distance, back_distance; // To a face that the ray meets from the front, and from behind.
-    triangle_reference back;
+    triangle_reference front, back;
     double back_cosine;
 } probe_hit;
 
@@ -64,7 +66,7 @@ static sunder_result prepare_ray_caster(ray_caster *caster)
 
 static probe_hit cast_probe_ray(const ray_caster *caster, dvec3 origin, dvec3 direction, double reach)
 {
-    probe_hit hit = {DBL_MAX, DBL_MAX, {NULL, NONE}, 0};
+    probe_hit hit = {DBL_MAX, DBL_MAX, {NULL, NONE}, {NULL, NONE}, 0};
     plane_axes axes = axes_from_normal(direction);
     double offset = RAY_OFFSET * box_max_extent(caster->meshes->solid->report.bounds);
     line_search line = search_line(&caster->tree, origin, direction, 0, reach);
@@ -77,10 +79,12 @@ static probe_hit cast_probe_ray(const ray_caster *caster, dvec3 origin, dvec3 di
         if (!facing || distance < offset || distance > line.to)
             continue;
         bool two_sided = met.mesh->flags.items[met.triangle] & TRIANGLE_TWO_SIDED;
-        if (facing < 0 || two_sided)
-            hit.front_distance = minimum(hit.front_distance, distance);
+        if ((facing < 0 || two_sided) && distance < hit.front_distance) {
+            hit.front_distance = distance;
+            hit.front = met;
+        }
         if (facing > 0 || two_sided) {
-            hit = (probe_hit){hit.front_distance, distance, met,
+            hit = (probe_hit){hit.front_distance, distance, hit.front, met,
                               dot(normalize(area_normal(corners[0], corners[1], corners[2])), direction)};
             line.to = distance;
         }
@@ -140,15 +144,15 @@ static uint32_t shell_facing_away(const probe_hit *hit, double gap)
     return index != NONE && hit->back.mesh->shells.items[index].open_edges ? index : NONE;
 }
 
-// The distance within which a quarter of the rays meet a face from behind.
-static double find_clearance(const probe_hit *hits, uint32_t count)
+// The distance within which one in `every` of the rays meets a face from behind.
+static double find_clearance(const probe_hit *hits, uint32_t count, uint32_t every)
 {
     double clearance = DBL_MAX;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t nearer = 0;
         for (uint32_t k = 0; k < count && hits[i].back_distance < clearance; k++)
             nearer += hits[k].back_distance <= hits[i].back_distance;
-        clearance = 4 * nearer >= count ? hits[i].back_distance : clearance;
+        clearance = every * nearer >= count ? hits[i].back_distance : clearance;
     }
     return clearance;
 }
@@ -160,11 +164,14 @@ sunder_result su_probe_behind_shell(ray_caster *caster, const repair_mesh *mesh,
     dvec2 sides = measure_shell_sides(mesh, shell_index);
     double wall_gap = clamp(MAX_PIER_GAP_OF_LENGTH * sides.x, MAX_GAP_OF_WIDTH * sides.y, sides.y),
            batten_gap = MAX_GAP_OF_LENGTH * sides.x;
-    probe_hit hits[PROBE_RAYS];
+    probe_hit hits[PROBE_RAYS] = {{0}};
     uint32_t count =
         cast_from_back(caster, mesh, shell_index, maximum(depth, maximum(wall_gap, batten_gap)), hits);
     uint32_t partners[PROBE_RAYS], across_sides = 0;
-    *probe = (shell_probe){.partner = NONE, .least_gap = DBL_MAX, .clearance = find_clearance(hits, count)};
+    *probe = (shell_probe){.partner = NONE,
+                           .least_gap = DBL_MAX,
+                           .clearance = find_clearance(hits, count, 4),
+                           .least_clearance = find_clearance(hits, count, PROBE_RAYS)};
     for (uint32_t i = 0; i < count; i++) {
         const probe_hit *hit = &hits[i];
         bool same_mesh = hit->back.mesh == mesh;
@@ -198,23 +205,26 @@ static double load_cap_triangle(const loop_capper *holes, uint32_t first, dvec3 
 }
 
 // Adds what rays find on both sides of one point of a cap, which stands for `area`.
-static void probe_cap_point(const ray_caster *caster, dvec3 point, dvec3 normal, double area,
-                            cap_probe *probe)
+static void probe_cap_point(const ray_caster *caster, const repair_mesh *mesh, uint32_t shell_index,
+                            dvec3 point, dvec3 normal, double area, cap_probe *probe)
 {
     // The rays start a little short of the cap, so that they meet a lid that lies in it.
     double margin = LID_MARGIN * sqrt(probe->area);
     probe_hit outwards = cast_probe_ray(caster, add_scaled(point, normal, -margin), normal, DBL_MAX);
+    if (fabs(outwards.front_distance - margin) < COINCIDENT_GAP * margin && outwards.front.mesh == mesh &&
+        mesh->triangles.items[outwards.front.triangle].body == shell_index)
+        probe->coincident += area;
     if (minimum(outwards.front_distance, outwards.back_distance) < DBL_MAX)
         return;
     probe->exposed += area;
     probe_hit inwards = cast_probe_ray(caster, point, negate(normal), DBL_MAX);
     probe->backed += minimum(inwards.front_distance, inwards.back_distance) < DBL_MAX ? area : 0;
-    probe->hiding += inwards.front_distance < inwards.back_distance ? area : 0;
+    probe->hiding += inwards.front.mesh && inwards.front_distance <= inwards.back_distance ? area : 0;
     probe->upward += normal.y > UPRIGHT_COSINE ? area : 0;
 }
 
-sunder_result su_probe_caps(ray_caster *caster, const loop_capper *holes, uint32_t first, uint32_t count,
-                            cap_probe *probe)
+sunder_result su_probe_caps(ray_caster *caster, const repair_mesh *mesh, uint32_t shell_index,
+                            const loop_capper *holes, uint32_t first, uint32_t count, cap_probe *probe)
 {
     TRY(prepare_ray_caster(caster));
     dvec3 corners[3];
@@ -225,7 +235,7 @@ sunder_result su_probe_caps(ray_caster *caster, const loop_capper *holes, uint32
     double step = probe->area / CAP_RAYS, passed = 0;
     for (uint32_t i = first, cast = 0; i < first + count; i += 3)
         for (passed += load_cap_triangle(holes, i, corners); (cast + 0.5) * step < passed; cast++)
-            probe_cap_point(caster, random_point_in_triangle(&random, corners),
+            probe_cap_point(caster, mesh, shell_index, random_point_in_triangle(&random, corners),
                             normalize(area_normal(corners[0], corners[1], corners[2])), step, probe);
     return SUNDER_OK;
 }

@@ -1,9 +1,16 @@
 // Gives a sheet a back and a rim. The sheet itself stays where it is, as the front.
 #include "geometry/repair/close.h"
 
-// The default thickness is the smaller of these fractions of the model's size and of the sheet's.
+// The default thickness is the smallest of these fractions of the model's size, the sheet's size and the
+// sheet's width. A strip that was any thicker would look like a rod. One that was modelled with two sides, as
+// a knife's blade, shows both, and gets less.
 #define THICKNESS_OF_MODEL 0.01
 #define THICKNESS_OF_SHEET 0.1
+#define THICKNESS_OF_WIDTH 0.05
+#define THICKNESS_OF_TWO_SIDED_WIDTH 0.02
+
+// To stay below a small part that stands out behind it, a sheet thins down to this fraction.
+#define MIN_THINNING 0.25
 
 // A sheet that is not opaque is no thicker than a window pane, and one that is cut out than a leaf. In
 // metres.
@@ -119,17 +126,34 @@ static double position_back_vertices(const sheet_thickener *sheet, uint32_t firs
     return volume;
 }
 
-double su_choose_thickness(const repair_mesh *mesh, uint32_t shell_index, double clearance)
+// Four times the area over the perimeter: a square's side, and twice a strip's width.
+static double measure_sheet_width(const repair_mesh *mesh, const shell *sheet, const index_array *rim)
+{
+    double perimeter = 0;
+    for (const uint32_t *edge = rim->items; edge < END_OF(*rim); edge++)
+        perimeter += length(sub(mesh->positions.items[end_vertex(mesh, *edge)],
+                                mesh->positions.items[start_vertex(mesh, *edge)]));
+    return perimeter > 0 ? 4 * sheet->area / perimeter : DBL_MAX;
+}
+
+double su_choose_thickness(const repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
+                           const shell_probe *probe)
 {
     const shell *sheet = &mesh->shells.items[shell_index];
     if (mesh->desc->thickness > 0)
         return mesh->desc->thickness;
     double size = box_max_extent(mesh->solid->report.bounds);
+    double of_width =
+        sheet->two_sided_area > sheet->area / 2 ? THICKNESS_OF_TWO_SIDED_WIDTH : THICKNESS_OF_WIDTH;
+    double usual =
+        minimum(minimum(THICKNESS_OF_MODEL * size, THICKNESS_OF_SHEET * box_max_extent(sheet->bounds)),
+                of_width * measure_sheet_width(mesh, sheet, rim));
+    double clearance = clamp(2 * MIN_THINNING * usual, probe->least_clearance, probe->clearance);
     double limit = sheet->opacities & OPACITY_BIT(OPAQUE)        ? clearance / 2
                    : sheet->opacities & OPACITY_BIT(SEE_THROUGH) ? PANE_THICKNESS
                                                                  : LEAF_THICKNESS;
-    return minimum(minimum(THICKNESS_OF_MODEL * size, THICKNESS_OF_SHEET * box_max_extent(sheet->bounds)),
-                   maximum(limit, MIN_THICKNESS_OF_MODEL * size));
+    return maximum(minimum(usual, limit), minimum(MIN_THICKNESS_OF_MODEL * size,
+                                                  THICKNESS_OF_SHEET * box_max_extent(sheet->bounds)));
 }
 
 sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
