@@ -7,9 +7,6 @@
 #define SOLID_GROUND \
     "{\"chunks\": 60, \"anchor_boxes\": [[-1e9, -1e9, -1e9, 1e9, 1e9, 1e9]], \"strength\": 1e9}"
 
-#define MAX_TEXTURE_BYTES (1 << 28)
-#define WRAP_REPEAT 10497 // As in glTF.
-
 const char *const MODE_KEYS[MODE_COUNT] = {"prop", "character", "surface", "scene", "playback"};
 
 mode document_mode(const json_t *document)
@@ -97,9 +94,6 @@ void bake_release(bake_result *bake)
     if (!bake || --bake->ref_count)
         return;
     bake_release(bake->collision_bake);
-    for (uint32_t i = 0; bake->interiors && i < bake->plan->output->interior_texture_count; i++)
-        free((void *)bake->interiors[i].data);
-    free(bake->interiors);
     sunder_breakable_destroy(bake->breakable);
     sunder_config_destroy(bake->config);
     sunder_character_asset_destroy(bake->asset);
@@ -125,27 +119,6 @@ static sunder_result bake_collision(worker_state *worker, bake_result *bake, jso
     return result;
 }
 
-// A texture that cannot be read is only missing from the view. An export reports the error.
-static void read_interior_textures(bake_result *bake)
-{
-    const sunder_export_desc *export_desc = bake->plan->output;
-    for (uint32_t i = 0; i < export_desc->interior_texture_count; i++) {
-        const char *path = export_desc->interior_textures[i];
-        FILE *file = path ? fopen(path, "rb") : NULL;
-        if (!file)
-            continue;
-        long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-        if (size > 0 && size < MAX_TEXTURE_BYTES && fseek(file, 0, SEEK_SET) == 0) {
-            void *data = xcalloc((size_t)size, 1);
-            if (!bake->interiors)
-                bake->interiors = xcalloc(export_desc->interior_texture_count, sizeof *bake->interiors);
-            bake->interiors[i] = (sunder_texture){data, fread(data, 1, (size_t)size, file),
-                                                  .wrap = {WRAP_REPEAT, WRAP_REPEAT}};
-        }
-        fclose(file);
-    }
-}
-
 static sunder_result bake_as_prop(worker_state *worker, bake_result *bake, const char *text)
 {
     TRY(sunder_config_create(worker->context, &bake->config));
@@ -157,7 +130,6 @@ static sunder_result bake_as_prop(worker_state *worker, bake_result *bake, const
     bake->plan = prop.plan;
     bake->breakable = prop.breakable;
     TRY(result);
-    read_interior_textures(bake);
     if (bake->plan->fracture->max_colliders)
         return SUNDER_OK;
     json_t *with_colliders = json_deep_copy(document_config(bake->document));

@@ -57,7 +57,6 @@ typedef struct bake_result {
     sunder_config *config;
     const sunder_plan *plan;
     sunder_breakable *breakable;
-    sunder_texture *interiors;          // For each material; NULL if none has a picture.
     struct bake_result *collision_bake; // Supplies the bodies if this bake has no colliders.
 
     sunder_wardrobe *wardrobe;

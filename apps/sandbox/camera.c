@@ -31,8 +31,7 @@ void viewport_set_preview(editor_state *editor, const bake_result *last)
     const bake_result *bake = editor->preview->bake;
     const render_frame before = viewer->frame;
     bool is_same = last && last->source == bake->source;
-    view_clear(viewer, is_same && last->plan && bake->plan && !last->interiors);
-    viewer->interiors = bake->interiors;
+    view_clear(viewer, is_same && last->plan && bake->plan);
     viewport_set_resolution(editor, 1);
     viewer->overlay = editor->overlays[bake->kind];
     if (bake->kind == MODE_PLAYBACK)

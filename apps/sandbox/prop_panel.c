@@ -100,6 +100,23 @@ static void draw_rule_row(json_t *config, const char *render_material, const cha
     ui_end_combo();
 }
 
+// Draws a combo box that gives cut faces one of the model's render materials.
+static void draw_interior_material_row(json_t *config, const sunder_model *model)
+{
+    const char *chosen = json_text_at(config, "interior_material"), *name;
+    if (!ui_begin_combo("Inside material", *chosen ? chosen : "generated"))
+        return;
+    if (ui_selectable("generated", !*chosen, UI_PLAIN))
+        json_object_del(config, "interior_material");
+    for (uint32_t i = 0; (name = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i)); i++) {
+        ui_push_id(i);
+        if (*name && ui_selectable(name, false, UI_PLAIN))
+            json_object_set_new(config, "interior_material", json_string(name));
+        ui_pop_id();
+    }
+    ui_end_combo();
+}
+
 static void draw_material_section(editor_state *editor, json_t *config)
 {
     const char *names[MAX_MATERIALS], *render_material;
@@ -120,10 +137,14 @@ static void draw_material_section(editor_state *editor, json_t *config)
                 10000, "%.0f kg/m3");
     form_color(config, "interior_color", "Inside", "The colour of cut faces.",
                *json_text_at(config, "interior_texture") ? (float[]){1, 1, 1, 1} : preset.interior_color, 4);
-    draw_picture_row(editor, config, "interior_texture", "Inside texture", "For cut faces.");
+    draw_picture_row(editor, config, "interior_texture", "Inside texture",
+                     "For cut faces, in place of the material's.");
+    draw_picture_row(editor, config, "interior_normal_texture", "Inside normals",
+                     "A normal map for cut faces.");
     const sunder_model *model = editor->preview->bake->source->model;
     if (sunder_model_get_info(model)->material_count <= 1)
         return;
+    draw_interior_material_row(config, model);
     ui_text(UI_DIM, "By the model's materials:");
     for (uint32_t i = 0; (render_material = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i)); i++) {
         ui_push_id(i);

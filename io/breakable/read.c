@@ -43,6 +43,7 @@ static void read_interior_settings(const json_t *json, sunder_material *material
             color ? to_float(json_array_get(color, i)) : material->interior_color[i];
         material->interior_region[i] = to_float(json_array_get(region, i));
     }
+    material->interior_kind = (uint32_t)get_size(json, "interiorKind", SUNDER_TEXTURE_PLAIN);
     if (json_object_get(json, "interiorUvScale"))
         material->interior_uv_scale = to_float(json_object_get(json, "interiorUvScale"));
 }
@@ -121,8 +122,8 @@ static bool may_be_interior(const breakable_reader *reader, uint32_t render_mate
     return !interiors;
 }
 
-// Marks a section as interior if it has an interior's glTF material. If that material is visible, its colour
-// becomes the interior colour of the physical `material`.
+// Marks a section as interior if it has an interior's glTF material. If that material is visible and not
+// tinted, its colour becomes the interior colour of the physical `material`.
 static void read_if_interior(breakable_reader *reader, sunder_mesh *section, uint32_t material)
 {
     const json_t *render_material = item_at(reader->load.model, "materials", section->render_material);
@@ -137,7 +138,8 @@ static void read_if_interior(breakable_reader *reader, sunder_mesh *section, uin
     section->opacity = !is_hidden                  ? SUNDER_OPACITY_OPAQUE
                        : strcmp(mode, "MASK") == 0 ? SUNDER_OPACITY_INVISIBLE
                                                    : SUNDER_OPACITY_SEE_THROUGH;
-    for (size_t i = 0; !is_hidden && i < 4 && i < json_array_size(color); i++)
+    bool is_tinted = reader->materials[material].interior_kind != SUNDER_TEXTURE_PLAIN;
+    for (size_t i = 0; !is_hidden && !is_tinted && i < 4 && i < json_array_size(color); i++)
         reader->materials[material].interior_color[i] =
             (float)fmin(fmax(json_number_value(json_array_get(color, i)), 0), 1);
 }

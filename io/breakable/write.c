@@ -1,10 +1,54 @@
 // Exports a breakable, with a glTF node and a mesh for each chunk.
 #include "breakable/breakable.h"
 
+#include "export/interiors.h"
+#include "gltf/accessor.h"
+
 // The buffer views that hold the vertices and indices of all chunks.
 typedef struct shared_views {
     uint32_t vertices, indices;
+    uint32_t tints;       // Four bytes for each vertex of the sections that are tinted.
+    size_t *tint_offsets; // For each section, its place in that view plus one, or 0.
 } shared_views;
+
+// Writes the vertex colours of the interiors whose chunks differ in colour.
+static sunder_result write_tints(gltf_exporter *exporter, shared_views *views)
+{
+    buffer colors = {0};
+    sunder_mesh section = sunder_mesh_default();
+    sunder_result result =
+        ALLOCATE(&exporter->writer.memory, views->tint_offsets, exporter->info->section_count);
+    for (uint32_t i = 0; result == SUNDER_OK && i < exporter->info->chunk_count; i++) {
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, i);
+        uint8_t color[4];
+        uint32_t count = sio_get_chunk_tint(exporter, i, color) ? chunk->section_count : 0;
+        for (uint32_t k = chunk->first_section; k < chunk->first_section + count; k++) {
+            sunder_breakable_get_section(exporter->breakable, k, &section);
+            if (section.render_material != SUNDER_INTERIOR || section.opacity == SUNDER_OPACITY_INVISIBLE)
+                continue;
+            views->tint_offsets[k] = colors.size + 1;
+            for (uint32_t vertex = 0; result == SUNDER_OK && vertex < section.vertex_count; vertex++)
+                result = sio_append(&colors, color, sizeof color);
+        }
+    }
+    if (!colors.data)
+        return result;
+    TRY(ALLOCATED(sio_adopt(&exporter->writer.memory, colors.data)));
+    TRY(result);
+    return sio_write_view(&exporter->writer, json_pack("{sisi}", "byteStride", 4, "target", GL_ARRAY_BUFFER),
+                          colors.data, colors.size, &views->tints);
+}
+
+static sunder_result write_tint_attribute(gltf_exporter *exporter, uint32_t view, size_t offset,
+                                          uint32_t count, json_t *primitive)
+{
+    uint32_t index;
+    json_t *json = sio_describe_accessor(view, offset, GL_UNSIGNED_BYTE, 4, count, NULL);
+    sunder_result result = set_member(json, "normalized", json_true());
+    TRY(sio_write_item(&exporter->writer, LIST_ACCESSORS, json, &index));
+    TRY(result);
+    return set_integer(json_object_get(primitive, "attributes"), "COLOR_0", index);
+}
 
 // Adds the attribute `name` as an accessor into the breakable's vertices. An empty `source` gives zeros.
 static sunder_result write_attribute(gltf_exporter *exporter, uint32_t view, const sunder_mesh *section,
@@ -58,6 +102,7 @@ static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views view
     sunder_mesh section = sunder_mesh_default();
     json_t *mesh = json_pack("{sos[]}", "name", json_sprintf(only_revealed ? "cuts_%u" : "chunk_%u", index),
                              "primitives");
+    json_t *primitives = json_object_get(mesh, "primitives");
     sunder_result result = ALLOCATED(mesh);
     for (uint32_t i = 0, material; result == SUNDER_OK && i < chunk->section_count; i++) {
         sunder_breakable_get_section(exporter->breakable, chunk->first_section + i, &section);
@@ -69,11 +114,14 @@ static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views view
         if (result == SUNDER_OK && only_revealed)
             result = sio_reveal_interior_material(exporter, &section, &material);
         if (result == SUNDER_OK)
-            result =
-                write_primitive(exporter, views, &section, material, json_object_get(mesh, "primitives"));
+            result = write_primitive(exporter, views, &section, material, primitives);
+        size_t tint = views.tint_offsets[chunk->first_section + i];
+        if (result == SUNDER_OK && tint)
+            result = write_tint_attribute(exporter, views.tints, tint - 1, section.vertex_count,
+                                          json_array_get(primitives, json_array_size(primitives) - 1));
     }
     *mesh_index = SUNDER_NONE;
-    if (only_revealed && !json_array_size(json_object_get(mesh, "primitives")))
+    if (only_revealed && !json_array_size(primitives))
         json_decref(mesh);
     else
         TRY(sio_write_item(&exporter->writer, LIST_MESHES, mesh, mesh_index));
@@ -96,8 +144,10 @@ sunder_result sio_write_chunk_meshes(gltf_exporter *exporter, uint32_t *cut_mesh
     const sunder_breakable_info *info = exporter->info;
     gltf_writer *writer = &exporter->writer;
     TRY(sio_copy_materials(exporter));
+    TRY(exporter->shares_materials ? SUNDER_OK : sio_tint_interiors(exporter));
 
-    shared_views views;
+    shared_views views = {0};
+    TRY(write_tints(exporter, &views));
     TRY(sio_write_view(writer,
                        json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
                        info->vertices, (size_t)info->vertex_count * info->vertex_stride, &views.vertices));

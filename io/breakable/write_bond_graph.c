@@ -1,14 +1,17 @@
 // Writes the SUNDER_breakable extension.
 #include "breakable/breakable.h"
 
-static json_t *describe_material(const sunder_material *material)
+static json_t *describe_material(const gltf_exporter *exporter, uint32_t index)
 {
+    const sunder_material *material = sunder_breakable_get_material(exporter->breakable, index);
+    uint32_t kind = sunder_export_desc_get_interior(&exporter->desc, index, material->interior_kind).kind;
     json_t *json =
         json_pack("{sosbsososf}", "name", sio_json_string(material->name), "unbreakable",
                   material->unbreakable, "interiorColor", sio_json_floats(material->interior_color, 4),
                   "interiorRegion", sio_json_floats(material->interior_region, 4), "interiorUvScale",
                   (double)material->interior_uv_scale);
     json_object_set_new(json, "pattern", json_integer(material->pattern));
+    json_object_set_new(json, "interiorKind", json_integer(kind));
     for (size_t i = 0; i < COUNT_OF(MATERIAL_NUMBERS); i++)
         json_object_set_new(json, MATERIAL_NUMBERS[i].key,
                             json_real(*(const float *)((const char *)material + MATERIAL_NUMBERS[i].offset)));
@@ -96,8 +99,7 @@ sunder_result sio_write_bond_graph(gltf_exporter *exporter)
     TRY(sio_use_extension(exporter, BAKED_EXTENSION, extension));
     TRY(list_interior_materials(exporter, extension));
     for (uint32_t i = 0; i < exporter->info->material_count; i++)
-        TRY(sio_push(extension, "materials",
-                     describe_material(sunder_breakable_get_material(exporter->breakable, i)), NULL));
+        TRY(sio_push(extension, "materials", describe_material(exporter, i), NULL));
 
     chunk_record *records;
     TRY(ALLOCATE(&exporter->writer.memory, records, exporter->info->chunk_count));

@@ -11,6 +11,8 @@
 // Each in the order of its enumeration.
 static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
                                        "bricks",  "impact",    NULL};
+static const char *const TEXTURE_KINDS[] = {"plain", "concrete", "brick",   "stone", "wood",
+                                            "glass", "ice",      "plaster", NULL};
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 static const char *const LIMB_CHOICES[] = {"first", "random", "tag", NULL};
@@ -67,6 +69,17 @@ static const config_key KEYS[] = {
     {"unbreakable", ANY_MATERIAL, .type = KEY_BOOLEAN},
     {"interior_color", ANY_MATERIAL | IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
     {"interior_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_kind", ANY_MATERIAL, KEY_NAME, .choices = TEXTURE_KINDS},
+    {"interior_material", ANY_MATERIAL, .type = KEY_NAME},
+    {"interior_normal_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_metallic_roughness_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_occlusion_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_emissive_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_metallic", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = 1},
+    {"interior_roughness", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = 1},
+    {"interior_normal_scale", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = 1000},
+    {"interior_occlusion_strength", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = 1},
+    {"interior_emissive", ANY_MATERIAL, KEY_NUMBERS, 0, 1, 3, 3, NULL},
     {"interior_region", ANY_MATERIAL, KEY_NUMBERS, 0, 1, 4, 4, NULL},
     {"interior_uv_scale", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
 

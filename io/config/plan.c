@@ -1,11 +1,10 @@
 // Turns a config and a model into the arguments of a fracture.
-#include "config/config.h"
+#include "config/interior.h"
 
-// A material with its interior texture, as the rules applied so far have set it.
+// A material, as the rules applied so far have set it.
 typedef struct material_choice {
     sunder_material material;
-    const char *texture;
-    bool colored; // The user set an interior colour.
+    json_t *interior; // The settings of its interior, which are read once all rules have been applied.
 } material_choice;
 
 typedef struct planner {
@@ -23,10 +22,12 @@ typedef struct planner {
     sunder_stencil stencil;
     sunder_material *materials;
     const char **textures;
+    sunder_interior_material *looks;
+    json_t *interiors; // For each material, the settings of its interior.
 } planner;
 
 // Overrides a material's properties with those that `settings` gives.
-static void apply_overrides(const json_t *settings, material_choice *choice)
+static sunder_result apply_overrides(json_t *settings, material_choice *choice)
 {
     sunder_material *m = &choice->material;
     get_floats(settings, "density", &m->density);
@@ -38,35 +39,28 @@ static void apply_overrides(const json_t *settings, material_choice *choice)
     get_floats(settings, "friction", &m->friction);
     get_floats(settings, "restitution", &m->restitution);
     get_floats(settings, "chunk_size", &m->chunk_size);
-    get_floats(settings, "interior_region", m->interior_region);
-    get_floats(settings, "interior_uv_scale", &m->interior_uv_scale);
     float strength = (float)get_number(settings, "strength", 1);
     m->tensile_strength *= strength;
     m->compressive_strength *= strength;
     m->shear_strength *= strength;
     m->unbreakable = get_boolean(settings, "unbreakable", m->unbreakable);
-
-    // A preset's colour must not tint the user's texture.
-    choice->texture = get_name(settings, "interior_texture", choice->texture);
-    choice->colored |= json_object_get(settings, "interior_color") != NULL;
-    if (json_object_get(settings, "interior_color") || (choice->texture && !choice->colored))
-        memcpy(m->interior_color, (float[]){1, 1, 1, 1}, sizeof m->interior_color);
-    get_floats(settings, "interior_color", m->interior_color);
+    return sio_merge_interior(choice->interior, settings);
 }
 
 // Applies the config's root or a rule. Settings that name a material first reset everything to that material.
-static void apply_settings(const planner *state, const json_t *settings, material_choice *choice)
+static sunder_result apply_settings(const planner *state, json_t *settings, material_choice *choice)
 {
     const char *name = get_string(settings, "material");
     if (*name) {
-        const json_t *defined = json_object_get(json_object_get(state->root, "materials"), name);
-        *choice = (material_choice){sunder_material_default(), NULL, false};
+        json_t *defined = json_object_get(json_object_get(state->root, "materials"), name);
+        choice->material = sunder_material_default();
+        json_object_clear(choice->interior);
         // A definition without a base builds on the preset of its own name, or else on concrete.
         sunder_material_preset(NULL, get_name(defined, "base", name), &choice->material);
         choice->material.name = name;
-        apply_overrides(defined, choice);
+        TRY(apply_overrides(defined, choice));
     }
-    apply_overrides(settings, choice);
+    return apply_overrides(settings, choice);
 }
 
 // Whether a mesh is placed by a node with this name, or by a descendant of one.
@@ -114,41 +108,42 @@ static sunder_result check_names_exist(const planner *state, const json_t *names
 }
 
 // Compares the values as two runs of bytes, to skip the padding after `unbreakable`.
-static bool is_same_material(const material_choice *choice, const sunder_material *other, const char *texture)
+static bool is_same_material(const sunder_material *material, const sunder_material *other)
 {
-    const sunder_material *material = &choice->material;
     const size_t before = offsetof(sunder_material, density),
                  after = offsetof(sunder_material, interior_color);
     return strcmp(material->name, other->name) == 0 &&
-           strcmp(choice->texture ? choice->texture : "", texture ? texture : "") == 0 &&
            memcmp((const char *)material + before, (const char *)other + before,
                   offsetof(sunder_material, unbreakable) + 1 - before) == 0 &&
            memcmp((const char *)material + after, (const char *)other + after, 9 * sizeof(float)) == 0 &&
            material->interior_kind == other->interior_kind;
 }
 
-// Applies the rules to a mesh, and returns its material's index. Meshes with equal materials form one solid.
-static uint32_t choose_material(planner *state, uint32_t mesh)
+// Applies the rules to a mesh, and finds its material's index. Meshes with equal materials form one solid.
+static sunder_result choose_material(planner *state, uint32_t mesh, uint32_t *index)
 {
     size_t i;
     json_t *rule;
-    material_choice choice = {sunder_material_default(), NULL, false};
-    apply_settings(state, state->root, &choice);
+    uint32_t count = state->fracture.material_count;
+    material_choice choice = {sunder_material_default(), json_object()};
+    TRY(JSON_RESULT(json_array_append_new(state->interiors, choice.interior)));
+    TRY(apply_settings(state, state->root, &choice));
     json_array_foreach (json_object_get(state->root, "rules"), i, rule)
         if (mesh_matches(state, json_object_get(rule, "node"), SUNDER_MODEL_NODES, mesh) &&
             mesh_matches(state, json_object_get(rule, "source_material"), SUNDER_MODEL_MATERIALS, mesh))
-            apply_settings(state, rule, &choice);
-
-    uint32_t index = 0;
-    while (index < state->fracture.material_count &&
-           !is_same_material(&choice, &state->materials[index], state->textures[index]))
-        index++;
-    if (index == state->fracture.material_count) {
-        state->materials[index] = choice.material;
-        state->textures[index] = choice.texture;
-        state->output.interior_texture_count = ++state->fracture.material_count;
-    }
-    return index;
+            TRY(apply_settings(state, rule, &choice));
+    TRY(sio_take_interior(state->context, state->model, choice.interior, &choice.material,
+                          &state->textures[count], &state->looks[count]));
+    state->materials[count] = choice.material;
+    *index = 0;
+    while (*index < count && !(is_same_material(&choice.material, &state->materials[*index]) &&
+                               json_equal(choice.interior, json_array_get(state->interiors, *index))))
+        ++*index;
+    if (*index < count)
+        return JSON_RESULT(json_array_remove(state->interiors, count));
+    state->output.interior_material_count = state->output.interior_texture_count =
+        ++state->fracture.material_count;
+    return SUNDER_OK;
 }
 
 // Copies the meshes under the config's "nodes" into the plan, scaled and with their materials.
@@ -163,6 +158,8 @@ static sunder_result select_meshes(planner *state)
     TRY(ALLOCATE(state->memory, meshes, placed_count));
     TRY(ALLOCATE(state->memory, state->materials, placed_count));
     TRY(ALLOCATE(state->memory, state->textures, placed_count));
+    TRY(ALLOCATE(state->memory, state->looks, placed_count));
+    TRY(ALLOCATED(state->interiors = sio_adopt_json(state->memory, json_array())));
     TRY(ALLOCATE(state->memory, is_left_out, info->node_count));
     for (uint32_t i = 0; i < placed_count; i++) {
         if (!mesh_matches(state, nodes, SUNDER_MODEL_NODES, i))
@@ -175,7 +172,7 @@ static sunder_result select_meshes(planner *state)
         *mesh = info->meshes[i];
         for (int k = 0; k < 15; k++)
             mesh->transform[k] *= scale;
-        mesh->material = choose_material(state, i);
+        TRY(choose_material(state, i, &mesh->material));
     }
     sunder_model_warn_about_omissions(state->context, state->model, nodes ? is_left_out : NULL);
     CHECK(state->context, state->plan.mesh_count, "%s: %s no triangles", state->model->path,
@@ -185,6 +182,7 @@ static sunder_result select_meshes(planner *state)
     state->plan.meshes = meshes;
     state->fracture.materials = state->materials;
     state->output.interior_textures = state->textures;
+    state->output.interior_materials = state->looks;
     return SUNDER_OK;
 }
 

@@ -4,6 +4,16 @@
 #include "gltf/variants.h"
 #include "gltf/writer.h"
 
+// The interior colours of a breakable.
+typedef struct interior_tints {
+    const sunder_breakable *breakable;
+    sunder_vec3 *chunks;
+    struct material_tint {
+        sunder_dvec3 color; // Of its glTF material.
+        bool varies;        // Vertex colours darken that for each chunk.
+    } * materials;
+} interior_tints;
+
 typedef struct gltf_exporter {
     sunder_context *context;
     const sunder_breakable *breakable; // NULL when exporting anything else.
@@ -15,6 +25,8 @@ typedef struct gltf_exporter {
     float interior_color[4], core_color[4]; // Used if there is no breakable.
     bool reuses_interiors;                  // Use a baked source's interior materials, and add none.
     bool shares_materials; // The materials were copied for an earlier breakable, and are not copied again.
+    interior_tints tints;  // Of the breakable for which the materials were copied.
+    json_t *generated_textures; // The first texture of each kind that has been written, by its name.
 } gltf_exporter;
 
 #define INTERIOR_KEY(material, opacity) LABEL("interior %u %u", material, opacity)

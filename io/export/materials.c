@@ -1,6 +1,5 @@
 // Writes an export's render materials: copies of the source's, and one for each interior.
-#include "export/exporter.h"
-#include "util/images.h"
+#include "export/interiors.h"
 
 static bool is_extension_required(const sunder_model *source, const char *name)
 {
@@ -115,53 +114,17 @@ sunder_result sio_copy_materials(gltf_exporter *exporter)
     return SUNDER_OK;
 }
 
-// Leaves `slot` NULL if the material has no texture, or it cannot be read.
-static sunder_result add_interior_texture(gltf_exporter *exporter, uint32_t material, json_t **slot)
-{
-    const char *path = material < exporter->desc.interior_texture_count && exporter->desc.interior_textures
-                           ? exporter->desc.interior_textures[material]
-                           : NULL;
-    if (!path)
-        return SUNDER_OK;
-    bytes contents;
-    if (sio_read_file(exporter->context, &exporter->writer.memory, path, &contents) != SUNDER_OK ||
-        sio_make_gltf_image(exporter->context, &exporter->writer.memory, &contents) != SUNDER_OK) {
-        sio_warn(exporter->context, "%s: the interior texture is left out: %s", path,
-                 sunder_error_message(exporter->context));
-        return SUNDER_OK;
-    }
-    uint32_t view, image, texture;
-    TRY(sio_write_view(&exporter->writer, json_object(), contents.data, contents.size, &view));
-    json_t *root = exporter->writer.root;
-    TRY(sio_push(root, "images",
-                 json_pack("{siss}", "bufferView", view, "mimeType", sio_image_mime_type(contents)), &image));
-    TRY(sio_push(root, "textures", json_pack("{si}", "source", image), &texture));
-    return ALLOCATED(*slot = json_pack("{si}", "index", texture));
-}
-
-// Adds a non-metallic material, which is blended if `color` is transparent. Takes ownership of `texture`.
+// Adds a non-metallic material, which is blended if `color` is transparent.
 static sunder_result add_material(gltf_exporter *exporter, const char *name, const float color[4],
-                                  double roughness, json_t *texture, uint32_t *index)
+                                  double roughness, uint32_t *index)
 {
-    json_t *material =
-        json_pack("{sss{sosfsfso*}ss*}", "name", name, "pbrMetallicRoughness", "baseColorFactor",
-                  sio_json_floats(color, 4), "metallicFactor", 0.0, "roughnessFactor", roughness,
-                  "baseColorTexture", texture, "alphaMode", color[3] < 1 ? "BLEND" : NULL);
+    json_t *material = json_pack("{sss{sosfsf}ss*}", "name", name, "pbrMetallicRoughness", "baseColorFactor",
+                                 sio_json_floats(color, 4), "metallicFactor", 0.0, "roughnessFactor",
+                                 roughness, "alphaMode", color[3] < 1 ? "BLEND" : NULL);
     return sio_push(exporter->writer.root, "materials", material, index);
 }
 
-static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t material, const char *name,
-                                           uint32_t *index)
-{
-    const float *color = exporter->breakable
-                             ? sunder_breakable_get_material(exporter->breakable, material)->interior_color
-                             : exporter->interior_color;
-    json_t *texture = NULL;
-    TRY(add_interior_texture(exporter, material, &texture));
-    return add_material(exporter, name, color, color[3] < 1 ? 0.15 : 0.9, texture, index);
-}
-
-// Sets the alpha of a material that add_material() made, and its mode unless that is NULL.
+// Sets the alpha of a material that has a colour factor, and its mode unless that is NULL.
 static sunder_result set_material_alpha(json_t *material, double alpha, const char *mode)
 {
     json_t *color = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
@@ -174,10 +137,13 @@ static sunder_result set_material_alpha(json_t *material, double alpha, const ch
 static sunder_result add_section_interior(gltf_exporter *exporter, const sunder_mesh *section,
                                           uint32_t *index)
 {
+    const sunder_material *material = sunder_breakable_get_material(exporter->breakable, section->material);
     if (section->opacity == SUNDER_OPACITY_INVISIBLE)
-        TRY(add_material(exporter, "interior", (float[]){0, 0, 0, 0}, 1, NULL, index));
+        TRY(add_material(exporter, "interior", (float[]){0, 0, 0, 0}, 1, index));
     else
-        TRY(add_interior_material(exporter, section->material, "interior", index));
+        TRY(sio_add_interior_material(exporter, section->material,
+                                      material ? material->interior_color : exporter->interior_color,
+                                      material ? material->interior_kind : SUNDER_TEXTURE_PLAIN, index));
     if (section->opacity == SUNDER_OPACITY_OPAQUE)
         return SUNDER_OK;
     return set_material_alpha(json_array_get(json_object_get(exporter->writer.root, "materials"), *index), 0,
@@ -214,14 +180,14 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
         return SUNDER_OK;
     const float *core = exporter->core_color;
     const char *name = section->render_material_name;
+    const sunder_material *material = sunder_breakable_get_material(exporter->breakable, section->material);
     if (interior)
         TRY(add_section_interior(exporter, section, index));
     // A transparent material without a render material uses its interior colour outside too.
-    else if (exporter->breakable &&
-             sunder_breakable_get_material(exporter->breakable, section->material)->interior_color[3] < 1)
-        TRY(add_interior_material(exporter, section->material, "clear", index));
+    else if (material && material->interior_color[3] < 1)
+        TRY(add_material(exporter, "clear", material->interior_color, 0.15, index));
     else if (section->render_material == SUNDER_CORE)
-        TRY(add_material(exporter, "core", (float[]){core[0], core[1], core[2], 1}, 0.6, NULL, index));
+        TRY(add_material(exporter, "core", (float[]){core[0], core[1], core[2], 1}, 0.6, index));
     else
         TRY(sio_push(exporter->writer.root, "materials",
                      sio_describe_default_material(*name ? name : "default"), index));

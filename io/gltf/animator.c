@@ -24,6 +24,11 @@ static sunder_result bind_mesh(loader *load, sunder_animator *animator, uint32_t
     *animated = (sunder_animated_mesh){.mesh = &model->info.meshes[index],
                                        .first_matrix = (uint32_t)(animator->joints.size / sizeof(skin_joint)),
                                        .node = mesh_node(model, index)};
+    bool is_recording = strcmp(get_string(item_at(model, "animations", 0), "name"), "simulation") == 0;
+    uint32_t parent = animated->node == SUNDER_NONE ? SUNDER_NONE : model->parents[animated->node];
+    animated->is_attached = is_recording && index && parent != SUNDER_NONE &&
+                            (animated[-1].node == parent ||
+                             (animated[-1].is_attached && model->parents[animated[-1].node] == parent));
     if (!bound || !bound->skinned) {
         skin_joint rigid = {mesh_node(model, index), bound ? bound->instance_transform
                                                            : affine_from_doubles(animated->mesh->transform)};

@@ -63,6 +63,7 @@ static void read_material(const sunder_model *model, const json_t *material, sun
         masked ? to_float(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
     result->metallic = to_float(json_object_get(pbr, "metallicFactor"), pbr ? 1 : 0);
     result->roughness = to_float(json_object_get(pbr, "roughnessFactor"), 1);
+    result->normal_scale = to_float(json_object_get(json_object_get(material, "normalTexture"), "scale"), 1);
     // An unlit material has a colour only, and a matt surface is the nearest to that.
     if (get_extension(material, "KHR_materials_unlit")) {
         result->metallic = 0;
@@ -76,7 +77,8 @@ static void read_material(const sunder_model *model, const json_t *material, sun
 
 sunder_pbr_material sunder_pbr_material_default(void)
 {
-    return (sunder_pbr_material){{1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
+    return (sunder_pbr_material){
+        {1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}, .normal_scale = 1};
 }
 
 void sunder_model_get_pbr_material(const sunder_model *model, uint32_t material, sunder_pbr_material *result)

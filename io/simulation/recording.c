@@ -1,6 +1,7 @@
 // Exports moving chunks and characters as a glTF animation.
 #include "breakable/breakable.h"
 #include "rigged/rigged.h"
+#include "simulation/cracks.h"
 #include "simulation/surface.h"
 
 #define PROPERTY_COUNT 3 // The sunder_property values of a transform: translation, rotation and scale.
@@ -12,6 +13,7 @@ typedef struct actor_offsets {
     uint32_t first_mesh, first_material, source_material_count;
     json_t *added_materials;
     uint32_t *cut_meshes; // For each chunk, the mesh of its see-through interior, or SUNDER_NONE.
+    interior_tints tints;
 } actor_offsets;
 
 typedef struct recorder {
@@ -180,6 +182,7 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
                                         const actor_offsets *offsets)
 {
     exporter->added_materials = offsets->added_materials;
+    exporter->tints = offsets->tints;
     exporter->first_material = offsets->first_material;
     exporter->source_material_count = offsets->source_material_count;
     sunder_mesh section = sunder_mesh_default();
@@ -214,9 +217,9 @@ static sunder_result write_actor_meshes(recorder *state, uint32_t index)
     TRY(sio_write_chunk_meshes(exporter, cut_meshes));
     exporter->shares_materials = false;
     exporter->reuses_interiors = true;
-    state->offsets[index] =
-        (actor_offsets){first_mesh, exporter->first_material, exporter->source_material_count,
-                        exporter->added_materials, cut_meshes};
+    state->offsets[index] = (actor_offsets){
+        first_mesh, exporter->first_material, exporter->source_material_count, exporter->added_materials,
+        cut_meshes, exporter->tints};
     return SUNDER_OK;
 }
 
@@ -250,29 +253,60 @@ static sunder_result find_break_frames(recorder *state, const sunder_actor *acto
     return SUNDER_OK;
 }
 
-// Writes a node for a chunk's see-through interior, whose scale is 0 until `break_frame`.
-static sunder_result write_cut_node(recorder *state, uint32_t mesh, uint32_t break_frame, uint32_t *index)
+// Writes a node whose scale is 0 outside a span of frames, and adds it to `children`. `name` may be NULL.
+static sunder_result write_timed_node(recorder *state, const char *name, uint32_t mesh, uint32_t first_frame,
+                                      uint32_t end_frame, json_t *children)
 {
-    for (uint32_t i = 0; i < WIDTHS[SUNDER_PROPERTY_SCALE] * (break_frame + 1); i++)
-        state->keys[i] = i < WIDTHS[SUNDER_PROPERTY_SCALE] * break_frame ? 0 : 1;
-    json_t *node = json_pack("{siso}", "mesh", mesh, "scale", sio_json_floats(state->keys, 3));
-    TRY(sio_write_item(&state->exporter.writer, LIST_NODES, node, index));
-    return break_frame ? add_channel(state, *index, SUNDER_PROPERTY_SCALE, break_frame + 1, true) : SUNDER_OK;
+    uint32_t index, count = (end_frame < state->frame_count ? end_frame : first_frame) + 1;
+    for (size_t i = 0; i < WIDTHS[SUNDER_PROPERTY_SCALE] * count; i++) {
+        size_t frame = i / WIDTHS[SUNDER_PROPERTY_SCALE];
+        state->keys[i] = frame >= first_frame && frame < end_frame ? 1 : 0;
+    }
+    json_t *node =
+        json_pack("{ss*siso}", "name", name, "mesh", mesh, "scale", sio_json_floats(state->keys, 3));
+    TRY(sio_write_item(&state->exporter.writer, LIST_NODES, node, &index));
+    TRY(JSON_RESULT(json_array_append_new(children, json_integer(index))));
+    return count > 1 ? add_channel(state, index, SUNDER_PROPERTY_SCALE, count, true) : SUNDER_OK;
 }
 
+// Writes the nodes of an actor's cracks. `children` has a list for each chunk.
+static sunder_result write_crack_nodes(recorder *state, const sunder_actor *actor, json_t *children)
+{
+    for (uint32_t i = 0; i < actor->crack_count; i++) {
+        const sunder_recorded_cracks *cracks = actor->cracks ? &actor->cracks[i] : NULL;
+        if (!cracks || !cracks->edges || !cracks->edge_count ||
+            cracks->edges->chunk >= count_transforms(actor) ||
+            cracks->first_frame >= min_u32(cracks->end_frame, state->frame_count))
+            return FAIL(state->exporter.context, SUNDER_INVALID_ARGUMENT,
+                        "cracks[%u] of an actor has no edges, or its chunk or frames are out of range", i);
+        uint32_t mesh;
+        TRY(sio_write_crack_mesh(&state->exporter, cracks, &mesh));
+        TRY(write_timed_node(state, "cracks", mesh, cracks->first_frame, cracks->end_frame,
+                             json_array_get(children, cracks->edges->chunk)));
+    }
+    return SUNDER_OK;
+}
+
+// A chunk's see-through interior is a child of its node too, which shows once the chunk has broken off.
 static sunder_result write_chunk_nodes(recorder *state, const sunder_actor *actor,
                                        const actor_offsets *offsets)
 {
     uint32_t *break_frames = NULL;
+    json_t *all_children = sio_adopt_json(&state->exporter.writer.memory, json_array());
+    for (uint32_t chunk = 0; chunk < count_transforms(actor); chunk++)
+        TRY(JSON_RESULT(json_array_append_new(all_children, json_array())));
+    TRY(write_crack_nodes(state, actor, all_children));
     for (uint32_t chunk = 0; chunk < count_transforms(actor); chunk++) {
-        uint32_t cuts = offsets->cut_meshes[chunk], child = SUNDER_NONE;
+        uint32_t cuts = offsets->cut_meshes[chunk];
+        json_t *children = json_array_get(all_children, chunk);
         TRY(cuts != SUNDER_NONE && !break_frames ? find_break_frames(state, actor, &break_frames)
                                                  : SUNDER_OK);
         if (cuts != SUNDER_NONE && break_frames[chunk] < state->frame_count)
-            TRY(write_cut_node(state, cuts, break_frames[chunk], &child));
+            TRY(write_timed_node(state, NULL, cuts, break_frames[chunk], SUNDER_NONE, children));
         json_t *node = make_actor_node(state, actor, offsets->first_mesh + chunk);
-        sunder_result adopted =
-            node && child != SUNDER_NONE ? sio_push(node, "children", json_integer(child), NULL) : SUNDER_OK;
+        sunder_result adopted = node && json_array_size(children)
+                                    ? set_member(node, "children", json_incref(children))
+                                    : SUNDER_OK;
         TRY(write_animated_node(state, actor, chunk, node));
         TRY(adopted);
     }

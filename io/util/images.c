@@ -1,4 +1,4 @@
-// Identifies images, decodes them with stb, and encodes PNGs with libspng.
+// Identifies images, decodes them and encodes JPEGs with stb, and encodes PNGs with libspng.
 #include "util/images.h"
 
 #include "util/isolation.h"
@@ -6,8 +6,10 @@
 #include <limits.h>
 #include <spng.h>
 #include <stb_image.h>
+#include <stb_image_write.h>
 
 #define DECODER "the image decoder"
+#define JPEG_QUALITY 91 // The lowest at which stb does not subsample.
 #define MAX_SIDE 16384
 #define PADDING_BYTES (1 << 20)
 
@@ -39,6 +41,27 @@ sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, u
     png->data = failed ? NULL : sio_adopt(memory, spng_get_png_buffer(encoder, &png->size, &(int){0}));
     spng_ctx_free(encoder);
     return ALLOCATED(png->data);
+}
+
+typedef struct jpeg_sink {
+    buffer file;
+    sunder_result result;
+} jpeg_sink;
+
+static void append_jpeg_bytes(void *user, void *data, int size)
+{
+    jpeg_sink *sink = user;
+    sink->result = sink->result == SUNDER_OK ? sio_append(&sink->file, data, (size_t)size) : sink->result;
+}
+
+sunder_result sio_encode_jpeg(pool *memory, const rgba_image *image, bytes *jpeg)
+{
+    jpeg_sink sink = {0};
+    stbi_write_jpg_to_func(append_jpeg_bytes, &sink, (int)image->width, (int)image->height, 4, image->pixels,
+                           JPEG_QUALITY);
+    *jpeg = (bytes){sio_adopt(memory, sink.file.data), sink.file.size};
+    TRY(sink.result);
+    return ALLOCATED(jpeg->data);
 }
 
 typedef struct image_header {

@@ -31,6 +31,9 @@ typedef struct rgba_image {
 
 sunder_result sio_decode_rgba(sunder_context *context, pool *memory, bytes file, rgba_image *image);
 
+// Encodes an image without its alpha, and with its colour at full resolution, as a normal map needs.
+sunder_result sio_encode_jpeg(pool *memory, const rgba_image *image, bytes *jpeg);
+
 // Encodes rows of pixels, top row first. `channels` is 1 to 4; `bit_depth` is 8, or 16 for uint16_t samples.
 sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, uint32_t height,
                              uint32_t channels, uint8_t bit_depth, bytes *png);

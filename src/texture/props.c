@@ -28,18 +28,18 @@ surface_texel su_concrete_texel(dvec2 uv)
 {
     dvec2 warped = warp_uv(uv, 28, 0.008);
     cellular_noise gravel = tiled_cells(1, warped, 13), sand = tiled_cells(2, warped, 44);
-    double grit = tiled_noise(3, uv, 128, 1), lumps = tiled_noise(4, uv, 7, 3), shade = second_value(gravel);
-    double inset = minimum(gravel.second - gravel.nearest - 0.12, 0.3 + 0.5 * gravel.value - gravel.nearest);
+    double grit = tiled_noise(3, uv, 128, 1), lumps = tiled_noise(4, uv, 5, 4), shade = second_value(gravel);
+    double inset = minimum(gravel.second - gravel.nearest - 0.12, 0.75 * gravel.value - gravel.nearest);
     double stone = ease_between(0, 0.06, inset), pore = speck_mask(sand, 0.07, 0.4) * (1 - stone);
     double pebble = ease_between(0.5, 0.3, sand.nearest) * (sand.value > 0.45);
-    dvec3 paste = splat(0.86 + 0.12 * grit + 0.1 * lumps + 0.6 * pebble * (second_value(sand) - 0.7));
+    dvec3 paste = splat(0.8 + 0.16 * grit + 0.2 * lumps + 0.6 * pebble * (second_value(sand) - 0.7));
     dvec3 rock = scale(lerp((dvec3){0.93, 0.97, 1.05}, (dvec3){1.08, 0.98, 0.84}, gravel.value),
-                       (0.34 + 0.66 * shade) * (1 + 0.14 * grit));
+                       (0.4 + 0.6 * shade) * (1 + 0.14 * grit));
     double rim = ease_between(0.09, 0, fabs(inset));
     return (surface_texel){scale(lerp(paste, rock, stone), (1 - 0.7 * pore) * (1 - 0.2 * rim)),
-                           0.014 * lumps + 0.001 * grit * (1 - 0.5 * stone) - 0.005 * pore +
+                           0.026 * lumps + 0.001 * grit * (1 - 0.5 * stone) - 0.005 * pore +
                                0.002 * pebble * (1 - stone) +
-                               (shade < 0.75 ? 0.009 : -0.007) * ease_between(-0.04, 0.3, inset)};
+                               (shade < 0.75 ? 0.007 : -0.006) * ease_between(-0.04, 0.3, inset)};
 }
 
 // Fired clay: unevenly burnt, with dark specks of iron, pale grains and torn voids.
@@ -59,25 +59,25 @@ surface_texel su_brick_texel(dvec2 uv)
 surface_texel su_stone_texel(dvec2 uv)
 {
     dvec2 warped = warp_uv(uv, 22, 0.012);
-    cellular_noise flakes = tiled_cells(9, warped, 6), crystals = tiled_cells(10, warped, 72);
+    cellular_noise flakes = tiled_cells(9, warped, 6), crystals = tiled_cells(10, uv, 110);
     double relief = tiled_noise(11, uv, 5, 5), grit = tiled_noise(12, uv, 128, 1);
     double beds = 3.5 * relief + flakes.value, ledge = floor(beds) + ease_between(0.7, 1, beds - floor(beds));
     double shade =
-        0.82 + 0.14 * relief + 0.08 * grit + 0.24 * (crystals.value - 0.5) + 0.08 * (flakes.value - 0.5);
+        0.8 + 0.24 * relief + 0.08 * grit + 0.2 * (crystals.value - 0.5) + 0.14 * (flakes.value - 0.5);
     return (surface_texel){
-        scale((dvec3){1 + 0.07 * relief, 1, 1 - 0.09 * relief}, crystals.value < 0.06 ? 0.6 * shade : shade),
-        0.008 * relief + 0.003 * ledge + 0.018 * flakes.nearest + 0.0009 * crystals.value + 0.0005 * grit};
+        scale((dvec3){1 + 0.07 * relief, 1, 1 - 0.09 * relief}, crystals.value < 0.06 ? 0.75 * shade : shade),
+        0.008 * relief + 0.005 * ledge + 0.03 * flakes.nearest + 0.0007 * crystals.value + 0.0005 * grit};
 }
 
 // Bundles of fibres that have torn at different depths, across bands of darker latewood.
 surface_texel su_wood_texel(dvec2 uv)
 {
-    dvec2 waved = {uv.x, uv.y + 0.012 * tiled_noise(13, uv, 3, 2)};
+    dvec2 waved = {uv.x, uv.y + 0.005 * tiled_noise(13, uv, 3, 2)};
     double ring = 26 * waved.y + 1.3 * streak_noise(14, waved, 2, 9);
     ring -= floor(ring);
     double latewood = ease_between(0.45, 0.85, ring) * ease_between(1, 0.88, ring);
-    double bundles = streak_noise(15, waved, 3, 22), splinters = streak_noise(16, waved, 6, 60),
-           fibres = streak_noise(17, waved, 10, 128);
+    double bundles = streak_noise(15, waved, 2, 22), splinters = streak_noise(16, waved, 3, 72),
+           fibres = streak_noise(17, waved, 6, 128);
     double split = ease_between(-0.5, -0.85, splinters);
     dvec3 color = lerp(splat(0.92), (dvec3){0.66, 0.54, 0.42}, latewood);
     return (surface_texel){scale(color, (1 + 0.12 * bundles + 0.16 * fibres) * (1 - 0.5 * split)),

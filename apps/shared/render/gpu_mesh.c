@@ -29,13 +29,15 @@ struct gpu_mesh {
     LIST(uint32_t) indices; // Empty if a drawing supplies the indices.
     LIST(sunder_draw) draws;
     material_cache materials;
+    material_cache *shared_materials; // If set, they are used instead.
+    sunder_vec3 *interior_colors;     // For each chunk, or NULL.
 };
 
 struct draw_instance {
     gpu_mesh *mesh;
     dvec3 origin;
     GLuint vertex_array, indices, bone_buffer, bone_texture;
-    float (*bones)[4][4]; // Three rows and a tint.
+    float (*bones)[5][4]; // Three rows, a tint and an interior colour.
     uint32_t bone_count, version;
     bool bones_changed;
     const sunder_drawing_info *drawing;
@@ -59,11 +61,13 @@ static void upload_vertices(gpu_mesh *gpu, const void *vertices, size_t bytes)
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)bytes, vertices, GL_STATIC_DRAW);
 }
 
-gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                                 const sunder_model *model, const sunder_texture *interiors)
+static gpu_mesh *upload_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
+                                 material_cache materials)
 {
     const sunder_drawable_info *info = sunder_drawable_get_info(drawable);
-    gpu_mesh *gpu = allocate_mesh((material_cache){breakable, model, .interiors = interiors});
+    gpu_mesh *gpu = allocate_mesh(materials);
+    gpu->interior_colors =
+        xcalloc(sunder_breakable_get_info(breakable)->chunk_count, sizeof *gpu->interior_colors);
     upload_vertices(gpu, info->vertices, (size_t)info->vertex_count * info->vertex_stride);
     gpu->attributes[POSITION] = info->mesh->positions;
     gpu->attributes[NORMAL] = info->mesh->normals;
@@ -71,6 +75,29 @@ gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_b
     gpu->attributes[BONE] = info->chunks;
     memcpy(gpu->uvs, info->mesh->uvs, sizeof gpu->uvs);
     memcpy(gpu->placement, info->mesh->transform, sizeof gpu->placement);
+    return gpu;
+}
+
+gpu_mesh *gpu_mesh_from_drawable(sunder_context *context, const sunder_drawable *drawable,
+                                 const sunder_breakable *breakable, const sunder_export_desc *looks)
+{
+    gpu_mesh *gpu =
+        upload_drawable(drawable, breakable, (material_cache){breakable, looks->source, .looks = *looks});
+    sunder_model_tint_interiors(context, looks->source, breakable, gpu->interior_colors);
+    return gpu;
+}
+
+gpu_mesh *gpu_mesh_from_pieces(const sunder_drawable *drawable, const sunder_breakable *pieces,
+                               gpu_mesh *origin)
+{
+    gpu_mesh *gpu = upload_drawable(drawable, pieces, (material_cache){0});
+    gpu->shared_materials = &origin->materials;
+    const sunder_chunk *chunk;
+    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(pieces, i)); i++) {
+        uint32_t nearest =
+            sunder_breakable_find_chunk(origin->materials.breakable, chunk->centre, chunk->material);
+        gpu->interior_colors[i] = origin->interior_colors[nearest == SUNDER_NONE ? 0 : nearest];
+    }
     return gpu;
 }
 
@@ -205,11 +232,34 @@ gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable)
     return gpu;
 }
 
+gpu_mesh *gpu_mesh_from_cracks(const sunder_cracks_info *cracks, const sunder_breakable *breakable)
+{
+    static const uint8_t QUAD[] = {0, 1, 2, 0, 2, 3};
+    gpu_mesh *gpu = allocate_mesh((material_cache){0});
+    dvec3 origin = sunder_breakable_get_chunk(breakable, 0)->centre;
+    vertex_list vertices = {0};
+    for (uint32_t i = 0; i < cracks->edge_count; i++) {
+        const sunder_crack *edge = &cracks->edges[i];
+        dvec3 centre = sub(sunder_breakable_get_chunk(breakable, edge->chunk)->centre, origin);
+        for (size_t k = 0; k < COUNT_OF(QUAD); k++)
+            APPEND(gpu->indices, vertices.count + QUAD[k]);
+        for (size_t k = 0; k < COUNT_OF(edge->corners); k++) {
+            vertex next = {.color = {cracks->color[0], cracks->color[1], cracks->color[2], 1},
+                           .bone = edge->chunk};
+            store3(next.position, add(centre, to_dvec3(edge->corners[k])));
+            store3(next.normal, to_dvec3(edge->normal));
+            APPEND(vertices, next);
+        }
+    }
+    APPEND(gpu->draws, (sunder_draw){0, 0, 0, gpu->indices.count});
+    memcpy(&gpu->placement[12], &origin, sizeof origin);
+    upload_vertex_list(gpu, &vertices, false);
+    return gpu;
+}
+
 void gpu_mesh_take_textures(gpu_mesh *gpu, gpu_mesh *previous)
 {
-    for (uint32_t i = 0; i < previous->materials.textures.count; i++)
-        APPEND(gpu->materials.textures, previous->materials.textures.items[i]);
-    previous->materials.textures.count = 0;
+    move_textures(&previous->materials.textures, &gpu->materials.textures);
 }
 
 void gpu_mesh_destroy(gpu_mesh *gpu)
@@ -218,6 +268,7 @@ void gpu_mesh_destroy(gpu_mesh *gpu)
         return;
     glDeleteBuffers(1, &gpu->vertices);
     material_cache_free(&gpu->materials);
+    free(gpu->interior_colors);
     free(gpu->indices.items);
     free(gpu->draws.items);
     free(gpu);
@@ -252,6 +303,8 @@ draw_instance *instance_create(gpu_mesh *gpu, uint32_t bone_count, dvec3 origin)
     draw_instance *instance = xcalloc(1, sizeof *instance);
     *instance = (draw_instance){gpu, origin, .bones = xcalloc(bone_count, sizeof *instance->bones),
                                 .bone_count = bone_count};
+    for (uint32_t i = 0; gpu->interior_colors && i < bone_count; i++)
+        store3(instance->bones[i][4], to_dvec3(gpu->interior_colors[i]));
     glGenVertexArrays(1, &instance->vertex_array);
     glGenBuffers(1, &instance->indices);
     glGenBuffers(1, &instance->bone_buffer);
@@ -379,15 +432,16 @@ static void bind_instance(draw_instance *instance, GLuint program)
 void instance_draw(draw_instance *instance, unsigned program, shader_variant wanted)
 {
     gpu_mesh *gpu = instance->mesh;
+    material_cache *materials = gpu->shared_materials ? gpu->shared_materials : &gpu->materials;
     const sunder_draw *draws = instance->drawing ? instance->drawing->draws : gpu->draws.items;
     for (uint32_t i = 0; i < (instance->drawing ? instance->drawing->draw_count : gpu->draws.count); i++) {
-        const gpu_material *material = draws[i].index_count ? get_material(&gpu->materials, &draws[i]) : NULL;
+        const gpu_material *material = draws[i].index_count ? get_material(materials, &draws[i]) : NULL;
         if (!material || choose_variant(instance, material) != wanted)
             continue;
         bind_instance(instance, program);
         bind_material(material, program);
-        // Chunks are closed and the plain variant is opaque, so back faces can be culled.
-        if (instance->drawing && wanted == VARIANT_PLAIN)
+        // Chunks are closed, so back faces can be culled where nothing shows through them.
+        if (instance->drawing && (wanted == VARIANT_PLAIN || (wanted == VARIANT_FULL && material->is_tinted)))
             glEnable(GL_CULL_FACE);
         bind_attribute(gpu, UV, gpu->uvs[material->look.uv_set]);
         glDrawElements(

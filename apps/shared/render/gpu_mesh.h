@@ -11,10 +11,18 @@ typedef struct gpu_mesh gpu_mesh;
 // One use of a gpu_mesh, with bones and indices of its own.
 typedef struct draw_instance draw_instance;
 
-// Uploads a breakable's chunks. `model` has the materials, and `interiors` a texture for the cut faces of
-// each of the breakable's materials. Both may be NULL. All must outlive the mesh.
-gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                                 const sunder_model *model, const sunder_texture *interiors);
+// Uploads a breakable's chunks, with the materials that an export by `looks` would have. The breakable and
+// what `looks` points to must outlive the mesh.
+gpu_mesh *gpu_mesh_from_drawable(sunder_context *context, const sunder_drawable *drawable,
+                                 const sunder_breakable *breakable, const sunder_export_desc *looks);
+
+// Uploads the pieces of a split. They share the materials of `origin`, which must outlive the mesh.
+gpu_mesh *gpu_mesh_from_pieces(const sunder_drawable *drawable, const sunder_breakable *pieces,
+                               gpu_mesh *origin);
+
+// Uploads the cracks that show, with a bone for each of the breakable's chunks.
+gpu_mesh *gpu_mesh_from_cracks(const sunder_cracks_info *cracks, const sunder_breakable *breakable);
+
 // Uploads all meshes of an animated model, with a bone for each of the animator's matrices.
 gpu_mesh *gpu_mesh_from_animator(const sunder_animator *animator, const sunder_model *model);
 

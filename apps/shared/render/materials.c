@@ -1,57 +1,18 @@
 // Chooses the material of each draw, uploads its textures, and binds it.
 #include "shared/render/materials.h"
 
-#include <limits.h>
-#include <stb_image.h>
-#include <webp/decode.h>
-
-#define MAX_SIDE 16384
-
-// Decodes and uploads an image. Returns 0 if neither libwebp nor stb reads it.
-static GLuint upload_texture(const sunder_texture *source, bool is_color)
+void set_generated_look(material_cache *cache, uint32_t kind, gpu_material *material)
 {
-    int width = 0, height = 0, channels, size = source->bytes < INT_MAX ? (int)source->bytes : 0;
-    bool webp = WebPGetInfo(source->data, source->bytes, &width, &height);
-    if ((!webp && !stbi_info_from_memory(source->data, size, &width, &height, &channels)) ||
-        width > MAX_SIDE || height > MAX_SIDE)
-        return 0;
-    uint8_t *pixels = webp ? WebPDecodeRGBA(source->data, source->bytes, &width, &height)
-                           : stbi_load_from_memory(source->data, size, &width, &height, &channels, 4);
-    if (!pixels)
-        return 0;
-    GLuint name;
-    glGenTextures(1, &name);
-    glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, name);
-    glTexImage2D(GL_TEXTURE_2D, 0, is_color ? GL_SRGB8_ALPHA8 : GL_RGBA8, width, height, 0, GL_RGBA,
-                 GL_UNSIGNED_BYTE, pixels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, source->nearest ? GL_NEAREST : GL_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, (GLint)source->wrap[0]);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, (GLint)source->wrap[1]);
-    (webp ? WebPFree : stbi_image_free)(pixels);
-    return name;
+    const sunder_interior_info *info = sunder_interior_get_info(kind);
+    material->maps[MAP_COLOR] = get_generated_texture(&cache->textures, kind, true);
+    material->maps[MAP_NORMAL] = get_generated_texture(&cache->textures, kind, false);
+    material->look.metallic = info->metallic;
+    material->look.roughness = info->roughness;
+    material->look.uv_transform[0] = material->look.uv_transform[3] = info->repeats;
 }
 
-// Returns the cached texture, and uploads it if it is new. Returns 0 if there is no image.
-static GLuint get_texture(material_cache *cache, const sunder_texture *source, bool is_color)
-{
-    if (!source->data)
-        return 0;
-    for (uint32_t i = 0; i < cache->textures.count; i++) {
-        const uploaded_texture *cached = &cache->textures.items[i];
-        if (cached->source.data == source->data && cached->is_color == is_color &&
-            cached->source.nearest == source->nearest &&
-            memcmp(cached->source.wrap, source->wrap, sizeof source->wrap) == 0)
-            return cached->name;
-    }
-    APPEND(cache->textures, (uploaded_texture){*source, is_color, upload_texture(source, is_color)});
-    return LAST(cache->textures).name;
-}
-
-// Gets the look of a material's cut faces. A baked model has their textures, on each section's mesh.
-static void get_interior_look(const material_cache *cache, uint32_t material, sunder_pbr_material *look)
+// Gets the look of a material's cut faces from a baked model, where it is on each section's mesh.
+static bool get_baked_interior(const material_cache *cache, uint32_t material, sunder_pbr_material *look)
 {
     const sunder_model_info *baked = sunder_model_get_info(cache->model);
     sunder_mesh section = sunder_mesh_default();
@@ -64,24 +25,59 @@ static void get_interior_look(const material_cache *cache, uint32_t material, su
             // The file hides a see-through interior by its alpha.
             look->color[3] = sunder_breakable_get_material(cache->breakable, material)->interior_color[3];
             look->blended = look->color[3] < 1;
-            return;
+            return true;
         }
     }
-    memcpy(look->color, sunder_breakable_get_material(cache->breakable, material)->interior_color,
-           sizeof look->color);
-    if (cache->interiors)
-        look->color_map = cache->interiors[material];
-    look->blended = look->color[3] < 1;
-    look->roughness = look->blended ? 0.15f : 0.95f;
+    return false;
+}
+
+// Overrides a look as an export would. All of its maps are drawn through one transform of the UVs.
+static void apply_user_look(material_cache *cache, const sunder_interior_look *user, gpu_material *material)
+{
+    const sunder_interior_material *given = &user->given;
+    const char *paths[MAP_COUNT] = {user->color_texture, given->emissive_texture,
+                                    given->metallic_roughness_texture, given->normal_texture};
+    for (int i = 0; i < MAP_COUNT; i++)
+        if (paths[i])
+            material->maps[i] = load_texture(&cache->textures, paths[i], i < MAP_METAL_ROUGH);
+    sunder_pbr_material *look = &material->look;
+    look->metallic = given->metallic >= 0 ? given->metallic : look->metallic;
+    look->roughness = given->roughness >= 0 ? given->roughness : look->roughness;
+    look->normal_scale = given->normal_scale >= 0 ? given->normal_scale : look->normal_scale;
+    if (given->emissive[0] >= 0)
+        memcpy(look->emissive, given->emissive, sizeof look->emissive);
+}
+
+static void get_interior_look(material_cache *cache, gpu_material *material)
+{
+    const sunder_material *physical = sunder_breakable_get_material(cache->breakable, material->material);
+    sunder_interior_look user =
+        sunder_export_desc_get_interior(&cache->looks, material->material, physical->interior_kind);
+    sunder_pbr_material *look = &material->look;
+    if (!get_baked_interior(cache, material->material, look)) {
+        memcpy(look->color, physical->interior_color, sizeof look->color);
+        look->blended = look->color[3] < 1;
+        look->roughness = look->blended ? 0.15f : 0.95f;
+        if (user.given.render_material != SUNDER_NONE)
+            sunder_model_get_pbr_material(cache->model, user.given.render_material, look);
+        if (user.kind != SUNDER_TEXTURE_PLAIN)
+            set_generated_look(cache, user.kind, material);
+        apply_user_look(cache, &user, material);
+    }
+    material->is_tinted = user.kind != SUNDER_TEXTURE_PLAIN;
+    if (material->is_tinted)
+        store3(look->color, splat(1));
 }
 
 // Gets the look of outer faces that have no render material: glass is clearer there than in its cracks.
 static void get_default_look(const material_cache *cache, uint32_t material, sunder_pbr_material *look)
 {
-    if (sunder_breakable_get_material(cache->breakable, material)->interior_color[3] >= 1)
+    const float *color = sunder_breakable_get_material(cache->breakable, material)->interior_color;
+    if (color[3] >= 1)
         return;
-    get_interior_look(cache, material, look);
-    look->color[3] /= 5;
+    memcpy(look->color, (float[]){color[0], color[1], color[2], color[3] / 5}, sizeof look->color);
+    look->blended = true;
+    look->roughness = 0.15f;
 }
 
 const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
@@ -95,7 +91,7 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
     sunder_model_get_pbr_material(cache->model, draw->render_material, &material.look);
     bool is_core = draw->render_material == SUNDER_CORE;
     if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
-        get_interior_look(cache, draw->material, &material.look);
+        get_interior_look(cache, &material);
     else if (cache->breakable && !cache->model)
         get_default_look(cache, draw->material, &material.look);
     else if (draw->render_material >= SUNDER_CORE && cache->settings)
@@ -104,7 +100,8 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
     const sunder_texture *maps[MAP_COUNT] = {&material.look.color_map, &material.look.emissive_map,
                                              &material.look.metal_rough_map, &material.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)
-        material.maps[i] = get_texture(cache, maps[i], i < 2);
+        material.maps[i] =
+            material.maps[i] ? material.maps[i] : get_texture(&cache->textures, maps[i], i < MAP_METAL_ROUGH);
     bool interior = draw->render_material == SUNDER_INTERIOR || (name && strcmp(name, "interior") == 0);
     if (!material.maps[0] && !material.look.blended && (interior || (cache->breakable && !cache->model)))
         material.grain = interior ? 1 : 0.55f;
@@ -133,14 +130,14 @@ void bind_material(const gpu_material *material, GLuint program)
     glUniform3fv(glGetUniformLocation(program, "emissive"), 1, look->emissive);
     glUniform4f(glGetUniformLocation(program, "material_params"), look->metallic, look->roughness,
                 look->alpha_cutoff, material->grain);
+    glUniform1f(glGetUniformLocation(program, "normal_scale"), look->normal_scale);
+    glUniform1i(glGetUniformLocation(program, "is_interior_tinted"), material->is_tinted);
     glUniform3fv(glGetUniformLocation(program, "snow"), 1, material->snow);
     glUniformMatrix3x2fv(glGetUniformLocation(program, "uv_transform"), 1, GL_FALSE, look->uv_transform);
 }
 
 void material_cache_free(material_cache *cache)
 {
-    for (uint32_t i = 0; i < cache->textures.count; i++)
-        glDeleteTextures(1, &cache->textures.items[i].name);
-    free(cache->textures.items);
+    texture_cache_free(&cache->textures);
     free(cache->entries.items);
 }

@@ -108,6 +108,8 @@ static sunder_result record_children(scene_recording *recording, scene_runner *s
             APPEND(recording->tracks, wanted);
         }
         pad_children_track(&recording->tracks.items[index], recording->times.count - 1);
+        crack_track_add_frame(&recording->tracks.items[index].cracks, scene->context, info,
+                              recording->times.count - 1);
         for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
             add_transform(&recording->tracks.items[index], scene, info->transforms[chunk]);
     }
@@ -122,6 +124,8 @@ sunder_result recording_add_frame(scene_recording *recording, scene_runner *scen
     APPEND(recording->times, (float)scene_time(scene));
     for (uint32_t i = 0; i < recording->object_count; i++) {
         const sunder_instance_info *info = scene_object_chunks(scene, i);
+        crack_track_add_frame(&recording->tracks.items[i].cracks, scene->context, info,
+                              recording->times.count - 1);
         for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
             add_transform(&recording->tracks.items[i], scene, info->transforms[chunk]);
     }
@@ -162,10 +166,12 @@ sunder_result recording_save(scene_recording *recording, const scene_runner *sce
     sunder_export_desc *export_descs = xcalloc(scene->characters.count, sizeof *export_descs);
     for (uint32_t i = 0; i < recording->object_count; i++) {
         const scene_object *object = &scene->objects.items[i];
+        const recorded_track *track = &recording->tracks.items[i];
         const scene_asset *asset = &scene->assets.items[object->asset];
         APPEND(actors,
                (sunder_actor){asset->breakable, &asset->export_desc, object->instance ? "chunk" : "ball",
-                              .frames = recording->tracks.items[i].frames.items});
+                              .frames = track->frames.items, .cracks = track->cracks.spans.items,
+                              .crack_count = track->cracks.spans.count});
     }
     for (uint32_t i = recording->object_count; i < recording->tracks.count; i++) {
         recorded_track *track = &recording->tracks.items[i];
@@ -174,7 +180,8 @@ sunder_result recording_save(scene_recording *recording, const scene_runner *sce
         const scene_asset *asset = &scene->assets.items[track->asset];
         pad_children_track(track, recording->times.count);
         APPEND(actors, (sunder_actor){track->pieces, &asset->export_desc, "shard", track->frames.items,
-                                      .origin = asset->breakable});
+                                      .origin = asset->breakable, .cracks = track->cracks.spans.items,
+                                      .crack_count = track->cracks.spans.count});
     }
     for (uint32_t i = 0; i < scene->characters.count; i++) {
         export_descs[i] = (sunder_export_desc){.source = scene->characters.items[i].materials};
@@ -211,6 +218,7 @@ void recording_free(scene_recording *recording)
         free(recording->tracks.items[i].poses.items);
         free(recording->tracks.items[i].indices);
         free(recording->tracks.items[i].sections);
+        crack_track_free(&recording->tracks.items[i].cracks);
         sunder_breakable_destroy(recording->tracks.items[i].pieces);
         sunder_part_destroy(recording->tracks.items[i].part);
         sunder_limb_copy_destroy(recording->tracks.items[i].limb);

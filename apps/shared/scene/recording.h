@@ -1,6 +1,7 @@
 // Records a running scene frame by frame, and saves it as a glTF animation.
 #pragma once
 
+#include "shared/scene/crack_track.h"
 #include "shared/scene/runner.h"
 
 // Steps of the world between two frames of a recording.
@@ -22,6 +23,7 @@ typedef struct recorded_track {
     sunder_instance_id children;
     sunder_breakable *pieces;
     uint32_t asset;
+    crack_track cracks; // For an object or for children.
 } recorded_track;
 
 typedef struct scene_recording {

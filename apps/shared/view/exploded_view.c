@@ -28,14 +28,17 @@ static dvec3 posed_position(const sunder_animated_mesh *animated, const double *
     return total > 0 ? scale(sum, 1 / total) : sum;
 }
 
-// Steps `index` past the meshes of one node, and returns their posed bounds, or none unless `is_needed`.
+// Steps `index` past the meshes of one node and of its attachments, and returns their posed bounds, or none
+// unless `is_needed`.
 static sunder_box take_node(const sunder_animator *animator, uint32_t *index, bool is_needed)
 {
     const double *matrices = sunder_animator_get_info(animator)->matrices;
     const sunder_animated_mesh *first = sunder_animator_get_mesh(animator, *index), *next;
     sunder_box bounds = empty_box();
-    for (; (next = sunder_animator_get_mesh(animator, *index)) && next->node == first->node; ++*index)
-        for (uint32_t i = 0; is_needed && i < next->mesh->vertex_count; i++)
+    for (; (next = sunder_animator_get_mesh(animator, *index)) &&
+           (next->node == first->node || next->is_attached);
+         ++*index)
+        for (uint32_t i = 0; is_needed && next->node == first->node && i < next->mesh->vertex_count; i++)
             bounds = box_including(bounds, posed_position(next, matrices, i));
     return bounds;
 }

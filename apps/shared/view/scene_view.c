@@ -1,6 +1,7 @@
 // Draws a scene, a model or a part: keeps the GPU objects of each thing in it, and fills the frame.
 #include "shared/view/scene_view.h"
 
+#include "shared/scene/cracks.h"
 #include "shared/view/exploded_view.h"
 
 #define DEBRIS_MARGIN 0.45 // The room that the camera leaves for debris, in radii of the scene.
@@ -18,6 +19,9 @@ static void truncate_items(drawn_list *list, uint32_t kept)
         instance_destroy(LAST(*list).instance);
         gpu_mesh_destroy(LAST(*list).mesh);
         sunder_drawing_destroy(LAST(*list).open_drawing);
+        instance_destroy(LAST(*list).crack_instance);
+        gpu_mesh_destroy(LAST(*list).crack_mesh);
+        sunder_cracks_destroy(LAST(*list).cracks);
     }
 }
 
@@ -196,13 +200,16 @@ static bool shows_hulls(const scene_view *viewer, const sunder_instance_info *in
 }
 
 // Uploads an instance's chunks or hulls. Children use the materials of the asset that they split from.
-static gpu_mesh *create_instance_mesh(const scene_view *viewer, const scene_asset *source,
+static gpu_mesh *create_instance_mesh(const scene_view *viewer, const scene_runner *scene, uint32_t asset,
                                       const sunder_instance_info *instance)
 {
+    const scene_asset *source = &scene->assets.items[asset];
     if (shows_hulls(viewer, instance))
         return gpu_mesh_from_colliders(instance->breakable);
-    return gpu_mesh_from_drawable(instance->drawable, source->breakable, source->export_desc.source,
-                                  viewer->interiors);
+    if (instance->origin)
+        return gpu_mesh_from_pieces(instance->drawable, instance->breakable, viewer->meshes.items[asset]);
+    return gpu_mesh_from_drawable(scene->context, instance->drawable, source->breakable,
+                                  &source->export_desc);
 }
 
 // Returns the world's drawing, or one with all cut faces. The world's leaves out the faces between bonded
@@ -235,6 +242,25 @@ static sunder_box chunk_bounds(const sunder_instance_info *instance, uint32_t in
     return pose->scale > 0 ? box_expand((sunder_box){centre, centre}, radius * pose->scale) : empty_box();
 }
 
+static void submit_cracks(scene_view *viewer, sunder_context *context, drawn_item *item,
+                          const sunder_instance_info *instance)
+{
+    const sunder_cracks_info *info = follow_cracks(context, instance, &item->cracks);
+    if (info && info->version != item->crack_version) {
+        item->crack_version = info->version;
+        instance_destroy(item->crack_instance);
+        gpu_mesh_destroy(item->crack_mesh);
+        item->crack_mesh = info->edge_count ? gpu_mesh_from_cracks(info, instance->breakable) : NULL;
+        item->crack_instance =
+            item->crack_mesh ? instance_create(item->crack_mesh, instance->chunk_count, viewer->frame.origin)
+                             : NULL;
+    }
+    if (!item->crack_instance)
+        return;
+    instance_set_transforms(item->crack_instance, instance->transforms);
+    APPEND(viewer->frame.instances, item->crack_instance);
+}
+
 // Adds an instance to the frame, exploded and with its overlay.
 static void submit_instance(scene_view *viewer, sunder_context *context, drawn_item *item,
                             const sunder_instance_info *instance)
@@ -254,6 +280,8 @@ static void submit_instance(scene_view *viewer, sunder_context *context, drawn_i
         exploded.transforms = transforms;
     }
     instance_set_transforms(gpu, exploded.transforms);
+    if (!shows_hulls(viewer, instance))
+        submit_cracks(viewer, context, item, &exploded);
     viewer->max_usage = fmax(viewer->max_usage, add_overlay(&viewer->frame, viewer->overlay, gpu, &exploded));
     free(transforms);
 }
@@ -263,7 +291,7 @@ void view_submit_object(scene_view *viewer, uint32_t index, const scene_runner *
 {
     gpu_mesh **mesh = &viewer->meshes.items[asset];
     if (!*mesh)
-        *mesh = create_instance_mesh(viewer, &scene->assets.items[asset], instance);
+        *mesh = create_instance_mesh(viewer, scene, asset, instance);
     if (asset == 0 && viewer->previous_mesh) {
         gpu_mesh_take_textures(*mesh, viewer->previous_mesh);
         gpu_mesh_destroy(viewer->previous_mesh);
@@ -294,9 +322,9 @@ static void submit_children(scene_view *viewer, scene_runner *scene)
         while (index < children->count && children->items[index].id != id)
             index++;
         if (index == children->count) {
-            gpu_mesh *mesh = create_instance_mesh(viewer, &scene->assets.items[asset], info);
+            gpu_mesh *mesh = create_instance_mesh(viewer, scene, asset, info);
             draw_instance *gpu = instance_create(mesh, info->chunk_count, viewer->frame.origin);
-            APPEND(*children, (drawn_item){id, mesh, gpu, NULL});
+            APPEND(*children, (drawn_item){id, mesh, .instance = gpu});
         }
         submit_instance(viewer, scene->context, &children->items[index], info);
     }
@@ -314,7 +342,7 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
             instance_set_sections(gpu, limb->mesh->indices, limb->sections, limb->section_count);
             instance_set_wounds(gpu, limb->wounds, limb->wound_count);
             truncate_items(&viewer->limbs, i);
-            APPEND(viewer->limbs, (drawn_item){limb->serial, mesh, gpu, NULL});
+            APPEND(viewer->limbs, (drawn_item){limb->serial, mesh, .instance = gpu});
         }
         sunder_transform exploded = view->transform;
         if (viewer->explode > 0) {
@@ -342,9 +370,9 @@ sunder_result view_draw_scene(scene_view *viewer, scene_runner *scene)
                                 entity->pose.morph_weights);
     }
     submit_limbs(viewer, scene);
-    submit_children(viewer, scene);
     for (uint32_t i = 0; i < scene->objects.count; i++)
         view_submit_object(viewer, i, scene, scene->objects.items[i].asset, scene_object_chunks(scene, i));
+    submit_children(viewer, scene);
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         TRY(snow_renderer_submit(scene->context, &viewer->surfaces.items[i], scene->surfaces.items[i].surface,
                                  &viewer->frame));

@@ -12,6 +12,10 @@ typedef struct drawn_item {
     gpu_mesh *mesh; // NULL if it uses its asset's mesh.
     draw_instance *instance;
     sunder_drawing *open_drawing; // With all cut faces. Created on demand.
+    sunder_cracks *cracks;        // NULL until it is worn.
+    uint32_t crack_version;
+    gpu_mesh *crack_mesh; // This and the next are NULL while no crack shows.
+    draw_instance *crack_instance;
 } drawn_item;
 
 typedef LIST(drawn_item) drawn_list;
@@ -27,12 +31,11 @@ typedef struct scene_view {
 
     LIST(skinned_renderer *) characters; // By character.
     drawn_list objects, limbs, children;
-    LIST(snow_renderer) surfaces;    // By surface.
-    const sunder_texture *interiors; // Textures for cut faces, or NULL. Set it after view_clear().
-    gpu_mesh *previous_mesh;         // Keeps its textures for the next scene's first asset.
-    double ground;                   // The ground's height, before the exploded view lowers it.
-    dvec3 explode_centre;            // What the exploded view moves things away from.
-    double max_usage;                // The bond usage that the stress overlay draws red.
+    LIST(snow_renderer) surfaces; // By surface.
+    gpu_mesh *previous_mesh;      // Keeps its textures for the next scene's first asset.
+    double ground;                // The ground's height, before the exploded view lowers it.
+    dvec3 explode_centre;         // What the exploded view moves things away from.
+    double max_usage;             // The bond usage that the stress overlay draws red.
 
     // In place of a scene, it may show one of these two.
     sunder_animator *animator;

@@ -13,6 +13,7 @@ uniform bvec4 has_map;
 uniform vec4 base_color;
 uniform vec4 material_params; // Metallic, roughness, alpha cutoff and grain.
 uniform vec3 emissive, interior_color, core_color;
+uniform float normal_scale;
 uniform bool blended;
 uniform vec3 snow; // Flags: is snow or soil; `vertex_color` holds compaction and depth. Then the sparkle.
 
@@ -55,7 +56,7 @@ void main()
     }
     normal *= dot(normal, face) < -0.2 ? -1 : 1;
     if (FULL && has_map.w) {
-        vec3 tangent_normal = 2 * texture(normal_map, texture_uv).xyz - 1;
+        vec3 tangent_normal = (2 * texture(normal_map, texture_uv).xyz - 1) * vec3(normal_scale, normal_scale, 1);
         normal = safe_normalize(tangent_normal.x * safe_normalize(gradient(texture_uv.x, face)) - tangent_normal.y * safe_normalize(gradient(texture_uv.y, face)) + tangent_normal.z * normal);
     }
     vec4 color = base_color * vertex_color * (FULL && has_map.x ? texture(color_map, texture_uv) : vec4(1));

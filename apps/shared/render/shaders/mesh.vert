@@ -1,4 +1,4 @@
-// A bone is four texels: three rows of its matrix, and a tint. A chunk is simply a bone.
+// A bone is five texels: three rows of its matrix, a tint and an interior colour. A chunk is simply a bone.
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
@@ -10,7 +10,7 @@ layout(location = 9) in vec3 rest;
 
 uniform samplerBuffer bones;
 uniform mat3x2 uv_transform;
-uniform bool skinned;
+uniform bool skinned, is_interior_tinted;
 
 centroid out vec3 world_position, noise_position, smooth_normal;
 centroid out vec2 texture_uv;
@@ -25,7 +25,7 @@ invariant gl_Position;
 
 mat3x4 bone_matrix(int index)
 {
-    return mat3x4(texelFetch(bones, 4 * index), texelFetch(bones, 4 * index + 1), texelFetch(bones, 4 * index + 2));
+    return mat3x4(texelFetch(bones, 5 * index), texelFetch(bones, 5 * index + 1), texelFetch(bones, 5 * index + 2));
 }
 
 void main()
@@ -44,10 +44,10 @@ void main()
     smooth_normal = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     smooth_normal /= max(length(smooth_normal), 1e-30);
     texture_uv = uv_transform * vec3(uv, 1);
-    vertex_color = color;
+    vertex_color = is_interior_tinted ? vec4(texelFetch(bones, 5 * int(bone) + 4).rgb, 1) : color;
     rest_position = rest;
     model_position = position;
     skin_matrix = rows;
-    tint = texelFetch(bones, 4 * int(bone) + 3);
+    tint = texelFetch(bones, 5 * int(bone) + 3);
     gl_Position = from_sun ? vec4(to_sun(world_position), 1) : to_clip(world_position);
 }
