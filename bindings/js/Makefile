@@ -18,7 +18,7 @@ SMALL := -Oz $(addprefix -mllvm ,$(PASSES_OFF)) -fno-vectorize -Xclang -disable-
 HOT := $(addprefix geometry/,voronoi ray_grid weld hull predicates polygon triangulate) \
 	$(addprefix geometry/dissect/,measure pieces triangles edges caps) \
 	$(addprefix geometry/repair/,shade repair_mesh gather) \
-	$(addprefix fracture/,meshes vertices colliders bonds) character/bake/damage_levels \
+	$(addprefix fracture/,meshes vertices colliders bonds) character/bake/marks/placement \
 	$(addprefix structure/solver/,conjugate_gradients preconditioner levels network skyline)
 OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o
 

@@ -149,8 +149,7 @@ static dvec3 find_sideways_axis(const segmentation *body)
     return axes[0];
 }
 
-// Guesses the direction that the character faces: across its pairs of limbs, and the way that its feet point.
-static dvec3 find_forward(const segmentation *body)
+dvec3 su_find_forward(const segmentation *body)
 {
     const body_segment *segments = body->segments.items;
     dvec3 forward = normalize_or(cross(find_sideways_axis(body), unit_axis(1)), unit_axis(2));
@@ -249,7 +248,7 @@ static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *
 {
     TRY(su_segment_figure(context, &ragdoll->scratch, part, &ragdoll->body));
     uint32_t count = ragdoll->body.segments.count;
-    ragdoll->forward = find_forward(&ragdoll->body);
+    ragdoll->forward = su_find_forward(&ragdoll->body);
     ragdoll->builder.memory = &ragdoll->scratch;
     TRY(ALLOCATE(&ragdoll->scratch, ragdoll->hulls, count));
     TRY(ALLOCATE(&ragdoll->scratch, ragdoll->bodies, count));

@@ -50,6 +50,12 @@ bool su_is_hair_name(const char *name);
 // Whether a bone's name is one that riggers give to hair or loose clothing.
 bool su_is_dangling_name(const char *name);
 
+// Whether a bone's name is that of a head.
+bool su_is_head_name(const char *name);
+
+// Guesses the direction that a figure faces: across its pairs of limbs, and the way that its feet point.
+dvec3 su_find_forward(const segmentation *body);
+
 // Whether a point is on the axis between a limb's two joints, as a twist bone is, and is not the second
 // joint.
 bool su_lies_along_limb(dvec3 point, dvec3 from, dvec3 to);

@@ -76,14 +76,15 @@ TEST(a_damaged_character_needs_one_draw_call_per_material)
     sever("tip", NULL);
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(character_test.asset);
     uint32_t *indices = xcalloc(INFO(asset->part)->mesh->index_count, sizeof *indices), listed = 0;
-    sunder_section sections[2];
-    sunder_index_range ranges[32];
+    sunder_section sections[3];
+    sunder_index_range ranges[128];
     assert_int_equal(asset->layer_count, character_test.desc.combine == SUNDER_COMBINE_MERGE ? 1 : 7);
-    assert_int_equal(sunder_character_gather(character_test.character, indices, sections), 2);
-    assert_true(sections[0].render_material == 0 && sections[1].render_material == SUNDER_INTERIOR);
+    assert_int_equal(sunder_character_gather(character_test.character, indices, sections), 3);
+    assert_true(sections[0].render_material == 0 && sections[1].render_material == SUNDER_INTERIOR &&
+                sections[2].render_material == SUNDER_CORE);
     for (uint32_t i = sunder_character_get_ranges(character_test.character, ranges); i-- > 0;)
         listed += ranges[i].index_count;
-    assert_int_equal(listed, sections[0].index_count + sections[1].index_count);
+    assert_int_equal(listed, sections[0].index_count + sections[1].index_count + sections[2].index_count);
     free(indices);
 }
 

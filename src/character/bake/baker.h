@@ -25,6 +25,7 @@ typedef struct skin_face {
     uint32_t section; // Of the source, or one of those two.
     uint32_t site;    // The site that it is skin of.
     patch_condition when;
+    uint32_t shell;   // The lowest point of the connected surface that it is on. Only intact skin has one.
     uint8_t covering; // A sunder_covering_kind.
 } skin_face;
 
@@ -48,6 +49,10 @@ typedef struct skin_mesh {
 sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const sunder_part *source,
                                 double size, skin_mesh *mesh);
 sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy);
+
+// Adds a vertex on the line between two others.
+sunder_result su_add_skin_vertex_between(skin_mesh *mesh, uint32_t from, uint32_t to, double fraction,
+                                         uint32_t *vertex);
 
 // Sets a vertex's rest position and normal, both given in the model's space.
 sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);

@@ -74,8 +74,7 @@ typedef struct covering_finder {
     skin_mesh *mesh;
     covering_clues *materials, *meshes; // For each section, and for each range.
     groups shells;                      // The intact faces of each shell, by its lowest point.
-    uint32_t *face_shells;
-    box_tree tree; // Of all faces. It is built when a shell first needs it.
+    box_tree tree;                      // Of all faces. It is built when a shell first needs it.
     loop_finder border;
     loop_capper holes;
 } covering_finder;
@@ -193,16 +192,12 @@ static sunder_result group_faces_into_shells(covering_finder *finder)
     skin_mesh *mesh = finder->mesh;
     uint32_t *sets;
     TRY(sets_create(mesh->memory, &sets, mesh->points.count));
-    TRY(ALLOCATE(mesh->memory, finder->face_shells, mesh->faces.count));
     for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
         for (uint32_t k = 1; is_intact_skin(face) && k < 3; k++)
             sets_join(sets, face_vertex(mesh, face, 0)->point, face_vertex(mesh, face, k)->point);
-    for (uint32_t i = 0; i < mesh->faces.count; i++)
-        finder->face_shells[i] = is_intact_skin(&mesh->faces.items[i])
-                                     ? sets_find(sets, face_vertex(mesh, &mesh->faces.items[i], 0)->point)
-                                     : NONE;
-    return su_group(mesh->memory, finder->face_shells, sizeof(uint32_t), mesh->faces.count,
-                    mesh->points.count, &finder->shells);
+    for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+        face->shell = is_intact_skin(face) ? sets_find(sets, face_vertex(mesh, face, 0)->point) : NONE;
+    return GROUP_BY(mesh->memory, &mesh->faces, shell, mesh->points.count, &finder->shells);
 }
 
 // Leaves the shell's holes in `finder->holes`.
@@ -255,9 +250,9 @@ static bool lies_over_other_shell(const covering_finder *finder, uint32_t face)
           ends[2] = {centre, add_scaled(centre, axes.normal, -reach)};
     for (box_search search = search_boxes(&finder->tree, box_of_points(ends, 2)); next_box(&search);) {
         const skin_face *other = &mesh->faces.items[search.item];
-        uint32_t shell = finder->face_shells[search.item];
         load_face_corners(mesh, other, corners);
-        if (shell != NONE && shell != finder->face_shells[face] && other->covering != SUNDER_COVERING_HAIR &&
+        if (other->shell != NONE && other->shell != mesh->faces.items[face].shell &&
+            other->covering != SUNDER_COVERING_HAIR &&
             su_intersect_line(&axes, centre, corners, &height) > 0 && height < 0 && height > -reach &&
             dot(normalize(face_area_vector(mesh, other)), axes.normal) > 0.5)
             return true;

@@ -119,6 +119,17 @@ void su_shade_skin_vertex(skin_mesh *mesh, uint32_t vertex, const tissue_shading
     su_shade_tissue_vertex(shaded, &mesh->layout, &to_mesh, shaded->rest, shading);
 }
 
+sunder_result su_add_skin_vertex_between(skin_mesh *mesh, uint32_t from, uint32_t to, double fraction,
+                                         uint32_t *vertex)
+{
+    const unpacked_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
+    unpacked_vertex added = {.parents = {from, to}};
+    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
+    TRY(su_weld_point(&mesh->weld, added.rest, &added.point));
+    *vertex = mesh->vertices.count;
+    return PUSH(mesh->memory, &mesh->vertices, added);
+}
+
 // Finds or adds the vertex that splits an edge. `middle` is NONE if the edge stays whole.
 static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to,
                                      edge_split_function *choose_split, const void *data, uint32_t *middle)
@@ -131,13 +142,8 @@ static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to
         return SUNDER_OK;
     TRY(map_reserve(mesh->memory, &mesh->splits, 1));
     *middle = *map_at_or(&mesh->splits, pair_key(min_u32(from, to), max_u32(from, to)), mesh->vertices.count);
-    if (*middle < mesh->vertices.count)
-        return SUNDER_OK;
-    const unpacked_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
-    unpacked_vertex added = {.parents = {from, to}};
-    su_lerp_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
-    TRY(su_weld_point(&mesh->weld, added.rest, &added.point));
-    return PUSH(mesh->memory, &mesh->vertices, added);
+    return *middle < mesh->vertices.count ? SUNDER_OK
+                                          : su_add_skin_vertex_between(mesh, from, to, fraction, middle);
 }
 
 static sunder_result add_face_like(skin_mesh *mesh, face_array *faces, skin_face like, uint32_t a, uint32_t b,

@@ -80,8 +80,6 @@ sunder_result su_merge_twist_bones(segmenter *state, bool are_links_mended);
 
 // bone_names.c
 
-// Whether a name has the word "head", and no side.
-bool su_is_head_name(const char *name);
 // Whether a name says left or right.
 bool su_is_sided_name(const char *name);
 // A hash of a name that is the same for the left and the right bone of a pair.
