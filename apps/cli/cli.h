@@ -114,6 +114,8 @@ int read_backend(command *cmd, const option *opt);
 
 // Adds a --covering to the command's list.
 int read_covering(command *cmd, const option *opt);
+// Reads --interior or --interior-texture.
+int read_interior(command *cmd, const option *opt, sunder_rig_desc *desc);
 
 int read_size(const command *cmd, const option *opt, render_frame *frame);
 

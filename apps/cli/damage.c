@@ -8,13 +8,15 @@
 typedef struct damage_action {
     const char *kind; // The option's name.
     char *bone;       // NULL for a hit, a slice or a wound, which has numbers.
+    const char *tag;
     uint32_t level;
     double numbers[7];
 } damage_action;
 
 typedef struct damage_job {
     command *cmd;
-    const char *clip, *config;
+    const char *clip;
+    sunder_rig_desc rig;
     double time, seed;
     bool posed;
     uint32_t cut_count;
@@ -32,11 +34,15 @@ static int read_bone_action(damage_job *job, const option *opt)
 {
     size_t size = strlen(opt->value);
     damage_action next = {opt->name, memcpy(xcalloc(size + 1, 1), opt->value, size), .level = 0};
+    char *equals = strrchr(next.bone, '='), *end;
+    if (equals && is_option(opt, "sever")) {
+        *equals = '\0';
+        next.tag = equals + 1;
+    }
     APPEND(job->actions, next);
     APPEND(job->bones, next.bone);
     if (!is_option(opt, "level"))
         return 0;
-    char *equals = strrchr(next.bone, '='), *end;
     long level = equals ? strtol(equals + 1, &end, 10) : 0;
     if (!equals || end == equals + 1 || *end || level < 0)
         return usage_error(job->cmd, "--level must be BONE=N with N from 0, not \"%s\"", opt->value);
@@ -76,6 +82,8 @@ static int read_option(damage_job *job, const option *opt)
 {
     if (is_option(opt, "covering"))
         return read_covering(job->cmd, opt);
+    if (is_option(opt, "interior") || is_option(opt, "interior-texture"))
+        return read_interior(job->cmd, opt, &job->rig);
     if (is_option(opt, "hit"))
         return read_hit(job, opt);
     if (is_option(opt, "slice") || is_option(opt, "wound"))
@@ -83,7 +91,7 @@ static int read_option(damage_job *job, const option *opt)
     if (is_option(opt, "sever") || is_option(opt, "degrade") || is_option(opt, "level"))
         return read_bone_action(job, opt);
     if (is_option(opt, "clip") || is_option(opt, "config")) {
-        *(is_option(opt, "clip") ? &job->clip : &job->config) = opt->value;
+        *(is_option(opt, "clip") ? &job->clip : &job->rig.config) = opt->value;
         return 0;
     }
     bool timed = is_option(opt, "time");
@@ -205,7 +213,8 @@ static sunder_result apply_action(damage_job *job, const damage_action *action)
     uint32_t version = sunder_character_get_info(job->character)->version, level = 0;
     bool cuts = strcmp(action->kind, "sever") == 0;
     if (cuts)
-        TRY(sunder_character_sever(context, job->character, action->bone, NULL, NULL));
+        TRY(sunder_character_sever(context, job->character, action->bone, &(sunder_kick){.tag = action->tag},
+                                   NULL));
     else if (strcmp(action->kind, "degrade") == 0)
         TRY(sunder_character_degrade(context, job->character, action->bone, NULL));
     else
@@ -230,10 +239,12 @@ static sunder_result damage_and_export(damage_job *job)
     command *cmd = job->cmd;
     sunder_export_desc output = sunder_export_desc_default();
     TRY(open_wardrobe(cmd));
-    TRY(sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input,
-                                  &(sunder_rig_desc){job->config, job->bones.items, job->bones.count, NULL,
-                                                     cmd->coverings.items, cmd->coverings.count},
-                                  &cmd->character_asset, &output.source));
+    job->rig.bones = job->bones.items;
+    job->rig.bone_count = job->bones.count;
+    job->rig.coverings = cmd->coverings.items;
+    job->rig.covering_count = cmd->coverings.count;
+    TRY(sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input, &job->rig, &cmd->character_asset,
+                                  &output.source));
     sunder_wardrobe_warn_about_units(cmd->context, cmd->wardrobe);
     TRY(fail_in(cmd->context, cmd->input, create_posed_character(job)));
     for (uint32_t i = 0; i < job->actions.count; i++)
@@ -294,7 +305,7 @@ const verb DAMAGE_VERB = {
         "                   Wound where a ray meets it, and take that much of the bone's 100 health.\n"
         "  --degrade BONE   One more level of damage.\n"
         "  --level BONE=N   That level; 0 is whole.\n"
-        "  --sever BONE     Take it off, with all that hangs on it.\n"
+        "  --sever BONE     Take it off, with all that hangs on it. BONE=blast or BONE=bullet tears it off.\n"
         "  --slice PX,PY,PZ,NX,NY,NZ\n"
         "                   Cut all by the plane through P across N. The side with the root stays the body.\n"
         "  --wound X,Y,Z,RADIUS\n"
@@ -302,6 +313,9 @@ const verb DAMAGE_VERB = {
         "  --config FILE    Bake the model with this first.\n"
         "  --covering NAME=KIND\n"
         "                   A material or mesh is flesh, hair, cloth or armour.\n"
+        "  --interior KIND  flesh, or machine for plating and wires.\n"
+        "  --interior-texture IMAGE\n"
+        "                   The look of muscle.\n"
         "  --seed S         For random levels and limbs (0).\n"
         "  --allow-outside  Let a model refer to files outside its folder.\n"
         "  --json           Print a report on standard output.\n"

@@ -77,6 +77,15 @@ sunder_result load_input(command *cmd)
     return sunder_model_load(cmd->context, cmd->input, &cmd->load_desc, &cmd->model);
 }
 
+int read_interior(command *cmd, const option *opt, sunder_rig_desc *desc)
+{
+    bool is_kind = is_option(opt, "interior");
+    if (is_kind && strcmp(opt->value, "flesh") != 0 && strcmp(opt->value, "machine") != 0)
+        return usage_error(cmd, "--interior must be flesh or machine, not \"%s\"", opt->value);
+    *(is_kind ? &desc->interior : &desc->interior_texture) = opt->value;
+    return 0;
+}
+
 int read_covering(command *cmd, const option *opt)
 {
     const char *equals = strrchr(opt->value, '=');

@@ -35,6 +35,8 @@ static int run_rig(command *cmd)
     for (const option *opt = cmd->settings; opt->name; opt++) {
         if (is_option(opt, "covering"))
             TRY_STATUS(read_covering(cmd, opt));
+        else if (is_option(opt, "interior") || is_option(opt, "interior-texture"))
+            TRY_STATUS(read_interior(cmd, opt, &desc));
         else if (is_option(opt, "config") || is_option(opt, "write-config"))
             *(is_option(opt, "config") ? &desc.config : &config_path) = opt->value;
         else
@@ -71,6 +73,9 @@ const verb RIG_VERB = {.name = "rig",
                            "  --config FILE        Which bones sever, and their levels and limbs.\n"
                            "  --write-config FILE  Write the automatic config, for editing.\n"
                            "  --covering NAME=KIND A material or mesh is flesh, hair, cloth or armour.\n"
+                           "  --interior KIND      flesh, or machine for plating and wires.\n"
+                           "  --interior-texture IMAGE\n"
+                           "                       The look of muscle.\n"
                            "  --allow-outside      Let a model refer to files outside its folder.\n"
                            "  --json               Print a report on standard output.\n"
                            "\n"

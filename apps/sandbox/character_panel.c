@@ -25,10 +25,11 @@ static void draw_avoidance_section(json_t *config, const sunder_character_asset_
     json_decref(avoidance);
 }
 
-static void draw_rules_page(json_t *config)
+static void draw_rules_page(editor_state *editor, json_t *config)
 {
     static const char *const PROFILES[] = {"limb",  "debris", "light_debris", "prop", "avoiding",
                                            "ghost", NULL};
+    static const char *const INTERIORS[] = {"flesh", "machine", NULL};
     static const char *const STUMPS[] = {"cut", "scale", NULL};
     static const char *const COMBINES[] = {"merge", "leader_pose", NULL};
     static const char *const STARTS[] = {"on_creation", "on_request", NULL};
@@ -39,9 +40,11 @@ static void draw_rules_page(json_t *config)
         form_flag(config, "automatic", "Automatic bones",
                   "Sizeable bones that you have not set sever too, and get three levels.", false);
         form_number(config, "seed", "Seed", "For generated levels.", 0, 0, 99, "%.0f");
-        form_color(config, "interior_color", "Inside", "The colour of caps and generated damage.",
-                   defaults.interior_color, 4);
-        form_color(config, "core_color", "Core", "What a deep wound lays bare.", defaults.core_color, 4);
+        form_choice(config, "interior", "Interior", "Flesh and bone, or plating and wires.", INTERIORS);
+        form_color(config, "interior_color", "Inside", "The colour of muscle.", defaults.interior_color, 4);
+        draw_picture_row(editor, config, "interior_texture", "Inside texture",
+                         "For muscle, in place of Sunder's.");
+        form_color(config, "core_color", "Core", "The colour of bone.", defaults.core_color, 4);
     }
     if (ui_section("Limbs", true)) {
         form_choice(config, "stumps", "Stumps", "Capped cuts, or lost bones scaled to zero.", STUMPS);
@@ -70,7 +73,7 @@ void character_panel(editor_state *editor, json_t *config)
     else if (editor->page == TAB_PARTS)
         parts_panel(editor, config);
     else if (editor->page == TAB_RULES)
-        draw_rules_page(config);
+        draw_rules_page(editor, config);
     else
         notifies_panel(editor, config);
 }

@@ -170,6 +170,9 @@ const char *tool_hint(const editor_state *editor);
 void prop_panel(editor_state *editor, json_t *config);
 void snow_panel(editor_state *editor, json_t *config);
 void character_panel(editor_state *editor, json_t *config);
+// A row of such a panel that chooses the file of a picture.
+void draw_picture_row(editor_state *editor, json_t *config, const char *key, const char *label,
+                      const char *tip);
 void bones_panel(editor_state *editor, json_t *config);
 void draw_bone_markers(editor_state *editor);
 void parts_panel(editor_state *editor, json_t *config);

@@ -6,8 +6,8 @@
 // Each of these keys replaces the chunk count and the pattern.
 static const char *const CUT_KEYS[] = {"sites", "slice", "stencil"};
 
-static void draw_picture_row(editor_state *editor, json_t *config, const char *key, const char *label,
-                             const char *tip)
+void draw_picture_row(editor_state *editor, json_t *config, const char *key, const char *label,
+                      const char *tip)
 {
     const char *path = json_text_at(config, key);
     if (!ui_begin_combo(label, *path ? base_name(path) : "none")) {

@@ -159,7 +159,7 @@ typedef struct sunder_hit {
     sunder_dvec3 reach;
     double radius;        ///< In metres. A ray ignores it.
     float amount;         ///< The health to take away.
-    sunder_kick kick;     ///< For the limb, if the hit severs the bone.
+    sunder_kick kick;     ///< For the limb, if the hit severs the bone. Without a tag it is a "bullet".
     float wound_radius;   ///< In metres. With 0, the wound's size follows the share of health that it takes.
     bool leaves_no_wound; ///< As a punch does.
 } sunder_hit;

@@ -71,7 +71,8 @@ typedef struct sunder_kick {
     sunder_vec3 linear, angular; ///< In m/s and rad/s, at the limb's centre of mass.
     uint32_t space;              ///< A sunder_space.
     bool is_impulse;             ///< The two vectors are impulses, not changes of velocity.
-    const char *tag;             ///< Picks among an artist's limbs, or is NULL.
+    const char *tag; ///< May be NULL. It picks among an artist's limbs. With the word "blast" or "bullet" it
+                     ///< tears, and else cuts clean.
 } sunder_kick;
 
 /// What a notify does to its bone.
@@ -117,6 +118,11 @@ typedef enum sunder_interior_kind {
     SUNDER_INTERIOR_MACHINE = 1 ///< Plating, struts and wires.
 } sunder_interior_kind;
 
+/// Returns the sunder_texture_kind of SUNDER_INTERIOR or SUNDER_CORE in a character of this
+/// sunder_interior_kind, and SUNDER_TEXTURE_PLAIN for any other render material. sunder/interior.h makes the
+/// textures.
+SUNDER_API uint32_t sunder_tissue_texture_kind(uint32_t interior, uint32_t render_material);
+
 /// What to bake. Start from sunder_character_asset_desc_default().
 typedef struct sunder_character_asset_desc {
     /// The part whose skeleton the others follow; required. Its mesh may be the whole body, one face or
@@ -134,7 +140,7 @@ typedef struct sunder_character_asset_desc {
     bool initialises_later;  ///< Characters wait for sunder_character_initialise().
     uint32_t combine;        ///< A sunder_combine_mode.
     uint64_t seed;           ///< For generated levels.
-    float interior_color[4]; ///< Linear RGBA; dark red by default.
+    float interior_color[4]; ///< Linear RGBA of SUNDER_INTERIOR; red by default.
 
     const char *limb_profile; ///< The collision profile of severed limbs; "limb" by default.
     /// The collision profile that a new limb has first; "avoiding" by default. NULL for no such phase.
@@ -155,6 +161,8 @@ typedef struct sunder_character_asset_desc {
     uint32_t see_through_material_count;
     /// A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn grey.
     uint32_t interior;
+    /// The name of one of your materials that SUNDER_INTERIOR is to look like, or NULL for Sunder's own look.
+    const char *interior_material;
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.
@@ -181,7 +189,7 @@ SUNDER_API sunder_result sunder_character_asset_copy(sunder_context *context,
 /// What an asset holds. The asset owns all that this points to.
 typedef struct sunder_character_asset_info {
     /// All levels, caps and limbs in one vertex buffer, with the skeleton, clips, cloth and physics asset.
-    /// What Sunder adds has the render material SUNDER_INTERIOR.
+    /// The tissue that Sunder adds has the render materials SUNDER_INTERIOR and SUNDER_CORE.
     const sunder_part *part;
     /// What sunder_character_get_ranges() refers to. In merge mode that part alone; in leader-pose mode the
     /// leader's mesh, and then a part for each level of each bone. All take the same bone matrices.

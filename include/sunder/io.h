@@ -77,6 +77,9 @@ typedef enum sunder_model_list {
 /// of the list. The name lives as long as the model.
 SUNDER_API const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index);
 
+/// Returns the index of the first material with this name, or SUNDER_NONE. Either argument may be NULL.
+SUNDER_API uint32_t sunder_model_find_material(const sunder_model *model, const char *name);
+
 /// Rebuilds the breakable that a baked file holds. Free it with sunder_breakable_destroy(); it may outlive
 /// the model. From glTF, each section's `render_material` is the model's index, or SUNDER_INTERIOR, and a
 /// chunk without colliders gets its hull. Fails with SUNDER_INVALID_DATA unless the model's `chunk_count` is
@@ -110,7 +113,8 @@ typedef struct sunder_export_desc {
     uint32_t colliders; ///< A sunder_collider_format.
     /// The model whose materials and textures the chunks keep. With NULL, materials have only names.
     const sunder_model *source;
-    /// For each of the breakable's materials, the path of an image for its interior, or NULL.
+    /// For each of the breakable's materials, the path of an image for its interior, or NULL. A character
+    /// takes the first.
     const char *const *interior_textures;
     uint32_t interior_texture_count;
     /// For each of the breakable's materials, the rest of its interior's look. An interior that is given a
@@ -196,6 +200,9 @@ typedef struct sunder_rig_desc {
     /// What some materials or meshes are made of. These overrule the config's.
     const sunder_covering *coverings;
     uint32_t covering_count;
+    /// "flesh" or "machine", and the path of an image for SUNDER_INTERIOR. Each overrules the config's, or is
+    /// NULL.
+    const char *interior, *interior_texture;
 } sunder_rig_desc;
 
 /// Returns a desc with no config and no extra bones.
@@ -277,6 +284,9 @@ typedef struct sunder_actor {
     /// For a breakable. Each becomes a child of its chunk's node, called `cracks`.
     const sunder_recorded_cracks *cracks;
     uint32_t crack_count;
+    /// For a part or a limb, NULL or its asset's settings, which give its tissue its look in place of the
+    /// colours.
+    const sunder_character_asset_desc *settings;
 } sunder_actor;
 
 /// Returns an actor with every field zero.

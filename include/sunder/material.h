@@ -30,7 +30,12 @@ typedef enum sunder_texture_kind {
     SUNDER_TEXTURE_WOOD = 4,
     SUNDER_TEXTURE_GLASS = 5,
     SUNDER_TEXTURE_ICE = 6,
-    SUNDER_TEXTURE_PLASTER = 7
+    SUNDER_TEXTURE_PLASTER = 7,
+    SUNDER_TEXTURE_MUSCLE =
+        8, ///< This and the next three are for characters; see sunder_tissue_texture_kind().
+    SUNDER_TEXTURE_BONE = 9,
+    SUNDER_TEXTURE_MECHANISM = 10,
+    SUNDER_TEXTURE_PLATING = 11
 } sunder_texture_kind;
 
 /// The physical properties of a material, and how it fractures.

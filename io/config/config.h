@@ -80,7 +80,7 @@ sunder_result sio_read_surface(sunder_context *context, const json_t *json, sund
 extern const char *const SIO_CUT_KEYS[];
 
 // The choices of a character config's keys, in the order of their enumerations.
-extern const char *const SIO_COMBINE_MODES[], *const SIO_STUMP_MODES[];
+extern const char *const SIO_INTERIORS[], *const SIO_COMBINE_MODES[], *const SIO_STUMP_MODES[];
 extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *const SIO_SPACES[],
                                                                                *const SIO_COVERINGS[];
 

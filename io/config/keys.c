@@ -18,6 +18,7 @@ static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 static const char *const LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 
 const char *const SIO_CUT_KEYS[] = {"chunks", "sites", "slice", "stencil", NULL};
+const char *const SIO_INTERIORS[] = {"flesh", "machine", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
 const char *const SIO_STUMP_MODES[] = {"cut", "scale", NULL};
 const char *const SIO_INITIALISE_MODES[] = {"on_creation", "on_request", NULL};
@@ -68,7 +69,7 @@ static const config_key KEYS[] = {
     {"chunk_size", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
     {"unbreakable", ANY_MATERIAL, .type = KEY_BOOLEAN},
     {"interior_color", ANY_MATERIAL | IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
-    {"interior_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_texture", ANY_MATERIAL | IN_CHARACTER, .type = KEY_PATH},
     {"interior_kind", ANY_MATERIAL, KEY_NAME, .choices = TEXTURE_KINDS},
     {"interior_material", ANY_MATERIAL, .type = KEY_NAME},
     {"interior_normal_texture", ANY_MATERIAL, .type = KEY_PATH},
@@ -162,6 +163,7 @@ static const config_key KEYS[] = {
     {"dismemberment", IN_CHARACTER, .type = KEY_BOOLEAN},
     {"automatic", IN_CHARACTER, .type = KEY_BOOLEAN},
     {"limb_profile", IN_CHARACTER, .type = KEY_NAME},
+    {"interior", IN_CHARACTER, KEY_NAME, .choices = SIO_INTERIORS},
     {"core_color", IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
     {"coverings", IN_CHARACTER, .type = KEY_OTHER},
     {"avoidance", IN_CHARACTER, .type = KEY_OTHER},

@@ -22,8 +22,8 @@ typedef struct gltf_exporter {
     gltf_writer writer;
     json_t *added_materials; // The indices of materials that the source lacks, by INTERIOR_KEY() or the like.
     uint32_t source_material_count, first_material;
-    float interior_color[4], core_color[4]; // Used if there is no breakable.
-    bool reuses_interiors;                  // Use a baked source's interior materials, and add none.
+    sunder_character_asset_desc tissues; // Used if there is no breakable.
+    bool reuses_interiors;               // Use a baked source's interior materials, and add none.
     bool shares_materials; // The materials were copied for an earlier breakable, and are not copied again.
     interior_tints tints;  // Of the breakable for which the materials were copied.
     json_t *generated_textures; // The first texture of each kind that has been written, by its name.

@@ -12,6 +12,9 @@ sunder_result sio_add_interior_textures(gltf_exporter *exporter, uint32_t kind, 
 sunder_result sio_add_interior_material(gltf_exporter *exporter, uint32_t material, const float color[4],
                                         uint32_t kind, uint32_t *index);
 
+// tissues.c. Finds or adds a character's material for SUNDER_INTERIOR or SUNDER_CORE.
+sunder_result sio_get_tissue_material(gltf_exporter *exporter, uint32_t render_material, uint32_t *index);
+
 // Sets the exporter's `tints` to those of its breakable.
 sunder_result sio_tint_interiors(gltf_exporter *exporter);
 

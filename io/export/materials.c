@@ -141,9 +141,8 @@ static sunder_result add_section_interior(gltf_exporter *exporter, const sunder_
     if (section->opacity == SUNDER_OPACITY_INVISIBLE)
         TRY(add_material(exporter, "interior", (float[]){0, 0, 0, 0}, 1, index));
     else
-        TRY(sio_add_interior_material(exporter, section->material,
-                                      material ? material->interior_color : exporter->interior_color,
-                                      material ? material->interior_kind : SUNDER_TEXTURE_PLAIN, index));
+        TRY(sio_add_interior_material(exporter, section->material, material->interior_color,
+                                      material->interior_kind, index));
     if (section->opacity == SUNDER_OPACITY_OPAQUE)
         return SUNDER_OK;
     return set_material_alpha(json_array_get(json_object_get(exporter->writer.root, "materials"), *index), 0,
@@ -174,11 +173,12 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
         return SUNDER_OK;
     }
 
+    if (!exporter->breakable && (interior || *index == SUNDER_CORE))
+        return sio_get_tissue_material(exporter, *index, index);
     const char *id = interior ? INTERIOR_KEY(section->material, section->opacity) : LABEL("outer %u", *index);
     *index = (uint32_t)get_size(exporter->added_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
-    const float *core = exporter->core_color;
     const char *name = section->render_material_name;
     const sunder_material *material = sunder_breakable_get_material(exporter->breakable, section->material);
     if (interior)
@@ -186,8 +186,6 @@ sunder_result sio_get_material_index(gltf_exporter *exporter, const sunder_mesh 
     // A transparent material without a render material uses its interior colour outside too.
     else if (material && material->interior_color[3] < 1)
         TRY(add_material(exporter, "clear", material->interior_color, 0.15, index));
-    else if (section->render_material == SUNDER_CORE)
-        TRY(add_material(exporter, "core", (float[]){core[0], core[1], core[2], 1}, 0.6, index));
     else
         TRY(sio_push(exporter->writer.root, "materials",
                      sio_describe_default_material(*name ? name : "default"), index));

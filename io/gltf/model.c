@@ -86,6 +86,15 @@ const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint
     return item ? get_string(item, "name") : NULL;
 }
 
+uint32_t sunder_model_find_material(const sunder_model *model, const char *name)
+{
+    const char *next;
+    for (uint32_t i = 0; name && (next = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i)); i++)
+        if (strcmp(next, name) == 0)
+            return i;
+    return SUNDER_NONE;
+}
+
 json_t *sio_describe_default_material(const char *name)
 {
     return json_pack("{sos{sf}}", "name", sio_json_string(name), "pbrMetallicRoughness", "metallicFactor",

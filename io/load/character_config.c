@@ -131,6 +131,7 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
     desc->initialises_later = get_choice(root, "initialise");
     desc->combine = get_choice(root, "combine");
     desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
+    desc->interior = get_choice(root, "interior");
     get_floats(root, "interior_color", desc->interior_color);
     get_floats(root, "core_color", desc->core_color);
     desc->limb_profile = get_name(root, "limb_profile", desc->limb_profile);
@@ -230,6 +231,26 @@ static sunder_result read_coverings(character_baker *baker)
     return SUNDER_OK;
 }
 
+// Reads the kind of interior that the caller asks for, and makes a material of the interior's texture.
+static sunder_result read_interior(character_baker *baker)
+{
+    const sunder_rig_desc *options = baker->options;
+    const char *path = options->interior_texture,
+               *in_config = get_name(baker->root, "interior_texture", NULL);
+    if (options->interior) {
+        baker->desc.interior = strcmp(options->interior, SIO_INTERIORS[SUNDER_INTERIOR_MACHINE]) == 0;
+        CHECK(baker->load.context, strcmp(options->interior, SIO_INTERIORS[baker->desc.interior]) == 0,
+              "the interior must be \"flesh\" or \"machine\", not \"%.200s\"", options->interior);
+    }
+    if (!path && in_config)
+        TRY(ALLOCATED(path = sio_resolve_path(&baker->load.scratch, baker->config_path, in_config)));
+    float color[4] = {1, 1, 1, 1};
+    get_floats(baker->root, "interior_color", color);
+    return path ? sio_add_interior_image(baker->load.context, baker->wardrobe, path, color,
+                                         &baker->desc.interior_material)
+                : SUNDER_OK;
+}
+
 // Tells the bake what the loaded materials are like. A metalness map may leave any part of one not metal.
 static sunder_result describe_materials(character_baker *baker)
 {
@@ -246,6 +267,7 @@ static sunder_result describe_materials(character_baker *baker)
     }
     TRY(sio_list_see_through_materials(&baker->load.scratch, library, &baker->desc.see_through_materials,
                                        &baker->desc.see_through_material_count));
+    TRY(read_interior(baker));
     return read_coverings(baker);
 }
 
@@ -316,7 +338,8 @@ static sunder_result load_or_bake_character(character_baker *baker, const char *
     TRY(sio_find_model(&baker->load, baker->wardrobe, reference, &source, &baker->names));
     const json_t *baked = get_extension(source->model->root, CHARACTER_EXTENSION);
     memset(source->picked_by_name, 0, source->model->placed_mesh_count);
-    *looks = baked && !baker->config_path && !baker->names && !desc->covering_count
+    *looks = baked && !baker->config_path && !baker->names && !desc->covering_count && !desc->interior &&
+                     !desc->interior_texture
                  ? source->model
                  : baker->wardrobe->material_library;
     if (baker->config_path)
@@ -391,6 +414,8 @@ static json_t *describe_config(const sunder_character_asset_desc *desc)
                   (double)desc->avoidance_seconds, "speeds", (double)desc->avoidance_low_speed,
                   (double)desc->avoidance_high_speed, "bones", "notifies");
     bool failed = !root || (desc->covering_count && json_object_set_new(root, "coverings", json_object()));
+    if (desc->interior)
+        failed |= json_object_set_new(root, "interior", json_string(SIO_INTERIORS[desc->interior])) != 0;
     for (uint32_t i = 0; i < desc->covering_count; i++)
         failed |= json_object_set_new(json_object_get(root, "coverings"), desc->coverings[i].name,
                                       json_string(SIO_COVERINGS[desc->coverings[i].kind])) != 0;

@@ -1,5 +1,6 @@
 // Collects the materials of a wardrobe's models, with their textures, in one model without duplicates.
 #include "rigged/rigged.h"
+#include "util/images.h"
 
 // Finds an equal item in a list, or else appends `item`. Takes ownership of `item`.
 static sunder_result intern_json(sunder_model *library, const char *list, json_t *item, uint32_t *index)
@@ -106,6 +107,34 @@ sunder_result sio_intern_material(sunder_wardrobe *wardrobe, rigged_model *sourc
         wardrobe->material_library->info.material_count = list_size(wardrobe->material_library, "materials");
     }
     *index = source->materials[material] - 1;
+    return SUNDER_OK;
+}
+
+sunder_result sio_add_interior_image(sunder_context *context, sunder_wardrobe *wardrobe, const char *path,
+                                     const float color[4], const char **name)
+{
+    sunder_model *library = wardrobe->material_library;
+    bytes file;
+    uint32_t index;
+    if (sio_read_file(context, &library->memory, path, &file) != SUNDER_OK ||
+        sio_make_gltf_image(context, &library->memory, &file) != SUNDER_OK) {
+        sio_warn(context, "%s: the interior texture is left out: %s", path, sunder_error_message(context));
+        return SUNDER_OK;
+    }
+    json_t *image =
+        sio_adopt_json(&library->memory, json_pack("{ss}", "mimeType", sio_image_mime_type(file)));
+    TRY(ALLOCATED(image));
+    TRY(intern_image_view(library, file, image));
+    TRY(intern_json(library, "images", json_incref(image), &index));
+    TRY(intern_json(library, "textures", json_pack("{si}", "source", index), &index));
+    TRY(ALLOCATED(*name = sio_format(&library->memory, "interior_%u", list_size(library, "materials"))));
+    TRY(sio_push(library->root, "materials",
+                 json_pack("{sss{sos{si}sfsf}}", "name", *name, "pbrMetallicRoughness", "baseColorFactor",
+                           sio_json_floats(color, 4), "baseColorTexture", "index", index, "metallicFactor",
+                           0.0, "roughnessFactor",
+                           (double)sunder_interior_get_info(SUNDER_TEXTURE_MUSCLE)->roughness),
+                 NULL));
+    library->info.material_count = list_size(library, "materials");
     return SUNDER_OK;
 }
 

@@ -80,6 +80,11 @@ sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *s
 // Writes a limb's mesh, with its wounds carved.
 sunder_result sio_write_limb_mesh(gltf_exporter *exporter, const sunder_limb *limb, uint32_t *index);
 
+// Adds a wet material with the image at `path` to the wardrobe's, and gives its name, which lives as long. An
+// image that cannot be read is only warned of, and leaves `name` as it is.
+sunder_result sio_add_interior_image(sunder_context *context, sunder_wardrobe *wardrobe, const char *path,
+                                     const float color[4], const char **name);
+
 // Starts a document, and fills it with a part and its clips, physics asset and cloth.
 sunder_result sio_write_part_document(gltf_exporter *exporter, const sunder_part *part);
 

@@ -49,7 +49,8 @@ sunder_result sunder_part_export(sunder_context *context, const sunder_part *par
                                  const sunder_export_desc *desc, const char *path)
 {
     REQUIRE_ARGUMENTS(context, context && part);
-    gltf_exporter exporter = {context, .desc = desc ? *desc : sunder_export_desc_default()};
+    gltf_exporter exporter = {context, .desc = desc ? *desc : sunder_export_desc_default(),
+                              .tissues = sunder_character_asset_desc_default()};
     TRY(sunder_check_export_path(context, path));
     if (!sio_has_extension(path, ".sunder"))
         return sio_finish_gltf(context, &exporter.writer, sio_write_part_document(&exporter, part), path);

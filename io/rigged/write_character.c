@@ -9,8 +9,7 @@ static sunder_result begin_character_document(gltf_exporter *exporter,
                                               const sunder_character_asset_info *asset)
 {
     const sunder_part_info *info = sunder_part_get_info(asset->part);
-    memcpy(exporter->interior_color, asset->settings->interior_color, sizeof exporter->interior_color);
-    memcpy(exporter->core_color, asset->settings->core_color, sizeof exporter->core_color);
+    exporter->tissues = *asset->settings;
     TRY(sio_begin_document(&exporter->writer));
     TRY(sio_copy_materials(exporter));
     uint32_t count = 0, index;

@@ -313,6 +313,14 @@ static sunder_result write_chunk_nodes(recorder *state, const sunder_actor *acto
     return SUNDER_OK;
 }
 
+static sunder_character_asset_desc get_actor_tissues(const sunder_actor *actor)
+{
+    sunder_character_asset_desc tissues = sunder_character_asset_desc_default();
+    memcpy(tissues.interior_color, actor->interior_color, sizeof tissues.interior_color);
+    memcpy(tissues.core_color, actor->core_color, sizeof tissues.core_color);
+    return actor->settings ? *actor->settings : tissues;
+}
+
 static sunder_result write_actor(recorder *state, uint32_t index)
 {
     gltf_exporter *exporter = &state->exporter;
@@ -332,8 +340,7 @@ static sunder_result write_actor(recorder *state, uint32_t index)
                         "actor %u has a transform that is not finite", index);
     }
     if (!actor->breakable) {
-        memcpy(exporter->interior_color, actor->interior_color, sizeof exporter->interior_color);
-        memcpy(exporter->core_color, actor->core_color, sizeof exporter->core_color);
+        exporter->tissues = get_actor_tissues(actor);
         if (!index || actor[-1].breakable || actor[-1].surface || actor[-1].looks != actor->looks) {
             exporter->desc = actor->looks ? *actor->looks : sunder_export_desc_default();
             TRY(sio_copy_materials(exporter));

@@ -20,10 +20,18 @@ static const struct interior_recipe {
     sunder_interior_info info;
     texel_function *sample;
 } INTERIOR_RECIPES[] = {
-    {{"plain", 0.9f, 0, 1}, plain_texel},     {{"concrete", 0.95f, 0, 3}, su_concrete_texel},
-    {{"brick", 0.95f, 0, 3}, su_brick_texel}, {{"stone", 0.8f, 0, 2}, su_stone_texel},
-    {{"wood", 0.75f, 0, 3}, su_wood_texel},   {{"glass", 0.12f, 0, 6}, su_glass_texel},
-    {{"ice", 0.2f, 0, 2}, su_ice_texel},      {{"plaster", 1, 0, 4}, su_plaster_texel},
+    {{"plain", 0.9f, 0, 1}, plain_texel},
+    {{"concrete", 0.95f, 0, 3}, su_concrete_texel},
+    {{"brick", 0.95f, 0, 3}, su_brick_texel},
+    {{"stone", 0.8f, 0, 2}, su_stone_texel},
+    {{"wood", 0.75f, 0, 3}, su_wood_texel},
+    {{"glass", 0.12f, 0, 6}, su_glass_texel},
+    {{"ice", 0.2f, 0, 2}, su_ice_texel},
+    {{"plaster", 1, 0, 4}, su_plaster_texel},
+    {{"muscle", 0.28f, 0, 1}, su_muscle_texel},
+    {{"bone", 0.38f, 0, 1}, su_bone_texel},
+    {{"mechanism", 0.4f, 0.6f, 1}, su_mechanism_texel},
+    {{"plating", 0.35f, 0.5f, 1}, su_plating_texel},
 };
 
 const sunder_interior_info *sunder_interior_get_info(uint32_t kind)

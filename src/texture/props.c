@@ -2,13 +2,6 @@
 // them.
 #include "texture/texels.h"
 
-// Moves a point by noise, so that cells lose their straight sides.
-static dvec2 warp_uv(dvec2 uv, uint32_t cells, double amount)
-{
-    return (dvec2){uv.x + amount * tiled_noise(101, uv, cells, 1),
-                   uv.y + amount * tiled_noise(102, uv, cells, 1)};
-}
-
 // 1 within a round speck, and 0 outside. The `share` of the cells have one, up to `radius` cells in size.
 static double speck_mask(cellular_noise cell, double share, double radius)
 {

@@ -15,10 +15,20 @@ typedef surface_texel texel_function(dvec2 uv);
 texel_function su_concrete_texel, su_brick_texel, su_stone_texel, su_wood_texel, su_glass_texel, su_ice_texel,
     su_plaster_texel;
 
+// tissues.c
+texel_function su_muscle_texel, su_bone_texel, su_mechanism_texel, su_plating_texel;
+
 // Noise from -1 to 1, with `cells` across the texture.
 static inline double tiled_noise(uint64_t seed, dvec2 uv, uint32_t cells, unsigned octaves)
 {
     return su_fractal_noise(seed, (dvec3){uv.x * cells, uv.y * cells, 0}, cells, octaves);
+}
+
+// Moves a point by noise, so that cells lose their straight sides.
+static inline dvec2 warp_uv(dvec2 uv, uint32_t cells, double amount)
+{
+    return (dvec2){uv.x + amount * tiled_noise(101, uv, cells, 1),
+                   uv.y + amount * tiled_noise(102, uv, cells, 1)};
 }
 
 // Cellular noise with `cells` across the texture. Its distances are in cells.

@@ -147,11 +147,14 @@ typedef struct surface_totals {
 static void add_triangles(surface_totals *totals, const sunder_vec3 *points, const uint32_t *indices,
                           uint32_t count, uint32_t material, const transform *at)
 {
+    bool is_tissue = material == SUNDER_INTERIOR || material == SUNDER_CORE;
     for (uint32_t i = 0; i < count; i += 3) {
         dvec3 corners[3];
         for (uint32_t k = 0; k < 3; k++) {
             corners[k] = transform_point(at, to_dvec3(points[indices[i + k]]));
             totals->sums.bounds = box_including(totals->sums.bounds, corners[k]);
+            if (!is_tissue)
+                totals->sums.skin_bounds = box_including(totals->sums.skin_bounds, corners[k]);
         }
         for (int k = 0; k < 3; k++)
             totals->sums.longest_edge =
@@ -159,8 +162,8 @@ static void add_triangles(surface_totals *totals, const sunder_vec3 *points, con
         dvec3 area = scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
         totals->areas = add(totals->areas, area);
         totals->sums.volume += dot(area, sub(corners[0], at->position)) / 3;
-        *(material == SUNDER_INTERIOR ? &totals->sums.interior_area : &totals->sums.skin_area) +=
-            length(area);
+        totals->sums.opening = add_scaled(totals->sums.opening, area, is_tissue);
+        *(is_tissue ? &totals->sums.interior_area : &totals->sums.skin_area) += length(area);
         totals->sums.materials |= material < 64 ? 1ull << material : 0;
     }
 }
@@ -170,7 +173,7 @@ surface_sums measure_body(void)
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(character_test.asset);
     const sunder_character_info *info = sunder_character_get_info(character_test.character);
     sunder_index_range *ranges = xcalloc(asset->max_ranges, sizeof *ranges);
-    surface_totals totals = {.sums = {.bounds = empty_box()}};
+    surface_totals totals = {.sums = {.bounds = empty_box(), .skin_bounds = empty_box()}};
     for (uint32_t i = 0, count = sunder_character_get_ranges(character_test.character, ranges); i < count;
          i++) {
         const sunder_part *layer = ranges[i].layer == NONE ? info->part : asset->layers[ranges[i].layer];
@@ -186,7 +189,7 @@ surface_sums measure_body(void)
 
 surface_sums measure_limb(const sunder_limb *limb)
 {
-    surface_totals totals = {.sums = {.bounds = empty_box()}};
+    surface_totals totals = {.sums = {.bounds = empty_box(), .skin_bounds = empty_box()}};
     assert_non_null(limb);
     for (const sunder_section *at = limb->sections; at < limb->sections + limb->section_count; at++)
         add_triangles(&totals, limb->mesh->positions.data,

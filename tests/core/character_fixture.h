@@ -58,8 +58,9 @@ uint32_t level_of(const char *bone);
 // Measured in world space.
 typedef struct surface_sums {
     double volume, skin_area, interior_area, longest_edge;
-    box bounds;
-    uint64_t materials; // A bit for each material except the interior.
+    box bounds, skin_bounds;
+    dvec3 opening;      // The sum of the tissue's area vectors, which is that of flat caps.
+    uint64_t materials; // A bit for each material except those of tissue.
 } surface_sums;
 
 // These two also assert that the surface is closed.

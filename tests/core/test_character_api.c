@@ -17,8 +17,7 @@ TEST(a_copied_limb_outlives_its_pool)
     // The two middle metres of the tube.
     assert_close(measure_limb(second_copy).volume, 2 * TUBE_AREA, 1e-4);
     assert_int_equal(second_copy->serial, 2);
-    assert_string_equal(second_copy->sections[second_copy->section_count - 1].render_material_name,
-                        "interior");
+    assert_string_equal(second_copy->sections[second_copy->section_count - 1].render_material_name, "core");
     assert_true(second_copy->shape_count && length(to_dvec3(second_copy->shapes->points[0])) < 2);
     sunder_limb_copy_destroy(second_copy);
     sunder_limb_copy_destroy(NULL);

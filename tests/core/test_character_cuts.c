@@ -14,7 +14,6 @@ static surface_sums measure_all(void)
                     loose.items[i]->shape_count);
         sums.volume += limb_sums.volume;
         sums.skin_area += limb_sums.skin_area;
-        sums.interior_area += limb_sums.interior_area;
     }
     return sums;
 }
@@ -58,8 +57,8 @@ TEST(a_slanted_plane_leaves_the_root_side_and_caps_both)
     surface_sums stays = measure_body(), goes = measure_limb(*loose.items);
     assert_close(stays.volume, 2.5 * TUBE_AREA, 1e-5);
     assert_close(goes.volume, 1.5 * TUBE_AREA, 1e-5);
-    assert_close(stays.interior_area, TUBE_AREA / 0.8, 1e-5);
-    assert_close(goes.interior_area, TUBE_AREA / 0.8, 1e-5);
+    assert_close(length(stays.opening), TUBE_AREA / 0.8, 1e-5);
+    assert_close(length(goes.opening), TUBE_AREA / 0.8, 1e-5);
     assert_at(to_dvec3((*loose.items)->velocity), D(1.2, 1.6, 0), 1e-5);
     assert_near((*loose.items)->transform.position.y, 3.25, 0.05);
     assert_close((*loose.items)->mass.mass, mass * 1.5 / 4, 0.1);
@@ -76,7 +75,7 @@ TEST(a_slanted_plane_leaves_the_root_side_and_caps_both)
 
     // The stump bends with its bone.
     set_bent_pose(PI / 2, AT_ORIGIN, 0);
-    assert_near(measure_body().bounds.min.x, -0.575, 1e-4);
+    assert_near(measure_body().skin_bounds.min.x, -0.575, 1e-4);
 }
 
 TEST(a_plane_is_the_same_wherever_its_point_lies_on_it)
@@ -110,8 +109,8 @@ TEST(a_cut_through_a_bent_joint_lies_on_its_plane)
     set_bent_pose(1, (transform){{5, 0, -2}, unit_quat(D(0, 1, 0), 1), 2}, 0);
     double volume = measure_body().volume;
     assert_true(slice(blade_at(D(0, 3.9, 0), D(0, 1, 0), 0)));
-    assert_near(measure_body().bounds.max.y, 3.9, 1e-5);
-    assert_near(measure_limb(*loose.items).bounds.min.y, 3.9, 1e-5);
+    assert_near(measure_body().skin_bounds.max.y, 3.9, 1e-5);
+    assert_near(measure_limb(*loose.items).skin_bounds.min.y, 3.9, 1e-5);
     assert_close(measure_all().volume, volume, 1e-5);
 }
 
@@ -123,7 +122,10 @@ TEST(a_limb_that_crosses_the_plane_again_is_cut_twice_unless_the_blade_is_short)
         assert_true(slice(blade_at(D(0, 1, 0), D(0, 1, 0), ends ? 0.3 : 0)));
         assert_int_equal(loose.count, ends ? 1 : 2);
         assert_close(measure_body().volume, TUBE_AREA, 1e-5);
-        assert_close(measure_all().interior_area, 2 * TUBE_AREA * (ends ? 1 : 1 - 1 / cos(2.6)), 1e-4);
+        double caps = fabs(measure_body().opening.y);
+        for (uint32_t i = 0; i < loose.count; i++)
+            caps += fabs(measure_limb(loose.items[i]).opening.y);
+        assert_close(caps, 2 * TUBE_AREA * (ends ? 1 : 1 - 1 / cos(2.6)), 1e-4);
     }
 }
 
@@ -165,7 +167,7 @@ TEST(caps_leave_cavities_open_and_loose_shells_stay_on_their_side)
     use_model();
     assert_true(slice(blade_at(D(0, 0.25, 0), D(0, 1, 0), 0)));
     assert_int_equal(loose.count, 1);
-    assert_close(measure_body().interior_area, 4 - 1 + 0.4 * 0.2, 1e-5);
+    assert_close(measure_body().opening.y, 4 - 1 + 0.4 * 0.2, 1e-5);
     assert_close(measure_limb(*loose.items).volume, 3 - 0.25 + 0.08 * 0.55 + 0.008, 1e-5);
 }
 
@@ -181,6 +183,16 @@ static double section_area(const sunder_mesh *mesh, const sunder_section *sectio
     return area;
 }
 
+// The signed area that the last two of three sections have, seen from above.
+static double tissue_area_along_y(const sunder_mesh *mesh, const sunder_section *sections)
+{
+    double area = 0;
+    for (uint32_t i = sections[1].first_index; i < sections[2].first_index + sections[2].index_count; i += 3)
+        area +=
+            area_normal(section_point(mesh, i), section_point(mesh, i + 1), section_point(mesh, i + 2)).y / 2;
+    return area;
+}
+
 TEST(an_open_shell_is_capped_as_if_closed_and_neither_it_nor_a_sheet_gains_skin)
 {
     shape_free(&test.model);
@@ -192,12 +204,12 @@ TEST(an_open_shell_is_capped_as_if_closed_and_neither_it_nor_a_sheet_gains_skin)
     assert_int_equal(loose.count, 1);
     const sunder_part_info *body = INFO(body_part());
     const sunder_limb *top = *loose.items;
-    assert_true(body->section_count == 2 && top->section_count == 2);
+    assert_true(body->section_count == 3 && top->section_count == 3);
     // The box has five sides and a half, and the sheet one.
     assert_close(section_area(body->mesh, &body->sections[0]) + section_area(top->mesh, &top->sections[0]),
                  26, 1e-5);
-    assert_close(section_area(body->mesh, &body->sections[1]), 4, 1e-5);
-    assert_close(section_area(top->mesh, &top->sections[1]), 4, 1e-5);
+    assert_close(tissue_area_along_y(body->mesh, body->sections), 4, 1e-5);
+    assert_close(tissue_area_along_y(top->mesh, top->sections), -4, 1e-5);
 }
 
 TEST(fifty_cuts_keep_every_piece_closed_and_the_volume_and_mass)
@@ -226,7 +238,7 @@ TEST(fifty_cuts_keep_every_piece_closed_and_the_volume_and_mass)
         }
         assert_true(!pieces || fabs(mass) < 1e-3);
     }
-    assert_true(loose.count > 30 && INFO(body_part())->section_count == 2);
+    assert_true(loose.count > 30 && INFO(body_part())->section_count == 3);
     assert_close(measure_all().volume, whole.volume, 1e-4);
     assert_close(measure_all().skin_area, whole.skin_area, 1e-4);
 }

@@ -73,16 +73,25 @@ static mesh_totals measure_mesh(const sunder_vec3 *points, const uint32_t *indic
     return sums;
 }
 
-static double measure_skin_area(const sunder_vec3 *points, const uint32_t *indices,
+// The caps of hair and clothes have their materials, but are darkened by their vertex colours.
+static bool is_darkened(const sunder_mesh *mesh, const uint32_t corners[3])
+{
+    const float *colors = mesh->colors[0].data;
+    return colors[4 * (size_t)corners[0]] + colors[4 * (size_t)corners[1]] + colors[4 * (size_t)corners[2]] <
+           3;
+}
+
+static double measure_skin_area(const sunder_mesh *mesh, const sunder_vec3 *points, const uint32_t *indices,
                                 const sunder_section *sections, uint32_t count)
 {
     double area = 0;
     for (const sunder_section *section = sections; section < sections + count; section++) {
         const uint32_t *corners = indices + section->first_index;
-        for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < section->index_count; i += 3)
-            area += length(area_normal(to_dvec3(points[corners[i]]), to_dvec3(points[corners[i + 1]]),
-                                       to_dvec3(points[corners[i + 2]]))) /
-                    2;
+        for (uint32_t i = 0; section->render_material < SUNDER_CORE && i < section->index_count; i += 3)
+            if (!is_darkened(mesh, corners + i))
+                area += length(area_normal(to_dvec3(points[corners[i]]), to_dvec3(points[corners[i + 1]]),
+                                           to_dvec3(points[corners[i + 2]]))) /
+                        2;
     }
     return area;
 }
@@ -111,7 +120,9 @@ static mesh_totals measure_skin(random_stream *rng)
         bounds = box_including(bounds, to_dvec3(points[indices[i]]));
     subject.size = subject.size > 0 ? subject.size : box_max_extent(bounds);
     mesh_totals sums = measure_mesh(points, indices, count, &info->transform, rng);
-    sums.skin_area = measure_skin_area(points, indices, sections, section_count);
+    sums.skin_area =
+        measure_skin_area(sunder_part_get_info(sunder_character_get_info(subject.character)->part)->mesh,
+                          points, indices, sections, section_count);
     free(indices);
     free(sections);
     free(palette);
@@ -136,7 +147,7 @@ static mesh_totals measure_all(random_stream *rng, uint32_t most_sections)
         sums.volume += more.volume;
         sums.open_length += more.open_length;
         const sunder_limb *piece = subject.pieces[i];
-        sums.skin_area += measure_skin_area(piece->mesh->positions.data, piece->mesh->indices,
+        sums.skin_area += measure_skin_area(piece->mesh, piece->mesh->positions.data, piece->mesh->indices,
                                             piece->sections, piece->section_count);
     }
     return sums;
@@ -169,7 +180,7 @@ static void slice_and_wound(uint64_t seed)
     mesh_totals whole = measure_skin(&rng);
     for (int cut = 0; cut < CUTS; cut++)
         slice_at_random(cut, &rng);
-    mesh_totals after = measure_all(&rng, sections + 1);
+    mesh_totals after = measure_all(&rng, sections + 2);
     // A hole in the art stays open, and a cut through it lengthens its border.
     bool is_closed = whole.open_length < 1e-3 * subject.size;
     assert_true(subject.piece_count > 15 && (!is_closed || after.open_length < 1e-3 * subject.size));

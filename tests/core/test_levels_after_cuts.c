@@ -57,7 +57,7 @@ TEST(an_artists_level_shows_after_a_slice_through_it)
     assert_true(slice(blade_at(D(0, 2.5, 0), D(0, 1, 0), 0)));
     set_level("lower", 1);
     assert_true(measure_body().materials >> 20 == 2);
-    assert_near(measure_body().bounds.max.y, 2.5, 1e-5);
+    assert_near(measure_body().skin_bounds.max.y, 2.5, 1e-5);
 }
 
 TEST(damage_carries_over_to_a_wider_body)

@@ -12,10 +12,10 @@ TEST(a_cut_is_flat_at_the_joint_and_capped_on_both_sides)
     assert_close(limb.skin_area + body.skin_area, whole.skin_area, 1e-6);
     assert_close(limb.volume, 2 * TUBE_AREA, 1e-5);
     assert_close(body.volume, 2 * TUBE_AREA, 1e-5);
-    assert_close(limb.interior_area, TUBE_AREA, 1e-5);
-    assert_close(body.interior_area, TUBE_AREA, 1e-5);
-    assert_near(limb.bounds.min.y, 2, 1e-5);
-    assert_near(body.bounds.max.y, 2, 1e-5);
+    assert_close(limb.opening.y, -TUBE_AREA, 1e-5);
+    assert_close(body.opening.y, TUBE_AREA, 1e-5);
+    assert_near(limb.skin_bounds.min.y, 2, 1e-5);
+    assert_near(body.skin_bounds.max.y, 2, 1e-5);
     for (uint32_t bone = 0; bone < 4; bone++)
         assert_int_equal(sunder_character_is_gone(character_test.character, bone), bone >= 2);
 }
@@ -26,9 +26,9 @@ TEST(a_hollow_limb_gets_a_cap_with_a_hole)
         merge_parts(NULL, tube_part(), create_tube((tube_options){0.1, .is_inside_out = true}), NULL);
     bake_character();
     surface_sums limb = measure_limb(sever("lower", NULL));
-    assert_close(limb.interior_area, TUBE_AREA - 0.01, 1e-5);
+    assert_close(-limb.opening.y, TUBE_AREA - 0.01, 1e-5);
     assert_close(limb.volume, 2 * (TUBE_AREA - 0.01), 1e-5);
-    assert_close(measure_body().interior_area, TUBE_AREA - 0.01, 1e-5);
+    assert_close(measure_body().opening.y, TUBE_AREA - 0.01, 1e-5);
 }
 
 TEST(a_limb_that_is_open_along_one_side_is_still_capped)
@@ -39,7 +39,7 @@ TEST(a_limb_that_is_open_along_one_side_is_still_capped)
     double across = 0;
     for (const sunder_section *at = limb->sections; at < limb->sections + limb->section_count; at++)
         for (uint32_t i = at->first_index;
-             at->render_material == SUNDER_INTERIOR && i < at->first_index + at->index_count; i += 3)
+             at->render_material >= SUNDER_CORE && i < at->first_index + at->index_count; i += 3)
             across += area_normal(section_point(limb->mesh, i), section_point(limb->mesh, i + 1),
                                   section_point(limb->mesh, i + 2))
                           .y /
@@ -52,7 +52,7 @@ TEST(morph_targets_move_the_stump_and_its_cap)
     character_test.desc.leader = create_tube((tube_options){0.2, .swells = true});
     bake_character();
     assert_close(measure_limb(sever("lower", NULL)).volume, 2 * 4 * TUBE_AREA, 1e-5);
-    assert_close(measure_body().interior_area, 4 * TUBE_AREA, 1e-5);
+    assert_close(measure_body().opening.y, 4 * TUBE_AREA, 1e-5);
 
     const sunder_part *part = sunder_character_get_info(character_test.character)->part;
     sunder_vec3 *points = xcalloc(INFO(part)->mesh->vertex_count, sizeof *points);
@@ -76,7 +76,7 @@ TEST(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character)
     assert_int_equal(sunder_character_take_events(character_test.character, &event, 1), 1);
     surface_sums limb = measure_limb(event.limb);
     assert_close(limb.volume + measure_body().volume, whole.volume, 1e-5);
-    assert_at(limb.bounds.min, D(7999.8, 3.8, 2), 1e-5);
+    assert_at(limb.skin_bounds.min, D(7999.8, 3.8, 2), 1e-5);
     assert_at(limb.bounds.max, D(8000.2, 4.2, 4), 1e-5);
     assert_at(event.limb->transform.position, D(8000, 4, 3), 1e-5);
     assert_at(event.position, D(8000, 4, 2), 1e-5);
@@ -94,9 +94,9 @@ TEST(severing_twice_spawns_one_limb_and_a_parent_comes_off_without_its_child)
     assert_null(sever("tip", NULL));
     surface_sums limb = measure_limb(sever("upper", NULL));
     assert_close(limb.volume, 2 * TUBE_AREA, 1e-5);
-    assert_close(limb.interior_area, 2 * TUBE_AREA, 1e-5);
+    assert_true(limb.interior_area > 2 * TUBE_AREA && length(limb.opening) < 1e-6);
     assert_null(sever("lower", NULL));
-    assert_close(measure_body().interior_area, TUBE_AREA, 1e-5);
+    assert_close(measure_body().opening.y, TUBE_AREA, 1e-5);
 }
 
 TEST(a_kick_is_in_the_space_that_it_names_and_adds_to_the_motion_of_the_bone)

@@ -80,6 +80,21 @@ static void get_default_look(const material_cache *cache, uint32_t material, sun
     look->roughness = 0.15f;
 }
 
+static void get_tissue_look(material_cache *cache, gpu_material *material)
+{
+    const sunder_character_asset_desc *settings = cache->settings;
+    bool is_core = material->render_material == SUNDER_CORE;
+    uint32_t named = sunder_model_find_material(cache->model, settings->interior_material);
+    if (!is_core && named != SUNDER_NONE) {
+        sunder_model_get_pbr_material(cache->model, named, &material->look);
+        return;
+    }
+    memcpy(material->look.color, is_core ? settings->core_color : settings->interior_color,
+           sizeof material->look.color);
+    set_generated_look(cache, sunder_tissue_texture_kind(settings->interior, material->render_material),
+                       material);
+}
+
 const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
 {
     for (uint32_t i = 0; i < cache->entries.count; i++)
@@ -89,14 +104,12 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
     gpu_material material = {draw->render_material, draw->material, .look = sunder_pbr_material_default()};
     const char *name = sunder_model_get_name(cache->model, SUNDER_MODEL_MATERIALS, draw->render_material);
     sunder_model_get_pbr_material(cache->model, draw->render_material, &material.look);
-    bool is_core = draw->render_material == SUNDER_CORE;
     if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
         get_interior_look(cache, &material);
     else if (cache->breakable && !cache->model)
         get_default_look(cache, draw->material, &material.look);
     else if (draw->render_material >= SUNDER_CORE && cache->settings)
-        memcpy(material.look.color, is_core ? cache->settings->core_color : cache->settings->interior_color,
-               sizeof material.look.color);
+        get_tissue_look(cache, &material);
     const sunder_texture *maps[MAP_COUNT] = {&material.look.color_map, &material.look.emissive_map,
                                              &material.look.metal_rough_map, &material.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)

@@ -152,11 +152,7 @@ static sunder_actor describe_character_track(const recorded_track *track,
     actor.indices = track->indices;
     actor.sections = track->sections;
     actor.section_count = track->section_count;
-    if (track->entity->asset) {
-        const sunder_character_asset_desc *settings = asset_settings(track->entity->asset);
-        memcpy(actor.interior_color, settings->interior_color, sizeof actor.interior_color);
-        memcpy(actor.core_color, settings->core_color, sizeof actor.core_color);
-    }
+    actor.settings = track->entity->asset ? asset_settings(track->entity->asset) : NULL;
     return actor;
 }
 

@@ -46,6 +46,7 @@ export const METHOD_NAMES: Record<string, string> = {
   bullet_create: "PhysicsBackend.CreateBullet",
   find_omissions: "SceneNode.FindOmissions",
   interior_get_info: "SunderMaterial.GetInteriorInfo",
+  tissue_texture_kind: "CharacterAsset.GetTissueTextureKind",
   interior_make_textures: "SunderMaterial.MakeInteriorTextures",
   jolt_create: "PhysicsBackend.CreateJolt",
   material_preset: "SunderMaterial.Preset",

@@ -1,6 +1,7 @@
 // A character asset's defaults, validation, look-ups and destruction.
 #include "character/bake/asset.h"
 
+#include "base/name_words.h"
 #include "base/random.h"
 #include "merge/segmentation.h"
 
@@ -16,7 +17,7 @@ sunder_character_asset_desc sunder_character_asset_desc_default(void)
     return (sunder_character_asset_desc){.automatic = true,
                                          .damage_levels = true,
                                          .dismemberment = true,
-                                         .interior_color = {0.3f, 0.012f, 0.012f, 1},
+                                         .interior_color = {0.5f, 0.085f, 0.075f, 1},
                                          .limb_profile = "limb",
                                          .avoidance_profile = "avoiding",
                                          .avoidance_seconds = 2,
@@ -98,6 +99,12 @@ sunder_result su_find_notify_site(sunder_context *context, const sunder_characte
     return notify->kind == SUNDER_NOTIFY_SEVER
                ? su_find_severable_site(context, asset, notify->bone, index)
                : su_find_damageable_site(context, asset, notify->bone, notify->level, index);
+}
+
+bool su_tag_tears(const char *tag)
+{
+    return tag &&
+           su_has_listed_word(tag, (const char *[]){"blast", "bullet", "explosion", "tear", "torn", NULL});
 }
 
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick)

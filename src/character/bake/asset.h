@@ -59,6 +59,13 @@ typedef enum patch_kind {
     PATCH_KINDS
 } patch_kind;
 
+// The `model` of a stump's or a cap's patch. Assets of version 1 have only the first.
+enum {
+    CAP_ANY,
+    CAP_CLEAN,
+    CAP_TORN
+};
+
 // When a triangle is shown.
 typedef struct patch_condition {
     uint16_t zone;
@@ -124,6 +131,10 @@ sunder_result su_find_notify_site(sunder_context *context, const sunder_characte
                                   const sunder_notify *notify, uint32_t *index);
 // Codes a sunder_covering_kind for each of `count` vertices.
 void su_code_coverings(codec *stream, uint8_t *coverings, uint32_t count);
+// The tag of a hit that has none.
+#define HIT_TAG "bullet"
+// Whether a kick with this tag, which may be NULL, tears its limb off.
+bool su_tag_tears(const char *tag);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 

@@ -119,6 +119,7 @@ static sunder_result copy_settings(asset_baker *baker)
     TRY(copy_optional_string(&baker->asset->memory, &settings->limb_profile));
     TRY(copy_optional_string(&baker->asset->memory, &settings->avoidance_profile));
     TRY(copy_given_coverings(&baker->asset->memory, settings));
+    TRY(copy_optional_string(&baker->asset->memory, &settings->interior_material));
     return copy_sorted_notifies(baker);
 }
 

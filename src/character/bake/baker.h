@@ -2,7 +2,7 @@
 #pragma once
 
 #include "character/bake/asset.h"
-#include "character/bake/tissue.h"
+#include "character/bake/stump.h"
 #include "geometry/weld.h"
 #include "merge/segmentation.h"
 
@@ -59,6 +59,9 @@ sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3
 
 // Gives a vertex the attributes of tissue, where it is at rest.
 void su_shade_skin_vertex(skin_mesh *mesh, uint32_t vertex, const tissue_shading *shading);
+
+// Adds the cap that a builder has made of the mesh's vertices, as faces like `like`.
+sunder_result su_add_baked_cap(skin_mesh *mesh, const stump_builder *builder, skin_face like);
 
 // Returns the fraction along an edge at which to split it, or 0 to leave it. The ends are ordered by their
 // welded points, so both sides of a seam get the same answer.

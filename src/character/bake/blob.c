@@ -84,8 +84,10 @@ static void code_settings(codec *stream, sunder_character_asset_desc *settings)
         code_notify(stream, (sunder_notify *)&settings->notifies[i]);
     if (stream->version >= 2)
         code_given_coverings(stream, settings);
-    if (stream->version >= 2)
+    if (stream->version >= 2) {
         su_code_small(stream, &settings->interior, SUNDER_INTERIOR_MACHINE + 1);
+        code_optional_string(stream, &settings->interior_material);
+    }
     su_expect(stream, settings->combine <= SUNDER_COMBINE_LEADER_POSE);
 }
 

@@ -7,11 +7,14 @@
 
 // A hole in the source mesh is capped too if a cut exposes it within this many limb radii of the joint.
 #define HOLE_REACH 1.6
+// The bone runs this many limb radii to each side of the joint, so that it meets the cap wherever that lies.
+#define BONE_REACH 3
 
 // An edge on a cut, directed as in the limb's faces. Each end has a vertex on the limb's side and one on the
 // body's side, and one side may be NONE.
 typedef struct rim_edge {
     uint32_t from[2], to[2];
+    uint32_t faces[2]; // Beside it on each side. A chord has none.
     bool taken;
 } rim_edge;
 
@@ -28,8 +31,10 @@ typedef struct stump_capper {
     rim_array chords;     // The edges that were added to close open runs, reversed.
     index_array loop_ends;
     loop_capper capper;
-    uint32_t *shells; // For each point, its shell in the intact body. NULL until a cut crosses a hole.
-    bool *sheets;     // For each shell.
+    stump_builder builder;
+    bool has_flesh[2]; // On each side, whether a cap of this cut has shown the flesh.
+    uint32_t *shells;  // For each point, its shell in the intact body. NULL until a cut crosses a hole.
+    bool *sheets;      // For each shell.
     dvec3 centre;
     double perimeter;
 } stump_capper;
@@ -126,7 +131,7 @@ static sunder_result find_rim(stump_capper *stump, const index_array *seams, fac
             TRY(PUSH(stump->mesh->memory, &stump->rim,
                      (rim_edge){{vertex_after(stump, corner, 0), vertex_after(stump, beyond, 1)},
                                 {vertex_after(stump, corner, 1), vertex_after(stump, beyond, 0)},
-                                false}));
+                                .faces = {corner / 3, beyond / 3}}));
     }
     return SUNDER_OK;
 }
@@ -147,8 +152,10 @@ static sunder_result add_chord(stump_capper *stump, const uint32_t from[2], cons
 {
     if (rim_point(stump, from) == rim_point(stump, to))
         return SUNDER_OK;
-    TRY(PUSH(stump->mesh->memory, &stump->chords, (rim_edge){{to[0], to[1]}, {from[0], from[1]}, false}));
-    return PUSH(stump->mesh->memory, &stump->loop, (rim_edge){{from[0], from[1]}, {to[0], to[1]}, false});
+    TRY(PUSH(stump->mesh->memory, &stump->chords,
+             (rim_edge){{to[0], to[1]}, {from[0], from[1]}, .faces = {NONE, NONE}}));
+    return PUSH(stump->mesh->memory, &stump->loop,
+                (rim_edge){{from[0], from[1]}, {to[0], to[1]}, .faces = {NONE, NONE}});
 }
 
 // Follows the unchained edges backwards from `first`, and returns the one at which their open run begins.
@@ -212,48 +219,80 @@ static sunder_result load_rim_loop(stump_capper *stump, uint32_t loop)
     return SUNDER_OK;
 }
 
-static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const plane_axes *axes, double sign,
-                                    uint32_t *added)
+// The edge that a point of the capper starts, as one side has it.
+static stump_edge describe_rim_edge(const stump_capper *stump, uint32_t index, int side)
 {
-    skin_mesh *mesh = stump->mesh;
-    TRY(su_copy_vertex(mesh, like, added));
-    dvec3 normal = scale(axes->normal, sign);
-    su_shade_skin_vertex(mesh, *added, &(tissue_shading){normal, splat(1), axes_from_normal(normal)});
-    return SUNDER_OK;
+    const rim_edge *edge = &stump->loop.items[index];
+    const skin_face *face = edge->faces[side] == NONE ? NULL : &stump->mesh->faces.items[edge->faces[side]];
+    if (!face || is_tissue_material(stump->mesh->source->sections.items[face->section].render_material))
+        return (stump_edge){edge->from[side], edge->to[side], .is_bare = true};
+    return (stump_edge){edge->from[side], edge->to[side], face->section, face->covering, false};
 }
 
-// Adds the capper's triangles to the mesh on one side. Side 0 is the limb's, whose cap runs against the rim.
-static sunder_result add_stump_cap(stump_capper *stump, const plane_axes *axes, int side, face_filter filter)
+// Caps the capper's loops on one side, once clean and once torn. Side 0 is the limb's, whose cap runs against
+// the rim.
+static sunder_result add_stump_caps(stump_capper *stump, dvec3 normal, int side, face_filter filter)
 {
-    skin_mesh *mesh = stump->mesh;
-    uint32_t *cap_vertices;
-    TRY(ALLOCATE_NONE(mesh->memory, cap_vertices, stump->loop.count));
-    for (uint32_t i = 0; i < stump->capper.polygon.indices.count; i += 3) {
-        const uint32_t *ids = stump->capper.polygon.indices.items + i;
-        skin_face next = {.section = NONE,
-                          .site = NONE,
-                          .when = {(uint16_t)stump->cut, filter.owner, filter.level,
-                                   .kind = side ? PATCH_STUMP : PATCH_CAP}};
-        if (stump->loop.items[*ids].from[side] == NONE)
-            break;
-        for (int k = 0; k < 3; k++) {
-            uint32_t *vertex = &cap_vertices[ids[k]];
-            if (*vertex == NONE)
-                TRY(add_cap_vertex(stump, stump->loop.items[ids[k]].from[side], axes, side ? 1 : -1, vertex));
-            next.corners[side ? k : 2 - k] = *vertex;
-        }
-        TRY(PUSH(mesh->memory, &mesh->faces, next));
+    const cut_plane *plane = &stump->baker->planes[stump->cut];
+    const loop_capper *loops = &stump->capper;
+    if (stump->loop.items[loops->points.items->id].from[side] == NONE)
+        return SUNDER_OK;
+    reset_stump_rim(&stump->builder);
+    for (const capper_loop *loop = loops->loops.items; loop < END_OF(loops->loops); loop++) {
+        TRY(capper_begin_loop(&stump->builder.rim));
+        for (const capper_point *point = loops->points.items + loop->first;
+             point < loops->points.items + loop->first + loop->count; point++)
+            TRY(add_stump_edge(&stump->builder, point->position, describe_rim_edge(stump, point->id, side)));
     }
-    su_free(mesh->memory, cap_vertices);
+    const bone_segment bone = {add_scaled(plane->joint, plane->axis, -BONE_REACH * plane->radius),
+                               add_scaled(plane->joint, plane->axis, BONE_REACH * plane->radius)};
+    bool had_flesh = stump->has_flesh[side], is_inside_out = dot(normal, plane->axis) < -0.7;
+    for (uint8_t style = CAP_CLEAN; style <= CAP_TORN; style++) {
+        stump_cut cut = {normal,
+                         !side,
+                         side == is_inside_out,
+                         style == CAP_TORN,
+                         had_flesh,
+                         su_tissue_palette(&stump->baker->asset->settings),
+                         &bone,
+                         1,
+                         stump->mesh->size,
+                         stump->mesh->size};
+        TRY(su_build_stump(&stump->builder, &cut));
+        stump->has_flesh[side] = cut.has_flesh;
+        // A cap that is all flat is the same either way.
+        bool is_flat = stump->builder.points.count == stump->builder.edges.count;
+        patch_condition when = {(uint16_t)stump->cut, filter.owner, filter.level,
+                                side ? PATCH_STUMP : PATCH_CAP, .model = is_flat ? CAP_ANY : style};
+        TRY(su_add_baked_cap(stump->mesh, &stump->builder, (skin_face){.site = NONE, .when = when}));
+        if (is_flat)
+            break;
+    }
     return SUNDER_OK;
 }
 
-// Whether a loop runs once around the limb's axis, and opens towards the other side of the cut.
+// The covering of the face beside a loop's first edge that has one.
+static uint32_t rim_loop_covering(const stump_capper *stump, uint32_t loop)
+{
+    for (uint32_t i = loop_begin(stump, loop); i < stump->loop_ends.items[loop]; i++) {
+        uint32_t face = min_u32(stump->loop.items[i].faces[0], stump->loop.items[i].faces[1]);
+        if (face != NONE)
+            return stump->mesh->faces.items[face].covering;
+    }
+    return SUNDER_COVERING_FLESH;
+}
+
+// Whether a loop runs once around the limb's axis, and opens towards the other side of the cut. A cuff or a
+// collar stays open round flesh.
 static bool is_exposed_by_cut(const stump_capper *stump, uint32_t loop)
 {
     const cut_plane *plane = &stump->baker->planes[stump->cut];
     plane_axes axes = axes_from_normal(plane->axis);
     int winding = 0;
+    uint32_t covering = rim_loop_covering(stump, loop);
+    bool has_flesh = stump->has_flesh[stump->loop.items[loop_begin(stump, loop)].from[0] == NONE];
+    if (covering == SUNDER_COVERING_HAIR || (covering != SUNDER_COVERING_FLESH && has_flesh))
+        return false;
     for (uint32_t i = loop_begin(stump, loop); i < stump->loop_ends.items[loop]; i++) {
         dvec2 a = to_plane_coords(&axes, sub(rim_position(stump, stump->loop.items[i].from), plane->joint)),
               b = to_plane_coords(&axes, sub(rim_position(stump, stump->loop.items[i].to), plane->joint));
@@ -313,6 +352,13 @@ static bool borders_enclosing_shell(const stump_capper *stump, uint32_t loop)
     return !stump->sheets[stump->shells[rim_point(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
 }
 
+// Whether a loop of the rim needs a cap. One across a sheet of hair or cloth would only be a web.
+static bool closes_cut(const stump_capper *stump, uint32_t loop)
+{
+    return !stump->sheets || borders_enclosing_shell(stump, loop) ||
+           rim_loop_covering(stump, loop) == SUNDER_COVERING_FLESH;
+}
+
 // Caps the wanted loops on both sides. Loops that are roughly parallel to the largest are capped with it,
 // since one may be a hole in another.
 static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
@@ -323,7 +369,7 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
     capper_reset(&stump->capper);
     for (uint32_t i = 0; i < stump->loop_ends.count; i++) {
         TRY(load_rim_loop(stump, i));
-        bool is_wanted = !wanted || wanted(stump, i);
+        bool is_wanted = wanted(stump, i);
         areas[i] = is_wanted ? add(su_loop_area_normal(&stump->capper, i), (dvec3){0, 1e-30, 0}) : splat(0);
     }
     for (;;) {
@@ -332,17 +378,16 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
             widest = length_squared(areas[i]) > length_squared(widest) ? areas[i] : widest;
         if (length_squared(widest) == 0)
             return SUNDER_OK;
-        plane_axes axes = axes_from_normal(normalize(widest));
+        dvec3 normal = normalize(widest);
         capper_reset(&stump->capper);
         for (uint32_t i = 0; i < stump->loop_ends.count; i++) {
-            if (fabs(dot(normalize(areas[i]), axes.normal)) < 0.7)
+            if (fabs(dot(normalize(areas[i]), normal)) < 0.7)
                 continue;
             areas[i] = splat(0);
             TRY(load_rim_loop(stump, i));
         }
-        TRY(su_cap_in_plane(&stump->capper, axes.normal, splat(0), CAP_TOLERANCE * stump->mesh->size));
-        TRY(add_stump_cap(stump, &axes, 0, filter));
-        TRY(add_stump_cap(stump, &axes, 1, filter));
+        TRY(add_stump_caps(stump, normal, 0, filter));
+        TRY(add_stump_caps(stump, normal, 1, filter));
     }
 }
 
@@ -359,7 +404,11 @@ static sunder_result cap_rim(stump_capper *stump, const index_array *seams, face
         stump->centre = add_scaled(stump->centre, lerp(from, to, 0.5), size);
         stump->perimeter += size;
     }
-    return cap_rim_loops(stump, filter, NULL);
+    TRY(stump->chords.count && !stump->shells ? find_skin_sheets(stump) : SUNDER_OK);
+    // Each of an artist's levels shows its own flesh.
+    if (filter.owner != ANY_LEVEL && stump->loop.count)
+        stump->has_flesh[0] = stump->has_flesh[1] = false;
+    return cap_rim_loops(stump, filter, closes_cut);
 }
 
 // Caps holes of the source mesh on one side of the cut. If `crossed`, they are the holes that the cut runs
@@ -372,16 +421,16 @@ static sunder_result cap_exposed_holes(stump_capper *stump, int side, bool cross
         chord.from[!side] = chord.to[!side] = NONE;
         TRY(PUSH(stump->mesh->memory, &stump->rim, chord));
     }
-    TRY(crossed && !stump->shells ? find_skin_sheets(stump) : SUNDER_OK);
     uint32_t starts = stump->rim.count;
     for (const rim_edge *edge = stump->borders.items; edge < END_OF(stump->borders); edge++) {
         dvec3 offset = sub(rim_position(stump, edge->from), plane->joint);
         if (edge->from[1] != (side ? parent_zone(stump->baker->asset, stump->cut) : stump->cut) ||
             (!crossed && length(offset) > HOLE_REACH * plane->radius))
             continue;
-        TRY(PUSH(stump->mesh->memory, &stump->rim,
-                 side ? (rim_edge){{NONE, edge->to[0]}, {NONE, edge->from[0]}, false}
-                      : (rim_edge){{edge->from[0], NONE}, {edge->to[0], NONE}, false}));
+        TRY(PUSH(
+            stump->mesh->memory, &stump->rim,
+            side ? (rim_edge){{NONE, edge->to[0]}, {NONE, edge->from[0]}, .faces = {NONE, edge->faces[0]}}
+                 : (rim_edge){{edge->from[0], NONE}, {edge->to[0], NONE}, .faces = {edge->faces[0], NONE}}));
     }
     TRY(chain_rims(stump, false, crossed ? starts : stump->rim.count));
     return cap_rim_loops(stump, (face_filter){ANY_LEVEL, 0},
@@ -393,6 +442,7 @@ static sunder_result cap_cut(stump_capper *stump, const index_array *seams)
     asset_baker *baker = stump->baker;
     stump->centre = splat(0);
     stump->perimeter = stump->chords.count = 0;
+    stump->has_flesh[0] = stump->has_flesh[1] = false;
     for (uint32_t owner = 0; owner < baker->asset->sites.count; owner++)
         for (uint32_t level = 0; level < site_rule(baker, owner)->level_count; level++)
             TRY(cap_rim(stump, seams, (face_filter){(uint16_t)owner, (uint8_t)level}));
@@ -431,7 +481,8 @@ static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
         }
         TRY(seam ? PUSH(mesh->memory, seams, corner) : SUNDER_OK);
         rim_edge edge = {{vertex_after(stump, corner, 0), face->when.zone},
-                         .to = {vertex_after(stump, corner, 1), NONE}};
+                         .to = {vertex_after(stump, corner, 1), NONE},
+                         .faces = {corner / 3, NONE}};
         TRY(border ? PUSH(mesh->memory, &stump->borders, edge) : SUNDER_OK);
     }
     return SUNDER_OK;
@@ -439,7 +490,8 @@ static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
 
 sunder_result su_cap_zone_cuts(asset_baker *baker)
 {
-    stump_capper stump = {baker, &baker->mesh, .capper.polygon = {.memory = &baker->scratch}};
+    stump_capper stump = {baker, &baker->mesh, .capper.polygon = {.memory = &baker->scratch},
+                          .builder = make_stump_builder(&baker->scratch)};
     index_array seams = {0};
     TRY(index_corners_by_edge(&stump));
     TRY(find_zone_seams(&stump, &seams));

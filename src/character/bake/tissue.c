@@ -2,7 +2,7 @@
 #include "character/bake/tissue.h"
 
 // Blood is darker than the muscle that it comes from.
-#define BLOOD_SHADE 0.4
+#define BLOOD_SHADE 0.3
 
 tissue_palette su_tissue_palette(const sunder_character_asset_desc *settings)
 {
@@ -15,10 +15,19 @@ tissue_palette su_tissue_palette(const sunder_character_asset_desc *settings)
     return (tissue_palette){to_vec3(load3(blood)), settings->interior == SUNDER_INTERIOR_MACHINE};
 }
 
+uint32_t sunder_tissue_texture_kind(uint32_t interior, uint32_t render_material)
+{
+    if (!is_tissue_material(render_material))
+        return SUNDER_TEXTURE_PLAIN;
+    if (interior == SUNDER_INTERIOR_MACHINE)
+        return render_material == SUNDER_CORE ? SUNDER_TEXTURE_PLATING : SUNDER_TEXTURE_MECHANISM;
+    return render_material == SUNDER_CORE ? SUNDER_TEXTURE_BONE : SUNDER_TEXTURE_MUSCLE;
+}
+
 dvec3 su_tissue_color(const tissue_palette *palette, tissue layer, double stain)
 {
     static const float CLEAN[2][TISSUE_COUNT][3] = {
-        {{0.82f, 0.5f, 0.52f}, {1, 0.8f, 0.42f}, {1, 1, 1}, {1, 1, 1}, {0.42f, 0.1f, 0.07f}},
+        {{0.78f, 0.42f, 0.42f}, {0.92f, 0.7f, 0.36f}, {1, 1, 1}, {1, 1, 1}, {0.36f, 0.07f, 0.05f}},
         {{1, 1, 1}, {0.07f, 0.07f, 0.08f}, {1, 1, 1}, {0.8f, 0.8f, 0.8f}, {0.02f, 0.02f, 0.02f}}};
     dvec3 clean = load3(CLEAN[palette->is_machine][layer]), stained = to_dvec3(palette->blood);
     if (palette->is_machine || layer == TISSUE_MUSCLE)

@@ -203,17 +203,24 @@ static uint32_t find_nearest_surface_vertex(const mesh_clipper *clip, uint32_t p
     return nearest;
 }
 
+sunder_result su_get_clip_weld(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
+                               uint32_t *weld)
+{
+    if ((*weld = clip->points.items[point].welds[side]) != NONE)
+        return SUNDER_OK;
+    TRY(su_add_vertex_at(clip->mesh, find_nearest_surface_vertex(clip, point, piece),
+                         affine_point(&clip->to_model, point_position(&clip->cells, point)), weld));
+    weld_to_clip_point(clip, point, side, *weld);
+    return SUNDER_OK;
+}
+
 sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
                                 uint32_t shading_group, const tissue_shading *shading, uint32_t *vertex)
 {
     point_variant *variant;
     TRY(get_point_variant(clip, point, pair_key(shading_group, NONE), &variant));
-    uint32_t *entry = &variant->vertices[side], weld = clip->points.items[point].welds[side];
-    if (weld == NONE) {
-        TRY(su_add_vertex_at(clip->mesh, find_nearest_surface_vertex(clip, point, piece),
-                             affine_point(&clip->to_model, point_position(&clip->cells, point)), &weld));
-        weld_to_clip_point(clip, point, side, weld);
-    }
+    uint32_t *entry = &variant->vertices[side], weld;
+    TRY(su_get_clip_weld(clip, point, piece, side, &weld));
     TRY(*entry == NONE ? su_add_tissue_vertex(clip->mesh, weld, shading, entry) : SUNDER_OK);
     *vertex = *entry;
     return SUNDER_OK;

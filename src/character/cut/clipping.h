@@ -44,10 +44,17 @@ sunder_result su_clip_into_cells(sunder_context *context, mesh_clipper *clip, co
 // Finds or adds the vertex for a point on one of the solid's triangles, on one side.
 sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t triangle, uint8_t side,
                                     uint32_t *vertex);
+// Finds or adds the first vertex at a point of a piece, on one side, once the surface has all of its
+// vertices.
+sunder_result su_get_clip_weld(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
+                               uint32_t *weld);
 // Finds or adds the vertex for a point on a cap, once the surface has all of its vertices. Cap triangles with
 // the same `shading_group` and side share vertices.
 sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
                                 uint32_t shading_group, const tissue_shading *shading, uint32_t *vertex);
+
+// slice_faces.c. Replaces the triangles that a blade has cut by their parts, and caps both sides.
+sunder_result su_rebuild_sliced_band(mesh_clipper *clip, const sunder_blade *blade);
 
 // The mesh's triangle for one of the solid's.
 static inline const posed_triangle *clipped_triangle(const mesh_clipper *clip, uint32_t triangle)

@@ -13,9 +13,28 @@ static bool needs_new_hull(const site_region *region)
     return region->touched || !region->uncut.hull->convex.vertex_count;
 }
 
-// Fits a hull to the extreme vertices, and to others at roughly even steps through the list.
+// What a vertex shows. Bones that stand out are no part of a hull, and muscle counts only at its extremes.
+enum {
+    SHOWS_SURFACE,
+    SHOWS_MUSCLE,
+    SHOWS_CORE
+};
+
+static sunder_result find_shown_layers(const posed_mesh *mesh, uint8_t **layers)
+{
+    TRY(ALLOCATE_ZERO(mesh->memory, *layers, mesh->vertices.count));
+    FOR_POSED_TRIANGLES (triangle, mesh) {
+        uint32_t material =
+            triangle->section == NONE ? 0 : mesh->sections.items[triangle->section].render_material;
+        for (int k = 0; is_tissue_material(material) && k < 3; k++)
+            (*layers)[triangle->corners[k]] = material == SUNDER_CORE ? SHOWS_CORE : SHOWS_MUSCLE;
+    }
+    return SUNDER_OK;
+}
+
+// Fits a hull to the extremes of `total` vertices, and to the first `count` at roughly even steps.
 static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *builder, const uint32_t *vertices,
-                                      uint32_t count, component_hull *entry)
+                                      uint32_t count, uint32_t total, component_hull *entry)
 {
     dvec3 points[HULL_SAMPLES + 2 * HULL_AXES];
     uint32_t point_count = 0, extremes[2 * HULL_AXES];
@@ -25,7 +44,8 @@ static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *buil
         extremes[k] = vertices[0];
         maxima[k] = -FLT_MAX;
     }
-    for (const uint32_t *vertex = vertices; count > HULL_SAMPLES && vertex < vertices + count; vertex++) {
+    for (const uint32_t *vertex = vertices; total > min_u32(count, HULL_SAMPLES) && vertex < vertices + total;
+         vertex++) {
         sunder_vec3 point = mesh->positions.items[*vertex];
         float sum = point.x + point.y, difference = point.x - point.y;
         const float values[HULL_AXES] = {point.x,
@@ -77,7 +97,8 @@ static sunder_result distribute_region_mass(const posed_mesh *mesh, component_se
 
 // Adds a component's hulls. `runs` and `vertices` are scratch, with room for all runs and all vertices.
 static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *components, uint32_t index,
-                                         hull_builder *builder, key_value *runs, uint32_t *vertices)
+                                         hull_builder *builder, const uint8_t *layers, key_value *runs,
+                                         uint32_t *vertices)
 {
     uint32_t run_count = 0;
     FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index)
@@ -85,18 +106,22 @@ static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *
             (key_value){site_of(mesh, run->first), (uint32_t)(run - components->vertex_runs.items)};
     TRY(su_sort(mesh->memory, runs, run_count));
     for (uint32_t first = 0, end; first < run_count; first = end) {
-        uint32_t site = (uint32_t)runs[first].key, count = 0;
+        uint32_t site = (uint32_t)runs[first].key, count = 0, total = 0;
         end = run_end(runs, run_count, first);
         TRY(PUSH(mesh->memory, &components->hulls,
                  (component_hull){index, site, *mesh->regions.items[site].uncut.hull}));
         if (!needs_new_hull(&mesh->regions.items[site]))
             continue;
-        for (uint32_t i = first; i < end; i++) {
-            const keyed_run run = components->vertex_runs.items[runs[i].value];
-            for (uint32_t vertex = run.first; vertex < run.end; vertex++)
-                vertices[count++] = vertex;
+        for (unsigned layer = SHOWS_SURFACE; layer < SHOWS_CORE || !total; layer++) {
+            for (uint32_t i = first; i < end; i++) {
+                const keyed_run run = components->vertex_runs.items[runs[i].value];
+                for (uint32_t vertex = run.first; vertex < run.end; vertex++)
+                    if (layers[vertex] == layer)
+                        vertices[total++] = vertex;
+            }
+            count = count ? count : total;
         }
-        TRY(fit_sampled_hull(mesh, builder, vertices, count, END_OF(components->hulls) - 1));
+        TRY(fit_sampled_hull(mesh, builder, vertices, count, total, END_OF(components->hulls) - 1));
     }
     return SUNDER_OK;
 }
@@ -106,12 +131,14 @@ sunder_result su_measure_component_hulls(const posed_mesh *mesh, component_set *
     hull_builder builder = {.memory = mesh->memory};
     uint32_t *vertices;
     key_value *runs;
+    uint8_t *layers;
+    TRY(find_shown_layers(mesh, &layers));
     TRY(su_group_vertex_runs(mesh, components));
     TRY(ALLOCATE(mesh->memory, vertices, mesh->vertices.count));
     TRY(ALLOCATE(mesh->memory, runs, components->vertex_runs.count));
     TRY(RESERVE(mesh->memory, &components->hulls, mesh->regions.count + 16));
     for (uint32_t i = 0; i < components->count; i++)
-        TRY(add_component_hulls(mesh, components, i, &builder, runs, vertices));
+        TRY(add_component_hulls(mesh, components, i, &builder, layers, runs, vertices));
     TRY(ALLOCATE(mesh->memory, components->posed_hulls, components->hulls.count));
     for (uint32_t i = 0; i < components->hulls.count; i++) {
         const component_hull *entry = &components->hulls.items[i];

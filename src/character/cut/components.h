@@ -25,7 +25,7 @@ typedef struct component_set {
 sunder_result su_find_cut_components(posed_mesh *mesh, const sunder_blade *blade, component_set *components);
 // Separates the skin of a site and of those below it from the rest, and caps both.
 sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asset, uint32_t site,
-                            component_set *components);
+                            bool is_torn, component_set *components);
 
 // Fills `local_indices`, and the runs and groups of vertices.
 sunder_result su_group_vertex_runs(const posed_mesh *mesh, component_set *components);

@@ -180,6 +180,8 @@ bool su_has_lost_all_skin(const cut_job *job, uint32_t site)
 void su_commit_cut(const cut_job *job)
 {
     sunder_character *character = job->target;
+    if (job->request.kind == CUT_SEVER)
+        character->sites[job->request.site].is_torn = su_tag_tears(job->request.kick.tag);
     if (job->request.kind == CUT_SEVER && !character->sites[job->request.site].gone)
         queue_sever_event(character, job->request.site, (limb_handle){0});
     for (uint32_t i = 1; i < character->asset->sites.count; i++)

@@ -12,7 +12,8 @@ static sunder_result cut_posed_mesh(sunder_context *context, cut_job *job)
     if (job->request.kind == CUT_WOUND)
         return su_wound_mesh(context, job);
     if (job->request.kind == CUT_SEVER)
-        return su_sever_mesh(&job->mesh, job->source.asset, job->request.site, &job->components);
+        return su_sever_mesh(&job->mesh, job->source.asset, job->request.site,
+                             su_tag_tears(job->request.kick.tag), &job->components);
     TRY(su_slice_mesh(context, &job->mesh, &job->request.blade));
     return su_find_cut_components(&job->mesh, &job->request.blade, &job->components);
 }
@@ -45,12 +46,24 @@ static sunder_result record_cut(const cut_job *job)
     return job->request.kind == CUT_WOUND ? record_wound(job, &job->wounds.added) : SUNDER_OK;
 }
 
+static sunder_result list_posed_bones(cut_job *job)
+{
+    const sunder_character_asset *asset = job->source.asset;
+    posed_mesh *mesh = &job->mesh;
+    TRY(RESERVE(mesh->memory, &mesh->bones, 2 * asset->sites.count));
+    for (uint32_t i = 0; i < asset->sites.count; i++)
+        mesh->bones.count +=
+            su_get_site_bones(asset, job->pose.matrices, i, mesh->bones.items + mesh->bones.count);
+    return SUNDER_OK;
+}
+
 sunder_result su_step_cut_job(sunder_context *context, sunder_job *base, uint32_t stage, bool *done)
 {
     cut_job *job = (cut_job *)base;
     switch (stage) {
     case STAGE_POSE_MESH:
         TRY(su_pose_mesh(context, &job->mesh, &job->source, &job->pose));
+        TRY(job->source.asset ? list_posed_bones(job) : SUNDER_OK);
         *done = !job->mesh.triangles.count && job->request.kind != CUT_SEVER;
         return SUNDER_OK;
     case STAGE_CUT_MESH:

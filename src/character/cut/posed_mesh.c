@@ -168,9 +168,7 @@ uint32_t su_get_cut_section(posed_mesh *mesh, uint32_t render_material)
     return mesh->sections.count++;
 }
 
-// Returns a vertex in bind space. A vertex of the source is first loaded into `buffer`.
-static const unpacked_vertex *get_bind_vertex(const posed_mesh *mesh, uint32_t vertex,
-                                              unpacked_vertex *buffer)
+const unpacked_vertex *su_get_bind_vertex(const posed_mesh *mesh, uint32_t vertex, unpacked_vertex *buffer)
 {
     uint32_t id = mesh->vertices.items[vertex].id;
     if (id >= mesh->part->vertex_count)
@@ -200,7 +198,7 @@ sunder_result su_add_vertex_copy(posed_mesh *mesh, uint32_t original, uint32_t *
 {
     TRY(append_posed_vertex(mesh, original, vertex));
     unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
-    const unpacked_vertex *source = get_bind_vertex(mesh, original, added);
+    const unpacked_vertex *source = su_get_bind_vertex(mesh, original, added);
     if (source != added)
         *added = *source;
     added->parents[0] = added->parents[1] = mesh->vertices.items[original].id;
@@ -233,8 +231,8 @@ sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to
 {
     TRY(append_posed_vertex(mesh, fraction > 0.5 ? to : from, vertex));
     unpacked_vertex buffers[2], *added = &mesh->added.items[mesh->added.count - 1];
-    const unpacked_vertex *ends[2] = {get_bind_vertex(mesh, from, &buffers[0]),
-                                      get_bind_vertex(mesh, to, &buffers[1])};
+    const unpacked_vertex *ends[2] = {su_get_bind_vertex(mesh, from, &buffers[0]),
+                                      su_get_bind_vertex(mesh, to, &buffers[1])};
     *added = (unpacked_vertex){.parents = {mesh->vertices.items[from].id, mesh->vertices.items[to].id}};
     su_lerp_vertices(ends, fraction, &mesh->layout, mesh->part->influence_count, added);
     keep_on_posed_edge(mesh, ends, added);
@@ -247,16 +245,21 @@ sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to
     return SUNDER_OK;
 }
 
+void su_move_added_vertex(posed_mesh *mesh, uint32_t vertex, dvec3 point)
+{
+    unpacked_vertex *added = &mesh->added.items[mesh->vertices.items[vertex].id - mesh->part->vertex_count];
+    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh->palette, added).linear);
+    dvec3 moved =
+        add(load3(added->position), matrix_apply(&to_bind, sub(point, posed_position(mesh, vertex))));
+    if (is_in_range(moved))
+        store3(added->position, moved);
+    mesh->positions.items[vertex] = to_vec3(point);
+}
+
 sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point, uint32_t *vertex)
 {
     TRY(su_add_vertex_copy(mesh, original, vertex));
-    unpacked_vertex *added = &mesh->added.items[mesh->added.count - 1];
-    matrix to_bind = matrix_inverse(vertex_skinning_map(mesh->palette, added).linear);
-    dvec3 moved =
-        add(load3(added->position), matrix_apply(&to_bind, sub(point, posed_position(mesh, original))));
-    if (is_in_range(moved))
-        store3(added->position, moved);
-    mesh->positions.items[*vertex] = to_vec3(point);
+    su_move_added_vertex(mesh, *vertex, point);
     return SUNDER_OK;
 }
 

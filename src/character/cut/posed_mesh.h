@@ -4,7 +4,7 @@
 #include "base/blade.h"
 #include "base/sets.h"
 #include "base/sort.h"
-#include "character/bake/tissue.h"
+#include "character/bake/stump.h"
 #include "character/runtime/character.h"
 
 // The skin that is cut, in bind space: either a cut mesh, or some patches of an asset.
@@ -62,7 +62,8 @@ typedef struct posed_mesh {
     const sunder_matrix *palette;
     vertex_layout layout;
     tissue_palette tissues;
-    double size; // The scale of its coordinates, for tolerances.
+    ARRAY(bone_segment) bones; // In the pose.
+    double size;               // The scale of its coordinates, for tolerances.
     ARRAY(site_region) regions;
 
     ARRAY(posed_vertex) vertices;
@@ -94,6 +95,10 @@ sunder_result su_add_vertex_copy(posed_mesh *mesh, uint32_t original, uint32_t *
 // Adds a vertex that is posed on the straight line between two others, and is welded to nothing.
 sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to, double fraction,
                                     uint32_t *vertex);
+// Returns a vertex in bind space. A vertex of the source is first loaded into `buffer`.
+const unpacked_vertex *su_get_bind_vertex(const posed_mesh *mesh, uint32_t vertex, unpacked_vertex *buffer);
+// Moves a vertex that the cut has added, so that it is posed at a point.
+void su_move_added_vertex(posed_mesh *mesh, uint32_t vertex, dvec3 point);
 // Adds a copy of a vertex that is posed at another point.
 sunder_result su_add_vertex_at(posed_mesh *mesh, uint32_t original, dvec3 point, uint32_t *vertex);
 // Adds a copy of a vertex, with the attributes of tissue.

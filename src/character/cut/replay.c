@@ -25,6 +25,7 @@ static void copy_site_states(const damage_copy *copy)
             su_mark_site_gone(copy->to, i);
         if (source == NONE)
             continue;
+        state->is_torn = copy->from->sites[source].is_torn;
         float full = full_health(copy->from->asset, source);
         state->level =
             (uint8_t)min_u32(copy->from->sites[source].level, asset->sites.items[i].level_count - 1);

@@ -1,6 +1,7 @@
 // Severs a bone of a character that has been cut, where the asset's baked caps may no longer fit. The limb's
 // skin is separated from the rest, and both openings are capped.
 #include "character/cut/components.h"
+#include "character/cut/cut_caps.h"
 #include "character/cut/seal.h"
 
 enum {
@@ -11,7 +12,8 @@ enum {
 typedef struct severed_joint {
     posed_mesh *mesh;
     uint32_t site, end; // The limb's sites are those from `site` up to `end`.
-    uint8_t *users;     // For each weld, a bit for each component that has a triangle there.
+    bool is_torn;
+    uint8_t *users; // For each weld, a bit for each component that has a triangle there.
 } severed_joint;
 
 // The component that a vertex's site is in. A triangle belongs to the component of its first corner.
@@ -60,52 +62,70 @@ static sunder_result seal_holes_on_seam(const severed_joint *joint, mesh_sealer 
     return SUNDER_OK;
 }
 
-// Caps one boundary loop of the limb, once for each component. `copies` is scratch, one for each vertex.
-static sunder_result cap_seam_loop(const severed_joint *joint, mesh_sealer *sealer, uint32_t loop,
-                                   uint32_t *copies)
+// Maps each edge between two welds of the seam to the corner at which it starts in a triangle.
+static sunder_result index_seam_edges(const severed_joint *joint, map *corners)
 {
-    posed_mesh *mesh = joint->mesh;
-    dvec3 normal;
-    uint32_t corners[3];
-    TRY(su_triangulate_opening(sealer, loop, &normal));
-    const index_array *indices = &sealer->capper.polygon.indices;
-    for (int is_limb = 0; is_limb < 2; is_limb++) {
-        plane_axes facing = axes_from_normal(is_limb ? negate(normal) : normal);
-        for (uint32_t i = 0; i < indices->count; i++)
-            copies[indices->items[i]] = NONE;
-        for (uint32_t i = 0; i < indices->count; i++) {
-            uint32_t *vertex = &copies[indices->items[i]];
-            TRY(*vertex == NONE
-                    ? su_add_tissue_vertex(mesh, indices->items[i],
-                                           &(tissue_shading){facing.normal, splat(1), facing}, vertex)
-                    : SUNDER_OK);
-            mesh->vertices.items[*vertex].site =
-                (uint16_t)(is_limb ? joint->site : mesh->regions.items[joint->site].parent);
-            corners[is_limb ? 2 - i % 3 : i % 3] = *vertex;
-            if (i % 3 == 2)
-                TRY(add_posed_triangle(mesh, corners, su_get_cut_section(mesh, SUNDER_INTERIOR)));
-        }
+    const posed_mesh *mesh = joint->mesh;
+    TRY(map_reset(mesh->memory, corners, 0));
+    for (uint32_t i = 0; i < 3 * mesh->triangles.count; i++) {
+        const posed_triangle *triangle = &mesh->triangles.items[i / 3];
+        uint32_t from = triangle->corners[i % 3], to = triangle->corners[(i + 1) % 3];
+        if (triangle->section == NONE || !is_on_seam(joint, from) || !is_on_seam(joint, to))
+            continue;
+        TRY(map_reserve(mesh->memory, corners, 1));
+        *map_at(corners, pair_key(weld_of(mesh, from), weld_of(mesh, to))) = i;
     }
     return SUNDER_OK;
 }
 
-// Caps each boundary loop of the limb that touches the seam.
+// Adds a boundary loop of the limb to a rim, with the vertices and sections of one component.
+static sunder_result load_seam_loop(const posed_mesh *mesh, const loop_finder *border, uint32_t loop,
+                                    const map *corners, bool is_limb, stump_builder *builder)
+{
+    TRY(capper_begin_loop(&builder->rim));
+    for (uint32_t first = loop_start(border, loop), end = border->ends.items[loop], i = first; i < end; i++) {
+        uint32_t ends[2] = {border->labels.items[i], border->labels.items[i + 1 < end ? i + 1 : first]},
+                 corner =
+                     map_get(corners, pair_key(weld_of(mesh, ends[!is_limb]), weld_of(mesh, ends[is_limb])));
+        const posed_triangle *beside = corner == NONE ? NULL : &mesh->triangles.items[corner / 3];
+        for (int k = 0; beside && k < 2; k++)
+            ends[is_limb ? k : 1 - k] = beside->corners[(corner + (uint32_t)k) % 3];
+        TRY(su_add_cut_rim_edge(mesh, builder, ends[0], ends[1], beside ? beside->section : NONE));
+    }
+    return SUNDER_OK;
+}
+
+// Caps the boundary loops of the limb that touch the seam, once for each component.
 static sunder_result cap_seam(const severed_joint *joint, mesh_sealer *sealer)
 {
-    const posed_mesh *mesh = joint->mesh;
-    index_array limb = {0};
-    uint32_t *copies;
+    posed_mesh *mesh = joint->mesh;
+    const loop_finder *border = &sealer->border;
+    index_array limb = {0}, loops = {0};
+    stump_builder builder = make_stump_builder(mesh->memory);
+    map corners = {0};
     for (uint32_t i = 0; i < mesh->triangles.count; i++)
         if (mesh->triangles.items[i].section != NONE &&
             component_of_vertex(joint, mesh->triangles.items[i].corners[0]) == LIMB_COMPONENT)
             TRY(PUSH(mesh->memory, &limb, i));
     TRY(su_find_openings(sealer, &limb));
-    TRY(ALLOCATE(mesh->memory, copies, mesh->vertices.count));
-    for (uint32_t loop = 0; loop < sealer->border.ends.count; loop++) {
+    TRY(index_seam_edges(joint, &corners));
+    for (uint32_t loop = 0; loop < border->ends.count; loop++) {
         bool on_seam = false;
-        for (uint32_t i = loop_start(&sealer->border, loop); i < sealer->border.ends.items[loop]; i++)
-            on_seam |= is_on_seam(joint, sealer->border.labels.items[i]);
-        TRY(on_seam ? cap_seam_loop(joint, sealer, loop, copies) : SUNDER_OK);
+        for (uint32_t i = loop_start(border, loop); i < border->ends.items[loop]; i++)
+            on_seam |= is_on_seam(joint, border->labels.items[i]);
+        TRY(on_seam ? PUSH(mesh->memory, &loops, loop) : SUNDER_OK);
+    }
+    for (int is_limb = 0; is_limb < 2; is_limb++) {
+        dvec3 area = splat(0);
+        reset_stump_rim(&builder);
+        for (uint32_t i = 0; i < loops.count; i++) {
+            TRY(load_seam_loop(mesh, border, loops.items[i], &corners, is_limb, &builder));
+            area = add(area, su_loop_area_normal(&builder.rim, i));
+        }
+        stump_cut cut = {normalize_or(area, unit_axis(1)), is_limb, is_limb, joint->is_torn,
+                         .depth = mesh->size};
+        TRY(su_add_cut_cap(mesh, &builder, &cut,
+                           is_limb ? joint->site : mesh->regions.items[joint->site].parent));
     }
     return SUNDER_OK;
 }
@@ -126,9 +146,9 @@ static sunder_result copy_straddling_corners(const severed_joint *joint)
 }
 
 sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asset, uint32_t site,
-                            component_set *components)
+                            bool is_torn, component_set *components)
 {
-    severed_joint joint = {mesh, site, asset->sites.items[site].end, NULL};
+    severed_joint joint = {mesh, site, asset->sites.items[site].end, is_torn, NULL};
     mesh_sealer sealer = make_mesh_sealer(mesh);
     TRY(find_weld_users(&joint));
     TRY(seal_holes_on_seam(&joint, &sealer));

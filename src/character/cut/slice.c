@@ -22,7 +22,8 @@ typedef struct coplanar_patch {
 typedef struct cross_section {
     box bounds; // In the plane's axes.
     double area;
-    bool is_spared; // It is not cut, because it is open or the blade does not cover all of it.
+    bool is_spared;  // It is not cut, because it is open or the blade does not cover all of it.
+    bool meets_body; // It is not only of a bone or a wire that stands out of an earlier cap.
 } cross_section;
 
 // The blade's plane, given by its point nearest to the model's origin. Heights measured from a far point
@@ -172,6 +173,9 @@ static void measure_cross_sections(const mesh_clipper *clip, const sunder_blade 
     for (uint32_t i = 0; i < clip->triangles.count; i++) {
         cross_section *section = &sections[section_of[i]];
         dvec2 ends[2] = {{0, 0}, {0, 0}};
+        uint32_t drawn = clipped_triangle(clip, i)->section;
+        section->meets_body |=
+            drawn == SEAL_SECTION || clip->mesh->sections.items[drawn].render_material != SUNDER_CORE;
         for (uint32_t half_edge = 3 * i; half_edge < 3 * i + 3; half_edge++) {
             dvec3 point;
             int direction = find_plane_crossing(clip, blade, half_edge, &point);
@@ -201,9 +205,10 @@ static sunder_result choose_cross_sections(mesh_clipper *clip, const sunder_blad
     TRY(sets_create(memory, &nests, count));
     TRY(ALLOCATE(memory, sections, count));
     for (uint32_t i = 0; i < count; i++)
-        sections[i] = (cross_section){empty_box(), 0, false};
+        sections[i] = (cross_section){.bounds = empty_box()};
     measure_cross_sections(clip, blade, section_of, sections);
     for (uint32_t inner = 0; inner < count; inner++) {
+        sections[inner].is_spared |= !sections[inner].meets_body && sections[inner].area > 0;
         bool is_hole = sections[inner].area < -square(SLICE_TOLERANCE * clip->mesh->size);
         for (uint32_t outer = 0; (is_hole || blade->radius > 0) && outer < count; outer++) {
             if (sections[outer].area <= 0 || !box_contains(sections[outer].bounds, sections[inner].bounds))
@@ -245,28 +250,6 @@ static sunder_result clip_band(sunder_context *context, mesh_clipper *clip, cons
     return su_clip_into_cells(context, clip, seeds, 2);
 }
 
-// Adds either the caps or the surface triangles of one of the clipper's pieces to the mesh.
-static sunder_result add_piece_triangles(mesh_clipper *clip, const sunder_blade *blade,
-                                         const cell_piece *piece, bool caps)
-{
-    posed_mesh *mesh = clip->mesh;
-    uint8_t side = (uint8_t)piece->site;
-    plane_axes facing = axes_from_normal(scale(blade->normal, side ? -1 : 1));
-    uint32_t interior = su_get_cut_section(mesh, SUNDER_INTERIOR), corners[3];
-    for (uint32_t i = 0; i < piece->facet_count; i++) {
-        const facet *face = &piece_facets(&clip->cells, piece)[i];
-        if ((facet_cap(&clip->cells, face) != NULL) != caps)
-            continue;
-        for (int k = 0; k < 3; k++)
-            TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0,
-                                         &(tissue_shading){facing.normal, splat(1), facing}, &corners[k])
-                     : su_get_surface_vertex(clip, face->points[k], face->source, side, &corners[k]));
-        TRY(add_posed_triangle(mesh, corners,
-                               caps ? interior : clipped_triangle(clip, face->source)->section));
-    }
-    return SUNDER_OK;
-}
-
 sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sunder_blade *blade)
 {
     mesh_clipper clip = {.mesh = mesh};
@@ -277,18 +260,13 @@ sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sun
     TRY(choose_cross_sections(&clip, blade, &bodies));
     TRY(RESERVE(mesh->memory, &mesh->added, 4 * clip.triangles.count + 64));
     TRY(clip.triangles.count ? clip_band(context, &clip, blade, bodies) : SUNDER_OK);
-    for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
-        TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], false));
     TRY(RESERVE(mesh->memory, &mesh->shell_pairs, 2 * clip.cells.points.count));
     for (uint32_t i = 0; i < clip.cells.points.count; i++) {
         uint32_t edge = clip.cells.points.items[i].half_edge;
         mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, edge);
         mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, next_half_edge(edge));
     }
-    for (uint32_t i = 0; i < clip.triangles.count; i++)
-        su_remove_cut_triangle(mesh, clip.triangles.items[i]);
-    for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
-        TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], true));
+    TRY(clip.triangles.count ? su_rebuild_sliced_band(&clip, blade) : SUNDER_OK);
     su_remove_seals(&sealer);
     return SUNDER_OK;
 }

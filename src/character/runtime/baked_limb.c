@@ -16,13 +16,15 @@ static uint32_t choose_limb_model(sunder_character *character, uint32_t site, co
     const bone_site *baked = &character->asset->sites.items[site];
     const sunder_bone_rule *rule = &character->asset->settings.rules[baked->rule];
     uint32_t first = NONE, matches[MAX_LIMB_MODELS], count = 0;
+    bool is_untagged = !tag || !*tag || strcmp(tag, HIT_TAG) == 0;
     for (uint32_t i = 0; i < rule->limb_count; i++) {
         const limb_model *model = &character->asset->models.items[baked->first_model + i];
         if (!can_use_limb_model(character, site, model))
             continue;
         first = min_u32(first, i);
         if (rule->limb_choice == SUNDER_LIMB_AT_RANDOM ||
-            (rule->limb_choice == SUNDER_LIMB_BY_TAG && strcmp(model->tag, tag ? tag : "") == 0))
+            (rule->limb_choice == SUNDER_LIMB_BY_TAG &&
+             (*model->tag ? tag && strcmp(model->tag, tag) == 0 : is_untagged)))
             matches[count++] = i;
     }
     return count ? matches[count > 1 ? random_bits(&character->rng) % count : 0] : first;
@@ -37,13 +39,15 @@ static bool is_patch_on_limb(const sunder_character *character, const baked_limb
         (plan->model != NONE && when.kind != PATCH_PROP))
         return false;
     if (when.kind == PATCH_CAP)
-        return when.zone == plan->site && level_matches(character, when);
+        return when.zone == plan->site && cap_style_matches(character, when) &&
+               level_matches(character, when);
     return is_patch_attached(character, when);
 }
 
 baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const char *tag)
 {
     const sunder_character_asset *asset = character->asset;
+    character->sites[site].is_torn = su_tag_tears(tag);
     baked_limb plan = {site, choose_limb_model(character, site, tag),
                        .size.shapes = asset->sites.items[site].end - site};
     plan.size.wounds = character->cuts ? character->cuts->wounds.count : 0;

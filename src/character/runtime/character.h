@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "character/bake/stump.h"
 #include "character/runtime/cut_mesh.h"
 #include "character/runtime/limb.h"
 
@@ -25,6 +26,7 @@ typedef struct site_state {
     float health;
     uint8_t level, pending_events;
     bool gone;        // It was severed or cut off, or hung on a site that was.
+    bool is_torn;     // It was severed by a blast or a bullet.
     limb_handle limb; // The limb of its pending SEVER_EVENT.
 } site_state;
 
@@ -105,13 +107,19 @@ static inline const mass_hull *site_hull(const sunder_character *character, uint
                                   : &character->asset->sites.items[site].body;
 }
 
+// Whether a patch of a cap fits the way in which its zone was severed.
+static inline bool cap_style_matches(const sunder_character *character, patch_condition when)
+{
+    return when.model == CAP_ANY || (when.model == CAP_TORN) == character->sites[when.zone].is_torn;
+}
+
 // Whether a patch is part of the character as it is now, stumps included.
 static inline bool is_patch_attached(const sunder_character *character, patch_condition when)
 {
     bool gone = character->sites[when.zone].gone;
     if (when.kind <= PATCH_PROP)
         return !gone & level_matches(character, when);
-    return when.kind == PATCH_STUMP && gone &&
+    return when.kind == PATCH_STUMP && gone && cap_style_matches(character, when) &&
            !character->sites[parent_zone(character->asset, when.zone)].gone && level_matches(character, when);
 }
 
@@ -172,6 +180,12 @@ uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *h
 uint32_t su_reduce_health(sunder_character *character, uint32_t site, float amount);
 // Marks a site and all sites below it as gone, and removes their shader wounds.
 void su_mark_site_gone(sunder_character *character, uint32_t site);
+
+// bones.c
+
+// Writes the bone that leads to a site's joint, and the site's own if it has no children. Returns how many.
+uint32_t su_get_site_bones(const sunder_character_asset *asset, const sunder_matrix *matrices, uint32_t index,
+                           bone_segment bones[2]);
 
 // drawing.c
 

@@ -8,6 +8,9 @@ static void code_site_state(codec *stream, site_state *state)
     CODE(stream, state->health);
     CODE(stream, state->level);
     su_code_bool(stream, &state->gone);
+    state->is_torn &= !stream->source;
+    if (stream->version >= 3)
+        su_code_bool(stream, &state->is_torn);
 }
 
 static void code_cut_state(sunder_context *context, codec *stream, const sunder_character_asset *asset,

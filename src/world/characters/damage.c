@@ -113,9 +113,11 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     REQUIRE(context,
             is_in_range(hit->point) && is_in_range(hit->reach) && hit->radius >= 0 && hit->amount >= 0,
             "the hit's point and reach must be finite, and its radius and amount not negative");
-    TRY(su_check_kick(context, &hit->kick));
+    sunder_kick kick = hit->kick;
+    kick.tag = kick.tag ? kick.tag : HIT_TAG;
+    TRY(su_check_kick(context, &kick));
     TRY(su_reserve_commands(context, character,
-                            2 * SMALL_COMMAND_BYTES + sever_command_bytes(character, &hit->kick), 1));
+                            2 * SMALL_COMMAND_BYTES + sever_command_bytes(character, &kick), 1));
     su_sync_pose(character);
     uint32_t site = su_find_hit_site(character, hit);
     if (bone)
@@ -126,7 +128,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     su_log_command((character_command){COMMAND_SET_SITE, character, .site = site});
     change_level_or_warn(context, character, site, level);
     if (character->sites[site].health == 0 && site_can_sever(character->asset, site))
-        sever_site_or_warn(context, character, site, &hit->kick);
+        sever_site_or_warn(context, character, site, &kick);
     return SUNDER_OK;
 }
 

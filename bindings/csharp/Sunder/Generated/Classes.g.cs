@@ -729,6 +729,14 @@ namespace Sunder
     {
         internal CharacterAsset() { }
 
+        /// <summary>Returns the sunder_texture_kind of Constants.Interior or Constants.Core in a character of this
+        /// sunder_interior_kind, and TextureKind.Plain for any other render material. sunder/interior.h makes the
+        /// textures.</summary>
+        public static int GetTissueTextureKind(int interior, int renderMaterial)
+        {
+            return NativeMethods.sunder_tissue_texture_kind(interior, renderMaterial);
+        }
+
         /// <summary>Bakes an asset. It copies all that it needs from <c>desc</c>. The caller destroys it with
         /// sunder_character_asset_destroy(). Fails with Result.InvalidArgument if an option is out of range, there
         /// is no skin, a level does not fit the leader's skeleton, or a rule or a notify names a bone that is

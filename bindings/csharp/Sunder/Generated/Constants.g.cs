@@ -152,6 +152,11 @@ namespace Sunder
         Glass = 5,
         Ice = 6,
         Plaster = 7,
+        /// <summary>This and the next three are for characters; see sunder_tissue_texture_kind().</summary>
+        Muscle = 8,
+        Bone = 9,
+        Mechanism = 10,
+        Plating = 11,
     }
 
     /// <summary>Where a bond came from.</summary>

@@ -504,6 +504,12 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawBoneRule sunder_bone_rule_default();
 
+        /// <summary>Returns the sunder_texture_kind of Constants.Interior or Constants.Core in a character of this
+        /// sunder_interior_kind, and TextureKind.Plain for any other render material. sunder/interior.h makes the
+        /// textures.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int sunder_tissue_texture_kind(int interior, int renderMaterial);
+
         /// <summary>Returns the default options, which are given beside each field. Set <c>leader</c> before
         /// baking.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

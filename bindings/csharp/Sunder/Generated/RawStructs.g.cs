@@ -988,7 +988,8 @@ namespace Sunder.Native
         private byte isImpulse;
         /// <summary>The two vectors are impulses, not changes of velocity.</summary>
         public bool IsImpulse { get => isImpulse != 0; set => isImpulse = (byte)(value ? 1 : 0); }
-        /// <summary>Picks among an artist's limbs, or is null.</summary>
+        /// <summary>May be null. It picks among an artist's limbs. With the word "blast" or "bullet" it tears, and
+        /// else cuts clean.</summary>
         public byte* Tag;
     }
 
@@ -1051,7 +1052,7 @@ namespace Sunder.Native
         public CombineMode Combine;
         /// <summary>For generated levels.</summary>
         public ulong Seed;
-        /// <summary>Linear RGBA; dark red by default.</summary>
+        /// <summary>Linear RGBA of Constants.Interior; red by default.</summary>
         public FloatArray4 InteriorColor;
         /// <summary>The collision profile of severed limbs; "limb" by default.</summary>
         public byte* LimbProfile;
@@ -1082,6 +1083,9 @@ namespace Sunder.Native
         /// <summary>A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn
         /// grey.</summary>
         public InteriorKind Interior;
+        /// <summary>The name of one of your materials that Constants.Interior is to look like, or null for Sunder's
+        /// own look.</summary>
+        public byte* InteriorMaterial;
 
         public static RawCharacterAssetDesc Default
         {
@@ -1168,7 +1172,7 @@ namespace Sunder.Native
         public double Radius;
         /// <summary>The health to take away.</summary>
         public float Amount;
-        /// <summary>For the limb, if the hit severs the bone.</summary>
+        /// <summary>For the limb, if the hit severs the bone. Without a tag it is a "bullet".</summary>
         public RawKick Kick;
         /// <summary>In metres. With 0, the wound's size follows the share of health that it takes.</summary>
         public float WoundRadius;

@@ -1225,7 +1225,8 @@ namespace Sunder
         public SunderSpace Space;
         /// <summary>The two vectors are impulses, not changes of velocity.</summary>
         public bool IsImpulse;
-        /// <summary>Picks among an artist's limbs, or is null.</summary>
+        /// <summary>May be null. It picks among an artist's limbs. With the word "blast" or "bullet" it tears, and
+        /// else cuts clean.</summary>
         public string Tag;
 
         public Kick()
@@ -1376,7 +1377,7 @@ namespace Sunder
         public CombineMode Combine;
         /// <summary>For generated levels.</summary>
         public ulong Seed;
-        /// <summary>Linear RGBA; dark red by default.</summary>
+        /// <summary>Linear RGBA of Constants.Interior; red by default.</summary>
         public FloatArray4 InteriorColor;
         /// <summary>The collision profile of severed limbs; "limb" by default.</summary>
         public string LimbProfile;
@@ -1404,6 +1405,9 @@ namespace Sunder
         /// <summary>A sunder_interior_kind. For a machine, those of the two colours that are at their defaults turn
         /// grey.</summary>
         public InteriorKind Interior;
+        /// <summary>The name of one of your materials that Constants.Interior is to look like, or null for Sunder's
+        /// own look.</summary>
+        public string InteriorMaterial;
 
         public CharacterAssetDesc()
         {
@@ -1437,6 +1441,7 @@ namespace Sunder
             MetalMaterials = raw->MetalMaterials == null ? null : Arrays.Copy<int>(raw->MetalMaterials, raw->MetalMaterialCount);
             SeeThroughMaterials = raw->SeeThroughMaterials == null ? null : Arrays.Copy<int>(raw->SeeThroughMaterials, raw->SeeThroughMaterialCount);
             Interior = raw->Interior;
+            InteriorMaterial = Utf8.Read(raw->InteriorMaterial);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1469,6 +1474,7 @@ namespace Sunder
             raw->SeeThroughMaterials = (int*)call.Pin(SeeThroughMaterials);
             raw->SeeThroughMaterialCount = Arrays.Length(SeeThroughMaterials);
             raw->Interior = Interior;
+            raw->InteriorMaterial = call.Text(InteriorMaterial);
             AddCallbacks(call, raw);
         }
 
@@ -1531,7 +1537,7 @@ namespace Sunder
         public double Radius;
         /// <summary>The health to take away.</summary>
         public float Amount;
-        /// <summary>For the limb, if the hit severs the bone.</summary>
+        /// <summary>For the limb, if the hit severs the bone. Without a tag it is a "bullet".</summary>
         public Kick Kick;
         /// <summary>In metres. With 0, the wound's size follows the share of health that it takes.</summary>
         public float WoundRadius;

@@ -387,7 +387,8 @@ namespace Sunder
     public unsafe partial struct CharacterAssetInfo
     {
         /// <summary>All levels, caps and limbs in one vertex buffer, with the skeleton, clips, cloth and physics
-        /// asset. What Sunder adds has the render material Constants.Interior.</summary>
+        /// asset. The tissue that Sunder adds has the render materials Constants.Interior and
+        /// Constants.Core.</summary>
         public IntPtr Part;
         /// <summary>What sunder_character_get_ranges() refers to. In merge mode that part alone; in leader-pose
         /// mode the leader's mesh, and then a part for each level of each bone. All take the same bone
