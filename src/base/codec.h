@@ -21,6 +21,7 @@ typedef struct codec {
     uint32_t version;     // Of the blob that it is in.
     arena *memory;        // Owns what is read.
     sunder_result result; // After a failure, reads give zeros and empty arrays.
+    bool packs_arrays;    // See base/packing.h.
 } codec;
 
 // Checks a blob's header and checksum, and opens `stream` at its first field.

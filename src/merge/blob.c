@@ -1,6 +1,8 @@
 // Saves and loads parts. Each code_ function both writes and reads, and validates what it reads.
 #include "merge/part.h"
 
+#include "base/packing.h"
+
 static const blob_format PART_BLOB = {"PART", 1, "part"};
 
 // Codes the count and then the items of an array whose fields are all four bytes wide.
@@ -34,11 +36,22 @@ static void code_skeleton(sunder_context *context, codec *stream, sunder_part *p
         set_read_result(stream, sunder_skeleton_create(context, bones, count, &part->skeleton));
 }
 
+static void expect_finite_floats(codec *stream, const float *values, size_t count)
+{
+    for (size_t i = 0; is_reading_ok(stream) && i < count; i++)
+        su_expect(stream, isfinite(values[i]));
+}
+
 static void code_floats(codec *stream, float *values, size_t count)
 {
     su_code(stream, values, sizeof *values, count);
-    for (size_t i = 0; is_reading_ok(stream) && i < count; i++)
-        su_expect(stream, isfinite(values[i]));
+    expect_finite_floats(stream, values, count);
+}
+
+static void code_vertex_floats(codec *stream, float *values, uint32_t width, uint32_t count)
+{
+    su_code_rows(stream, values, sizeof *values, width, count);
+    expect_finite_floats(stream, values, (size_t)width * count);
 }
 
 static void code_vertices(codec *stream, sunder_part *part)
@@ -51,18 +64,19 @@ static void code_vertices(codec *stream, sunder_part *part)
     CODE(stream, part->influence_count);
     CODE(stream, part->max_coordinate);
     if (su_expect(stream, (part->influence_count == 4 || part->influence_count == 8) &&
-                              part->vertex_count <= (stream->end - stream->offset) / 48) &&
+                              part->vertex_count <=
+                                  (stream->end - stream->offset) / (stream->packs_arrays ? 4 : 48)) &&
         stream->source)
         set_read_result(stream, su_allocate_vertices(part, attributes));
     if (stream->result != SUNDER_OK)
         return;
     size_t count = part->vertex_count;
-    code_floats(stream, part->positions, 3 * count);
+    code_vertex_floats(stream, part->positions, 3, part->vertex_count);
     for (unsigned slot = 0; slot < ATTRIBUTE_COUNT; slot++)
-        code_floats(stream, part->attributes[slot],
-                    part->attributes[slot] ? attribute_floats(slot) * count : 0);
-    code_floats(stream, part->weights, part->influence_count * count);
-    su_code(stream, part->joint_indices, sizeof(uint16_t), part->influence_count * count);
+        code_vertex_floats(stream, part->attributes[slot], attribute_floats(slot),
+                           part->attributes[slot] ? part->vertex_count : 0);
+    code_vertex_floats(stream, part->weights, part->influence_count, part->vertex_count);
+    su_code_rows(stream, part->joint_indices, sizeof(uint16_t), part->influence_count, part->vertex_count);
     CODE_WORDS(stream, part->joints.items, part->joints.count);
     for (size_t i = 0; is_reading_ok(stream) && i < part->influence_count * count; i++)
         su_expect(stream, part->joint_indices[i] < part->joints.count && part->weights[i] >= 0 &&
@@ -91,7 +105,8 @@ static void code_ranges(codec *stream, sunder_part *part)
 
 static void code_sections(codec *stream, sunder_part *part)
 {
-    CODE_WORDS(stream, part->indices.items, part->indices.count);
+    CODE_COUNT(stream, part->indices.items, part->indices.count, stream->packs_arrays ? 1 : sizeof(uint32_t));
+    su_code_sequence(stream, part->indices.items, part->indices.count);
     for (uint32_t i = 0; is_reading_ok(stream) && i < part->indices.count; i++)
         su_expect(stream, part->indices.items[i] < part->vertex_count);
     CODE_ARRAY(stream, part->sections, 16);

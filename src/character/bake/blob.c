@@ -1,6 +1,8 @@
 // Saves and loads a character asset. Each code_ function both writes and reads.
 #include "character/bake/asset.h"
 
+#include "base/packing.h"
+
 static const blob_format CHARACTER_BLOB = {"CHAR", 2, "character asset"};
 
 static void code_optional_string(codec *stream, const char **text)
@@ -131,8 +133,8 @@ static bool is_valid_site(const sunder_character_asset *asset, uint32_t index)
 static void code_index_table(codec *stream, uint32_t **table, uint32_t count, uint32_t limit)
 {
     uint32_t stored = count;
-    CODE_COUNT(stream, *table, stored, sizeof stored);
-    su_code(stream, *table, sizeof stored, stored);
+    CODE_COUNT(stream, *table, stored, stream->packs_arrays ? 1 : sizeof stored);
+    su_code_sequence(stream, *table, stored);
     for (uint32_t i = 0; su_expect(stream, stored == count) && stream->source && i < count; i++)
         su_expect(stream, (*table)[i] < limit);
 }
@@ -208,6 +210,7 @@ static void code_patches(codec *stream, sunder_character_asset *asset)
 
 static void code_asset(sunder_context *context, codec *stream, arena *scratch, sunder_character_asset *asset)
 {
+    stream->packs_arrays = stream->version >= 2;
     code_settings(stream, &asset->settings);
     CODE_ARRAY(stream, asset->layers, 64); // NOLINT(bugprone-sizeof-expression): they are pointers.
     stream->memory = scratch;
