@@ -226,7 +226,12 @@ static stump_edge describe_rim_edge(const stump_capper *stump, uint32_t index, i
     const skin_face *face = edge->faces[side] == NONE ? NULL : &stump->mesh->faces.items[edge->faces[side]];
     if (!face || is_tissue_material(stump->mesh->source->sections.items[face->section].render_material))
         return (stump_edge){edge->from[side], edge->to[side], .is_bare = true};
-    return (stump_edge){edge->from[side], edge->to[side], face->section, face->covering, false};
+    return (stump_edge){edge->from[side],
+                        edge->to[side],
+                        face->section,
+                        face->covering,
+                        false,
+                        stump->sheets && stump->sheets[stump->shells[rim_point(stump, edge->from)]]};
 }
 
 // Caps the capper's loops on one side, once clean and once torn. Side 0 is the limb's, whose cap runs against
@@ -257,7 +262,8 @@ static sunder_result add_stump_caps(stump_capper *stump, dvec3 normal, int side,
                          &bone,
                          1,
                          stump->mesh->size,
-                         stump->mesh->size};
+                         MAX_STUMP_RELIEF * stump->mesh->size,
+                         true};
         TRY(su_build_stump(&stump->builder, &cut));
         stump->has_flesh[side] = cut.has_flesh;
         // A cap that is all flat is the same either way.
@@ -352,13 +358,6 @@ static bool borders_enclosing_shell(const stump_capper *stump, uint32_t loop)
     return !stump->sheets[stump->shells[rim_point(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
 }
 
-// Whether a loop of the rim needs a cap. One across a sheet of hair or cloth would only be a web.
-static bool closes_cut(const stump_capper *stump, uint32_t loop)
-{
-    return !stump->sheets || borders_enclosing_shell(stump, loop) ||
-           rim_loop_covering(stump, loop) == SUNDER_COVERING_FLESH;
-}
-
 // Caps the wanted loops on both sides. Loops that are roughly parallel to the largest are capped with it,
 // since one may be a hole in another.
 static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
@@ -369,7 +368,7 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
     capper_reset(&stump->capper);
     for (uint32_t i = 0; i < stump->loop_ends.count; i++) {
         TRY(load_rim_loop(stump, i));
-        bool is_wanted = wanted(stump, i);
+        bool is_wanted = !wanted || wanted(stump, i);
         areas[i] = is_wanted ? add(su_loop_area_normal(&stump->capper, i), (dvec3){0, 1e-30, 0}) : splat(0);
     }
     for (;;) {
@@ -408,7 +407,7 @@ static sunder_result cap_rim(stump_capper *stump, const index_array *seams, face
     // Each of an artist's levels shows its own flesh.
     if (filter.owner != ANY_LEVEL && stump->loop.count)
         stump->has_flesh[0] = stump->has_flesh[1] = false;
-    return cap_rim_loops(stump, filter, closes_cut);
+    return cap_rim_loops(stump, filter, NULL);
 }
 
 // Caps holes of the source mesh on one side of the cut. If `crossed`, they are the holes that the cut runs

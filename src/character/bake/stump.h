@@ -9,6 +9,9 @@
 #include "character/bake/tissue.h"
 #include "geometry/capper.h"
 
+// The `depth` of a sever, as a fraction of the character's size, which keeps a torn trunk's rags short.
+#define MAX_STUMP_RELIEF 0.045
+
 typedef struct bone_segment {
     dvec3 from, to;
 } bone_segment;
@@ -19,6 +22,7 @@ typedef struct stump_edge {
     uint32_t section;
     uint8_t covering; // A sunder_covering_kind.
     bool is_bare;     // That face is tissue, or there is none, so no skin lies here.
+    bool is_sheet;    // That face is of a sheet, which needs no cap unless it holds the body.
 } stump_edge;
 
 // The first points are the starts of the rim's edges.
@@ -60,8 +64,9 @@ typedef struct stump_cut {
     tissue_palette tissues;
     const bone_segment *bones;
     uint32_t bone_count;
-    double size;  // Of the whole mesh. Details much smaller than that are left out.
-    double depth; // Of the piece, which the cap must not sink through.
+    double size;      // Of the whole mesh. Details much smaller than that are left out.
+    double depth;     // Of the piece, which the cap must not sink through.
+    bool is_at_joint; // The one bone shows in the largest flesh, wherever it crosses the cap.
 } stump_cut;
 
 // Keeps its buffers from one cap to the next.

@@ -6,8 +6,9 @@ sunder_result su_add_cut_rim_edge(const posed_mesh *mesh, stump_builder *builder
 {
     bool is_bare =
         section >= mesh->sections.count || is_tissue_material(mesh->sections.items[section].render_material);
-    return add_stump_edge(builder, posed_position(mesh, from),
-                          (stump_edge){from, to, section, mesh->vertices.items[from].covering, is_bare});
+    return add_stump_edge(
+        builder, posed_position(mesh, from),
+        (stump_edge){from, to, section, mesh->vertices.items[from].covering, is_bare, false});
 }
 
 // `firsts` has the first vertex at each of the cap's points, or NONE.

@@ -123,7 +123,7 @@ static sunder_result cap_seam(const severed_joint *joint, mesh_sealer *sealer)
             area = add(area, su_loop_area_normal(&builder.rim, i));
         }
         stump_cut cut = {normalize_or(area, unit_axis(1)), is_limb, is_limb, joint->is_torn,
-                         .depth = mesh->size};
+                         .depth = MAX_STUMP_RELIEF * mesh->size};
         TRY(su_add_cut_cap(mesh, &builder, &cut,
                            is_limb ? joint->site : mesh->regions.items[joint->site].parent));
     }

@@ -50,7 +50,14 @@ static sunder_result shape_stump(stump_shaper *shaper, bool *has_flesh)
     TRY(su_cap_in_plane(&builder->rim, shaper->axes.normal, shaper->origin,
                         CAP_TOLERANCE * shaper->cut->size));
     TRY(su_find_stump_regions(shaper));
+    double largest = 0;
+    for (const stump_region *region = shaper->regions.items; region < END_OF(shaper->regions); region++)
+        largest = region->role == REGION_LAYERS ? maximum(largest, region->area) : largest;
     for (stump_region *region = shaper->regions.items; region < END_OF(shaper->regions); region++) {
+        if (region->role != REGION_LAYERS && region->edge != NONE &&
+            builder->edges.items[region->edge].is_sheet)
+            continue;
+        shaper->needs_bone = shaper->cut->is_at_joint && region->area == largest;
         region->first_face = builder->faces.count;
         region->first_point = builder->points.count;
         TRY(su_shape_stump_region(shaper, region));

@@ -54,6 +54,7 @@ typedef struct stump_shaper {
 
     // Of the region that is being shaped.
     const stump_region *region;
+    bool needs_bone;
     double relief; // The length by which heights are scaled.
     uint64_t seed;
     ARRAY(rim_sample) samples;

@@ -10,7 +10,11 @@
 #define LIMB_BONE_RADIUS 0.02
 #define TRUNK_BONE_RADIUS 0.18
 // A bone's direction leans no further from the cut's normal than this cosine.
-#define MIN_BONE_COSINE 0.5
+#define MIN_BONE_COSINE 0.6
+// A bone that runs along the cut, within this cosine, does not stand out of it.
+#define MIN_CROSSING_COSINE 0.25
+// The room that a bone must gain to be worth moving it by a metre.
+#define BONE_MOVE_COST 0.15
 // A stub is at least this many of its footprints away from the floor's edge.
 #define STUB_CLEARANCE 1.25
 #define MAX_WIRES 8
@@ -48,14 +52,35 @@ static double room_for_stub(const stump_shaper *shaper, const stub_list *stubs, 
     return room / STUB_CLEARANCE;
 }
 
-// Rigs often have a bone just under the skin, so one that does not fit moves towards the middle.
+// Rigs often have a bone just under the skin, and a rim may be pinched there. A bone that does not fit moves
+// towards the best of the centres of the circles that the samples reach.
+static void move_bone_inwards(const stump_shaper *shaper, const stub_list *stubs, double wanted,
+                              dvec3 *centre)
+{
+    dvec3 target = *centre;
+    double best = -DBL_MAX;
+    for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
+        dvec3 point = add_scaled(sample->position, sample->inward, sample->reach);
+        double score = minimum(room_for_stub(shaper, stubs, point), 1.5 * wanted) -
+                       BONE_MOVE_COST * length(flatten_z(sub(point, *centre)));
+        target = score > best ? point : target;
+        best = maximum(best, score);
+    }
+    for (int steps = 4; steps > 0 && room_for_stub(shaper, stubs, *centre) < wanted; steps--)
+        *centre = lerp(*centre, target, 1.0 / steps);
+}
+
 static void place_bone_stub(const stump_shaper *shaper, const bone_segment *bone, stub_list *stubs)
 {
     const stump_region *region = shaper->region;
-    stump_stub stub = {0};
-    if (!su_cross_stump_plane(shaper, region, bone, &stub.centre, &stub.direction) ||
-        su_depth_in_loops(&shaper->builder->rim.polygon, region->loop, stub.centre) < -0.25 * region->radius)
+    stump_stub stub = {region->centre, {0, 0, shaper->outward}, .paint = 0};
+    bool crosses =
+        su_cross_stump_plane(shaper, region, bone, &stub.centre, &stub.direction) &&
+        fabs(stub.direction.z) > MIN_CROSSING_COSINE &&
+        su_depth_in_loops(&shaper->builder->rim.polygon, region->loop, stub.centre) > -0.25 * region->radius;
+    if (!crosses && !shaper->needs_bone)
         return;
+    stub.centre = crosses ? stub.centre : region->centre;
     double cosine = maximum(fabs(stub.direction.z), MIN_BONE_COSINE),
            wanted =
                clamp(LIMB_BONE_RADIUS, TRUNK_BONE_RADIUS * region->radius, BONE_RADIUS * region->radius) /
@@ -66,14 +91,11 @@ static void place_bone_stub(const stump_shaper *shaper, const bone_segment *bone
         if (length(flatten_z(sub(stubs->items[i].centre, stub.centre))) <
             stubs->items[i].footprint + 2 * wanted)
             return;
-    for (int step = 0; step < 4 && room_for_stub(shaper, stubs, stub.centre) < wanted; step++) {
-        dvec3 moved = lerp(stub.centre, region->centre, 0.25);
-        if (room_for_stub(shaper, stubs, moved) > room_for_stub(shaper, stubs, stub.centre))
-            stub.centre = moved;
-    }
+    if (room_for_stub(shaper, stubs, stub.centre) < wanted)
+        move_bone_inwards(shaper, stubs, wanted, &stub.centre);
     stub.footprint = minimum(wanted, room_for_stub(shaper, stubs, stub.centre));
     stub.radius = stub.footprint * cosine;
-    if (stub.footprint > 0.4 * wanted)
+    if (stub.footprint > 0.3 * wanted)
         stubs->items[stubs->count++] = stub;
 }
 
