@@ -174,6 +174,29 @@ static rim_edge *find_start_of_run(stump_capper *stump, rim_edge *first)
     return start;
 }
 
+static void reverse_rim_edges(rim_edge *first, rim_edge *end)
+{
+    for (; first + 1 < end; first++, end--)
+        SWAP(rim_edge, *first, end[-1]);
+}
+
+// If the chain from `begin` on has come back to one of its later points, as where two shells touch, moves
+// what it has closed in front of it, as a loop of its own.
+static sunder_result split_off_closed_loop(stump_capper *stump, uint32_t *begin)
+{
+    rim_edge *first = stump->loop.items + *begin, *end = END_OF(stump->loop);
+    for (rim_edge *start = end - 1; start > first; start--) {
+        if (rim_point(stump, start->from) != rim_point(stump, end[-1].to))
+            continue;
+        reverse_rim_edges(first, start);
+        reverse_rim_edges(start, end);
+        reverse_rim_edges(first, end);
+        *begin += (uint32_t)(end - start);
+        return PUSH(stump->mesh->memory, &stump->loop_ends, *begin);
+    }
+    return SUNDER_OK;
+}
+
 // Chains the rim into loops, starting from its first `starts` edges. With `bridges`, a chord joins the end of
 // an open run to the nearest start. Without, an open run is dropped.
 static sunder_result chain_rims(stump_capper *stump, bool bridges, uint32_t starts)
@@ -191,6 +214,7 @@ static sunder_result chain_rims(stump_capper *stump, bool bridges, uint32_t star
             TRY(next == first ? SUNDER_OK : add_chord(stump, last->to, next->from));
             TRY(PUSH(stump->mesh->memory, &stump->loop, *(last = next)));
             last->taken = true;
+            TRY(bridges ? split_off_closed_loop(stump, &begin) : SUNDER_OK);
             double gap_to_start =
                 distance_squared(rim_position(stump, last->to), rim_position(stump, first->from));
             next = find_nearest_rim_edge(stump, rim_position(stump, last->to),

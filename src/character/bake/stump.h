@@ -98,7 +98,7 @@ static inline sunder_result add_stump_edge(stump_builder *builder, dvec3 start, 
 }
 
 // Fills the points, faces and vertices. Whatever the loops look like, the faces have exactly those loops as
-// their boundary.
+// their boundary, less those of sheets.
 sunder_result su_build_stump(stump_builder *builder, stump_cut *cut);
 
 // Gives a vertex, which is at its stump point, its attributes. `source` is NULL if it shows tissue.

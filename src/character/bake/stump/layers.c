@@ -155,7 +155,7 @@ static stump_point place_muscle_point(const stump_shaper *shaper, dvec3 at)
     double height = shaper->cut->is_torn ? 0.2 * lump + 0.12 * shred + 0.05 : 0.035 * (lump - 0.3);
     point.position.z += shaper->cut->tissues.is_machine ? 0 : shaper->outward * shaper->relief * height;
     // Blood gathers in the hollows.
-    point.stain = (shaper->cut->is_torn ? 0.25 : 0.1) - 0.3 * lump - 0.2 * shred;
+    point.stain = shaper->cut->is_torn ? 0.3 - 0.55 * lump - 0.4 * shred : 0.12 - 0.3 * lump - 0.15 * shred;
     point.retraction = 1;
     return point;
 }
