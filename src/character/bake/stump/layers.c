@@ -11,11 +11,13 @@
 #define MIN_SPACING 0.004
 #define MAX_SPACING 0.014
 #define MAX_RIM_SAMPLES 40
+// A long, winding rim gets more, or its bands would cut its corners.
+#define WIDEST_SPACING 0.5
 // The innermost band ends within this fraction of a sample's reach.
 #define MAX_BAND_REACH 0.6
 // As fractions of the relief: the height of torn skin, and the depth of a sunken region.
 #define TOOTH_HEIGHT 0.5
-#define CLEAN_SINKING 0.1
+#define CLEAN_SINKING 0.05
 #define TORN_SINKING 0.25
 
 // A band, and the ring at which it ends.
@@ -223,7 +225,7 @@ sunder_result su_shape_stump_region(stump_shaper *shaper, const stump_region *re
     bool is_sunken = region->role == REGION_SUNKEN;
     double spacing = maximum(clamp((cut->is_torn ? TORN_SPACING : CLEAN_SPACING) * region->radius,
                                    MIN_SPACING * cut->size, MAX_SPACING * cut->size),
-                             region->perimeter / MAX_RIM_SAMPLES);
+                             minimum(region->perimeter / MAX_RIM_SAMPLES, WIDEST_SPACING * region->radius));
     shaper->relief =
         minimum(is_sunken ? shaper->regions.items[region->owner].radius : region->radius, cut->depth);
     shaper->seed = mix_bits(pair_key(outer->count, 2 * region->loop + cut->is_backwards));

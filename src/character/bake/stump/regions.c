@@ -5,16 +5,15 @@
 
 // Cloth or armour holds the body if a bone passes within this many of its radii from its centre.
 #define BODY_REACH 2
+// It only clothes the flesh within it, if that fills this share of it.
+#define MIN_CLOTHED_SHARE 0.3
+// A bone lies along the cut if its cosine with the normal is below this. It then shows where it is within
+// this fraction of the region's radius from the plane.
+#define MIN_CROSSING_COSINE 0.35
+#define ALONG_BONE_SLACK 0.35
 // A region is flat if its radius is below this fraction of the mesh's size, or of its own perimeter.
 #define MIN_REGION_RADIUS 0.0015
-#define MIN_REGION_ROUNDNESS 0.012
-
-static double distance_to_segment(dvec3 point, dvec3 from, dvec3 to)
-{
-    dvec3 along = sub(to, from);
-    double fraction = clamp(dot(sub(point, from), along) / maximum(length_squared(along), DBL_MIN), 0, 1);
-    return length(sub(point, add_scaled(from, along, fraction)));
-}
+#define MIN_REGION_ROUNDNESS 0.005
 
 double su_depth_in_loops(const triangulator *polygon, uint32_t outer, dvec3 point)
 {
@@ -38,16 +37,26 @@ static dvec3 to_cap_axes(const stump_shaper *shaper, dvec3 point)
     return to_axes_coords(&shaper->axes, sub(point, shaper->origin));
 }
 
-bool su_cross_stump_plane(const stump_shaper *shaper, const stump_region *region, const bone_segment *bone,
-                          dvec3 *point, dvec3 *direction)
+bool su_meet_stump_plane(const stump_shaper *shaper, const stump_region *region, const bone_segment *bone,
+                         stump_stub *stub)
 {
-    dvec3 from = to_cap_axes(shaper, bone->from), to = to_cap_axes(shaper, bone->to);
+    dvec3 from = to_cap_axes(shaper, bone->from), to = to_cap_axes(shaper, bone->to), along = sub(to, from);
+    bool lies_along = fabs(along.z) <= MIN_CROSSING_COSINE * length(along);
     // A little slack finds the bones at a cut right through their joint.
-    double slack = 0.05 * region->radius, height = region->centre.z;
-    if (minimum(from.z, to.z) > height + slack || maximum(from.z, to.z) < height - slack || from.z == to.z)
+    double slack = (lies_along ? ALONG_BONE_SLACK : 0.05) * region->radius,
+           height = region->centre.z - from.z;
+    if (minimum(0, along.z) > height + slack || maximum(0, along.z) < height - slack)
         return false;
-    *point = lerp(from, to, clamp((height - from.z) / (to.z - from.z), 0, 1));
-    *direction = normalize(scale(sub(to, from), to.z > from.z ? shaper->outward : -shaper->outward));
+    if (!lies_along) {
+        stub->centre = lerp(from, to, clamp(height / along.z, 0, 1));
+        stub->direction = normalize(scale(along, along.z > 0 ? shaper->outward : -shaper->outward));
+        return true;
+    }
+    double first = along.z == 0 ? 0 : clamp((height - slack) / along.z, 0, 1),
+           last = along.z == 0 ? 1 : clamp((height + slack) / along.z, 0, 1);
+    stub->centre = lerp(from, to, (first + last) / 2);
+    stub->direction = (dvec3){0, 0, shaper->outward};
+    stub->span = flatten_z(scale(along, (last - first) / 2));
     return true;
 }
 
@@ -81,16 +90,30 @@ static uint32_t measure_stump_region(const stump_shaper *shaper, stump_region *r
     return main;
 }
 
-static bool region_holds_body(const stump_shaper *shaper, const stump_region *region)
+// The first region of flesh that a point lies in, or NONE.
+static uint32_t find_flesh_at(const stump_shaper *shaper, dvec3 point)
+{
+    for (uint32_t i = 0; i < shaper->regions.count; i++)
+        if (shaper->regions.items[i].role == REGION_LAYERS &&
+            su_depth_in_loops(&shaper->builder->rim.polygon, shaper->regions.items[i].loop, point) > 0)
+            return i;
+    return NONE;
+}
+
+// Whether a bone that no flesh has yet runs well within a region. One that has no flesh in it may also graze
+// a limb, and then it is enough that a bone is near. A thick sleeve has the bone in its hole.
+static bool region_holds_body(const stump_shaper *shaper, const stump_region *region, bool holds_flesh)
 {
     const stump_cut *cut = shaper->cut;
+    const triangulator *polygon = &shaper->builder->rim.polygon;
     for (const bone_segment *bone = cut->bones; bone < cut->bones + cut->bone_count; bone++) {
-        dvec3 point, direction;
-        if (su_cross_stump_plane(shaper, region, bone, &point, &direction) &&
-            su_depth_in_loops(&shaper->builder->rim.polygon, region->loop, point) > 0)
+        stump_stub stub = {0};
+        if (su_meet_stump_plane(shaper, region, bone, &stub) &&
+            su_depth_in_loops(polygon, region->loop, stub.centre) >
+                (holds_flesh ? 0.4 * region->radius : 0) &&
+            !(holds_flesh && cut->is_at_joint) && find_flesh_at(shaper, stub.centre) == NONE)
             return true;
-        // A thick sleeve has the bone in its hole.
-        if (!shaper->builder->rim.polygon.loops.items[region->loop].hole_count &&
+        if (!holds_flesh && !polygon->loops.items[region->loop].hole_count &&
             distance_to_segment(region->centre, to_cap_axes(shaper, bone->from),
                                 to_cap_axes(shaper, bone->to)) < BODY_REACH * region->radius)
             return true;
@@ -98,25 +121,35 @@ static bool region_holds_body(const stump_shaper *shaper, const stump_region *re
     return false;
 }
 
+static bool is_flesh_within(const stump_shaper *shaper, const stump_region *inner, const stump_region *outer)
+{
+    return inner->role == REGION_LAYERS &&
+           su_depth_in_loops(&shaper->builder->rim.polygon, outer->loop, inner->centre) > 0;
+}
+
 static void choose_region_role(stump_shaper *shaper, stump_region *region)
 {
-    const triangulator *polygon = &shaper->builder->rim.polygon;
     if (!(region->radius > MIN_REGION_RADIUS * shaper->cut->size &&
           region->radius > MIN_REGION_ROUNDNESS * region->perimeter))
         return;
-    for (uint32_t i = 0; i < shaper->regions.count; i++) {
-        const stump_region *other = &shaper->regions.items[i];
-        if (other->role == REGION_LAYERS && (su_depth_in_loops(polygon, other->loop, region->centre) > 0 ||
-                                             su_depth_in_loops(polygon, region->loop, other->centre) > 0)) {
-            region->role = REGION_SUNKEN;
+    double flesh_area = 0;
+    region->owner = find_flesh_at(shaper, region->centre);
+    bool is_covered = region->owner != NONE;
+    for (uint32_t i = 0; !is_covered && i < shaper->regions.count; i++) {
+        if (is_flesh_within(shaper, &shaper->regions.items[i], region)) {
             region->owner = i;
-            return;
+            flesh_area += shaper->regions.items[i].area;
         }
     }
-    if (region->edge == NONE ||
-        (shaper->builder->edges.items[region->edge].covering != SUNDER_COVERING_HAIR &&
-         !shaper->cut->has_flesh && region_holds_body(shaper, region)))
+    bool can_hold_body = region->edge != NONE && !is_covered && !shaper->cut->has_flesh &&
+                         shaper->builder->edges.items[region->edge].covering != SUNDER_COVERING_HAIR &&
+                         flesh_area < MIN_CLOTHED_SHARE * region->area;
+    if (can_hold_body && region_holds_body(shaper, region, flesh_area > 0))
         region->role = REGION_LAYERS;
+    else
+        region->role = region->owner != NONE  ? REGION_SUNKEN
+                       : region->edge == NONE ? REGION_LAYERS
+                                              : REGION_FLAT;
 }
 
 sunder_result su_find_stump_regions(stump_shaper *shaper)

@@ -3,8 +3,8 @@
 
 #include "character/bake/stump.h"
 
-#define MAX_STUBS 12
-#define MAX_STUMP_BONES 4
+#define MAX_STUBS 32
+#define MAX_STUMP_BONES 24
 // The colours of insulation, and then that of bare copper.
 #define WIRE_PAINTS 5
 #define COPPER_PAINT (WIRE_PAINTS + 1)
@@ -42,6 +42,7 @@ typedef struct stump_stub {
     dvec3 centre, direction;
     double radius, footprint; // The footprint is the longest radius of its ellipse in the cap.
     uint8_t paint;            // As in a face.
+    dvec3 span;               // For a bone that lies along the cut, from its centre to one end.
 } stump_stub;
 
 typedef struct stump_shaper {
@@ -66,9 +67,10 @@ typedef struct stump_shaper {
 
 // Finds the regions of the rim, which has been triangulated, and gives each its role.
 sunder_result su_find_stump_regions(stump_shaper *shaper);
-// Finds where a bone crosses the plane of a region. Returns false if it does not.
-bool su_cross_stump_plane(const stump_shaper *shaper, const stump_region *region, const bone_segment *bone,
-                          dvec3 *point, dvec3 *direction);
+// Finds where a bone meets the plane of a region, and sets a stub's centre, direction and span. Returns false
+// if it does not.
+bool su_meet_stump_plane(const stump_shaper *shaper, const stump_region *region, const bone_segment *bone,
+                         stump_stub *stub);
 // The distance from a point to the loops of a polygon, which is negative outside. `outer` picks a loop with
 // its holes, or is NONE for all.
 double su_depth_in_loops(const triangulator *polygon, uint32_t outer, dvec3 point);
@@ -94,6 +96,13 @@ sunder_result su_shape_stump_region(stump_shaper *shaper, const stump_region *re
 
 // Makes the vertices of faces whose points are in model space.
 sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cut);
+
+static inline double distance_to_segment(dvec3 point, dvec3 from, dvec3 to)
+{
+    dvec3 along = sub(to, from);
+    double fraction = clamp(dot(sub(point, from), along) / maximum(length_squared(along), DBL_MIN), 0, 1);
+    return length(sub(point, add_scaled(from, along, fraction)));
+}
 
 static inline dvec2 drop_z(dvec3 point)
 {

@@ -9,10 +9,10 @@
 // that fraction.
 #define LIMB_BONE_RADIUS 0.02
 #define TRUNK_BONE_RADIUS 0.18
+// A cut along a limb has about twice the radius of one across it.
+#define LYING_BONE_SCALE 0.65
 // A bone's direction leans no further from the cut's normal than this cosine.
 #define MIN_BONE_COSINE 0.6
-// A bone that runs along the cut, within this cosine, does not stand out of it.
-#define MIN_CROSSING_COSINE 0.25
 // The room that a bone must gain to be worth moving it by a metre.
 #define BONE_MOVE_COST 0.15
 // A stub is at least this many of its footprints away from the floor's edge.
@@ -48,7 +48,9 @@ static double room_for_stub(const stump_shaper *shaper, const stub_list *stubs, 
 {
     double room = su_depth_in_loops(&shaper->floor, NONE, point);
     for (const stump_stub *other = stubs->items; other < stubs->items + stubs->count; other++)
-        room = minimum(room, length(flatten_z(sub(other->centre, point))) - other->footprint);
+        room = minimum(room, distance_to_segment(flatten_z(point), flatten_z(sub(other->centre, other->span)),
+                                                 flatten_z(add(other->centre, other->span))) -
+                                 other->footprint);
     return room / STUB_CLEARANCE;
 }
 
@@ -70,21 +72,46 @@ static void move_bone_inwards(const stump_shaper *shaper, const stub_list *stubs
         *centre = lerp(*centre, target, 1.0 / steps);
 }
 
+// Shortens a bone that lies along the cut until all of it has room. Returns whether any is left.
+static bool fit_lying_bone(const stump_shaper *shaper, const stub_list *stubs, stump_stub *stub)
+{
+    enum {
+        STEPS = 12
+    };
+    int first = 0, best_first = 0, best_last = 0;
+    for (int i = 0; i <= STEPS; i++) {
+        if (room_for_stub(shaper, stubs, add_scaled(stub->centre, stub->span, 2.0 * i / STEPS - 1)) <
+            stub->radius) {
+            first = i + 1;
+        } else if (i - first > best_last - best_first) {
+            best_first = first;
+            best_last = i;
+        }
+    }
+    stub->centre = add_scaled(stub->centre, stub->span, (double)(best_first + best_last) / STEPS - 1);
+    stub->span = scale(stub->span, (double)(best_last - best_first) / STEPS);
+    return best_last > best_first;
+}
+
 static void place_bone_stub(const stump_shaper *shaper, const bone_segment *bone, stub_list *stubs)
 {
     const stump_region *region = shaper->region;
     stump_stub stub = {region->centre, {0, 0, shaper->outward}, .paint = 0};
-    bool crosses =
-        su_cross_stump_plane(shaper, region, bone, &stub.centre, &stub.direction) &&
-        fabs(stub.direction.z) > MIN_CROSSING_COSINE &&
-        su_depth_in_loops(&shaper->builder->rim.polygon, region->loop, stub.centre) > -0.25 * region->radius;
+    double radius = clamp(LIMB_BONE_RADIUS, TRUNK_BONE_RADIUS * region->radius, BONE_RADIUS * region->radius);
+    bool crosses = su_meet_stump_plane(shaper, region, bone, &stub);
+    if (length_squared(stub.span) > 0 && !shaper->cut->is_at_joint) {
+        stub.radius = stub.footprint = LYING_BONE_SCALE * radius;
+        if (fit_lying_bone(shaper, stubs, &stub))
+            stubs->items[stubs->count++] = stub;
+        return;
+    }
+    crosses = crosses && su_depth_in_loops(&shaper->builder->rim.polygon, region->loop, stub.centre) >
+                             -0.25 * region->radius;
     if (!crosses && !shaper->needs_bone)
         return;
     stub.centre = crosses ? stub.centre : region->centre;
-    double cosine = maximum(fabs(stub.direction.z), MIN_BONE_COSINE),
-           wanted =
-               clamp(LIMB_BONE_RADIUS, TRUNK_BONE_RADIUS * region->radius, BONE_RADIUS * region->radius) /
-               cosine;
+    stub.span = splat(0);
+    double cosine = maximum(fabs(stub.direction.z), MIN_BONE_COSINE), wanted = radius / cosine;
     stub.direction = scale(normalize(flatten_z(stub.direction)), sqrt(maximum(1 - square(cosine), 0)));
     stub.direction.z = shaper->outward * cosine;
     for (uint32_t i = 0; i < stubs->count; i++)
@@ -107,8 +134,11 @@ static void place_wire_stubs(const stump_shaper *shaper, random_stream *rng, stu
         dvec3 centre =
             add_scaled(sample->position, sample->inward, sample->reach * random_between(rng, 0.3, 0.7));
         if (room_for_stub(shaper, stubs, centre) >= radius)
-            stubs->items[stubs->count++] = (stump_stub){
-                centre, {0, 0, shaper->outward}, radius, radius, (uint8_t)(1 + wires++ % WIRE_PAINTS)};
+            stubs->items[stubs->count++] = (stump_stub){centre,
+                                                        {0, 0, shaper->outward},
+                                                        radius,
+                                                        radius,
+                                                        .paint = (uint8_t)(1 + wires++ % WIRE_PAINTS)};
     }
 }
 
@@ -116,6 +146,7 @@ static void place_wire_stubs(const stump_shaper *shaper, random_stream *rng, stu
 typedef struct stub_shape {
     uint32_t sides;
     double length;
+    dvec3 ends[10]; // Along a bone that lies in the cap, from its centre to the end that each side is at.
     dvec3 bend;
     dvec3 spokes[10];     // From its axis to its surface, in the plane of the cap.
     double splinters[10]; // How much longer it is on each side.
@@ -131,12 +162,15 @@ static stub_shape choose_stub_shape(const stump_shaper *shaper, const stump_stub
         shape.length *= random_between(rng, 0.9, 1.9);
         shape.bend = scale((dvec3){slant.x, slant.y, 0}, shape.length * (is_torn ? 0.6 : 0.35));
     }
-    dvec3 lean = normalize_or(flatten_z(stub->direction), unit_axis(0)), across = {-lean.y, lean.x, 0};
+    shape.length *= length_squared(stub->span) > 0 ? 0.25 : 1;
+    dvec3 lean = normalize_or(add(flatten_z(stub->direction), stub->span), unit_axis(0)),
+          across = {-lean.y, lean.x, 0};
     for (uint32_t i = 0; i < shape.sides; i++) {
         dvec2 around = su_unit_circle(2 * PI * i / shape.sides);
         double width = shaper->cut->tissues.is_machine ? 1 : random_between(rng, 0.9, 1.05);
         shape.spokes[i] = add_scaled(scale(lean, width * around.x * stub->footprint), across,
                                      width * around.y * stub->radius);
+        shape.ends[i] = scale(stub->span, around.x > 0 ? 1 : -1);
         if (is_broken)
             shape.splinters[i] = shape.length * (0.3 * (around.x * slant.x + around.y * slant.y) +
                                                  random_between(rng, 0, 0.25) * (i % 2 ? 1 : -0.6));
@@ -154,8 +188,9 @@ static sunder_result add_stub_ring(stump_shaper *shaper, const stump_stub *stub,
     like.paint = stub->paint && ring->layer == TISSUE_MARROW ? COPPER_PAINT : like.paint;
     for (uint32_t i = 0; i < (ring->width > 0 ? shape->sides : 1); i++) {
         stump_point point = base;
-        dvec3 on_axis = add_scaled(base.position, stub->direction,
-                                   ring->length * shape->length + ring->splinters * shape->splinters[i]);
+        dvec3 on_axis =
+            add_scaled(add_scaled(base.position, shape->ends[i], ring->width > 0), stub->direction,
+                       ring->length * shape->length + ring->splinters * shape->splinters[i]);
         point.position =
             add_scaled(add_scaled(on_axis, shape->spokes[i], ring->width), shape->bend, square(ring->length));
         point.stain = ring->stain * (ring->length > 0 && i % 3 == 0 ? 2 : 1);
