@@ -94,6 +94,16 @@ void sunder_breakable_describe(const sunder_breakable *breakable, sunder_bond_gr
     desc->material_count = breakable->material_count;
 }
 
+// An interior has a second set of UVs and tangents if the layout has them. One that was made elsewhere may
+// lack the tangents, whose handedness is then 0.
+static uint32_t added_interior_attributes(const vertex_layout *layout, const float *vertex)
+{
+    bool has_tangents = layout->attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT) &&
+                        vertex[3 + layout->offsets[ATTRIBUTE_TANGENT] + 3] != 0;
+    return (layout->attributes & ATTRIBUTE_BIT(ATTRIBUTE_UV + 1)) |
+           (has_tangents ? ATTRIBUTE_BIT(ATTRIBUTE_TANGENT) : 0);
+}
+
 bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t index, sunder_mesh *mesh)
 {
     if (!breakable || !mesh || index >= breakable->sections.count)
@@ -103,8 +113,8 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
     section_format format = format_at(&breakable->formats, range->format);
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
-    if (format.render_material == SUNDER_INTERIOR)
-        format.attributes |= breakable->layout.attributes & ATTRIBUTE_BIT(ATTRIBUTE_UV + 1);
+    if (format.render_material == SUNDER_INTERIOR && range->vertex_count)
+        format.attributes |= added_interior_attributes(&breakable->layout, first);
 
     *mesh = sunder_mesh_default();
     mesh->vertex_count = range->vertex_count;

@@ -114,6 +114,9 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
     uint32_t floats = vertex_floats(state->result), source = NONE;
     float *vertex = state->result->vertices.items + (size_t)range->first_vertex * floats;
     dvec3 middle = box_centre(chunk_bounds(state, range->chunk));
+    const vertex_layout *layout = &state->result->layout;
+    uint32_t tangent_at =
+        layout->attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT) ? 3u + layout->offsets[ATTRIBUTE_TANGENT] : 0;
     plane_axes axes = {0};
     dvec2 start = {region[0] + region[2] / 2, region[1] + region[3] / 2};
     memset(vertex, 0, (size_t)range->vertex_count * floats * sizeof *vertex);
@@ -122,6 +125,8 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
         if (sources[i].source != source) {
             if (has_attributes(state, sources[i].source)) {
                 write_source_vertex(state, sources[i], chunk->centre, vertex);
+                if (tangent_at)
+                    normalise_tangent(vertex + 3, vertex + tangent_at);
                 continue;
             }
             source = sources[i].source;
@@ -140,5 +145,9 @@ void su_write_interior_vertices(const fracture_state *state, const section *rang
                                     : axes.normal);
         vertex[6] = (float)(start.x + uv.x);
         vertex[7] = (float)(start.y + uv.y);
+        if (tangent_at) {
+            store3(vertex + tangent_at, project_on_plane(axes.u, load3(vertex + 3)));
+            normalise_tangent(vertex + 3, vertex + tangent_at);
+        }
     }
 }

@@ -1,4 +1,5 @@
 // The addon's entry point.
+#include "meshes/interiors.h"
 #include "nodes/bakes.h"
 
 // Each comes after the classes that its properties name.
@@ -54,6 +55,7 @@ static void deinitialize(void *user, GDExtensionInitializationLevel level)
     if (level == GDEXTENSION_INITIALIZATION_SCENE) {
         wait_for_bakes();
         forget_hashes();
+        forget_interiors();
         free_main_context();
         for (size_t i = COUNT_OF(CLASSES); i-- > 0;)
             gd_unregister_class(CLASSES[i]);

@@ -46,6 +46,13 @@ export class Breakable extends Handle {
     return range(firstSection, sectionCount).map((i) => inRange(c.breakableGetSection(this, i), "section", i));
   }
 
+  /** A linear RGB colour for the inside of each chunk, to suit its surface. `albedos` are by render material. */
+  interiorColors(albedos: readonly types.AlbedoInput[] = []): Float32Array {
+    const colors = new Float32Array(3 * this.info.chunkCount);
+    c.breakableTintInteriors(this, albedos, colors);
+    return colors;
+  }
+
   /** A chunk's convex hulls, relative to its centre. */
   colliders(chunk: number): types.Collider[] {
     const { firstCollider, colliderCount } = this.chunk(chunk);

@@ -1,7 +1,9 @@
 export { Character, CharacterAsset } from "./character.js";
 export type { CharacterAssetSettings, CharacterEvent, IndexRange, Pose } from "./character.js";
+export type { Cracks } from "./cracks.js";
 export { Breakable, fracture, type MaterialName, materialPreset, Solid } from "./fracture.js";
 export * from "./init.js";
+export * from "./interior.js";
 export * from "./mesh.js";
 export { findOmissions } from "./omission.js";
 export { merge, type MergeSource, Part, type PartData, type Skinned } from "./part.js";

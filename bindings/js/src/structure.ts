@@ -1,4 +1,5 @@
 // Live instances of a breakable, which take damage, bear stress and come apart in islands.
+import { type Cracks, CrackSets } from "./cracks.js";
 import { type Breakable, copyBreakable } from "./fracture.js";
 import { NONE } from "./mesh.js";
 import { type Bytes, inRange, saveBytes, sized } from "./raw/calls.js";
@@ -34,15 +35,25 @@ export class BondGraph extends Handle {
   }
 }
 
+const destroyerWith =
+  (cracks: CrackSets) =>
+  (address: Address): void => {
+    cracks.clear();
+    c.structureDestroy(address);
+  };
+
 /** Damage it, update it, and read the events. All points are in the space of the intact model. */
 export class Structure extends Handle {
   readonly #breakable: Address | null;
+  readonly #cracks: CrackSets;
 
   /** With what `save` wrote in place of options, it goes on exactly as the saved one does. */
   constructor(graph: BondGraph, from: types.StructureOptions | Bytes = {}) {
     const isSaved = from instanceof ArrayBuffer || ArrayBuffer.isView(from);
     const address = isSaved ? c.structureLoad(graph, ...sized(from)) : c.structureCreate(graph, from);
-    super("Structure", address, c.structureDestroy, graph);
+    const cracks = new CrackSets();
+    super("Structure", address, destroyerWith(cracks), graph);
+    this.#cracks = cracks;
     this.#breakable = graph.breakable;
   }
 
@@ -88,6 +99,14 @@ export class Structure extends Handle {
   /** A bond's health and stress. */
   bond(index: number): types.BondState {
     return inRange(c.structureGetBond(this, index), "bond", index);
+  }
+
+  /** The cracks that show, on split chunks too. They change only when `info.wearVersion` does. */
+  cracks(): Cracks {
+    return this.#cracks.read(
+      this,
+      this.#breakable ?? refuse("only a structure whose graph was made from a Breakable has cracks"),
+    );
   }
 
   /** Holds a chunk where it is; or releases it, and its baked anchors too. */

@@ -38,6 +38,7 @@ const FLAT: Record<string, [type: string, width: number]> = {
   sunder_vec3: ["Float32Array", 3],
   sunder_dvec3: ["Float64Array", 3],
   sunder_matrix: ["Float32Array", 16],
+  sunder_crack: ["Float32Array", 17],
   sunder_wound_shape: ["Float32Array", 40],
 };
 

@@ -41,6 +41,8 @@ typedef struct batch {
 typedef struct surface_lists {
     LIST(vertex_ref) vertices;
     LIST(int32_t) bones;
+    LIST(gd_color) colors; // These two only for an interior.
+    LIST(float) tangents;
     uint32_t index_count;
 } surface_lists;
 
@@ -64,8 +66,42 @@ static void free_batch(batch *old)
     free(old);
 }
 
+// The direction in which U grows on a triangle.
+static dvec3 triangle_tangent(const sunder_mesh *mesh, const uint32_t corners[3])
+{
+    dvec3 points[3];
+    double v[3];
+    for (int k = 0; k < 3; k++) {
+        points[k] =
+            load3((const float *)((const char *)mesh->positions.data + corners[k] * mesh->positions.stride));
+        v[k] = mesh->uvs[0].data
+                   ? ((const float *)((const char *)mesh->uvs[0].data + corners[k] * mesh->uvs[0].stride))[1]
+                   : 0;
+    }
+    // V runs down, so the triangle is clockwise in its UVs.
+    return normalize_or(
+        sub(scale(sub(points[2], points[0]), v[1] - v[0]), scale(sub(points[1], points[0]), v[2] - v[0])),
+        unit_axis(0));
+}
+
+// The pieces of a split take the colour of the nearest of the object's chunks.
+static gd_color *interior_colors_of(const chunk_display *display, const sunder_instance_info *info)
+{
+    gd_color *colors = SCRATCH(gd_color, info->chunk_count);
+    for (uint32_t i = 0; i < info->chunk_count; i++) {
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(info->breakable, i);
+        uint32_t own = info->origin
+                           ? sunder_breakable_find_chunk(display->breakable, chunk->centre, chunk->material)
+                           : i;
+        sunder_vec3 color = display->interior_colors[own == SUNDER_NONE ? 0 : own];
+        colors[i] = color_to_godot((float[]){color.x, color.y, color.z}, 1);
+    }
+    return colors;
+}
+
+// `colors` has one for each chunk if the draw is of an interior, and is otherwise NULL.
 static void add_draw(batch_member *member, const sunder_instance_info *info, const uint32_t *indices,
-                     uint32_t count, surface_lists *surface)
+                     uint32_t count, const gd_color *colors, surface_lists *surface)
 {
     const sunder_drawable_info *drawable = sunder_drawable_get_info(info->drawable);
     const sunder_mesh *mesh = drawable->mesh;
@@ -83,6 +119,12 @@ static void add_draw(batch_member *member, const sunder_instance_info *info, con
                                                sunder_breakable_get_chunk(info->breakable, chunk)->centre)));
         member->vertices[vertex] = APPEND(surface->vertices, (vertex_ref){mesh, vertex}) + 1;
         APPEND(surface->bones, (int32_t)(member->first_bone + chunk));
+        if (!colors)
+            continue;
+        APPEND(surface->colors, colors[chunk]);
+        dvec3 tangent = triangle_tangent(mesh, indices + i - i % 3);
+        for (unsigned k = 0; k < 4; k++)
+            APPEND(surface->tangents, k < 3 ? (float)component(tangent, k) : 1);
     }
     surface->index_count += count;
 }
@@ -102,13 +144,15 @@ static void add_member(const chunk_display *display, batch *target, uint64_t id,
                            SUNDER_NONE,
                            NEW(uint32_t, sunder_drawable_get_info(info->drawable)->vertex_count),
                            .shown = NEW(transform, info->chunk_count)};
+    const gd_color *colors = interior_colors_of(display, info);
     const sunder_drawing_info *all = sunder_drawing_get_info(everything);
     for (const sunder_draw *draw = all->draws; draw < all->draws + all->draw_count; draw++) {
         surface_lists *surface = &surfaces[slot_of(display, draw)];
         if (draw->index_count)
             APPEND(member.regions,
                    (region){slot_of(display, draw), 0, surface->index_count, draw->index_count});
-        add_draw(&member, info, all->indices + draw->first_index, draw->index_count, surface);
+        add_draw(&member, info, all->indices + draw->first_index, draw->index_count,
+                 draw->render_material == SUNDER_INTERIOR ? colors : NULL, surface);
     }
     sunder_drawing_destroy(everything);
     // No transform has this scale, so each is sent once.
@@ -135,16 +179,13 @@ static void add_batch_surface(const chunk_display *display, batch *target, gd_ob
     uint32_t count = surface->vertices.count;
     gd_value *arrays = surface_arrays(surface->vertices.items, count, SCRATCH(uint32_t, surface->index_count),
                                       surface->index_count);
-    gd_value *bones = gd_packed(GD_TYPE(PACKED_INT32_ARRAY), 4 * (size_t)count, NULL),
-             *weights = gd_packed(GD_TYPE(PACKED_FLOAT32_ARRAY), 4 * (size_t)count, NULL);
-    int32_t *bone = gd_data(bones);
-    float *weight = gd_data(weights);
-    for (size_t i = 0; i < 4 * (size_t)count; i++) {
-        bone[i] = surface->bones.items[i / 4];
-        weight[i] = i % 4 ? 0 : 1;
+    set_rigid_bones(arrays, surface->bones.items, count);
+    if (surface->colors.count) {
+        gd_keep(gd_item(arrays, Mesh_ARRAY_COLOR),
+                gd_packed(GD_TYPE(PACKED_COLOR_ARRAY), count, surface->colors.items));
+        gd_keep(gd_item(arrays, Mesh_ARRAY_TANGENT),
+                gd_packed(GD_TYPE(PACKED_FLOAT32_ARRAY), 4 * (size_t)count, surface->tangents.items));
     }
-    gd_keep(gd_item(arrays, Mesh_ARRAY_BONES), bones);
-    gd_keep(gd_item(arrays, Mesh_ARRAY_WEIGHTS), weights);
     add_surface(mesh, arrays, surface_material_of(display, slot, arrays));
     uint32_t index = APPEND(target->has_short_indices, count <= MAX_16_BIT);
     for (batch_member *member = target->members.items; member < target->members.items + target->members.count;
@@ -156,6 +197,18 @@ static void add_batch_surface(const chunk_display *display, batch *target, gd_ob
     gd_end(scope);
 }
 
+gd_object *add_chunk_node(const chunk_display *display, uint32_t bone_count, gd_rid *skeleton)
+{
+    gd_object *node = add_mesh_node(gd_find(display->parent));
+    Node_set_physics_interpolation_mode(node, Node_PHYSICS_INTERPOLATION_MODE_OFF);
+    Node3D_set_as_top_level(node, true);
+    Node3D_set_transform(node, pose_to_godot(display->space));
+    *skeleton = RenderingServer_skeleton_create();
+    RenderingServer_skeleton_allocate_data(*skeleton, bone_count, false);
+    RenderingServer_instance_attach_skeleton(VisualInstance3D_get_instance(node), *skeleton);
+    return node;
+}
+
 static batch *build_batch(const chunk_display *display, const uint64_t *ids, uint32_t count)
 {
     batch *built = NEW(batch, 1);
@@ -163,21 +216,18 @@ static batch *build_batch(const chunk_display *display, const uint64_t *ids, uin
     surface_lists *surfaces = SCRATCH(surface_lists, slot_count);
     for (uint32_t i = 0; i < count; i++)
         add_member(display, built, ids[i], surfaces);
-    gd_object *node = add_mesh_node(gd_find(display->parent)), *mesh = MeshInstance3D_get_mesh(node);
-    Node_set_physics_interpolation_mode(node, Node_PHYSICS_INTERPOLATION_MODE_OFF);
-    Node3D_set_as_top_level(node, true);
-    Node3D_set_transform(node, pose_to_godot(display->space));
+    gd_object *node = add_chunk_node(display, built->bone_count, &built->skeleton),
+              *mesh = MeshInstance3D_get_mesh(node);
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (surfaces[slot].index_count)
             add_batch_surface(display, built, mesh, slot, &surfaces[slot]);
         FREE_LIST(surfaces[slot].vertices);
         FREE_LIST(surfaces[slot].bones);
+        FREE_LIST(surfaces[slot].colors);
+        FREE_LIST(surfaces[slot].tangents);
     }
     built->node = gd_id(node);
     built->mesh = Resource_get_rid(mesh);
-    built->skeleton = RenderingServer_skeleton_create();
-    RenderingServer_skeleton_allocate_data(built->skeleton, built->bone_count, false);
-    RenderingServer_instance_attach_skeleton(VisualInstance3D_get_instance(node), built->skeleton);
     return built;
 }
 
@@ -316,4 +366,6 @@ void clear_chunk_display(chunk_display *display)
     FREE_LIST(display->batches);
     FREE_LIST(display->waiting);
     gd_keep(&display->materials, NULL);
+    free(display->interior_colors);
+    display->interior_colors = NULL;
 }

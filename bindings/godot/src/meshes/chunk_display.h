@@ -16,12 +16,17 @@ typedef struct chunk_display {
     LIST(affine) mesh_spaces; // By render material: from the model's space to that of a mesh that has it.
     gd_value materials;       // By render material, and then the interior of each material.
     uint32_t interior_slot;
-    id_list waiting; // Instances that no batch has yet.
+    const sunder_breakable *breakable; // Of the object itself.
+    sunder_vec3 *interior_colors;      // For each of its chunks: the vertex colour of its cut faces.
+    id_list waiting;                   // Instances that no batch has yet.
     LIST(struct batch *) batches;
 } chunk_display;
 
 // Draws the instances that are `waiting` too, and brings all up to date.
 void update_chunk_display(chunk_display *display);
+
+// Adds a mesh node in the display's space, with a skeleton of its own. Free both.
+gd_object *add_chunk_node(const chunk_display *display, uint32_t bone_count, gd_rid *skeleton);
 
 // Stops drawing, and forgets its instances.
 void clear_chunk_display(chunk_display *display);

@@ -28,16 +28,24 @@ bool update_materials(replaced_surfaces *surfaces, const gd_value *materials)
     return has_changed;
 }
 
-void copy_look(const replaced_surfaces *surfaces, uint64_t id)
+gd_object *copy_layers(const replaced_surfaces *surfaces, uint64_t id)
 {
     gd_object *node = gd_find(id), *like = NULL;
     for (uint32_t i = 0; i < surfaces->count && !(like && Node3D_is_visible(like)); i++)
         like = gd_find(surfaces->items[i].node) ? gd_find(surfaces->items[i].node) : like;
     if (!node || !like)
-        return;
+        return NULL;
     int64_t layers = Node3D_is_visible(like) ? VisualInstance3D_get_layer_mask(like) : 0;
     if (layers != VisualInstance3D_get_layer_mask(node))
         VisualInstance3D_set_layer_mask(node, layers);
+    return like;
+}
+
+void copy_look(const replaced_surfaces *surfaces, uint64_t id)
+{
+    gd_object *node = gd_find(id), *like = copy_layers(surfaces, id);
+    if (!like)
+        return;
     if (GeometryInstance3D_get_cast_shadows_setting(like) !=
         GeometryInstance3D_get_cast_shadows_setting(node))
         GeometryInstance3D_set_cast_shadows_setting(node, GeometryInstance3D_get_cast_shadows_setting(like));

@@ -90,6 +90,9 @@ bool update_materials(replaced_surfaces *surfaces, const gd_value *materials);
 // meshes that is visible, or hides it if none is.
 void copy_look(const replaced_surfaces *surfaces, uint64_t id);
 
+// Copies only the layers. Returns the mesh node that it took them from, or NULL.
+gd_object *copy_layers(const replaced_surfaces *surfaces, uint64_t id);
+
 // Stops drawing a mesh without changing its node, and notes that in `hidden`.
 void hide_source(gd_object *node, id_list *hidden);
 void show_sources(id_list *hidden);
@@ -117,6 +120,9 @@ typedef struct vertex_ref {
 // `indices` are counter-clockwise, as Sunder's.
 gd_value *surface_arrays(const vertex_ref *vertices, uint32_t vertex_count, const uint32_t *indices,
                          uint32_t index_count);
+
+// Binds each vertex of such arrays wholly to one bone.
+void set_rigid_bones(const gd_value *arrays, const int32_t *bones, uint32_t vertex_count);
 
 // Picks the vertices that some of a mesh's indices use, and numbers them from 0.
 typedef struct submesh {

@@ -52,6 +52,20 @@ gd_value *surface_arrays(const vertex_ref *vertices, uint32_t vertex_count, cons
     return arrays;
 }
 
+void set_rigid_bones(const gd_value *arrays, const int32_t *bones, uint32_t vertex_count)
+{
+    gd_value *bone_array = gd_packed(GD_TYPE(PACKED_INT32_ARRAY), 4 * (size_t)vertex_count, NULL),
+             *weight_array = gd_packed(GD_TYPE(PACKED_FLOAT32_ARRAY), 4 * (size_t)vertex_count, NULL);
+    int32_t *bone = gd_data(bone_array);
+    float *weight = gd_data(weight_array);
+    for (size_t i = 0; i < 4 * (size_t)vertex_count; i++) {
+        bone[i] = bones[i / 4];
+        weight[i] = i % 4 ? 0 : 1;
+    }
+    gd_keep(gd_item(arrays, Mesh_ARRAY_BONES), bone_array);
+    gd_keep(gd_item(arrays, Mesh_ARRAY_WEIGHTS), weight_array);
+}
+
 submesh extract_submesh(const sunder_mesh *mesh, const uint32_t *indices, uint32_t count)
 {
     submesh part = {SCRATCH(vertex_ref, min_u32(count, mesh->vertex_count)), SCRATCH(uint32_t, count), 0,

@@ -10,7 +10,10 @@ static const gd_property PROPERTIES[] = {
     {BAKED(surface_materials, "Array[SunderMaterial]"), NO_HINT,
      "Other materials for some surfaces. The first that matches a surface applies."},
     {LIVE(interior_material, "Material"), NO_HINT,
-     "The look of broken faces of [member material]. Without it, they have a plain colour."},
+     "The look of broken faces of [member material]. Without it, they have the preset's textures, in a "
+     "colour that suits the surface."},
+    {LIVE(show_cracks, "bool = true"), NO_HINT,
+     "Draws fine cracks over the bonds that are worn or broken, before pieces fall."},
     {BAKED(chunk_count, "int = 50"), RANGE("1,2000,1,or_greater,exp"),
      "About how many chunks it breaks into."},
     {BAKED(pattern, "int = 0"), CHOICES("Uniform,Clustered,Radial,Splinter,Bricks,Impact"),

@@ -1,7 +1,7 @@
 // SunderDestructible3D, which its files share.
 #pragma once
 
-#include "meshes/chunk_display.h"
+#include "meshes/crack_display.h"
 #include "nodes/bakes.h"
 #include "nodes/material.h"
 
@@ -15,7 +15,7 @@ typedef struct destructible {
     sunder_vec3 impact_point, grain, slice_point, slice_normal;
     double roughness, least_size, sliver_fraction, sheet_thickness, crease_angle, anchor_depth;
     double strength, safety_factor, join_gap, impact_size, preview_explode;
-    bool stress, join_neighbors, starts_asleep;
+    bool stress, join_neighbors, starts_asleep, show_cracks;
     bake_state bake;
 
     shared_asset *asset;
@@ -27,6 +27,7 @@ typedef struct destructible {
     gd_value outer_materials; // By slot.
     id_list children, hidden, disabled_bodies;
     chunk_display display;
+    crack_display cracks;
     uint32_t drawn_children;
     bool is_displayed; // Its chunks are drawn in place of its meshes.
 

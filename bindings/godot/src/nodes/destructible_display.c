@@ -1,17 +1,69 @@
 // Switches a destructible between its own meshes and its chunks.
 #include "nodes/destructible.h"
 
-static gd_object *interior_material(const destructible *self, const sunder_breakable *breakable,
-                                    uint32_t index)
+#include "glue/context.h"
+#include "meshes/interiors.h"
+
+static const material_resource *resource_of(const destructible *self, uint32_t material)
 {
-    gd_object *resource = index && index <= gd_count(&self->surface_materials)
-                              ? gd_to_object(gd_item(&self->surface_materials, index - 1))
-                              : NULL;
-    const material_resource *own = gd_instance_of(resource, &MATERIAL_CLASS);
-    gd_object *given = gd_to_object(own ? &own->interior : &self->interior_material);
-    const sunder_material *material = sunder_breakable_get_material(breakable, index);
-    return given ? given
-                 : plain_material(material->interior_color, material->interior_color[3] < 1 ? 0.1 : 0.9);
+    bool is_listed = material && material <= gd_count(&self->surface_materials);
+    return gd_instance_of(is_listed ? gd_to_object(gd_item(&self->surface_materials, material - 1)) : NULL,
+                          &MATERIAL_CLASS);
+}
+
+// The user's material for cut faces, or NULL.
+static gd_object *given_interior(const destructible *self, uint32_t material)
+{
+    const material_resource *own = resource_of(self, material);
+    return gd_to_object(own ? &own->interior : &self->interior_material);
+}
+
+// The colour is in the vertices, where it can differ from chunk to chunk.
+static gd_object *make_interior(const sunder_material *material)
+{
+    const float white[4] = {1, 1, 1, material->interior_color[3]};
+    gd_object *made = material->interior_kind == SUNDER_TEXTURE_PLAIN
+                          ? plain_material(white, white[3] < 1 ? 0.1 : 0.9)
+                          : textured_interior(material->interior_kind, white);
+    BaseMaterial3D_set_flag(made, BaseMaterial3D_FLAG_ALBEDO_FROM_VERTEX_COLOR, true);
+    BaseMaterial3D_set_flag(made, BaseMaterial3D_FLAG_SRGB_VERTEX_COLOR, true);
+    return made;
+}
+
+static sunder_albedo *read_albedos(const destructible *self)
+{
+    sunder_albedo *albedos = SCRATCH(sunder_albedo, gd_count(&self->outer_materials));
+    for (uint32_t i = 0; i < gd_count(&self->outer_materials); i++)
+        albedos[i] = read_albedo(gd_to_object(gd_item(&self->outer_materials, i)));
+    return albedos;
+}
+
+// Makes and reads the textures now, so that the first break does not wait for them.
+static void prepare_interiors(const destructible *self)
+{
+    sunder_material material;
+    for (uint32_t i = 0; i <= gd_count(&self->surface_materials); i++) {
+        if (given_interior(self, i) ||
+            read_material(gd_to_text(&self->material), resource_of(self, i), &material) != SUNDER_OK)
+            continue;
+        textured_interior(material.interior_kind, material.interior_color);
+        read_albedos(self);
+    }
+}
+
+static void tint_interiors(destructible *self, const sunder_breakable *breakable)
+{
+    uint32_t count = sunder_breakable_get_info(breakable)->chunk_count;
+    sunder_vec3 *colors = NEW(sunder_vec3, count);
+    succeeded(self->base.base.object,
+              sunder_breakable_tint_interiors(main_context(), breakable, read_albedos(self),
+                                              gd_count(&self->outer_materials), colors));
+    for (uint32_t i = 0; i < count; i++)
+        if (given_interior(self, sunder_breakable_get_chunk(breakable, i)->material))
+            colors[i] = (sunder_vec3){1, 1, 1};
+    free(self->display.interior_colors);
+    self->display.interior_colors = colors;
+    self->display.breakable = breakable;
 }
 
 void set_up_display(destructible *self, const model *from)
@@ -32,6 +84,7 @@ void set_up_display(destructible *self, const model *from)
             if (display->replaced.items[i].slot == display->mesh_spaces.count)
                 APPEND(display->mesh_spaces, affine_inverse(next->placement));
     }
+    prepare_interiors(self);
 }
 
 // The chunks stand for the lower levels of detail too.
@@ -55,7 +108,11 @@ void show_chunks(destructible *self, uint64_t instance)
         if (gd_find(self->display.replaced.items[i].node))
             hide_source(gd_find(self->display.replaced.items[i].node), &self->hidden);
     for (uint32_t i = 0; i < sunder_breakable_get_info(breakable)->material_count; i++)
-        Array_append(materials, gd_from_object(interior_material(self, breakable, i)));
+        Array_append(materials,
+                     gd_from_object(given_interior(self, i)
+                                        ? given_interior(self, i)
+                                        : make_interior(sunder_breakable_get_material(breakable, i))));
+    tint_interiors(self, breakable);
     gd_keep(&self->display.materials, materials);
     APPEND(self->display.waiting, instance);
     self->is_displayed = true;
@@ -65,6 +122,7 @@ void show_meshes(destructible *self)
 {
     show_sources(&self->hidden);
     clear_chunk_display(&self->display);
+    clear_crack_display(&self->cracks);
     self->is_displayed = false;
     self->drawn_children = 0;
 }

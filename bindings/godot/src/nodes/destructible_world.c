@@ -219,20 +219,30 @@ static void move_node(member *node)
     self->built_at = global_transform(node->base.object);
 }
 
-static void draw(member *node)
+static void draw_chunks(destructible *self)
 {
-    destructible *self = (destructible *)node;
-    if (!node->id || (!self->is_displayed && looks_untouched(self)))
-        return;
     gd_scope scope = gd_begin();
     if (update_materials(&self->display.replaced, &self->outer_materials))
         show_meshes(self);
     if (!self->is_displayed)
-        show_chunks(self, node->id);
+        show_chunks(self, self->base.id);
     for (; self->drawn_children < self->children.count; self->drawn_children++)
         APPEND(self->display.waiting, self->children.items[self->drawn_children]);
     update_chunk_display(&self->display);
     gd_end(scope);
+}
+
+static void draw(member *node)
+{
+    destructible *self = (destructible *)node;
+    if (!node->id)
+        return;
+    if (self->is_displayed || !looks_untouched(self))
+        draw_chunks(self);
+    if (self->show_cracks)
+        update_crack_display(&self->cracks, &self->display, node->id, &self->children);
+    else if (self->cracks.instances.count)
+        clear_crack_display(&self->cracks);
 }
 
 static void adopt(member *node, sunder_instance_id id)

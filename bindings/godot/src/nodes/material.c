@@ -20,7 +20,8 @@ static const gd_property PROPERTIES[] = {
     NUMBER(chunk_size, "0,2,0.01,or_greater,suffix:m",
            "The width of a typical chunk. With 0, it takes a share of the node's chunk count."),
     {FIELD(material_resource, interior, "Material"), 0, NO_HINT,
-     "The look of broken faces. Without it, they have the preset's colour."},
+     "The look of broken faces. Without it, they have the preset's textures, in a colour that suits the "
+     "surface."},
     NUMBER(interior_uv_scale, "0,10,0.01,or_greater",
            "How often a texture repeats in a metre of a broken face." OR_PRESET),
     {.declaration = "Physical"},

@@ -65,6 +65,7 @@ func test_a_wall_keeps_its_shader_and_shadow_and_takes_few_draw_calls():
 	check(source.get_pixelv(source.get_size() / 2).s > 0.2, "the shader does not show")
 	var wall = SunderDestructible3D.new()
 	wall.chunk_count = 300
+	wall.show_cracks = false
 	add_child(wall)
 	mesh.reparent(wall)
 	check(difference(source, await picture("whole")) == 0 and draw_calls() == calls)
@@ -78,6 +79,23 @@ func test_a_wall_keeps_its_shader_and_shadow_and_takes_few_draw_calls():
 	check(difference(source, await picture("broken")) > 0.05 and draw_calls() <= calls + 5, "%d after %d" % [draw_calls(), calls])
 	wall.reset()
 	check(difference(source, await picture("reset")) == 0)
+
+
+func test_a_worn_wall_shows_cracks_and_then_its_inside():
+	set_stage(Vector3(0.8, 1.4, 2.6), Vector3(0, 1, 0))
+	var wall = add_panel("stone", Vector3(3, 2, 0.3), 60)
+	var sandstone = StandardMaterial3D.new()
+	sandstone.albedo_color = Color(0.8, 0.66, 0.46)
+	wall.get_child(0).material_override = sandstone
+	wall.reset()
+	var whole = await picture("unworn")
+	var calls = draw_calls()
+	wall.damage(Vector3(0, 1, 0), 1.0, 30000)
+	var worn = difference(whole, await picture("worn"))
+	check(worn > 0.003 and worn < 0.1 and draw_calls() <= calls + 6, "%f, %d after %d" % [worn, draw_calls(), calls])
+	world.blast(Vector3(0.2, 1.4, 0.3), 0.7, 3)
+	await steps(40)
+	await picture("inside")
 
 
 func triplanar_material(is_global):

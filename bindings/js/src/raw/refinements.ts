@@ -117,6 +117,8 @@ const PREPARATIONS: Record<string, (fields: Fields, path: string) => unknown> = 
   sunder_transform: (fields) => ({ rotation: UNTURNED, scale: 1, ...fields }),
   sunder_bone: (fields) => ({ parent: 2 ** 32 - 1, rest: {}, ...fields }),
   sunder_bone_pose: (fields) => ({ translation: ORIGIN, rotation: UNTURNED, scale: { x: 1, y: 1, z: 1 }, ...fields }),
+  sunder_albedo: ({ pixels, width = 0, height = 0 }, path) =>
+    requireLength(pixels, 4 * Number(width) * Number(height), `${path}.pixels`),
   sunder_skinned_mesh: checkSkin,
   sunder_stencil: completeStencil,
   sunder_surface_desc: (fields, path) => checkGrid(fields, path, "heights", "heightColumns", "heightRows"),

@@ -5,6 +5,7 @@ import type { BladeInput, DamageInput, StructureEvent, StructureOptions } from "
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
 import { BondGraph, type IslandId, type StressOptions, Structure } from "../structure.js";
+import { crackGeometry, crackMaterial } from "./cracks.js";
 import { meshesBelow, MaterialTable, type Shadows, shadowsOf } from "./geometry.js";
 import { ChunkStore, fractureObject, Piece, type ShatterOptions } from "./shatter.js";
 
@@ -16,6 +17,8 @@ export class IslandMesh extends Piece {
   readonly centre = new THREE.Vector3();
   /** The island that it came off. It starts where that one carried it. */
   source: IslandMesh | null = null;
+  /** Its child that draws its cracks, while it has any. */
+  cracks: THREE.Mesh | null = null;
 
   /** The matrix from the world's space into the structure's, as this island now carries it. */
   intoStructure(): THREE.Matrix4 {
@@ -27,6 +30,8 @@ export class IslandMesh extends Piece {
 export interface DestructibleOptions extends ShatterOptions {
   graph?: StressOptions;
   structure?: StructureOptions;
+  /** The look of the cracks over worn and broken bonds, or false for none. By default they are dark. */
+  cracks?: THREE.Material | false;
   /**
    * Baked chunks, in place of a fracture and its options. The object then gives its place in the world, and the
    * materials, which are matched by name.
@@ -68,11 +73,13 @@ export class Destructible extends THREE.Group {
   readonly islands = new Map<IslandId, IslandMesh>();
   private readonly store: ChunkStore;
   private readonly shadows: Shadows;
+  private crackLook?: THREE.Material | false;
+  private wearVersion = 0;
 
   /** Fractures `object`, which is left as it is. */
   constructor(object: THREE.Object3D, options: DestructibleOptions = {}) {
     super();
-    const { graph, structure, breakable: baked, ...rest } = options;
+    const { graph, structure, cracks, breakable: baked, ...rest } = options;
     const unused = baked && Object.keys(rest).find((name) => name !== "interior");
     if (unused) refuse(`a baked breakable is not fractured again, so it takes no option "${unused}"`);
     const materialTable = new MaterialTable();
@@ -87,6 +94,7 @@ export class Destructible extends THREE.Group {
     }
     if (baked) this.applyMatrix4(object.matrixWorld);
     this.shadows = shadowsOf(object);
+    this.crackLook = cracks;
     for (const id of this.structure.islands()) this.refresh(this.addIsland(id, null));
   }
 
@@ -120,6 +128,7 @@ export class Destructible extends THREE.Group {
     const changed = older.filter((mesh) => living.has(mesh.island));
     for (const mesh of removed) this.drop(mesh);
     for (const mesh of [...added, ...changed]) this.refresh(mesh);
+    this.refreshCracks();
     return { added, changed, removed, events };
   }
 
@@ -148,13 +157,14 @@ export class Destructible extends THREE.Group {
 
   private drop(mesh: IslandMesh): void {
     this.islands.delete(mesh.island);
+    mesh.cracks?.geometry.dispose();
     mesh.removeFromParent().geometry.dispose();
   }
 
   /** Returns the island that now holds its first child. */
   private storeSplit(index: number): IslandId | null {
     const { pieces, chunk, firstChunk } = this.structure.split(index);
-    if (pieces) withTemporary(pieces, () => this.store.add(pieces, firstChunk));
+    if (pieces) withTemporary(pieces, () => this.store.add(pieces, firstChunk, chunk));
     this.store.forget(chunk);
     return this.structure.islandOf(firstChunk);
   }
@@ -169,6 +179,33 @@ export class Destructible extends THREE.Group {
     this.islands.set(island, mesh);
     this.add(mesh);
     return mesh;
+  }
+
+  private refreshCracks(): void {
+    const { wearVersion } = this.structure.info;
+    if (this.crackLook === false || wearVersion === this.wearVersion) return;
+    this.wearVersion = wearVersion;
+    const cracks = this.structure.cracks();
+    const edgesOf = new Map([...this.islands.keys()].map((island): [IslandId | null, number[]] => [island, []]));
+    let edges: number[] | undefined;
+    cracks.chunks.forEach((chunk, i) => {
+      if (chunk !== cracks.chunks[i - 1]) edges = edgesOf.get(this.structure.islandOf(chunk));
+      edges?.push(i);
+    });
+    for (const mesh of this.islands.values()) {
+      mesh.cracks?.removeFromParent().geometry.dispose();
+      mesh.cracks = null;
+      const own = edgesOf.get(mesh.island);
+      if (!own?.length) continue;
+      const offsetOf = (chunk: number): number[] =>
+        new THREE.Vector3().subVectors(this.store.centreOf(chunk), mesh.centre).toArray();
+      mesh.cracks = new THREE.Mesh(
+        crackGeometry(cracks, own, offsetOf),
+        (this.crackLook ||= crackMaterial(cracks.color)),
+      );
+      mesh.cracks.raycast = (): void => {};
+      mesh.add(mesh.cracks);
+    }
   }
 
   /** Moves its origin to the new centre of mass, and leaves its chunks where they are. */

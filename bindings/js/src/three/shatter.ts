@@ -2,19 +2,13 @@
 import * as THREE from "three";
 import { type Breakable, fracture } from "../fracture.js";
 import { INTERIOR, type Mesh } from "../mesh.js";
-import type { Chunk, FractureOptions, Material } from "../raw/generated-types.js";
+import type { AlbedoInput, Chunk, FractureOptions, Material } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
-import {
-  type Draw,
-  MaterialTable,
-  plainMaterial,
-  setDraws,
-  shadowsOf,
-  toMeshes,
-  translate,
-  verticesOf,
-} from "./geometry.js";
+import { type Draw, MaterialTable, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
+import { albedoOf, interiorMaterial } from "./interiors.js";
+
+const MAX_ALBEDOS = 4096;
 
 /** A mesh with all that a rigid body needs. Its origin is its centre of mass. */
 export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
@@ -36,8 +30,11 @@ export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
 
 /** Points and lengths are in the world's space. */
 export interface ShatterOptions extends FractureOptions {
-  /** The look of cut faces. By default it has each material's `interiorColor`. */
-  interior?: THREE.Material;
+  /**
+   * The look of cut faces, or a list with one for each of `materials`. By default they have their material's
+   * textures, in a colour that suits the surface.
+   */
+  interior?: THREE.Material | (THREE.Material | undefined)[];
   /** What a mesh is made of, as an index into `materials`; 0 by default. */
   materialOf?: (mesh: THREE.Mesh) => number;
 }
@@ -48,24 +45,36 @@ export function fractureObject(
   materialTable: MaterialTable,
 ): Breakable {
   if (typeof options !== "object") refuse("the options must be an object, such as { chunkCount: 50 }");
-  if (options.interior && !options.interior.isMaterial) refuse("interior must be a THREE.Material");
+  if ([options.interior].flat().some((look) => look && !look.isMaterial))
+    refuse("interior must be a THREE.Material, or a list of them");
   const { materialOf, ...rest } = options;
   delete rest.interior;
   return fracture(toMeshes(object, materialTable, materialOf), rest);
 }
 
 /** Pushed back a little, so that the faces between bonded chunks do not show as hairlines on the surface. */
-function interiorOf({ interiorColor }: Material): THREE.Material {
-  return Object.assign(plainMaterial(interiorColor), {
+function interiorOf({ interiorKind, interiorColor }: Material, hasTangents: boolean): THREE.Material {
+  const material = interiorMaterial(interiorKind, [1, 1, 1, interiorColor[3]], hasTangents);
+  return Object.assign(material, {
+    vertexColors: true,
     polygonOffset: true,
     polygonOffsetFactor: 1,
     polygonOffsetUnits: 1,
   });
 }
 
+/** Gives all of a mesh's vertices one colour. */
+function paint(mesh: Mesh, color: Float32Array): void {
+  const floats = new Float32Array((4 * mesh.positions.length) / 3).fill(1);
+  for (let i = 0; i < floats.length; i += 4) floats.set(color, i);
+  mesh.colors = [floats];
+}
+
 interface ChunkData extends Chunk {
   meshes: Mesh[];
   hulls: Float32Array[];
+  /** Of its inside. */
+  color: Float32Array;
 }
 
 /** Copies of chunks, by their indices, from which pieces are put together. */
@@ -75,16 +84,38 @@ export class ChunkStore {
 
   constructor(
     private readonly materialTable: MaterialTable,
-    private readonly interior?: THREE.Material,
+    private readonly interior?: ShatterOptions["interior"],
   ) {}
 
-  add(breakable: Breakable, first = 0): void {
-    for (let i = 0, { chunkCount } = breakable.info; i < chunkCount; i++) {
+  /** The pieces of a split begin at `first`, and have the interior colour of their `parent`. */
+  add(breakable: Breakable, first = 0, parent?: number): void {
+    const { chunkCount } = breakable.info;
+    const meshLists = Array.from({ length: chunkCount }, (_, i) => breakable.meshes(i));
+    const colors = parent === undefined ? breakable.interiorColors(this.albedosOf(meshLists.flat())) : null;
+    meshLists.forEach((meshes, i) => {
       const chunk = breakable.chunk(i);
       const hulls = chunk.colliderCount ? breakable.colliders(i).map((collider) => collider.vertices) : [];
-      this.chunks[first + i] = { ...chunk, meshes: breakable.meshes(i), hulls };
-      this.interiors[chunk.material] ??= this.interior ?? interiorOf(breakable.material(chunk.material));
-    }
+      const color = colors?.subarray(3 * i, 3 * i + 3) ?? this.chunks[parent ?? 0].color;
+      this.chunks[first + i] = { ...chunk, meshes, hulls, color };
+      for (const mesh of meshes.filter(({ renderMaterial }) => renderMaterial === INTERIOR)) {
+        this.interiors[chunk.material] ??=
+          this.givenInterior(chunk.material) ?? interiorOf(breakable.material(chunk.material), Boolean(mesh.tangents));
+        if (!this.givenInterior(chunk.material)) paint(mesh, color);
+      }
+    });
+  }
+
+  private givenInterior(material: number): THREE.Material | undefined {
+    return Array.isArray(this.interior) ? this.interior[material] : this.interior;
+  }
+
+  /** By render material. Those with an absurdly high number tint nothing. */
+  private albedosOf(meshes: Mesh[]): AlbedoInput[] {
+    const albedos: AlbedoInput[] = [];
+    for (const { renderMaterial, material } of meshes)
+      if (renderMaterial < MAX_ALBEDOS && !this.givenInterior(material))
+        albedos[renderMaterial] ??= albedoOf(this.materialTable.get(renderMaterial));
+    return Array.from(albedos, (albedo) => albedo ?? {});
   }
 
   centreOf(index: number): THREE.Vector3Like {
