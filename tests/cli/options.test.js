@@ -119,10 +119,10 @@ test("rules give a stone house glass windows", async () => {
   const { materials, extensions } = jsonOf(path);
   const looks = materials
     .filter(({ name }) => name === "interior")
-    .map(({ pbrMetallicRoughness: look }) => [look.baseColorFactor, look.baseColorTexture]);
+    .map(({ pbrMetallicRoughness: look }) => [look.baseColorFactor, look.baseColorTexture.index]);
   assert.deepEqual(looks, [
-    [[1, 1, 1, 1], { index: 0 }],
-    [[0, 1, 0, 1], undefined],
+    [[1, 1, 1, 1], 0],
+    [[0, 1, 0, 1], 1],
   ]);
   assert.deepEqual(
     extensions.SUNDER_breakable.materials.map((m) => [m.name, m.tensileStrength]),

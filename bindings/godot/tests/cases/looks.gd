@@ -41,7 +41,7 @@ func test_cracks_come_with_wear_and_go_with_a_reset():
 	var wall = add_panel("concrete", Vector3(3, 2, 0.3), 30)
 	await steps(2)
 	var before = drawn_meshes(wall).size()
-	wall.damage(Vector3(0, 1, 0), 1.0, 5000)
+	wall.damage(Vector3(0, 1, 0), 1.0, 10)
 	await steps(2)
 	check(drawn_meshes(wall).size() == before + 1)
 	wall.reset()

@@ -19,7 +19,7 @@ import {
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
 
-export interface FigureOptions extends CharacterAssetSettings {
+export interface FigureOptions extends Omit<CharacterAssetSettings, "interior"> {
   /** The look of stumps and cuts. By default it has `interiorColor`. */
   interior?: THREE.Material;
 }
