@@ -19,7 +19,8 @@ sunder_find_libraries(SUNDER_IO NAMES SDL2 epoxy webp webpmux imgui
   HEADERS SDL.h epoxy/egl.h webp/decode.h webp/mux.h imgui.h)
 
 # Each shader becomes an array of bytes.
-file(GLOB shaders CONFIGURE_DEPENDS shared/render/shaders/*)
+file(GLOB shaders CONFIGURE_DEPENDS shared/render/shaders/*
+  ${PROJECT_SOURCE_DIR}/bindings/godot/addon/shaders/wound_surface.gdshaderinc)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders})
 set(text "")
 foreach(shader IN LISTS shaders)

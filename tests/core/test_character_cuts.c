@@ -255,13 +255,15 @@ TEST(a_bone_still_severs_after_a_cut_along_it)
     assert_null(sever("tip", NULL));
 }
 
-TEST(a_carved_wound_takes_out_its_volume_and_a_deep_one_shows_the_core)
+TEST(a_carved_wound_is_ragged_and_takes_out_its_volume)
 {
     new_character();
     assert_true(wound(sphere_wound(D(0.1, 0.5, 0), 0.02, true)));
     assert_close(VOLUME - measure_body().volume, 2 * PI / 3 * pow(0.02, 3), 0.03);
-    assert_close(measure_body().interior_area, 2 * PI * square(0.02), 0.03);
-    assert_int_equal(INFO(body_part())->section_count, 2);
+    // Of all cavities with that volume, a half sphere has the least wall.
+    double wall = measure_body().interior_area / (2 * PI * square(0.02));
+    assert_true(wall > 1.03 && wall < 1.3);
+    assert_int_equal(INFO(body_part())->section_count, 3);
 
     // Half of two cones on one base.
     double before = measure_body().volume;
@@ -272,7 +274,7 @@ TEST(a_carved_wound_takes_out_its_volume_and_a_deep_one_shows_the_core)
     slash.radii = V(0.3, 0.03, 0.1);
     assert_true(wound(slash));
     assert_close(before - measure_body().volume, PI / 3 * 0.3 * 0.03 * 0.1, 0.03);
-    assert_int_equal(INFO(body_part())->sections[2].render_material, SUNDER_CORE);
+    assert_int_equal(INFO(body_part())->section_count, 3);
     assert_true(!loose.count && !sunder_character_get_wounds(character_test.character, NULL,
                                                              (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0}));
 }

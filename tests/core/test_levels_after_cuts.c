@@ -64,7 +64,8 @@ TEST(damage_carries_over_to_a_wider_body)
 {
     sunder_character *before;
     sunder_character_asset *asset;
-    sunder_hit hit = {D(0, 1.5, 0), .radius = 0.1, .amount = 0.25f * character_test.rules[0].health};
+    sunder_hit hit = {D(0, 1.5, 0), .radius = 0.1, .amount = 0.25f * character_test.rules[0].health,
+                      .leaves_no_wound = true};
     assert_ok(sunder_character_asset_create(test.context, &character_test.desc, &asset));
     assert_ok(sunder_character_create(test.context, &(sunder_character_desc){.asset = asset}, &before));
     sunder_blade blade = blade_at(D(0, 2.5, 0), D(0, 1, 0), 0);

@@ -102,9 +102,12 @@ gpu_mesh *gpu_mesh_from_pieces(const sunder_drawable *drawable, const sunder_bre
 }
 
 gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
-                             const sunder_character_asset_desc *settings)
+                             const sunder_character_asset *asset)
 {
-    gpu_mesh *gpu = allocate_mesh((material_cache){.model = model, .settings = settings});
+    gpu_mesh *gpu = allocate_mesh(
+        (material_cache){.model = model,
+                         .asset = asset,
+                         .settings = asset ? sunder_character_asset_get_info(asset)->settings : NULL});
     sunder_view *views[4 + SUNDER_MAX_UV_SETS] = {&gpu->attributes[POSITION], &gpu->attributes[NORMAL],
                                                   &gpu->attributes[REST], &gpu->attributes[COLOR]};
     gpu->attributes[POSITION] = gpu->attributes[REST] = mesh->positions;
@@ -358,14 +361,19 @@ void instance_set_wounds(draw_instance *instance, const sunder_wound_shape *woun
 
 static void bind_wounds(const draw_instance *instance, GLuint program)
 {
-    glUniform1i(glGetUniformLocation(program, "wound_count"), (GLint)instance->wound_count);
+    glUniform1i(glGetUniformLocation(program, "sunder_wound_count"), (GLint)instance->wound_count);
     if (!instance->wound_count)
         return;
-    glUniform4fv(glGetUniformLocation(program, "wounds"),
+    glUniform4fv(glGetUniformLocation(program, "sunder_wounds"),
                  (GLsizei)(instance->wound_count * sizeof *instance->wounds / sizeof(float[4])),
                  (const float *)instance->wounds);
     const sunder_character_asset_desc *settings = instance->mesh->materials.settings;
-    glUniform3fv(glGetUniformLocation(program, "interior_color"), 1, settings->interior_color);
+    const gpu_material *muscle =
+        get_material(&instance->mesh->materials, &(sunder_draw){.render_material = SUNDER_INTERIOR});
+    glActiveTexture(GL_TEXTURE0 + UNIT_INTERIOR);
+    glBindTexture(GL_TEXTURE_2D, muscle->maps[MAP_COLOR]);
+    glUniform1i(glGetUniformLocation(program, "has_interior_map"), muscle->maps[MAP_COLOR] != 0);
+    glUniform3fv(glGetUniformLocation(program, "interior_color"), 1, muscle->look.color);
     glUniform3fv(glGetUniformLocation(program, "core_color"), 1, settings->core_color);
 }
 
@@ -439,6 +447,7 @@ void instance_draw(draw_instance *instance, unsigned program, shader_variant wan
         if (!material || choose_variant(instance, material) != wanted)
             continue;
         bind_instance(instance, program);
+        material = get_material(&gpu->materials, &draws[i]); // Binding wounds may have moved it.
         bind_material(material, program);
         // Chunks are closed, so back faces can be culled where nothing shows through them.
         if (instance->drawing && (wanted == VARIANT_PLAIN || (wanted == VARIANT_FULL && material->is_tinted)))

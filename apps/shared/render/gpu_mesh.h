@@ -29,7 +29,7 @@ gpu_mesh *gpu_mesh_from_animator(const sunder_animator *animator, const sunder_m
 // Uploads a mesh whose attributes are packed, for one instance with one bone. `settings` has the colours of a
 // character's interior, and may be NULL.
 gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
-                             const sunder_character_asset_desc *settings);
+                             const sunder_character_asset *asset);
 
 typedef enum vertex_stream {
     STREAM_POSITIONS,

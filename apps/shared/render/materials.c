@@ -125,6 +125,7 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
         memcpy(material.look.color, cache->substance->color, sizeof cache->substance->color);
         memcpy(material.snow, (float[]){1, 1, cache->substance->sparkle}, sizeof material.snow);
     }
+    material.covering = sunder_character_asset_get_covering(cache->asset, draw->render_material);
     APPEND(cache->entries, material);
     return &LAST(cache->entries);
 }
@@ -145,6 +146,7 @@ void bind_material(const gpu_material *material, GLuint program)
                 look->alpha_cutoff, material->grain);
     glUniform1f(glGetUniformLocation(program, "normal_scale"), look->normal_scale);
     glUniform1i(glGetUniformLocation(program, "is_interior_tinted"), material->is_tinted);
+    glUniform1i(glGetUniformLocation(program, "sunder_covering"), (GLint)material->covering);
     glUniform3fv(glGetUniformLocation(program, "snow"), 1, material->snow);
     glUniformMatrix3x2fv(glGetUniformLocation(program, "uv_transform"), 1, GL_FALSE, look->uv_transform);
 }

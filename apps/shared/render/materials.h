@@ -10,7 +10,8 @@ enum {
     MAP_METAL_ROUGH,
     MAP_NORMAL,
     MAP_COUNT,
-    UNIT_BONES = MAP_COUNT,
+    UNIT_INTERIOR = MAP_COUNT, // The colours of the muscle in wounds.
+    UNIT_BONES,
     UNIT_SHADOW,
     UNIT_DEPTH,
     UNIT_OCCLUSION,
@@ -22,15 +23,17 @@ typedef struct gpu_material {
     uint32_t render_material, material;
     sunder_pbr_material look;
     GLuint maps[MAP_COUNT];
-    float grain;    // The strength of the noise that replaces a missing texture.
-    float snow[3];  // As in shaders/mesh.frag.
-    bool is_tinted; // Each bone's interior colour multiplies it.
+    float grain;       // The strength of the noise that replaces a missing texture.
+    float snow[3];     // As in shaders/mesh.frag.
+    uint32_t covering; // A sunder_covering_kind.
+    bool is_tinted;    // Each bone's interior colour multiplies it.
 } gpu_material;
 
-// Zero it, and set those of the first five fields that apply.
+// Zero it, and set those of the first six fields that apply.
 typedef struct material_cache {
     const sunder_breakable *breakable;
     const sunder_model *model;
+    const sunder_character_asset *asset;         // For a character's coverings.
     const sunder_character_asset_desc *settings; // For a character's interior colours.
     sunder_export_desc looks;                    // What the user says of a breakable's cut faces.
     const sunder_substance *substance;           // For snow. Overrides the others.

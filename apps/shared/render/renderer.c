@@ -72,9 +72,9 @@ static sunder_result compile_program(sunder_context *context, const char *vertex
     static const char *const CONSTANTS[VARIANT_BLENDED] = {"const bool FULL = false, SNOW = false;\n",
                                                            "const bool FULL = false, SNOW = true;\n",
                                                            "const bool FULL = true, SNOW = false;\n"};
-    static const char *const SAMPLERS[UNIT_COUNT] = {"color_map",  "emissive_map",  "metal_rough_map",
-                                                     "normal_map", "bones",         "shadow_map",
-                                                     "depth_map",  "occlusion_map", "noise_map"};
+    static const char *const SAMPLERS[UNIT_COUNT] = {
+        "color_map", "emissive_map", "metal_rough_map", "normal_map",    "interior_map",
+        "bones",     "shadow_map",   "depth_map",       "occlusion_map", "noise_map"};
     char message[800] = "a shader does not compile: ";
     size_t used = strlen(message);
     GLint succeeded = 0;
@@ -83,7 +83,7 @@ static sunder_result compile_program(sunder_context *context, const char *vertex
         GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
         glShaderSource(shader, 6,
                        (const char *[]){SHADER_frame_glsl, CONSTANTS[variant], i ? SHADER_light_glsl : "",
-                                        i ? SHADER_snow_glsl : "", i ? SHADER_wounds_glsl : "",
+                                        i ? SHADER_snow_glsl : "", i ? SHADER_wound_surface_gdshaderinc : "",
                                         i ? fragment : vertex},
                        NULL);
         glCompileShader(shader);

@@ -29,8 +29,7 @@ static void create_mesh(skinned_renderer *skin)
     const sunder_character_info *damage = sunder_character_get_info(skin->character);
     const sunder_part_info *info = skin->info = sunder_part_get_info(skin->part);
     uint32_t count = info->mesh->vertex_count;
-    skin->mesh =
-        gpu_mesh_from_mesh(info->mesh, skin->materials, damage ? asset_settings(damage->asset) : NULL);
+    skin->mesh = gpu_mesh_from_mesh(info->mesh, skin->materials, damage ? damage->asset : NULL);
     skin->instance = instance_create(skin->mesh, 1, skin->origin);
     skin->positions = xcalloc(2 * (size_t)count, sizeof *skin->positions);
     skin->normals = skin->positions + count;

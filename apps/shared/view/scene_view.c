@@ -337,7 +337,7 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
         const sunder_limb *limb = view->limb;
         if (i >= viewer->limbs.count || viewer->limbs.items[i].id != limb->serial) {
             const scene_character *owner = scene_limb_owner(scene, view);
-            gpu_mesh *mesh = gpu_mesh_from_mesh(limb->mesh, owner->materials, asset_settings(owner->asset));
+            gpu_mesh *mesh = gpu_mesh_from_mesh(limb->mesh, owner->materials, owner->asset);
             draw_instance *gpu = instance_create(mesh, 1, viewer->frame.origin);
             instance_set_sections(gpu, limb->mesh->indices, limb->sections, limb->section_count);
             instance_set_wounds(gpu, limb->wounds, limb->wound_count);

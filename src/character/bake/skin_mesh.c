@@ -146,30 +146,14 @@ static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to
                                           : su_add_skin_vertex_between(mesh, from, to, fraction, middle);
 }
 
-static sunder_result add_face_like(skin_mesh *mesh, face_array *faces, skin_face like, uint32_t a, uint32_t b,
-                                   uint32_t c)
-{
-    memcpy(like.corners, (uint32_t[]){a, b, c}, sizeof like.corners);
-    return PUSH(mesh->memory, faces, like);
-}
-
-// Cuts off each corner between two split edges, and fans the remainder from one of the new vertices.
 static sunder_result split_face(skin_mesh *mesh, face_array *faces, uint32_t index, const uint32_t middles[3])
 {
-    const skin_face whole = faces->items[index];
-    uint32_t remaining[6], count = 0, start = 0;
-    for (int k = 0; k < 3; k++) {
-        uint32_t before = middles[(k + 2) % 3];
-        if (before != NONE && middles[k] != NONE)
-            TRY(add_face_like(mesh, faces, whole, before, whole.corners[k], middles[k]));
-        else
-            remaining[count++] = whole.corners[k];
-        if (middles[k] != NONE)
-            remaining[start = count++] = middles[k];
+    skin_face part = faces->items[index];
+    uint32_t parts[4][3], count = su_split_triangle(part.corners, middles, parts);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(part.corners, parts[i], sizeof part.corners);
+        TRY(PUSH(mesh->memory, faces, part));
     }
-    for (uint32_t k = 2; k < count; k++)
-        TRY(add_face_like(mesh, faces, whole, remaining[start], remaining[(start + k - 1) % count],
-                          remaining[(start + k) % count]));
     faces->items[index] = faces->items[--faces->count];
     return SUNDER_OK;
 }

@@ -41,7 +41,7 @@ dvec3 su_blood_tint(const tissue_palette *palette, double amount)
     // Skin is darker than bone, and the tint that suits bone would leave it black.
     dvec3 blood = to_dvec3(palette->blood),
           tint =
-              palette->is_machine ? splat(0.3) : scale(blood, 0.7 / maximum(max_component(blood), DBL_MIN));
+              palette->is_machine ? splat(0.3) : scale(blood, 0.45 / maximum(max_component(blood), DBL_MIN));
     return lerp(tint, splat(1), square(1 - clamp(0.85 * amount, 0, 1)));
 }
 

@@ -82,6 +82,27 @@ void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const ver
     lerp_influences(ends, mixed->fraction, width, mixed);
 }
 
+// Cuts off each corner between two split edges, and fans the remainder from one of the new vertices.
+uint32_t su_split_triangle(const uint32_t corners[3], const uint32_t middles[3], uint32_t parts[4][3])
+{
+    uint32_t remaining[6], count = 0, start = 0, written = 0;
+    for (int k = 0; k < 3; k++) {
+        uint32_t before = middles[(k + 2) % 3];
+        if (before != NONE && middles[k] != NONE)
+            memcpy(parts[written++], (uint32_t[]){before, corners[k], middles[k]}, sizeof *parts);
+        else
+            remaining[count++] = corners[k];
+        if (middles[k] != NONE)
+            remaining[start = count++] = middles[k];
+    }
+    for (uint32_t k = 2; k < count; k++)
+        memcpy(parts[written++],
+               (uint32_t[]){remaining[start], remaining[(start + k - 1) % count],
+                            remaining[(start + k) % count]},
+               sizeof *parts);
+    return written;
+}
+
 sunder_result su_allocate_derived_vertices(arena *memory, const vertex_origins *origins, uint32_t attributes,
                                            sunder_part *part)
 {

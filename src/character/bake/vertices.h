@@ -30,6 +30,10 @@ void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t inde
 void su_lerp_vertices(const unpacked_vertex *ends[2], double fraction, const vertex_layout *layout,
                       uint32_t width, unpacked_vertex *mixed);
 
+// Writes the parts of a triangle whose edges have vertices in their middles, or NONE, and returns their
+// count.
+uint32_t su_split_triangle(const uint32_t corners[3], const uint32_t middles[3], uint32_t parts[4][3]);
+
 // Where each vertex of a new part comes from. An id past the source's vertices is one of the added ones.
 typedef struct vertex_origins {
     const sunder_part *source;

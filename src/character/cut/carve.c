@@ -1,7 +1,9 @@
 // Carves a wound out of a posed mesh. The wound is the Voronoi cell of a seed at its centre, among that
 // seed's mirror images in the wound's faces. The cuts between those outer cells are then merged away again.
+// That cell is convex, so the mesh is carved in a space in which the ragged wound is smooth.
 #include "character/cut/carve_groups.h"
-#include "character/cut/clipping.h"
+#include "character/cut/cavity.h"
+#include "geometry/polygon.h"
 
 enum {
     ELLIPSOID_FACES = 128,
@@ -16,16 +18,15 @@ enum {
 // Only the two faces of a sheet come nearer to each other than this.
 #define CARVE_TOLERANCE 1e-9
 
-// The least height of the cavity's rim over the core, in the core's radii.
-#define MIN_RIM_HEIGHT 0.05
+// Beyond this distance in wound space, the two spaces grow alike, and at twice it they are the same.
+#define FRAY_DISTANCE 2.5
 
 typedef struct wound_carver {
     mesh_clipper clip;
     mesh_sealer *sealer;
-    const shader_wound *wound;
-    bool *on_cavity;    // For each of the clipper's points.
-    bool *is_carved;    // For each of the solid's triangles.
-    map core_crossings; // The point at which each edge of the cavity crosses the core's surface.
+    const wound_shape *shape;
+    bool *on_cavity; // For each of the clipper's points.
+    bool *is_carved; // For each of the solid's triangles.
 } wound_carver;
 
 // Writes the seeds in wound space, the centre first, and returns how many there are.
@@ -126,113 +127,110 @@ static sunder_result rebuild_carved_surface(wound_carver *carver)
     return SUNDER_OK;
 }
 
-// Adds a facet of the wound's cell, reversed. An ellipsoid is shaded smoothly, and a slash face by face.
-static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, const cell_piece *piece,
-                                      bool is_core)
+// Moves the cut points of a facet on the skin, so that they keep their places in its triangle.
+static void fray_facet_points(wound_carver *carver, const facet *face, const dvec3 *frayed, bool *is_done)
 {
-    mesh_clipper *clip = &carver->clip;
-    matrix normals = normal_matrix(clip->to_model.linear);
-    dvec3 face_normal = facet_cap(&clip->cells, face)->normal;
-    double side = dot(face_normal, point_position(&clip->cells, face->points[0])) > 0 ? -1 : 1;
-    uint32_t corners[3], chart = su_choose_tissue_chart(matrix_apply(&normals, scale(face_normal, side)));
-    bool is_slash = carver->wound->sharpness > 0;
+    const sunder_solid *solid = &carver->clip.solid;
     for (int k = 0; k < 3; k++) {
-        dvec3 point = point_position(&clip->cells, face->points[k]),
-              inward = is_slash ? scale(face_normal, dot(face_normal, point) > 0 ? -1 : 1) : negate(point);
-        tissue_shading shading = {normalize_or(matrix_apply(&normals, inward), unit_axis(1)), splat(1),
-                                  su_tissue_chart_axes(chart)};
-        uint32_t shading_group = 2 * (is_slash ? face->source & ~CAP_SOURCE : chart) + is_core;
-        TRY(su_get_cap_vertex(clip, face->points[k], piece, 0, shading_group, &shading, &corners[2 - k]));
+        uint32_t index = face->points[k] - solid->positions.count;
+        if (face->points[k] < solid->positions.count || is_done[index])
+            continue;
+        dvec3 corners[3], *position = &carver->clip.cells.points.items[index].position;
+        double weights[3] = {1, 0, 0};
+        load_corners(solid->positions.items, solid->triangles.items[face->source].vertices, corners);
+        su_nearest_barycentric(corners, *position, weights);
+        load_corners(frayed, solid->triangles.items[face->source].vertices, corners);
+        *position = point_in_triangle(corners, weights[1], weights[2]);
+        is_done[index] = true;
     }
-    return add_posed_triangle(clip->mesh, corners,
-                              su_get_cut_section(clip->mesh, is_core ? SUNDER_CORE : SUNDER_INTERIOR));
 }
 
-// A point's height in core radii, negative inside. The rim counts as outside, so that no skin edge is split.
-static double height_over_core(const wound_carver *carver, uint32_t point)
-{
-    const cut_point *created = find_cut_point(&carver->clip.cells, point);
-    double height =
-        length(affine_point(&carver->wound->to_core, point_position(&carver->clip.cells, point))) - 1;
-    return created && created->cells[3] != NONE ? height : maximum(height, MIN_RIM_HEIGHT);
-}
-
-// Finds or adds the point at which an edge crosses the core's surface.
-static sunder_result split_at_core(wound_carver *carver, uint32_t a, uint32_t b, uint32_t *point)
+// Takes the clipper's points from the smooth space back to wound space, where the solid has the positions
+// `frayed`.
+static sunder_result fray_cut_points(wound_carver *carver, dvec3 *frayed)
 {
     dissection *cells = &carver->clip.cells;
-    if (a > b)
-        SWAP(uint32_t, a, b);
-    TRY(map_reserve(cells->memory, &carver->core_crossings, 1));
-    if ((*point = *map_at_or(&carver->core_crossings, pair_key(a, b), next_point_id(cells))) <
-        next_point_id(cells))
-        return SUNDER_OK;
-    double from = height_over_core(carver, a), to = height_over_core(carver, b);
-    dvec3 position =
-        lerp(point_position(cells, a), point_position(cells, b), clamp(from / (from - to), 0.02, 0.98));
-    TRY(PUSH(cells->memory, &cells->points, (cut_point){.position = position}));
-    return PUSH(cells->memory, &carver->clip.points, EMPTY_CLIP_POINT);
+    sunder_solid *solid = &carver->clip.solid;
+    bool *is_done;
+    TRY(ALLOCATE_ZERO(cells->memory, is_done, cells->points.count));
+    for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++)
+        for (uint32_t i = 0; i < piece->facet_count; i++)
+            if (!facet_cap(cells, &piece_facets(cells, piece)[i]))
+                fray_facet_points(carver, &piece_facets(cells, piece)[i], frayed, is_done);
+    for (uint32_t i = 0; i < cells->points.count; i++)
+        if (!is_done[i])
+            cells->points.items[i].position =
+                fray_wound_point(carver->shape, cells->points.items[i].position);
+    solid->positions.items = frayed;
+    return SUNDER_OK;
 }
 
-// Adds a facet of the wound's cell, split where its material changes from the interior to the core.
-static sunder_result add_layered_cavity_facet(wound_carver *carver, const facet *face,
-                                              const cell_piece *piece)
+static sunder_result clip_by_wound(sunder_context *context, wound_carver *carver, const shader_wound *wound)
 {
-    bool in_core[3];
-    for (int k = 0; k < 3; k++)
-        in_core[k] = height_over_core(carver, face->points[k]) < 0;
-    if (in_core[0] == in_core[1] && in_core[0] == in_core[2])
-        return add_cavity_facet(carver, face, piece, in_core[0]);
-    int odd = in_core[0] == in_core[1] ? 2 : in_core[0] == in_core[2];
-    uint32_t tip = face->points[odd], next = face->points[(odd + 1) % 3], last = face->points[(odd + 2) % 3],
-             to_next, to_last;
-    TRY(split_at_core(carver, tip, next, &to_next));
-    TRY(split_at_core(carver, last, tip, &to_last));
-    TRY(add_cavity_facet(carver, &(facet){{tip, to_next, to_last}, face->source}, piece, in_core[odd]));
-    TRY(add_cavity_facet(carver, &(facet){{to_next, next, last}, face->source}, piece, !in_core[odd]));
-    return add_cavity_facet(carver, &(facet){{to_next, last, to_last}, face->source}, piece, !in_core[odd]);
+    sunder_solid *solid = &carver->clip.solid;
+    dvec3 seeds[ELLIPSOID_FACES + 1], *frayed = solid->positions.items;
+    TRY(DUPLICATE(carver->clip.mesh->memory, frayed, solid->positions.count));
+    for (dvec3 *at = solid->positions.items; at < END_OF(solid->positions); at++) {
+        if (!(length_squared(*at) < square(2 * FRAY_DISTANCE)))
+            continue;
+        // Moving each vertex in or out a little makes teeth in the rim, as fine as the mesh there.
+        double tooth = 1 + carver->shape->teeth * random_between(&(random_stream){hash_point(*at)}, -1, 1);
+        *at = lerp(*at, scale(smooth_wound_point(carver->shape, *at), tooth),
+                   minimum(2 - length(*at) / FRAY_DISTANCE, 1));
+    }
+    box *bounds = &solid->material_groups.items->bounds;
+    *bounds =
+        box_union(box_of_points(solid->positions.items, solid->positions.count), (box){splat(-2), splat(2)});
+    TRY(su_clip_into_cells(context, &carver->clip, seeds, place_wound_seeds(wound, seeds)));
+    return fray_cut_points(carver, frayed);
 }
 
 static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, index_array triangles,
-                                 const uint32_t *shells, const affine *to_model, const shader_wound *wound)
+                                 const carve_groups *found, const carve_layer *layer,
+                                 const shader_wound *wound)
 {
-    wound_carver carver = {.clip = {.mesh = sealer->mesh, .triangles = triangles}, sealer, .wound = wound};
+    wound_carver carver = {
+        .clip = {.mesh = sealer->mesh, .triangles = triangles}, sealer, .shape = &layer->shape};
     mesh_clipper *clip = &carver.clip;
-    const dissection *cells = &clip->cells;
-    dvec3 seeds[ELLIPSOID_FACES + 1];
     uint32_t *bodies;
     TRY(ALLOCATE(clip->mesh->memory, bodies, triangles.count));
     TRY(su_pair_clip_edges(clip, false));
     for (uint32_t i = 0; i < 3 * triangles.count; i++) {
         REQUIRE(context, clip->solid.twins.items[i] != NONE, "the skin around the wound cannot be closed");
-        bodies[i / 3] = shells[vertex_of_corner(clip, i)];
+        bodies[i / 3] = found->shells[vertex_of_corner(clip, i)];
     }
-    TRY(su_load_clip_solid(clip, bodies, to_model, CARVE_TOLERANCE));
-    box *bounds = &clip->solid.material_groups.items->bounds;
-    *bounds = box_union(*bounds, (box){splat(-2), splat(2)});
-    TRY(su_clip_into_cells(context, clip, seeds, place_wound_seeds(wound, seeds)));
+    TRY(su_load_clip_solid(clip, bodies, &layer->shape.to_model, CARVE_TOLERANCE));
+    TRY(clip_by_wound(context, &carver, wound));
     TRY(find_carved_triangles(&carver));
     TRY(rebuild_carved_surface(&carver));
-    for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++) {
-        for (uint32_t i = 0; piece->site == 0 && i < piece->facet_count; i++) {
-            const facet *face = &piece_facets(cells, piece)[i];
-            TRY(facet_cap(cells, face) ? add_layered_cavity_facet(&carver, face, piece) : SUNDER_OK);
-        }
-    }
+    return su_line_cavity(clip, layer, wound, found->is_open);
+}
+
+static sunder_result carve_layer_groups(sunder_context *context, posed_mesh *mesh, carve_layer *layer,
+                                        const shader_wound *wound)
+{
+    mesh_sealer sealer = make_mesh_sealer(mesh);
+    carve_groups found;
+    if (!su_wound_reaches_layer(mesh, layer))
+        return SUNDER_OK;
+    TRY(su_refine_wound_rim(mesh, layer));
+    TRY(layer->is_body ? su_stain_wound_rim(mesh, layer) : SUNDER_OK);
+    TRY(su_find_carve_groups(&sealer, layer, &found));
+    for (uint32_t i = 0; i < found.count; i++)
+        if (found.triangles[i].count)
+            TRY(carve_group(context, &sealer, found.triangles[i], &found, layer, wound));
+    for (uint32_t i = found.dividers.first; i < found.dividers.end; i++)
+        mesh->triangles.items[i].section = NONE;
+    su_remove_seals(&sealer);
     return SUNDER_OK;
 }
 
 sunder_result su_carve_wound(sunder_context *context, posed_mesh *mesh, const shader_wound *wound,
                              const affine *to_model)
 {
-    mesh_sealer sealer = make_mesh_sealer(mesh);
-    carve_groups found;
-    TRY(su_find_carve_groups(&sealer, to_model, &found));
-    for (uint32_t i = 0; i < found.count; i++)
-        if (found.triangles[i].count)
-            TRY(carve_group(context, &sealer, found.triangles[i], found.shells, to_model, wound));
-    for (uint32_t i = found.dividers.first; i < found.dividers.end; i++)
-        mesh->triangles.items[i].section = NONE;
-    su_remove_seals(&sealer);
+    carve_layer layers[CARVE_LAYERS];
+    TRY(su_find_carve_layers(mesh, wound, to_model, layers));
+    for (uint32_t i = 0; i < CARVE_LAYERS; i++)
+        TRY(carve_layer_groups(context, mesh, &layers[i], wound));
     return SUNDER_OK;
 }

@@ -4,16 +4,25 @@
 #include "geometry/polygon.h"
 
 // No corner of the wound's cell is further out than this.
-#define CELL_RADIUS 1.1
+#define CELL_RADIUS 1.05
 
-static bool wound_reaches_triangle(const posed_mesh *mesh, const affine *to_wound,
+static bool wound_reaches_triangle(const posed_mesh *mesh, const wound_shape *shape,
                                    const posed_triangle *triangle)
 {
     dvec3 corners[3];
     for (int k = 0; k < 3; k++)
-        corners[k] = affine_point(to_wound, posed_position(mesh, triangle->corners[k]));
-    return boxes_overlap(box_of_points(corners, 3), (box){splat(-CELL_RADIUS), splat(CELL_RADIUS)}) &&
-           length(su_nearest_on_triangle(corners, splat(0))) < CELL_RADIUS;
+        corners[k] = affine_point(&shape->to_wound, posed_position(mesh, triangle->corners[k]));
+    double reach = CELL_RADIUS * MAX_WOUND_REACH * (1 + shape->flare);
+    return boxes_overlap(box_of_points(corners, 3), (box){splat(-reach), splat(reach)}) &&
+           length(su_nearest_on_triangle(corners, splat(0))) < reach;
+}
+
+bool su_wound_reaches_layer(const posed_mesh *mesh, const carve_layer *layer)
+{
+    for (const uint32_t *at = layer->triangles.items; at < END_OF(layer->triangles); at++)
+        if (wound_reaches_triangle(mesh, &layer->shape, &mesh->triangles.items[*at]))
+            return true;
+    return false;
 }
 
 // Gives each site its group. `corners` lists the reached triangles' vertices. Reached sites share a group if
@@ -45,7 +54,7 @@ static sunder_result group_reached_sites(posed_mesh *mesh, const index_array *co
 }
 
 // Adds dividers where a group's skin meets another's. Clears `is_clear` if the wound reaches a divider.
-static sunder_result close_carve_group(mesh_sealer *sealer, const affine *to_wound, index_array *triangles,
+static sunder_result close_carve_group(mesh_sealer *sealer, const wound_shape *shape, index_array *triangles,
                                        bool *is_clear)
 {
     posed_mesh *mesh = sealer->mesh;
@@ -56,7 +65,7 @@ static sunder_result close_carve_group(mesh_sealer *sealer, const affine *to_wou
         for (uint32_t i = 0; i < sealer->capper.polygon.indices.count; i += 3) {
             const uint32_t *corners = sealer->capper.polygon.indices.items + i;
             const posed_triangle divider = {{corners[2], corners[1], corners[0]}, 0};
-            *is_clear &= !wound_reaches_triangle(mesh, to_wound, &divider);
+            *is_clear &= !wound_reaches_triangle(mesh, shape, &divider);
             if (!has_welded_corners(mesh, &divider))
                 TRY(PUSH(mesh->memory, triangles, mesh->triangles.count));
             TRY(PUSH(mesh->memory, &mesh->triangles, divider));
@@ -71,6 +80,7 @@ static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *c
 {
     skin_shells shells;
     TRY(su_find_skin_shells(mesh, corners, &shells));
+    TRY(ALLOCATE_ZERO(mesh->memory, found->is_open, shells.count));
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         posed_triangle *triangle = &mesh->triangles.items[i];
         uint32_t first = triangle->corners[0], shell = shells.numbers[first];
@@ -78,6 +88,7 @@ static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *c
         if (shell == NONE || triangle->section == NONE)
             continue;
         TRY(PUSH(mesh->memory, &found->triangles[site_groups[site_of(mesh, first)]], i));
+        found->is_open[shell] |= triangle->section == SEAL_SECTION;
         TRY(PUSH(mesh->memory, &mesh->shell_pairs, first));
         TRY(PUSH(mesh->memory, &mesh->shell_pairs, shells.roots[first]));
     }
@@ -85,17 +96,16 @@ static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *c
     return SUNDER_OK;
 }
 
-sunder_result su_find_carve_groups(mesh_sealer *sealer, const affine *to_model, carve_groups *found)
+sunder_result su_find_carve_groups(mesh_sealer *sealer, const carve_layer *layer, carve_groups *found)
 {
     posed_mesh *mesh = sealer->mesh;
-    affine to_wound = affine_inverse(*to_model);
     index_array corners = {0};
     uint32_t *site_groups;
     *found = (carve_groups){0};
-    FOR_POSED_TRIANGLES (triangle, mesh)
-        if (triangle->section != NONE && wound_reaches_triangle(mesh, &to_wound, triangle))
+    for (const uint32_t *at = layer->triangles.items; at < END_OF(layer->triangles); at++)
+        if (wound_reaches_triangle(mesh, &layer->shape, &mesh->triangles.items[*at]))
             for (int k = 0; k < 3; k++)
-                TRY(PUSH(mesh->memory, &corners, triangle->corners[k]));
+                TRY(PUSH(mesh->memory, &corners, mesh->triangles.items[*at].corners[k]));
     if (!corners.count)
         return SUNDER_OK;
     TRY(su_seal_shells(sealer, &corners));
@@ -105,7 +115,7 @@ sunder_result su_find_carve_groups(mesh_sealer *sealer, const affine *to_model, 
     bool is_clear = true;
     found->dividers.first = mesh->triangles.count;
     for (uint32_t i = 0; found->count > 1 && i < found->count; i++)
-        TRY(close_carve_group(sealer, &to_wound, &found->triangles[i], &is_clear));
+        TRY(close_carve_group(sealer, &layer->shape, &found->triangles[i], &is_clear));
     found->dividers.end = mesh->triangles.count;
     if (is_clear)
         return SUNDER_OK;

@@ -120,7 +120,11 @@ static sunder_result carve_limb_wounds(sunder_context *context, cut_job *job, co
     TRY(su_pose_mesh(context, &job->mesh, &job->source, &job->pose));
     for (const sunder_wound_shape *shape = limb->wounds; shape < limb->wounds + limb->wound_count; shape++) {
         affine to_limb = invert_or_collapse(load_affine_rows(shape->from_pose), splat(0));
-        shader_wound wound = {.to_core = load_affine_rows(shape->to_core), .sharpness = shape->sharpness};
+        shader_wound wound = {.to_core = load_affine_rows(shape->to_core),
+                              .sharpness = shape->sharpness,
+                              .layers = {(float)clamp(shape->unused[0], 0, MAX_COVER_HEIGHT),
+                                         shape->unused[1] > 0 ? SUNDER_COVERING_CLOTH : SUNDER_COVERING_FLESH,
+                                         shape->unused[2] > 0}};
         if (su_can_carve_wound(&job->mesh, &to_limb))
             TRY(su_carve_wound(context, &job->mesh, &wound, &to_limb));
     }

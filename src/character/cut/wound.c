@@ -2,44 +2,81 @@
 #include "character/cut/job.h"
 
 #include "geometry/polygon.h"
-#include "geometry/ray_grid.h"
 
-// A limb's core is an ellipsoid along its bone. These are its length and width, as multiples of the length
-// and the least width of the site's mass hull.
-#define CORE_LENGTH 2.0
-#define CORE_WIDTH 0.5
 // A wound has gone through if what it frees has this fraction of the mass of the site that it is on.
 #define THROUGH_MASS_FRACTION 0.1
 // As a fraction of the mesh's size. A float's rounding would show in a smaller wound.
 #define MIN_WOUND_RADIUS 1e-4
 
+// How far above a given centre coverings are sought, in the wound's depths.
+#define PLACED_COVER_HEIGHT 3
+
 typedef struct skin_contact {
     uint32_t triangle; // NONE for a miss.
     dvec3 point, inward;
+    wound_layers layers;
 } skin_contact;
 
-static skin_contact cast_wound_ray(const posed_mesh *mesh, const sunder_wound *wound)
+// The direction in which a wound runs over the skin.
+static dvec3 wound_heading(const sunder_wound *wound, dvec3 inward)
 {
-    skin_contact contact = {NONE, wound->point, normalize(wound->reach)};
-    plane_axes axes = axes_from_normal(contact.inward);
-    double nearest = length(wound->reach), depth = 0;
+    dvec3 fallback = axes_from_normal(inward).u,
+          along = normalize_or(project_on_plane(wound->along, inward), fallback);
+    return normalize_or(project_on_plane(along, inward), fallback);
+}
+
+// Lists what lies along a contact's line, from a distance past its point on.
+static void probe_posed_mesh(const posed_mesh *mesh, const sunder_wound *wound, const skin_contact *contact,
+                             double least_depth, ray_bundle *bundle)
+{
+    dvec3 along = wound_heading(wound, contact->inward);
+    *bundle = (ray_bundle){{along, cross(along, contact->inward), negate(contact->inward)},
+                           contact->point,
+                           {COVERING_HOLE_WIDTH * wound->radii.x, COVERING_HOLE_WIDTH * wound->radii.y},
+                           .least_depth = least_depth};
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
-        for (int k = 0; k < 3; k++)
-            corners[k] = posed_position(mesh, mesh->triangles.items[i].corners[k]);
-        if (su_intersect_line(&axes, wound->point, corners, &depth) && depth >= 0 && depth <= nearest) {
-            nearest = depth;
-            contact.triangle = i;
-        }
+        load_posed_corners(mesh, &mesh->triangles.items[i], corners);
+        su_cross_triangle(bundle, corners, i,
+                          mesh->vertices.items[mesh->triangles.items[i].corners[0]].covering);
     }
-    contact.point = add_scaled(wound->point, contact.inward, nearest);
+}
+
+// The ray must reach some surface, and then goes on through coverings to the body.
+static skin_contact cast_wound_ray(const posed_mesh *mesh, const sunder_wound *wound)
+{
+    skin_contact contact = {NONE, wound->point, .inward = normalize(wound->reach)};
+    ray_bundle bundle;
+    probe_posed_mesh(mesh, wound, &contact, 0, &bundle);
+    if (!bundle.rays->count || bundle.rays->items->depth > length(wound->reach))
+        return contact;
+    const surface_crossing *surface =
+        su_find_wounded_surface(&bundle, mesh->size, wound->radii.z, &contact.layers);
+    contact.triangle = surface->face;
+    contact.point = add_scaled(wound->point, contact.inward, surface->depth);
     return contact;
+}
+
+// Finds the layers at a wound whose centre is given. It is dry if it lies in a covering, short of the body.
+static wound_layers layers_at_contact(const posed_mesh *mesh, const sunder_wound *wound,
+                                      const skin_contact *contact)
+{
+    uint8_t nearest = mesh->vertices.items[mesh->triangles.items[contact->triangle].corners[0]].covering;
+    wound_layers layers = {0, nearest, nearest != SUNDER_COVERING_FLESH};
+    ray_bundle bundle;
+    probe_posed_mesh(mesh, wound, contact, -PLACED_COVER_HEIGHT * wound->radii.z, &bundle);
+    if (!bundle.rays->count)
+        return layers;
+    const surface_crossing *surface = su_find_wounded_surface(&bundle, mesh->size, wound->radii.z, &layers);
+    layers.is_dry = (layers.is_dry || surface->depth > wound->radii.z) && nearest != SUNDER_COVERING_FLESH;
+    layers.covering = layers.is_dry || nearest == SUNDER_COVERING_FLESH ? nearest : layers.covering;
+    return layers;
 }
 
 // Finds the nearest triangle within the wound's largest radius. The contact keeps the wound's point.
 static skin_contact find_nearest_skin(const posed_mesh *mesh, const sunder_wound *wound)
 {
-    skin_contact contact = {NONE, wound->point, unit_axis(2)};
+    skin_contact contact = {NONE, wound->point, .inward = unit_axis(2)};
     double least = square(max_component(to_dvec3(wound->radii)));
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
@@ -50,32 +87,10 @@ static skin_contact find_nearest_skin(const posed_mesh *mesh, const sunder_wound
         dvec3 normal = area_normal(corners[0], corners[1], corners[2]);
         if (distance < least && length_squared(normal) > 0) {
             least = distance;
-            contact = (skin_contact){i, wound->point, normalize(negate(normal))};
+            contact = (skin_contact){i, wound->point, .inward = normalize(negate(normal))};
         }
     }
     return contact;
-}
-
-// The direction from a region's joint to its centre of mass, in its bone's space.
-static dvec3 region_axis(const site_region *region)
-{
-    return normalize_or(region->uncut.hull->centre, unit_axis(1));
-}
-
-// The map from model space to one where a region's core is the unit ball.
-static affine model_to_core(const site_region *region)
-{
-    const mass_hull *source = region->uncut.hull;
-    double variances[3];
-    dvec3 principal[3];
-    su_principal_axes(source->unit_moments, variances, principal);
-    plane_axes axes = axes_from_normal(region_axis(region));
-    double axial_variance = dot(axes.normal, tensor_apply(source->unit_moments, axes.normal));
-    double half_length = CORE_LENGTH * sqrt(5 * maximum(axial_variance, 0)),
-           radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));
-    affine to_bone = {{scale(axes.normal, half_length), scale(axes.u, radius), scale(axes.v, radius)},
-                      source->centre};
-    return invert_or_collapse(affine_mul(affine_from_matrix(region->uncut.bone), to_bone), splat(1));
 }
 
 // Binds a wound to the vertex nearest to its contact. Returns the map from wound space to model space, which
@@ -91,22 +106,14 @@ static affine bind_wound_to_skin(const posed_mesh *mesh, const sunder_wound *wou
             vertex = corners[k];
     unpacked_vertex skin;
     su_load_vertex(mesh->part, &mesh->layout, mesh->vertices.items[vertex].id, &skin);
-    dvec3 inward = contact->inward, fallback = axes_from_normal(inward).u, radii = to_dvec3(wound->radii);
-    dvec3 along = normalize_or(project_on_plane(wound->along, inward), fallback);
-    along = normalize_or(project_on_plane(along, inward), fallback);
+    dvec3 inward = contact->inward, along = wound_heading(wound, inward), radii = to_dvec3(wound->radii);
     affine to_model = {{scale(along, radii.x), scale(cross(inward, along), radii.y), scale(inward, radii.z)},
                        contact->point};
-    // Morph targets and cloth may have moved the vertex too.
-    affine skinning = vertex_skinning_map(mesh->palette, &skin);
-    skinning.offset = sub(posed_position(mesh, vertex), matrix_apply(&skinning.linear, load3(skin.position)));
-    *bound = (shader_wound){
-        .to_mesh = affine_mul(affine_inverse(skinning), to_model),
-        .to_core = affine_mul(model_to_core(&mesh->regions.items[site_of(mesh, vertex)]), to_model),
-        .site = site_of(mesh, vertex),
-        .sharpness = wound->kind == SUNDER_WOUND_SLASH ? 1.0f : 0.0f};
-    memcpy(bound->joints, skin.joints, sizeof bound->joints);
-    memcpy(bound->weights, skin.weights, sizeof bound->weights);
-    bool is_valid = matrix_determinant(bound->to_mesh.linear) != 0 && affine_is_finite(bound->to_mesh);
+    *bound = (shader_wound){.site = site_of(mesh, vertex),
+                            .sharpness = wound->kind == SUNDER_WOUND_SLASH ? 1.0f : 0.0f,
+                            .layers = contact->layers};
+    bool is_valid = su_bind_wound(mesh->palette, &skin, posed_position(mesh, vertex),
+                                  mesh->regions.items[bound->site].uncut, &to_model, bound);
     return is_valid ? to_model : affine_scaling(0);
 }
 
@@ -148,7 +155,7 @@ static sunder_blade assign_wound_sides(posed_mesh *mesh, const shader_wound *wou
     const site_region *limb = &mesh->regions.items[wound->site];
     affine to_wound = affine_inverse(*to_model), bone = affine_from_matrix(limb->uncut.bone);
     sunder_blade blade = {.point = to_model->offset, .radius = max_component(ellipsoid_radii(to_model))};
-    blade.normal = normalize_or(matrix_apply(&bone.linear, region_axis(limb)), unit_axis(1));
+    blade.normal = normalize_or(matrix_apply(&bone.linear, limb_axis(limb->uncut.hull)), unit_axis(1));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
         mesh->vertices.items[i].side = blade_signed_distance(&blade, posed_position(mesh, i)) > 0;
     for (site_region *region = mesh->regions.items; region < END_OF(mesh->regions); region++)
@@ -180,6 +187,7 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
     REQUIRE(context, least >= MIN_WOUND_RADIUS * mesh->size,
             "the wound's least radius is %g m; on this character it must be at least %.2g m",
             least * job->pose.model.scale, MIN_WOUND_RADIUS * mesh->size * job->pose.model.scale);
+    contact.layers = is_ray ? contact.layers : layers_at_contact(mesh, wound, &contact);
     affine to_model = bind_wound_to_skin(mesh, wound, &contact, &wounds->added);
     bool is_bound = matrix_determinant(to_model.linear) > 0;
     wounds->adds_only = is_bound && !wound->carves;

@@ -6,7 +6,9 @@
 #pragma once
 
 #include "base/random.h"
+#include "character/bake/layer_probe.h"
 #include "character/bake/stump.h"
+#include "character/bake/vertices.h"
 #include "character/runtime/cut_mesh.h"
 #include "character/runtime/limb.h"
 
@@ -35,16 +37,6 @@ typedef struct cut_off_event {
     sunder_character_event event;
     limb_handle limb;
 } cut_off_event;
-
-// In a wound's depths. What lies further above a wound is left whole.
-#define MAX_COVER_HEIGHT 8
-
-// What lies at and over a wound's centre.
-typedef struct wound_layers {
-    float cover_height; // How far its coverings reach above the centre, along -Z in wound space.
-    uint8_t covering;   // The sunder_covering_kind at the centre.
-    bool is_dry;        // No body lies there, as in a cape or a shield.
-} wound_layers;
 
 // A wound that a shader draws, skinned like one vertex. In wound space its shape is roughly the unit ball.
 typedef struct shader_wound {
@@ -78,12 +70,13 @@ struct sunder_character {
     site_state *sites;
 
     sunder_matrix *matrices, *previous_matrices;
+    sunder_matrix *palette; // Scratch, so that a hit need not allocate.
     float *morph_weights;
     transform previous_transform;
     double pose_seconds; // The time from the previous pose to the present one.
 
     sunder_limb_pool *own_pool; // NULL until a limb needs it, if the desc has none.
-    cut_state *cuts;            // NULL until the first slice or wound.
+    cut_state *cuts;            // NULL until the character is initialised.
     uint32_t shape_version;     // Changes when skin is removed or comes back.
     void *owner;                // For whatever holds the character, or NULL. This module never reads it.
 };
@@ -161,8 +154,6 @@ void su_destroy_character(sunder_character *character);
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh);
 // Gives a character that has no limb pool and no owner a pool of its own. Without a context it does nothing.
 sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *character);
-// Allocates `cuts`, unless the character has it already.
-sunder_result su_reserve_cut_state(sunder_character *character);
 // The site on exactly this bone, or NONE. Accepts any character and any number.
 uint32_t su_find_site_on_bone(const sunder_character *character, uint32_t bone);
 // The velocity of a bone's origin in world space, from the last two poses.
@@ -174,7 +165,7 @@ spatial_vector su_bone_velocity(const sunder_character *character, uint32_t bone
 void su_set_level(sunder_character *character, uint32_t site, uint32_t level);
 // Chooses the level that degrading a site leads to, which may be its present one. May draw a random number.
 uint32_t su_choose_next_level(sunder_character *character, uint32_t site);
-// The nearest site with a rule at or above the one that a ray or a point hits, or NONE.
+// The site that a ray or a point hits, or NONE.
 uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *hit);
 // Takes health from a site with a rule. Returns the level that this calls for, and leaves that to be set.
 uint32_t su_reduce_health(sunder_character *character, uint32_t site, float amount);
@@ -238,6 +229,24 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
 
 // shader_wounds.c
 
+// A limb's core is an ellipsoid along its bone. These are its length and width, as multiples of the length
+// and the least width of the site's mass hull.
+#define CORE_LENGTH 2.0
+#define CORE_WIDTH 0.5
+
+// The direction from a site's joint to its centre of mass, in its bone's space.
+static inline dvec3 limb_axis(const mass_hull *body)
+{
+    return normalize_or(body->centre, unit_axis(1));
+}
+
+// The map from model space to one where a limb's core is the unit ball.
+affine su_model_to_core(posed_hull limb);
+// Sets a wound's maps and weights, so that it moves with a vertex which is now at `posed`. `to_model` leads
+// from wound space to model space. Returns false if the skin there has collapsed.
+bool su_bind_wound(const sunder_matrix *palette, const unpacked_vertex *vertex, dvec3 posed, posed_hull limb,
+                   const affine *to_model, shader_wound *wound);
+
 // For a point in wound space, a value that is below 1 inside the wound.
 static inline double wound_distance(double sharpness, dvec3 point)
 {
@@ -250,6 +259,20 @@ affine su_wound_to_model(const sunder_part *part, const shader_wound *wound, con
 // Adds a wound. If the list is full, the two wounds that are nearest to each other are merged.
 void su_add_shader_wound(const sunder_part *part, wound_list *wounds, const shader_wound *added);
 void su_code_shader_wound(codec *stream, const sunder_character_asset *asset, shader_wound *wound);
+
+// hit_wounds.c
+
+// A hit as it wounds, in world space.
+typedef struct wounding_hit {
+    dvec3 point, reach; // As in a sunder_hit.
+    double severity;    // From 0 for a graze to 1, which gives the largest wound.
+    double radius;      // In metres; or 0 to go by the severity.
+} wounding_hit;
+
+// Finds the wound that a hit on a site leaves, if any. `replaced` gets the index of the listed wound that it
+// takes the place of, or NONE. Changes only the character's palette.
+bool su_find_hit_wound(sunder_character *character, uint32_t site, const wounding_hit *hit,
+                       shader_wound *wound, uint32_t *replaced);
 
 // snapshot.c
 

@@ -1,4 +1,4 @@
-// Poses, merges and stores the wounds that a character lists for a shader.
+// Binds, poses, merges and stores the wounds that a character lists for a shader.
 #include "character/runtime/character.h"
 
 // Wounds on different sites move apart in a pose, so merging counts them as this many times as far apart.
@@ -35,7 +35,7 @@ static affine model_to_wound(const sunder_part *part, const shader_wound *wound,
 uint32_t sunder_character_get_wounds(const sunder_character *character, const sunder_matrix *matrices,
                                      sunder_wound_shape wounds[SUNDER_MAX_WOUNDS])
 {
-    uint32_t count = character && character->cuts && wounds ? character->cuts->wounds.count : 0;
+    uint32_t count = character && character->asset && wounds ? character->cuts->wounds.count : 0;
     for (uint32_t i = 0; i < count; i++) {
         const shader_wound *wound = &character->cuts->wounds.items[i];
         const sunder_part *part = character->asset->part;
@@ -49,6 +49,35 @@ uint32_t sunder_character_get_wounds(const sunder_character *character, const su
         store_affine_rows(wounds[i].to_core, wound->to_core);
     }
     return count;
+}
+
+affine su_model_to_core(posed_hull limb)
+{
+    const mass_hull *source = limb.hull;
+    double variances[3];
+    dvec3 principal[3];
+    su_principal_axes(source->unit_moments, variances, principal);
+    plane_axes axes = axes_from_normal(limb_axis(source));
+    double axial_variance = dot(axes.normal, tensor_apply(source->unit_moments, axes.normal));
+    double half_length = CORE_LENGTH * sqrt(5 * maximum(axial_variance, 0)),
+           radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));
+    affine to_bone = {{scale(axes.normal, half_length), scale(axes.u, radius), scale(axes.v, radius)},
+                      source->centre};
+    return invert_or_collapse(affine_mul(affine_from_matrix(limb.bone), to_bone), splat(1));
+}
+
+bool su_bind_wound(const sunder_matrix *palette, const unpacked_vertex *vertex, dvec3 posed, posed_hull limb,
+                   const affine *to_model, shader_wound *wound)
+{
+    // Morph targets and cloth may have moved the vertex too.
+    affine skinning = vertex_skinning_map(palette, vertex);
+    skinning.offset = sub(posed, matrix_apply(&skinning.linear, load3(vertex->position)));
+    wound->to_mesh = affine_mul(affine_inverse(skinning), *to_model);
+    wound->to_core = affine_mul(su_model_to_core(limb), *to_model);
+    memcpy(wound->joints, vertex->joints, sizeof wound->joints);
+    memcpy(wound->weights, vertex->weights, sizeof wound->weights);
+    return matrix_determinant(wound->to_mesh.linear) != 0 && affine_is_finite(wound->to_mesh) &&
+           affine_is_finite(wound->to_core);
 }
 
 // Fits one wound over two, given their maps to model space at rest. It is skinned as the first is.
@@ -66,8 +95,13 @@ static shader_wound merge_wounds(const sunder_part *part, shader_wound first, co
     su_principal_axes(covariance, variances, axes);
     for (int i = 0; i < 3; i++)
         axes[i] = scale(axes[i], sqrt(maximum(variances[i], 0)));
-    // A slash is thinnest along Y.
-    affine merged = {{axes[0], axes[2], negate(axes[1])}, add(to_model[0].offset, half)};
+    // Z stays the axis that points most nearly into the skin, since the layers lie along it.
+    dvec3 inward = to_model[0].linear.z;
+    bool is_flat = fabs(dot(normalize(axes[2]), inward)) > fabs(dot(normalize(axes[1]), inward));
+    dvec3 depth = scale(axes[1 + is_flat], dot(axes[1 + is_flat], inward) < 0 ? -1 : 1),
+          across = axes[2 - is_flat];
+    across = scale(across, dot(cross(axes[0], across), depth) < 0 ? -1 : 1);
+    affine merged = {{axes[0], across, depth}, add(to_model[0].offset, half)};
     first.to_core = affine_mul(first.to_core, affine_mul(affine_inverse(to_model[0]), merged));
     first.to_mesh = affine_mul(
         affine_inverse(wound_skinning_map(part, &first, part->skeleton->info.rest_matrices)), merged);

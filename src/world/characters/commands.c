@@ -28,7 +28,9 @@ void su_code_command(codec *stream, void *object)
         su_expect(stream,
                   site_can_sever(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
     }
-    if (command->kind == COMMAND_ADD_WOUND)
+    if (command->kind == COMMAND_REPLACE_WOUND)
+        su_code_small(stream, &command->replaced, command->character->cuts->wounds.count);
+    if (command->kind == COMMAND_ADD_WOUND || command->kind == COMMAND_REPLACE_WOUND)
         su_code_shader_wound(stream, asset, command->wound);
     if (command->kind == COMMAND_CUT && !stream->source)
         su_code_cut_job(stream, command->job);

@@ -19,6 +19,7 @@ typedef enum command_kind {
     COMMAND_CUT,
     COMMAND_RESET,
     COMMAND_RESTORE,
+    COMMAND_REPLACE_WOUND,
     COMMAND_KIND_COUNT
 } command_kind;
 
@@ -31,6 +32,7 @@ typedef struct character_command {
     uint64_t rng_state;
     sunder_kick kick;
     shader_wound *wound;
+    uint32_t replaced; // The index of the listed wound that `wound` replaces.
     cut_job *job;
 } character_command;
 
@@ -48,6 +50,15 @@ sunder_result su_reserve_commands(sunder_context *context, const sunder_characte
 // Logs a command with the character's present site state and random state. Call it just before a sever, a
 // wound or a cut, and just after any other change.
 void su_log_command(character_command command);
+
+// damage.c
+
+// The most that su_wound_by_hit() takes of a log.
+#define HIT_WOUND_BYTES (SMALL_COMMAND_BYTES + sizeof(shader_wound) + 8)
+
+// Lists and logs the wound of a hit on a bone, in the character's present pose. Does not allocate. Does
+// nothing for NULL, or if the character's world follows a log.
+void su_wound_by_hit(sunder_character *character, uint32_t bone, const wounding_hit *hit);
 
 // sync.c
 

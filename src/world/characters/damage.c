@@ -105,6 +105,42 @@ sunder_result sunder_character_set_level(sunder_context *context, sunder_charact
     return change_level(context, character, site, level, NULL);
 }
 
+static void list_wound(sunder_character *character, const character_command *command)
+{
+    if (command->kind == COMMAND_REPLACE_WOUND)
+        character->cuts->wounds.items[command->replaced] = *command->wound;
+    else
+        su_add_shader_wound(character->asset->part, &character->cuts->wounds, command->wound);
+}
+
+void su_wound_by_hit(sunder_character *character, uint32_t bone, const wounding_hit *hit)
+{
+    shader_wound wound;
+    character_command command = {.character = character, .wound = &wound};
+    if (!character || is_replayed(character) || sunder_character_is_gone(character, bone))
+        return;
+    su_sync_pose(character);
+    if (!su_find_hit_wound(character, character->asset->bone_sites[bone], hit, &wound, &command.replaced))
+        return;
+    command.kind = command.replaced == NONE ? COMMAND_ADD_WOUND : COMMAND_REPLACE_WOUND;
+    su_log_command(command);
+    list_wound(character, &command);
+}
+
+// Wounds the site that is hit. Returns the nearest site with a rule at or above it, or NONE.
+static uint32_t wound_hit_site(sunder_character *character, const sunder_hit *hit)
+{
+    const bone_site *sites = character->asset->sites.items;
+    uint32_t struck = su_find_hit_site(character, hit), site = struck;
+    while (site != NONE && sites[site].rule == NONE)
+        site = sites[site].parent;
+    double health = site == NONE ? sunder_bone_rule_default().health : full_health(character->asset, site);
+    if (struck != NONE && hit->amount > 0 && !hit->leaves_no_wound)
+        su_wound_by_hit(character, sites[struck].bone,
+                        &(wounding_hit){hit->point, hit->reach, hit->amount / health, hit->wound_radius});
+    return site;
+}
+
 sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
                                    const sunder_hit *hit, uint32_t *bone)
 {
@@ -113,13 +149,16 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     REQUIRE(context,
             is_in_range(hit->point) && is_in_range(hit->reach) && hit->radius >= 0 && hit->amount >= 0,
             "the hit's point and reach must be finite, and its radius and amount not negative");
+    REQUIRE(context, hit->wound_radius >= 0 && hit->wound_radius <= 1e6f,
+            "the hit's wound_radius must be from 0 to 1e6");
     sunder_kick kick = hit->kick;
     kick.tag = kick.tag ? kick.tag : HIT_TAG;
     TRY(su_check_kick(context, &kick));
     TRY(su_reserve_commands(context, character,
-                            2 * SMALL_COMMAND_BYTES + sever_command_bytes(character, &kick), 1));
+                            2 * SMALL_COMMAND_BYTES + HIT_WOUND_BYTES + sever_command_bytes(character, &kick),
+                            1));
     su_sync_pose(character);
-    uint32_t site = su_find_hit_site(character, hit);
+    uint32_t site = wound_hit_site(character, hit);
     if (bone)
         *bone = site == NONE ? NONE : character->asset->sites.items[site].bone;
     if (site == NONE)
@@ -273,8 +312,8 @@ sunder_result su_replay_command(sunder_context *context, sunder_character *chara
         sever_site_or_warn(context, character, command.site, &command.kick);
         return SUNDER_OK;
     case COMMAND_ADD_WOUND:
-        TRY(su_reserve_cut_state(character));
-        su_add_shader_wound(character->asset->part, &character->cuts->wounds, &wound);
+    case COMMAND_REPLACE_WOUND:
+        list_wound(character, &command);
         return SUNDER_OK;
     case COMMAND_CUT:
         return replay_cut(context, character, stream);

@@ -1,5 +1,11 @@
 // A bullet in the world: first its path, layer by layer, and then what it does to each layer.
+#include "world/characters/commands.h"
 #include "world/weapons/weapons.h"
+
+// In metres. The skin is sought from this far outside a hit box.
+#define WOUND_RAY_MARGIN 0.05
+// In joules: a bullet that loses this much in a body leaves the largest wound.
+#define WORST_WOUND_ENERGY 2000.0
 
 // Spans of one material with less than this many metres between them are one layer.
 #define LAYER_GAP 1e-3
@@ -111,6 +117,27 @@ static void report_and_push_layer(sunder_world *world, const sunder_shot *shot, 
                      scale(direction, shot->mass * (layer->entry_speed - layer->exit_speed)), layer->entry);
 }
 
+// Wounds a character where the bullet goes in, and worse where it comes out.
+static void wound_by_bullet(sunder_world *world, const sunder_shot *shot, const ray_span *span)
+{
+    const sunder_penetration *layer = &world->weapons->penetrations.items[span->layer];
+    world_character *character = span->piece && !shot->leaves_no_wound
+                                     ? su_look_up_id(world, ENTRY_CHARACTER, span->piece->character)
+                                     : NULL;
+    if (!character)
+        return;
+    dvec3 path = sub(layer->exit, layer->entry),
+          margin = scale(normalize(sub(shot->to, shot->from)), WOUND_RAY_MARGIN),
+          reach = add_scaled(path, margin, 2);
+    double severity =
+        shot->mass * (square(layer->entry_speed) - square(layer->exit_speed)) / 2 / WORST_WOUND_ENERGY;
+    su_wound_by_hit(character->live, layer->bone,
+                    &(wounding_hit){sub(layer->entry, margin), reach, severity / 2, 0});
+    if (layer->exit_speed > 0)
+        su_wound_by_hit(character->live, layer->bone,
+                        &(wounding_hit){add(layer->exit, margin), negate(reach), severity, 0});
+}
+
 // Crushes the volume that the lost energy allows: as a hole along the path, or a crater where it stops.
 static sunder_result make_bullet_hole(sunder_world *world, const sunder_shot *shot, const ray_span *span,
                                       bool is_first)
@@ -179,11 +206,14 @@ static sunder_result reserve_for_shot(sunder_world *world)
 {
     weapon_state *state = world->weapons;
     uint32_t count = state->spans.count;
+    size_t log_bytes = sizeof(sunder_shot) + RECORD_HEAD_BYTES;
+    for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++)
+        log_bytes += span->piece && span->piece->character ? 2 * HIT_WOUND_BYTES : 0;
     for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++)
         if (span->chunk != NONE && !follows_log(world))
             TRY(su_reserve_damage(span->piece->structure->live, 0, false));
     TRY(RESERVE(&world->memory, &world->structures->throws, THROWS_PER_HOLE * (size_t)count));
-    TRY(su_reserve_log_and_pieces(world, sizeof(sunder_shot) + RECORD_HEAD_BYTES, 0));
+    TRY(su_reserve_log_and_pieces(world, log_bytes, 0));
     sunder_result result = RESERVE(&world->memory, &world->events, count);
     su_refresh_world_info(world);
     TRY(result);
@@ -202,8 +232,10 @@ sunder_result su_fire_bullet(sunder_world *world, const sunder_shot *shot)
     log_shot(world, *shot);
     for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++) {
         bool is_first = span == state->spans.items || span[-1].layer != span->layer;
-        if (is_first)
+        if (is_first) {
             report_and_push_layer(world, shot, span);
+            wound_by_bullet(world, shot, span);
+        }
         if (span->chunk != NONE && !follows_log(world) &&
             make_bullet_hole(world, shot, span, is_first) != SUNDER_OK)
             WARN(world->context, "a bullet leaves no hole, for lack of memory");

@@ -1,4 +1,5 @@
 // sunder_world_explode(): what an explosion throws. breaching.c has what it breaks.
+#include "world/characters/commands.h"
 #include "world/weapons/weapons.h"
 
 #define MIN_CHARGE 1e-3
@@ -7,6 +8,10 @@
 // In metres a second. A slower throw would only wake things.
 #define MIN_THROW_SPEED 0.2
 #define MAX_THROW_SPEED 100
+
+// A character is wounded in this many hit boxes at most, and worst if it is thrown at this speed.
+#define BLAST_WOUNDS 4
+#define WORST_WOUND_SPEED 20.0
 
 // Over a body that is wide for its distance the wave is mostly oblique. At least this fraction still acts.
 #define MIN_FACING_FRACTION 0.3
@@ -67,6 +72,20 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
     }
 }
 
+// Wounds the side that faces the blast, in hit boxes that are spread over the body.
+static void wound_by_blast(const explosion *blast, const world_character *character, double speed)
+{
+    uint32_t count = character->asset.body_count, stride = (count + BLAST_WOUNDS - 1) / BLAST_WOUNDS;
+    for (uint32_t i = (uint32_t)(hash_point(blast->centre) % stride); i < count; i += stride) {
+        const world_piece *piece = character->boxes[i].piece;
+        if (character->boxes[i].gone)
+            continue;
+        dvec3 reach = sub(transform_point(&piece->pose, box_centre(piece->bounds)), blast->centre);
+        su_wound_by_hit(character->live, piece->bone,
+                        &(wounding_hit){blast->centre, reach, speed / WORST_WOUND_SPEED, 0});
+    }
+}
+
 // Knocks an animated character back, and adds a collision at its nearest hit box. There must be room for it.
 static void knock_back_character(sunder_world *world, const explosion *blast, world_character *character)
 {
@@ -93,8 +112,10 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
     collision.normal = to_vec3(normalize(velocity));
     collision.velocity = to_vec3(velocity);
     collision.speed = (float)length(velocity);
-    if (length(velocity) >= world->desc.impact_speed)
-        world->collisions.items[world->collisions.count++] = collision;
+    if (length(velocity) < world->desc.impact_speed)
+        return;
+    world->collisions.items[world->collisions.count++] = collision;
+    wound_by_blast(blast, character, length(velocity));
 }
 
 void su_code_explosion(codec *stream, void *object)
@@ -115,7 +136,8 @@ static sunder_result find_explosion_targets(sunder_world *world, const explosion
     TRY(su_find_breaches(world, blast));
     TRY(RESERVE(&world->memory, &world->events, 1u));
     TRY(RESERVE(&world->memory, &world->collisions, world->characters->all.count));
-    return su_reserve_log_and_pieces(world, sizeof *blast + RECORD_HEAD_BYTES, 0);
+    size_t wound_bytes = HIT_WOUND_BYTES * BLAST_WOUNDS * world->characters->all.count;
+    return su_reserve_log_and_pieces(world, sizeof *blast + RECORD_HEAD_BYTES + wound_bytes, 0);
 }
 
 sunder_result su_detonate(sunder_world *world, explosion blast)

@@ -3,18 +3,18 @@ centroid in vec3 world_position, noise_position, smooth_normal;
 centroid in vec2 texture_uv;
 centroid in vec4 vertex_color;
 flat in vec4 tint;
-in vec3 centre_position, model_position;
+in vec3 centre_position;
 centroid in vec3 rest_position;
 flat in mat3x4 skin_matrix;
 out vec4 pixel;
 
-uniform sampler2D color_map, emissive_map, metal_rough_map, normal_map;
+uniform sampler2D color_map, emissive_map, metal_rough_map, normal_map, interior_map;
 uniform bvec4 has_map;
 uniform vec4 base_color;
 uniform vec4 material_params; // Metallic, roughness, alpha cutoff and grain.
 uniform vec3 emissive, interior_color, core_color;
 uniform float normal_scale;
-uniform bool blended;
+uniform bool has_interior_map, blended;
 uniform vec3 snow; // Flags: is snow or soil; `vertex_color` holds compaction and depth. Then the sparkle.
 
 // The gradient of a value along the surface.
@@ -29,18 +29,22 @@ vec3 safe_normalize(vec3 v)
     return v / max(length(v), 1e-30);
 }
 
-// Shades a back face as the wall of the wound in front of it. Returns false if there is no such wound.
-bool shade_wall()
+// Paints the wounds on a surface. Returns false if the fragment is to be discarded.
+bool apply_wounds(inout vec4 color, inout vec3 normal, inout vec2 metal_rough)
 {
-    wall found;
-    mat3 rotation = transpose(mat3(skin_matrix));
-    if (!find_wall(model_position + inverse(rotation) * (eye - centre_position), model_position, found))
-        return false;
-    vec3 point = vec4(found.point, 1) * skin_matrix, normal = normalize(rotation * found.normal);
-    float fibres = noise(found.local_point * vec3(3, 9, 9)) + 0.5 * noise(found.local_point * 21);
-    vec3 color = mix(core_color * (1 + 0.3 * fibres), interior_color * (1 + fibres), smoothstep(-0.05, 0.05, found.over_core + 0.2 * fibres));
-    pixel = vec4(tone_map(shade(point, normal, normal, color, 0, 0.45, 0.7), length(point - eye)), 1);
-    return true;
+    mat3 rotation = transpose(mat3(skin_matrix)), to_model = inverse(rotation);
+    SunderWound wound = sunder_find_wound(rest_position, normalize(to_model * (centre_position - eye)), normalize(to_model * normal));
+    // Artists mask out the skin under clothes, which a wound lays bare.
+    color.a = wound.blood > 0 ? max(color.a, material_params.z) : color.a;
+    if (wound.depth >= 0) {
+        vec3 fibres = has_interior_map ? textureLod(interior_map, wound.uv, 1).rgb : vec3(1);
+        color.rgb = sunder_wall_color(wound, interior_color, core_color, fibres, color.rgb);
+        normal = normalize(rotation * wound.normal);
+    } else {
+        color.rgb *= sunder_surface_tint(wound, interior_color);
+    }
+    metal_rough = mix(metal_rough, vec2(0, 0.38), wound.depth >= 0 ? dot(wound.tissue, vec4(1)) : wound.blood);
+    return !wound.is_torn;
 }
 
 void main()
@@ -66,12 +70,10 @@ void main()
         color.rgb *= 1 + material_params.w * (0.45 * coarse + 0.5 * fine + 0.5 * grit);
         normal = normalize(normal - material_params.w * radius * gradient(0.008 * coarse + 0.003 * fine, face));
     }
-    if (FULL && (color.a < material_params.z || is_wounded(rest_position)))
-        discard;
-    if (FULL && wound_count > 0 && !gl_FrontFacing && shade_wall())
-        return;
-    color.rgb = mix(color.rgb, tint.rgb, tint.a);
     vec2 metal_rough = material_params.xy * (FULL && has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
+    if (FULL && ((sunder_wound_count > 0 && !apply_wounds(color, normal, metal_rough)) || color.a < material_params.z))
+        discard;
+    color.rgb = mix(color.rgb, tint.rgb, tint.a);
     metal_rough = mix(metal_rough, vec2(0, 0.9), tint.a);
     vec3 light = shade(world_position, normal, face, color.rgb, metal_rough.x, metal_rough.y, blended ? 1 : ambient_occlusion());
     light += emissive * (FULL && has_map.y ? texture(emissive_map, texture_uv).rgb : vec3(1)) * (1 - tint.a);

@@ -17,7 +17,6 @@ centroid out vec2 texture_uv;
 centroid out vec4 vertex_color;
 flat out vec4 tint;
 centroid out vec3 rest_position;
-out vec3 model_position;
 flat out mat3x4 skin_matrix;
 out vec3 centre_position; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
 
@@ -46,7 +45,6 @@ void main()
     texture_uv = uv_transform * vec3(uv, 1);
     vertex_color = is_interior_tinted ? vec4(texelFetch(bones, 5 * int(bone) + 4).rgb, 1) : color;
     rest_position = rest;
-    model_position = position;
     skin_matrix = rows;
     tint = texelFetch(bones, 5 * int(bone) + 3);
     gl_Position = from_sun ? vec4(to_sun(world_position), 1) : to_clip(world_position);

@@ -11,34 +11,35 @@ uniform bool normal_enabled = false;
 uniform sampler2D normal_texture : hint_normal;
 uniform float roughness = 1.0;
 uniform float metallic = 0.0;
+uniform float alpha_cutoff = 0.0;
 
 varying vec3 rest_position;
-varying vec3 posed_position;
-varying flat vec3 eye;
+varying vec3 posed_view;
+varying vec3 posed_normal;
 
 void vertex() {
 	rest_position = CUSTOM0.xyz;
-	posed_position = VERTEX;
-	eye = (inverse(MODEL_MATRIX) * vec4(CAMERA_POSITION_WORLD, 1.0)).xyz;
+	posed_view = VERTEX - (inverse(MODEL_MATRIX) * vec4(CAMERA_POSITION_WORLD, 1.0)).xyz;
+	posed_normal = NORMAL;
 }
 
 void fragment() {
-	if (sunder_is_wounded(rest_position)) {
+	vec3 view = normalize(posed_view);
+	SunderWound wound = sunder_find_wound(rest_position, view, faceforward(normalize(posed_normal), view, posed_normal));
+	vec4 color = albedo_color * texture(albedo_texture, UV) * (vertex_color_use_as_albedo ? COLOR : vec4(1.0));
+	// Artists mask out the skin under clothes, which a wound lays bare.
+	if (wound.is_torn || (color.a < alpha_cutoff && wound.blood <= 0.0)) {
 		discard;
 	}
-	ALBEDO = albedo_color.rgb * texture(albedo_texture, UV).rgb * (vertex_color_use_as_albedo ? COLOR.rgb : vec3(1.0));
+	ALBEDO = color.rgb * sunder_surface_tint(wound, sunder_interior_color);
 	NORMAL_MAP = texture(normal_texture, UV).rgb;
-	NORMAL_MAP_DEPTH = normal_enabled && FRONT_FACING ? 1.0 : 0.0;
-	ROUGHNESS = roughness;
-	METALLIC = metallic;
-	vec3 wall_color;
-	vec3 wall_normal;
-	if (!FRONT_FACING && sunder_find_wall(eye, posed_position, wall_color, wall_normal)) {
-		ALBEDO = wall_color;
-		NORMAL = normalize(mat3(VIEW_MATRIX * MODEL_MATRIX) * wall_normal);
-		// The fragment lies inside the body, where the sun's shadow would leave it black.
-		EMISSION = wall_color * (0.1 + 0.9 * pow(max(dot(NORMAL, normalize(VIEW + vec3(0.4, 0.6, 0.0))), 0.0), 2.0));
-		ROUGHNESS = 0.45;
+	NORMAL_MAP_DEPTH = normal_enabled && FRONT_FACING && wound.depth < 0.0 ? 1.0 : 0.0;
+	ROUGHNESS = mix(roughness, 0.4, wound.blood);
+	METALLIC = metallic * (1.0 - wound.blood);
+	if (wound.depth >= 0.0) {
+		ALBEDO = sunder_wound_albedo(wound, color.rgb);
+		NORMAL = normalize(mat3(VIEW_MATRIX * MODEL_MATRIX) * wound.normal);
+		ROUGHNESS = 0.4;
 		METALLIC = 0.0;
 	}
 }

@@ -1,12 +1,10 @@
 // Chooses where a mark goes, by trying random places on one side of a site.
 #include "character/bake/layer_probe.h"
 #include "character/bake/marks/marks.h"
-#include "geometry/polygon.h"
 
 #define MARK_TRIES 14
 
-// A place is probed at its centre and at the ends of its axes.
-#define MARK_PROBES 5
+// A place is probed at its centre, and at this many times its radii.
 #define PROBE_REACH 1.2
 
 // The proportions of each mark_kind.
@@ -93,26 +91,12 @@ static site_view view_site(const marked_skin *skin, const mark_request *request)
 }
 
 // Adds crossings with one list of faces. Those of another site than the mark's have NONE for their face.
-static void probe_faces(const marked_skin *skin, const face_array *faces, const damage_mark *mark,
-                        layer_probe probes[MARK_PROBES])
+static void probe_faces(const marked_skin *skin, const face_array *faces, ray_bundle *bundle)
 {
-    const dvec3 reach = {PROBE_REACH * mark->radii.x, PROBE_REACH * mark->radii.y, DBL_MAX},
-                offsets[MARK_PROBES] = {
-                    {0, 0, 0}, {reach.x, 0, 0}, {-reach.x, 0, 0}, {0, reach.y, 0}, {0, -reach.y, 0}};
     for (uint32_t i = 0; i < faces->count; i++) {
         dvec3 corners[3];
-        for (uint32_t k = 0; k < 3; k++)
-            corners[k] = to_mark_space(mark, face_vertex(skin->mesh, &faces->items[i], k)->rest);
-        if (!boxes_overlap(box_of_points(corners, 3), (box){negate(reach), reach}))
-            continue;
-        for (uint32_t k = 0; k < MARK_PROBES; k++) {
-            double height;
-            int facing = su_intersect_z_axis(sub(corners[0], offsets[k]), sub(corners[1], offsets[k]),
-                                             sub(corners[2], offsets[k]), &height);
-            if (facing)
-                su_add_crossing(&probes[k], (surface_crossing){-height, faces == &skin->faces ? i : NONE,
-                                                               faces->items[i].covering, facing > 0});
-        }
+        load_face_corners(skin->mesh, &faces->items[i], corners);
+        su_cross_triangle(bundle, corners, faces == &skin->faces ? i : NONE, faces->items[i].covering);
     }
 }
 
@@ -155,11 +139,15 @@ static double overlap_with_marks(const marked_skin *skin, const damage_mark *mar
 // Lowers a mark onto the body, and returns the cost of that place. That is DBL_MAX if nothing lies there.
 static double settle_mark(const marked_skin *skin, damage_mark *mark)
 {
-    layer_probe probes[MARK_PROBES] = {0};
+    ray_bundle bundle = {mark->axes,
+                         mark->centre,
+                         {PROBE_REACH * mark->radii.x, PROBE_REACH * mark->radii.y},
+                         .least_depth = -DBL_MAX};
+    layer_probe *probes = bundle.rays;
     double cost = 0, thickness = 0;
-    probe_faces(skin, &skin->faces, mark, probes);
-    probe_faces(skin, &skin->others, mark, probes);
-    for (uint32_t i = 0; i < MARK_PROBES; i++)
+    probe_faces(skin, &skin->faces, &bundle);
+    probe_faces(skin, &skin->others, &bundle);
+    for (uint32_t i = 0; i < BUNDLE_RAYS; i++)
         cost += drop_other_sites_in_front(&probes[i]);
     if (!probes->count)
         return DBL_MAX;
@@ -176,7 +164,7 @@ static double settle_mark(const marked_skin *skin, damage_mark *mark)
     thickness = thickness > mark->radii.y / 2 ? thickness : 2 * mark->radii.y;
     mark->floor = -thickness / 2;
     mark->depth = minimum(mark->depth, 0.3 * thickness);
-    for (const layer_probe *probe = probes; probe < probes + MARK_PROBES; probe++) {
+    for (const layer_probe *probe = probes; probe < probes + BUNDLE_RAYS; probe++) {
         const surface_crossing *found = find_own_body(skin, probe);
         double step = found ? fabs(found->depth - surface->depth) : DBL_MAX;
         cost += step < thickness / 2 ? step / thickness : MISS_COST;
