@@ -25,6 +25,31 @@ static void draw_avoidance_section(json_t *config, const sunder_character_asset_
     json_decref(avoidance);
 }
 
+// A row for each material. The config lists only those that are not left to Sunder.
+static void draw_coverings_section(const editor_state *editor, json_t *config)
+{
+    static const char *const KINDS[] = {"automatic", "flesh", "hair", "cloth", "armour", NULL};
+    const sunder_character_asset_info *asset = sunder_character_asset_get_info(editor->preview->bake->asset);
+    const sunder_part_info *part = sunder_part_get_info(asset ? asset->part : NULL);
+    json_t *existing = json_object_get(config, "coverings"),
+           *coverings = existing ? json_incref(existing) : json_object();
+    for (uint32_t i = 0; part && i < part->section_count; i++) {
+        const char *name = part->sections[i].render_material_name;
+        if (!*name || part->sections[i].render_material >= SUNDER_CORE)
+            continue;
+        ui_push_id(i);
+        form_choice(coverings, name, name, "Only flesh bleeds. The others tear or dent.", KINDS);
+        ui_pop_id();
+        if (strcmp(json_text_at(coverings, name), KINDS[0]) == 0)
+            json_object_del(coverings, name);
+    }
+    if (json_object_size(coverings))
+        json_object_set(config, "coverings", coverings);
+    else
+        json_object_del(config, "coverings");
+    json_decref(coverings);
+}
+
 static void draw_rules_page(editor_state *editor, json_t *config)
 {
     static const char *const PROFILES[] = {"limb",  "debris", "light_debris", "prop", "avoiding",
@@ -46,6 +71,8 @@ static void draw_rules_page(editor_state *editor, json_t *config)
                          "For muscle, in place of Sunder's.");
         form_color(config, "core_color", "Core", "The colour of bone.", defaults.core_color, 4);
     }
+    if (editor->preview && ui_section("Coverings", false))
+        draw_coverings_section(editor, config);
     if (ui_section("Limbs", true)) {
         form_choice(config, "stumps", "Stumps", "Capped cuts, or lost bones scaled to zero.", STUMPS);
         form_choice(config, "limb_profile", "Profile", "What a severed limb collides with.", PROFILES);

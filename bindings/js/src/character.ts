@@ -182,9 +182,12 @@ export class Character extends Handle {
     return this.#collect(c.characterSever(this, bone, kick ?? null));
   }
 
-  /** Wears down the bone that is hit, until it severs. Returns its name, or null for a miss. */
+  /** Wounds the bone that is hit and wears it down, until it severs. Returns its name, or null for a miss. */
   hit(hit: types.HitInput): string | null {
-    return this.#skeleton.bones[this.#collect(c.characterHit(this, hit))]?.name ?? null;
+    const before = this.wounds().join();
+    const bone = this.#collect(c.characterHit(this, hit));
+    this.#woundCount += Number(this.wounds().join() !== before);
+    return this.#skeleton.bones[bone]?.name ?? null;
   }
 
   /** Cuts it in its last pose. Returns false if the blade missed. */

@@ -1,6 +1,6 @@
 // Stands in for a StandardMaterial3D on a character with shader wounds.
 shader_type spatial;
-render_mode cull_disabled;
+render_mode cull_disabled, diffuse_burley;
 
 #include "wounds.gdshaderinc"
 

@@ -16,7 +16,8 @@ static const gd_property PROPERTIES[] = {
     {SETTING(bullet_damage, "float = 35.0"), RANGE("0,200,1,or_greater"),
      "The health that each of Sunder's bullets takes from the bone that it hits."},
     {SETTING(bullet_wound, "float = 0.0"), RANGE("0,0.2,0.001,or_greater,suffix:m"),
-     "The radius of the wound that each of those leaves; none with 0."},
+     "The radius of a wound that each of those makes as [method wound] does. With 0, it leaves only the "
+     "wound of a hit."},
     SKELETON_PROPERTY,
     {FIELD(character_node, preview_level, "int = 0"), PROPERTY_UNSAVED, RANGE("0,31,1"),
      "In the editor, shows every bone at this damage level."},

@@ -23,6 +23,7 @@ typedef struct character_node {
     uint32_t shown_version;
     bool shows_part; // The scene's meshes would not look as it does.
     bool has_shader_wounds;
+    bool draws_wounds; // Its materials do. Without shader wounds, that begins with its first hit.
     float *sent_morphs;
     LIST(carried_node) carried;
     // Until it is built again in other clothes: what it was, in its last pose, and the asset of that.

@@ -122,6 +122,8 @@ typedef struct character_input {
     sunder_character_asset_desc desc;
     LIST(sunder_part *) extras;
     LIST(sunder_bone_rule) rules;
+    LIST(sunder_covering) coverings;
+    LIST(uint32_t) metals;
     LIST(void *) blocks; // Its texts and lists of limbs.
 } character_input;
 
@@ -162,6 +164,29 @@ static void add_rule(character_input *input, const bone_rule *from, const sunder
         APPEND(input->rules, rule);
 }
 
+// Says what the config and the materials tell of flesh and its coverings.
+static void read_coverings(const character_model *model, character_input *input)
+{
+    const character_config *config = model->config;
+    const gd_value *const lists[] = {&config->flesh, &config->hair, &config->clothing, &config->armour};
+    for (uint32_t kind = 0; kind < COUNT_OF(lists); kind++)
+        for (uint32_t i = 0; i < gd_count(lists[kind]); i++)
+            if (*text_at(lists[kind], i))
+                APPEND(input->coverings,
+                       (sunder_covering){kind, keep_text(input, gd_string(text_at(lists[kind], i)))});
+    for (uint32_t i = 0; i < gd_count(model->materials); i++) {
+        gd_object *material = gd_to_object(gd_item(model->materials, i));
+        if (gd_is(material, "BaseMaterial3D") && BaseMaterial3D_get_metallic(material) > 0.5 &&
+            !BaseMaterial3D_get_texture(material, BaseMaterial3D_TEXTURE_METALLIC))
+            APPEND(input->metals, i);
+    }
+    sunder_character_asset_desc *desc = &input->desc;
+    desc->coverings = input->coverings.items, desc->covering_count = input->coverings.count;
+    desc->metal_materials = input->metals.items, desc->metal_material_count = input->metals.count;
+    desc->see_through_materials = input->body.desc.see_through_materials;
+    desc->see_through_material_count = input->body.desc.see_through_material_count;
+}
+
 static sunder_result read_input(const character_model *model, character_input *input)
 {
     const character_config *config = model->config;
@@ -180,6 +205,7 @@ static sunder_result read_input(const character_model *model, character_input *i
     sunder_character_asset_desc *desc = &input->desc;
     *desc = sunder_character_asset_desc_default();
     desc->rules = input->rules.items, desc->rule_count = input->rules.count;
+    read_coverings(model, input);
     desc->automatic = config->automatic;
     desc->damage_levels = config->damage_levels;
     desc->dismemberment = config->dismemberment;
@@ -226,6 +252,8 @@ static void free_input(void *data)
 {
     character_input *input = data;
     free_merge(&input->body);
+    free(input->coverings.items);
+    free(input->metals.items);
     for (uint32_t i = 0; i < input->extras.count; i++)
         sunder_part_destroy(input->extras.items[i]);
     for (uint32_t i = 0; i < input->blocks.count; i++)

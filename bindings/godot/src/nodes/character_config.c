@@ -54,13 +54,21 @@ static const gd_property PROPERTIES[] = {
     {BAKED(cloth, "PackedStringArray"), NO_HINT, "The names of the meshes and materials that are cloth."},
     {BAKED(hide_covered, "bool = false"), NO_HINT, "Removes the faces that other meshes cover."},
     FACE_PROPERTIES(BAKED),
+    {.declaration = "Coverings"},
+    {BAKED(flesh, "PackedStringArray"), NO_HINT,
+     "The names of meshes and materials that bleed. What no list names is judged by its name, metalness and "
+     "shape."},
+    {BAKED(hair, "PackedStringArray"), NO_HINT, "Those that are hair."},
+    {BAKED(clothing, "PackedStringArray"), NO_HINT, "Those that tear, and show the body under them."},
+    {BAKED(armour, "PackedStringArray"), NO_HINT, "Those that are hard, and are holed or dented."},
     {.declaration = "Look"},
     {LIVE(interior_material, "Material"), NO_HINT,
      "Of stumps, cuts and damage. Without it, they are dark red."},
     {LIVE(core_material, "Material"), NO_HINT,
      "Of the bone that a deep wound lays bare. Without it, that is ivory."},
     {LIVE(wounds, "int = 0"), CHOICES("Carved,Shader"),
-     "Carved wounds are cut into the mesh, and work with any material. Shader wounds leave the mesh shared: "
+     "Carved wounds are cut into the mesh, and those of hits are a second pass, so both work with any "
+     "material. Shader wounds leave the mesh shared: "
      "standard materials are "
      "replaced by [code]wounded.gdshader[/code], and your own shaders include "
      "[code]wounds.gdshaderinc[/code]."},

@@ -17,7 +17,7 @@ static void follow_pose(figure *base)
     character_node *self = (character_node *)base;
     move_carried_nodes(self);
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
-    if (self->has_shader_wounds && base->displays.count)
+    if (self->draws_wounds && base->displays.count)
         send_wounds(&base->materials, wounds,
                     sunder_character_get_wounds(self->character, base->pose, wounds));
 }
@@ -48,10 +48,13 @@ static void show_character(character_node *self)
 static void redraw(figure *base)
 {
     character_node *self = (character_node *)base;
-    gd_keep(&base->materials, self->has_shader_wounds ? copy_wound_materials(&base->source_materials, true)
-                                                      : &base->source_materials);
+    gd_keep(&base->materials, self->draws_wounds
+                                  ? make_wound_materials(&base->source_materials,
+                                                         sunder_character_get_info(self->character)->asset,
+                                                         !self->has_shader_wounds)
+                                  : &base->source_materials);
     if (base->base.id)
-        set_limb_style(base->base.simulation, base->base.id, &base->materials, self->has_shader_wounds);
+        set_limb_style(base->base.simulation, base->base.id, &base->materials, self->draws_wounds);
     if (self->shows_part)
         show_character(self);
 }
@@ -66,14 +69,15 @@ static bool create_character(character_node *self, character_model *model,
                                                                  info->settings->interior_color)));
     Array_append(model->materials,
                  gd_from_object(layer_material(&model->config->core_material, info->settings->core_color)));
-    self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
+    self->draws_wounds = self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
     gd_keep(&self->base.source_materials, model->materials);
     self->shows_part = false;
-    redraw(&self->base);
     self->base.on_pose = follow_pose;
     self->base.redraw = redraw;
-    if (!succeeded(node, sunder_character_create(main_context(), &desc, &self->character)) ||
-        !attach_figure(&self->base, &model->body, info->part))
+    if (!succeeded(node, sunder_character_create(main_context(), &desc, &self->character)))
+        return false;
+    redraw(&self->base);
+    if (!attach_figure(&self->base, &model->body, info->part))
         return false;
     for (uint32_t i = 0; i < model->extras.parts.count; i++)
         if (Node_is_inside_tree(model->extras.parts.items[i].skeleton))
@@ -271,8 +275,12 @@ static void after_change(member *node)
     if (last_limb)
         hand_over_attachments(self, last_limb, SUNDER_NONE);
     bool has_wounds =
-        !self->shows_part &&
+        !(self->shows_part && self->draws_wounds) &&
         sunder_character_get_wounds(self->character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0});
+    if (!self->draws_wounds && (has_wounds || (last_limb && last_limb->wound_count))) {
+        self->draws_wounds = true;
+        redraw(&self->base);
+    }
     if (has_wounds || sunder_character_get_info(self->character)->version != self->shown_version)
         show_character(self);
 }

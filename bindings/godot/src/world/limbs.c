@@ -13,7 +13,7 @@ static uint64_t create_limb_node(const simulation *sim, const sunder_limb_view *
                                            gd_array(GD_LIST(gd_array(0, NULL), gd_int(0))));
     const gd_value *materials = gd_item(style, 0);
     if (gd_to_int(gd_item(style, 1))) {
-        materials = copy_wound_materials(materials, false);
+        materials = copy_wound_materials(materials);
         send_wounds(materials, limb->wounds, limb->wound_count);
     }
     gd_object *node = add_mesh_node(gd_find(sim->stepper));

@@ -177,6 +177,22 @@ func test_wounds_show_when_carved_and_in_the_shader():
 		await clear()
 
 
+func test_the_first_hit_shows_where_it_hit():
+	for wounds in 2:
+		set_stage(Vector3(0.2, 1.4, 1.0), Vector3(0, 1.3, 0))
+		var config = SunderCharacterConfig.new()
+		config.wounds = wounds
+		var character = add_figure(Vector3.ZERO, config).get_node("Character")
+		var whole = await picture("unhit")
+		character.hit(Vector3(0.05, 1.33, 1), Vector3(0.05, 1.33, 0), 10.0)
+		var image = await picture("hit-%d" % wounds)
+		var pixel = get_viewport().get_camera_3d().unproject_position(Vector3(0.05, 1.33, 0.11))
+		var inside = image.get_pixelv(pixel)
+		check(character.get_level("chest") == 0 and inside != whole.get_pixelv(pixel))
+		check(inside.r > 1.3 * inside.g and inside.r > 0.1 and difference(whole, image) < 0.02, str(inside))
+		await clear()
+
+
 func test_snow_shows_its_tracks_without_cracks():
 	set_stage(Vector3(3, 2.5, 5), Vector3(0, 0, 0))
 	var snow = SunderSnow3D.new()

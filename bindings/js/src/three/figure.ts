@@ -26,6 +26,16 @@ export interface FigureOptions extends Omit<CharacterAssetSettings, "interior"> 
 
 const WET = 0.45;
 
+/** Tells the bake which materials may be armour or hair. A metalness map may leave any part of one not metal. */
+function describeMaterials(materials: Partial<THREE.MeshStandardMaterial>[]): CharacterAssetSettings {
+  const idsOf = (test: (look: Partial<THREE.MeshStandardMaterial>) => boolean): number[] =>
+    materials.flatMap((look, id) => (test(look) ? [id] : []));
+  return {
+    metalMaterials: idsOf(({ metalness = 0, metalnessMap }) => metalness > 0.5 && !metalnessMap),
+    seeThroughMaterials: idsOf(({ transparent = false, alphaTest = 0 }) => transparent || alphaTest > 0),
+  };
+}
+
 /** The physics asset that Sunder generates has only hulls. */
 function hullOf({ points, position, rotation }: BoneShape): Float32Array {
   const rotationPart = new THREE.Quaternion().copy(rotation);
@@ -55,7 +65,9 @@ export class Figure extends PartMesh {
   constructor(model: THREE.Object3D, { interior, ...settings }: FigureOptions = {}) {
     super(undefined, []);
     this.rig = new Rig(model);
-    const asset = withTemporary(this.rig.toPart(this.materialTable), (part) => CharacterAsset.create(part, settings));
+    const asset = withTemporary(this.rig.toPart(this.materialTable), (part) =>
+      CharacterAsset.create(part, { ...describeMaterials(this.materialTable.materials), ...settings }),
+    );
     this.materialTable.set(INTERIOR, interior ?? plainMaterial(asset.settings.interiorColor, WET));
     this.materialTable.set(CORE, plainMaterial(asset.settings.coreColor, WET));
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
