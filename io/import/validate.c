@@ -62,6 +62,25 @@ static bool is_obj_line_short(const char *line)
 }
 
 // OBJ has no counts, so truncation shows only in the last line.
+// Puts a 0 before each number of a vertex that begins with its point, since Assimp would drop that vertex.
+static sunder_result complete_obj_fractions(loader *load, bytes *file)
+{
+    const char *text = (const char *)file->data;
+    char *copy;
+    size_t size = 0;
+    if (!strstr(text, " .") && !strstr(text, "\t."))
+        return SUNDER_OK;
+    TRY(ALLOCATE(&load->scratch, copy, file->size + file->size / 2 + 1));
+    for (const char *line = text, *at = text; *at; at++) {
+        if (*line == 'v' && *at == '.' && isblank((unsigned char)at[-1]))
+            copy[size++] = '0';
+        copy[size++] = *at;
+        line = *at == '\n' ? at + 1 : line;
+    }
+    *file = (bytes){(const uint8_t *)copy, size};
+    return SUNDER_OK;
+}
+
 static sunder_result validate_obj(loader *load, bytes *file)
 {
     bool is_last_line_whole = ends_in_line_break(*file), has_elements = false, has_vertices = false;
@@ -79,7 +98,7 @@ static sunder_result validate_obj(loader *load, bytes *file)
             *(char *)line = '#'; // Assimp refuses a face that has collapsed to a line or a point.
     CHECK(load->context, has_elements, "it has no faces%s",
           has_vertices ? "" : "; it may not be an OBJ file");
-    return SUNDER_OK;
+    return complete_obj_fractions(load, file);
 }
 
 static bool looks_like_text(bytes file)

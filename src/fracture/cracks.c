@@ -10,7 +10,7 @@
 #include <sunder/cracks.h>
 
 // Each side of the crack over a broken bond is about this fraction of a typical chunk's size wide.
-#define CRACK_WIDTH 0.009
+#define CRACK_WIDTH 0.017
 
 // A quad lies this fraction of that width above the surface.
 #define CRACK_LIFT 0.12
@@ -18,8 +18,8 @@
 // The width varies over this fraction of a typical chunk's size.
 #define CRACK_WAVELENGTH 0.22
 
-// Where a crack is thinnest, it opens only once the square root of the wear has passed this.
-#define CRACK_DELAY 0.4
+// Where a crack is thinnest, it opens only once the fourth root of the wear has passed this.
+#define CRACK_DELAY 0.35
 
 // An edge lies over a bond if it is within this fraction of its chunk's size of the bond's face.
 #define BOND_REACH 0.25
@@ -217,7 +217,7 @@ static sunder_crack widen_border(const sunder_cracks *cracks, const cut_border *
         double thinness =
             0.5 +
             0.5 * su_value_noise(0, scale(add(centre, end), 1 / (CRACK_WAVELENGTH * cracks->chunk_size)), 0);
-        double opening = maximum(sqrt(wear) - CRACK_DELAY * thinness, 0) * (1.5 - thinness);
+        double opening = maximum(sqrt(sqrt(wear)) - CRACK_DELAY * thinness, 0) * (1.5 - thinness);
         crack.corners[k] = to_vec3(lifted);
         crack.corners[3 - k] = to_vec3(add_scaled(lifted, inwards, opening * full_width));
     }

@@ -246,6 +246,10 @@ test("a texture that does not exist is called that, wherever its path leads", as
     await fromMtl(`map_Kd ${path}`, "", /is left out: there is no such file$/);
 });
 
+test("an OBJ's numbers may begin with their point", () => {
+  assert.equal(report("info", write("point.obj", "v 0 0 0\nv .5 0 0\nv 0\t.5 -.5\nf 1 2 3\n")).triangles, 1);
+});
+
 test("a texture that names no file is not called a link", async () => {
   for (const path of ["./", "missing/none.tga"]) await fromMtl(`map_Kd ${path}`, "", /^(?!.*link).*is left out/);
 });

@@ -447,7 +447,7 @@ void instance_draw(draw_instance *instance, unsigned program, shader_variant wan
         if (!material || choose_variant(instance, material) != wanted)
             continue;
         bind_instance(instance, program);
-        material = get_material(&gpu->materials, &draws[i]); // Binding wounds may have moved it.
+        material = get_material(materials, &draws[i]); // Binding wounds may have moved it.
         bind_material(material, program);
         // Chunks are closed, so back faces can be culled where nothing shows through them.
         if (instance->drawing && (wanted == VARIANT_PLAIN || (wanted == VARIANT_FULL && material->is_tinted)))

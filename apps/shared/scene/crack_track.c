@@ -4,11 +4,11 @@
 
 // A chunk gets a new mesh only when a crack has grown by one of this many steps. Below the first it is not
 // recorded, since it would be too thin to see.
-#define WEAR_STEPS 4
+#define WEAR_STEPS 5
 
 static uint32_t wear_step(const sunder_crack *edge)
 {
-    return (uint32_t)(WEAR_STEPS * sqrtf(edge->wear));
+    return (uint32_t)(WEAR_STEPS * sqrtf(sqrtf(edge->wear)));
 }
 
 // Ends the chunk's span and begins another, if its edges have changed.

@@ -11,6 +11,21 @@ namespace Sunder
         public int[] GetVertexChunks() => Inspect(() => Arrays.Gather<int>(Info.Chunks, Info.VertexCount, 1));
     }
 
+    public sealed unsafe partial class Cracks
+    {
+        /// <summary>Replaces what the list holds by the edges that show. Do so again when <c>Info.Version</c> changes.</summary>
+        public void GetEdges(List<Crack> edges)
+        {
+            Call.Required(edges, nameof(edges)).Clear();
+            using (Hold())
+            {
+                CracksInfo info = Info;
+                for (long i = 0; i < info.EdgeCount; i++)
+                    edges.Add(info.Edges[i]);
+            }
+        }
+    }
+
     public sealed unsafe partial class Drawing
     {
         /// <summary>Copies the indices that its draws refer to. Do so again when <c>Info.Version</c> changes.</summary>

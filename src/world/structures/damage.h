@@ -90,6 +90,9 @@ hole_shape su_crater_hole(dvec3 point, dvec3 axis, double volume);
 // Lists a chunk's bonds in `hits`, to lose this fraction of their health at su_commit_hits().
 sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double fraction);
 
+// Lists in `hits` the bonds of a chunk's island that radial cracks from a hole would wear.
+sunder_result su_wear_around_hole(sunder_structure *live, uint32_t chunk, dvec3 centre, double radius);
+
 // Lists a chunk's bonds in `hits`, to break, and queues a throw. `launch->impulse` is per kilogram.
 sunder_result su_knock_out_chunk(sunder_world *world, uint32_t chunk, const pending_throw *launch);
 

@@ -1,6 +1,12 @@
 // Damage that is much smaller than a chunk: a hole through it, or a crater in its face.
 #include "world/structures/split_jobs.h"
 
+// Cracks run out to this many radii of a hole. At its centre they would take the second fraction of a bond's
+// health, which leaves its strength much as it was. Less than the third is ignored.
+#define CRACK_REACH 5
+#define CRACK_WEAR 0.15
+#define MIN_CRACK_WEAR 0.008
+
 // A chunk is much larger than a hole if it has this many times the hole's area, or a crater's volume.
 #define LARGE_RATIO 4
 
@@ -67,6 +73,25 @@ sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double fract
     return SUNDER_OK;
 }
 
+sunder_result su_wear_around_hole(sunder_structure *live, uint32_t chunk, dvec3 centre, double radius)
+{
+    const sunder_bond_graph *graph = live->graph;
+    double reach = CRACK_REACH * radius;
+    for (box_search near = search_boxes(&graph->tree, box_expand((box){centre, centre}, reach));
+         next_box(&near);) {
+        const graph_bond *bond = &graph->bonds[near.item];
+        dvec3 outward = sub(bond->centroid, centre);
+        // The hoop stress pulls hardest on the faces that point at the hole.
+        double alignment = 1 - square(dot(normalize(outward), to_dvec3(graph->faces[near.item].normal)));
+        double wear = CRACK_WEAR * square(alignment) * square(maximum(1 - length(outward) / reach, 0));
+        if (wear >= MIN_CRACK_WEAR && bond->b != SUNDER_GROUND && can_break(live, near.item) &&
+            live->chunks[bond->a].island == live->chunks[chunk].island)
+            TRY(PUSH(&live->memory, &live->hits,
+                     (bond_hit){near.item, (float)(wear * health_fraction(live->health[near.item]))}));
+    }
+    return SUNDER_OK;
+}
+
 sunder_result su_knock_out_chunk(sunder_world *world, uint32_t chunk, const pending_throw *launch)
 {
     TRY(su_wear_chunk(launch->structure->live, chunk, 1));
@@ -90,11 +115,13 @@ sunder_result su_make_hole(sunder_world *world, const pending_throw *launch, con
         for (uint32_t i = 0; i < children->info.chunk_count; i++)
             if (children->asset->breakable->chunks.items[i].site == 0)
                 TRY(su_knock_out_chunk(world, children->info.first_chunk + i, launch));
+        TRY(su_wear_around_hole(live, children->info.first_chunk, hole->point, hole->radii[0]));
     } else if (is_large) {
         double wear = LARGE_RATIO * hole_fraction(&live->graph->chunks[launch->chunk], hole);
         TRY(su_wear_chunk(live, launch->chunk, minimum(wear, MAX_WEAR)));
     } else {
         TRY(su_knock_out_chunk(world, launch->chunk, launch));
+        TRY(su_wear_around_hole(live, launch->chunk, hole->point, hole->radii[0]));
     }
     return su_commit_hits(world, structure, tag);
 }

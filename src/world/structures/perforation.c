@@ -204,6 +204,9 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
     live->hits.count = 0;
     TRY(su_wear_rim(world, live, world->structures->plug_chunks.count, 1));
     TRY(su_crack_plug(world, live, world->structures->plug_chunks.count, &energy));
+    if (world->structures->plug_chunks.count)
+        TRY(su_wear_around_hole(live, world->structures->plug_chunks.items->chunk, hole.point,
+                                hole.radii[0]));
     return su_commit_hits(world, impact->structure, impact->tag);
 }
 

@@ -241,6 +241,8 @@ static sunder_result breach_chunk(sunder_world *world, const explosion *blast, c
             TRY(su_knock_out_chunk(world, split->first_chunk + i, &thrown));
     } else if (target->overload >= 1) {
         TRY(su_knock_out_chunk(world, target->chunk, &thrown));
+        TRY(su_wear_around_hole(live, target->chunk, target->around.front,
+                                live->graph->chunks[target->chunk].size / 2));
     } else {
         TRY(su_wear_chunk(live, target->chunk, MAX_BLAST_WEAR * square(square(target->overload))));
     }
