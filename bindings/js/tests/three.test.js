@@ -132,7 +132,8 @@ test("a figure follows its scaled model, and is cut in its pose", () => {
   near(limb.position.distanceTo(at(5.35, 0, 0)), 0, 0.01);
   assert.ok(limb.hulls[0].length >= 12 && limb.hulls[0].every((value) => Math.abs(value) < 0.16));
   model.updateMatrixWorld();
-  near(drawn(figure).bounds.max.x, 5.2);
+  // The bone stands out of the cut, by less than the column's half width.
+  near(drawn(figure).bounds.max.x, 5.25, 0.04);
   figure.character.reset();
   figure.update(0);
   near(drawn(figure).bounds.max.x, 5.5);
@@ -150,4 +151,19 @@ test("a shader wound is carved into the limb that it leaves with", () => {
     return drawn(limb).volume;
   });
   near((volumes[0] - volumes[1]) / ((2 / 3) * Math.PI * 0.04 ** 3), 1, 0.25);
+});
+
+test("a stump has textured muscle and bone, or a machine's, and takes a texture of the user's", () => {
+  const interiorTexture = new THREE.Texture();
+  const [flesh, machine, own] = [{}, { interior: "machine" }, { interiorTexture }].map((options) => {
+    const figure = new Figure(column(), options);
+    figure.character.slice({ point: at(0, 2.4, 0), normal: at(0, 1, 0) });
+    const [limb] = figure.update(0);
+    figure.dispose();
+    assert.ok(limb.geometry.attributes.color.array.some((value) => value < 0.5));
+    return limb.material.slice(-2);
+  });
+  assert.ok([...flesh, ...machine].every(({ map, normalMap, vertexColors }) => map && normalMap && vertexColors));
+  assert.ok(flesh[0].map !== flesh[1].map && machine[1].metalness > flesh[1].metalness);
+  assert.equal(own[0].map, interiorTexture);
 });

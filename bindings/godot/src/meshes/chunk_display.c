@@ -66,24 +66,6 @@ static void free_batch(batch *old)
     free(old);
 }
 
-// The direction in which U grows on a triangle.
-static dvec3 triangle_tangent(const sunder_mesh *mesh, const uint32_t corners[3])
-{
-    dvec3 points[3];
-    double v[3];
-    for (int k = 0; k < 3; k++) {
-        points[k] =
-            load3((const float *)((const char *)mesh->positions.data + corners[k] * mesh->positions.stride));
-        v[k] = mesh->uvs[0].data
-                   ? ((const float *)((const char *)mesh->uvs[0].data + corners[k] * mesh->uvs[0].stride))[1]
-                   : 0;
-    }
-    // V runs down, so the triangle is clockwise in its UVs.
-    return normalize_or(
-        sub(scale(sub(points[2], points[0]), v[1] - v[0]), scale(sub(points[1], points[0]), v[2] - v[0])),
-        unit_axis(0));
-}
-
 // The pieces of a split take the colour of the nearest of the object's chunks.
 static gd_color *interior_colors_of(const chunk_display *display, const sunder_instance_info *info)
 {

@@ -134,6 +134,12 @@ typedef struct submesh {
 // The result is temporary.
 submesh extract_submesh(const sunder_mesh *mesh, const uint32_t *indices, uint32_t count);
 
+// The direction in which U grows on a triangle.
+dvec3 triangle_tangent(const sunder_mesh *mesh, const uint32_t corners[3]);
+
+// Gives the arrays of a surface the tangents of its UVs, unless its mesh has some.
+void add_missing_tangents(const gd_value *arrays, const submesh *surface);
+
 void add_surface(gd_object *mesh, const gd_value *arrays, gd_object *material);
 void add_morphed_surface(gd_object *mesh, const gd_value *arrays, const gd_value *blend_shapes, int64_t flags,
                          gd_object *material);

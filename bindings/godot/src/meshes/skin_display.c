@@ -128,6 +128,7 @@ void show_skin(skin_display *display, const sunder_part *part, const sunder_inde
                 extract_submesh(info->mesh, surfaces[0].indices.items, surfaces[0].indices.count);
             gd_value *arrays =
                 surface_arrays(skinned.vertices, skinned.vertex_count, skinned.indices, skinned.index_count);
+            add_missing_tangents(arrays, &skinned);
             int64_t flags =
                 add_influences(arrays, &skinned, info) | add_rest_positions(arrays, &skinned, &rest);
             add_morphed_surface(mesh, arrays, blend_shapes(arrays, &skinned, info), flags, material);

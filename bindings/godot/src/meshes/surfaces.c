@@ -126,3 +126,39 @@ gd_object *plain_material(const float color[4], double roughness)
         BaseMaterial3D_set_transparency(material, BaseMaterial3D_TRANSPARENCY_ALPHA);
     return material;
 }
+
+dvec3 triangle_tangent(const sunder_mesh *mesh, const uint32_t corners[3])
+{
+    dvec3 points[3];
+    double v[3];
+    for (int k = 0; k < 3; k++) {
+        points[k] =
+            load3((const float *)((const char *)mesh->positions.data + corners[k] * mesh->positions.stride));
+        v[k] = mesh->uvs[0].data
+                   ? ((const float *)((const char *)mesh->uvs[0].data + corners[k] * mesh->uvs[0].stride))[1]
+                   : 0;
+    }
+    // V runs down, so the triangle is clockwise in its UVs.
+    return normalize_or(
+        sub(scale(sub(points[2], points[0]), v[1] - v[0]), scale(sub(points[1], points[0]), v[2] - v[0])),
+        unit_axis(0));
+}
+
+void add_missing_tangents(const gd_value *arrays, const submesh *surface)
+{
+    const sunder_mesh *mesh = surface->vertices->mesh;
+    if (mesh->tangents.data)
+        return;
+    gd_value *packed = gd_packed(GD_TYPE(PACKED_FLOAT32_ARRAY), 4 * (size_t)surface->vertex_count, NULL);
+    float *tangents = gd_data(packed);
+    for (const uint32_t *at = surface->indices; at < surface->indices + surface->index_count; at += 3) {
+        const vertex_ref *vertices = surface->vertices;
+        dvec3 tangent = triangle_tangent(
+            mesh, (uint32_t[]){vertices[at[0]].index, vertices[at[1]].index, vertices[at[2]].index});
+        for (int k = 0; k < 3; k++) {
+            store3(tangents + 4 * (size_t)at[k], tangent);
+            tangents[4 * (size_t)at[k] + 3] = 1;
+        }
+    }
+    gd_keep(gd_item(arrays, Mesh_ARRAY_TANGENT), packed);
+}

@@ -228,7 +228,8 @@ static const gd_method METHODS[] = {
      sever,
      "Takes off a bone and all that hangs on it. The limb has its bone's velocity, plus [param kick] in m/s "
      "and [param spin] in rad/s along the axes of a "
-     "[enum Space]. [param tag] picks an artist's limb. Returns false if the bone was gone already."},
+     "[enum Space]. [param tag] picks an artist's limb, and with the word [code]blast[/code] or "
+     "[code]bullet[/code] tears the stump. Returns false if the bone was gone already."},
     {"is_gone(bone: String) -> bool", is_gone,
      "Returns whether a bone has been severed or cut off, or hung on one that has."},
     {"get_health(bone: String) -> float", get_health,

@@ -210,6 +210,7 @@ static sunder_result read_input(const character_model *model, character_input *i
     desc->damage_levels = config->damage_levels;
     desc->dismemberment = config->dismemberment;
     desc->combine = to_count(config->combine);
+    desc->interior = to_count(config->interior);
     desc->seed = (uint64_t)config->seed;
     desc->limb_profile = keep_text(input, &config->limb_profile);
     desc->avoidance_profile = config->avoidance ? keep_text(input, &config->avoidance_profile) : NULL;

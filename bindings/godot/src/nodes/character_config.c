@@ -62,10 +62,14 @@ static const gd_property PROPERTIES[] = {
     {BAKED(clothing, "PackedStringArray"), NO_HINT, "Those that tear, and show the body under them."},
     {BAKED(armour, "PackedStringArray"), NO_HINT, "Those that are hard, and are holed or dented."},
     {.declaration = "Look"},
+    {BAKED(interior, "int = 0"), CHOICES("Flesh,Machine"),
+     "Whether stumps, cuts and wounds show skin, fat, muscle and bone, or plating and wires."},
+    {LIVE(interior_texture, "Texture2D"), NO_HINT,
+     "Replaces Sunder's texture of muscle. It repeats 8 times in a metre."},
     {LIVE(interior_material, "Material"), NO_HINT,
-     "Of stumps, cuts and damage. Without it, they are dark red."},
+     "Replaces the whole material of muscle. Have it use the vertex colours as albedo."},
     {LIVE(core_material, "Material"), NO_HINT,
-     "Of the bone that a deep wound lays bare. Without it, that is ivory."},
+     "Replaces the material of bone, fat and the edge of the skin, which the vertex colours tell apart."},
     {LIVE(wounds, "int = 0"), CHOICES("Carved,Shader"),
      "Carved wounds are cut into the mesh, and those of hits are a second pass, so both work with any "
      "material. Shader wounds leave the mesh shared: "

@@ -26,9 +26,9 @@ enum {
 typedef struct character_config {
     gd_instance base;
     gd_value leader, parts, cloth, masks, clipping_meshes, layer_order, bones, interior_material,
-        core_material, limb_profile, avoidance_profile;
+        interior_texture, core_material, limb_profile, avoidance_profile;
     gd_value flesh, hair, clothing, armour;
-    int64_t combine, seed, wounds;
+    int64_t combine, seed, interior, wounds;
     double mass, avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
     bool damage_levels, dismemberment, automatic, hide_covered, avoidance;
     uint64_t user;

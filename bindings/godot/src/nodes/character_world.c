@@ -1,15 +1,30 @@
 // A character's life: its asset, what it shows, and what happens to it.
 #include "nodes/character.h"
 
+#include "meshes/interiors.h"
 #include "meshes/wounds.h"
 
 // In metres. A bullet's ray is tried again from this far before its entry, since hit boxes are only near the
 // skin.
 #define BULLET_MARGIN 0.05
 
-static gd_object *layer_material(const gd_value *given, const float color[4])
+static gd_value *tissue_material(const character_config *config, const sunder_character_asset_desc *settings,
+                                 uint32_t render_material)
 {
-    return gd_to_object(given) ? gd_to_object(given) : plain_material(color, 0.45);
+    bool is_core = render_material == SUNDER_CORE;
+    gd_object *material = gd_to_object(is_core ? &config->core_material : &config->interior_material),
+              *texture = is_core ? NULL : gd_to_object(&config->interior_texture);
+    if (material)
+        return gd_from_object(material);
+    uint32_t kind = sunder_tissue_texture_kind(settings->interior, render_material);
+    if (texture) {
+        material = plain_material((float[]){1, 1, 1, 1}, sunder_interior_get_info(kind)->roughness);
+        BaseMaterial3D_set_texture(material, BaseMaterial3D_TEXTURE_ALBEDO, texture);
+    } else {
+        material = textured_interior(kind, is_core ? settings->core_color : settings->interior_color);
+    }
+    BaseMaterial3D_set_flag(material, BaseMaterial3D_FLAG_ALBEDO_FROM_VERTEX_COLOR, true);
+    return gd_from_object(material);
 }
 
 static void follow_pose(figure *base)
@@ -65,10 +80,8 @@ static bool create_character(character_node *self, character_model *model,
     const sunder_character_asset_info *info = sunder_character_asset_get_info(asset);
     gd_object *node = self->base.base.base.object;
     sunder_character_desc desc = {asset, .seed = hash_text(1, Node_get_path(node))};
-    Array_append(model->materials, gd_from_object(layer_material(&model->config->interior_material,
-                                                                 info->settings->interior_color)));
-    Array_append(model->materials,
-                 gd_from_object(layer_material(&model->config->core_material, info->settings->core_color)));
+    Array_append(model->materials, tissue_material(model->config, info->settings, SUNDER_INTERIOR));
+    Array_append(model->materials, tissue_material(model->config, info->settings, SUNDER_CORE));
     self->draws_wounds = self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
     gd_keep(&self->base.source_materials, model->materials);
     self->shows_part = false;

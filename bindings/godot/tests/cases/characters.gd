@@ -39,6 +39,23 @@ func test_a_severed_limb_leaves_with_its_kick_and_takes_its_hit_boxes_and_attach
 	check(cast(ray[0], ray[1]) and drawn_meshes(figure).is_empty())
 
 
+func test_a_limb_has_textured_muscle_and_bone_and_takes_a_texture_of_the_users():
+	var figure = add_figure()
+	var character = figure.get_node("Character")
+	character.config = SunderCharacterConfig.new()
+	character.config.interior_texture = GradientTexture2D.new()
+	await steps(3)
+	check(character.sever("forearm.l", Vector3.ZERO, 0, Vector3.ZERO, "blast"))
+	await steps(2)
+	var mesh = limbs()[0].mesh
+	var last = mesh.get_surface_count() - 1
+	var muscle = mesh.surface_get_material(last - 1)
+	var bone = mesh.surface_get_material(last)
+	check(muscle.albedo_texture == character.config.interior_texture and muscle.vertex_color_use_as_albedo)
+	check(bone.albedo_texture and bone.normal_texture and bone.vertex_color_use_as_albedo)
+	check(Array(mesh.surface_get_arrays(last)[Mesh.ARRAY_COLOR]).any(func(color): return color.r > 2 * color.g))
+
+
 func test_levels_follow_calls_hits_and_bullets():
 	var character = add_figure().get_node("Character")
 	var changes = record(character.level_changed)

@@ -11,20 +11,33 @@ import {
   drawOf,
   MaterialTable,
   worldTransformOf,
-  plainMaterial,
   setDraws,
   shadowsOf,
   verticesOf,
 } from "./geometry.js";
+import { interiorMaterial } from "./interiors.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
 
 export interface FigureOptions extends Omit<CharacterAssetSettings, "interior"> {
-  /** The look of stumps and cuts. By default it has `interiorColor`. */
-  interior?: THREE.Material;
+  /** What stumps, cuts and wounds show, or a material for their muscle. Give that `vertexColors`. */
+  interior?: CharacterAssetSettings["interior"] | THREE.Material;
+  /** Replaces Sunder's texture of muscle. It should repeat, as its UVs do 8 times in a metre. */
+  interiorTexture?: THREE.Texture;
 }
 
-const WET = 0.45;
+/** The materials of muscle and of bone, or of their like in a machine. */
+function tissueMaterials({ settings }: CharacterAsset, hasTangents: boolean, map?: THREE.Texture): THREE.Material[] {
+  const isMachine = settings.interior === "machine";
+  const muscle = interiorMaterial(
+    isMachine ? "mechanism" : "muscle",
+    map ? [1, 1, 1] : settings.interiorColor,
+    hasTangents,
+  );
+  const core = interiorMaterial(isMachine ? "plating" : "bone", settings.coreColor, hasTangents);
+  if (map) Object.assign(muscle, { map, normalMap: null });
+  return [muscle, core].map((material) => Object.assign(material, { vertexColors: true }));
+}
 
 /** Tells the bake which materials may be armour or hair. A metalness map may leave any part of one not metal. */
 function describeMaterials(materials: Partial<THREE.MeshStandardMaterial>[]): CharacterAssetSettings {
@@ -62,14 +75,17 @@ export class Figure extends PartMesh {
   private wasMaimed = false;
   private shownVersion = -1;
 
-  constructor(model: THREE.Object3D, { interior, ...settings }: FigureOptions = {}) {
+  constructor(model: THREE.Object3D, { interior, interiorTexture, ...settings }: FigureOptions = {}) {
     super(undefined, []);
     this.rig = new Rig(model);
+    const [kind, given] = typeof interior === "object" ? [undefined, interior] : [interior, undefined];
     const asset = withTemporary(this.rig.toPart(this.materialTable), (part) =>
-      CharacterAsset.create(part, { ...describeMaterials(this.materialTable.materials), ...settings }),
+      CharacterAsset.create(part, { ...describeMaterials(this.materialTable.materials), ...settings, interior: kind }),
     );
-    this.materialTable.set(INTERIOR, interior ?? plainMaterial(asset.settings.interiorColor, WET));
-    this.materialTable.set(CORE, plainMaterial(asset.settings.coreColor, WET));
+    const hasTangents = this.rig.meshes.some(({ geometry }) => geometry.hasAttribute("tangent"));
+    const [muscle, core] = tissueMaterials(asset, hasTangents, interiorTexture);
+    this.materialTable.set(INTERIOR, given ?? muscle);
+    this.materialTable.set(CORE, core);
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
     Object.assign(this, shadowsOf(model));
     // By layers, because bones and this figure may hang below a mesh, and would vanish with it.

@@ -41,8 +41,8 @@ export class MaterialTable {
   }
 }
 
-export function plainMaterial([red, green, blue]: number[], roughness = 0.95): THREE.Material {
-  return new THREE.MeshStandardMaterial({ color: new THREE.Color(red, green, blue), roughness });
+function plainMaterial([red, green, blue]: number[]): THREE.Material {
+  return new THREE.MeshStandardMaterial({ color: new THREE.Color(red, green, blue), roughness: 0.95 });
 }
 
 /** The visible meshes at and below `root`, and all levels of a THREE.LOD, which shows one at a time. */
