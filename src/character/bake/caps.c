@@ -40,7 +40,7 @@ typedef struct stump_capper {
 } stump_capper;
 
 // Returns the welded point at one end of a rim edge.
-static uint32_t rim_point(const stump_capper *stump, const uint32_t end[2])
+static uint32_t rim_weld(const stump_capper *stump, const uint32_t end[2])
 {
     return stump->mesh->vertices.items[end[end[0] == NONE]].point;
 }
@@ -150,7 +150,7 @@ static rim_edge *find_nearest_rim_edge(stump_capper *stump, dvec3 point, double 
 
 static sunder_result add_chord(stump_capper *stump, const uint32_t from[2], const uint32_t to[2])
 {
-    if (rim_point(stump, from) == rim_point(stump, to))
+    if (rim_weld(stump, from) == rim_weld(stump, to))
         return SUNDER_OK;
     TRY(PUSH(stump->mesh->memory, &stump->chords,
              (rim_edge){{to[0], to[1]}, {from[0], from[1]}, .faces = {NONE, NONE}}));
@@ -165,7 +165,7 @@ static rim_edge *find_start_of_run(stump_capper *stump, rim_edge *first)
     for (uint32_t steps = 0; steps < stump->rim.count; steps++) {
         rim_edge *before = stump->rim.items;
         while (before < END_OF(stump->rim) &&
-               (before->taken || rim_point(stump, before->to) != rim_point(stump, start->from)))
+               (before->taken || rim_weld(stump, before->to) != rim_weld(stump, start->from)))
             before++;
         if (before == END_OF(stump->rim) || before == first)
             break;
@@ -186,7 +186,7 @@ static sunder_result split_off_closed_loop(stump_capper *stump, uint32_t *begin)
 {
     rim_edge *first = stump->loop.items + *begin, *end = END_OF(stump->loop);
     for (rim_edge *start = end - 1; start > first; start--) {
-        if (rim_point(stump, start->from) != rim_point(stump, end[-1].to))
+        if (rim_weld(stump, start->from) != rim_weld(stump, end[-1].to))
             continue;
         reverse_rim_edges(first, start);
         reverse_rim_edges(start, end);
@@ -220,7 +220,7 @@ static sunder_result chain_rims(stump_capper *stump, bool bridges, uint32_t star
             next = find_nearest_rim_edge(stump, rim_position(stump, last->to),
                                          bridges ? gap_to_start / 4 : minimum(gap_to_start, DBL_MIN));
         }
-        bool kept = bridges || rim_point(stump, last->to) == rim_point(stump, first->from);
+        bool kept = bridges || rim_weld(stump, last->to) == rim_weld(stump, first->from);
         TRY(kept ? add_chord(stump, last->to, first->from) : SUNDER_OK);
         TRY(kept ? PUSH(stump->mesh->memory, &stump->loop_ends, stump->loop.count) : SUNDER_OK);
         stump->loop.count = kept ? stump->loop.count : begin;
@@ -255,7 +255,7 @@ static stump_edge describe_rim_edge(const stump_capper *stump, uint32_t index, i
                         face->section,
                         face->covering,
                         false,
-                        stump->sheets && stump->sheets[stump->shells[rim_point(stump, edge->from)]]};
+                        stump->sheets && stump->sheets[stump->shells[rim_weld(stump, edge->from)]]};
 }
 
 // Caps the capper's loops on one side, once clean and once torn. Side 0 is the limb's, whose cap runs against
@@ -379,7 +379,7 @@ static sunder_result find_skin_sheets(stump_capper *stump)
 // Whether a loop's shell is not a sheet. Capping a sheet, such as a cape, would only give it a second side.
 static bool borders_enclosing_shell(const stump_capper *stump, uint32_t loop)
 {
-    return !stump->sheets[stump->shells[rim_point(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
+    return !stump->sheets[stump->shells[rim_weld(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
 }
 
 // Caps the wanted loops on both sides. Loops that are roughly parallel to the largest are capped with it,

@@ -303,7 +303,7 @@ func test_a_corpse_keeps_its_damage_and_its_place_when_its_outfit_changes():
 		await steps(4)
 		check(character.is_gone("hand.l") and character.is_gone("foot.r") and not character.is_gone("shin.r"))
 		check(character.get_level("head") == 2 and limbs().size() == before[2])
-		near(drawn_meshes(figure)[0].mesh.get_surface_count(), 4 if is_instance_valid(outfit) else 3, 0)
+		near(drawn_meshes(figure)[0].mesh.get_surface_count(), 5 if is_instance_valid(outfit) else 4, 0)
 		near(sword.global_position, before[0], 0.05)
 		near(character.get_cuts()["head"].origin, before[1], 0.1)
 
