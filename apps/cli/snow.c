@@ -1,13 +1,17 @@
 // sunder snow: presses a model through a surface along a path, and writes the tracks.
 #include "cli.h"
+#include "snow_path.h"
+
+#include "demos/models/layout.h"
 
 #define MAX_STEPS 1000000
+#define POSES_PER_SECOND 30
 #define DEFAULT_SIZE 4
 
 typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
     const char *on, *press, *preset, *clip, *config;
-    LIST(dvec3) path;
+    point_list path;
     surface_config surface_config;
 } snow_options;
 
@@ -17,9 +21,14 @@ typedef struct snow_job {
     sunder_snow *snow;
     sunder_surface *surface;
     sunder_deformer *deformer;
+    box bounds; // Of the pressed model.
+    waypoint_list path;
+    double heading_offset; // From the path's heading to the model's.
 
     // With a clip.
     const sunder_clip *clip;
+    dvec3 root_motion; // In one repeat.
+    double finished_repeats;
     part_pose pose;
     sunder_matrix *palette;
     sunder_vec3 *positions;
@@ -140,6 +149,18 @@ static sunder_result create_surface(snow_job *job)
     return options->on ? fail_in(context, options->on, result) : result;
 }
 
+static box measure_rest_pose(snow_job *job)
+{
+    const sunder_part_info *info = sunder_part_get_info(job->cmd->part);
+    box bounds = info->mesh->vertex_count ? empty_box() : (box){0};
+    sunder_part_palette(job->cmd->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices,
+                        job->palette);
+    sunder_part_skin(job->cmd->part, job->palette, NULL, job->positions, NULL, NULL);
+    for (uint32_t i = 0; i < info->mesh->vertex_count; i++)
+        bounds = box_including(bounds, to_dvec3(job->positions[i]));
+    return bounds;
+}
+
 static sunder_result create_deformer(snow_job *job)
 {
     command *cmd = job->cmd;
@@ -153,10 +174,16 @@ static sunder_result create_deformer(snow_job *job)
         const sunder_part_info *info = sunder_part_get_info(cmd->part);
         job->palette = xcalloc(info->joint_count, sizeof *job->palette);
         job->positions = xcalloc(info->mesh->vertex_count, sizeof *job->positions);
+        job->root_motion = to_dvec3(info->root_motions[job->clip - info->clips].translation);
+        job->root_motion =
+            info->root_motions[job->clip - info->clips].bone == SUNDER_NONE ? splat(0) : job->root_motion;
+        job->bounds = measure_rest_pose(job);
+        desc.figure_height = box_extent(job->bounds).y;
         desc.meshes = info->mesh;
         desc.mesh_count = 1;
     } else {
         TRY(replace_input(cmd, job->options.press));
+        job->bounds = model_bounds(cmd->model);
         desc.meshes = sunder_model_get_info(cmd->model)->meshes;
         desc.mesh_count = sunder_model_get_info(cmd->model)->mesh_count;
     }
@@ -172,42 +199,73 @@ static sunder_result create_deformer(snow_job *job)
                    sunder_deformer_create(cmd->context, &desc, &job->deformer));
 }
 
-// Poses the deformer and presses it at a point. `fraction` is how much of the whole path lies behind it.
-static sunder_result press_at(snow_job *job, dvec3 point, double fraction)
+static double clip_seconds(const snow_job *job)
 {
-    sunder_context *context = job->cmd->context;
-    if (job->clip) {
-        double duration = job->clip->duration,
-               seconds = job->options.seconds >= 0 ? job->options.seconds : duration;
-        part_pose_sample(&job->pose, job->cmd->part, job->clip,
-                         duration > 0 ? fmod(fraction * seconds, duration) : 0);
-        sunder_part_palette(job->cmd->part, job->pose.matrices, job->palette);
-        sunder_part_skin(job->cmd->part, job->palette, job->pose.morph_weights, job->positions, NULL, NULL);
-        TRY(sunder_deformer_set_positions(context, job->deformer, &(sunder_view){job->positions, 0}));
-    }
-    double half_angle = job->options.degrees * PI / 360;
-    sunder_transform at = {point, {0, (float)sin(half_angle), 0, (float)cos(half_angle)}, job->options.scale};
-    return sunder_snow_press(context, job->snow, job->deformer, &at, false, NULL);
+    return !job->clip ? 0 : job->options.seconds >= 0 ? job->options.seconds : job->clip->duration;
 }
 
-// Presses at equal steps along the path, and at its corners, so the track does not depend on --steps.
+// Poses the deformer at a fraction of its clip, without the root motion so far.
+static sunder_result pose_in_place(snow_job *job, double phase)
+{
+    const sunder_part *part = job->cmd->part;
+    part_pose_sample(&job->pose, part, job->clip, phase * job->clip->duration);
+    sunder_part_palette(part, job->pose.matrices, job->palette);
+    sunder_part_skin(part, job->palette, job->pose.morph_weights, job->positions, NULL, NULL);
+    for (uint32_t i = 0; i < sunder_part_get_info(part)->mesh->vertex_count; i++)
+        job->positions[i] = to_vec3(add_scaled(to_dvec3(job->positions[i]), job->root_motion, -phase));
+    return sunder_deformer_set_positions(job->cmd->context, job->deformer, &(sunder_view){job->positions, 0});
+}
+
+// `fraction` is how much of the whole path lies behind the waypoint. On a path of no length, a clip's root
+// motion moves the model.
+static sunder_result press_at(snow_job *job, waypoint at, double fraction)
+{
+    sunder_context *context = job->cmd->context;
+    double repeats =
+        job->clip && job->clip->duration > 0 ? fraction * clip_seconds(job) / job->clip->duration : 0;
+    double finished = fmax(ceil(repeats - 1e-9) - 1, 0);
+    sunder_transform placed = yaw_transform(at.point, at.heading + job->heading_offset);
+    placed.scale = job->options.scale;
+    if (LAST(job->path).distance == 0)
+        placed.position = transform_point(&placed, scale(job->root_motion, repeats));
+    // Where a clip loops, it is swept to its end, and jumps from there.
+    bool loops = finished > job->finished_repeats;
+    job->finished_repeats = finished;
+    if (loops) {
+        TRY(pose_in_place(job, 1));
+        TRY(sunder_snow_press(context, job->snow, job->deformer, &placed, false, NULL));
+    }
+    TRY(job->clip ? pose_in_place(job, repeats - finished) : SUNDER_OK);
+    return sunder_snow_press(context, job->snow, job->deformer, &placed, loops, NULL);
+}
+
+// A model starts at its --heading. Without one, a figure faces along the path.
+static void plan_path(snow_job *job)
+{
+    const snow_options *options = &job->options;
+    dvec3 size = scale(box_extent(job->bounds), options->scale);
+    job->path = plan_waypoints(&options->path, fmax(size.x, size.z) / 2, !job->clip);
+    bool faces_path = job->clip && isnan(options->degrees) && LAST(job->path).distance > 0;
+    job->heading_offset =
+        faces_path ? -atan2(job->root_motion.x, job->root_motion.z)
+                   : (isnan(options->degrees) ? 0 : options->degrees * PI / 180) - job->path.items->heading;
+}
+
+// Presses at equal steps along the path, and at its waypoints, so the track does not depend on --steps.
 static sunder_result follow_path(snow_job *job)
 {
-    const dvec3 *points = job->options.path.items;
-    uint32_t count = job->options.path.count, steps = (uint32_t)job->options.steps, step = 1;
-    double total = 0, travelled = 0;
-    for (uint32_t i = 1; i < count; i++)
-        total += length(sub(points[i], points[i - 1]));
-    TRY(press_at(job, points[0], 0));
+    plan_path(job);
+    const waypoint *path = job->path.items;
+    double total = LAST(job->path).distance;
+    uint32_t steps = (uint32_t)fmax(job->options.steps, POSES_PER_SECOND * clip_seconds(job)), step = 1;
+    TRY(press_at(job, path[0], 0));
     for (; total == 0 && job->clip && step <= steps; step++)
-        TRY(press_at(job, points[0], (double)step / steps));
-    for (uint32_t i = 1; i < count && total > 0; i++) {
-        dvec3 segment = sub(points[i], points[i - 1]);
-        for (; step < steps && total * step / steps < travelled + length(segment); step++)
-            TRY(press_at(job, add_scaled(points[i - 1], normalize(segment), total * step / steps - travelled),
+        TRY(press_at(job, path[0], (double)step / steps));
+    for (uint32_t i = 1; i < job->path.count; i++) {
+        for (; step < steps && total * step / steps < path[i].distance; step++)
+            TRY(press_at(job, waypoint_between(&path[i - 1], &path[i], total * step / steps),
                          (double)step / steps));
-        travelled += length(segment);
-        TRY(press_at(job, points[i], travelled / total));
+        TRY(press_at(job, path[i], path[i].distance / total));
     }
     return SUNDER_OK;
 }
@@ -249,7 +307,7 @@ static int print_report(const snow_job *job, const double range[2])
 
 static int run_snow(command *cmd)
 {
-    snow_job job = {cmd, .options = {.steps = 60, .scale = 1, .seconds = -1}};
+    snow_job job = {cmd, .options = {.steps = 60, .scale = 1, .degrees = NAN, .seconds = -1}};
     double range[2] = {0};
     int status = read_options(cmd, &job.options);
     if (!status)
@@ -259,6 +317,7 @@ static int run_snow(command *cmd)
     free(job.palette);
     free(job.positions);
     free(job.options.path.items);
+    free(job.path.items);
     sunder_deformer_destroy(job.deformer);
     sunder_snow_destroy(job.snow);
     return status;
@@ -281,9 +340,10 @@ const verb SNOW_VERB = {
         "  --depth M           (0.2).\n"
         "  --preset P          snow, sand, mud, or none for the bare imprint (snow).\n"
         "  --config FILE       These four and the substance, as JSON. Options win over it.\n"
-        "  --steps N           Equal frames along the path (60).\n"
+        "  --steps N           Equal frames along the path (60); at least 30 for each second of a clip.\n"
         "  --scale F           Of the pressed model (1).\n"
-        "  --heading DEG       Turns it about Y (0).\n"
+        "  --heading DEG       Turns it about Y at the start (0; with --clip, it faces along the path).\n"
+        "                      From there it turns as the path does.\n"
         "  --clip NAME         Play this animation of it on the way,\n"
         "  --seconds S         for this long, in a loop (once through).\n"
         "  --allow-outside     Let a model refer to files outside its folder.\n"

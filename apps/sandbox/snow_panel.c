@@ -4,8 +4,8 @@
 static void draw_substance_section(const editor_state *editor, json_t *config)
 {
     static const char *const PRESETS[] = {"snow", "sand", "mud", "none", NULL};
-    static const char *const PRESET_KEYS[] = {"compaction", "rim_width", "bow_wave", "repose",
-                                              "bearing",    "friction",  "color",    "sparkle"};
+    static const char *const PRESET_KEYS[] = {"compaction", "rim_width", "bow_wave", "repose",  "bearing",
+                                              "friction",   "color",     "sparkle",  "clumping"};
     if (form_choice(config, "preset", "Preset", "It sets all of the values below.", PRESETS))
         for (size_t i = 0; i < COUNT_OF(PRESET_KEYS); i++)
             json_object_del(config, PRESET_KEYS[i]);
@@ -23,6 +23,8 @@ static void draw_substance_section(const editor_state *editor, json_t *config)
     form_number(config, "bearing", "Bears", "Bodies sink until it bears them.", preset.bearing, 1e3, 1e6,
                 "%.0f Pa");
     form_number(config, "friction", "Friction", NULL, preset.friction, 0, 2, "%.2f");
+    form_number(config, "clumping", "Clumping", "How much rims break into clumps.", preset.clumping, 0, 1,
+                "%.2f");
     form_color(config, "color", "Colour", NULL, preset.color, 3);
     form_number(config, "sparkle", "Sparkle", NULL, preset.sparkle, 0, 1, "%.2f");
 }

@@ -33,6 +33,7 @@ typedef struct sunder_substance {
     float friction;
     float color[3]; ///< Linear RGB, for your renderer.
     float sparkle;  ///< For your renderer too.
+    float clumping; ///< From 0, for smooth rims, to 1, for rims that break into clumps.
 } sunder_substance;
 
 /// Returns the "snow" preset.
@@ -140,6 +141,10 @@ typedef struct sunder_deformer_desc {
     /// It marks only snow within this many metres below its origin. With 0, the default, there is no limit.
     double trace_length;
     double teleport_distance; ///< A longer move is a jump. 10 m by default.
+    /// For the meshes of a figure that walks, its height in their space; 0, the default, for anything else. A
+    /// foot that swings forward is then lifted over deep snow, so that the track shows steps. A new pose in
+    /// which a vertex has moved by over a quarter of this height and 0.3 m, as where a clip loops, is a jump.
+    double figure_height;
 } sunder_deformer_desc;
 
 /// Returns a desc with no shape, full strength and a `teleport_distance` of 10 m.

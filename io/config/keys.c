@@ -146,6 +146,7 @@ static const config_key KEYS[] = {
     {"bearing", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1e12},
     {"friction", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 10},
     {"color", ANY_SURFACE, KEY_NUMBERS, 0, 1, 3, 3, NULL},
+    {"clumping", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1},
     {"sparkle", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1},
 
     {"$schema", IN_CHARACTER, .type = KEY_NAME},

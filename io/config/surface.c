@@ -13,6 +13,7 @@ sunder_result sio_read_surface(sunder_context *context, const json_t *json, sund
     get_floats(json, "bearing", &substance->bearing);
     get_floats(json, "friction", &substance->friction);
     get_floats(json, "color", substance->color);
+    get_floats(json, "clumping", &substance->clumping);
     get_floats(json, "sparkle", &substance->sparkle);
     if (json_object_get(json, "repose"))
         substance->repose = (float)(get_number(json, "repose", 0) * DEGREE);

@@ -107,16 +107,16 @@ static sunder_result link_atlas_edges(atlas_builder *builder, uint32_t corner_co
     return SUNDER_OK;
 }
 
-// Returns the fraction of the snow's depth that lies on a slope with this normal.
-static float slope_coverage(const sunder_surface_desc *desc, dvec3 normal)
+static void set_max_slope(snow_atlas *atlas, const sunder_surface_desc *desc)
 {
+    atlas->flatness_offset = 1;
     if (desc->max_slope >= PI)
-        return 1;
+        return;
     double bare = su_unit_circle(desc->max_slope).x,
            full = su_unit_circle(desc->max_slope * (1 - THINNING)).x;
-    double fraction =
-        clamp((rotate(desc->transform.rotation, normal).y - bare) / maximum(full - bare, 1e-9), 0, 1);
-    return (float)(fraction * (2 - fraction));
+    double range = maximum(full - bare, 1e-9);
+    atlas->up = scale(rotate(quat_conjugate(desc->transform.rotation), unit_axis(1)), 1 / range);
+    atlas->flatness_offset = -bare / range;
 }
 
 static sunder_result make_atlas_vertices(atlas_builder *builder)
@@ -137,7 +137,7 @@ static sunder_result make_atlas_vertices(atlas_builder *builder)
               *crease_normal = &crease_normals[corner_point(builder, i)];
         atlas_vertex *vertex = &atlas->vertices.items[fans[i]];
         *vertex = (atlas_vertex){builder->points.items[corner_point(builder, i)], to_vec3(normal),
-                                 .coverage = slope_coverage(builder->desc, normal)};
+                                 .coverage = slope_coverage(atlas, normal)};
         *crease_normal = add_scaled(*crease_normal, weighted_corner_normal(builder, i), vertex->coverage);
     }
     for (uint32_t i = 0; i < corner_count; i++) {
@@ -149,16 +149,25 @@ static sunder_result make_atlas_vertices(atlas_builder *builder)
     return SUNDER_OK;
 }
 
+// Tries the corners, the middles of the edges and the centre.
+static bool is_triangle_covered(const snow_atlas *atlas, const atlas_triangle *triangle)
+{
+    static const dvec2 WEIGHTS[] = {
+        {0, 0}, {1, 0}, {0, 1}, {0.5, 0}, {0, 0.5}, {0.5, 0.5}, {1.0 / 3, 1.0 / 3}};
+    for (size_t i = 0; i < COUNT_OF(WEIGHTS); i++)
+        if (su_interpolate_atlas(atlas, triangle, WEIGHTS[i]).coverage > 0)
+            return true;
+    return false;
+}
+
 // Removes the triangles that are too steep for snow, and flags the creases between the others.
 static sunder_result drop_uncovered_triangles(atlas_builder *builder)
 {
     snow_atlas *atlas = builder->atlas;
     uint32_t *new_indices, kept = 0;
     TRY(ALLOCATE(&builder->scratch, new_indices, atlas->triangles.count));
-    for (uint32_t i = 0; i < atlas->triangles.count; i++) {
-        atlas_vertex middle = su_interpolate_atlas(atlas, &atlas->triangles.items[i], (dvec2){0.3, 0.3});
-        new_indices[i] = middle.coverage > 0 ? kept++ : NONE;
-    }
+    for (uint32_t i = 0; i < atlas->triangles.count; i++)
+        new_indices[i] = is_triangle_covered(atlas, &atlas->triangles.items[i]) ? kept++ : NONE;
     for (uint32_t i = 0; i < 3 * atlas->triangles.count; i++) {
         atlas_triangle *triangle = &atlas->triangles.items[i / 3];
         uint32_t *neighbour = &triangle->neighbours[i % 3];
@@ -185,6 +194,7 @@ static sunder_result build_atlas(atlas_builder *builder)
     for (uint32_t i = 0; i < builder->desc->mesh_count; i++)
         TRY(add_atlas_mesh(builder, i));
     REQUIRE(builder->context, atlas->triangles.count, "the meshes have no triangle with an area");
+    set_max_slope(atlas, builder->desc);
     TRY(make_atlas_vertices(builder));
     TRY(drop_uncovered_triangles(builder));
     REQUIRE(builder->context, atlas->triangles.count,

@@ -32,7 +32,23 @@ typedef struct snow_atlas {
     box_tree tree;
     rect bounds;
     float *uvs; // The generated UVs, or NULL if the meshes' UVs are used.
+    // The dot product of `up` with a normal, plus `flatness_offset`, is 0 where the snow ends and 1 where it
+    // has its full depth.
+    dvec3 up;
+    double flatness_offset;
 } snow_atlas;
+
+static inline double slope_flatness(const snow_atlas *atlas, dvec3 normal)
+{
+    return dot(atlas->up, normal) + atlas->flatness_offset;
+}
+
+// Returns the fraction of the snow's depth that lies on a slope with this normal.
+static inline float slope_coverage(const snow_atlas *atlas, dvec3 normal)
+{
+    double fraction = clamp(slope_flatness(atlas, normal), 0, 1);
+    return (float)(fraction * (2 - fraction));
+}
 
 static inline void atlas_triangle_corners(const snow_atlas *atlas, const atlas_triangle *triangle,
                                           dvec3 corners[3])
@@ -61,7 +77,8 @@ static inline dvec2 atlas_triangle_texel(const atlas_triangle *triangle, dvec2 w
 sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
                             snow_atlas *atlas);
 
-// Interpolates a triangle's vertices, with `weights` as for atlas_triangle_texel().
+// Interpolates a triangle's vertices. The coverage is that of the interpolated normal, so that the edge of
+// the snow crosses triangles. It takes `weights` as for atlas_triangle_texel().
 atlas_vertex su_interpolate_atlas(const snow_atlas *atlas, const atlas_triangle *triangle, dvec2 weights);
 
 // Sets the atlas's bounds and each triangle's `texels`, which on entry hold the meshes' UVs if `has_uvs`.

@@ -73,15 +73,13 @@ atlas_vertex su_interpolate_atlas(const snow_atlas *atlas, const atlas_triangle 
 {
     const double barycentric[3] = {1 - weights.x - weights.y, weights.x, weights.y};
     dvec3 corners[3], normal = splat(0), crease_normal = splat(0);
-    double coverage = 0;
     for (int i = 0; i < 3; i++) {
         const atlas_vertex *corner = &atlas->vertices.items[triangle->vertices[i]];
         corners[i] = corner->position;
         normal = add_scaled(normal, to_dvec3(corner->normal), barycentric[i]);
         crease_normal = add_scaled(crease_normal, to_dvec3(corner->crease_normal), barycentric[i]);
-        coverage += corner->coverage * barycentric[i];
     }
-    return (atlas_vertex){point_in_triangle(corners, weights.x, weights.y),
-                          to_vec3(normalize_or(normal, unit_axis(1))), to_vec3(crease_normal),
-                          (float)coverage};
+    normal = normalize_or(normal, unit_axis(1));
+    return (atlas_vertex){point_in_triangle(corners, weights.x, weights.y), to_vec3(normal),
+                          to_vec3(crease_normal), slope_coverage(atlas, normal)};
 }

@@ -111,6 +111,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *de
             "softness is %g; it must be from 0 to 1000", desc->softness);
     REQUIRE(context, desc->trace_length >= 0 && desc->teleport_distance >= 0,
             "trace_length and teleport_distance must not be negative");
+    REQUIRE(context, desc->figure_height >= 0 && desc->figure_height <= MAX_POINT_DISTANCE,
+            "figure_height is %g; it must be from 0 to 1e9", desc->figure_height);
     if (desc->shape) {
         TRY(su_add_deformer_piece(context, &deformer->memory, &deformer->shape, desc->shape,
                                   &(transform){{0, 0, 0}, QUAT_IDENTITY, 1}));
@@ -122,6 +124,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *de
         REQUIRE(context, deformer->shape.triangles.count, "the meshes have no triangles");
         TRY(ALLOCATE(&deformer->memory, deformer->previous_points, deformer->shape.points.count));
     }
+    if (desc->figure_height > 0)
+        TRY(ALLOCATE_ZERO(&deformer->memory, deformer->swings, deformer->shape.points.count));
     su_measure_deformer_shape(&deformer->shape);
     REQUIRE(context, box_max_extent(deformer->shape.bounds) <= 2 * MAX_POINT_DISTANCE,
             "the shape is over 1e9 m in size");

@@ -24,6 +24,10 @@ struct sunder_deformer {
     box previous_bounds;
     double max_point_motion; // The furthest that a point has moved since that press.
 
+    // Of a figure, and otherwise NULL. For each point, from 0 where it is planted to 1 where it swings.
+    float *swings;
+    uint32_t presses_in_pose;
+
     bool is_placed;
     transform pose;
     uint64_t pressed_at; // The snow's clock at the last press.

@@ -153,7 +153,8 @@ KERNEL void dig(const dig_job *job)
     const snow_window window = *args.window;
     octet volume = SPLAT8(0), deepest = SPLAT8(0), highest = SPLAT8(0), max_sunk = SPLAT8(0),
           depth = SPLAT8(args.depth);
-    octet compaction_rate = SPLAT8(args.compaction / args.depth), step_gain = SPLAT8(1e4f);
+    octet compaction_rate = SPLAT8(args.compaction / args.depth), step_gain = SPLAT8(1e4f),
+          compacting = SPLAT8(args.compaction);
     // Each side of the dug rectangle is measured from the far side of the window, so that all are maxima.
     size_t width = (size_t)window.area.width, first_row = args.first / width;
     octet sides[4] = {SPLAT8(0), SPLAT8(0), SPLAT8(0), SPLAT8(0)}, column = LANE_NUMBERS,
@@ -177,12 +178,14 @@ KERNEL void dig(const dig_job *job)
         for (int k = 0; k < 4; k++)
             sides[k] = octet_max(sides[k], octet_mul(extents[k], is_dug));
         column = octet_add(column, SPLAT8(8));
-        volume = octet_add(volume, dug);
+        octet fresh = octet_max(octet_sub(octet_min(before, depth), level), SPLAT8(0));
+        octet displaced = octet_sub(dug, octet_mul(fresh, compacting));
+        volume = octet_add(volume, displaced);
         highest = octet_max(highest, octet_mul(before, pressed));
         deepest = octet_max(deepest, dug);
         max_sunk = octet_max(max_sunk, sunk);
         octet_store(window.levels + i, level);
-        octet_store(window.displaced + i, dug);
+        octet_store(window.displaced + i, displaced);
         octet_store(window.compaction + i,
                     octet_max(octet_load(window.compaction + i), octet_mul(sunk, compaction_rate)));
     }
@@ -229,6 +232,22 @@ KERNEL void blur(const blur_job *job)
     }
 }
 
+KERNEL void measure_clumps(const dig_job *job)
+{
+    const dig_job args = *job;
+    const snow_window window = *args.window;
+    const clump_pattern pattern = *args.pattern;
+    size_t cell = 0;
+    for (int32_t y = window.area.y; y < rect_bottom(window.area); y++) {
+        for (int32_t x = window.area.x; x < rect_right(window.area); x += 8, cell += 8) {
+            octet heaped =
+                octet_max(octet_sub(octet_load(window.levels + cell), SPLAT8(args.depth)), SPLAT8(0));
+            octet top = octet_mul(octet_of_bytes(clump_heights_at(&pattern, x, y)), SPLAT8(pattern.unit));
+            octet_store(args.clump_gaps + cell, octet_max(octet_sub(top, heaped), SPLAT8(0)));
+        }
+    }
+}
+
 // A weight grows with the room under the ceiling, so that a rim rises smoothly from the edge of its print.
 KERNEL void weigh_deposit(const dig_job *job)
 {
@@ -238,7 +257,8 @@ KERNEL void weigh_deposit(const dig_job *job)
     float sunk = (float)maximum(edge_level - args.sums->lowest, RIM_EDGE_BAND * args.depth);
     octet room_scale = SPLAT8(2.5f / sunk), ramp = SPLAT8(1 / (RIM_EDGE_BAND * sunk)),
           band_start = SPLAT8(edge_level - RIM_EDGE_BAND * sunk);
-    octet min_weight = SPLAT8(MIN_DEPOSIT_WEIGHT * args.sums->volume), total = SPLAT8(0);
+    octet min_weight = SPLAT8(MIN_DEPOSIT_WEIGHT * args.sums->volume), total = SPLAT8(0),
+          in_clumps = SPLAT8(0);
     for (size_t i = args.first; i < args.first + args.count; i += 8) {
         octet level = octet_load(window.levels + i);
         octet room = saturate8(octet_mul(octet_sub(octet_load(window.ceiling + i), level), room_scale));
@@ -247,20 +267,26 @@ KERNEL void weigh_deposit(const dig_job *job)
         octet weight =
             octet_mul(octet_mul_add(octet_load(window.displaced + i), edge_factor, min_weight), room);
         total = octet_add(total, weight);
+        if (args.clump_gaps)
+            in_clumps = octet_mul_add(weight, octet_load(args.clump_gaps + i), in_clumps);
         octet_store(window.displaced + i, weight);
     }
-    args.sums->weight = octet_sum(total);
+    args.sums->weight = octet_sum(total) + args.pattern->rate * octet_sum(in_clumps);
 }
 
 KERNEL void deposit(const dig_job *job)
 {
     const dig_job args = *job;
     const snow_window window = *args.window;
-    octet total = SPLAT8(0);
+    octet total = SPLAT8(0), clump_rate = SPLAT8(args.pattern->rate);
     for (size_t i = args.first; i < args.first + args.count; i += 8) {
         octet level = octet_load(window.levels + i);
         octet room = octet_max(octet_sub(octet_load(window.ceiling + i), level), SPLAT8(0));
-        octet rise = octet_min(octet_mul(octet_load(window.displaced + i), SPLAT8(args.gain)), room);
+        octet rise = octet_mul(octet_load(window.displaced + i), SPLAT8(args.gain));
+        if (args.clump_gaps)
+            rise =
+                octet_mul_add(saturate8(octet_mul(rise, clump_rate)), octet_load(args.clump_gaps + i), rise);
+        rise = octet_min(rise, room);
         total = octet_add(total, rise);
         octet_store(window.levels + i, octet_add(level, rise));
     }
@@ -352,12 +378,13 @@ DISPATCH(draw_planes, raster_job)
 DISPATCH(draw_capsule, raster_job)
 DISPATCH(dig, dig_job)
 DISPATCH(blur, blur_job)
+DISPATCH(measure_clumps, dig_job)
 DISPATCH(weigh_deposit, dig_job)
 DISPATCH(deposit, dig_job)
 DISPATCH(find_steepest, slump_job)
 DISPATCH(slump, slump_job)
 DISPATCH(write_maps, map_job)
 
-const snow_kernels su_snow_kernels = {run_unpack,        run_pack,  run_draw_planes,   run_draw_capsule,
-                                      run_dig,           run_blur,  run_weigh_deposit, run_deposit,
-                                      run_find_steepest, run_slump, run_write_maps};
+const snow_kernels su_snow_kernels = {run_unpack,  run_pack,          run_draw_planes,    run_draw_capsule,
+                                      run_dig,     run_blur,          run_measure_clumps, run_weigh_deposit,
+                                      run_deposit, run_find_steepest, run_slump,          run_write_maps};

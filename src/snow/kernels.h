@@ -10,7 +10,8 @@ enum {
     BLOCK_HEIGHT = 4,
     BLOCK = BLOCK_WIDTH * BLOCK_HEIGHT,
     TILE_SIDE = 64,
-    MAX_RIM = 32
+    MAX_RIM = 32,
+    CLUMP_SIDE = 128
 };
 
 // Every cell's deposit weight is at least this fraction of the dug volume, so that no snow is lost where no
@@ -69,11 +70,26 @@ typedef struct raster_job {
 } raster_job;
 
 typedef struct dig_sums {
-    float volume, deepest;   // The total dug, and the most from one cell.
+    float volume, deepest;   // The total displaced, and the most dug from one cell.
     float highest, lowest;   // Among the dug cells: the highest level before, and the lowest after.
     float weight, deposited; // The totals of weigh_deposit() and deposit().
     rect dug;                // Bounds the cells that lost more than `noise`.
 } dig_sums;
+
+// A surface's use of a clump_map.
+typedef struct clump_pattern {
+    const uint8_t *heights;
+    uint32_t x, y; // Where the surface's first texel lies in the map.
+    float unit;    // The height in texels of one step of the map.
+    float rate;    // For each texel that a clump is short of its height, it grows this many times faster.
+} clump_pattern;
+
+// Returns the heights of a texel and of those that follow it in its row, up to a block of them.
+static inline const uint8_t *clump_heights_at(const clump_pattern *pattern, int32_t x, int32_t y)
+{
+    return pattern->heights + (size_t)((pattern->y + (uint32_t)y) % CLUMP_SIDE) * (CLUMP_SIDE + BLOCK_WIDTH) +
+           (pattern->x + (uint32_t)x) % CLUMP_SIDE;
+}
 
 // Digging and depositing, on `count` cells from `first` on. Those must be whole rows.
 typedef struct dig_job {
@@ -83,6 +99,8 @@ typedef struct dig_job {
     float gain; // The snow to deposit for each unit of weight.
     dig_sums *sums;
     float noise;
+    const clump_pattern *pattern;
+    float *clump_gaps; // How far each cell is below the top of its clump; NULL for a smooth deposit.
 } dig_job;
 
 // Blurs `displaced`, which must be 0 outside these rows and within `radius` of the window's sides.
@@ -113,10 +131,15 @@ typedef struct snow_kernels {
     void (*pack)(const transfer_job *job);
     void (*draw_planes)(const raster_job *job);
     void (*draw_capsule)(const raster_job *job);
-    // Cuts the levels down to the ceiling, puts the excess in `displaced`, and fills in the sums of digging.
+    // Cuts the levels down to the ceiling, puts what does not compact in `displaced`, and fills in the sums
+    // of digging. Snow above the untouched level has compacted once already. If it did so at each push, a rim
+    // would depend on the number of strokes.
     void (*dig)(const dig_job *job);
     void (*blur)(const blur_job *job);
-    // Turns the blurred `displaced` into each cell's deposit weight, and sums the weights.
+    // Fills in `clump_gaps` for the whole window.
+    void (*measure_clumps)(const dig_job *job);
+    // Turns the blurred `displaced` into each cell's deposit weight, and sums the weights with what the
+    // clumps take on top of them.
     void (*weigh_deposit)(const dig_job *job);
     // Adds `gain` times its weight to each level, up to the ceiling, and sums what it added.
     void (*deposit)(const dig_job *job);

@@ -1,5 +1,6 @@
 // Finds the surfaces that a deformer passes, and cuts its path over each into strokes.
 #include "base/simd.h"
+#include "snow/gait.h"
 #include "snow/stroke.h"
 
 // In texels: the longest stroke if there is no rim to push, how far a stroke's chord may be from the arc of a
@@ -9,9 +10,15 @@
 #define MIN_STROKE_MOTION (1.0 / 256)
 
 // A stroke pushes a rim by at most this fraction of the rim's width, but may always be SHORT_STROKE texels
-// long. That is also the precision with which the end of a trace is found.
+// long, or half that in sand. That is also the precision with which the end of a trace is found.
 #define RIM_PUSH 0.25
 #define SHORT_STROKE 4.0
+
+// A figure's rims are those of its feet, whose size is about this fraction of its height.
+#define FOOT_WIDTH 0.12
+
+// A deformer that is more texels across is pressed into each surface by itself, since a mixed group is slow.
+#define MAX_MIXED_TEXELS 512
 
 // The cost limit of one press, in texel visits, and the costs of a stroke and of each triangle in it.
 #define MAX_PRESS_COST 2e10
@@ -48,18 +55,27 @@ static int32_t rim_width_in_texels(const snow_press *press, const sunder_surface
 {
     dvec3 size = scale(box_extent(press->bounds), press->to.scale / surface->info.texel);
     double median_side = size.x + size.y + size.z - max_component(size) + max_component(negate(size));
+    if (press->deformer->swings && !press->deformer->shape.pieces.count)
+        median_side =
+            FOOT_WIDTH * press->deformer->desc.figure_height * press->to.scale / surface->info.texel;
     double width =
         surface->substance.rim_width * sqrt(clamp(median_side, 0, 10 * surface->depth) * surface->depth);
     return surface->substance.compaction < 1 ? (int32_t)clamp(width + 0.5, 2, MAX_RIM) : 0;
 }
 
-// Each stroke rasterises a whole mesh. So in firm snow, whose rims are low, a mesh moves a full rim width.
 static double max_stroke_length(const snow_stroke *stroke)
 {
     if (stroke->deformer->desc.trace_length > 0)
         return SHORT_STROKE;
-    double push = stroke->deformer->shape.triangles.count && !is_granular(stroke->surface) ? 1 : RIM_PUSH;
-    return stroke->rim ? maximum(push * stroke->rim, SHORT_STROKE) : MAX_STROKE_LENGTH;
+    double shortest = is_granular(stroke->surface) ? SHORT_STROKE / 2 : SHORT_STROKE;
+    return stroke->rim ? maximum(RIM_PUSH * stroke->rim, shortest) : MAX_STROKE_LENGTH;
+}
+
+// Returns the pose at which the deformer starts, in a surface's space.
+static transform start_on_surface(const snow_press *press, const sunder_surface *surface)
+{
+    bool has_moved = press->sweeps && surface->moved > press->deformer->pressed_at;
+    return relative_transform(has_moved ? &surface->previous_pose : &surface->info.transform, &press->from);
 }
 
 // Expresses the motion in a surface's space, and chooses the number of strokes.
@@ -74,9 +90,7 @@ static surface_path plan_surface_path(const snow_press *press, sunder_surface *s
     path.from = path.to = relative_transform(&surface->info.transform, &press->to);
     if (!press->sweeps)
         return path;
-    bool has_moved = surface->moved > deformer->pressed_at;
-    transform from =
-        relative_transform(has_moved ? &surface->previous_pose : &surface->info.transform, &press->from);
+    transform from = start_on_surface(press, surface);
     double distance = length(sub(path.to.position, from.position));
     if (distance > deformer->desc.teleport_distance) {
         path.motion = distance / texel;
@@ -164,15 +178,40 @@ static sunder_result apply_path_strokes(snow_press *press, surface_path *path)
                                    transform_box(&stroke->ends[1], press->bounds));
         *sums = (contact_sums){sums->surface, .volume = sums->volume, .overlap = sums->overlap};
         if (boxes_overlap(stroke->bounds, snow_bounds))
-            TRY(surface->is_terrain ? su_press_terrain(stroke) : su_press_mesh(stroke));
+            TRY(surface->is_terrain && !group->is_mixed ? su_press_terrain(stroke) : su_press_mesh(stroke));
     }
     if (press->wants_contact)
         add_surface_contact(press, surface, sums);
     return SUNDER_OK;
 }
 
-// Starts a group with the near surface `first`, and removes from the list the later ones that join it. A
-// surface that has just moved sees a different path, and so stays alone.
+// Bounds the press with its rim, in a surface's space.
+static box reach_on_surface(const snow_press *press, const sunder_surface *surface)
+{
+    transform from = start_on_surface(press, surface),
+              to = relative_transform(&surface->info.transform, &press->to);
+    box swept = box_union(transform_box(&from, press->bounds), transform_box(&to, press->bounds));
+    return box_expand(swept,
+                      max_snow_height(surface) + rim_width_in_texels(press, surface) * surface->info.texel);
+}
+
+// A terrain that holds the whole press needs no other surface. `texels` are its own, or its group's.
+static bool may_mix_surface(const snow_press *press, const sunder_surface *surface, rect texels)
+{
+    return box_max_extent(press->bounds) * press->to.scale <= MAX_MIXED_TEXELS * surface->info.texel &&
+           !(surface->is_terrain &&
+             rect_contains(texels, terrain_texels_under(surface, reach_on_surface(press, surface))));
+}
+
+// Whether two surfaces see the same path, which they do unless one has just moved past the other.
+static bool see_same_path(const snow_press *press, const sunder_surface *a, const sunder_surface *b)
+{
+    dvec3 on_a = transform_point(&a->info.transform, start_on_surface(press, a).position);
+    dvec3 on_b = transform_point(&b->info.transform, start_on_surface(press, b).position);
+    return length(sub(on_a, on_b)) < MAX_ARC_ERROR * a->info.texel;
+}
+
+// Starts a group with the near surface `first`, and removes from the list the later ones that join it.
 static sunder_result gather_terrain_group(const snow_press *press, uint32_t first)
 {
     sunder_snow *snow = press->snow;
@@ -183,6 +222,14 @@ static sunder_result gather_terrain_group(const snow_press *press, uint32_t firs
         DROP_WHERE(snow->near, i,
                    i > first && snow->near.items[i]->moved <= still_since &&
                        su_try_add_terrain(&snow->group, snow->near.items[i]));
+    if (first + 1 == snow->near.count || !may_mix_surface(press, surface, snow->group.bounds))
+        return SUNDER_OK;
+    box near = transform_box(&surface->info.transform, reach_on_surface(press, surface));
+    DROP_WHERE(snow->near, i,
+               i > first && see_same_path(press, surface, snow->near.items[i]) &&
+                   may_mix_surface(press, snow->near.items[i], snow->near.items[i]->info.bounds) &&
+                   su_adjoins_group(&snow->group, snow->near.items[i], near) &&
+                   su_try_mix_surface(&snow->group, snow->near.items[i]));
     return SUNDER_OK;
 }
 
@@ -198,7 +245,7 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         return SUNDER_OK;
     for (uint32_t i = 0; i < snow->near.count; i++) {
         TRY(gather_terrain_group(press, i));
-        sunder_surface *surface = snow->near.items[i];
+        sunder_surface *surface = snow->group.members.items->surface;
         surface_path path = plan_surface_path(press, surface);
         TRY(check_path_cost(press, &path));
         bool is_at_rest = press->sweeps && path.motion < MIN_STROKE_MOTION &&
@@ -301,6 +348,8 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     TRY(su_check_transform(context, &to));
     double squared_move = distance_squared(to.position, deformer->pose.position);
     jump |= squared_move > square(deformer->desc.teleport_distance);
+    jump |= deformer->points_changed && su_is_pose_jump(deformer, to.scale, deformer->max_point_motion);
+    su_update_swings(deformer, &to, deformer->is_placed && !jump);
     snow_press press = begin_press(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
     sunder_result result = run_press(&press, contact);
     if (result == SUNDER_OK && deformer->is_placed && jump) {

@@ -1,8 +1,10 @@
-// Applies a stroke to a mesh. The atlas texels near the deformer become samples with 3D positions. Samples
-// with similar normals are projected onto one 2D window, so the kernels can ignore UV seams. The underside is
-// rasterised in that window, and each sample finds its ceiling by marching along its own normal.
+// Applies a stroke to a mesh, or to a mixed group. The texels near the deformer become samples with 3D
+// positions. Samples with similar normals are projected onto one 2D window, so the kernels can ignore UV
+// seams and borders. The underside is rasterised in that window, and each sample finds its ceiling by
+// marching along its own normal.
+#include "snow/texel_samples.h"
+
 #include "geometry/polygon.h"
-#include "snow/stroke.h"
 
 // The cosine of 60 degrees: the largest angle between a sample's normal and its window's.
 #define WINDOW_CONE 0.5
@@ -30,74 +32,12 @@ typedef struct mesh_stroke {
     bool has_dug;
 } mesh_stroke;
 
-// Adds a sample for each of a triangle's texels within `near`. A gutter texel goes to the nearest triangle.
-static sunder_result gather_triangle_samples(const mesh_stroke *state, const atlas_triangle *triangle,
-                                             box near)
-{
-    const sunder_surface *surface = state->surface;
-    sunder_snow *snow = state->snow;
-    dvec3 corners[3];
-    convex_polygon clipped;
-    atlas_triangle_corners(&surface->atlas, triangle, corners);
-    polygon_from_triangle(&clipped, corners);
-    su_clip_polygon_to_box(&clipped, near);
-    rect area = {0};
-    for (uint32_t i = 0; i < clipped.count; i++) {
-        double weights[3];
-        su_nearest_barycentric(corners, clipped.points[i], weights);
-        dvec2 at = atlas_triangle_texel(triangle, (dvec2){weights[1], weights[2]});
-        area = rect_union(area, rect_expand((rect){floor_texel(at.x), floor_texel(at.y), 1, 1}, 3));
-    }
-    double texel = surface->info.texel,
-           twice_texel_area = fabs(orient2d(triangle->texels[0], triangle->texels[1], triangle->texels[2]));
-    for (texel_scan scan = su_begin_scan(triangle, 1, triangle->has_gutter ? GUTTER : 0, area);
-         su_next_texel(&scan);) {
-        dvec3 point = point_in_triangle(corners, scan.weights.x, scan.weights.y);
-        if (!box_contains(near, (box){point, point}))
-            continue;
-        TRY(map_reserve(&snow->memory, &snow->sample_indices, 1));
-        TRY(RESERVE(&snow->memory, &snow->samples, 1u));
-        uint32_t index = *map_at_or(&snow->sample_indices, pair_key((uint32_t)scan.x, (uint32_t)scan.y),
-                                    snow->samples.count);
-        if (index < snow->samples.count && snow->samples.items[index].gap <= scan.gap)
-            continue;
-        atlas_vertex blend = su_interpolate_atlas(&surface->atlas, triangle, scan.nearest);
-        double size = scan.gap > 0 ? 0
-                                   : length(atlas_triangle_normal(&surface->atlas, triangle)) /
-                                         (twice_texel_area * square(texel));
-        sunder_vec3 offset = to_vec3(scale(sub(point, state->origin), 1 / texel));
-        snow->samples.count += index == snow->samples.count;
-        snow->samples.items[index] =
-            (texel_sample){scan.x, scan.y,       (float)scan.gap,           (float)size * blend.coverage,
-                           offset, blend.normal, .coverage = blend.coverage};
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result gather_samples(const mesh_stroke *state)
-{
-    const sunder_surface *surface = state->surface;
-    const snow_stroke *stroke = state->stroke;
-    box_search search =
-        search_boxes(&surface->atlas.tree, box_expand(stroke->bounds, max_snow_height(surface)));
-    state->snow->samples.count = 0;
-    if (!next_box(&search))
-        return SUNDER_OK;
-    double margin = stroke->rim + 2 + HEADROOM * surface->depth / minimum(surface->talus, stroke->wall_slope);
-    double reach = surface->info.depth / 2 + margin * surface->info.texel;
-    box near = box_expand(stroke->bounds, maximum(max_snow_height(surface), reach));
-    TRY(map_reset(&state->snow->memory, &state->snow->sample_indices, 0));
-    for (search = search_boxes(&surface->atlas.tree, near); next_box(&search);)
-        TRY(gather_triangle_samples(state, &surface->atlas.triangles.items[search.item], near));
-    return SUNDER_OK;
-}
-
 // Among the unassigned samples that the deformer may reach, returns the one whose snow is nearest its centre.
 static const texel_sample *find_seed_sample(const mesh_stroke *state)
 {
     const sunder_surface *surface = state->surface;
     const texel_sample *seed = NULL;
-    double min_distance = DBL_MAX, peak = max_snow_height(surface) / surface->info.texel;
+    double min_distance = DBL_MAX, peak = su_max_sample_height(&state->snow->group) / surface->info.texel;
     dvec3 half = scale(box_extent(state->stroke->bounds), 0.5 / surface->info.texel);
     for (const texel_sample *next = state->snow->samples.items; next < END_OF(state->snow->samples); next++) {
         dvec3 point = to_dvec3(next->point),
@@ -138,10 +78,9 @@ static sunder_result project_samples(mesh_stroke *state, dvec3 up)
     }
     TRY(su_open_window(snow, &snow->cells[1],
                        (rect){0, 0, (int32_t)snow->projected.count / BLOCK_HEIGHT + 1, 1}, &state->row));
-    const tile_store *tiles = &state->surface->tiles;
     for (uint32_t i = 0; i < texels_in(state->row.area); i++) {
         const texel_sample *sample = i < snow->projected.count ? projected_sample(state, i) : NULL;
-        dvec2 stored = sample ? su_read_texel(tiles, sample->x, sample->y) : (dvec2){0, 0};
+        dvec2 stored = sample ? su_read_sample(&snow->group, sample) : (dvec2){0, 0};
         state->row.levels[i] = state->row.scratch[i] = (float)stored.x;
         state->row.compaction[i] = (float)stored.y;
         state->row.ceiling[i] = sample ? SNOW_INFINITY : 0;
@@ -239,7 +178,7 @@ static sunder_result find_ceilings(mesh_stroke *state, bool swept)
 {
     const snow_stroke *stroke = state->stroke;
     const sunder_surface *surface = state->surface;
-    double peak = max_snow_height(surface) / surface->info.texel;
+    double peak = su_max_sample_height(&state->snow->group) / surface->info.texel;
     float max_level = (float)maximum(HEADROOM * surface->depth, peak), highest;
     shape_sweep sweep = {.top = SUPERSAMPLING * ((float)state->ground.max.y + max_level),
                          .wall_width = SUPERSAMPLING * max_level / stroke->wall_slope};
@@ -287,13 +226,30 @@ static double sum_sample_volume(const mesh_stroke *state, const float *heights)
     return sum;
 }
 
+// Like the kernel measure_clumps(), for the projected samples.
+static sunder_result measure_sample_clumps(const mesh_stroke *state, dig_job *job)
+{
+    float_array *gaps = &state->snow->cells[2];
+    TRY(RESERVE(&state->snow->memory, gaps, job->count));
+    job->clump_gaps = gaps->items;
+    for (uint32_t i = 0; i < job->count; i++) {
+        float top = i < state->snow->projected.count ? projected_sample(state, i)->clump_height : 0;
+        gaps->items[i] = (float)clamp(job->depth + top - state->row.levels[i], 0, top);
+    }
+    return SUNDER_OK;
+}
+
 static sunder_result dig_and_deposit_mesh(mesh_stroke *state)
 {
     const snow_kernels *kernels = state->snow->kernels;
     const snow_window *row = &state->row, *window = &state->window;
     dig_sums sums;
-    dig_job job = {row, .count = texels_in(row->area), .depth = state->surface->depth,
-                   .compaction = state->surface->substance.compaction, .sums = &sums};
+    dig_job job = {row,
+                   .count = texels_in(row->area),
+                   .depth = state->surface->depth,
+                   .compaction = state->surface->substance.compaction,
+                   .sums = &sums,
+                   .pattern = &state->surface->clumps};
     kernels->dig(&job);
     state->has_dug = sums.deepest >= state->surface->tiles.step;
     if (!state->has_dug || !state->stroke->rim)
@@ -307,12 +263,17 @@ static sunder_result dig_and_deposit_mesh(mesh_stroke *state)
                       window->area.height - BLOCK_HEIGHT);
     for (uint32_t i = 0; i < state->snow->projected.count; i++)
         row->displaced[i] = gather_cells(sample_tap(state, i), window->displaced);
-    double remaining = volume * (1 - job.compaction), goal = before + remaining;
+    TRY(measure_sample_clumps(state, &job));
+    double remaining = volume, goal = before + remaining;
     for (int round = 0; round < MAX_DEPOSIT_ROUNDS && remaining > DEPOSIT_TOLERANCE * volume; round++) {
         kernels->weigh_deposit(&job);
         double weight = sum_sample_volume(state, row->displaced);
+        for (uint32_t i = 0; job.clump_gaps && i < state->snow->projected.count; i++)
+            weight += (double)row->displaced[i] * job.pattern->rate * job.clump_gaps[i] *
+                      projected_sample(state, i)->area;
         job.gain = weight > 0 ? clamp_to_float(remaining / weight) : 0;
         kernels->deposit(&job);
+        job.clump_gaps = NULL;
         remaining = goal - sum_sample_volume(state, row->levels);
     }
     return SUNDER_OK;
@@ -368,7 +329,8 @@ static sunder_result hold_samples(const mesh_stroke *state, float height, bool h
     for (uint32_t i = 0; is_granular(state->surface) && i < state->snow->projected.count; i++) {
         const texel_sample *sample = projected_sample(state, i);
         if (state->row.ceiling[i] < height)
-            TRY(su_hold_texel(&state->surface->tiles, &state->snow->undo, sample->x, sample->y, held));
+            TRY(su_hold_texel(&surface_of_sample(&state->snow->group, sample)->tiles, &state->snow->undo,
+                              sample->x, sample->y, held));
     }
     return SUNDER_OK;
 }
@@ -381,7 +343,9 @@ static sunder_result slump_mesh(mesh_stroke *state)
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
         const texel_sample *sample = projected_sample(state, i);
         if (is_granular(state->surface) &&
-            is_held(su_find_tile(&state->surface->tiles, sample->x, sample->y), sample->x, sample->y))
+            is_held(
+                su_find_tile(&surface_of_sample(&state->snow->group, sample)->tiles, sample->x, sample->y),
+                sample->x, sample->y))
             row->ceiling[i] = row->levels[i];
         else if (state->stroke->kind == STROKE_LIFT)
             row->ceiling[i] = SNOW_INFINITY;
@@ -411,19 +375,15 @@ static sunder_result slump_mesh(mesh_stroke *state)
 
 static sunder_result store_samples(const mesh_stroke *state)
 {
-    tile_store *tiles = &state->surface->tiles;
     matrix from_window = matrix_scale(matrix_transpose(state->to_window), state->surface->info.texel);
     snow_tile *last = NULL;
     for (uint32_t i = 0; i < state->snow->projected.count; i++) {
         const texel_sample *sample = projected_sample(state, i);
-        if (fabsf(state->row.levels[i] - state->row.scratch[i]) < tiles->step / 2)
+        if (fabsf(state->row.levels[i] - state->row.scratch[i]) < state->surface->tiles.step / 2)
             continue;
-        if (!tile_has(last, sample->x, sample->y))
-            TRY(su_touch_tile(tiles, &state->snow->undo, sample->x, sample->y, &last));
-        su_write_texel(tiles, last, sample->x, sample->y,
-                       (dvec2){state->row.levels[i], state->row.compaction[i]});
-        last->track_bounds = box_including(
-            last->track_bounds, add(state->origin, matrix_apply(&from_window, to_dvec3(sample->point))));
+        TRY(su_write_sample(&state->snow->group, sample,
+                            (dvec2){state->row.levels[i], state->row.compaction[i]},
+                            add(state->origin, matrix_apply(&from_window, to_dvec3(sample->point))), &last));
     }
     return SUNDER_OK;
 }
@@ -440,6 +400,8 @@ static sunder_result press_samples(mesh_stroke *state)
                        matrix_apply(&from_window, to_dvec3(sample->point)), state->surface->info.texel);
         su_add_contact_texel(stroke, state->surface, state->row.levels[i], state->row.ceiling[i],
                              sample->area, ground, matrix_apply(&from_window, to_dvec3(sample->normal)));
+        if (is_touched(state->row.levels[i], state->row.ceiling[i]))
+            stroke->sums->surface = surface_of_sample(&state->snow->group, sample);
     }
     if (stroke->kind == STROKE_PROBE)
         return SUNDER_OK;
@@ -457,7 +419,7 @@ sunder_result su_press_mesh(const snow_stroke *stroke)
 {
     sunder_surface *surface = stroke->surface;
     mesh_stroke state = {stroke, surface, surface->snow, .origin = box_centre(stroke->bounds)};
-    TRY(gather_samples(&state));
+    TRY(su_gather_samples(stroke, state.origin));
     const texel_sample *seed;
     for (int round = 0;
          round < MAX_WINDOWS && surface->snow->samples.count && (seed = find_seed_sample(&state)); round++) {

@@ -118,9 +118,16 @@ static sunder_result dig_and_deposit_terrain(const terrain_stroke *state)
     int32_t first_row = state->print.y - window->area.y;
     int32_t row_count = align_up(state->print.height, BLOCK_HEIGHT);
     dig_sums sums;
-    dig_job job = {window,         (size_t)first_row * width,     (size_t)row_count * width,
-                   surface->depth, surface->substance.compaction, 0,
-                   &sums,          0.6f * surface->tiles.step};
+    dig_job job = {window,
+                   (size_t)first_row * width,
+                   (size_t)row_count * width,
+                   surface->depth,
+                   surface->substance.compaction,
+                   0,
+                   &sums,
+                   0.6f * surface->tiles.step,
+                   &surface->clumps,
+                   NULL};
     kernels->dig(&job);
     if (sums.deepest < surface->tiles.step)
         return SUNDER_OK;
@@ -133,12 +140,17 @@ static sunder_result dig_and_deposit_terrain(const terrain_stroke *state)
     su_blur_displaced(state->stroke, window, &AFFINE_IDENTITY.linear, first_row, dug_rows);
     job.first = 0;
     job.count = texels_in(window->area);
-    float remaining = sums.volume * (1 - job.compaction);
+    if (surface->clumps.rate > 0) {
+        job.clump_gaps = window->scratch;
+        kernels->measure_clumps(&job);
+    }
+    float remaining = sums.volume;
     bool spread_wide = false;
     for (int round = 0; round < MAX_DEPOSIT_ROUNDS && remaining > DEPOSIT_TOLERANCE * sums.volume; round++) {
         kernels->weigh_deposit(&job);
         job.gain = sums.weight > 0 ? remaining / sums.weight : 0;
         kernels->deposit(&job);
+        job.clump_gaps = NULL;
         remaining -= sums.deposited;
         spread_wide |= job.gain * MIN_DEPOSIT_WEIGHT * sums.volume > surface->tiles.step / 2;
     }

@@ -76,8 +76,12 @@ surface_point su_sample_triangle(const sunder_surface *surface, const atlas_tria
     for (int i = 0; i < 3; i++) {
         double level = found.slope.x * (triangle->texels[i].x - triangle->texels[0].x) +
                        found.slope.y * (triangle->texels[i].y - triangle->texels[0].y);
-        double rise = level * blend.coverage +
-                      found.level * surface->atlas.vertices.items[triangle->vertices[i]].coverage;
+        // The change of coverage from here to the corner, at the rate that it has here.
+        dvec3 turn = project_on_plane(to_dvec3(surface->atlas.vertices.items[triangle->vertices[i]].normal),
+                                      to_dvec3(blend.normal));
+        double flatness = slope_flatness(&surface->atlas, to_dvec3(blend.normal));
+        double thickening = 2 * (1 - clamp(flatness, 0, 1)) * dot(surface->atlas.up, turn);
+        double rise = level * blend.coverage + found.level * thickening;
         gradient = add_scaled(gradient, cross(facing, sub(corners[(i + 2) % 3], corners[(i + 1) % 3])),
                               rise * surface->info.texel / length_squared(facing));
     }

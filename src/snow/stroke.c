@@ -1,6 +1,8 @@
 // The steps of a stroke that are the same on terrains and on meshes.
 #include "snow/stroke.h"
 
+#include "snow/gait.h"
+
 // The number of zeros before and after each of a window's arrays, since kernels read a little past them.
 #define WINDOW_PADDING 8
 
@@ -53,6 +55,9 @@ sunder_result su_transform_shape(const snow_stroke *stroke, affine to_window, sh
     sweep->to = snow->points.items + count;
     sweep->scale = (float)(length(to_window.linear.x) * stroke->ends[1].scale);
     sweep->wall_slope = stroke->wall_slope;
+    if (stroke->kind == STROKE_PRESS)
+        su_lift_swinging_points(deformer, stroke->surface->info.depth / stroke->ends[1].scale, sweep->scale,
+                                snow->points.items);
     return SUNDER_OK;
 }
 
@@ -93,7 +98,7 @@ void su_blur_displaced(const snow_stroke *stroke, const snow_window *window, con
     sunder_vec3 bias =
         to_vec3(scale(normalize(direction), MAX_RIM_BIAS * stroke->surface->substance.bow_wave));
     for (int32_t tap = -stroke->rim - BLOCK_HEIGHT; tap <= stroke->rim + BLOCK_HEIGHT; tap++) {
-        float offset = (float)tap * unit, bell = (float)square(maximum(1 - offset * offset, 0));
+        float offset = (float)tap * unit, bell = (float)maximum(1 - offset * offset, 0);
         taps[0][MIDDLE + tap] = bell * (float)maximum(1 + bias.x * offset, 0);
         taps[1][MIDDLE + tap] = bell * (float)maximum(1 + bias.z * offset, 0);
     }

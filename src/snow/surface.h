@@ -2,6 +2,7 @@
 #pragma once
 
 #include "snow/atlas.h"
+#include "snow/clumps.h"
 #include "snow/deformer_shape.h"
 #include "snow/journal.h"
 
@@ -19,6 +20,7 @@ struct sunder_surface {
     sunder_substance substance;
     float depth; // In texels.
     float talus; // The tangent of the angle of repose, or SNOW_INFINITY if nothing slumps.
+    clump_pattern clumps;
 
     height_map ground;
     snow_atlas atlas; // Empty on a terrain.
@@ -33,14 +35,15 @@ struct sunder_surface {
     struct tessellation *tessellation; // The last result of sunder_surface_mesh(), or NULL.
 };
 
-// One texel of an atlas near a deformer, with its 3D position and normal.
+// One texel near a deformer, with its 3D position and normal.
 typedef struct texel_sample {
     int32_t x, y;
+    uint32_t member;   // Its surface in the snow's group.
     float gap;         // Its distance in texels from its triangle; 0 unless it lies in a gutter.
     float area;        // In square texels, times its coverage.
     sunder_vec3 point; // In texels from the centre of the stroke.
     sunder_vec3 normal;
-    float coverage;
+    float coverage, clump_height;
     bool done; // It has been assigned to a window.
 } texel_sample;
 
@@ -51,7 +54,7 @@ typedef struct group_member {
     rect bounds;
 } group_member;
 
-// Adjacent terrains that are pressed as one; see terrain_group.h. The other fields cover all the members.
+// Adjacent surfaces that are pressed as one; see terrain_group.h. The other fields cover all the members.
 typedef struct terrain_group {
     ARRAY(group_member) members;
     rect bounds;
@@ -59,6 +62,7 @@ typedef struct terrain_group {
     double peak;
     uint64_t changed;
     bool has_height_map;
+    bool is_mixed; // The members share no grid, so `bounds` and theirs mean nothing.
 } terrain_group;
 
 struct sunder_snow {
@@ -67,6 +71,7 @@ struct sunder_snow {
     ARRAY(sunder_surface *) surfaces;
     box_tree tree;  // Over the surfaces' world bounds. It is empty while it is out of date.
     uint64_t clock; // Counts the changes to surfaces other than presses.
+    clump_map_array clump_maps;
 
     // Scratch for a press.
     journal undo;
@@ -74,7 +79,7 @@ struct sunder_snow {
     index_array projected;        // The samples that share the current window.
     terrain_group group;
     vec3_array points;
-    float_array cells[2];
+    float_array cells[3];
     ARRAY(texel_sample) samples;
     map sample_indices;
 };
@@ -101,6 +106,20 @@ static inline dvec2 terrain_texel(const sunder_surface *surface, dvec3 point)
     dvec3 texels = scale(sub(point, surface->info.corner), 1 / surface->info.texel);
     return (dvec2){texels.x - 0.5, texels.z - 0.5};
 }
+
+static inline rect terrain_texels_under(const sunder_surface *surface, box bounds)
+{
+    return rect_within(terrain_texel(surface, bounds.min), terrain_texel(surface, bounds.max));
+}
+
+static inline transform transform_between_surfaces(const sunder_surface *from, const sunder_surface *to)
+{
+    return from == to ? (transform){splat(0), QUAT_IDENTITY, 1}
+                      : relative_transform(&to->info.transform, &from->info.transform);
+}
+
+// Whether some of the ground may lie in a box in the surface's space.
+bool su_has_ground_in(const sunder_surface *surface, box bounds);
 
 // Lists in `snow->near` the surfaces whose snow may overlap a box in world space.
 sunder_result su_find_surfaces(sunder_snow *snow, box bounds);

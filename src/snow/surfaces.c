@@ -113,6 +113,8 @@ static sunder_result build_surface(sunder_context *context, sunder_surface *surf
         surface->info.bounds = surface->atlas.bounds;
         surface->info.uvs = surface->atlas.uvs;
     }
+    TRY(su_lay_out_clumps(&surface->snow->memory, &surface->snow->clump_maps, &surface->info,
+                          &surface->clumps));
     TRY(su_init_tiles(&surface->tiles, &surface->memory, desc->depth, desc->texel, desc->max_bytes));
     surface->tiles.kernels = surface->snow->kernels;
     surface->world_bounds = snow_bounds_at(surface, &surface->previous_pose);
@@ -170,6 +172,15 @@ sunder_result su_find_surfaces(sunder_snow *snow, box bounds)
     for (box_search search = search_boxes(&snow->tree, bounds); next_box(&search);)
         TRY(PUSH(&snow->memory, &snow->near, snow->surfaces.items[search.item]));
     return SUNDER_OK;
+}
+
+bool su_has_ground_in(const sunder_surface *surface, box bounds)
+{
+    box_search search = search_boxes(&surface->atlas.tree, bounds);
+    if (!surface->is_terrain)
+        return next_box(&search);
+    dvec2 heights = su_ground_range(&surface->ground, bounds);
+    return boxes_overlap(surface->extent, bounds) && heights.x <= bounds.max.y && heights.y >= bounds.min.y;
 }
 
 bool su_may_reach_snow(sunder_snow *snow, box bounds)

@@ -5,6 +5,9 @@
 #define GRID_OFFSET_TOLERANCE 1e-3
 #define GRID_ROTATION_TOLERANCE 1e-7
 
+// The most that the depths, and the texels, of a mixed group may differ by.
+#define MAX_MIXED_RATIO 5
+
 sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first, uint32_t max_members)
 {
     group->members.count = 0;
@@ -14,21 +17,30 @@ sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first
     group->peak = max_snow_height(first);
     group->changed = first->changed;
     group->has_height_map = first->ground.heights != NULL;
+    group->is_mixed = false;
     return PUSH(&first->snow->memory, &group->members, (group_member){first, 0, 0, first->info.bounds});
 }
 
-static bool have_same_snow(const sunder_surface *a, const sunder_surface *b)
+static bool have_same_substance(const sunder_surface *a, const sunder_surface *b)
 {
     const sunder_substance *s = &a->substance, *t = &b->substance;
-    return a->is_terrain && b->is_terrain && a->info.texel == b->info.texel && a->depth == b->depth &&
-           s->compaction == t->compaction && s->rim_width == t->rim_width && s->bow_wave == t->bow_wave &&
-           s->repose == t->repose && s->bearing == t->bearing;
+    return s->compaction == t->compaction && s->rim_width == t->rim_width && s->bow_wave == t->bow_wave &&
+           s->repose == t->repose && s->bearing == t->bearing && s->clumping == t->clumping;
+}
+
+static void include_member_snow(terrain_group *group, const sunder_surface *surface)
+{
+    transform relative = transform_between_surfaces(surface, group->members.items->surface);
+    group->extent = box_union(group->extent, transform_box(&relative, surface->extent));
+    group->peak = maximum(group->peak, max_snow_height(surface));
+    group->changed = surface->changed > group->changed ? surface->changed : group->changed;
 }
 
 bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
 {
     const sunder_surface *first = group->members.items->surface;
-    if (!have_same_snow(first, terrain))
+    if (!first->is_terrain || !terrain->is_terrain || first->info.texel != terrain->info.texel ||
+        first->depth != terrain->depth || !have_same_substance(first, terrain))
         return false;
     transform relative = relative_transform(&first->info.transform, &terrain->info.transform);
     dvec3 shift =
@@ -45,10 +57,81 @@ bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
             return false;
     group->members.items[group->members.count++] = member;
     group->bounds = rect_union(group->bounds, member.bounds);
-    group->extent = box_union(group->extent, transform_box(&relative, terrain->extent));
     group->has_height_map |= terrain->ground.heights != NULL;
-    group->peak = maximum(group->peak, max_snow_height(terrain));
-    group->changed = terrain->changed > group->changed ? terrain->changed : group->changed;
+    include_member_snow(group, terrain);
+    return true;
+}
+
+// Tries the point of a border's segment that is nearest to the middle of `near`. Both are in the space of
+// `surface`.
+static bool is_segment_on_ground(const sunder_surface *surface, dvec3 from, dvec3 to, box near,
+                                 const sunder_surface *other)
+{
+    dvec3 along = sub(to, from);
+    dvec3 point =
+        lerp(from, to,
+             clamp(dot(sub(box_centre(near), from), along) / maximum(length_squared(along), DBL_MIN), 0, 1));
+    point.y += su_ground_height(&surface->ground, point);
+    transform to_other = transform_between_surfaces(surface, other);
+    dvec3 on_other = transform_point(&to_other, point);
+    return box_contains(near, (box){point, point}) &&
+           su_has_ground_in(other,
+                            box_expand((box){on_other, on_other}, other->info.texel + other->info.depth / 2));
+}
+
+static bool is_border_on_ground(const sunder_surface *surface, box world_near, const sunder_surface *other)
+{
+    transform from_world =
+        relative_transform(&surface->info.transform, &(transform){splat(0), QUAT_IDENTITY, 1});
+    box near = transform_box(&from_world, world_near), extent = surface->extent;
+    const dvec3 outline[4] = {{extent.min.x, 0, extent.min.z},
+                              {extent.max.x, 0, extent.min.z},
+                              {extent.max.x, 0, extent.max.z},
+                              {extent.min.x, 0, extent.max.z}};
+    for (int i = 0; surface->is_terrain && i < 4; i++)
+        if (is_segment_on_ground(surface, outline[i], outline[(i + 1) % 4], near, other))
+            return true;
+    for (box_search search = search_boxes(&surface->atlas.tree, near); next_box(&search);) {
+        const atlas_triangle *triangle = &surface->atlas.triangles.items[search.item];
+        dvec3 corners[3];
+        atlas_triangle_corners(&surface->atlas, triangle, corners);
+        for (int i = 0; i < 3; i++)
+            if (triangle->neighbours[i] == NONE &&
+                is_segment_on_ground(surface, corners[i], corners[(i + 1) % 3], near, other))
+                return true;
+    }
+    return false;
+}
+
+bool su_adjoins_group(const terrain_group *group, const sunder_surface *surface, box near)
+{
+    FOR_TERRAINS (member, group)
+        if (is_border_on_ground(member->surface, near, surface) ||
+            is_border_on_ground(surface, near, member->surface))
+            return true;
+    return false;
+}
+
+static bool are_within_ratio(double a, double b)
+{
+    return maximum(a, b) <= MAX_MIXED_RATIO * minimum(a, b);
+}
+
+bool su_try_mix_surface(terrain_group *group, sunder_surface *surface)
+{
+    FOR_TERRAINS (member, group)
+        if (!have_same_substance(member->surface, surface) ||
+            !are_within_ratio(member->surface->info.texel, surface->info.texel) ||
+            !are_within_ratio(member->surface->info.depth, surface->info.depth))
+            return false;
+    group_member *members = group->members.items, *added = &members[group->members.count++];
+    *added = (group_member){.surface = surface};
+    if (surface->info.texel > members->surface->info.texel)
+        SWAP(group_member, *members, *added);
+    group->is_mixed = true;
+    group->extent = empty_box();
+    FOR_TERRAINS (member, group)
+        include_member_snow(group, member->surface);
     return true;
 }
 

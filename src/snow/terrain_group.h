@@ -1,5 +1,6 @@
 // A group of adjacent terrains that a stroke presses as one. Texel coordinates and boxes are those of the
-// first member. A surface that joins no other, such as a mesh, is a group of one.
+// first member. A surface that joins no other is a group of one. Meshes, and terrains on different grids,
+// form a mixed group, which is pressed as a mesh is.
 #pragma once
 
 #include "snow/surface.h"
@@ -24,6 +25,14 @@ sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first
 
 // Adds a terrain, and returns true, if it has the first member's settings and grid, and overlaps no member.
 bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain);
+
+// Whether a member and a surface meet within a box in world space: a border of one lies on the ground of the
+// other.
+bool su_adjoins_group(const terrain_group *group, const sunder_surface *surface, box near);
+
+// Adds any surface that has the first member's substance and about its depth and texels, and returns true.
+// The group is then mixed, and its first member is the one with the largest texels.
+bool su_try_mix_surface(terrain_group *group, sunder_surface *surface);
 
 // Returns the member that contains a texel, or NULL.
 const group_member *su_find_group_member(const terrain_group *group, int32_t x, int32_t y);

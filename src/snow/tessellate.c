@@ -8,6 +8,11 @@
 // Triangles that cross the region's border are split down to this fraction of it, and then clamped inside.
 #define BORDER_EDGE_FRACTION (1.0 / 64)
 
+// Where snow thins out, edges are split down to this many texels, or until they miss its depth by this
+// fraction.
+#define THINNING_EDGE_LENGTH 4
+#define MAX_COVERAGE_ERROR 0.02
+
 #define MAX_SPLIT_DEPTH 96
 
 typedef struct snow_vertex {
@@ -19,7 +24,8 @@ typedef struct tessellation {
     sunder_mesh mesh;
     ARRAY(snow_vertex) vertices;
     index_array indices;
-    dvec3_array base_points; // Each vertex before displacement, for measuring edges. Unused for walls.
+    dvec3_array base_points;  // Each vertex before displacement, for measuring edges. Unused for walls.
+    dvec3_array base_normals; // On a mesh, the ground's normal at each of those.
     map midpoints;
 } tessellation;
 
@@ -63,10 +69,12 @@ static surface_point sample_for_vertex(const snow_mesher *mesher, dvec2 at)
                             : su_sample_terrain(mesher->surface, clamped_texel(mesher, at));
 }
 
-static sunder_result add_snow_vertex(const snow_mesher *mesher, const surface_point *point, dvec3 base_point)
+static sunder_result add_snow_vertex(const snow_mesher *mesher, const surface_point *point, dvec3 base_point,
+                                     dvec3 base_normal)
 {
     tessellation *output = mesher->output;
     TRY(PUSH(mesher->memory, &output->base_points, base_point));
+    TRY(mesher->triangle ? PUSH(mesher->memory, &output->base_normals, base_normal) : SUNDER_OK);
     float fill = (float)minimum(point->depth / (2 * mesher->surface->info.depth), 1);
     sunder_vec3 position = to_vec3(sub(point->top, mesher->origin));
     snow_vertex vertex = {position, to_vec3(point->normal), {(float)point->compaction, fill, 0, 1}};
@@ -83,12 +91,28 @@ static sunder_result find_or_add_snow_vertex(const snow_mesher *mesher, uint64_t
     if (corner->vertex < output->vertices.count)
         return SUNDER_OK;
     surface_point point = sample_for_vertex(mesher, corner->at);
-    return add_snow_vertex(mesher, &point, base_point);
+    dvec3 base_normal =
+        mesher->triangle
+            ? to_dvec3(su_interpolate_atlas(&mesher->surface->atlas, mesher->triangle, corner->at).normal)
+            : unit_axis(1);
+    return add_snow_vertex(mesher, &point, base_point, base_normal);
 }
 
 static bool straddles(double a, double b, double line)
 {
     return (a - line) * (b - line) < 0;
+}
+
+// Whether an edge of a mesh is too long to follow the snow as it thins out on a slope, and ends.
+static bool misses_thinning(const snow_mesher *mesher, uint32_t from, uint32_t to, double size)
+{
+    const snow_atlas *atlas = &mesher->surface->atlas;
+    dvec3 a = mesher->output->base_normals.items[from], b = mesher->output->base_normals.items[to];
+    double ends[2] = {slope_coverage(atlas, a), slope_coverage(atlas, b)},
+           middle = slope_coverage(atlas, normalize(add(a, b)));
+    bool has_edge = (ends[0] > 0) != (ends[1] > 0) || (ends[0] > 0) != (middle > 0);
+    bool bends = fabs(middle - (ends[0] + ends[1]) / 2) > MAX_COVERAGE_ERROR;
+    return (has_edge || bends) && size > THINNING_EDGE_LENGTH * mesher->surface->info.texel;
 }
 
 // Returns the edge's length if it must be split, and otherwise 0.
@@ -109,6 +133,8 @@ static double split_priority(const snow_mesher *mesher, const mesh_corner *from,
     on_ground.y += su_ground_height(&surface->ground, middle);
     if (size <= mesher->desc.growth * (length(sub(on_ground, mesher->eye)) - size))
         return 0;
+    if (mesher->triangle && misses_thinning(mesher, from->vertex, to->vertex, size))
+        return size;
     box near = box_expand((box){middle, middle}, 0.75 * size + surface->info.texel);
     dvec2 heights = size > surface->ground.spacing ? su_ground_range(&surface->ground, near) : (dvec2){0, 0};
     box_search search = search_boxes(&mesher->track_tree, near);
@@ -138,7 +164,7 @@ static sunder_result add_snow_wall(const snow_mesher *mesher, surface_point side
     for (int i = 0; i < 4; i++) {
         sides[i % 2].top = i < 2 ? sides[i].top : ends[i - 2];
         sides[i % 2].normal = normalize_or(normal, unit_axis(1));
-        TRY(add_snow_vertex(mesher, &sides[i % 2], splat(0)));
+        TRY(add_snow_vertex(mesher, &sides[i % 2], splat(0), splat(0)));
     }
     TRY(add_snow_triangle(mesher, first + 1, first, first + 2));
     return add_snow_triangle(mesher, first + 1, first + 2, first + 3);
@@ -170,6 +196,52 @@ static sunder_result add_walls(const snow_mesher *mesher, const mesh_corner *fro
     return add_snow_wall(mesher, sides, (dvec3[]){sides[0].ground, sides[1].ground});
 }
 
+static double corner_flatness(const snow_mesher *mesher, const mesh_corner *corner)
+{
+    return mesher->triangle
+               ? slope_flatness(&mesher->surface->atlas, mesher->output->base_normals.items[corner->vertex])
+               : 1;
+}
+
+// Finds where the snow ends on an edge, and gives that a vertex on the ground. No midpoint has the key of an
+// edge that is not split.
+static sunder_result find_snow_edge(const snow_mesher *mesher, const mesh_corner *a, const mesh_corner *b,
+                                    mesh_corner *found)
+{
+    tessellation *output = mesher->output;
+    double fraction = corner_flatness(mesher, a) / (corner_flatness(mesher, a) - corner_flatness(mesher, b));
+    dvec3 ground = lerp(output->base_points.items[a->vertex], output->base_points.items[b->vertex], fraction);
+    found->at = (dvec2){a->at.x + (b->at.x - a->at.x) * fraction, a->at.y + (b->at.y - a->at.y) * fraction};
+    TRY(find_or_add_snow_vertex(
+        mesher, pair_key(min_u32(a->vertex, b->vertex), max_u32(a->vertex, b->vertex)), ground, found));
+    output->vertices.items[found->vertex].position =
+        to_vec3(sub(output->base_points.items[found->vertex], mesher->origin));
+    output->vertices.items[found->vertex].color[1] = 0;
+    return SUNDER_OK;
+}
+
+// Adds the part of a triangle that has snow, with its walls.
+static sunder_result add_covered_part(const snow_mesher *mesher, const mesh_corner corners[3])
+{
+    mesh_corner kept[4];
+    uint32_t count = 0;
+    for (int i = 0; i < 3; i++) {
+        const mesh_corner *from = &corners[i], *to = &corners[(i + 1) % 3];
+        bool is_covered = corner_flatness(mesher, from) > 0;
+        if (is_covered)
+            kept[count++] = *from;
+        if (is_covered == (corner_flatness(mesher, to) > 0))
+            continue;
+        kept[count] = is_covered ? (mesh_corner){0} : *from;
+        TRY(find_snow_edge(mesher, from, to, &kept[count++]));
+    }
+    for (uint32_t i = 0; mesher->desc.walls && i < count; i++)
+        TRY(add_walls(mesher, &kept[i], &kept[(i + 1) % count]));
+    for (uint32_t i = 2; i < count; i++)
+        TRY(add_snow_triangle(mesher, kept[0].vertex, kept[i - 1].vertex, kept[i].vertex));
+    return SUNDER_OK;
+}
+
 // Bisects a triangle recursively until no edge needs splitting, and adds the resulting triangles and walls.
 static sunder_result refine_snow(const snow_mesher *mesher, const mesh_corner corners[3], int depth)
 {
@@ -184,11 +256,8 @@ static sunder_result refine_snow(const snow_mesher *mesher, const mesh_corner co
         split = need > longest ? i : split;
         longest = maximum(longest, need);
     }
-    if (split < 0) {
-        for (int i = 0; mesher->desc.walls && i < 3; i++)
-            TRY(add_walls(mesher, &corners[i], &corners[(i + 1) % 3]));
-        return add_snow_triangle(mesher, corners[0].vertex, corners[1].vertex, corners[2].vertex);
-    }
+    if (split < 0)
+        return add_covered_part(mesher, corners);
     mesh_corner a = corners[split], b = corners[(split + 1) % 3], far = corners[(split + 2) % 3], middle = a;
     const dvec3 *base_points = mesher->output->base_points.items;
     middle.at = (dvec2){(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
@@ -251,7 +320,8 @@ static sunder_result tessellate(snow_mesher *mesher)
 {
     const sunder_surface *surface = mesher->surface;
     tessellation *output = mesher->output;
-    output->vertices.count = output->indices.count = output->base_points.count = 0;
+    output->vertices.count = output->indices.count = output->base_points.count = output->base_normals.count =
+        0;
     mesher->eye = inverse_transform_point(&surface->info.transform, mesher->desc.eye);
     TRY(map_reset(mesher->memory, &output->midpoints, 0));
     TRY(su_box_tree(&mesher->scratch, surface->tiles.all.count, tile_track_bounds, &surface->tiles,

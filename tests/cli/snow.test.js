@@ -5,7 +5,22 @@ import { join } from "node:path";
 import test from "node:test";
 import { PNG } from "pngjs";
 import { CORPUS, characters, models, skipIfQuick } from "./corpus.js";
-import { close, io, transformPoint, refused, report, sum, temporary, trianglesOf, validate, write } from "./support.js";
+import { chain } from "./skinned_models.js";
+import {
+  addAccessor,
+  CUBE,
+  cubes,
+  close,
+  io,
+  transformPoint,
+  refused,
+  report,
+  sum,
+  temporary,
+  trianglesOf,
+  validate,
+  write,
+} from "./support.js";
 import { open, posedTriangles } from "./three.js";
 
 function sphere(name, radius, around = 64) {
@@ -81,6 +96,34 @@ test("sand's rims hold what was dug", () => {
     sum(texels, ({ y }) => Math.max(0.2 - y, 0)),
     0.01,
   );
+});
+
+const plank = write("plank.gltf", cubes({ scale: [0.6, 0.3, 0.1], translation: [-0.3, 0, -0.05] }));
+const dugAt = (texels, keep) => texels.filter((texel) => texel.y < 0.1 && keep(texel)).length * 0.01;
+
+test("what is pressed along a path turns with it", () => {
+  const path = "-1,0.05,-1;1,0.05,-1;1,0.05,1";
+  const texels = heightField("--size", 4.01, "--press", plank, "--path", path, "--preset", "none");
+  const widths = [({ x }) => Math.abs(x) < 1e-6, ({ z }) => Math.abs(z) < 1e-6].map((keep) => dugAt(texels, keep));
+  for (const width of widths) assert.ok(Math.abs(width - 0.1) < 0.015, `${widths}`);
+});
+
+test("where a clip loops, its jump is not swept", () => {
+  // Its second bone carries a block round half of a circle, and jumps back across the middle.
+  const positions = CUBE.positions.map((value, i) => 0.2 * value + [0.9, 0.05, -0.1][i % 3]);
+  const gltf = chain(["root", "arm"], [{ name: "block", on: 1, positions }]);
+  const turns = [0, 1, 2].flatMap((i) => [0, Math.sin((i * Math.PI) / 4), 0, Math.cos((i * Math.PI) / 4)]);
+  gltf.animations[0].samplers[0] = {
+    input: addAccessor(gltf, new Float32Array([0, 0.5, 1]), "SCALAR"),
+    output: addAccessor(gltf, new Float32Array(turns), "VEC4"),
+  };
+  const words = ["--press", write("arm.gltf", gltf), "--clip", "bend", "--seconds", 2.5, "--path", "0,0,0"];
+  const texels = heightField(...words, "--preset", "none");
+  assert.equal(
+    dugAt(texels, ({ x, z }) => Math.hypot(x, z) < 0.8),
+    0,
+  );
+  assert.ok(dugAt(texels, ({ x, z }) => x < -0.9 && Math.abs(z) < 0.1) > 0);
 });
 
 test("a PNG holds the same heights in 16 bits", () => {

@@ -213,15 +213,12 @@ LONG_TEST(rims_hold_what_does_not_pack_down_at_any_frame_rate)
         drag((dvec3){-0.7, 0.35, -0.2}, (dvec3){0.6, 0.35, 0.3}, run % 2 ? 240 : 1);
         dvec2 volumes = displaced_volumes();
         assert_true(volumes.x > 0.03);
-        if (run < 2)
-            assert_close(volumes.y, volumes.x, 0.002);
-        else
-            assert_true(volumes.y > 0.2 * volumes.x && volumes.y < 0.75 * volumes.x);
+        assert_close(volumes.y, (1 - snow_test.substance.compaction) * volumes.x, run < 2 ? 0.002 : 0.01);
     }
     create_snow("snow");
     drag((dvec3){0, 0.35, 0}, (dvec3){0, 0.35, 0}, 0);
-    assert_close(displaced_volumes().y, 0.25 * PI * 0.01 * (0.25 - 0.1 / 3), 0.01);
-    assert_near(sample_at(splat(0)).compaction, 0.75 * 0.5, 0.01);
+    assert_close(displaced_volumes().y, 0.15 * PI * 0.01 * (0.25 - 0.1 / 3), 0.01);
+    assert_near(sample_at(splat(0)).compaction, 0.85 * 0.5, 0.01);
     assert_true(sample_at((dvec3){0.25, 0, 0}).compaction == 0);
 }
 

@@ -1,5 +1,6 @@
 // Terrains, meshes, their tiles, and what is read from them.
 #include "base/map.h"
+#include "base/random.h"
 #include "base/transform.h"
 #include "measure.h"
 #include "scalar.h"
@@ -65,19 +66,25 @@ static dvec3 corner_at(const sunder_mesh *mesh, uint32_t corner)
                (dvec3){mesh->transform[12], mesh->transform[13], mesh->transform[14]});
 }
 
-// Returns the total length of the boundary edges.
-static double open_length(const sunder_mesh *mesh)
+static uint64_t edge_key(const sunder_mesh *mesh, uint32_t from, uint32_t to)
+{
+    return mix_bits(hash_point(corner_at(mesh, from))) ^ hash_point(corner_at(mesh, to));
+}
+
+// Returns the total length of the boundary edges that lie within these distances of the origin along X and Z.
+static double open_length(const sunder_mesh *mesh, double x, double z)
 {
     arena scratch = arena_like(&test.context->memory);
     map edges = {0};
-    const uint32_t *indices = mesh->indices;
     double total = 0;
     assert_int_equal(map_reset(&scratch, &edges, mesh->index_count), SUNDER_OK);
     for (uint32_t i = 0; i < 2 * mesh->index_count; i++) {
         uint32_t from = i % mesh->index_count, to = from - from % 3 + (from + 1) % 3;
+        dvec3 middle = lerp(corner_at(mesh, from), corner_at(mesh, to), 0.5);
         if (i < mesh->index_count)
-            assert_int_equal(*map_at_or(&edges, pair_key(indices[from], indices[to]), i), i);
-        else if (map_get(&edges, pair_key(indices[to], indices[from])) == NONE)
+            assert_int_equal(*map_at_or(&edges, edge_key(mesh, from, to), i), i);
+        else if (map_get(&edges, edge_key(mesh, to, from)) == NONE && fabs(middle.x) < x &&
+                 fabs(middle.z) < z)
             total += length(sub(corner_at(mesh, from), corner_at(mesh, to)));
     }
     su_release(&scratch);
@@ -108,7 +115,7 @@ LONG_TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_c
         }
         assert_near(worst, 0, 3e-3);
         assert_true(lowest < 1.075);
-        assert_true(open_length(mesh) == 0);
+        assert_true(open_length(mesh, INFINITY, INFINITY) == 0);
         dvec3 direction = normalize(lerp(path[0], path[1], 0.5));
         assert_near(length(sample_at(scale(direction, 1.15)).point),
                     distance_to_swept_ball(path[0], path[1], 0.2, direction), 1e-3);
@@ -160,6 +167,26 @@ TEST(a_spiral_ramp_gets_charts_that_do_not_overlap)
     press(AT(-2.5, 3.35, 0));
     for (int turn = 0; turn < 3; turn++)
         assert_near(sample_at((dvec3){-2.5, 1.1 + 2 * turn, 0}).depth, turn == 1 ? 0.05 : DEPTH, 0.01);
+}
+
+// On a ball, the slope is the angle from the top, so the snow ends on a circle.
+TEST(the_edge_of_a_cover_follows_the_slope_and_not_the_triangles)
+{
+    add_globe(1, 16);
+    snow_test.desc.texel = 0.02;
+    snow_test.desc.max_slope = 55 * PI / 180;
+    snow_test.desc.transform.rotation = unit_quat((dvec3){0.3, 0, 0.2}, 1);
+    create_snow_on_model("snow");
+    const sunder_mesh *mesh = mesh_of(NULL);
+    int edge_count = 0;
+    for (uint32_t i = 0; i < mesh->index_count; i++) {
+        double angle =
+            acos(normalize(rotate(snow_test.desc.transform.rotation, corner_at(mesh, i))).y) * 180 / PI;
+        bool is_bare = section_attribute(mesh, mesh->colors[0], i)[1] == 0;
+        assert_true(angle < 57 && (!is_bare || angle > 53));
+        edge_count += is_bare;
+    }
+    assert_true(edge_count > 100);
 }
 
 LONG_TEST(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground)
@@ -302,13 +329,14 @@ TEST(a_slope_keeps_a_trench_and_its_normals)
 
 TEST(a_track_10_km_out_is_as_precise_as_one_at_the_origin)
 {
+    const double FAR = 8000 * 1.28; // Clumps repeat after 128 texels.
     make_endless();
     create_snow("snow");
     use_block(0.13, 0.1, 0.05);
     for (int far = -1; far <= 1; far++)
-        drag((dvec3){far * 1e4, 0.2, far * 1e4}, (dvec3){far * 1e4 + 0.7, 0.16, far * 1e4 - 0.31}, 7);
+        drag((dvec3){far * FAR, 0.2, far * FAR}, (dvec3){far * FAR + 0.7, 0.16, far * FAR - 0.31}, 7);
     for (int i = 0; i < 2000; i++) {
-        double x = 0.0005 * i - 0.15, z = 0.013 * (i % 40) - 0.4, far = i % 2 ? 1e4 : -1e4;
+        double x = 0.0005 * i - 0.15, z = 0.013 * (i % 40) - 0.4, far = i % 2 ? FAR : -FAR;
         assert_near(height_at(far + x, far + z), height_at(x, z), 1e-4);
     }
     assert_in_range(info()->tile_count, 6, 18);
@@ -409,7 +437,7 @@ LONG_TEST(levels_of_detail_meet_without_cracks)
         for (uint32_t i = 0; i < mesh->index_count; i += 3)
             area += area_normal(corner_at(mesh, i), corner_at(mesh, i + 1), corner_at(mesh, i + 2)).y / 2;
         assert_close(area, 7.31 * 4, 1e-5);
-        assert_near(open_length(mesh), 2 * (7.31 + 4) + 0.15, 0.15);
+        assert_true(open_length(mesh, 7.31 / 2 - 1e-4, 2 - 1e-4) == 0);
         counts[coarse] = mesh->index_count;
     }
     assert_true(counts[1] < counts[0] / 4);

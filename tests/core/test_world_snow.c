@@ -136,6 +136,40 @@ TEST(a_walker_leaves_prints_and_a_ragdoll_lies_in_its_own_hollow)
     assert_near(height_at(4, 1.2), 0.14, 0.09);
 }
 
+// The clip's feet lift by less than the snow is deep.
+TEST(a_walk_in_deep_snow_leaves_holes_with_snow_between_them)
+{
+    snow_test.desc.depth = 0.35;
+    use_snow("snow");
+    create_world();
+    sunder_character_id id;
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
+    desc.part = garment_part(GARMENT_BODY);
+    desc.transform = sunder_transform_at(0, 0, -2);
+    assert_ok(sunder_world_add_character(test.context, world_test.world, &desc, &id));
+    const sunder_part_info *part = sunder_part_get_info(desc.part);
+    const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(part->skeleton);
+    sunder_bone_pose pose[32];
+    sunder_matrix matrices[32];
+    memcpy(pose, skeleton->rest_pose, skeleton->bone_count * sizeof *pose);
+    for (int step = 0; step < 200; step++) {
+        sunder_clip_sample(part->clips, fmod(step / 60.0, part->clips->duration), pose, NULL);
+        sunder_skeleton_pose(part->skeleton, pose, matrices);
+        desc.transform.position.z += MANNEQUIN_SPEED / 60;
+        assert_ok(sunder_world_pose_character(test.context, world_test.world, id, &desc.transform, matrices,
+                                              false));
+        run_steps(1);
+    }
+    // Any one stride has a hole and a bridge.
+    double lowest = 1, highest = 0;
+    for (int i = 0; i < 100; i++) {
+        double height = height_at(0.1, MANNEQUIN_SPEED * MANNEQUIN_STRIDE_SECONDS * i / 100 - 0.7);
+        lowest = minimum(lowest, height);
+        highest = maximum(highest, height);
+    }
+    assert_true(lowest < 0.04 && highest > 0.25);
+}
+
 TEST(a_severed_head_lies_on_the_snow)
 {
     use_snow("snow");

@@ -35,6 +35,7 @@ typedef struct bone_attachment {
 typedef struct foot_deformer {
     uint32_t bone;
     sunder_deformer *deformer;
+    dvec3 model_position; // Of its bone at the last press.
 } foot_deformer;
 
 typedef struct world_character {

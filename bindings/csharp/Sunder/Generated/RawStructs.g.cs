@@ -1538,6 +1538,8 @@ namespace Sunder.Native
         public FloatArray3 Color;
         /// <summary>For your renderer too.</summary>
         public float Sparkle;
+        /// <summary>From 0, for smooth rims, to 1, for rims that break into clumps.</summary>
+        public float Clumping;
 
         public static RawSubstance Default
         {
@@ -1621,6 +1623,11 @@ namespace Sunder.Native
         public double TraceLength;
         /// <summary>A longer move is a jump. 10 m by default.</summary>
         public double TeleportDistance;
+        /// <summary>For the meshes of a figure that walks, its height in their space; 0, the default, for anything
+        /// else. A foot that swings forward is then lifted over deep snow, so that the track shows steps. A new
+        /// pose in which a vertex has moved by over a quarter of this height and 0.3 m, as where a clip loops, is a
+        /// jump.</summary>
+        public double FigureHeight;
 
         public static RawDeformerDesc Default
         {

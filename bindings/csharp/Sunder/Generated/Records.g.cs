@@ -2150,6 +2150,8 @@ namespace Sunder
         public FloatArray3 Color;
         /// <summary>For your renderer too.</summary>
         public float Sparkle;
+        /// <summary>From 0, for smooth rims, to 1, for rims that break into clumps.</summary>
+        public float Clumping;
 
         public Substance()
         {
@@ -2171,6 +2173,7 @@ namespace Sunder
             Friction = raw->Friction;
             Color = raw->Color;
             Sparkle = raw->Sparkle;
+            Clumping = raw->Clumping;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2185,6 +2188,7 @@ namespace Sunder
             raw->Friction = Friction;
             raw->Color = Color;
             raw->Sparkle = Sparkle;
+            raw->Clumping = Clumping;
             AddCallbacks(call, raw);
         }
 
@@ -2299,6 +2303,11 @@ namespace Sunder
         public double TraceLength;
         /// <summary>A longer move is a jump. 10 m by default.</summary>
         public double TeleportDistance;
+        /// <summary>For the meshes of a figure that walks, its height in their space; 0, the default, for anything
+        /// else. A foot that swings forward is then lifted over deep snow, so that the track shows steps. A new
+        /// pose in which a vertex has moved by over a quarter of this height and 0.3 m, as where a clip loops, is a
+        /// jump.</summary>
+        public double FigureHeight;
 
         public DeformerDesc()
         {
@@ -2321,6 +2330,7 @@ namespace Sunder
             Softness = raw->Softness;
             TraceLength = raw->TraceLength;
             TeleportDistance = raw->TeleportDistance;
+            FigureHeight = raw->FigureHeight;
             Depths = raw->Depths == null ? null : Arrays.Copy<float>(raw->Depths, Arrays.Area(DepthColumns, DepthRows));
         }
 
@@ -2339,6 +2349,7 @@ namespace Sunder
             raw->Softness = Softness;
             raw->TraceLength = TraceLength;
             raw->TeleportDistance = TeleportDistance;
+            raw->FigureHeight = FigureHeight;
             AddCallbacks(call, raw);
         }
 

@@ -119,7 +119,9 @@ static void add_feet(deformer_node *self, gd_object *skeleton)
     feet.indices = indices;
     feet.positions.data = positions;
     feet.vertex_count = all->vertex_count;
-    add_stamp(self, skeleton, (sunder_deformer_desc){.meshes = &feet, .mesh_count = 1});
+    add_stamp(
+        self, skeleton,
+        (sunder_deformer_desc){.meshes = &feet, .mesh_count = 1, .figure_height = box_extent(bounds).y});
 }
 
 // What it presses: the nearest body, skeleton or mesh above it, or a skeleton in the scene that it is a child

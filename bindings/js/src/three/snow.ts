@@ -120,6 +120,12 @@ export class SnowCover extends SnowMesh {
   }
 }
 
+function heightOf(meshes: Float32Array[]): number {
+  const bounds = new THREE.Box3();
+  for (const positions of meshes) bounds.union(new THREE.Box3().setFromArray(positions));
+  return bounds.getSize(new THREE.Vector3()).y;
+}
+
 /** Presses an object into snow wherever it goes. A skinned one presses in its pose, and so leaves footprints. */
 export class Tracker {
   readonly deformer: Deformer;
@@ -130,7 +136,7 @@ export class Tracker {
   constructor(
     snow: Snow,
     private readonly object: THREE.Object3D,
-    options: Pick<DeformerOptions, "strength" | "softness" | "traceLength" | "teleportDistance"> = {},
+    options: Pick<DeformerOptions, "strength" | "softness" | "traceLength" | "teleportDistance" | "figureHeight"> = {},
   ) {
     this.meshes = meshesBelow(object);
     const positions = this.pose();
@@ -138,7 +144,11 @@ export class Tracker {
       const indices = drawsOf(mesh, new MaterialTable()).flatMap((draw) => Array.from(draw.indices ?? []));
       return { positions: positions[i], indices };
     });
-    this.deformer = new Deformer(snow, { ...options, meshes });
+    this.deformer = new Deformer(snow, {
+      figureHeight: this.meshes.some(isSkinned) ? heightOf(positions) : 0,
+      ...options,
+      meshes,
+    });
   }
 
   /** Call it each frame, after the object has moved. Returns where it bears on the snow, if it does. */
