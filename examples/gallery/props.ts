@@ -1,4 +1,4 @@
-// Plain boxes and a column, with textures that repeat each metre. Nothing in them says how they break.
+// Plain boxes and a column, with painted textures. Nothing in them says how they break.
 import type { Document } from "@gltf-transform/core";
 import { BoxGeometry, type BufferGeometry, LatheGeometry, Vector2 } from "three";
 import { ImprovedNoise } from "three/addons/math/ImprovedNoise.js";
@@ -23,11 +23,11 @@ const mottled =
 const oak = (u: number, v: number): Color =>
   shade([0.5, 0.35, 0.21], 0.08 * Math.sin(150 * v + 14 * noise(u, v, 2, 6)) + 0.3 * noise(u, v, 3, 100));
 
-/** Four bricks and fourteen courses, in running bond. */
+/** Four bricks and twelve courses, in running bond. */
 function brickwork(u: number, v: number): Color {
-  const course = Math.floor(14 * v);
+  const course = Math.floor(12 * v);
   const along = 4 * u + (course % 2) / 2;
-  if ((14 * v) % 1 < 0.13 || along % 1 < 0.04) return mottled([0.66, 0.63, 0.57], 0.1)(u, v);
+  if ((12 * v) % 1 < 0.13 || along % 1 < 0.04) return mottled([0.66, 0.63, 0.57], 0.1)(u, v);
   const kiln = perlin.noise(7.3 * (Math.floor(along) % 4), 5.7 * course, 0.5);
   return mottled(shade([0.6, 0.3, 0.21], 0.3 * kiln), 0.14)(u, v);
 }
@@ -49,6 +49,14 @@ function single(name: string, geometry: BufferGeometry, paint: (u: number, v: nu
   const model = new Builder();
   model.add(name, geometry, model.material(name, paint));
   return model.document;
+}
+
+/** Standard bricks with their joints are 225 by 75 mm, so the texture repeats after 0.9 m. */
+function brickWall(): Document {
+  const geometry = box([0, 0, -0.06], [2.025, 1.5, 0.12]).translate(-1, 0, 0);
+  const { array } = geometry.attributes.uv;
+  array.set(array.map((metres) => metres / 0.9));
+  return single("brick", geometry, brickwork);
 }
 
 function fence(): Document {
@@ -82,6 +90,6 @@ export const PROPS: Record<string, () => Document> = {
   window,
   beam: () => single("oak", box([-1, 0, -0.08], [2, 0.2, 0.16]), oak),
   concrete_wall: () => single("concrete", box([-1, 0, -0.1], [2, 1.5, 0.2]), mottled([0.62, 0.61, 0.58], 0.1)),
-  brick_wall: () => single("brick", box([-1, 0, -0.06], [2, 1.5, 0.12]), brickwork),
+  brick_wall: brickWall,
   plaster_wall: () => single("paint", box([-1, 0, -0.02], [2, 1.5, 0.04]), mottled([0.45, 0.6, 0.58], 0.03)),
 };
