@@ -198,6 +198,10 @@ static void fill_asset_info(sunder_character_asset *asset)
     asset->info = (sunder_character_asset_info){
         asset->part, (const sunder_part *const *)layers, max_u32(asset->layers.count, 1),
         asset->patches.count + CUT_SECTIONS, .settings = &asset->settings};
+    for (uint32_t i = asset->patches.count, next = i; i-- > 0;) {
+        asset->patches.items[i].next_skin = next;
+        next = asset->patches.items[i].when.kind <= PATCH_PROP ? i : next;
+    }
     asset->hash = asset->part->skeleton->hash;
     for (uint32_t i = 0; i < asset->sites.count; i++) {
         const bone_site *site = &asset->sites.items[i];

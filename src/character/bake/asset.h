@@ -81,6 +81,7 @@ typedef struct patch {
     uint32_t section;
     uint32_t first_index, index_count, first_vertex, vertex_count;
     uint32_t layer, first_in_layer; // Its layer, and its first index there.
+    uint32_t next_skin;             // The next patch whose kind is skin or a prop. It is not stored.
     uint8_t covering;               // A sunder_covering_kind.
 } patch;
 

@@ -8,10 +8,21 @@ static inline bool is_patch_visible(const sunder_character *character, patch_con
     return is_patch_attached(character, when);
 }
 
-// Loops over the patches that an uncut character shows. The character may be NULL, or not initialised.
-#define FOR_VISIBLE_PATCHES(each, character)                                                                 \
-    for (uint32_t i_ = 0; (character) && (character)->asset && i_ < (character)->asset->patches.count; i_++) \
-        for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL)            \
+static bool has_lost_any_site(const sunder_character *character)
+{
+    bool has_lost = false;
+    for (uint32_t i = 0; character && character->asset && i < character->asset->sites.count; i++)
+        has_lost |= character->sites[i].gone;
+    return has_lost;
+}
+
+// Loops over the patches that an uncut character shows. The character may be NULL, or not initialised. Most
+// patches are of stumps, which a whole character skips.
+#define FOR_VISIBLE_PATCHES(each, character)                                                      \
+    for (uint32_t i_ = 0, is_maimed_ = has_lost_any_site(character);                              \
+         (character) && (character)->asset && i_ < (character)->asset->patches.count;             \
+         i_ = is_maimed_ ? i_ + 1 : (character)->asset->patches.items[i_].next_skin)              \
+        for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL) \
             if (is_patch_visible(character, (each)->when))
 
 uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_index_range *ranges)

@@ -237,5 +237,6 @@ sunder_result su_shape_stump_region(stump_shaper *shaper, const stump_region *re
     TRY(su_triangulate(&shaper->floor, CAP_TOLERANCE * cut->size));
     if (is_sunken || !shaper->floor.indices.count)
         return add_plain_floor(shaper, shaper->floor.indices.items, shaper->floor.indices.count);
-    return add_muscle_floor(shaper, cut->tissues.is_machine ? 3 * spacing : spacing);
+    // Only torn muscle has much relief.
+    return add_muscle_floor(shaper, spacing * (cut->tissues.is_machine ? 4 : cut->is_torn ? 1 : 2));
 }

@@ -15,21 +15,33 @@
 #define MIN_REGION_RADIUS 0.0015
 #define MIN_REGION_ROUNDNESS 0.005
 
+static bool is_within_loops(const triangulator *polygon, uint32_t outer, dvec3 point)
+{
+    bool is_inside = false;
+    for (const polygon_loop *loop = polygon->loops.items; loop < END_OF(polygon->loops); loop++) {
+        const polygon_node *nodes = polygon->nodes.items + loop->first;
+        for (uint32_t i = 0, last = loop->count - 1;
+             (outer == NONE || loop->outer == outer) && i < loop->count; last = i++) {
+            dvec2 a = nodes[last].at, b = nodes[i].at;
+            is_inside ^=
+                (a.y > point.y) != (b.y > point.y) && (orient2d(a, b, drop_z(point)) > 0) == (b.y > a.y);
+        }
+    }
+    return is_inside;
+}
+
 double su_depth_in_loops(const triangulator *polygon, uint32_t outer, dvec3 point)
 {
     double least = DBL_MAX;
-    bool is_inside = false;
     for (const polygon_loop *loop = polygon->loops.items; loop < END_OF(polygon->loops); loop++) {
-        for (uint32_t i = 0; (outer == NONE || loop->outer == outer) && i < loop->count; i++) {
-            dvec2 a = polygon->nodes.items[loop->first + i].at,
-                  b = polygon->nodes.items[loop->first + (i + 1) % loop->count].at;
-            is_inside ^=
-                (a.y > point.y) != (b.y > point.y) && (orient2d(a, b, drop_z(point)) > 0) == (b.y > a.y);
-            least = minimum(
-                least, distance_to_segment(flatten_z(point), (dvec3){a.x, a.y, 0}, (dvec3){b.x, b.y, 0}));
-        }
+        const polygon_node *nodes = polygon->nodes.items + loop->first;
+        for (uint32_t i = 0, last = loop->count - 1;
+             (outer == NONE || loop->outer == outer) && i < loop->count; last = i++)
+            least = minimum(least, segment_distance_squared(flatten_z(point),
+                                                            (dvec3){nodes[last].at.x, nodes[last].at.y, 0},
+                                                            (dvec3){nodes[i].at.x, nodes[i].at.y, 0}));
     }
-    return is_inside ? least : -least;
+    return is_within_loops(polygon, outer, point) ? sqrt(least) : -sqrt(least);
 }
 
 static dvec3 to_cap_axes(const stump_shaper *shaper, dvec3 point)
@@ -95,7 +107,7 @@ static uint32_t find_flesh_at(const stump_shaper *shaper, dvec3 point)
 {
     for (uint32_t i = 0; i < shaper->regions.count; i++)
         if (shaper->regions.items[i].role == REGION_LAYERS &&
-            su_depth_in_loops(&shaper->builder->rim.polygon, shaper->regions.items[i].loop, point) > 0)
+            is_within_loops(&shaper->builder->rim.polygon, shaper->regions.items[i].loop, point))
             return i;
     return NONE;
 }
@@ -114,8 +126,8 @@ static bool region_holds_body(const stump_shaper *shaper, const stump_region *re
             !(holds_flesh && cut->is_at_joint) && find_flesh_at(shaper, stub.centre) == NONE)
             return true;
         if (!holds_flesh && !polygon->loops.items[region->loop].hole_count &&
-            distance_to_segment(region->centre, to_cap_axes(shaper, bone->from),
-                                to_cap_axes(shaper, bone->to)) < BODY_REACH * region->radius)
+            segment_distance_squared(region->centre, to_cap_axes(shaper, bone->from),
+                                     to_cap_axes(shaper, bone->to)) < square(BODY_REACH * region->radius))
             return true;
     }
     return false;
@@ -124,7 +136,7 @@ static bool region_holds_body(const stump_shaper *shaper, const stump_region *re
 static bool is_flesh_within(const stump_shaper *shaper, const stump_region *inner, const stump_region *outer)
 {
     return inner->role == REGION_LAYERS &&
-           su_depth_in_loops(&shaper->builder->rim.polygon, outer->loop, inner->centre) > 0;
+           is_within_loops(&shaper->builder->rim.polygon, outer->loop, inner->centre);
 }
 
 static void choose_region_role(stump_shaper *shaper, stump_region *region)

@@ -82,6 +82,10 @@ sunder_result su_sample_stump_rim(stump_shaper *shaper, double spacing)
                               left_of(samples[i].position, samples[(i + 1) % count].position)));
         TRY(PUSH(shaper->floor.memory, &shaper->sample_ends, shaper->samples.count));
     }
+    shaper->is_level = true;
+    for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++)
+        shaper->is_level &=
+            fabs(sample->position.z - shaper->samples.items->position.z) < CAP_TOLERANCE * shaper->cut->size;
     measure_sample_reaches(shaper);
     return SUNDER_OK;
 }
@@ -92,30 +96,39 @@ static uint32_t vertex_near_sample(const stump_shaper *shaper, const rim_sample 
     return sample->along > 0.5 ? edge->to : edge->from;
 }
 
-// The height is Shepard's interpolation. The skinning lies between that of the nearest sample and that of the
-// nearest on the opposite side.
+// Shepard's interpolation of the samples' heights.
+static double span_height(const stump_shaper *shaper, dvec3 at)
+{
+    double height = 0, total = 0, per_unit = 1 / square(shaper->region->radius);
+    for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
+        double weight = 1 / (square(per_unit * length_squared(flatten_z(sub(sample->position, at)))) + 1e-12);
+        height += weight * sample->position.z;
+        total += weight;
+    }
+    return height / total;
+}
+
+// The skinning lies between that of the nearest sample and that of the nearest on the opposite side.
 stump_point su_span_stump_rim(const stump_shaper *shaper, dvec3 at)
 {
-    const rim_sample *ends[2] = {shaper->samples.items, shaper->samples.items};
-    double least[2] = {DBL_MAX, DBL_MAX}, height = 0, total = 0, unit = square(shaper->region->radius);
-    for (int far = 0; far < 2; far++) {
-        dvec3 to_nearest = flatten_z(sub(ends[0]->position, at));
-        for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
-            dvec3 offset = flatten_z(sub(sample->position, at));
-            double apart = length_squared(offset) / unit;
-            if (!far) {
-                double weight = 1 / (square(apart) + 1e-12);
-                height += weight * sample->position.z;
-                total += weight;
-            }
-            if (apart < least[far] &&
-                (!far || dot(offset, to_nearest) < -0.5 * unit * sqrt(apart * least[0]))) {
-                least[far] = apart;
-                ends[far] = sample;
-            }
+    const rim_sample *first = shaper->samples.items, *end = END_OF(shaper->samples), *near = first,
+                     *far = first;
+    double nearest = DBL_MAX, opposite = DBL_MAX;
+    for (const rim_sample *sample = first; sample < end; sample++) {
+        double apart = square(sample->position.x - at.x) + square(sample->position.y - at.y);
+        near = apart < nearest ? sample : near;
+        nearest = minimum(nearest, apart);
+    }
+    for (const rim_sample *sample = first; sample < end; sample++) {
+        double x = sample->position.x - at.x, y = sample->position.y - at.y, apart = x * x + y * y,
+               along = x * (near->position.x - at.x) + y * (near->position.y - at.y);
+        // It is more than 120 degrees round from the nearest.
+        if (apart < opposite && along < 0 && 4 * square(along) > apart * nearest) {
+            opposite = apart;
+            far = sample;
         }
     }
-    return (stump_point){{at.x, at.y, height / total},
-                         {vertex_near_sample(shaper, ends[0]), vertex_near_sample(shaper, ends[1])},
-                         .fraction = sqrt(least[0]) / (sqrt(least[0]) + sqrt(least[1]) + DBL_MIN)};
+    return (stump_point){{at.x, at.y, shaper->is_level ? first->position.z : span_height(shaper, at)},
+                         {vertex_near_sample(shaper, near), vertex_near_sample(shaper, far)},
+                         .fraction = sqrt(nearest) / (sqrt(nearest) + sqrt(opposite) + DBL_MIN)};
 }

@@ -59,6 +59,7 @@ typedef struct stump_shaper {
     double relief; // The length by which heights are scaled.
     uint64_t seed;
     ARRAY(rim_sample) samples;
+    bool is_level;           // They all have one height.
     index_array sample_ends; // For each of its loops.
     triangulator floor;      // The innermost rings, and the stubs as holes.
 } stump_shaper;
@@ -97,11 +98,11 @@ sunder_result su_shape_stump_region(stump_shaper *shaper, const stump_region *re
 // Makes the vertices of faces whose points are in model space.
 sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cut);
 
-static inline double distance_to_segment(dvec3 point, dvec3 from, dvec3 to)
+static inline double segment_distance_squared(dvec3 point, dvec3 from, dvec3 to)
 {
     dvec3 along = sub(to, from);
     double fraction = clamp(dot(sub(point, from), along) / maximum(length_squared(along), DBL_MIN), 0, 1);
-    return length(sub(point, add_scaled(from, along, fraction)));
+    return distance_squared(point, add_scaled(from, along, fraction));
 }
 
 static inline dvec2 drop_z(dvec3 point)

@@ -48,9 +48,10 @@ static double room_for_stub(const stump_shaper *shaper, const stub_list *stubs, 
 {
     double room = su_depth_in_loops(&shaper->floor, NONE, point);
     for (const stump_stub *other = stubs->items; other < stubs->items + stubs->count; other++)
-        room = minimum(room, distance_to_segment(flatten_z(point), flatten_z(sub(other->centre, other->span)),
-                                                 flatten_z(add(other->centre, other->span))) -
-                                 other->footprint);
+        room = minimum(
+            room, sqrt(segment_distance_squared(flatten_z(point), flatten_z(sub(other->centre, other->span)),
+                                                flatten_z(add(other->centre, other->span)))) -
+                      other->footprint);
     return room / STUB_CLEARANCE;
 }
 
@@ -63,8 +64,10 @@ static void move_bone_inwards(const stump_shaper *shaper, const stub_list *stubs
     double best = -DBL_MAX;
     for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
         dvec3 point = add_scaled(sample->position, sample->inward, sample->reach);
-        double score = minimum(room_for_stub(shaper, stubs, point), 1.5 * wanted) -
-                       BONE_MOVE_COST * length(flatten_z(sub(point, *centre)));
+        double cost = BONE_MOVE_COST * length(flatten_z(sub(point, *centre)));
+        if (1.5 * wanted - cost <= best)
+            continue;
+        double score = minimum(room_for_stub(shaper, stubs, point), 1.5 * wanted) - cost;
         target = score > best ? point : target;
         best = maximum(best, score);
     }
@@ -98,8 +101,11 @@ static void place_bone_stub(const stump_shaper *shaper, const bone_segment *bone
     const stump_region *region = shaper->region;
     stump_stub stub = {region->centre, {0, 0, shaper->outward}, .paint = 0};
     double radius = clamp(LIMB_BONE_RADIUS, TRUNK_BONE_RADIUS * region->radius, BONE_RADIUS * region->radius);
-    bool crosses = su_meet_stump_plane(shaper, region, bone, &stub);
-    if (length_squared(stub.span) > 0 && !shaper->cut->is_at_joint) {
+    // Most bones are far from the region, and no point of it is further from its centre than this.
+    bool crosses =
+        su_meet_stump_plane(shaper, region, bone, &stub) &&
+        length(flatten_z(sub(stub.centre, region->centre))) < region->perimeter / 2 + length(stub.span);
+    if (crosses && length_squared(stub.span) > 0 && !shaper->cut->is_at_joint) {
         stub.radius = stub.footprint = LYING_BONE_SCALE * radius;
         if (fit_lying_bone(shaper, stubs, &stub))
             stubs->items[stubs->count++] = stub;
