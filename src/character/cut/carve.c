@@ -121,9 +121,6 @@ static sunder_result rebuild_carved_surface(wound_carver *carver)
         end = run_end(outside.items, outside.count, first);
         TRY(rebuild_carved_triangle(carver, outside.items + first, end - first));
     }
-    for (uint32_t i = 0; i < carver->clip.triangles.count; i++)
-        if (carver->is_carved[i])
-            su_remove_cut_triangle(mesh, carver->clip.triangles.items[i]);
     return SUNDER_OK;
 }
 
@@ -203,7 +200,11 @@ static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, i
     TRY(clip_by_wound(context, &carver, wound));
     TRY(find_carved_triangles(&carver));
     TRY(rebuild_carved_surface(&carver));
-    return su_line_cavity(clip, layer, wound, found->is_open);
+    TRY(su_line_cavity(clip, layer, wound, found->is_open));
+    for (uint32_t i = 0; i < triangles.count; i++)
+        if (carver.is_carved[i])
+            su_remove_cut_triangle(clip->mesh, triangles.items[i]);
+    return SUNDER_OK;
 }
 
 static sunder_result carve_layer_groups(sunder_context *context, posed_mesh *mesh, carve_layer *layer,

@@ -10,7 +10,7 @@
 #define HOLDER_FAT_FACTOR 1.9
 
 // The vertex colour of a covering's torn edge.
-#define TORN_EDGE_SHADE 0.7f
+#define TORN_EDGE_SHADE 0.7
 
 typedef struct rim_point {
     dvec3 position;    // In model space.
@@ -160,6 +160,19 @@ static sunder_result add_body_facet(cavity_liner *liner, const uint32_t points[3
     return add_tissue_facet(liner, (uint32_t[]){to_next, last, to_last}, !in_muscle[odd]);
 }
 
+static void copy_covering_look(const vertex_layout *layout, const unpacked_vertex *source,
+                               unpacked_vertex *vertex)
+{
+    for (unsigned which = ATTRIBUTE_UV; layout->attributes >> which; which++) {
+        float *values = vertex->attributes + layout->offsets[which];
+        if (which == ATTRIBUTE_TANGENT || !(layout->attributes & ATTRIBUTE_BIT(which)))
+            continue;
+        memcpy(values, source->attributes + layout->offsets[which], attribute_floats(which) * sizeof *values);
+        if (which == ATTRIBUTE_COLOR)
+            store3(values, scale(load3(values), TORN_EDGE_SHADE));
+    }
+}
+
 // Adds a facet with the material and the UVs of the nearest triangle at the rim.
 static sunder_result add_covering_facet(cavity_liner *liner, const uint32_t points[3])
 {
@@ -174,16 +187,8 @@ static sunder_result add_covering_facet(cavity_liner *liner, const uint32_t poin
         const tissue_shading shading = {normal, splat(1), axes_from_normal(normal)};
         TRY(su_get_cap_vertex(liner->clip, points[k], liner->piece, 0, 2 * TISSUE_CHARTS + triangle, &shading,
                               &corners[2 - k]));
-        float *attributes = mesh->added.items[mesh->added.count - 1].attributes;
-        for (unsigned which = ATTRIBUTE_UV; corners[2 - k] >= count && mesh->layout.attributes >> which;
-             which++)
-            for (uint32_t i = 0;
-                 which != ATTRIBUTE_TANGENT && mesh->layout.attributes & ATTRIBUTE_BIT(which) &&
-                 i < attribute_floats(which);
-                 i++)
-                attributes[mesh->layout.offsets[which] + i] =
-                    source.attributes[mesh->layout.offsets[which] + i] *
-                    (which == ATTRIBUTE_COLOR && i < 3 ? TORN_EDGE_SHADE : 1);
+        if (mesh->vertices.count > count)
+            copy_covering_look(&mesh->layout, &source, &mesh->added.items[mesh->added.count - 1]);
     }
     return add_posed_triangle(mesh, corners, like.section);
 }
