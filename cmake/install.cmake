@@ -8,7 +8,7 @@ endif()
 
 # What pkg-config adds for a static link.
 set(private_sunder "")
-set(private_io "-ljansson -lmeshoptimizer -ldraco -lassimp -lstb -lspng -lutf8proc -lstdc++")
+set(private_io "-ljansson -lmeshoptimizer -ldraco -lassimp -lstb -lspng -lwebp -lutf8proc -lstdc++")
 set(private_jolt "-lJolt -lstdc++")
 set(private_bullet "-lBulletDynamics -lBulletCollision -lLinearMath -lstdc++")
 

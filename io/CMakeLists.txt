@@ -3,9 +3,9 @@ check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
   sunder_skip_without(SUNDER_IO "a C++ compiler")
 endif()
-set(names jansson meshoptimizer draco assimp stb spng utf8proc)
+set(names jansson meshoptimizer draco assimp stb spng webp utf8proc)
 sunder_find_libraries(SUNDER_IO NAMES ${names}
-  HEADERS jansson.h meshoptimizer.h draco/compression/decode.h assimp/cimport.h stb_image.h spng.h utf8proc.h)
+  HEADERS jansson.h meshoptimizer.h draco/compression/decode.h assimp/cimport.h stb_image.h spng.h webp/decode.h utf8proc.h)
 enable_language(CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)

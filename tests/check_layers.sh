@@ -40,7 +40,7 @@ backends/jolt           backends Jolt
 backends/conformance
 
 io/tool                 sunder/io.h
-io/util                 io/tool src/math iconv.h jansson.h spng.h stb_image.h stb_image_write.h utf8proc.h
+io/util                 io/tool src/math iconv.h jansson.h spng.h stb_image.h stb_image_write.h utf8proc.h webp
 io/gltf                 io/util draco meshoptimizer.h
 io/import               io/gltf assimp meshoptimizer.h stb_image.h
 io/config               io/gltf

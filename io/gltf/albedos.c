@@ -52,12 +52,8 @@ static sunder_result read_albedo(albedo_reader *reader, const sunder_model *mode
         return SUNDER_OK;
     pool scratch = {0};
     rgba_image image;
-    uint64_t count;
     albedo->is_unknown =
-        sio_check_image(reader->context, file, &count) != SUNDER_OK || !count || count > reader->pixel_budget;
-    reader->pixel_budget -= albedo->is_unknown ? 0 : count;
-    albedo->is_unknown =
-        albedo->is_unknown || sio_decode_rgba(reader->context, &scratch, file, &image) != SUNDER_OK;
+        sio_decode_texture(reader->context, &scratch, file, &reader->pixel_budget, &image) != SUNDER_OK;
     sunder_result result = albedo->is_unknown ? SUNDER_OK : keep_small_copy(&reader->memory, &image, albedo);
     sio_free_pool(&scratch);
     return result;

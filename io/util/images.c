@@ -1,4 +1,5 @@
-// Identifies images, decodes them and encodes JPEGs with stb, and encodes PNGs with libspng.
+// Identifies images, decodes them with stb and libwebp, encodes JPEGs with stb, and encodes PNGs with
+// libspng.
 #include "util/images.h"
 
 #include "util/isolation.h"
@@ -7,6 +8,7 @@
 #include <spng.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <webp/decode.h>
 
 #define DECODER "the image decoder"
 #define JPEG_QUALITY 91 // The lowest at which stb does not subsample.
@@ -200,6 +202,35 @@ sunder_result sio_decode_rgba(sunder_context *context, pool *memory, bytes file,
     bytes pixels;
     TRY(read_checked_header(context, file, MAX_SIDE, &header));
     TRY(sio_run_isolated(context, memory, DECODER, convert_to_rgba, &header, &pixels));
+    *image = (rgba_image){pixels.data, (uint32_t)header.width, (uint32_t)header.height};
+    return SUNDER_OK;
+}
+
+// An isolated_task. `data` is an image_header.
+static sunder_result convert_webp_to_rgba(sunder_context *context, pool *memory, const void *data,
+                                          bytes *output)
+{
+    const image_header *image = data;
+    uint8_t *pixels;
+    size_t size = 4 * (size_t)pixel_count(image);
+    TRY(ALLOCATE(memory, pixels, size));
+    CHECK(context, WebPDecodeRGBAInto(image->file.data, image->file.size, pixels, size, 4 * image->width),
+          "the image is damaged or cut off");
+    *output = (bytes){pixels, size};
+    return SUNDER_OK;
+}
+
+sunder_result sio_decode_texture(sunder_context *context, pool *memory, bytes file, uint64_t *pixel_budget,
+                                 rgba_image *image)
+{
+    image_header header = {.file = file};
+    bytes pixels;
+    bool is_webp = WebPGetInfo(file.data, file.size, &header.width, &header.height);
+    TRY(is_webp ? SUNDER_OK : read_checked_header(context, file, MAX_SIDE, &header));
+    CHECK(context, pixel_count(&header) <= *pixel_budget, "the model's textures have too many pixels");
+    *pixel_budget -= pixel_count(&header);
+    TRY(sio_run_isolated(context, memory, DECODER, is_webp ? convert_webp_to_rgba : convert_to_rgba, &header,
+                         &pixels));
     *image = (rgba_image){pixels.data, (uint32_t)header.width, (uint32_t)header.height};
     return SUNDER_OK;
 }

@@ -31,6 +31,11 @@ typedef struct rgba_image {
 
 sunder_result sio_decode_rgba(sunder_context *context, pool *memory, bytes file, rgba_image *image);
 
+// Like sio_decode_rgba(), but also reads WebP. Takes the image's pixels from the budget, and fails if it
+// lacks them.
+sunder_result sio_decode_texture(sunder_context *context, pool *memory, bytes file, uint64_t *pixel_budget,
+                                 rgba_image *image);
+
 // Encodes an image without its alpha, and with its colour at full resolution, as a normal map needs.
 sunder_result sio_encode_jpeg(pool *memory, const rgba_image *image, bytes *jpeg);
 

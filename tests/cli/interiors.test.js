@@ -3,7 +3,19 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import test from "node:test";
 import { PNG } from "pngjs";
-import { cubes, fracture, io, jsonOf, RED_PIXEL, refused, report, temporary, validate, write } from "./support.js";
+import {
+  addAccessor,
+  cubes,
+  fracture,
+  io,
+  jsonOf,
+  RED_PIXEL,
+  refused,
+  report,
+  temporary,
+  validate,
+  write,
+} from "./support.js";
 
 const OAK = [0.07, 0.04, 0.02, 1];
 const PINE = [0.7, 0.5, 0.25, 1];
@@ -17,6 +29,18 @@ function model(colors, more = []) {
   ];
   gltf.meshes.forEach((mesh, i) => (mesh.primitives[0].material = i));
   return write("model.gltf", gltf);
+}
+
+/** A WebP of one pixel, in which each of the five prefix codes has a single symbol. */
+function losslessWebp(red, green, blue) {
+  const codes = [green, red, blue, 255, 0].flatMap((symbol) => [
+    [0b101, 3],
+    [symbol, 8],
+  ]);
+  const fields = [[0x2f, 8], [0, 35], ...codes];
+  const bits = fields.reduceRight((rest, [value, width]) => (rest << BigInt(width)) | BigInt(value), 0n);
+  const data = Array.from({ length: 16 }, (_, i) => Number((bits >> BigInt(8 * i)) & 255n));
+  return Buffer.concat([Buffer.from("RIFF\x1c\0\0\0WEBPVP8L\x10\0\0\0"), Buffer.from(data)]);
 }
 
 const interiorOf = (path) => jsonOf(path).materials.find(({ name }) => name === "interior");
@@ -61,6 +85,23 @@ test("oak and pine of one wood differ inside, in a bake and in its recording", a
   }
   const given = await fracture(model([OAK, PINE]), "--material", "wood", "--chunks", 8, "--interior-color", "0.5,0,0");
   assert.ok((await redsOf(given.path)).every(([, red]) => red === 0.5));
+});
+
+test("a surface's texture tints the inside, as a PNG and as a WebP", () => {
+  const png = PNG.sync.write(Object.assign(new PNG({ width: 1, height: 1 }), { data: Buffer.from([70, 48, 30, 255]) }));
+  for (const [type, bytes] of Object.entries({ png, webp: losslessWebp(70, 48, 30) })) {
+    const gltf = cubes({});
+    Object.assign(gltf.meshes[0].primitives[0], { material: 0 }).attributes.TEXCOORD_0 = addAccessor(
+      gltf,
+      new Float32Array(16),
+      "VEC2",
+    );
+    gltf.materials = [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 } } }];
+    gltf.images = [{ uri: `data:image/${type};base64,${bytes.toString("base64")}` }];
+    gltf.textures = [type === "png" ? { source: 0 } : { extensions: { EXT_texture_webp: { source: 0 } } }];
+    report("fracture", write("oak.gltf", gltf), "--material", "wood", "--chunks", 2, "-o", temporary("oak.glb"));
+    assert.ok(interiorOf(temporary("oak.glb")).pbrMetallicRoughness.baseColorFactor[0] < 0.2, type);
+  }
 });
 
 test("an inside takes all of glTF's textures and factors", async () => {

@@ -24,7 +24,7 @@ export const RAW_STRUCTS = words(`
 export const WRITTEN_FUNCTIONS = words(`
   breakable_get_children character_gather character_get_ranges character_take_events clip_sample
   context_create deformer_set_depths deformer_set_positions deformer_create error_message
-  limb_release limb_slice skeleton_follow snow_add_surface structure_get_event surface_destroy surface_read
+  interior_get_info limb_release limb_slice skeleton_follow snow_add_surface structure_get_event surface_destroy surface_read
   surface_take_changes transform_matrix transform_point world_add_character world_create world_get_character
   world_get_instance world_get_limb world_list_hits world_remove`);
 
@@ -45,7 +45,6 @@ export const METHOD_NAMES: Record<string, string> = {
   breakable_copy: "Breakable.Clone",
   bullet_create: "PhysicsBackend.CreateBullet",
   find_omissions: "SceneNode.FindOmissions",
-  interior_get_info: "SunderMaterial.GetInteriorInfo",
   tissue_texture_kind: "CharacterAsset.GetTissueTextureKind",
   interior_make_textures: "SunderMaterial.MakeInteriorTextures",
   jolt_create: "PhysicsBackend.CreateJolt",

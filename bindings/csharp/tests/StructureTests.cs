@@ -31,6 +31,26 @@ namespace Sunder.Tests
             Equal(2, Structure.Load(ColumnGraph(), column.Save()).GetIslands().Count());
         }
 
+        public static void AWornBondShowsACrackAndAnInsideHasTexturesAndATint()
+        {
+            Breakable cube = Breakable.Fracture(new[] { Box(1, 1, 1) }, new FractureDesc { ChunkCount = 2 });
+            var structure = new Structure(new BondGraph(cube));
+            structure.Damage(new Damage { Kind = DamageKind.Bond, Bond = 0, Force = 1000 });
+            var cracks = new Cracks(cube);
+            var edges = new List<Crack>();
+            cracks.Update(structure, 0);
+            cracks.GetEdges(edges);
+            That(edges.Count >= 6 && edges.All(edge => edge.Wear > 0 && edge.Wear < 1), "no crack shows");
+
+            var tints = new float[6];
+            cube.TintInteriors(new[] { new Albedo { Color = new[] { 0.05f, 0.05f, 0.05f } } }, tints);
+            That(tints[0] < 0.3, "dark concrete is pale inside");
+            byte[] colors = new byte[64], normals = new byte[64];
+            SunderMaterial.MakeInteriorTextures((int)TextureKind.Plain, 4, colors, normals);
+            Same(new byte[] { 128, 128, 255, 255 }, normals.Take(4));
+            Near(1, SunderMaterial.GetInteriorInfo(TextureKind.Plaster).Roughness);
+        }
+
         public static void AJobOnAWorkerSplitsAsACallDoes()
         {
             Breakable wall = Wall();

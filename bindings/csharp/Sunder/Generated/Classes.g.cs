@@ -186,12 +186,6 @@ namespace Sunder
             return Utf8.Read(NativeMethods.sunder_material_preset_name(index));
         }
 
-        /// <summary>Returns the static info of a sunder_texture_kind, or null past the last.</summary>
-        public static InteriorInfo GetInteriorInfo(int kind)
-        {
-            return *(InteriorInfo*)NativeMethods.sunder_interior_get_info(kind);
-        }
-
         /// <summary>Makes the two textures of a sunder_texture_kind. Each is <c>size</c> rows, from the top, of
         /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
         /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
