@@ -239,6 +239,7 @@ static sunder_result damage_and_export(damage_job *job)
     command *cmd = job->cmd;
     sunder_export_desc output = sunder_export_desc_default();
     TRY(open_wardrobe(cmd));
+    job->rig.jointed = true;
     job->rig.bones = job->bones.items;
     job->rig.bone_count = job->bones.count;
     job->rig.coverings = cmd->coverings.items;

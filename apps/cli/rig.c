@@ -30,6 +30,7 @@ static int print_report(const command *cmd)
 static int run_rig(command *cmd)
 {
     sunder_rig_desc desc = sunder_rig_desc_default();
+    desc.jointed = true;
     sunder_export_desc output = sunder_export_desc_default();
     const char *config_path = NULL;
     for (const option *opt = cmd->settings; opt->name; opt++) {

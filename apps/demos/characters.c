@@ -43,6 +43,7 @@ sunder_result add_mannequin(scene_runner *scene, sunder_character_asset_desc des
     TRY(mannequin_dress(scene->context, WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));
     desc.leader = dressed;
+    desc.jointed = true;
     sunder_result result = sunder_character_asset_create(scene->context, &desc, &asset);
     sunder_part_destroy(dressed);
     TRY(result);

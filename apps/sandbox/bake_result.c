@@ -164,6 +164,7 @@ static sunder_result bake_as_character(worker_state *worker, bake_result *bake, 
     const char *path = json_text_at(bake->document, "path"), *other;
     sunder_rig_desc rig = sunder_rig_desc_default();
     rig.config_text = text;
+    rig.jointed = true;
     report_progress(worker, "making cuts and damage levels", 30);
     TRY(sunder_wardrobe_create(worker->context, &worker->load_desc, &bake->wardrobe));
     TRY(sunder_wardrobe_character(worker->context, bake->wardrobe, path, &rig, &bake->asset,

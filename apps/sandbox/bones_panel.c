@@ -1,4 +1,5 @@
-// The Bones page: a character's bone tree, the markers on the model, and the selected bone's rule.
+// The Bones page, whose tree the Bodies page shares: a character's bone tree, the markers on the model, and
+// the selected bone's rule.
 #include "sandbox/form.h"
 
 #define TREE_HEIGHT_FRACTION 0.33f
@@ -114,17 +115,16 @@ static void draw_rule_editor(const editor_state *editor, json_t *config, const c
 {
     static const char *const MODES[] = {"sequence", "random", NULL};
     const sunder_bone_rule *baked = find_bone_rule(editor->preview, name);
-    json_t *listed;
-    size_t index = 0;
-    while ((listed = json_array_get(json_object_get(config, "bones"), index)) &&
-           strcmp(json_text_at(listed, "bone"), name) != 0)
-        index++;
+    size_t index = json_find_bone(config, "bones", name);
+    json_t *listed = json_array_get(json_object_get(config, "bones"), index);
     json_t *rule = listed ? json_incref(listed)
                           : json_pack("{sssbsi}", "bone", name, "sever", baked && baked->severs,
                                       "generated_levels", baked ? (int)baked->generated_levels : 0),
            *before = json_deep_copy(rule);
     form_flag(rule, "sever", "Cut here", "It can be severed at its joint.",
               json_object_get(rule, "limbs") != NULL);
+    form_flag(rule, "jointed", "Jointed", "What comes off here keeps its joints and its soft cloth.",
+              !json_is_false(json_object_get(config, "jointed")));
     form_number(rule, "generated_levels", "Generated levels",
                 "How many levels of damage Sunder makes, after any of your own.", 0, 0, 8, "%.0f");
     form_choice(rule, "mode", "Mode", "Whether damage takes its levels in turn or at random.", MODES);
@@ -201,8 +201,11 @@ void bones_panel(editor_state *editor, json_t *config)
     ui_begin_list("rule", 0);
     ui_push_id(editor->bone);
     ui_text(rule_color(find_bone_rule(editor->preview, name)), "%s", name);
-    draw_rule_preview(editor, name);
-    if (config)
+    if (editor->page == TAB_BODIES)
+        body_editor(editor, config, name);
+    else
+        draw_rule_preview(editor, name);
+    if (config && editor->page == TAB_BONES)
         draw_rule_editor(editor, config, name);
     ui_pop_id();
     ui_end_list();

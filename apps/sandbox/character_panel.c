@@ -75,6 +75,8 @@ static void draw_rules_page(editor_state *editor, json_t *config)
         draw_coverings_section(editor, config);
     if (ui_section("Limbs", true)) {
         form_choice(config, "stumps", "Stumps", "Capped cuts, or lost bones scaled to zero.", STUMPS);
+        form_flag(config, "jointed", "Jointed", "Severed parts keep their joints and their soft cloth.",
+                  true);
         form_choice(config, "limb_profile", "Profile", "What a severed limb collides with.", PROFILES);
     }
     if (ui_section("Avoidance", true))
@@ -88,14 +90,21 @@ static void draw_rules_page(editor_state *editor, json_t *config)
 
 void character_panel(editor_state *editor, json_t *config)
 {
-    static const char *const PAGES[TAB_COUNT] = {"Bones", "Parts", "Rules", "Notifies"};
+    static const char *const PAGES[TAB_COUNT] = {"Bones", "Bodies", "Parts", "Rules", "Notifies"};
     if (!preview_character(editor->preview))
         return;
     editor->page = config ? editor->page : TAB_BONES;
-    for (tab page = 0; config && page < TAB_COUNT; page++)
-        if (ui_grid_button(PAGES[page], editor->page == page, page, TAB_COUNT))
-            editor->page = page;
-    if (editor->page == TAB_BONES)
+    for (tab page = 0; config && page < TAB_COUNT; page++) {
+        if (!ui_grid_button(PAGES[page], editor->page == page, page, TAB_COUNT))
+            continue;
+        // The bodies are shown while they are edited.
+        if (page == TAB_BODIES || editor->page == TAB_BODIES) {
+            editor->overlays[MODE_CHARACTER] = page == TAB_BODIES ? SHOW_COLLIDERS : SHOW_NOTHING;
+            viewport_set_preview(editor, editor->preview->bake);
+        }
+        editor->page = page;
+    }
+    if (editor->page == TAB_BONES || editor->page == TAB_BODIES)
         bones_panel(editor, config);
     else if (editor->page == TAB_PARTS)
         parts_panel(editor, config);

@@ -26,6 +26,7 @@ typedef enum tool {
 
 typedef enum tab {
     TAB_BONES,
+    TAB_BODIES,
     TAB_PARTS,
     TAB_RULES,
     TAB_NOTIFIES,
@@ -174,7 +175,9 @@ void character_panel(editor_state *editor, json_t *config);
 void draw_picture_row(editor_state *editor, json_t *config, const char *key, const char *label,
                       const char *tip);
 void bones_panel(editor_state *editor, json_t *config);
+void body_editor(const editor_state *editor, json_t *config, const char *bone);
 void draw_bone_markers(editor_state *editor);
+void draw_joint_limits(const editor_state *editor);
 void parts_panel(editor_state *editor, json_t *config);
 void notifies_panel(editor_state *editor, json_t *config);
 void timeline_panel(editor_state *editor);

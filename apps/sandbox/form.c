@@ -133,3 +133,13 @@ void json_set_name(json_t *object, const char *key, const char *name, bool is_li
     else
         json_remove_item(object, key, json_find_name(json_object_get(object, key), name));
 }
+
+size_t json_find_bone(const json_t *object, const char *key, const char *bone)
+{
+    const json_t *list = json_object_get(object, key);
+    size_t index = 0;
+    while (index < json_array_size(list) &&
+           strcmp(json_text_at(json_array_get(list, index), "bone"), bone) != 0)
+        index++;
+    return index;
+}

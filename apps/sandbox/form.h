@@ -33,3 +33,6 @@ json_t *json_ensure_array(json_t *object, const char *key);
 
 // Removes an item from the array under a key, and the key itself once the array is empty.
 void json_remove_item(json_t *object, const char *key, size_t index);
+
+// The index of the object with this "bone" in the array under a key, or the array's size if there is none.
+size_t json_find_bone(const json_t *object, const char *key, const char *bone);

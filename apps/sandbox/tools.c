@@ -83,7 +83,7 @@ static void select_at(editor_state *editor, ui_point at)
     if (preview_character(editor->preview)) {
         editor->bone = pick_bone(editor->preview, eye, ray);
         editor->reveals_bone = true;
-        editor->page = editor->page == TAB_NOTIFIES ? TAB_NOTIFIES : TAB_BONES;
+        editor->page = editor->page == TAB_NOTIFIES || editor->page == TAB_BODIES ? editor->page : TAB_BONES;
     } else if (editor->preview->bake->kind == MODE_PROP &&
                (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0) &&
                pick_model(editor->preview, eye, ray, &point, &normal)) {

@@ -73,8 +73,10 @@ void viewport_panel(editor_state *editor)
     float help = editor->hides_help ? 0 : draw_key_help(editor, 0), bottom = area.y + area.height - help;
     if (editor->preview) {
         handle_mouse(editor, &mouse);
-        if (preview_character(editor->preview) && editor->page == TAB_BONES)
+        if (preview_character(editor->preview) && (editor->page == TAB_BONES || editor->page == TAB_BODIES))
             draw_bone_markers(editor);
+        if (preview_character(editor->preview) && editor->page == TAB_BODIES)
+            draw_joint_limits(editor);
         draw_legend(editor, (ui_point){area.x + area.width - MARGIN, bottom - MARGIN});
     } else if (!editor_is_busy(editor)) {
         const char *text = "Drop a model here, or press Ctrl+O.";

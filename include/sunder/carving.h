@@ -33,6 +33,13 @@ SUNDER_API sunder_result sunder_limb_slice(sunder_context *context, const sunder
                                            const sunder_transform *transform, const sunder_blade *blade,
                                            const sunder_limb **pieces);
 
+/// Like sunder_limb_slice(), for a jointed limb that has moved. `matrices` has one for each of its bones, in
+/// its own space. The pieces rest in that pose. Fails with SUNDER_INVALID_ARGUMENT if a matrix is not finite.
+SUNDER_API sunder_result sunder_limb_slice_posed(sunder_context *context, const sunder_limb *limb,
+                                                 const sunder_transform *transform,
+                                                 const sunder_matrix *matrices, const sunder_blade *blade,
+                                                 const sunder_limb **pieces);
+
 /// The shape of a wound.
 typedef enum sunder_wound_kind {
     SUNDER_WOUND_ELLIPSOID = 0,
@@ -84,5 +91,10 @@ typedef struct sunder_wound_shape {
 SUNDER_API uint32_t sunder_character_get_wounds(const sunder_character *character,
                                                 const sunder_matrix *matrices,
                                                 sunder_wound_shape wounds[SUNDER_MAX_WOUNDS]);
+
+/// Writes a limb's wounds for a pose of its bones, or with NULL for its rest pose, and returns their count.
+/// Does not allocate.
+SUNDER_API uint32_t sunder_limb_get_wounds(const sunder_limb *limb, const sunder_matrix *matrices,
+                                           sunder_wound_shape wounds[SUNDER_MAX_WOUNDS]);
 
 #endif

@@ -19,8 +19,11 @@ typedef struct sunder_character sunder_character;
 /// A fixed block of memory for limbs. Several characters may share one.
 typedef struct sunder_limb_pool sunder_limb_pool;
 
-/// A piece that was severed or cut off, frozen in the pose of that moment. It lives in a pool until it is
-/// released, and needs nothing of its character or asset.
+/// The most bones that a jointed limb has.
+#define SUNDER_MAX_LIMB_BONES 32
+
+/// A piece that was severed or cut off, with its mesh in the pose of that moment. It lives in a pool until it
+/// is released, and needs nothing of its character or asset.
 typedef struct sunder_limb {
     uint64_t serial; ///< Counts its pool's limbs from 1. It is 0 once the limb is released.
     uint32_t bone;   ///< The bone that was severed, or the topmost bone of a piece.
@@ -37,6 +40,11 @@ typedef struct sunder_limb {
     uint32_t wound_count;
     bool is_piece;                  ///< It was cut off by a blade or a wound, not severed.
     const struct sunder_limb *next; ///< The next piece from sunder_limb_slice(), or NULL.
+    /// A jointed limb has bones of its own; see sunder_limb_copy_part(). For each, this is the character's
+    /// bone that it was. The count is 0 for a static limb, and for one with neither a joint nor cloth.
+    const uint32_t *bones;
+    uint32_t bone_count;
+    uint32_t cloth_vertex_count; ///< Of a jointed limb's soft cloth.
 } sunder_limb;
 
 /// Creates a pool with room for `limb_count` limbs that take at most `bytes` together. An asset's info tells
@@ -64,6 +72,13 @@ SUNDER_API sunder_result sunder_limb_copy_carved(sunder_context *context, const 
 
 /// Frees a copy that one of those two made; never pass it any other limb. Accepts NULL.
 SUNDER_API void sunder_limb_copy_destroy(sunder_limb *copy);
+
+/// Copies a limb into a plain part, to skin it and to simulate it as a ragdoll. The part's model space is the
+/// limb's own, and its rest pose is the limb's mesh. It has the limb's bones in their order, or one bone for
+/// a static limb, and a joint and a body for each bone. It also has their constraints, and the limb's cloth.
+/// Destroy it with sunder_part_destroy(). Fails with SUNDER_INVALID_ARGUMENT if the limb has been released.
+SUNDER_API sunder_result sunder_limb_copy_part(sunder_context *context, const sunder_limb *limb,
+                                               sunder_part **part);
 
 /// Options for sunder_character_create(). Start from sunder_character_desc_default().
 typedef struct sunder_character_desc {
@@ -152,6 +167,11 @@ SUNDER_API sunder_result sunder_character_sever(sunder_context *context, sunder_
 /// for an index out of range.
 SUNDER_API bool sunder_character_is_gone(const sunder_character *character, uint32_t bone);
 
+/// Returns whether a character still has over half of its legs, and two thirds of its mass. Legs are the
+/// pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns false for a character
+/// that is not initialised.
+SUNDER_API bool sunder_character_can_stand(const sunder_character *character);
+
 /// A ray or a point that damages a character, in world space. Start from sunder_hit_default().
 typedef struct sunder_hit {
     sunder_dvec3 point; ///< The start of the ray, or the point.
@@ -198,7 +218,9 @@ SUNDER_API sunder_result sunder_character_play(sunder_context *context, sunder_c
 typedef enum sunder_character_event_kind {
     SUNDER_CHARACTER_LEVEL_CHANGED = 0,
     SUNDER_CHARACTER_SEVERED = 1,
-    SUNDER_CHARACTER_CUT_OFF = 2 ///< A blade or a wound cut a piece off. Each piece has an event.
+    SUNDER_CHARACTER_CUT_OFF = 2, ///< A blade or a wound cut a piece off. Each piece has an event.
+    /// sunder_character_can_stand() has become false. The event has the body's root bone, and no limb.
+    SUNDER_CHARACTER_CANNOT_STAND = 3
 } sunder_character_event_kind;
 
 /// Something that has happened to a character.
@@ -207,7 +229,7 @@ typedef struct sunder_character_event {
     uint32_t kind;           ///< A sunder_character_event_kind.
     uint32_t bone, level;    ///< The bone's index, and its damage level.
     sunder_dvec3 position;   ///< In world space: the stump, the cut, or the middle of the bone's skin.
-    sunder_vec3 direction;   ///< Out of the stump or the cut; zero for a change of level.
+    sunder_vec3 direction;   ///< Out of the stump or the cut; zero for any other event.
     const sunder_limb *limb; ///< Or NULL. Without a world, you must release it.
 } sunder_character_event;
 
@@ -215,7 +237,8 @@ typedef struct sunder_character_event {
 SUNDER_API sunder_character_event sunder_character_event_default(void);
 
 /// Moves up to `capacity` pending events into `events`, and returns how many. They are ordered by bone, and
-/// then the pieces by cut. All of a bone's changes of level since the last call make one event.
+/// then the pieces by cut; SUNDER_CHARACTER_CANNOT_STAND comes last. All of a bone's changes of level since
+/// the last call make one event.
 SUNDER_API uint32_t sunder_character_take_events(sunder_character *character, sunder_character_event *events,
                                                  uint32_t capacity);
 

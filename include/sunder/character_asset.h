@@ -54,6 +54,9 @@ typedef struct sunder_bone_rule {
     uint32_t limb_choice; ///< A sunder_limb_choice.
     float health;         ///< 100 by default.
     bool severs;          ///< The bone can be severed.
+    /// What comes off at this bone, by a sever or a cut, keeps its joints and its soft cloth. Otherwise it is
+    /// one static mesh, as an artist's limb always is.
+    bool jointed;
 } sunder_bone_rule;
 
 /// Returns a rule with a health of 100, which has no levels and does not sever. Set its `bone`.
@@ -163,6 +166,8 @@ typedef struct sunder_character_asset_desc {
     uint32_t interior;
     /// The name of one of your materials that SUNDER_INTERIOR is to look like, or NULL for Sunder's own look.
     const char *interior_material;
+
+    bool jointed; ///< As in a rule, for each bone that `rules` does not list.
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.

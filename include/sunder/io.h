@@ -203,6 +203,7 @@ typedef struct sunder_rig_desc {
     /// "flesh" or "machine", and the path of an image for SUNDER_INTERIOR. Each overrules the config's, or is
     /// NULL.
     const char *interior, *interior_texture;
+    bool jointed; ///< Limbs stay jointed, unless the config says otherwise. A baked character is not changed.
 } sunder_rig_desc;
 
 /// Returns a desc with no config and no extra bones.

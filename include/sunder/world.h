@@ -21,7 +21,8 @@ typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_cha
 /// A named collision filter. These are built in: "world", "structure", "debris", "prop", "character" and
 /// "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris,
 /// props and limbs. "avoiding" is for a limb that collides only with the world and structures, and "ghost"
-/// for one that collides with nothing.
+/// for one that collides with nothing. Whatever it ignores, a limb stops avoiding before it enters the
+/// ground.
 typedef struct sunder_profile {
     const char *name;
     uint32_t channel; ///< A sunder_channel.
@@ -309,6 +310,11 @@ typedef struct sunder_limb_view {
     sunder_character_id character; ///< That it came from.
     sunder_body_id body;           ///< 0 once it has retired.
     bool is_avoiding;              ///< It has its avoidance profile, and not yet its usual one.
+    /// For each bone of a jointed limb, in the limb's space; otherwise NULL. Draw sunder_limb_copy_part()
+    /// with these. The limb's space moves with its centre of mass and turns with its first bone, whose body
+    /// `body` is.
+    const sunder_matrix *matrices;
+    const sunder_vec3 *cloth_targets, *cloth_positions; ///< For sunder_part_drape(), or NULL without cloth.
 } sunder_limb_view;
 
 /// The limb at `index`, the oldest first; NULL past the last. Valid until the next call or change.

@@ -3,6 +3,7 @@
 
 #include "gltf/model.h"
 #include "math/box.h"
+#include "math/transform.h"
 
 #define DEGREE (PI / 180)
 
@@ -27,7 +28,9 @@ enum {
     IN_NOTIFY = 2048,
     IN_AVOIDANCE = 4096,
     IN_SCENE_SURFACE = 8192,
-    IN_SURFACE_CONFIG = 16384 // A surface config, whose keys a scene's surface has too.
+    IN_SURFACE_CONFIG = 16384, // A surface config, whose keys a scene's surface has too.
+    IN_BODY = 32768,
+    IN_SHAPE = 65536
 };
 
 typedef enum key_type {
@@ -142,6 +145,17 @@ static inline sunder_dvec3 vector_at(const json_t *list, size_t first)
 static inline dvec3 get_vector(const json_t *object, const char *key)
 {
     return vector_at(json_object_get(object, key), 0);
+}
+
+// Rotates about X, then Y, then Z.
+static inline sunder_quat quat_from_euler_degrees(sunder_dvec3 degrees)
+{
+    double cx = cos(degrees.x * DEGREE / 2), cy = cos(degrees.y * DEGREE / 2),
+           cz = cos(degrees.z * DEGREE / 2);
+    double sx = sin(degrees.x * DEGREE / 2), sy = sin(degrees.y * DEGREE / 2),
+           sz = sin(degrees.z * DEGREE / 2);
+    return (sunder_quat){(float)(sx * cy * cz - cx * sy * sz), (float)(cx * sy * cz + sx * cy * sz),
+                         (float)(cx * cy * sz - sx * sy * cz), (float)(cx * cy * cz + sx * sy * sz)};
 }
 
 // Item `index` of a list of names, or NULL. A single name counts as a list of one.

@@ -45,17 +45,6 @@ static sunder_result read_model(sunder_context *context, json_t *json, sunder_sc
     return sio_check_config(context, settings);
 }
 
-// Rotates about X, then Y, then Z.
-static sunder_quat quat_from_euler_degrees(sunder_dvec3 degrees)
-{
-    double cx = cos(degrees.x * DEGREE / 2), cy = cos(degrees.y * DEGREE / 2),
-           cz = cos(degrees.z * DEGREE / 2);
-    double sx = sin(degrees.x * DEGREE / 2), sy = sin(degrees.y * DEGREE / 2),
-           sz = sin(degrees.z * DEGREE / 2);
-    return (sunder_quat){(float)(sx * cy * cz - cx * sy * sz), (float)(cx * sy * cz + sx * cy * sz),
-                         (float)(cx * cy * sz - sx * sy * cz), (float)(cx * cy * cz + sx * sy * sz)};
-}
-
 static sunder_transform read_transform(const json_t *json)
 {
     return (sunder_transform){get_vector(json, "position"),
@@ -73,7 +62,8 @@ static sunder_result read_character(sunder_context *context, const char *name, j
                                           get_name(json, "clip", NULL),
                                           get_name(json, "config", NULL),
                                           read_transform(json),
-                                          get_vector(json, "velocity")};
+                                          get_vector(json, "velocity"),
+                                          get_boolean(json, "falls", true)};
     return SUNDER_OK;
 }
 

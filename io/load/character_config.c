@@ -1,5 +1,6 @@
 // Reads a character config and bakes it, and writes one. docs/characters.md gives its keys.
 #include "config/config.h"
+#include "load/bodies.h"
 #include "load/wardrobe.h"
 
 typedef struct character_baker {
@@ -91,6 +92,7 @@ static sunder_result read_rule(character_baker *baker, json_t *json, void *item)
                            .severs = get_boolean(json, "sever", json_object_get(json, "limbs")),
                            .limb_choice = get_choice(json, "limb_choice"),
                            .health = (float)get_number(json, "health", sunder_bone_rule_default().health)};
+    rule->jointed = get_boolean(json, "jointed", baker->desc.jointed);
     CHECK(baker->load.context, *rule->bone, "it needs a \"bone\"");
     TRY(load_level_parts(baker, json_object_get(json, "levels"), &rule->levels, &rule->level_count));
     TRY(read_list(baker, json, "limbs", IN_LIMB, read_limb, sizeof *rule->limbs, &limbs, &rule->limb_count));
@@ -125,6 +127,7 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
     const json_t *avoidance = json_object_get(root, "avoidance"),
                  *speeds = json_object_get(avoidance, "speeds");
     desc->automatic = get_boolean(root, "automatic", false);
+    desc->jointed = get_boolean(root, "jointed", desc->jointed);
     desc->damage_levels = get_boolean(root, "damage_levels", true);
     desc->dismemberment = get_boolean(root, "dismemberment", true);
     desc->hides_by_scale = get_choice(root, "stumps");
@@ -271,6 +274,26 @@ static sunder_result describe_materials(character_baker *baker)
     return read_coverings(baker);
 }
 
+// Edits the leader's physics asset, or else the one that a bake generates. That takes a whole bake only if
+// the bones have meshes of their own.
+static sunder_result apply_body_edits(character_baker *baker, json_t *list)
+{
+    sunder_context *context = baker->load.context;
+    sunder_part *leader = (sunder_part *)baker->desc.leader;
+    sunder_character_asset *unedited = NULL;
+    bool has_levels = false;
+    for (uint32_t i = 0; i < baker->desc.rule_count; i++)
+        has_levels |= baker->desc.rules[i].level_count > 0;
+    if (!sunder_part_get_info(leader)->physics)
+        TRY(has_levels ? sunder_character_asset_create(context, &baker->desc, &unedited)
+                       : sunder_part_generate_physics(context, leader, 0));
+    const sunder_part *original = unedited ? sunder_character_asset_get_info(unedited)->part : leader;
+    sunder_result result =
+        sio_edit_bodies(context, &baker->load.scratch, list, sunder_part_get_info(original)->physics, leader);
+    sunder_character_asset_destroy(unedited);
+    return prefix_error(context, "bodies", result);
+}
+
 static sunder_result bake_config(character_baker *baker, const char *text, sunder_character_asset **asset)
 {
     sunder_context *context = baker->load.context;
@@ -290,6 +313,8 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
     TRY(describe_materials(baker));
     baker->desc.rules = rules;
     baker->desc.notifies = notifies;
+    json_t *bodies = json_object_get(baker->root, "bodies");
+    TRY(bodies ? apply_body_edits(baker, bodies) : SUNDER_OK);
     warn_about_notify_clips(baker);
     return sunder_character_asset_create(context, &baker->desc, asset);
 }
@@ -318,6 +343,7 @@ static sunder_result bake_automatically(character_baker *baker, const sunder_rig
                 (sunder_bone_rule){.bone = sunder_skeleton_get_info(skeleton)->bones[bone].name,
                                    .generated_levels = settings->rules->generated_levels,
                                    .severs = true,
+                                   .jointed = settings->jointed,
                                    .health = settings->rules->health};
     }
     if (!baker->desc.rule_count)
@@ -378,6 +404,7 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
                              desc.config_text ? "the config" : desc.config,
                              .options = &desc,
                              .desc = sunder_character_asset_desc_default()};
+    baker.desc.jointed = desc.jointed;
     sunder_result result = load_or_bake_character(&baker, reference, &desc, asset, looks);
     for (size_t i = 0; i < baker.parts.size / sizeof(sunder_part *); i++)
         sunder_part_destroy(((sunder_part **)baker.parts.data)[i]);
@@ -403,10 +430,10 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
 static json_t *describe_config(const sunder_character_asset_desc *desc)
 {
     json_t *root =
-        json_pack("{sisssbsbsssssIsososos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
-                  SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels, "dismemberment",
-                  desc->dismemberment, "stumps", SIO_STUMP_MODES[desc->hides_by_scale], "initialise",
-                  SIO_INITIALISE_MODES[desc->initialises_later], "seed", (json_int_t)desc->seed,
+        json_pack("{sisbsssbsbsssssIsososos{sbso*sfs[ff]}s[]s[]}", "version", 1, "jointed", desc->jointed,
+                  "combine", SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels,
+                  "dismemberment", desc->dismemberment, "stumps", SIO_STUMP_MODES[desc->hides_by_scale],
+                  "initialise", SIO_INITIALISE_MODES[desc->initialises_later], "seed", (json_int_t)desc->seed,
                   "interior_color", sio_json_floats(desc->interior_color, 4), "core_color",
                   sio_json_floats(desc->core_color, 4), "limb_profile", sio_json_string(desc->limb_profile),
                   "avoidance", "enabled", desc->avoidance_profile != NULL, "profile",
@@ -421,9 +448,10 @@ static json_t *describe_config(const sunder_character_asset_desc *desc)
                                       json_string(SIO_COVERINGS[desc->coverings[i].kind])) != 0;
     for (const sunder_bone_rule *at = desc->rules; at && at < desc->rules + desc->rule_count; at++)
         failed |= sio_push(root, "bones",
-                           json_pack("{sosbsIsssf}", "bone", sio_json_string(at->bone), "sever", at->severs,
-                                     "generated_levels", (json_int_t)at->generated_levels, "mode",
-                                     SIO_LEVEL_MODES[at->mode], "health", (double)at->health),
+                           json_pack("{sosbsIsssfso*}", "bone", sio_json_string(at->bone), "sever",
+                                     at->severs, "generated_levels", (json_int_t)at->generated_levels, "mode",
+                                     SIO_LEVEL_MODES[at->mode], "health", (double)at->health, "jointed",
+                                     at->jointed != desc->jointed ? json_boolean(at->jointed) : NULL),
                            NULL) != SUNDER_OK;
     for (const sunder_notify *at = desc->notifies; at && at < desc->notifies + desc->notify_count; at++)
         failed |=

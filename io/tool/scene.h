@@ -31,6 +31,7 @@ typedef struct sunder_scene_character {
     const char *clip, *config;    ///< Either may be NULL.
     sunder_transform transform;
     sunder_dvec3 velocity;
+    bool falls; ///< It becomes a ragdoll when it can no longer stand.
 } sunder_scene_character;
 
 typedef struct sunder_scene_surface {

@@ -17,7 +17,7 @@ sunder_cloth su_view_cloth(const growing_cloth *cloth)
                           settings->substeps};
 }
 
-static sunder_result check_cloth(sunder_context *context, const sunder_part *part, const sunder_cloth *cloth)
+sunder_result su_check_cloth(sunder_context *context, uint32_t vertex_count, const sunder_cloth *cloth)
 {
     REQUIRE(context,
             cloth->vertices && cloth->indices && (cloth->edges || !cloth->edge_count) &&
@@ -35,7 +35,7 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         const sunder_cloth_vertex *vertex = &cloth->vertices[i];
         REQUIRE(context,
-                is_in_range(to_dvec3(vertex->position)) && vertex->skin_vertex < part->vertex_count &&
+                is_in_range(to_dvec3(vertex->position)) && vertex->skin_vertex < vertex_count &&
                     vertex->max_distance >= 0 && vertex->mass >= 1e-15f && vertex->mass <= 1e15f,
                 "cloth vertex %u needs a finite position, one of the part's vertices, a mass, and a "
                 "max_distance of 0 or more",
@@ -56,7 +56,7 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
     for (uint32_t i = 0; i < cloth->binding_count; i++) {
         const sunder_cloth_binding *binding = &cloth->bindings[i];
         REQUIRE(context,
-                binding->vertex < part->vertex_count && binding->triangle < cloth->index_count / 3 &&
+                binding->vertex < vertex_count && binding->triangle < cloth->index_count / 3 &&
                     binding->weight >= 0 && binding->weight <= 1 &&
                     (!i || binding[-1].vertex <= binding->vertex),
                 "cloth binding %u needs a vertex in rising order, a triangle, and a weight from 0 to 1", i);
@@ -89,7 +89,7 @@ static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sund
 sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, const sunder_cloth *cloth)
 {
     REQUIRE_ARGUMENTS(context, context && part && cloth);
-    TRY(check_cloth(context, part, cloth));
+    TRY(su_check_cloth(context, part->vertex_count, cloth));
     return end_call(context, copy_cloth(context, part, *cloth));
 }
 

@@ -92,6 +92,21 @@ sunder_result su_check_pose(sunder_context *context, const sunder_part *part, tr
 // Adds a reference to a physics asset, which may be NULL, and returns the asset.
 sunder_physics_asset *su_retain_physics_asset(const sunder_physics_asset *asset);
 
+// A joint twists by up to half a turn, and swings by up to a quarter.
+static inline double max_joint_angle(uint32_t axis)
+{
+    return axis ? 1.571 : 3.142;
+}
+
+// The first axis whose limits do not rise or are out of range, or NONE.
+uint32_t su_find_invalid_limit(sunder_vec3 lowest, sunder_vec3 highest);
+
+// Checks a cloth for a mesh of this many vertices.
+sunder_result su_check_cloth(sunder_context *context, uint32_t vertex_count, const sunder_cloth *cloth);
+
+// Turns the first of a joint's two frames just enough that the second is within the constraint's limits.
+quat su_fit_joint_frame(quat first, quat second, const sunder_bone_constraint *constraint);
+
 // Creates a physics asset from `desc`, and makes it the part's.
 sunder_result su_create_part_physics(sunder_context *context, sunder_part *part,
                                      const sunder_physics_asset_desc *desc);

@@ -60,13 +60,10 @@ static sunder_result check_constraints(sunder_context *context, const sunder_phy
                 is_valid_frame(constraint->positions[0], constraint->rotations[0]) &&
                     is_valid_frame(constraint->positions[1], constraint->rotations[1]),
                 "constraint %u: a position is not finite, or a rotation is not of length 1", i);
-        for (unsigned axis = 0; axis < 3; axis++) {
-            double low = component(to_dvec3(constraint->lowest), axis),
-                   high = component(to_dvec3(constraint->highest), axis), limit = axis ? 1.571 : 3.142;
-            REQUIRE(context, -limit <= low && low <= high && high <= limit,
-                    "constraint %u: the limits about %c must rise, and lie within %g radians of 0", i,
-                    "XYZ"[axis], limit);
-        }
+        uint32_t axis = su_find_invalid_limit(constraint->lowest, constraint->highest);
+        REQUIRE(context, axis == NONE,
+                "constraint %u: the limits about %c must rise, and lie within %g radians of 0", i,
+                "XYZ"[axis % 3], max_joint_angle(axis));
     }
     for (uint32_t i = 0; i < desc->ignored_pair_count; i++)
         REQUIRE(context, is_valid_body_pair(desc, desc->ignored_pairs[i].bodies),

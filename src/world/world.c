@@ -151,6 +151,7 @@ static void move_kinematic_bodies(sunder_world *world)
     enter_phase(world, SUNDER_PHASE_CHARACTERS);
     su_move_carried_structures(world);
     su_steer_characters(world);
+    su_steer_limb_cloths(world);
 }
 
 static bool is_load_step(uint64_t step_count)
@@ -208,6 +209,7 @@ static void step_world(sunder_world *world)
     su_update_event_velocities(world, first_event);
     enter_phase(world, SUNDER_PHASE_CHARACTERS);
     su_read_all_cloths(world);
+    su_read_limb_cloths(world);
     su_end_overlap_ignores(world);
     su_update_limb_avoidance(world);
     enter_phase(world, SUNDER_PHASE_SNOW);

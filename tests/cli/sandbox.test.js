@@ -83,6 +83,25 @@ test("a character gets a cut and a notify, which severs it, and the command line
   await window.quit();
 });
 
+test("a body gets a shape and a limit, and the command line bakes the same bytes", async (t) => {
+  const robot = copy("examples/robot/robot.glb", "robot.glb");
+  copy("examples/robot/robot.json", "robot.json");
+  const window = await openWindow(t, robot);
+  await window.key("1");
+  await window.click("Bodies");
+  assert.equal((await window.click("view", 0.5, 0.35)).bone, "chest");
+  await window.choose("Shape", "capsule");
+  await window.click("Shapes");
+  await window.click("Twist to", 0.75);
+  await window.file("Save as...", "b.json");
+  await window.file("Export...", "b.sunder");
+  const [{ bone, shapes, twist }] = saved("b.json").bodies;
+  assert.deepEqual([bone, shapes], ["chest", [{ shape: "capsule" }]]);
+  assert.ok(Math.abs(twist[1] - 90) < 15);
+  assertSameBytes("b.sunder", "rig", robot, "--config", temporary("b.json"));
+  await window.quit();
+});
+
 test("quitting asks about a model that was changed before another was opened", async (t) => {
   const window = await openWindow(t, copy("tests/cli/wall.obj", "first.obj"));
   copy("tests/cli/wall.obj", "second.obj");

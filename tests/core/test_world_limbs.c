@@ -1,59 +1,7 @@
 // Limbs as debris, on each backend.
 #include "geometry/shapes.h"
 
-#include "part_fixture.h"
-#include "world_fixture.h"
-
-static struct {
-    sunder_character_asset_desc desc;
-    sunder_character_asset *asset;
-    sunder_character *characters[20];
-    sunder_character_id ids[20];
-    uint32_t count;
-} crowd;
-
-static int set_up_crowd(void **state)
-{
-    memset(&crowd, 0, sizeof crowd);
-    crowd.desc = sunder_character_asset_desc_default();
-    crowd.desc.damage_levels = false;
-    return set_up_world(state);
-}
-
-static int tear_down_crowd(void **state)
-{
-    while (crowd.count)
-        sunder_character_destroy(crowd.characters[--crowd.count]);
-    sunder_character_asset_destroy(crowd.asset);
-    return tear_down_world(state);
-}
-
-static sunder_character *add_character(dvec3 at)
-{
-    if (!crowd.asset) {
-        create_world();
-        crowd.desc.leader = crowd.desc.leader ? crowd.desc.leader : garment_part(GARMENT_BODY);
-        assert_ok(sunder_character_asset_create(test.context, &crowd.desc, &crowd.asset));
-    }
-    sunder_world_character_desc desc = sunder_world_character_desc_default();
-    assert_ok(sunder_character_create(test.context, &(sunder_character_desc){.asset = crowd.asset},
-                                      &desc.character));
-    desc.transform = translation(at);
-    assert_ok(sunder_world_add_character(test.context, world_test.world, &desc, &crowd.ids[crowd.count]));
-    return crowd.characters[crowd.count++] = desc.character;
-}
-
-static void sever_bone(sunder_character *character, const char *bone, sunder_vec3 velocity)
-{
-    assert_ok(
-        sunder_character_sever(test.context, character, bone, &(sunder_kick){.linear = velocity}, NULL));
-}
-
-static sunder_limb_view limb_at(uint32_t index)
-{
-    assert_non_null(sunder_world_get_limb(world_test.world, index));
-    return *sunder_world_get_limb(world_test.world, index);
-}
+#include "crowd_fixture.h"
 
 TEST(a_hull_that_overflowed_never_reaches_the_engine)
 {
@@ -105,15 +53,14 @@ TEST(avoidance_shortens_with_speed_and_lasts_at_least_a_step)
     }
 }
 
-TEST(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground)
+TEST(an_avoiding_limb_passes_through_loose_things_and_not_even_a_ghost_through_the_ground)
 {
     for (int ghost = 0; ghost < 2; ghost++) {
         crowd.desc.avoidance_profile = ghost ? "ghost" : "avoiding";
         sever_bone(add_character(splat(0)), "head", V(0, 0, 0));
         add_prop(SUNDER_MOTION_DYNAMIC, D(0.3, 0.3, 0.3), D(0, 0.3, 0.45), splat(0), 50);
         run_steps(90);
-        assert_true(ghost ? limb_at(0).transform.position.y < -5
-                          : fabs(limb_at(0).transform.position.y - 0.1) < 0.05);
+        assert_true(fabs(limb_at(0).transform.position.y - 0.1) < 0.05);
         assert_false(tear_down_crowd(state) || set_up_crowd(state));
     }
 }
@@ -169,22 +116,6 @@ TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
         taken +=
             chest->sections[i].render_material == cape->render_material ? chest->sections[i].index_count : 0;
     assert_true(taken >= cape->index_count);
-}
-
-static bool slice_at(dvec3 point, dvec3 normal)
-{
-    bool changed = false;
-    assert_ok(sunder_world_slice(test.context, world_test.world, 0,
-                                 &(sunder_blade){point, normal, .parting_speed = 1}, 0, &changed));
-    return changed;
-}
-
-static double mass_of_limbs(uint32_t *count)
-{
-    double mass = 0;
-    for (*count = 0; sunder_world_get_limb(world_test.world, *count); ++*count)
-        mass += limb_at(*count).limb->mass.mass;
-    return mass;
 }
 
 TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)

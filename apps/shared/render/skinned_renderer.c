@@ -3,6 +3,8 @@
 
 #include "shared/posing.h"
 
+#define PRIMITIVE_POINTS 32
+
 struct skinned_renderer {
     const sunder_part *part;
     const sunder_character *character;
@@ -131,19 +133,36 @@ static void draw_cloth(const skinned_renderer *skin, render_frame *frame, const 
     }
 }
 
-// Draws the edges of a hull, or of a primitive's bounding box.
+// Lists points whose hull is a box, or is close to a sphere or a capsule. Returns how many there are.
+static uint32_t list_primitive_points(const sunder_bone_shape *shape, sunder_vec3 points[PRIMITIVE_POINTS])
+{
+    dvec3 half = to_dvec3(shape->half_extents);
+    for (int i = 0; shape->kind == SUNDER_SHAPE_BOX && i < 8; i++)
+        points[i] = to_vec3(box_corner((sunder_box){negate(half), half}, i));
+    // Each end has a ring of eight, a smaller ring of seven, and a tip.
+    for (int i = 0; shape->kind != SUNDER_SHAPE_BOX && i < PRIMITIVE_POINTS; i++) {
+        int k = i / 2;
+        double up = k < 8    ? 0
+                    : k < 15 ? PI / 4
+                             : PI / 2,
+               around = 2 * PI * k / (k < 8 ? 8 : 7), out = shape->radius * cos(up),
+               height = shape->radius * sin(up) + (shape->kind == SUNDER_SHAPE_CAPSULE ? half.y : 0);
+        points[i] = to_vec3((dvec3){out * cos(around), i % 2 ? height : -height, out * sin(around)});
+    }
+    return shape->kind == SUNDER_SHAPE_BOX ? 8 : PRIMITIVE_POINTS;
+}
+
+// Draws the edges of a shape.
 static void draw_shape(render_frame *frame, sunder_context *context, const sunder_character_view *view,
                        const sunder_transform *body, const sunder_bone_shape *shape, const float color[3])
 {
-    sunder_vec3 corners[8];
-    float radius = shape->kind == SUNDER_SHAPE_BOX ? 0 : shape->radius;
-    dvec3 extent = add(to_dvec3(shape->half_extents), splat(radius));
-    for (int i = 0; i < 8; i++)
-        corners[i] = to_vec3(box_corner((sunder_box){negate(extent), extent}, i));
+    sunder_vec3 corners[PRIMITIVE_POINTS];
     const sunder_vec3 *points = shape->point_count ? shape->points : corners;
     const sunder_transform local = {to_dvec3(shape->position), shape->rotation, 1};
     uint32_t indices[SUNDER_MAX_HULL_INDICES], count = 0;
-    sunder_triangulate_hull(context, points, shape->point_count ? shape->point_count : 8, indices, &count);
+    sunder_triangulate_hull(context, points,
+                            shape->point_count ? shape->point_count : list_primitive_points(shape, corners),
+                            indices, &count);
     for (uint32_t i = 0; i < count; i++) {
         dvec3 from = transform_point(&local, to_dvec3(points[indices[i]])),
               to = transform_point(&local, to_dvec3(points[indices[i % 3 ? i - 1 : i + 2]]));

@@ -75,6 +75,12 @@ sunder_result scene_character_update(scene_runner *scene, scene_character *entit
     TRY(entity->id ? sunder_world_pose_character(scene->context, scene->world, entity->id, &desc.transform,
                                                  desc.matrices, false)
                    : sunder_world_add_character(scene->context, scene->world, &desc, &entity->id));
+    bool was_down = entity->has_fallen;
+    entity->has_fallen =
+        entity->character && !entity->stays_up && !sunder_character_can_stand(entity->character);
+    TRY(entity->has_fallen && !was_down
+            ? sunder_world_set_ragdoll(scene->context, scene->world, entity->id, true)
+            : SUNDER_OK);
     if (!entity->character || !entity->clip || !asset_settings(entity->asset)->notify_count ||
         sunder_world_get_character(scene->world, entity->id)->is_ragdoll)
         return SUNDER_OK;

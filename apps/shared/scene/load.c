@@ -74,7 +74,8 @@ static sunder_result load_character(scene_runner *scene, uint32_t index, const s
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, desc, &scene->wardrobe));
     APPEND(scene->characters, (scene_character){.materials = sunder_wardrobe_get_looks(scene->wardrobe),
                                                 .transform = entry->transform,
-                                                .velocity = entry->velocity});
+                                                .velocity = entry->velocity,
+                                                .stays_up = !entry->falls});
     scene_character *entity = &scene->characters.items[index];
     LIST(const char *) bones = {0};
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
@@ -84,7 +85,7 @@ static sunder_result load_character(scene_runner *scene, uint32_t index, const s
              action->character == index))
             APPEND(bones, action->bone);
     }
-    sunder_rig_desc rig = {entry->config, bones.items, .bone_count = bones.count};
+    sunder_rig_desc rig = {entry->config, bones.items, .bone_count = bones.count, .jointed = true};
     sunder_character_asset *asset = NULL;
     sunder_part *part = NULL;
     sunder_result result =

@@ -1,6 +1,8 @@
 // Records a running scene frame by frame, and saves it as a glTF animation.
 #include "shared/scene/recording.h"
 
+#include "shared/scene/limb_track.h"
+
 // Appends a transform to the track, converted to file space.
 static void add_transform(recorded_track *track, const scene_runner *scene, sunder_transform pose)
 {
@@ -8,13 +10,18 @@ static void add_transform(recorded_track *track, const scene_runner *scene, sund
     APPEND(track->frames, pose);
 }
 
+static bool is_static_limb(const recorded_track *track)
+{
+    return track->limb && !track->part;
+}
+
 // Pads the track to `frame_count` with frames in which the character or limb is hidden.
 static void pad_character_track(recorded_track *track, uint32_t frame_count)
 {
-    const sunder_skeleton_info *skeleton = part_skeleton(track->entity->part);
+    const sunder_skeleton_info *skeleton = part_skeleton(track->part ? track->part : track->entity->part);
     while (track->frames.count < frame_count) {
         APPEND(track->frames, (sunder_transform){.rotation.w = 1});
-        for (uint32_t i = 0; !track->limb && i < skeleton->bone_count; i++)
+        for (uint32_t i = 0; !is_static_limb(track) && i < skeleton->bone_count; i++)
             APPEND(track->poses, track->frames.count > 1
                                      ? track->poses.items[track->poses.count - skeleton->bone_count]
                                      : skeleton->rest_pose[i]);
@@ -26,6 +33,8 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
                                            const sunder_limb *limb)
 {
     const sunder_character_info *damage = sunder_character_get_info(track->entity->character);
+    if (limb && limb->bone_count)
+        return limb_track_begin(context, limb, &track->limb, &track->part);
     TRY(limb ? sunder_limb_copy(context, limb, &track->limb) : SUNDER_OK);
     if (!track->version)
         return SUNDER_OK;
@@ -137,6 +146,11 @@ sunder_result recording_add_frame(scene_recording *recording, scene_runner *scen
         recorded_track *track;
         TRY(get_character_track(recording, scene, scene_limb_owner(scene, view), view->limb, &track));
         add_transform(track, scene, view->transform);
+        uint32_t bones = track->part ? part_skeleton(track->part)->bone_count : 0;
+        for (uint32_t k = 0; k < bones; k++)
+            APPEND(track->poses, (sunder_bone_pose){0});
+        if (bones)
+            limb_track_pose(track->part, view, track->poses.items + track->poses.count - bones);
     }
     return record_children(recording, scene);
 }
@@ -145,14 +159,14 @@ static sunder_actor describe_character_track(const recorded_track *track,
                                              const sunder_export_desc *export_desc)
 {
     sunder_actor actor = {NULL, export_desc, track->limb ? "limb" : "character", track->frames.items,
-                          .limb = track->limb};
-    if (!track->limb)
+                          .limb = is_static_limb(track) ? track->limb : NULL};
+    if (!actor.limb)
         actor.part = track->part ? track->part : track->entity->part;
     actor.poses = track->poses.items;
-    actor.indices = track->indices;
-    actor.sections = track->sections;
-    actor.section_count = track->section_count;
     actor.settings = track->entity->asset ? asset_settings(track->entity->asset) : NULL;
+    actor.indices = track->limb ? track->limb->mesh->indices : track->indices;
+    actor.sections = track->limb ? track->limb->sections : track->sections;
+    actor.section_count = track->limb ? track->limb->section_count : track->section_count;
     return actor;
 }
 

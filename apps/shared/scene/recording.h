@@ -17,7 +17,7 @@ typedef struct recorded_track {
     uint32_t *indices;
     sunder_section *sections;
     uint32_t section_count;
-    sunder_part *part; // A copy of the character's part, if a cut replaced the asset's.
+    sunder_part *part; // A copy of the character's part, if a cut replaced the asset's; or a jointed limb's.
     sunder_limb *limb; // A copy, if the track is of a severed limb.
     // For the children of a split chunk: their instance, a copy of their breakable, and their origin's asset.
     sunder_instance_id children;

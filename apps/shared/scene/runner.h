@@ -46,6 +46,8 @@ typedef struct scene_character {
     double notify_time; // Its notifies have fired up to this time.
     double clip_offset; // Seconds added to the time in its clip.
     bool shares_asset;  // The asset is only borrowed.
+    bool stays_up;      // It does not fall when it can no longer stand.
+    bool has_fallen;    // It could not stand at the last update.
 } scene_character;
 
 // An entry of the schedule.
@@ -179,5 +181,6 @@ scene_character *scene_find_character(const scene_runner *scene, sunder_characte
 // Returns the character that a severed limb came from.
 const scene_character *scene_limb_owner(const scene_runner *scene, const sunder_limb_view *limb);
 
-// Spawns, poses or despawns the character for this time, and fires its notifies.
+// Spawns, poses or despawns the character for this time, fires its notifies, and lets it fall if it can no
+// longer stand.
 sunder_result scene_character_update(scene_runner *scene, scene_character *entity, double time);

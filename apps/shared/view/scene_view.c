@@ -19,6 +19,7 @@ static void truncate_items(drawn_list *list, uint32_t kept)
         instance_destroy(LAST(*list).instance);
         gpu_mesh_destroy(LAST(*list).mesh);
         sunder_drawing_destroy(LAST(*list).open_drawing);
+        sunder_part_destroy(LAST(*list).part);
         instance_destroy(LAST(*list).crack_instance);
         gpu_mesh_destroy(LAST(*list).crack_mesh);
         sunder_cracks_destroy(LAST(*list).cracks);
@@ -330,6 +331,28 @@ static void submit_children(scene_view *viewer, scene_runner *scene)
     }
 }
 
+// Skins a jointed limb into its mesh.
+static void pose_limb(sunder_context *context, drawn_item *item, const sunder_limb_view *view)
+{
+    const sunder_mesh *mesh = view->limb->mesh;
+    if (!item->part) {
+        if (sunder_limb_copy_part(context, view->limb, &item->part) != SUNDER_OK)
+            return;
+        gpu_mesh_set_stream(item->mesh, STREAM_REST_POSITIONS, mesh->positions.data, mesh->vertex_count);
+    }
+    sunder_matrix palette[SUNDER_MAX_LIMB_BONES];
+    sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+    sunder_vec3 *positions = xcalloc(2 * (size_t)mesh->vertex_count, sizeof *positions),
+                *normals = positions + mesh->vertex_count;
+    sunder_part_palette(item->part, view->matrices, palette);
+    sunder_part_skin(item->part, palette, NULL, positions, normals, NULL);
+    sunder_part_drape(item->part, view->cloth_targets, view->cloth_positions, positions, normals);
+    gpu_mesh_set_stream(item->mesh, STREAM_POSITIONS, positions, mesh->vertex_count);
+    gpu_mesh_set_stream(item->mesh, STREAM_NORMALS, normals, mesh->vertex_count);
+    instance_set_wounds(item->instance, wounds, sunder_limb_get_wounds(view->limb, view->matrices, wounds));
+    free(positions);
+}
+
 static void submit_limbs(scene_view *viewer, const scene_runner *scene)
 {
     const sunder_limb_view *view;
@@ -344,6 +367,8 @@ static void submit_limbs(scene_view *viewer, const scene_runner *scene)
             truncate_items(&viewer->limbs, i);
             APPEND(viewer->limbs, (drawn_item){limb->serial, mesh, .instance = gpu});
         }
+        if (view->matrices)
+            pose_limb(scene->context, &viewer->limbs.items[i], view);
         sunder_transform exploded = view->transform;
         if (viewer->explode > 0) {
             sunder_box bounds = box_including_mesh(empty_box(), limb->mesh, &view->transform);

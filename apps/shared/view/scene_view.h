@@ -16,6 +16,7 @@ typedef struct drawn_item {
     uint32_t crack_version;
     gpu_mesh *crack_mesh; // This and the next are NULL while no crack shows.
     draw_instance *crack_instance;
+    sunder_part *part; // Of a jointed limb.
 } drawn_item;
 
 typedef LIST(drawn_item) drawn_list;

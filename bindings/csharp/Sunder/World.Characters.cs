@@ -27,6 +27,8 @@ namespace Sunder
         /// <summary>0 once it has retired.</summary>
         public ulong Body;
         public bool IsAvoiding;
+        /// <summary>0 unless it is jointed; see <see cref="World.GetLimbPose"/>.</summary>
+        public int BoneCount;
     }
 
     public sealed unsafe partial class World
@@ -91,6 +93,28 @@ namespace Sunder
         /// <summary>A view of a limb's mesh and shapes, or null if the world no longer has it.</summary>
         public Limb GetLimb(ulong serial) => LendIfFound(new Limb(), self => FindLimb(self, serial), true);
 
+        /// <summary>
+        /// Fills the arrays that are given for a jointed limb: a matrix for each of its bones, and what
+        /// <see cref="Part.Drape"/> needs. Returns false if the world no longer has the limb.
+        /// </summary>
+        public bool GetLimbPose(
+            ulong serial,
+            Floats matrices,
+            Floats clothTargets = default(Floats),
+            Floats clothPositions = default(Floats))
+        {
+            using (var call = Call.Begin())
+            {
+                RawLimbView* view = FindLimbView(call.Change(this), serial);
+                if (view == null)
+                    return false;
+                matrices.Fill(view->Matrices, 16L * view->Limb->BoneCount, nameof(matrices));
+                clothTargets.Fill(view->ClothTargets, 3L * view->Limb->ClothVertexCount, nameof(clothTargets));
+                clothPositions.Fill(view->ClothPositions, 3L * view->Limb->ClothVertexCount, nameof(clothPositions));
+                return true;
+            }
+        }
+
         private static LimbView Translate(RawLimbView* view) => new LimbView
         {
             Serial = view->Limb->Serial,
@@ -98,17 +122,24 @@ namespace Sunder
             Character = view->Character,
             Body = view->Body,
             IsAvoiding = view->IsAvoiding,
+            BoneCount = view->Limb->BoneCount,
         };
 
         private static IntPtr FindLimb(IntPtr self, ulong serial)
+        {
+            RawLimbView* view = FindLimbView(self, serial);
+            return view == null ? IntPtr.Zero : (IntPtr)view->Limb;
+        }
+
+        private static RawLimbView* FindLimbView(IntPtr self, ulong serial)
         {
             RawLimbView* view;
             for (int i = 0; (view = NativeMethods.sunder_world_get_limb(self, i)) != null; i++)
             {
                 if (view->Limb->Serial == serial)
-                    return (IntPtr)view->Limb;
+                    return view;
             }
-            return IntPtr.Zero;
+            return null;
         }
 
         // A wrong id is the library's to report, which it does before it reads any matrix.

@@ -24,14 +24,15 @@ export const RAW_STRUCTS = words(`
 export const WRITTEN_FUNCTIONS = words(`
   breakable_get_children character_gather character_get_ranges character_take_events clip_sample
   context_create deformer_set_depths deformer_set_positions deformer_create error_message
-  interior_get_info limb_release limb_slice skeleton_follow snow_add_surface structure_get_event surface_destroy surface_read
+  interior_get_info limb_copy_part limb_get_wounds limb_release limb_slice_posed
+  skeleton_follow snow_add_surface structure_get_event surface_destroy surface_read
   surface_take_changes transform_matrix transform_point world_add_character world_create world_get_character
   world_get_instance world_get_limb world_list_hits world_remove`);
 
 /** Functions that the safe layer has no use for. */
 export const RAW_FUNCTIONS = words(`
   breakable_describe context_destroy context_fail context_warn jolt_add_controller jolt_get_controller_filter
-  jolt_remove_controller limb_copy limb_copy_carved limb_copy_destroy name_distance stencil_find_regions
+  jolt_remove_controller limb_slice limb_copy limb_copy_carved limb_copy_destroy name_distance stencil_find_regions
   world_find_owner tensor_principal track_sample triangulate_face triangulate_hull`);
 
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */

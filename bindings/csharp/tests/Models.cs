@@ -64,6 +64,21 @@ namespace Sunder.Tests
                 return new Character(new CharacterDesc { Asset = asset, Pool = pool });
         }
 
+        /// <summary>Three blocks, whose limbs stay jointed.</summary>
+        public static Character JointedFigure()
+        {
+            var bones = new[]
+            {
+                new Bone { Name = "low" },
+                new Bone { Name = "middle", Parent = 0, Rest = BonePose.At(0, 1, 0) },
+                new Bone { Name = "high", Parent = 1, Rest = BonePose.At(0, 1, 0) },
+            };
+            using (var skeleton = new Skeleton(bones))
+            using (var leader = new Part(skeleton, new[] { Block(0), Block(1), Block(2) }))
+            using (var asset = new CharacterAsset(new CharacterAssetDesc { Leader = leader, Jointed = true }))
+                return new Character(new CharacterDesc { Asset = asset });
+        }
+
         /// <summary>The sum of the signed tetrahedra between the origin and each triangle.</summary>
         public static double Volume(SunderMesh mesh)
         {

@@ -84,17 +84,40 @@ export interface IndexRange {
   indexCount: number;
 }
 
+/** A jointed limb as a skinned part in the limb's own space, with a body for each bone. */
+export interface LimbRagdoll {
+  part: PartData;
+  physics: types.PhysicsAssetDesc;
+}
+
 export type CharacterEvent = Omit<types.CharacterEvent, "limb"> & {
   limb: types.Limb | null;
   /** The limb with its wounds carved, for a renderer without a wound shader. It is `limb` if that has none. */
   shownLimb: types.Limb | null;
+  /** That limb with its bones and bodies, if it is jointed. */
+  ragdoll: LimbRagdoll | null;
 };
 
-function readCarvedLimb(limb: Address): types.Limb {
-  const copy = c.limbCopyCarved(limb);
-  const data = c.readLimb(copy);
-  c.limbCopyDestroy(copy);
-  return data;
+function readRagdoll(limb: Address): LimbRagdoll {
+  return withTemporary(new Part(c.limbCopyPart(limb)), (part) => ({
+    part: part.read(),
+    physics: c.physicsAssetGetDesc(c.partGetInfo(part).physics) as types.PhysicsAssetDesc,
+  }));
+}
+
+function readEventLimb(address: Address | null): Pick<CharacterEvent, "limb" | "shownLimb" | "ragdoll"> {
+  const limb = address && c.readLimb(address);
+  if (!limb) return { limb: null, shownLimb: null, ragdoll: null };
+  const carved = limb.wounds.length ? c.limbCopyCarved(address) : null;
+  try {
+    return {
+      limb,
+      shownLimb: carved ? c.readLimb(carved) : limb,
+      ragdoll: limb.bones.length ? readRagdoll(carved ?? address) : null,
+    };
+  } finally {
+    c.limbCopyDestroy(carved);
+  }
 }
 
 /** One live instance of an asset. Bones are named, and points are in the world's space. */
@@ -177,6 +200,11 @@ export class Character extends Handle {
     return c.characterIsGone(this, this.#indexOf(bone));
   }
 
+  /** Whether it has enough of its legs and its trunk. The event "cannotStand" tells when that ends. */
+  get canStand(): boolean {
+    return c.characterCanStand(this);
+  }
+
   /** Takes off the bone and all that hangs on it. Returns false if it was gone already. */
   sever(bone: string, kick?: types.KickInput): boolean {
     return this.#collect(c.characterSever(this, bone, kick ?? null));
@@ -247,8 +275,7 @@ export class Character extends Handle {
   #collect<T>(result: T): T {
     for (let event; (event = c.characterTakeEvents(this, 1));) {
       try {
-        const limb = event.limb && c.readLimb(event.limb);
-        this.#events.push({ ...event, limb, shownLimb: limb?.wounds.length ? readCarvedLimb(event.limb) : limb });
+        this.#events.push({ ...event, ...readEventLimb(event.limb) });
       } finally {
         c.limbRelease(event.limb);
       }

@@ -8,6 +8,25 @@ import { at, box, column, drawn, near, range, sum } from "./helpers.js";
 const material = (name) => new THREE.MeshStandardMaterial({ name });
 const UP = at(0, 1, 0);
 
+test("a jointed limb bends with its bones, and its figure is told that it cannot stand", () => {
+  const figure = new Figure(column(), { jointed: true });
+  let falls = 0;
+  figure.onCannotStand = () => falls++;
+  assert.ok(figure.character.canStand && figure.character.sever("middle"));
+  const [{ jointed, mass }] = figure.update(0);
+  assert.ok(falls === 1 && !figure.character.canStand);
+  assert.deepEqual(
+    jointed.constraints.map(({ bodies }) => [...bodies]),
+    [[0, 1]],
+  );
+  near(sum(jointed.bodies.map((body) => body.mass)) / mass, 1, 1e-4);
+  near(drawn(jointed).bounds.max.y, 3, 1e-4);
+  // The top metre turns about its joint at 2 m, from +Y to -X.
+  jointed.bodies[1].bone.rotateZ(Math.PI / 2);
+  near(drawn(jointed).bounds.min.x, -1, 1e-4);
+  figure.dispose();
+});
+
 test("pieces fill a mirrored, scaled and moved model, and keep its materials", () => {
   const [looks, interior] = [range(6).map(() => material("")), material("")];
   const model = new THREE.Group().add(new THREE.Mesh(new THREE.BoxGeometry(), looks).translateY(2));

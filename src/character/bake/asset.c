@@ -166,7 +166,20 @@ size_t su_limb_bytes(const sunder_part *like, limb_size size)
             bytes += align_limb_bytes(size.vertices * attribute_floats(which) * sizeof(float));
     for (uint32_t i = 0; i < like->sections.count; i++)
         bytes += align_limb_bytes(strlen(like->sections.items[i].render_material_name) + 1);
-    return bytes;
+    limb_rig rig;
+    su_size_limb_rig(&rig, like, size);
+    return bytes + su_lay_out_limb_rig(&rig, NULL);
+}
+
+limb_size su_largest_limb_size(const sunder_character_asset *asset, size_t vertices, size_t indices,
+                               size_t shapes)
+{
+    limb_size size = {vertices, indices, shapes, .wounds = SUNDER_MAX_WOUNDS};
+    for (uint32_t i = 0; i < asset->sites.count; i++)
+        size.is_jointed |= is_site_jointed(asset, i);
+    for (uint32_t i = 0; size.is_jointed && i < asset->part->cloths.count; i++)
+        size.bindings += asset->part->cloths.items[i].binding_count;
+    return size;
 }
 
 // The most pool bytes that a site's limb can take: each bone at its largest level, and all artist's limbs.
@@ -188,8 +201,8 @@ static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut
         vertices += most[0];
         indices += most[1];
     }
-    return su_limb_bytes(
-        asset->part, (limb_size){vertices, indices, asset->sites.items[cut].end - cut, SUNDER_MAX_WOUNDS});
+    return su_limb_bytes(asset->part,
+                         su_largest_limb_size(asset, vertices, indices, asset->sites.items[cut].end - cut));
 }
 
 static void fill_asset_info(sunder_character_asset *asset)
@@ -202,6 +215,7 @@ static void fill_asset_info(sunder_character_asset *asset)
         asset->patches.items[i].next_skin = next;
         next = asset->patches.items[i].when.kind <= PATCH_PROP ? i : next;
     }
+    su_find_legs(asset);
     asset->hash = asset->part->skeleton->hash;
     for (uint32_t i = 0; i < asset->sites.count; i++) {
         const bone_site *site = &asset->sites.items[i];

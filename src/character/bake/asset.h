@@ -5,6 +5,7 @@
 // off. A patch is a run of triangles that are shown or hidden together, and has its own vertices.
 #pragma once
 
+#include "character/bake/limb_rig.h"
 #include "geometry/hull.h"
 #include "merge/part.h"
 
@@ -85,6 +86,21 @@ typedef struct patch {
     uint8_t covering;               // A sunder_covering_kind.
 } patch;
 
+// The mass of a site and those below it, and how far their skin reaches at rest.
+typedef struct subtree_extent {
+    dvec3 lowest;
+    double top, mass;
+} subtree_extent;
+
+#define EMPTY_EXTENT ((subtree_extent){{0, DBL_MAX, 0}, -DBL_MAX, 0})
+
+typedef struct figure_leg {
+    uint32_t site;
+    subtree_extent whole;
+} figure_leg;
+
+#define MAX_LEGS 16
+
 struct sunder_character_asset {
     arena memory;
     sunder_character_asset_info info;
@@ -98,6 +114,9 @@ struct sunder_character_asset {
     // For each vertex, a number below the vertex count. Equal numbers mean one position in every pose.
     uint32_t *welds;
     uint64_t hash;
+    figure_leg legs[MAX_LEGS];
+    uint32_t leg_count;
+    double mass;
 };
 
 // Whether the site `lower` is `upper` or one of its descendants.
@@ -114,6 +133,13 @@ static inline bool site_can_sever(const sunder_character_asset *asset, uint32_t 
 static inline uint32_t parent_zone(const sunder_character_asset *asset, uint32_t index)
 {
     return asset->sites.items[asset->sites.items[index].parent].zone;
+}
+
+// Whether what comes off at a site stays jointed.
+static inline bool is_site_jointed(const sunder_character_asset *asset, uint32_t index)
+{
+    uint32_t rule = asset->sites.items[index].rule;
+    return rule == NONE ? asset->settings.jointed : asset->settings.rules[rule].jointed;
 }
 
 static inline const char *site_name(const sunder_character_asset *asset, uint32_t index)
@@ -139,19 +165,19 @@ bool su_tag_tears(const char *tag);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 
+// Adds what a site has left of its skin to an extent.
+void su_add_site_to_extent(const sunder_character_asset *asset, uint32_t site, const mass_hull *body,
+                           subtree_extent *extent);
+// Sets `legs`, `leg_count` and `mass`.
+void su_find_legs(sunder_character_asset *asset);
+
 // Ends a bake or a load with this `result`. Checks the settings and notifies, fills in the info and sets
 // `output`. On any failure it destroys the asset.
 sunder_result su_finish_character_asset(sunder_context *context, sunder_result result,
                                         sunder_character_asset *asset, sunder_character_asset **output);
 
-typedef struct limb_size {
-    size_t vertices, indices, shapes, wounds;
-} limb_size;
-
-static inline size_t align_limb_bytes(size_t bytes)
-{
-    return (bytes + 15) / 16 * 16;
-}
-
 // What a limb that comes off this part takes of a pool. It must cover all that su_allocate_in_limb() takes.
 size_t su_limb_bytes(const sunder_part *like, limb_size size);
+// The size of a limb that has all of an asset's cloth, and is jointed if any of the asset's limbs is.
+limb_size su_largest_limb_size(const sunder_character_asset *asset, size_t vertices, size_t indices,
+                               size_t shapes);

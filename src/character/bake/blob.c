@@ -23,6 +23,8 @@ static void code_rule(codec *stream, sunder_bone_rule *rule)
     CODE(stream, rule->limb_count);
     CODE(stream, rule->limb_choice);
     CODE(stream, rule->health);
+    if (stream->version >= 2)
+        su_code_bool(stream, &rule->jointed);
     su_expect(stream, rule->limb_count <= MAX_LIMB_MODELS && is_positive(rule->health) &&
                           rule->mode <= SUNDER_LEVELS_AT_RANDOM && rule->limb_choice <= SUNDER_LIMB_BY_TAG);
 }
@@ -69,6 +71,8 @@ static void code_settings(codec *stream, sunder_character_asset_desc *settings)
                            &settings->hides_by_scale, &settings->initialises_later};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         su_code_bool(stream, flags[i]);
+    if (stream->version >= 2)
+        su_code_bool(stream, &settings->jointed);
     CODE(stream, settings->combine);
     CODE(stream, settings->seed);
     CODE_FLOATS(stream, settings->interior_color);

@@ -62,6 +62,7 @@ static sunder_result assign_bone_rules(site_chooser *chooser)
         rule.bone = skeleton->bones[bone].name;
         rule.generated_levels = desc->damage_levels ? AUTOMATIC_LEVELS : 0;
         rule.severs = desc->dismemberment && !carries_whole_body(baker, bone);
+        rule.jointed = desc->jointed;
         chooser->rules[bone] = baker->rules.count;
         TRY(PUSH(&baker->scratch, &baker->rules, rule));
     }
@@ -154,14 +155,19 @@ static sunder_result build_site_hull(asset_baker *baker, const groups *site_face
                &baker->source->skeleton->info.rest_matrices[baker->asset->sites.items[index].bone]),
            to_bone = affine_inverse(bone);
     points->count = 0;
-    for (uint32_t i = 0; i < group_size(site_faces, index); i++) {
-        const skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i]];
+    // Cloth holds nothing up, so it counts only in a second pass, if there is nothing else.
+    const vertex_origins origins = {baker->source,
+                                    .added = baker->mesh.vertices.items + baker->source->vertex_count};
+    for (uint32_t i = 0, count = group_size(site_faces, index);
+         i < (points->count && i == count ? count : 2 * count); i++) {
+        const skin_face *face = &baker->mesh.faces.items[group_members(site_faces, index)[i % count]];
         bool taken = model == NONE
                          ? is_intact_skin(face)
                          : face->when.kind == PATCH_MODEL && face->when.model == model && !face->when.level;
         for (uint32_t k = 0; taken && k < 3; k++)
-            TRY(PUSH(&baker->scratch, points,
-                     affine_point(&to_bone, face_vertex(&baker->mesh, face, k)->rest)));
+            if (i >= count || !su_is_cloth_vertex(&origins, face->corners[k]))
+                TRY(PUSH(&baker->scratch, points,
+                         affine_point(&to_bone, face_vertex(&baker->mesh, face, k)->rest)));
     }
     if (!points->count)
         return SUNDER_OK;

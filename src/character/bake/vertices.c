@@ -194,12 +194,23 @@ static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph mor
                 (sunder_morph){morph.name, morph.weight, offsets.items, offsets.count});
 }
 
+bool su_is_cloth_vertex(const vertex_origins *origins, uint32_t id)
+{
+    for (uint32_t i = 0; i < origins->source->cloths.count; i++) {
+        const sunder_cloth *cloth = &origins->source->cloths.items[i];
+        uint32_t vertex = nearest_source_vertex(origins, id),
+                 first = LOWER_BOUND(cloth->bindings, cloth->binding_count, vertex);
+        if (first < cloth->binding_count && cloth->bindings[first].vertex == vertex)
+            return true;
+    }
+    return false;
+}
+
 // Gives a part one cloth. An added vertex follows the cloth as its nearer parent does. The vertices that skin
 // the cloth begin at `first_skin_vertex`.
 static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const vertex_origins *origins,
                                    sunder_cloth cloth, uint32_t first_skin_vertex, sunder_part *part)
 {
-    uint32_t first_added = origins->source->vertex_count;
     ARRAY(sunder_cloth_binding) bindings = {0};
     sunder_cloth_vertex *vertices = su_copy(scratch, cloth.vertices, cloth.vertex_count, sizeof *vertices);
     TRY(ALLOCATED(cloth.vertices = vertices));
@@ -207,9 +218,7 @@ static sunder_result inherit_cloth(sunder_context *context, arena *scratch, cons
         vertices[i].skin_vertex = first_skin_vertex + i;
     for (uint32_t i = 0;
          cloth.binding_count && i < origins->ids->count - origins->source->info.cloth_vertex_count; i++) {
-        uint32_t id = origins->ids->items[i];
-        while (id >= first_added)
-            id = origins->added[id - first_added].parents[origins->added[id - first_added].fraction > 0.5f];
+        uint32_t id = nearest_source_vertex(origins, origins->ids->items[i]);
         if (id < cloth.bindings->vertex || id > cloth.bindings[cloth.binding_count - 1].vertex)
             continue;
         for (uint32_t k = LOWER_BOUND(cloth.bindings, cloth.binding_count, id);

@@ -42,6 +42,17 @@ typedef struct vertex_origins {
     index_array *ids; // For each vertex of the new part.
 } vertex_origins;
 
+// The source's vertex that one is, or else the nearest of those that it was made from.
+static inline uint32_t nearest_source_vertex(const vertex_origins *origins, uint32_t id)
+{
+    for (uint32_t first_added = origins->source->vertex_count; id >= first_added;)
+        id = origins->added[id - first_added].parents[origins->added[id - first_added].fraction > 0.5f];
+    return id;
+}
+
+// Whether simulated cloth moves a vertex.
+bool su_is_cloth_vertex(const vertex_origins *origins, uint32_t id);
+
 // Appends to `ids` the vertices from which cloth takes its skin weights, which must come last. Then allocates
 // a vertex in the part for each id, all in one range. `memory` is the arena of `ids`.
 sunder_result su_allocate_derived_vertices(arena *memory, const vertex_origins *origins, uint32_t attributes,

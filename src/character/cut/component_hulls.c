@@ -14,10 +14,12 @@ static bool needs_new_hull(const site_region *region)
 }
 
 // What a vertex shows. Bones that stand out are no part of a hull, and muscle counts only at its extremes.
+// Cloth holds nothing up, so it counts only where there is nothing else.
 enum {
     SHOWS_SURFACE,
     SHOWS_MUSCLE,
-    SHOWS_CORE
+    SHOWS_CORE,
+    SHOWS_CLOTH
 };
 
 static sunder_result find_shown_layers(const posed_mesh *mesh, uint8_t **layers)
@@ -29,6 +31,9 @@ static sunder_result find_shown_layers(const posed_mesh *mesh, uint8_t **layers)
         for (int k = 0; is_tissue_material(material) && k < 3; k++)
             (*layers)[triangle->corners[k]] = material == SUNDER_CORE ? SHOWS_CORE : SHOWS_MUSCLE;
     }
+    const vertex_origins origins = posed_origins(mesh);
+    for (uint32_t i = 0; mesh->part->cloths.count && i < mesh->vertices.count; i++)
+        (*layers)[i] = su_is_cloth_vertex(&origins, mesh->vertices.items[i].id) ? SHOWS_CLOTH : (*layers)[i];
     return SUNDER_OK;
 }
 
@@ -95,6 +100,18 @@ static sunder_result distribute_region_mass(const posed_mesh *mesh, component_se
     return SUNDER_OK;
 }
 
+static bool is_only_cloth(const component_set *components, const uint8_t *layers, const key_value *runs,
+                          uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const keyed_run run = components->vertex_runs.items[runs[i].value];
+        for (uint32_t vertex = run.first; vertex < run.end; vertex++)
+            if (layers[vertex] != SHOWS_CLOTH)
+                return false;
+    }
+    return true;
+}
+
 // Adds a component's hulls. `runs` and `vertices` are scratch, with room for all runs and all vertices.
 static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *components, uint32_t index,
                                          hull_builder *builder, const uint8_t *layers, key_value *runs,
@@ -105,9 +122,13 @@ static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *
         runs[run_count++] =
             (key_value){site_of(mesh, run->first), (uint32_t)(run - components->vertex_runs.items)};
     TRY(su_sort(mesh->memory, runs, run_count));
+    // A limb has no hull for a site of which it has only cloth, unless that is all that it has.
+    bool skips_cloth = index != components->root && !is_only_cloth(components, layers, runs, run_count);
     for (uint32_t first = 0, end; first < run_count; first = end) {
         uint32_t site = (uint32_t)runs[first].key, count = 0, total = 0;
         end = run_end(runs, run_count, first);
+        if (skips_cloth && is_only_cloth(components, layers, runs + first, end - first))
+            continue;
         TRY(PUSH(mesh->memory, &components->hulls,
                  (component_hull){index, site, *mesh->regions.items[site].uncut.hull}));
         if (!needs_new_hull(&mesh->regions.items[site]))
@@ -142,7 +163,8 @@ sunder_result su_measure_component_hulls(const posed_mesh *mesh, component_set *
     TRY(ALLOCATE(mesh->memory, components->posed_hulls, components->hulls.count));
     for (uint32_t i = 0; i < components->hulls.count; i++) {
         const component_hull *entry = &components->hulls.items[i];
-        components->posed_hulls[i] = (posed_hull){&entry->hull, mesh->regions.items[entry->site].uncut.bone};
+        components->posed_hulls[i] =
+            (posed_hull){&entry->hull, mesh->regions.items[entry->site].uncut.bone, entry->site};
     }
     return distribute_region_mass(mesh, components);
 }

@@ -39,6 +39,9 @@ sunder_result su_build_cut_mesh(sunder_context *context, const posed_mesh *mesh,
                                 cut_mesh **result);
 // The size of a component as a limb, without any wounds.
 limb_size su_measure_component(const posed_mesh *mesh, const component_set *components, uint32_t index);
+// As su_bind_limb_vertices(), for all of a component's vertices.
+uint32_t su_bind_component(const posed_mesh *mesh, const component_set *components, uint32_t index,
+                           limb_builder *builder);
 // Gives a limb that has been weighed the vertices and triangles of a component.
 void su_add_component_to_limb(const posed_mesh *mesh, const component_set *components, uint32_t index,
                               limb_builder *builder);

@@ -1,6 +1,11 @@
 // Takes limbs off a character, whether they are severed or cut off, and commits a finished cut.
 #include "character/cut/job.h"
 
+// A jointed piece tips off a cut whose normal points at least this far up, at no more than so many radians a
+// second.
+#define MIN_TIPPING_COSINE 0.5
+#define MAX_TIPPING_SPIN 3.0
+
 // Where a piece was cut, and the direction in which it leaves, in model space.
 typedef struct cut_face {
     dvec3 centre, outward;
@@ -38,6 +43,15 @@ static limb_size measure_piece(const cut_job *job, uint32_t index)
 {
     limb_size size = su_measure_component(&job->mesh, &job->components, index);
     size.wounds = job->wounds.existing.count;
+    if (!size.indices)
+        return size;
+    uint32_t site = job->request.kind == CUT_SEVER
+                        ? job->request.site
+                        : job->components.hulls.items[first_component_hull(&job->components, index)].site;
+    if (job->source.asset ? is_site_jointed(job->source.asset, site) : job->limb_segments != NULL) {
+        size.bindings = su_bind_component(&job->mesh, &job->components, index, NULL);
+        size.is_jointed = size.bindings || size.shapes > 1;
+    }
     return size;
 }
 
@@ -56,8 +70,12 @@ static void build_cut_limb(const cut_job *job, uint32_t index, limb_slot *slot)
     limb_builder builder = su_begin_limb(slot, job->source.part, size);
     su_weigh_limb(&builder, hulls, (uint32_t)size.shapes, affine_point(&to_model, hulls->hull->centre),
                   &job->pose.model);
+    su_joint_limb(&builder,
+                  &(limb_source){job->source.asset, job->limb_segments, job->limb_bones, job->pose.matrices},
+                  hulls, (uint32_t)size.shapes);
     su_add_limb_wounds(&builder, job->wounds.shapes, job->wounds.existing.count);
     su_add_component_to_limb(&job->mesh, &job->components, index, &builder);
+    su_finish_limb_rig(&builder, job->source.part, job->pose.palette, splat(0), job->pose.cloth);
     slot->limb.is_piece = job->request.kind != CUT_SEVER;
 }
 
@@ -66,7 +84,10 @@ const sunder_limb *su_build_limb_piece(const cut_job *job, uint32_t index, spati
 {
     sunder_kick kick = parting_kick(job, index);
     build_cut_limb(job, index, slot);
-    slot->limb.bone = job->limb_bone;
+    slot->limb.bone =
+        job->limb_segments
+            ? job->limb_bones[job->components.hulls.items[first_component_hull(&job->components, index)].site]
+            : job->limb_bone;
     su_launch_limb(&slot->limb, velocity, job->pose.model.position, &kick, job->pose.model.rotation);
     return &slot->limb;
 }
@@ -89,15 +110,33 @@ detachment su_plan_piece(const cut_job *job, uint32_t index)
     return plan;
 }
 
+// Adds the motion of a piece that tips over its cut, downhill or else backwards, with its centre at about the
+// parting speed. A torso that only dropped would land on its cut, and sit there.
+static void tip_piece(const cut_job *job, uint32_t index, dvec3 centre, sunder_kick *kick)
+{
+    cut_face face = find_cut_face(job, index);
+    dvec3 arm = scale(sub(centre, face.centre), job->pose.model.scale);
+    if (face.outward.y < MIN_TIPPING_COSINE || !(arm.y > 0))
+        return;
+    dvec3 axis = normalize_or(cross(unit_axis(1), face.outward), negate(unit_axis(0))),
+          spin = scale(axis, minimum(job->request.blade.parting_speed / arm.y, MAX_TIPPING_SPIN));
+    kick->angular = to_vec3(spin);
+    kick->linear = to_vec3(add(to_dvec3(kick->linear), cross(spin, arm)));
+}
+
 static void build_and_launch_limb(const sunder_character *character, const detachment *plan, limb_slot *slot,
                                   spatial_vector velocity, cloth_pose cloth)
 {
     sunder_limb *limb = &slot->limb;
     uint32_t bone = limb->bone = character->asset->sites.items[plan->site].bone;
     transform now = bone_world_frame(&character->info.transform, &character->matrices[bone]);
+    sunder_kick kick = plan->kick;
     if (plan->job) {
         // The piece follows its bone from the job's pose to the present one.
         build_cut_limb(plan->job, plan->component, slot);
+        if (limb->bone_count && limb->is_piece)
+            tip_piece(plan->job, plan->component,
+                      inverse_transform_point(&plan->job->pose.model, limb->transform.position), &kick);
         transform then = bone_world_frame(&plan->job->pose.model, &plan->job->pose.matrices[bone]),
                   in_bone = relative_transform(&then, &limb->transform);
         limb->transform = same_pose(&then, &now) ? limb->transform : transform_mul(&now, &in_bone);
@@ -107,14 +146,16 @@ static void build_and_launch_limb(const sunder_character *character, const detac
     const quat kick_rotations[] = {[SUNDER_SPACE_WORLD] = QUAT_IDENTITY,
                                    [SUNDER_SPACE_COMPONENT] = character->info.transform.rotation,
                                    [SUNDER_SPACE_BONE] = now.rotation};
-    su_launch_limb(limb, velocity, now.position, &plan->kick, kick_rotations[plan->kick.space]);
+    su_launch_limb(limb, velocity, now.position, &kick, kick_rotations[plan->kick.space]);
 }
 
 static void queue_sever_event(sunder_character *character, uint32_t site, limb_handle limb)
 {
     character->sites[site].limb = limb;
     character->sites[site].pending_events |= SEVER_EVENT;
+    bool could_stand = sunder_character_can_stand(character);
     su_mark_site_gone(character, site);
+    character->has_fall_event |= could_stand && !sunder_character_can_stand(character);
 }
 
 // The caller has made room for the event.
@@ -184,8 +225,10 @@ void su_commit_cut(const cut_job *job)
         character->sites[job->request.site].is_torn = su_tag_tears(job->request.kick.tag);
     if (job->request.kind == CUT_SEVER && !character->sites[job->request.site].gone)
         queue_sever_event(character, job->request.site, (limb_handle){0});
+    bool could_stand = sunder_character_can_stand(character);
     for (uint32_t i = 1; i < character->asset->sites.count; i++)
         if (!character->sites[i].gone && su_has_lost_all_skin(job, i))
             su_mark_site_gone(character, i);
     su_set_cut_mesh(character, su_retain_cut_mesh(job->result));
+    character->has_fall_event |= could_stand && !sunder_character_can_stand(character);
 }

@@ -158,7 +158,7 @@ sunder_result su_begin_character_cut(sunder_context *context, sunder_character *
     TRY(copy_cut_pose(&cut->base.memory, character, cloth, &cut->pose));
     TRY(RESIZE(&cut->base.memory, &cut->mesh.regions, asset->sites.count));
     for (uint32_t i = 0; i < asset->sites.count; i++) {
-        posed_hull uncut = {site_hull(character, i), &cut->pose.matrices[asset->sites.items[i].bone]};
+        posed_hull uncut = {site_hull(character, i), &cut->pose.matrices[asset->sites.items[i].bone], i};
         cut->mesh.regions.items[i] =
             (site_region){uncut, empty_box(), asset->sites.items[i].parent, .group = i};
     }

@@ -36,9 +36,11 @@ typedef struct cut_wounds {
 
 typedef struct cut_job {
     sunder_job base;
-    sunder_character *target; // NULL if a limb is cut.
-    uint32_t shape_version;   // The target's, when the job began.
-    uint32_t limb_bone;       // If a limb is cut, its bone.
+    sunder_character *target;          // NULL if a limb is cut.
+    uint32_t shape_version;            // The target's, when the job began.
+    uint32_t limb_bone;                // If a limb is cut, its bone.
+    const limb_segment *limb_segments; // And if it is jointed, its segments and their bones; otherwise NULL.
+    const uint32_t *limb_bones;
     cut_source source;
     cut_pose pose;
     cut_request request;
@@ -126,9 +128,17 @@ sunder_result su_cut_again_at_level(sunder_context *context, sunder_character *c
 
 // limb_slice.c
 
+// How a jointed limb lies in its own space. NULL `matrices` are the rest pose, which a static limb always
+// has.
+typedef struct limb_pose {
+    const sunder_matrix *matrices;
+    cloth_pose cloth;
+} limb_pose;
+
 // Creates a job with a copy of a limb, which is now at `placement`, and no request.
 sunder_result su_begin_limb_cut(sunder_context *context, const sunder_limb *limb, const transform *placement,
-                                cut_job **job);
+                                const limb_pose *pose, cut_job **job);
 // Creates a job that slices a copy of a limb, which is now at `placement`.
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
-                                  const transform *placement, const sunder_blade *blade, cut_job **job);
+                                  const transform *placement, const limb_pose *pose,
+                                  const sunder_blade *blade, cut_job **job);

@@ -1,4 +1,5 @@
-// Slices a limb. The limb is cut like a character at rest that has one site for each of the limb's shapes.
+// Slices a limb. The limb is cut like a character at rest that has one site for each of the limb's shapes,
+// or for each segment of a jointed limb.
 #include "character/cut/job.h"
 
 #include "geometry/shapes.h"
@@ -18,30 +19,6 @@ static uint16_t find_nearest_limb_shape(const box *boxes, uint32_t count, dvec3 
         least = minimum(least, distance);
     }
     return nearest;
-}
-
-// Copies a limb's mesh into a part whose vertices are all bound to joint 0.
-static sunder_result copy_limb_to_part(arena *memory, const sunder_limb *limb, sunder_part *part)
-{
-    sunder_mesh mesh = *limb->mesh;
-    part->vertex_count = mesh.vertex_count;
-    part->indices.count = mesh.index_count;
-    part->influence_count = 4;
-    TRY(ALLOCATED(part->positions =
-                      su_copy(memory, mesh.positions.data, mesh.vertex_count, sizeof(sunder_vec3))));
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (attribute_view(&mesh, which)->data)
-            TRY(ALLOCATED(part->attributes[which] =
-                              su_copy(memory, attribute_view(&mesh, which)->data, mesh.vertex_count,
-                                      attribute_floats(which) * sizeof(float))));
-    TRY(ALLOCATED(part->indices.items = su_copy(memory, mesh.indices, mesh.index_count, sizeof(uint32_t))));
-    TRY(ALLOCATE_ZERO(memory, part->joint_indices, 4 * (size_t)mesh.vertex_count));
-    TRY(ALLOCATE_ZERO(memory, part->weights, 4 * (size_t)mesh.vertex_count));
-    for (size_t i = 0; i < mesh.vertex_count; i++)
-        part->weights[4 * i] = 1;
-    for (uint32_t i = 0; i < limb->section_count; i++)
-        TRY(su_append_part_section(part, limb->sections[i]));
-    return SUNDER_OK;
 }
 
 // Copies a limb's weld numbers. Posing allocates a table as long as their count, which a snapshot may
@@ -68,14 +45,12 @@ static sunder_result add_limb_sites(cut_job *job, const sunder_limb *limb)
     cut_mesh *source = job->source.mesh;
     uint32_t count = max_u32(limb->shape_count, 1);
     box *boxes;
-    TRY(ALLOCATE(memory, source->sites, limb->mesh->vertex_count));
-    TRY(ALLOCATED(source->coverings =
-                      su_copy(memory, ((const limb_slot *)limb)->coverings, limb->mesh->vertex_count, 1)));
     TRY(ALLOCATE_ZERO(memory, source->hulls, count));
     TRY(ALLOCATE_ZERO(memory, boxes, count));
     for (uint32_t i = 0; i < count; i++)
-        TRY(PUSH(memory, &job->mesh.regions,
-                 (site_region){{&source->hulls[i], job->pose.palette}, empty_box(), NONE, .touched = true}));
+        TRY(PUSH(
+            memory, &job->mesh.regions,
+            (site_region){{&source->hulls[i], job->pose.palette, i}, empty_box(), NONE, .touched = true}));
     for (uint32_t i = 0; i < limb->shape_count; i++)
         boxes[i] = su_body_bounds(&(sunder_bone_body){.shapes = &limb->shapes[i], .shape_count = 1});
     for (size_t i = 0; i < limb->mesh->vertex_count; i++)
@@ -84,28 +59,63 @@ static sunder_result add_limb_sites(cut_job *job, const sunder_limb *limb)
     return SUNDER_OK;
 }
 
+// Makes a site and a region for each segment, which its joint holds to its parent as in a character.
+static sunder_result add_segment_sites(cut_job *job, const limb_slot *slot, const limb_pose *pose)
+{
+    arena *memory = &job->base.memory;
+    cut_mesh *source = job->source.mesh;
+    uint32_t count = slot->limb.bone_count;
+    TRY(ALLOCATED(job->limb_segments =
+                      su_copy(memory, slot->rig.segments, count, sizeof *job->limb_segments)));
+    TRY(ALLOCATED(job->limb_bones = su_copy(memory, slot->rig.bones, count, sizeof *job->limb_bones)));
+    TRY(ALLOCATE(memory, job->pose.matrices, count));
+    TRY(ALLOCATE_ZERO(memory, source->hulls, count));
+    for (uint32_t i = 0; i < count; i++) {
+        const limb_segment *segment = &job->limb_segments[i];
+        job->pose.matrices[i] =
+            pose->matrices ? pose->matrices[i]
+                           : affine_to_matrix((affine){AFFINE_IDENTITY.linear, to_dvec3(segment->pivot)});
+        source->hulls[i].mass = segment->mass.mass / (square(job->pose.model.scale) * job->pose.model.scale);
+        TRY(PUSH(
+            memory, &job->mesh.regions,
+            (site_region){
+                {&source->hulls[i], &job->pose.matrices[i], i}, empty_box(), segment->parent, .group = i}));
+    }
+    for (size_t i = 0; i < slot->mesh.vertex_count; i++)
+        source->sites[i] = slot->rig.joints[LIMB_INFLUENCES * i];
+    job->pose.cloth = pose->cloth;
+    if (!pose->cloth.targets)
+        return SUNDER_OK;
+    TRY(DUPLICATE(memory, job->pose.cloth.targets, slot->rig.cloth.vertex_count));
+    return DUPLICATE(memory, job->pose.cloth.positions, slot->rig.cloth.vertex_count);
+}
+
 sunder_result su_begin_limb_cut(sunder_context *context, const sunder_limb *limb, const transform *placement,
-                                cut_job **job)
+                                const limb_pose *pose, cut_job **job)
 {
     TRY(su_create_cut_job(context, job));
     cut_job *cut = *job;
+    const limb_slot *slot = slot_of_limb(limb);
     cut->limb_bone = limb->bone;
     cut->pose.model = *placement;
-    cut->wounds.existing.count = limb->wound_count;
-    memcpy(cut->wounds.shapes, limb->wounds, limb->wound_count * sizeof *limb->wounds);
-    TRY(ALLOCATE(&cut->base.memory, cut->pose.palette, 1));
-    *cut->pose.palette = affine_to_matrix(AFFINE_IDENTITY);
+    cut->wounds.existing.count = sunder_limb_get_wounds(limb, pose->matrices, cut->wounds.shapes);
+    TRY(ALLOCATE(&cut->base.memory, cut->pose.palette, max_u32(limb->bone_count, 1)));
+    su_limb_palette(slot, pose->matrices, cut->pose.palette);
     TRY(su_create_cut_mesh(context, &cut->source.mesh));
     cut->source.part = cut->source.mesh->part;
-    TRY(copy_limb_to_part(&cut->base.memory, limb, cut->source.mesh->part));
-    TRY(copy_limb_welds(&cut->base.memory, (const limb_slot *)limb, &cut->source));
-    return add_limb_sites(cut, limb);
+    TRY(su_copy_limb_mesh(slot, cut->source.mesh->part));
+    TRY(ALLOCATE(&cut->base.memory, cut->source.mesh->sites, limb->mesh->vertex_count));
+    TRY(ALLOCATED(cut->source.mesh->coverings =
+                      su_copy(&cut->base.memory, slot->coverings, limb->mesh->vertex_count, 1)));
+    TRY(copy_limb_welds(&cut->base.memory, slot, &cut->source));
+    return limb->bone_count ? add_segment_sites(cut, slot, pose) : add_limb_sites(cut, limb);
 }
 
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb,
-                                  const transform *placement, const sunder_blade *blade, cut_job **job)
+                                  const transform *placement, const limb_pose *pose,
+                                  const sunder_blade *blade, cut_job **job)
 {
-    TRY(su_begin_limb_cut(context, limb, placement, job));
+    TRY(su_begin_limb_cut(context, limb, placement, pose, job));
     (*job)->request = (cut_request){CUT_SLICE, .blade = blade_to_local(placement, *blade)};
     return SUNDER_OK;
 }
@@ -135,20 +145,33 @@ static sunder_result replace_limb_in_pool(sunder_context *context, const cut_job
     return SUNDER_OK;
 }
 
-sunder_result sunder_limb_slice(sunder_context *context, const sunder_limb *limb,
-                                const sunder_transform *placement, const sunder_blade *blade,
-                                const sunder_limb **pieces)
+sunder_result sunder_limb_slice_posed(sunder_context *context, const sunder_limb *limb,
+                                      const sunder_transform *placement, const sunder_matrix *matrices,
+                                      const sunder_blade *blade, const sunder_limb **pieces)
 {
     REQUIRE_ARGUMENTS(context, context && limb && placement && pieces);
     REQUIRE(context, limb->serial, "the limb has been released");
+    for (uint32_t i = 0; matrices && i < limb->bone_count; i++)
+        REQUIRE(context,
+                affine_is_finite(affine_from_matrix(&matrices[i])) &&
+                    is_in_range(load3(matrices[i].columns[3])),
+                "the matrix of the limb's bone %u is not finite", i);
     transform checked_placement = *placement;
     sunder_blade checked_blade;
     cut_job *job = NULL;
     TRY(su_check_transform(context, &checked_placement));
     TRY(su_read_blade(context, blade, &checked_blade));
-    sunder_result result = su_begin_limb_slice(context, limb, &checked_placement, &checked_blade, &job);
+    sunder_result result = su_begin_limb_slice(context, limb, &checked_placement,
+                                               &(limb_pose){.matrices = matrices}, &checked_blade, &job);
     result = result == SUNDER_OK ? sunder_job_run(context, &job->base) : result;
     result = result == SUNDER_OK ? replace_limb_in_pool(context, job, limb, pieces) : result;
     sunder_job_destroy((sunder_job *)job);
     return end_call(context, result);
+}
+
+sunder_result sunder_limb_slice(sunder_context *context, const sunder_limb *limb,
+                                const sunder_transform *placement, const sunder_blade *blade,
+                                const sunder_limb **pieces)
+{
+    return sunder_limb_slice_posed(context, limb, placement, NULL, blade, pieces);
 }

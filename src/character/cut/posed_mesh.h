@@ -130,6 +130,11 @@ static inline uint32_t site_of(const posed_mesh *mesh, uint32_t vertex)
     return mesh->vertices.items[vertex].site;
 }
 
+static inline vertex_origins posed_origins(const posed_mesh *mesh)
+{
+    return (vertex_origins){mesh->part, mesh->added.items, .added_count = mesh->added.count};
+}
+
 // Where a region's bone has its origin, in model space.
 static inline dvec3 region_joint(const site_region *region)
 {

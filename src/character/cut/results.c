@@ -17,7 +17,7 @@ limb_size su_measure_component(const posed_mesh *mesh, const component_set *comp
     size_t triangles = count_run_items(&components->triangle_runs, &components->triangle_groups,
                                        index * mesh->sections.count, (index + 1) * mesh->sections.count);
     size_t shapes = first_component_hull(components, index + 1) - first_component_hull(components, index);
-    return (limb_size){vertices, 3 * triangles, shapes, 0};
+    return (limb_size){vertices, 3 * triangles, .shapes = shapes};
 }
 
 // Writes the indices that a component has in one section, and returns how many there are.
@@ -173,7 +173,27 @@ static void add_run_to_limb(const posed_mesh *mesh, const keyed_run *run, const 
                              mesh->added.items[id + i - first_added].attributes + mesh->layout.offsets[which],
                              0, 1, bytes);
     }
+    for (size_t i = 0, width = mesh->part->influence_count; builder->slot->limb.bone_count && i < count;
+         i++) {
+        const unpacked_vertex *added = id >= first_added ? &mesh->added.items[id + i - first_added] : NULL;
+        su_weight_limb_vertex(
+            builder, to + i, added ? added->joints : mesh->part->joint_indices + width * (id + i),
+            added ? added->weights : mesh->part->weights + width * (id + i), mesh->part->influence_count);
+    }
     target->vertex_count += count;
+}
+
+uint32_t su_bind_component(const posed_mesh *mesh, const component_set *components, uint32_t index,
+                           limb_builder *builder)
+{
+    const vertex_origins origins = posed_origins(mesh);
+    uint32_t count = 0;
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index)
+        for (uint32_t i = run->first; mesh->part->cloths.count && i < run->end; i++)
+            count += su_bind_limb_vertices(builder, mesh->part,
+                                           nearest_source_vertex(&origins, mesh->vertices.items[i].id), 1,
+                                           components->local_indices[i]);
+    return count;
 }
 
 void su_add_component_to_limb(const posed_mesh *mesh, const component_set *components, uint32_t index,
@@ -182,6 +202,8 @@ void su_add_component_to_limb(const posed_mesh *mesh, const component_set *compo
     sunder_mesh *target = &builder->slot->mesh;
     FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index)
         add_run_to_limb(mesh, run, builder);
+    if (builder->slot->limb.bone_count)
+        su_bind_component(mesh, components, index, builder);
     builder->slot->weld_count = mesh->vertices.count;
     for (uint32_t i = 0; i < mesh->sections.count; i++) {
         uint32_t count = write_component_indices(mesh, components, index, i,

@@ -137,6 +137,8 @@ static sunder_result build_carved_limb(sunder_context *context, const cut_job *j
 {
     limb_size size = su_measure_component(&job->mesh, &job->components, 0);
     size.shapes = limb->shape_count;
+    size.is_jointed = limb->bone_count > 0;
+    size.bindings = su_bind_component(&job->mesh, &job->components, 0, NULL);
     size_t bytes = su_limb_bytes(job->source.part, size);
     sunder_limb_pool *pool;
     TRY(sunder_limb_pool_create(context, 1, bytes, &pool));
@@ -146,12 +148,19 @@ static sunder_result build_carved_limb(sunder_context *context, const cut_job *j
     slot->limb.next = NULL;
     limb_builder builder = su_begin_limb(slot, job->source.part, size);
     slot->limb.model = limb->model;
+    builder.keeps_all_cloth = true;
     for (uint32_t i = 0; i < limb->shape_count; i++) {
         sunder_bone_shape *shape = su_add_limb_shape(&builder);
         shape->point_count = limb->shapes[i].point_count;
         memcpy((void *)shape->points, limb->shapes[i].points, shape->point_count * sizeof *shape->points);
     }
+    for (uint32_t i = 0; i < limb->bone_count; i++) {
+        slot->rig.segments[i] = job->limb_segments[i];
+        slot->rig.bones[i] = limb->bones[i];
+        slot->rig.scratch[i] = i;
+    }
     su_add_component_to_limb(&job->mesh, &job->components, 0, &builder);
+    su_finish_limb_rig(&builder, job->source.part, job->pose.palette, splat(0), (cloth_pose){0});
     *copy = &slot->limb;
     return SUNDER_OK;
 }
@@ -162,7 +171,7 @@ sunder_result sunder_limb_copy_carved(sunder_context *context, const sunder_limb
     if (!limb->serial || !limb->wound_count)
         return sunder_limb_copy(context, limb, copy);
     cut_job *job = NULL;
-    sunder_result result = su_begin_limb_cut(context, limb, &limb->transform, &job);
+    sunder_result result = su_begin_limb_cut(context, limb, &limb->transform, &(limb_pose){0}, &job);
     result = result == SUNDER_OK ? carve_limb_wounds(context, job, limb) : result;
     result = result == SUNDER_OK ? build_carved_limb(context, job, limb, copy) : result;
     sunder_job_destroy((sunder_job *)job);

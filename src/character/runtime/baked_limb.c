@@ -55,7 +55,12 @@ baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const 
         bool is_on_limb = is_patch_on_limb(character, &plan, source->when);
         plan.size.vertices += is_on_limb ? source->vertex_count : 0;
         plan.size.indices += is_on_limb ? source->index_count : 0;
+        if (is_on_limb && is_site_jointed(asset, site))
+            plan.size.bindings +=
+                su_bind_limb_vertices(NULL, asset->part, source->first_vertex, source->vertex_count, 0);
     }
+    plan.size.is_jointed =
+        plan.size.bindings || (is_site_jointed(asset, site) && plan.model == NONE && plan.size.shapes > 1);
     return plan;
 }
 
@@ -69,7 +74,7 @@ static uint32_t list_limb_hulls(const sunder_character *character, const baked_l
         const mass_hull *source =
             plan->model == NONE ? &baked->body : &asset->models.items[baked->first_model + plan->model].body;
         if (!character->sites[i].gone && source->convex.vertex_count)
-            hulls[count++] = (posed_hull){source, &character->matrices[baked->bone]};
+            hulls[count++] = (posed_hull){source, &character->matrices[baked->bone], i};
     }
     return count;
 }
@@ -118,6 +123,12 @@ static void add_patch_to_limb(const sunder_character *character, const patch *so
                    width * source->vertex_count * sizeof(float));
     }
     memset(builder->slot->coverings + first, source->covering, source->vertex_count);
+    for (size_t i = 0, width = part->influence_count;
+         builder->slot->limb.bone_count && i < source->vertex_count; i++)
+        su_weight_limb_vertex(builder, first + i, part->joint_indices + width * (source->first_vertex + i),
+                              part->weights + width * (source->first_vertex + i), part->influence_count);
+    if (builder->slot->limb.bone_count)
+        su_bind_limb_vertices(builder, part, source->first_vertex, source->vertex_count, mesh->vertex_count);
     memcpy(builder->slot->welds + first, character->asset->welds + source->first_vertex,
            source->vertex_count * sizeof(uint32_t));
     const uint32_t *indices = part->indices.items + source->first_index,
@@ -138,8 +149,10 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
     limb_builder builder = su_begin_limb(slot, asset->part, plan->size);
     slot->limb.model = plan->model;
     slot->weld_count = asset->part->vertex_count;
-    su_weigh_limb(&builder, hulls, list_limb_hulls(character, plan, hulls),
-                  site_to_model(character, plan->site).offset, &character->info.transform);
+    uint32_t hull_count = list_limb_hulls(character, plan, hulls);
+    su_weigh_limb(&builder, hulls, hull_count, site_to_model(character, plan->site).offset,
+                  &character->info.transform);
+    su_joint_limb(&builder, &(limb_source){asset, .matrices = character->matrices}, hulls, hull_count);
     su_add_limb_wounds(&builder, wounds, sunder_character_get_wounds(character, NULL, wounds));
     const sunder_matrix *palette = make_limb_palette(character, plan, &builder);
     sunder_section *section = NULL;
@@ -153,4 +166,5 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
         last_section = source->section;
         add_patch_to_limb(character, source, palette, cloth, &builder);
     }
+    su_finish_limb_rig(&builder, asset->part, palette, builder.centre, cloth);
 }

@@ -19,10 +19,10 @@ sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *ch
     const sunder_part *part = character->asset->part;
     uint32_t count = character->asset->sites.count + SPARE_LIMBS;
     if (!character->desc.pool && !character->owner && context) {
-        size_t bytes =
-            2 * su_limb_bytes(part, (limb_size){part->vertex_count, part->indices.count, count, 0}) +
-            count * su_limb_bytes(part, (limb_size){SPARE_LIMB_VERTICES, 6 * SPARE_LIMB_VERTICES, 1,
-                                                    SUNDER_MAX_WOUNDS});
+        size_t bytes = 2 * su_limb_bytes(part, su_largest_limb_size(character->asset, part->vertex_count,
+                                                                    part->indices.count, count)) +
+                       count * su_limb_bytes(part, (limb_size){SPARE_LIMB_VERTICES, 6 * SPARE_LIMB_VERTICES,
+                                                               1, .wounds = SUNDER_MAX_WOUNDS});
         TRY(sunder_limb_pool_create(context, count, bytes, &character->own_pool));
         character->desc.pool = character->own_pool;
     }

@@ -77,6 +77,7 @@ struct sunder_character {
 
     sunder_limb_pool *own_pool; // NULL until a limb needs it, if the desc has none.
     cut_state *cuts;            // NULL until the character is initialised.
+    bool has_fall_event;        // A SUNDER_CHARACTER_CANNOT_STAND is pending.
     uint32_t shape_version;     // Changes when skin is removed or comes back.
     void *owner;                // For whatever holds the character, or NULL. This module never reads it.
 };

@@ -30,6 +30,7 @@ void su_drop_character_events(sunder_character *character)
     }
     if (character->cuts)
         character->cuts->events.count = 0;
+    character->has_fall_event = false;
 }
 
 void su_locate_stump(const sunder_character *character, uint32_t site, dvec3 *position,
@@ -42,6 +43,13 @@ void su_locate_stump(const sunder_character *character, uint32_t site, dvec3 *po
     *direction = to_vec3(normalize(matrix_apply(&parent_to_world.linear, baked->stump_direction)));
 }
 
+static dvec3 site_centre_in_world(const sunder_character *character, uint32_t site)
+{
+    affine to_model = site_to_model(character, site);
+    return transform_point(&character->info.transform,
+                           affine_point(&to_model, character->asset->sites.items[site].body.centre));
+}
+
 // Takes one of a site's pending events. A change of level comes before a sever.
 static sunder_character_event take_site_event(sunder_character *character, uint32_t site)
 {
@@ -49,9 +57,7 @@ static sunder_character_event take_site_event(sunder_character *character, uint3
     site_state *state = &character->sites[site];
     sunder_character_event event = {SUNDER_CHARACTER_LEVEL_CHANGED, baked->bone, .level = state->level};
     if (state->pending_events & LEVEL_EVENT) {
-        affine to_model = site_to_model(character, site);
-        event.position =
-            transform_point(&character->info.transform, affine_point(&to_model, baked->body.centre));
+        event.position = site_centre_in_world(character, site);
         state->pending_events ^= LEVEL_EVENT;
         return event;
     }
@@ -77,6 +83,12 @@ uint32_t su_take_character_events(sunder_character *character, sunder_character_
     }
     if (taken)
         DROP_WHERE(cuts->events, i, i < taken);
+    if (character->has_fall_event && count < capacity) {
+        events[count++] =
+            (sunder_character_event){SUNDER_CHARACTER_CANNOT_STAND, character->asset->sites.items->bone,
+                                     character->sites->level, .position = site_centre_in_world(character, 0)};
+        character->has_fall_event = false;
+    }
     return count;
 }
 

@@ -116,7 +116,7 @@ static bool is_tissue_at_index(const sunder_part *part, uint32_t index)
 static posed_hull posed_site_hull(const sunder_character *character, uint32_t site)
 {
     return (posed_hull){site_hull(character, site),
-                        &character->matrices[character->asset->sites.items[site].bone]};
+                        &character->matrices[character->asset->sites.items[site].bone], site};
 }
 
 // Binds a wound with this radius to the nearest corner of the triangle that it is on.

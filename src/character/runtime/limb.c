@@ -1,8 +1,6 @@
 // Lays a limb out in its slot, weighs it, and sets it moving.
 #include "character/runtime/limb.h"
 
-#include "math/moments.h"
-
 // In metres a second, and in radians a second.
 #define MAX_LIMB_SPEED 2000.0
 // Engines are unstable with needles, so no principal inertia is less than this fraction of the greatest.
@@ -38,6 +36,9 @@ limb_builder su_begin_limb(limb_slot *slot, const sunder_part *part, limb_size s
         if (part->attributes[which])
             *attribute_view(&slot->mesh, which) =
                 allocate_limb_view(&builder, size.vertices, attribute_floats(which));
+    su_size_limb_rig(&slot->rig, part, size);
+    builder.unused += su_lay_out_limb_rig(&slot->rig, builder.unused);
+    limb->bones = slot->rig.bones;
     return builder;
 }
 
@@ -50,8 +51,7 @@ sunder_bone_shape *su_add_limb_shape(limb_builder *builder)
     return shape;
 }
 
-// The mass and principal inertia of a body with these moments of mass, when it is scaled by `size`.
-static sunder_mass limb_mass_properties(moments sum, double size)
+sunder_mass su_limb_mass_properties(moments sum, double size)
 {
     double cube = square(size) * size, mass = maximum(sum.measure * cube, 1e-9), values[3], axes[4];
     tensor inertia = tensor_add_scaled(isotropic_tensor(1e-9 * mass), inertia_of(central_moments(sum)),
@@ -66,22 +66,25 @@ static sunder_mass limb_mass_properties(moments sum, double size)
     return result;
 }
 
+moments su_hull_moments(const posed_hull *source, dvec3 origin)
+{
+    const mass_hull *body = source->hull;
+    affine to_model = affine_from_matrix(source->bone);
+    moments central = {body->mass, splat(0),
+                       transform_tensor(&to_model.linear, body->unit_moments, body->mass)};
+    return moments_translate(central, sub(affine_point(&to_model, body->centre), origin));
+}
+
 void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t count, dvec3 origin,
                    const transform *model)
 {
     sunder_limb *limb = &builder->slot->limb;
     moments sum = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        const mass_hull *source = hulls[i].hull;
-        affine to_model = affine_from_matrix(hulls[i].bone);
-        moments central = {source->mass, splat(0),
-                           transform_tensor(&to_model.linear, source->unit_moments, source->mass)};
-        sum = moments_add_scaled(
-            sum, moments_translate(central, sub(affine_point(&to_model, source->centre), origin)), 1);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        sum = moments_add_scaled(sum, su_hull_moments(&hulls[i], origin), 1);
     builder->centre = add(origin, centroid_of(sum));
     limb->transform = (transform){transform_point(model, builder->centre), model->rotation, model->scale};
-    limb->mass = limb_mass_properties(sum, model->scale);
+    limb->mass = su_limb_mass_properties(sum, model->scale);
     for (uint32_t i = 0; i < count; i++) {
         const hull *convex = &hulls[i].hull->convex;
         affine to_model = affine_from_matrix(hulls[i].bone);

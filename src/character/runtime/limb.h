@@ -2,11 +2,14 @@
 #pragma once
 
 #include "character/bake/asset.h"
+#include "math/moments.h"
 
 #include <sunder/carving.h>
 
 // Slicing a limb allocates a word for each weld number, so a stored limb may not have more than this.
 #define MAX_LIMB_WELDS (1u << 26)
+
+#define LIMB_FRICTION 0.8f
 
 // A limb, and the range of its pool's block that holds its arrays.
 typedef struct limb_slot {
@@ -17,7 +20,14 @@ typedef struct limb_slot {
     size_t offset, bytes;
     uint32_t *welds, weld_count; // A number below the count for each vertex. Equal numbers mean one position.
     uint8_t *coverings;          // The sunder_covering_kind of each vertex.
+    limb_rig rig;
 } limb_slot;
+
+// A program may pass a copy of a limb's struct, which still points at the slot's mesh.
+static inline limb_slot *slot_of_limb(const sunder_limb *limb)
+{
+    return (limb_slot *)((const char *)limb->mesh - offsetof(limb_slot, mesh));
+}
 
 struct sunder_limb_pool {
     arena memory;
@@ -36,12 +46,15 @@ typedef struct cloth_pose {
 typedef struct posed_hull {
     const mass_hull *hull;
     const sunder_matrix *bone;
+    uint32_t site;
 } posed_hull;
 
 typedef struct limb_builder {
     limb_slot *slot;
-    char *unused; // The start of what is left of the slot's memory.
-    dvec3 centre; // The limb's centre of mass in model space, once it has been weighed.
+    char *unused;         // The start of what is left of the slot's memory.
+    dvec3 centre;         // The limb's centre of mass in model space, once it has been weighed.
+    bool keeps_all_cloth; // It is a copy, whose cloth must have the same vertices.
+    bool loosens_cloth;   // It comes off a character.
 } limb_builder;
 
 // Takes a slot with this much memory. Returns NULL if the pool has no room.
@@ -65,6 +78,53 @@ sunder_section *su_add_limb_section(limb_builder *builder, const sunder_section 
 // `kick_rotation` takes the kick's vectors to world space.
 void su_launch_limb(sunder_limb *limb, spatial_vector velocity, dvec3 origin, const sunder_kick *kick,
                     quat kick_rotation);
+
+// The moments of a hull's mass in model space, about `origin`.
+moments su_hull_moments(const posed_hull *source, dvec3 origin);
+// The mass and principal inertia of a body with these moments of mass, when it is scaled by `size`.
+sunder_mass su_limb_mass_properties(moments sum, double size);
+
+// limb_joints.c
+
+// What a jointed limb comes off, in the pose of the cut: a character, or a limb whose segments are its sites.
+typedef struct limb_source {
+    const sunder_character_asset *asset; // NULL for a limb, which has the next two.
+    const limb_segment *segments;
+    const uint32_t *bones;
+    const sunder_matrix *matrices;
+} limb_source;
+
+// Divides a limb that has been weighed with these hulls into segments. Does nothing unless its size is
+// jointed.
+void su_joint_limb(limb_builder *builder, const limb_source *source, const posed_hull *hulls, uint32_t count);
+// Weights a vertex of a jointed limb to the segments that have these joints of the source.
+void su_weight_limb_vertex(const limb_builder *builder, size_t vertex, const uint16_t *joints,
+                           const float *weights, uint32_t width);
+box su_segment_bounds(const limb_slot *slot, uint32_t index);
+// The point of a segment's shapes that is furthest in a direction.
+dvec3 su_segment_support(const limb_slot *slot, uint32_t index, dvec3 direction);
+// Two segments collide unless they are joined, or overlapped when the limb came off.
+bool su_do_segments_collide(const limb_slot *slot, uint32_t earlier, uint32_t later);
+
+// limb_cloth.c
+
+// Binds the limb's vertices from `to` on to cloth as `count` of the source's from `first` on are, and returns
+// the number of bindings. Without a builder it only counts them.
+uint32_t su_bind_limb_vertices(limb_builder *builder, const sunder_part *source, uint32_t first,
+                               uint32_t count, uint32_t to);
+// Copies the cloth that the limb's vertices are bound to, as it hangs. Where `pose` does not say, `palette`
+// skins it, relative to `palette_origin`. A limb with neither cloth nor a joint becomes static.
+void su_finish_limb_rig(const limb_builder *builder, const sunder_part *source, const sunder_matrix *palette,
+                        dvec3 palette_origin, cloth_pose pose);
+
+// limb_part.c
+
+// The skinning matrix of each bone, or one for a static limb. NULL `matrices` are the rest pose.
+void su_limb_palette(const limb_slot *slot, const sunder_matrix *matrices, sunder_matrix *palette);
+// Gives an empty part a limb's vertices, triangles, joints and cloth.
+sunder_result su_copy_limb_mesh(const limb_slot *slot, sunder_part *part);
+
+// limb_codec.c
 
 // Writes all of a limb but its transform and its velocity.
 void su_write_limb(codec *stream, const sunder_limb *limb);

@@ -9,9 +9,28 @@ enum {
 
 // What a reader must know before it can lay the limb out.
 typedef struct limb_header {
-    uint32_t attributes, vertices, indices, shapes, wounds;
-    sunder_part part; // Holds only the sections, and tells which attributes there are.
+    uint32_t attributes, vertices, indices, shapes, wounds, bones;
+    sunder_cloth cloth; // Only its counts and settings.
+    sunder_part part;   // Holds only the sections, and tells which attributes there are.
 } limb_header;
+
+static void code_limb_rig_header(codec *stream, limb_header *header, size_t bytes_left)
+{
+    sunder_cloth *cloth = &header->cloth;
+    su_code_small(stream, &header->bones, min_u32(header->shapes, SUNDER_MAX_LIMB_BONES) + 1);
+    if (header->bones)
+        su_code_small(stream, &cloth->binding_count, bytes_left / sizeof *cloth->bindings);
+    if (!cloth->binding_count)
+        return;
+    su_code_small(stream, &cloth->vertex_count, bytes_left / sizeof *cloth->vertices);
+    su_code_small(stream, &cloth->index_count, bytes_left / sizeof *cloth->indices);
+    su_code_small(stream, &cloth->edge_count, bytes_left / sizeof *cloth->edges);
+    CODE(stream, cloth->render_material);
+    CODE(stream, cloth->damping);
+    CODE(stream, cloth->thickness);
+    CODE(stream, cloth->iterations);
+    CODE(stream, cloth->substeps);
+}
 
 static void code_limb_header(codec *stream, limb_header *header)
 {
@@ -22,6 +41,8 @@ static void code_limb_header(codec *stream, limb_header *header)
     CODE(stream, header->shapes);
     CODE(stream, header->wounds);
     CODE_ARRAY(stream, header->part.sections, LIMB_SECTION_BYTES);
+    if (stream->version >= 3)
+        code_limb_rig_header(stream, header, bytes_left);
     uint64_t index_count = 0;
     for (uint32_t i = 0; i < header->part.sections.count; i++) {
         sunder_section *section = &header->part.sections.items[i];
@@ -61,6 +82,44 @@ static void code_limb_mesh(codec *stream, limb_slot *slot)
         su_expect(stream, ((const uint32_t *)mesh->indices)[i] < mesh->vertex_count);
 }
 
+static bool is_valid_limb_mass(const sunder_mass *mass)
+{
+    return is_positive(mass->mass) && is_in_range(to_dvec3(mass->centre)) &&
+           is_finite(to_dvec3(mass->inertia)) && max_component(negate(to_dvec3(mass->inertia))) < 0 &&
+           is_unit_quat(mass->axes);
+}
+
+// Codes structs whose fields are all of four bytes.
+#define CODE_WORDS(stream, items, count) su_code(stream, (void *)(items), 4, (count) * (sizeof *(items) / 4))
+
+static void code_limb_rig(codec *stream, limb_slot *slot)
+{
+    limb_rig *rig = &slot->rig;
+    size_t influences = LIMB_INFLUENCES * (size_t)slot->mesh.vertex_count;
+    uint32_t count = slot->limb.bone_count, shapes = 0;
+    CODE_WORDS(stream, rig->bones, count);
+    CODE_WORDS(stream, rig->segments, count);
+    for (uint32_t i = 0; i < count; shapes += rig->segments[i++].shape_count) {
+        const limb_segment *segment = &rig->segments[i];
+        su_expect(stream, (i ? segment->parent < i : segment->parent == NONE) &&
+                              segment->first_shape == shapes &&
+                              segment->shape_count - 1 < slot->limb.shape_count - shapes &&
+                              is_valid_limb_mass(&segment->mass) && is_in_range(to_dvec3(segment->pivot)) &&
+                              is_unit_quat(segment->rotations[0]) && is_unit_quat(segment->rotations[1]) &&
+                              su_find_invalid_limit(segment->lowest, segment->highest) == NONE);
+    }
+    su_code(stream, rig->joints, sizeof *rig->joints, influences);
+    CODE_WORDS(stream, rig->weights, influences);
+    for (size_t i = 0; stream->source && i < influences; i++)
+        su_expect(stream, rig->joints[i] < count && rig->weights[i] >= 0 && rig->weights[i] <= 1);
+    CODE_WORDS(stream, rig->cloth.vertices, rig->cloth.vertex_count);
+    CODE_WORDS(stream, rig->cloth.indices, rig->cloth.index_count);
+    CODE_WORDS(stream, rig->cloth.edges, rig->cloth.edge_count);
+    CODE_WORDS(stream, rig->cloth.bindings, rig->cloth.binding_count);
+    if (stream->source && rig->cloth.binding_count)
+        su_expect(stream, su_check_cloth(NULL, slot->mesh.vertex_count, &rig->cloth) == SUNDER_OK);
+}
+
 static void code_limb_properties(codec *stream, sunder_limb *limb)
 {
     sunder_mass *mass = &limb->mass;
@@ -68,9 +127,7 @@ static void code_limb_properties(codec *stream, sunder_limb *limb)
     CODE(stream, limb->model);
     su_code_bool(stream, &limb->is_piece);
     CODE_FLOATS(stream, *mass);
-    su_expect(stream, is_positive(mass->mass) && same_point(to_dvec3(mass->centre), splat(0)) &&
-                          is_finite(to_dvec3(mass->inertia)) &&
-                          max_component(negate(to_dvec3(mass->inertia))) < 0 && is_unit_quat(mass->axes));
+    su_expect(stream, is_valid_limb_mass(mass) && same_point(to_dvec3(mass->centre), splat(0)));
     for (uint32_t i = 0; i < limb->shape_count; i++) {
         sunder_bone_shape *shape = (sunder_bone_shape *)&limb->shapes[i];
         su_code_small(stream, &shape->point_count, HULL_VERTICES + 1);
@@ -90,12 +147,16 @@ void su_write_limb(codec *stream, const sunder_limb *limb)
                           slot->mesh.index_count,
                           limb->shape_count,
                           limb->wound_count,
+                          limb->bone_count,
+                          slot->rig.cloth,
                           .part.sections = {(sunder_section *)limb->sections, limb->section_count, 0}};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         header.attributes |= attribute_view(&slot->mesh, which)->data ? ATTRIBUTE_BIT(which) : 0;
     code_limb_header(stream, &header);
     code_limb_mesh(stream, slot);
     code_limb_properties(stream, &slot->limb);
+    if (limb->bone_count)
+        code_limb_rig(stream, slot);
 }
 
 sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool, sunder_limb **limb)
@@ -106,7 +167,11 @@ sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_p
     TRY(stream->result);
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         header.part.attributes[which] = header.attributes & ATTRIBUTE_BIT(which) ? &placeholder : NULL;
-    limb_size size = {header.vertices, header.indices, header.shapes, header.wounds};
+    limb_size size = {
+        header.vertices, header.indices, header.shapes, header.wounds, header.cloth.binding_count,
+        header.bones > 0};
+    header.part.cloths.items = &header.cloth;
+    header.part.cloths.count = 1;
     limb_slot *slot = su_take_slot(pool, su_limb_bytes(&header.part, size));
     if (!slot)
         return FAIL(context, SUNDER_INVALID_DATA,
@@ -121,5 +186,11 @@ sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_p
     slot->limb.wound_count = header.wounds;
     code_limb_mesh(stream, slot);
     code_limb_properties(stream, *limb = &slot->limb);
+    slot->limb.bone_count = header.bones;
+    slot->limb.cloth_vertex_count = header.cloth.vertex_count;
+    slot->rig.cloth = header.cloth;
+    su_lay_out_limb_rig(&slot->rig, (char *)slot->rig.segments);
+    if (header.bones)
+        code_limb_rig(stream, slot);
     return stream->result;
 }

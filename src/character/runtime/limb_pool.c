@@ -35,7 +35,7 @@ limb_slot *su_take_slot(sunder_limb_pool *pool, size_t bytes)
     if (!slot || pool->bytes - offset < bytes)
         return NULL;
     pool->free = slot->next;
-    *slot = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, offset, bytes, NULL, 0};
+    *slot = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, offset, .bytes = bytes};
     return *link = slot;
 }
 
@@ -67,27 +67,24 @@ sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb,
 {
     REQUIRE_ARGUMENTS(context, context && limb && copy);
     REQUIRE(context, limb->serial, "the limb has been released");
-    const limb_slot *source = (const limb_slot *)limb;
+    const limb_slot *source = slot_of_limb(limb);
     sunder_limb_pool *pool;
     TRY(sunder_limb_pool_create(context, 1, source->bytes, &pool));
     limb_slot *slot = su_take_slot(pool, source->bytes);
     memcpy(pool->block, source->pool->block + source->offset, source->bytes);
-    *slot = (limb_slot){*limb,
-                        source->mesh,
-                        pool,
-                        NULL,
-                        0,
-                        source->bytes,
-                        source->welds,
-                        source->weld_count,
-                        source->coverings};
+    *slot = *source;
+    slot->limb = *limb;
+    slot->pool = pool;
+    slot->next = NULL;
+    slot->offset = 0;
     slot->limb.mesh = &slot->mesh;
     slot->limb.next = NULL;
-    const void *pointers[] = {&slot->limb.sections, &slot->limb.shapes,  &slot->limb.wounds,
-                              &slot->welds,         &slot->mesh.indices, &slot->mesh.positions.data,
-                              &slot->coverings};
+    const void *pointers[] = {&slot->limb.sections, &slot->limb.shapes,         &slot->limb.wounds,
+                              &slot->limb.bones,    &slot->rig.segments,        &slot->welds,
+                              &slot->mesh.indices,  &slot->mesh.positions.data, &slot->coverings};
     for (size_t i = 0; i < COUNT_OF(pointers); i++)
         rebase_pointer(pointers[i], source, slot);
+    su_lay_out_limb_rig(&slot->rig, (char *)slot->rig.segments);
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         rebase_pointer(&attribute_view(&slot->mesh, which)->data, source, slot);
     for (uint32_t i = 0; i < limb->section_count; i++)

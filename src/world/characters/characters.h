@@ -4,7 +4,7 @@
 #include "character/runtime/character.h"
 #include "world/core/core.h"
 
-#define MAX_LIMB_SHAPES 32
+#define MAX_LIMB_SHAPES SUNDER_MAX_LIMB_BONES
 
 // What a piece that is a limb has, besides what all pieces have.
 typedef struct world_limb {
@@ -15,6 +15,10 @@ typedef struct world_limb {
     uint32_t steps_left; // Until the avoidance ends.
     sunder_child children[MAX_LIMB_SHAPES];
     uint32_t child_count;
+    sunder_body_id cloth; // 0 while it has none, or that lies still.
+    dvec3 cloth_origin;   // To which the cloth's last targets were relative.
+    transform moved_to;   // For its cloth: where it last came to, and when.
+    double moved_at;
 } world_limb;
 
 // One body of a character's physics asset.
@@ -84,6 +88,16 @@ typedef struct character_state {
 
 extern const piece_type su_limb_type;
 
+static inline limb_slot *limb_slot_of(const world_piece *piece)
+{
+    return slot_of_limb(piece->limb->source);
+}
+
+static inline bool has_cloth_physics(const sunder_world *world)
+{
+    return world->physics.create_cloth && world->physics.steer_cloth && world->physics.read_cloth;
+}
+
 static inline bool can_be_ragdoll(const sunder_world *world, const world_character *character)
 {
     return character->asset.body_count && world->physics.create_joint && world->physics.destroy_joint;
@@ -126,6 +140,11 @@ void su_steer_characters(sunder_world *world);
 
 // cloths.c
 
+// Creates a cloth at `positions`, which have the frame's scale and origin, and the world's axes. It also
+// meets the channels in `meets`. `scratch` has two floats for each vertex. Returns 0 if the engine has no
+// room.
+sunder_body_id su_create_cloth_body(sunder_world *world, const sunder_cloth *cloth, const transform *frame,
+                                    const sunder_vec3 *positions, float *scratch, uint32_t meets);
 sunder_result su_create_cloths(sunder_world *world, world_character *character);
 void su_destroy_cloths(sunder_world *world, world_character *character);
 // Destroys, rebuilds or brings back each cloth's body, to match the character's present pins and edges.
@@ -189,6 +208,35 @@ void su_steer_hit_boxes(sunder_world *world, world_character *character, bool ju
 sunder_result su_visit_bone_shapes(const sunder_bone_shape *shapes, uint32_t count, double size,
                                    shape_visitor *visit, void *user);
 
+// limb_bodies.c. A limb's root is the piece of a static limb, or of a jointed one's first segment.
+
+// Gives a piece the mass and the shapes of its limb. Returns whether the engine created any shape.
+bool su_create_limb_shapes(sunder_world *world, world_piece *piece);
+void su_destroy_limb_shapes(sunder_world *world, world_limb *limb);
+// Replaces a limb's body by one with its present profile. If the engine is full, the limb flies without one.
+void su_create_limb_body(sunder_world *world, world_piece *piece);
+// Records where the later segments lie, and removes their joints and pieces.
+void su_release_limb_segments(sunder_world *world, world_piece *root);
+// A segment's state, with its present pose and velocity if it has a body.
+segment_state su_get_segment_state(const world_piece *root, uint32_t index);
+// The bounds of a whole limb, in its root's frame.
+box su_limb_bounds(const world_piece *root);
+// As in piece_type. A root without a body reaches as far as its whole limb.
+double su_limb_reach(const world_piece *piece, dvec3 direction);
+sunder_result su_visit_limb_shapes(const sunder_world *world, const world_piece *piece, shape_visitor *visit,
+                                   void *user);
+
+// limb_poses.c
+
+// Sets the `matrices`, `targets` and `positions` of a limb's rig, and returns the transform of their space.
+// That is the limb's view at the moment shown, or else its root's frame after the last step.
+transform su_pose_limb(const sunder_world *world, const world_piece *root, bool is_shown);
+// Before the engine's step, gives each limb's cloth its body and its targets.
+void su_steer_limb_cloths(sunder_world *world);
+// After it, reads how far each vertex is from its target.
+void su_read_limb_cloths(sunder_world *world);
+void su_destroy_limb_cloth(sunder_world *world, world_limb *limb);
+
 // limbs.c
 
 // Creates the world's limb pool, unless it has one.
@@ -197,11 +245,7 @@ sunder_result su_ensure_limb_pool(sunder_world *world);
 limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
 // Adds a piece with the source, character and profiles of `desc`, which avoids for this long.
 void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag);
-// Gives a piece the mass and the shapes of its limb. Returns whether the engine created any shape.
-bool su_create_limb_shapes(sunder_world *world, world_piece *piece);
-// Replaces a limb's body by one with its present profile. If the engine is full, the limb flies without one.
-void su_create_limb_body(sunder_world *world, world_piece *piece);
-// Counts down each limb's avoidance by one step, and ends those that are over.
+// Counts down each limb's avoidance by one step, and ends those that are over or would lose the limb.
 void su_update_limb_avoidance(sunder_world *world);
 
 // ragdolls.c

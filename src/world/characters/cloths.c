@@ -16,34 +16,31 @@ static void skin_cloth_world_targets(world_character *character, const sunder_ma
                           character->view.transform.scale));
 }
 
+sunder_body_id su_create_cloth_body(sunder_world *world, const sunder_cloth *cloth, const transform *frame,
+                                    const sunder_vec3 *positions, float *scratch, uint32_t meets)
+{
+    sunder_profile profile = {0};
+    float *masses = scratch, *limits = masses + cloth->vertex_count;
+    su_find_profile(NULL, world, "cloth", &profile);
+    for (uint32_t i = 0; i < cloth->vertex_count; i++) {
+        masses[i] = (float)(cloth->vertices[i].mass * square(frame->scale));
+        limits[i] = (float)minimum(cloth->vertices[i].max_distance * frame->scale, 1e9);
+    }
+    return PHYSICS(world, create_cloth,
+                   &(sunder_cloth_desc){frame->position, positions, masses, limits, cloth->indices,
+                                        cloth->edges, cloth->vertex_count, cloth->index_count,
+                                        cloth->edge_count, cloth->iterations, cloth->substeps, cloth->damping,
+                                        (float)(cloth->thickness * frame->scale), profile.channel,
+                                        profile.ignores & ~meets});
+}
+
 // Creates the body of cloth `index` at its world targets, which begin at `first`.
 static sunder_result create_cloth_body(sunder_world *world, world_character *character,
                                        const sunder_cloth *cloth, uint32_t index, uint32_t first)
 {
-    double size = character->view.transform.scale;
-    sunder_profile profile;
-    float *masses = character->cloth_scratch, *limits = masses + cloth->vertex_count;
-    TRY(su_find_profile(world->context, world, "cloth", &profile));
-    for (uint32_t i = 0; i < cloth->vertex_count; i++) {
-        masses[i] = (float)(cloth->vertices[i].mass * square(size));
-        limits[i] = (float)minimum(cloth->vertices[i].max_distance * size, 1e9);
-    }
-    sunder_cloth_desc desc = {character->view.transform.position,
-                              character->cloth_world_targets + first,
-                              masses,
-                              limits,
-                              cloth->indices,
-                              cloth->edges,
-                              cloth->vertex_count,
-                              cloth->index_count,
-                              cloth->edge_count,
-                              cloth->iterations,
-                              cloth->substeps,
-                              cloth->damping,
-                              (float)(cloth->thickness * size),
-                              profile.channel,
-                              profile.ignores};
-    character->cloths[index] = PHYSICS(world, create_cloth, &desc);
+    character->cloths[index] =
+        su_create_cloth_body(world, cloth, &character->view.transform, character->cloth_world_targets + first,
+                             character->cloth_scratch, 0);
     character->cloth_edge_counts[index] = cloth->edge_count;
     REQUIRE(world->context, character->cloths[index], "the physics has no room for another cloth");
     return SUNDER_OK;
@@ -61,7 +58,7 @@ sunder_result su_create_cloths(sunder_world *world, world_character *character)
     character->view.cloth_positions = character->cloth_positions = character->cloth_targets + count;
     character->cloth_world_targets = character->cloth_targets + 2 * count;
     character->cloth_offsets = character->cloth_targets + 3 * count;
-    if (!world->physics.create_cloth || !world->physics.steer_cloth || !world->physics.read_cloth) {
+    if (!has_cloth_physics(world)) {
         if (!world->characters->warned_of_no_cloth)
             WARN(world->context, "%s has no cloth, so cloth follows the skin",
                  world->physics.name ? world->physics.name : "the physics");

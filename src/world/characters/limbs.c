@@ -1,59 +1,21 @@
 // Limbs as debris. A new limb begins with an avoidance phase, in which it passes through other loose bodies.
-#include "geometry/shapes.h"
 #include "world/characters/characters.h"
 
-#define LIMB_FRICTION 0.8f
-#define LIMB_DAMPING 1.5f
+// A limb looks for the ground this many steps ahead, and this many metres below itself.
+#define GROUND_STEPS_AHEAD 2
+#define GROUND_MARGIN 0.02
 
-void su_create_limb_body(sunder_world *world, world_piece *piece)
-{
-    const world_limb *limb = piece->limb;
-    const sunder_profile *profile = limb->avoiding ? &limb->avoidance : &limb->profile;
-    sunder_body_desc desc = {SUNDER_MOTION_DYNAMIC,
-                             limb->children,
-                             limb->child_count,
-                             limb->source->mass,
-                             piece_body_state(piece),
-                             LIMB_FRICTION,
-                             0,
-                             LIMB_DAMPING,
-                             profile->channel,
-                             profile->ignores,
-                             .fast = true,
-                             .user = piece};
-    su_release_body(world, piece);
-    su_acquire_body(world, piece, &desc);
-    piece->world_bounds = transform_box(&piece->pose, piece->bounds);
-    if (!piece->body)
-        su_set_piece_state(world, piece, PIECE_FLYING);
-}
-
-static double limb_support_distance(const world_piece *piece, dvec3 direction)
-{
-    double reach = 0;
-    const sunder_limb *limb = piece->limb->source;
-    for (const sunder_bone_shape *shape = limb->shapes; shape < limb->shapes + limb->shape_count; shape++)
-        for (uint32_t i = 0; i < shape->point_count; i++)
-            reach = maximum(reach, piece->scale * dot(to_dvec3(shape->points[i]), direction));
-    return reach;
-}
+// It looks past at most this many bodies that are not ground.
+#define MAX_GROUND_RAYS 4
 
 static void release_world_limb(sunder_world *world, world_piece *piece)
 {
     world_limb *limb = piece->limb;
-    for (uint32_t i = 0; i < limb->child_count; i++)
-        PHYSICS(world, destroy_shape, limb->children[i].shape);
+    su_destroy_limb_shapes(world, limb);
+    su_destroy_limb_cloth(world, limb);
     sunder_limb_release(limb->source);
     DROP_WHERE(world->characters->limbs, i, world->characters->limbs.items[i] == piece);
     limb->source = NULL;
-}
-
-static sunder_result visit_limb_shapes(const sunder_world *world, const world_piece *piece,
-                                       shape_visitor *visit, void *user)
-{
-    (void)world;
-    return su_visit_bone_shapes(piece->limb->source->shapes, piece->limb->source->shape_count, piece->scale,
-                                visit, user);
 }
 
 static bool limb_is_debris(const world_piece *piece)
@@ -66,15 +28,96 @@ static const sunder_profile *get_limb_profile(const world_piece *piece)
     return &piece->limb->profile;
 }
 
+// The piece of a limb's segment, or NULL if that has no body. A static limb has one segment.
+static const world_piece *segment_piece(const world_piece *root, uint32_t index)
+{
+    return !root->body ? NULL : index ? limb_slot_of(root)->rig.states[index].body : root;
+}
+
+// Whether a piece is about to enter ground that only its avoidance profile ignores: any static body, or the
+// top of a kinematic one that is no person.
+static bool is_piece_about_to_sink(const sunder_world *world, const world_piece *piece)
+{
+    const world_limb *limb = piece->limb;
+    uint32_t ignores = ~limb->avoidance.ignores | limb->profile.ignores | LOOSE_CHANNELS;
+    dvec3 down = normalize(world->gravity), local = inverse_rotate(piece->pose.rotation, down),
+          centre = centre_in_world(piece),
+          from = add_scaled(centre, down, -su_limb_reach(piece, negate(local))),
+          to = add_scaled(
+              add_scaled(centre, piece->velocity.linear, GROUND_STEPS_AHEAD * world->desc.step_seconds), down,
+              su_limb_reach(piece, local) + GROUND_MARGIN);
+    sunder_ray_hit hit;
+    for (int i = 0; i < MAX_GROUND_RAYS && distance_squared(from, to) > 0 &&
+                    PHYSICS(world, cast_ray, from, to_vec3(sub(to, from)), ignores, &hit);
+         i++) {
+        sunder_body_info info = {0};
+        if (hit.motion == SUNDER_MOTION_KINEMATIC && world->physics.describe_body)
+            PHYSICS(world, describe_body, hit.body, &info);
+        if (hit.motion == SUNDER_MOTION_STATIC ||
+            (hit.motion == SUNDER_MOTION_KINEMATIC && dot(to_dvec3(hit.normal), down) < 0 && !info.upright &&
+             !su_is_capsule(world, &hit)))
+            return true;
+        from = lerp(from, to, minimum(hit.fraction + 1.0 / MAX_GROUND_RAYS, 1));
+    }
+    return false;
+}
+
+static bool is_limb_about_to_sink(const sunder_world *world, const world_piece *root)
+{
+    for (uint32_t i = 0; i < max_u32(root->limb->source->bone_count, 1); i++)
+        if (segment_piece(root, i) && is_piece_about_to_sink(world, segment_piece(root, i)))
+            return true;
+    return false;
+}
+
+// Lets a piece of a limb pass through each body that it overlaps until they have parted, or that body would
+// be flung away. The segments of one limb have their own pairs that never collide.
+static void ignore_overlapping_pieces(sunder_world *world, const world_piece *piece)
+{
+    const segment_state *states = limb_slot_of(piece)->rig.states;
+    FOR_PIECES (other, world, PIECE_AWAKE, PIECE_ASLEEP) {
+        bool is_movable = other->limb || other->character || other->mass > 0,
+             is_settled =
+                 other->limb == piece->limb &&
+                 (other->segment >= piece->segment || states[piece->segment].ignored >> other->segment & 1);
+        if (!is_settled && other->body && is_movable && su_bounds_overlap(piece, other) &&
+            WORLD_PUSH(world, bodies.overlap_ignores,
+                       (overlap_ignore_pair){piece, other, piece->body, other->body}))
+            PHYSICS(world, ignore_pair, piece->body, other->body, true);
+    }
+}
+
+// Gives a limb its usual profile.
+static void end_avoidance(sunder_world *world, world_piece *root)
+{
+    root->limb->avoiding = false;
+    su_create_limb_body(world, root);
+    for (uint32_t i = 0; i < max_u32(root->limb->source->bone_count, 1); i++)
+        if (segment_piece(root, i))
+            ignore_overlapping_pieces(world, segment_piece(root, i));
+}
+
+static void start_limb(sunder_world *world, world_piece *root)
+{
+    su_create_limb_body(world, root);
+    if (root->limb->avoiding && is_limb_about_to_sink(world, root))
+        end_avoidance(world, root);
+}
+
 // Gives a retired limb a body again. Others may have come to rest in it meanwhile, so it begins by avoiding.
 static void revive_limb(sunder_world *world, world_piece *piece)
 {
     piece->limb->avoiding = piece->limb->avoidance.name != NULL;
-    su_create_limb_body(world, piece);
+    start_limb(world, piece);
 }
 
-const piece_type su_limb_type = {release_world_limb, visit_limb_shapes,     limb_is_debris,
-                                 get_limb_profile,   limb_support_distance, .create_body = revive_limb};
+const piece_type su_limb_type = {release_world_limb,
+                                 su_visit_limb_shapes,
+                                 limb_is_debris,
+                                 get_limb_profile,
+                                 su_limb_reach,
+                                 .create_body = revive_limb,
+                                 .release_dependents = su_release_limb_segments};
 
 limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes)
 {
@@ -94,25 +137,6 @@ sunder_result su_ensure_limb_pool(sunder_world *world)
     TRY(RESERVE(&world->memory, &world->characters->limbs, world->desc.max_limbs));
     return sunder_limb_pool_create(world->context, world->desc.max_limbs, world->desc.limb_bytes,
                                    &world->characters->limb_pool);
-}
-
-bool su_create_limb_shapes(sunder_world *world, world_piece *piece)
-{
-    world_limb *limb = piece->limb;
-    const sunder_limb *source = limb->source;
-    piece->mass = piece->initial_mass = source->mass.mass;
-    piece->bone = source->bone;
-    piece->chunk_count = 1;
-    piece->bounds = transform_box(
-        &(transform){splat(0), QUAT_IDENTITY, piece->scale},
-        su_body_bounds(&(sunder_bone_body){.shapes = source->shapes, .shape_count = source->shape_count}));
-    for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
-        sunder_shape_desc desc = bone_shape_to_desc(&source->shapes[i]);
-        limb->children[limb->child_count] = (sunder_child){
-            su_create_shape(&world->physics, &desc), {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0};
-        limb->child_count += limb->children[limb->child_count].shape != 0;
-    }
-    return limb->child_count > 0;
 }
 
 void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag)
@@ -135,48 +159,28 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     piece->scale = source->transform.scale;
     piece->pose = piece->previous_pose =
         (transform){source->transform.position, source->transform.rotation, 1};
-    piece->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
-    if (su_create_limb_shapes(world, piece))
-        su_create_limb_body(world, piece);
+    const limb_rig *rig = &slot_of_limb(source)->rig;
+    for (uint32_t i = 0; i < source->bone_count; i++)
+        rig->states[i] = (segment_state){.pose = translation(splat(0))};
+    for (uint32_t i = 0; i < rig->cloth.vertex_count; i++)
+        rig->offsets[i] = (sunder_vec3){0, 0, 0};
+    bool has_shapes = su_create_limb_shapes(world, piece);
+    piece->velocity =
+        shift_motion((spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)},
+                     rotate(piece->pose.rotation, piece->centre));
+    if (has_shapes)
+        start_limb(world, piece);
     else
         su_remove_piece(world, piece);
-}
-
-// Gives a limb its usual profile. It passes through each body that it still overlaps until they have parted,
-// or that body would be flung away.
-static void end_avoidance(sunder_world *world, world_piece *piece)
-{
-    piece->limb->avoiding = false;
-    su_create_limb_body(world, piece);
-    for (piece_state state = PIECE_AWAKE; piece->body && state <= PIECE_ASLEEP; state++) {
-        FOR_PIECES (other, world, state) {
-            bool is_movable = other->limb || other->character || other->mass > 0;
-            if (other != piece && other->body && is_movable && su_bounds_overlap(piece, other) &&
-                WORLD_PUSH(world, bodies.overlap_ignores,
-                           (overlap_ignore_pair){piece, other, piece->body, other->body}))
-                PHYSICS(world, ignore_pair, piece->body, other->body, true);
-        }
-    }
 }
 
 void su_update_limb_avoidance(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
-        world_piece *piece = world->characters->limbs.items[i];
-        piece->limb->steps_left -= piece->limb->steps_left > 0;
-        if (piece->limb->avoiding && !piece->limb->steps_left && piece->body)
-            end_avoidance(world, piece);
+        world_piece *root = world->characters->limbs.items[i];
+        root->limb->steps_left -= root->limb->steps_left > 0;
+        if (root->limb->avoiding && root->body &&
+            (!root->limb->steps_left || is_limb_about_to_sink(world, root)))
+            end_avoidance(world, root);
     }
-}
-
-const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index)
-{
-    if (!world || index >= world->characters->limbs.count)
-        return NULL;
-    const world_piece *piece = world->characters->limbs.items[index];
-    world->characters->limb_view =
-        (sunder_limb_view){piece->limb->source, su_interpolated_pose(world, piece), piece->limb->character,
-                           piece->body, piece->limb->avoiding};
-    world->characters->limb_view.transform.scale *= piece->scale;
-    return &world->characters->limb_view;
 }

@@ -5,27 +5,6 @@
 // A ragdoll starts with the velocity of an impact that came within this many seconds.
 #define KNOCKBACK_SECONDS 0.1
 
-static double half_angle_sine(float angle)
-{
-    return su_unit_circle(angle / 2).y;
-}
-
-// The nearest rotation within a constraint's limits, as a twist about X and then a swing.
-static quat clamp_to_joint_limits(quat rotation, const sunder_bone_constraint *constraint)
-{
-    double sign = rotation.w < 0 ? -1 : 1;
-    quat twist = unit_quat((dvec3){sign * rotation.x, 0, 0}, sign * rotation.w),
-         swing = quat_mul(rotation, quat_conjugate(twist));
-    sign = swing.w < 0 ? -1 : 1;
-    double x = clamp(twist.x, half_angle_sine(constraint->lowest.x), half_angle_sine(constraint->highest.x));
-    dvec3 axis = {
-        0,
-        clamp(sign * swing.y, half_angle_sine(constraint->lowest.y), half_angle_sine(constraint->highest.y)),
-        clamp(sign * swing.z, half_angle_sine(constraint->lowest.z), half_angle_sine(constraint->highest.z))};
-    return quat_mul(unit_quat(axis, sqrt(maximum(0, 1 - length_squared(axis)))),
-                    unit_quat((dvec3){x, 0, 0}, sqrt(maximum(0, 1 - x * x))));
-}
-
 // Creates a constraint's joint, or returns 0. An animation may stretch it or bend it past its limits, so its
 // frame on the first body is moved to allow that pose, or the ragdoll would begin with a jerk.
 static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_character *character,
@@ -38,14 +17,13 @@ static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_cha
     transform end = {scale(to_dvec3(constraint->positions[1]), second->scale), constraint->rotations[1], 1};
     transform in_world = transform_mul(&second->pose, &end),
               in_first = relative_transform(&first->pose, &in_world);
-    quat allowed = clamp_to_joint_limits(
-        quat_mul(quat_conjugate(constraint->rotations[0]), in_first.rotation), constraint);
-    sunder_joint_desc desc = {{first->body, second->body},
-                              {to_vec3(in_first.position), to_vec3(end.position)},
-                              {quat_mul(in_first.rotation, quat_conjugate(allowed)), end.rotation},
-                              constraint->lowest,
-                              constraint->highest,
-                              character->asset.iterations};
+    sunder_joint_desc desc = {
+        {first->body, second->body},
+        {to_vec3(in_first.position), to_vec3(end.position)},
+        {su_fit_joint_frame(constraint->rotations[0], in_first.rotation, constraint), end.rotation},
+        constraint->lowest,
+        constraint->highest,
+        character->asset.iterations};
     sunder_joint_id joint = PHYSICS(world, create_joint, &desc);
     track_result(world, ALLOCATED(joint));
     return joint;

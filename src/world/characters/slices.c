@@ -36,11 +36,15 @@ sunder_result su_begin_character_slices(sunder_context *context, sunder_world *w
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
         const world_piece *piece = world->characters->limbs.items[i];
         if (piece->state == PIECE_FADING ||
-            !blade_may_reach_skin(blade, transform_box(&piece->pose, piece->bounds)))
+            !blade_may_reach_skin(blade, transform_box(&piece->pose, su_limb_bounds(piece))))
             continue;
         cut_job *job = NULL;
-        transform placement = limb_placement(piece);
-        sunder_result result = su_begin_limb_slice(context, piece->limb->source, &placement, blade, &job);
+        transform placement = su_pose_limb(world, piece, false);
+        const limb_rig *rig = &limb_slot_of(piece)->rig;
+        limb_pose pose = {rig->matrices, .cloth = {rig->cloth.vertex_count ? rig->targets : NULL,
+                                                   rig->cloth.vertex_count ? rig->positions : NULL}};
+        sunder_result result =
+            su_begin_limb_slice(context, piece->limb->source, &placement, &pose, blade, &job);
         slices->items[slices->count++] = (character_slice){(sunder_job *)job, 0, piece->serial};
         TRY(result);
     }
@@ -85,7 +89,8 @@ sunder_result su_prepare_character_slices(sunder_world *world, const character_s
 static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_job *job)
 {
     world_limb desc = *piece->limb;
-    spatial_vector velocity = piece->velocity;
+    spatial_vector velocity =
+        shift_motion(piece->velocity, rotate(piece->pose.rotation, negate(piece->centre)));
     uint64_t tag = piece->tag;
     job->pose.model = limb_placement(piece);
     su_remove_piece(world, piece);

@@ -107,7 +107,7 @@ uint32_t sunder_character_take_events(sunder_character *character, sunder_charac
         return 0;
     bool needs_pose = false;
     for (uint32_t i = 0; owner_of(character) && i < character->asset->sites.count; i++)
-        needs_pose |= character->sites[i].pending_events != 0;
+        needs_pose |= character->sites[i].pending_events || character->has_fall_event;
     if (needs_pose)
         su_sync_pose(character);
     return su_take_character_events(character, events, capacity);

@@ -29,6 +29,8 @@ void su_release_body(sunder_world *world, world_piece *piece)
 {
     if (!piece->body)
         return;
+    if (piece->type->release_dependents)
+        piece->type->release_dependents(world, piece);
     const timed_ignore_pair *timed = world->bodies.timed_ignores.items;
     const overlap_ignore_pair *overlaps = world->bodies.overlap_ignores.items;
     DROP_WHERE(world->bodies.timed_ignores, i,

@@ -49,6 +49,9 @@ typedef struct piece_type {
     void (*create_body)(sunder_world *world, struct world_piece *piece);
     // Gives its body a greater mass, or with 0 its true one; see debris/mass_ratio.c. May be NULL.
     void (*set_engine_mass)(sunder_world *world, struct world_piece *piece, double engine_mass);
+    // Called before it gives up its body, to release the joints and the pieces that depend on that. May be
+    // NULL.
+    void (*release_dependents)(sunder_world *world, struct world_piece *piece);
 } piece_type;
 
 typedef struct world_piece {
@@ -64,7 +67,12 @@ typedef struct world_piece {
     struct world_structure *structure;
     prop_desc *prop;
     struct world_limb *limb;
-    double scale; // Of any but an island.
+    // Each segment of a jointed limb is a piece. All but the first have an index above 0, and point at the
+    // first.
+    struct world_piece *limb_root;
+    uint32_t segment;
+    double jointed_mass; // For the first, that of the others.
+    double scale;        // Of any but an island.
     sunder_island_id island;
     uint32_t chunk_count;
     uint32_t split_order; // While its island splits, its index in `selected` plus 1.

@@ -14,10 +14,30 @@
 #define OVERLOAD_FRACTION 0.1
 #define OVERLOAD_SECONDS 1
 
+// The next piece of a list that is not a later segment of a jointed limb.
+static world_piece *skip_segments(world_piece *piece)
+{
+    while (piece && piece->segment)
+        piece = piece->next;
+    return piece;
+}
+
+// Like FOR_PIECES for one state, but skips those segments, since the loop's body may remove them with their
+// limb.
+#define FOR_WHOLE_PIECES(each, world, state)                                 \
+    for (world_piece * (each) = skip_segments((world)->pieces.heads[state]), \
+                       *next_ = (each) ? skip_segments((each)->next) : NULL; \
+         (each); (each) = next_, next_ = (each) ? skip_segments((each)->next) : NULL)
+
+static double debris_mass(const world_piece *piece)
+{
+    return piece->mass + piece->jointed_mass;
+}
+
 // Whether a piece is too heavy to become scenery, through which things can pass.
 static bool must_stay_solid(const sunder_world *world, const world_piece *piece)
 {
-    return piece->mass >= world->desc.solid_mass && world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY;
+    return debris_mass(piece) >= world->desc.solid_mass && world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY;
 }
 
 // The channels that a piece without a body cannot land on.
@@ -125,10 +145,11 @@ static uint32_t evict_lightest(sunder_world *world, piece_state state, uint32_t 
 {
     world->selected.count = world->order.count = 0;
     FOR_PIECES (piece, world, state) {
-        if (!is_loose_debris(piece) || (must_stay_solid(world, piece) && piece->mass >= heaviest_solid) ||
+        if (!is_loose_debris(piece) ||
+            (must_stay_solid(world, piece) && debris_mass(piece) >= heaviest_solid) ||
             (state != PIECE_ASLEEP && piece->chunk_count > MAX_RUBBLE_CHUNKS))
             continue;
-        double size_over_age = su_cube_root(piece->mass) / (1 + world->time - piece->created_at);
+        double size_over_age = su_cube_root(debris_mass(piece)) / (1 + world->time - piece->created_at);
         if (WORLD_PUSH(world, selected, piece))
             WORLD_PUSH(world, order, (key_value){double_sort_key(size_over_age), world->selected.count - 1});
     }
@@ -136,8 +157,9 @@ static uint32_t evict_lightest(sunder_world *world, piece_state state, uint32_t 
     for (uint32_t i = 0; count && i < world->order.count; i++) {
         world_piece *piece = world->selected.items[world->order.items[i].value];
         if (!lies_on_a_vehicle(world, piece)) {
+            uint32_t before = world->pieces.counts[state];
             evict_debris(world, piece);
-            count--;
+            count -= min_u32(count, before - world->pieces.counts[state]);
         }
     }
     return count;
@@ -159,7 +181,8 @@ static world_piece *heaviest_without_body(const sunder_world *world)
 {
     world_piece *heaviest = NULL;
     FOR_PIECES (piece, world, PIECE_FLYING, PIECE_SCENERY)
-        if (piece->mass >= world->desc.solid_mass && (!heaviest || piece->mass > heaviest->mass))
+        if (debris_mass(piece) >= world->desc.solid_mass &&
+            (!heaviest || debris_mass(piece) > debris_mass(heaviest)))
             heaviest = piece;
     return heaviest;
 }
@@ -174,7 +197,7 @@ static void restore_solid_bodies(sunder_world *world)
             return;
         piece_state before = piece->state;
         su_revive_debris(world, piece);
-        double heaviest = piece->mass / EVICTION_MASS_RATIO;
+        double heaviest = debris_mass(piece) / EVICTION_MASS_RATIO;
         if (!piece->body && (!evict_lightest(world, PIECE_ASLEEP, 1, heaviest) ||
                              !evict_lightest(world, PIECE_AWAKE, 1, heaviest)))
             su_revive_debris(world, piece);
@@ -219,10 +242,11 @@ void su_manage_debris(sunder_world *world)
     dvec3 down = normalize(world->gravity);
     FOR_PIECES (piece, world, PIECE_FLYING)
         step_flying_debris(world, piece);
-    FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_FLYING)
-        if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
-            discard_debris(world, piece);
-    FOR_PIECES (piece, world, PIECE_ASLEEP) {
+    for (int flies = 0; flies < 2; flies++)
+        FOR_WHOLE_PIECES (piece, world, flies ? PIECE_FLYING : PIECE_AWAKE)
+            if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
+                discard_debris(world, piece);
+    FOR_WHOLE_PIECES (piece, world, PIECE_ASLEEP) {
         if (!is_loose_debris(piece) || world->time - piece->state_changed_at < desc->retire_seconds)
             continue;
         if (must_stay_solid(world, piece))

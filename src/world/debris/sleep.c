@@ -44,7 +44,7 @@ static bool is_calm(const pile *sum)
            sum->furthest < MAX_STRAY_RATIO * limit;
 }
 
-// Unites touching pieces by union-find in `ids`, and sums each set's piles into that of its root.
+// Unites touching or jointed pieces by union-find in `ids`, and sums each set's piles into that of its root.
 static void join_piles(sunder_world *world)
 {
     pile *piles = world->pieces.piles.items;
@@ -59,6 +59,11 @@ static void join_piles(sunder_world *world)
             piles[sides[!other]].is_disturbed = true;
             world->selected.items[sides[!other]]->slow_checks = 0;
         }
+    }
+    for (uint32_t i = 0; i < world->selected.count; i++) {
+        const world_piece *limb = world->selected.items[i]->limb_root;
+        if (limb && map_get(&world->lookup, limb->body) != NONE)
+            sets_join(world->ids.items, i, map_get(&world->lookup, limb->body));
     }
     for (uint32_t i = 0; i < world->selected.count; i++) {
         pile *root = &piles[sets_find(world->ids.items, i)], part = piles[i];

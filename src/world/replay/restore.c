@@ -25,6 +25,7 @@ static sunder_result reserve_for_restore(sunder_world *world, const saved_world 
         uint32_t hulls = count_structure_hulls(saved->structures.items[i]);
         TRY(RESERVE_TOTAL(world, children, hulls));
     }
+    TRY(saved->segment_count ? su_reserve_log_and_pieces(world, 0, saved->segment_count) : SUNDER_OK);
     TRY(RESERVE_TOTAL(world, structures->all, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->busy, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->carried, saved->structures.count));
@@ -56,8 +57,6 @@ static void clear_world(sunder_world *world)
     world->bodies.overloaded_until = 0;
     // The snapshot may hold scenery that is heavy enough to be solid in this world.
     world->bodies.lacks_bodies = true;
-    // Nothing points to them any more, and a world that is restored often must not grow.
-    su_free_spare_pieces(world);
 }
 
 static void restore_id_table(sunder_world *world, entry_kind kind, id_table *read)
@@ -132,7 +131,8 @@ static void restore_limb(sunder_world *world, world_piece *piece)
     *limb = *piece->limb;
     piece->limb = limb;
     world->characters->limbs.items[world->characters->limbs.count++] = piece;
-    su_create_limb_shapes(world, piece);
+    if (!su_create_limb_shapes(world, piece))
+        su_destroy_limb_shapes(world, limb);
 }
 
 static void restore_piece(sunder_world *world, world_piece *piece)
@@ -222,6 +222,8 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
     for (uint32_t i = 0; i < saved->characters.count; i++)
         restore_world_character(world, &saved->characters.items[i]);
     restore_pieces(world, saved);
+    // Nothing points to them any more, and a world that is restored often must not grow.
+    su_free_spare_pieces(world);
     if (!follows_log(world))
         restore_pending_forces(world, saved);
     restore_timed_ignores(world, saved);

@@ -44,6 +44,7 @@ typedef struct saved_world {
     ARRAY(body_reference) carriers; // For each structure.
     piece_array strikers;           // For each timed_ignore_pair: the piece of its other body, or NULL.
     sunder_limb_pool *limb_pool;
+    uint32_t segment_count; // Of its jointed limbs, which need pieces as they get their bodies.
     ARRAY(saved_world_character) characters;
     staged_snow snow;
 } saved_world;

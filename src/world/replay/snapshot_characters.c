@@ -129,6 +129,28 @@ static sunder_result read_world_limb(codec *stream, saved_world *saved, world_pi
     return SUNDER_OK;
 }
 
+// Codes how a jointed limb's segments and cloth lie.
+static void code_limb_pose(codec *stream, saved_world *saved, const world_piece *root)
+{
+    const limb_slot *slot = limb_slot_of(root);
+    for (uint32_t i = 0; i < slot->limb.bone_count; i++) {
+        segment_state state =
+            stream->source ? (segment_state){.pose = translation(splat(0))} : su_get_segment_state(root, i);
+        if (i) {
+            su_code_pose(stream, &state.pose);
+            su_code_point(stream, &state.velocity.linear);
+            su_code_point(stream, &state.velocity.angular);
+        }
+        if (stream->source)
+            slot->rig.states[i] = state;
+    }
+    saved->segment_count += slot->limb.bone_count;
+    for (uint32_t i = 0; i < slot->rig.cloth.vertex_count; i++) {
+        CODE_FLOATS(stream, slot->rig.offsets[i]);
+        su_expect(stream, is_in_range(to_dvec3(slot->rig.offsets[i])));
+    }
+}
+
 static sunder_result code_world_limb(codec *stream, saved_world *saved, world_piece *piece)
 {
     TRY(su_code_piece(stream, saved, &piece));
@@ -143,9 +165,11 @@ static sunder_result code_world_limb(codec *stream, saved_world *saved, world_pi
     su_code_bool(stream, &limb->avoiding);
     CODE(stream, limb->steps_left);
     if (stream->source)
-        return read_world_limb(stream, saved, piece, key);
-    su_write_limb(stream, limb->source);
-    return SUNDER_OK;
+        TRY(read_world_limb(stream, saved, piece, key));
+    else
+        su_write_limb(stream, limb->source);
+    code_limb_pose(stream, saved, piece);
+    return stream->result;
 }
 
 // Limbs are read into a new pool, since the world's is still in use.

@@ -171,9 +171,13 @@ static double island_support(const world_piece *piece, dvec3 direction)
     return reach;
 }
 
-const piece_type su_island_type = {release_island,        visit_island_shapes, island_is_debris,
-                                   island_profile,        island_support,      su_create_island_body,
-                                   set_island_engine_mass};
+const piece_type su_island_type = {release_island,
+                                   visit_island_shapes,
+                                   island_is_debris,
+                                   island_profile,
+                                   island_support,
+                                   su_create_island_body,
+                                   .set_engine_mass = set_island_engine_mass};
 
 world_piece *su_add_island(sunder_world *world, world_structure *structure, sunder_island_id id,
                            const transform *space, piece_state state)

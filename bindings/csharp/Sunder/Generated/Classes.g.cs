@@ -963,6 +963,17 @@ namespace Sunder
             }
         }
 
+        /// <summary>Returns whether a character still has over half of its legs, and two thirds of its mass. Legs
+        /// are the pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns false for a
+        /// character that is not initialised.</summary>
+        public bool CanStand()
+        {
+            using (var call = Call.Begin())
+            {
+                return NativeMethods.sunder_character_can_stand(call.Read(this)) != 0;
+            }
+        }
+
         /// <summary>Takes health from the nearest bone with a rule, at or above the bone that is hit in the last
         /// pose. Damage levels change at equal intervals of health. At zero health the bone is severed, if its rule
         /// allows. A hit with an amount also lists a wound for a shader where it meets the skin, or widens one that

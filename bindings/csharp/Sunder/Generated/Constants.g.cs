@@ -43,6 +43,8 @@ namespace Sunder
         public const int Core = -1 - 1;
         /// <summary>How often the UVs of those two materials repeat in a metre.</summary>
         public const int InteriorRepeats = 8;
+        /// <summary>The most bones that a jointed limb has.</summary>
+        public const int MaxLimbBones = 32;
         /// <summary>The most wounds that a character or a limb lists for a shader.</summary>
         public const int MaxWounds = 16;
         /// <summary>An id that no island has.</summary>
@@ -300,6 +302,9 @@ namespace Sunder
         Severed = 1,
         /// <summary>A blade or a wound cut a piece off. Each piece has an event.</summary>
         CutOff = 2,
+        /// <summary>sunder_character_can_stand() has become false. The event has the body's root bone, and no
+        /// limb.</summary>
+        CannotStand = 3,
     }
 
     /// <summary>The shape of a wound.</summary>

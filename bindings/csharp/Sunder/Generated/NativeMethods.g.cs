@@ -593,6 +593,14 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_limb_copy_destroy(RawLimb* copy);
 
+        /// <summary>Copies a limb into a plain part, to skin it and to simulate it as a ragdoll. The part's model
+        /// space is the limb's own, and its rest pose is the limb's mesh. It has the limb's bones in their order,
+        /// or one bone for a static limb, and a joint and a body for each bone. It also has their constraints, and
+        /// the limb's cloth. Destroy it with sunder_part_destroy(). Fails with Result.InvalidArgument if the limb
+        /// has been released.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_limb_copy_part(IntPtr context, RawLimb* limb, IntPtr* part);
+
         /// <summary>Returns options with no asset, no pool and a seed of 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawCharacterDesc sunder_character_desc_default();
@@ -661,6 +669,12 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_character_is_gone(IntPtr character, int bone);
 
+        /// <summary>Returns whether a character still has over half of its legs, and two thirds of its mass. Legs
+        /// are the pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns false for a
+        /// character that is not initialised.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern byte sunder_character_can_stand(IntPtr character);
+
         /// <summary>Returns a hit at the origin with a radius of 0.1 m, which takes no health.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawHit sunder_hit_default();
@@ -690,8 +704,8 @@ namespace Sunder.Native
         public static extern RawCharacterEvent sunder_character_event_default();
 
         /// <summary>Moves up to <c>capacity</c> pending events into <c>events</c>, and returns how many. They are
-        /// ordered by bone, and then the pieces by cut. All of a bone's changes of level since the last call make
-        /// one event.</summary>
+        /// ordered by bone, and then the pieces by cut; CharacterEventKind.CannotStand comes last. All of a bone's
+        /// changes of level since the last call make one event.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_take_events(IntPtr character, RawCharacterEvent* events, int capacity);
 
@@ -799,6 +813,12 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_limb_slice(IntPtr context, RawLimb* limb, SunderTransform* transform, RawBlade* blade, RawLimb** pieces);
 
+        /// <summary>Like sunder_limb_slice(), for a jointed limb that has moved. <c>matrices</c> has one for each
+        /// of its bones, in its own space. The pieces rest in that pose. Fails with Result.InvalidArgument if a
+        /// matrix is not finite.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_limb_slice_posed(IntPtr context, RawLimb* limb, SunderTransform* transform, SunderMatrix* matrices, RawBlade* blade, RawLimb** pieces);
+
         /// <summary>Returns an ellipsoid with radii of 0.04 m, which is left to a shader.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawWound sunder_wound_default();
@@ -820,6 +840,11 @@ namespace Sunder.Native
         /// allocate.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_wounds(IntPtr character, SunderMatrix* matrices, WoundShape* wounds);
+
+        /// <summary>Writes a limb's wounds for a pose of its bones, or with null for its rest pose, and returns
+        /// their count. Does not allocate.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int sunder_limb_get_wounds(RawLimb* limb, SunderMatrix* matrices, WoundShape* wounds);
 
         /// <summary>Returns the options for a structure with stress, at its materials' strength.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

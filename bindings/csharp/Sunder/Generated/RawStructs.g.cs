@@ -963,6 +963,10 @@ namespace Sunder.Native
         private byte severs;
         /// <summary>The bone can be severed.</summary>
         public bool Severs { get => severs != 0; set => severs = (byte)(value ? 1 : 0); }
+        private byte jointed;
+        /// <summary>What comes off at this bone, by a sever or a cut, keeps its joints and its soft cloth.
+        /// Otherwise it is one static mesh, as an artist's limb always is.</summary>
+        public bool Jointed { get => jointed != 0; set => jointed = (byte)(value ? 1 : 0); }
 
         public static RawBoneRule Default
         {
@@ -1086,6 +1090,9 @@ namespace Sunder.Native
         /// <summary>The name of one of your materials that Constants.Interior is to look like, or null for Sunder's
         /// own look.</summary>
         public byte* InteriorMaterial;
+        private byte jointed;
+        /// <summary>As in a rule, for each bone that <c>rules</c> does not list.</summary>
+        public bool Jointed { get => jointed != 0; set => jointed = (byte)(value ? 1 : 0); }
 
         public static RawCharacterAssetDesc Default
         {
@@ -1097,8 +1104,8 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>A piece that was severed or cut off, frozen in the pose of that moment. It lives in a pool
-    /// until it is released, and needs nothing of its character or asset.</summary>
+    /// <summary>A piece that was severed or cut off, with its mesh in the pose of that moment. It lives in a
+    /// pool until it is released, and needs nothing of its character or asset.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawLimb
     {
@@ -1132,6 +1139,13 @@ namespace Sunder.Native
         public bool IsPiece { get => isPiece != 0; set => isPiece = (byte)(value ? 1 : 0); }
         /// <summary>The next piece from sunder_limb_slice(), or null.</summary>
         public RawLimb* Next;
+        /// <summary>A jointed limb has bones of its own; see sunder_limb_copy_part(). For each, this is the
+        /// character's bone that it was. The count is 0 for a static limb, and for one with neither a joint nor
+        /// cloth.</summary>
+        public int* Bones;
+        public int BoneCount;
+        /// <summary>Of a jointed limb's soft cloth.</summary>
+        public int ClothVertexCount;
     }
 
     /// <summary>Options for sunder_character_create(). Start from sunder_character_desc_default().</summary>
@@ -1220,7 +1234,7 @@ namespace Sunder.Native
         public int Level;
         /// <summary>In world space: the stump, the cut, or the middle of the bone's skin.</summary>
         public DVec3 Position;
-        /// <summary>Out of the stump or the cut; zero for a change of level.</summary>
+        /// <summary>Out of the stump or the cut; zero for any other event.</summary>
         public Vec3 Direction;
         /// <summary>Or null. Without a world, you must release it.</summary>
         public RawLimb* Limb;
@@ -1696,7 +1710,8 @@ namespace Sunder.Native
     /// <summary>A named collision filter. These are built in: "world", "structure", "debris", "prop",
     /// "character" and "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth"
     /// ignores debris, props and limbs. "avoiding" is for a limb that collides only with the world and
-    /// structures, and "ghost" for one that collides with nothing.</summary>
+    /// structures, and "ghost" for one that collides with nothing. Whatever it ignores, a limb stops avoiding
+    /// before it enters the ground.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawProfile
     {
@@ -1974,6 +1989,14 @@ namespace Sunder.Native
         private byte isAvoiding;
         /// <summary>It has its avoidance profile, and not yet its usual one.</summary>
         public bool IsAvoiding { get => isAvoiding != 0; set => isAvoiding = (byte)(value ? 1 : 0); }
+        /// <summary>For each bone of a jointed limb, in the limb's space; otherwise null. Draw
+        /// sunder_limb_copy_part() with these. The limb's space moves with its centre of mass and turns with its
+        /// first bone, whose body <c>body</c> is.</summary>
+        public SunderMatrix* Matrices;
+        /// <summary>For sunder_part_drape(), or null without cloth.</summary>
+        public Vec3* ClothTargets;
+        /// <summary>For sunder_part_drape(), or null without cloth.</summary>
+        public Vec3* ClothPositions;
     }
 
     /// <summary>A line segment for sunder_world_list_hits().</summary>

@@ -1170,6 +1170,9 @@ namespace Sunder
         public float Health;
         /// <summary>The bone can be severed.</summary>
         public bool Severs;
+        /// <summary>What comes off at this bone, by a sever or a cut, keeps its joints and its soft cloth.
+        /// Otherwise it is one static mesh, as an artist's limb always is.</summary>
+        public bool Jointed;
 
         public BoneRule()
         {
@@ -1190,6 +1193,7 @@ namespace Sunder
             LimbChoice = raw->LimbChoice;
             Health = raw->Health;
             Severs = raw->Severs;
+            Jointed = raw->Jointed;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1206,6 +1210,7 @@ namespace Sunder
             raw->LimbChoice = LimbChoice;
             raw->Health = Health;
             raw->Severs = Severs;
+            raw->Jointed = Jointed;
             AddCallbacks(call, raw);
         }
 
@@ -1408,6 +1413,8 @@ namespace Sunder
         /// <summary>The name of one of your materials that Constants.Interior is to look like, or null for Sunder's
         /// own look.</summary>
         public string InteriorMaterial;
+        /// <summary>As in a rule, for each bone that <c>rules</c> does not list.</summary>
+        public bool Jointed;
 
         public CharacterAssetDesc()
         {
@@ -1442,6 +1449,7 @@ namespace Sunder
             SeeThroughMaterials = raw->SeeThroughMaterials == null ? null : Arrays.Copy<int>(raw->SeeThroughMaterials, raw->SeeThroughMaterialCount);
             Interior = raw->Interior;
             InteriorMaterial = Utf8.Read(raw->InteriorMaterial);
+            Jointed = raw->Jointed;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1475,6 +1483,7 @@ namespace Sunder
             raw->SeeThroughMaterialCount = Arrays.Length(SeeThroughMaterials);
             raw->Interior = Interior;
             raw->InteriorMaterial = call.Text(InteriorMaterial);
+            raw->Jointed = Jointed;
             AddCallbacks(call, raw);
         }
 
@@ -2465,7 +2474,8 @@ namespace Sunder
     /// <summary>A named collision filter. These are built in: "world", "structure", "debris", "prop",
     /// "character" and "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth"
     /// ignores debris, props and limbs. "avoiding" is for a limb that collides only with the world and
-    /// structures, and "ghost" for one that collides with nothing.</summary>
+    /// structures, and "ghost" for one that collides with nothing. Whatever it ignores, a limb stops avoiding
+    /// before it enters the ground.</summary>
     public sealed unsafe partial class Profile : Record
     {
         public string Name;

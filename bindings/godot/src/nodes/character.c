@@ -13,6 +13,7 @@ static const gd_property PROPERTIES[] = {
     {SETTING(ragdoll_speed, "float = 0.0"), RANGE("0,20,0.1,or_greater,suffix:m/s"),
      "A collision or an explosion that would throw it this fast turns [member ragdoll] on. With 0, none "
      "does."},
+    {SETTING(falls, "bool = true"), NO_HINT, "Turns [member ragdoll] on when it can no longer stand."},
     {SETTING(bullet_damage, "float = 35.0"), RANGE("0,200,1,or_greater"),
      "The health that each of Sunder's bullets takes from the bone that it hits."},
     {SETTING(bullet_wound, "float = 0.0"), RANGE("0,0.2,0.001,or_greater,suffix:m"),
@@ -124,6 +125,13 @@ static const gd_value *is_gone(void *data, const gd_value *const *arguments)
                    sunder_character_is_gone(((character_node *)data)->character, bone));
 }
 
+static const gd_value *can_stand(void *data, const gd_value *const *arguments)
+{
+    (void)arguments;
+    return gd_bool(begin_character_call(data) &&
+                   sunder_character_can_stand(((character_node *)data)->character));
+}
+
 static const gd_value *get_health(void *data, const gd_value *const *arguments)
 {
     uint32_t bone = find_bone(data, arguments[0]);
@@ -232,6 +240,7 @@ static const gd_method METHODS[] = {
      "[code]bullet[/code] tears the stump. Returns false if the bone was gone already."},
     {"is_gone(bone: String) -> bool", is_gone,
      "Returns whether a bone has been severed or cut off, or hung on one that has."},
+    {"can_stand() -> bool", can_stand, "Whether it has over half of its legs, and two thirds of its mass."},
     {"get_health(bone: String) -> float", get_health,
      "Returns a bone's health; 0 if it has no rule or is gone."},
     {"hit(from: Vector3, to: Vector3, damage: float, kick: Vector3 = Vector3(0, 0, 0)) -> String", hit,
@@ -253,6 +262,7 @@ static const gd_method METHODS[] = {
      "Returns the global transform of each stump, by the name of the bone that can be severed there. Its Z "
      "points out of the stump."},
     CLOTH_LINES_METHOD,
+    {"crippled()", NULL, "It can no longer stand. See [member falls]."},
     {"limb_severed(bone: String, position: Vector3, direction: Vector3)", NULL,
      "Emitted for each limb or piece that comes off, with the stump's global position and the direction out "
      "of it."},

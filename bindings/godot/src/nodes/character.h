@@ -14,7 +14,7 @@ typedef struct character_node {
     figure base;
     gd_value config;
     int64_t preview_level;
-    bool auto_initialize, ragdoll, is_requested;
+    bool auto_initialize, ragdoll, falls, is_requested;
     double bullet_damage, bullet_wound, ragdoll_speed;
 
     shared_asset *asset;

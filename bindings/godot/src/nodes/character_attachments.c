@@ -70,6 +70,28 @@ static gd_object *node_of(const carried_node *carried)
     return node && gd_id(Node_get_parent(node)) == carried->attachment ? node : NULL;
 }
 
+// From a limb's space at rest to the world's, for a node on it. On a jointed limb the node follows the bone
+// that holds its own, or else the one whose joint was nearest.
+static affine carrying_frame(const character_node *self, const struct limb_display *limb,
+                             const carried_node *carried)
+{
+    const struct limb_skin *skin = limb->skin;
+    if (!skin)
+        return affine_from_transform(&limb->shown);
+    const sunder_matrix *rest =
+        sunder_skeleton_get_info(sunder_part_get_info(skin->part)->skeleton)->rest_matrices;
+    uint32_t holder = 0;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < skin->bone_count; i++) {
+        double distance = hangs_on(self, carried->bone, skin->bones[i])
+                              ? -1
+                              : distance_squared(load3(rest[i].columns[3]), carried->in_limb.offset);
+        holder = distance <= least ? i : holder;
+        least = minimum(least, distance);
+    }
+    return affine_mul(affine_from_transform(&limb->shown), affine_from_matrix(&skin->palette[holder]));
+}
+
 void move_carried_nodes(character_node *self)
 {
     for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
@@ -84,14 +106,14 @@ void move_carried_nodes(character_node *self)
         affine_mul(global_transform(attached_skeleton(&self->base)), affine_inverse(self->base.bones.root));
     for (const carried_node *next = self->carried.items; next < self->carried.items + self->carried.count;
          next++) {
-        const transform *limb = find_limb(sim, next->limb);
+        const struct limb_display *limb = find_limb(sim, next->limb);
         // The attachment is about to take this pose.
         affine to_bone =
             affine_inverse(affine_mul(model, affine_from_matrix(&self->base.rig_pose[next->bone])));
         if (limb)
             Node3D_set_transform(
                 node_of(next),
-                to_godot(affine_mul(to_bone, affine_mul(affine_from_transform(limb), next->in_limb))));
+                to_godot(affine_mul(to_bone, affine_mul(carrying_frame(self, limb, next), next->in_limb))));
         else if (limb_index(sim, next->limb) == SUNDER_NONE)
             Node3D_set_visible(node_of(next), false);
     }

@@ -149,7 +149,8 @@ static void add_rule(character_input *input, const bone_rule *from, const sunder
                              0,
                              to_count(from->limb_choice),
                              clamp_to_float(from->health),
-                             from->severs};
+                             from->severs,
+                             .jointed = from->jointed};
     *next += rule.level_count;
     for (uint32_t i = 0; i < gd_count(&from->limbs); i++) {
         const limb_model *limb = limb_at(from, i);
@@ -206,6 +207,9 @@ static sunder_result read_input(const character_model *model, character_input *i
     *desc = sunder_character_asset_desc_default();
     desc->rules = input->rules.items, desc->rule_count = input->rules.count;
     read_coverings(model, input);
+    desc->jointed = config->jointed;
+    for (uint32_t i = 0; i < input->rules.count; i++)
+        input->rules.items[i].jointed &= config->jointed;
     desc->automatic = config->automatic;
     desc->damage_levels = config->damage_levels;
     desc->dismemberment = config->dismemberment;

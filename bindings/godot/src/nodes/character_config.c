@@ -17,6 +17,9 @@ static const gd_property LIMB_PROPERTIES[] = {
 static const gd_property RULE_PROPERTIES[] = {
     {RULE(bone, "String"), NO_HINT, "The bone's name."},
     {RULE(severs, "bool = true"), NO_HINT, "It can be severed."},
+    {RULE(jointed, "bool = true"), NO_HINT,
+     "What comes off at this bone keeps its joints and its soft cloth, unless the config's [member "
+     "SunderCharacterConfig.jointed] is off."},
     {RULE(health, "float = 100.0"), RANGE("1,1000,1,or_greater"),
      "Damage levels change at equal intervals of health. At zero the bone is severed."},
     {RULE(generated_levels, "int = 3"), RANGE("0,31,1"),
@@ -77,6 +80,8 @@ static const gd_property PROPERTIES[] = {
      "replaced by [code]wounded.gdshader[/code], and your own shaders include "
      "[code]wounds.gdshaderinc[/code]."},
     {.declaration = "Limbs"},
+    {BAKED(jointed, "bool = true"), NO_HINT,
+     "Severed parts keep their joints and their soft cloth. Otherwise each is one rigid body."},
     {BAKED(limb_profile, "String = \"limb\""), CHOICES(PROFILE_NAMES),
      "Which of Sunder's other bodies severed limbs collide with."},
     {BAKED(avoidance, "bool = true"), NO_HINT,

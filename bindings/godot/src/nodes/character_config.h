@@ -14,7 +14,7 @@ typedef struct bone_rule {
     gd_value bone, levels, limbs;
     int64_t generated_levels, mode, limb_choice;
     double health;
-    bool severs;
+    bool severs, jointed;
     uint64_t user;
 } bone_rule;
 
@@ -30,7 +30,7 @@ typedef struct character_config {
     gd_value flesh, hair, clothing, armour;
     int64_t combine, seed, interior, wounds;
     double mass, avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
-    bool damage_levels, dismemberment, automatic, hide_covered, avoidance;
+    bool jointed, damage_levels, dismemberment, automatic, hide_covered, avoidance;
     uint64_t user;
 } character_config;
 

@@ -267,6 +267,20 @@ static void end_frame(member *node)
     pose_figure_in_world(node);
 }
 
+static void start_ragdoll(character_node *self)
+{
+    member *node = &self->base.base;
+    self->ragdoll = succeeded(
+        node->base.object, sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
+}
+
+static void let_fall(character_node *self)
+{
+    queue_signal(&self->base.base, "crippled", 0, NULL);
+    if (self->falls)
+        start_ragdoll(self);
+}
+
 static void after_change(member *node)
 {
     character_node *self = (character_node *)node;
@@ -278,6 +292,8 @@ static void after_change(member *node)
             hand_over_attachments(self, last_limb = event.limb, event.limb->bone);
         if (event.kind == SUNDER_CHARACTER_LEVEL_CHANGED)
             queue_signal(node, "level_changed", GD_LIST(bone, gd_int(event.level)));
+        else if (event.kind == SUNDER_CHARACTER_CANNOT_STAND)
+            let_fall(self);
         else
             queue_signal(node, "limb_severed",
                          GD_LIST(bone, gd_vector(event.position), gd_vector(to_dvec3(event.direction))));
@@ -337,9 +353,7 @@ static void take_collision(member *node, const sunder_collision *collision)
                          gd_vector(collision->knockback),
                          gd_from_object(backend_body_node(node->simulation->backend, collision->body))));
     if (self->ragdoll_speed > 0 && length(collision->knockback) >= self->ragdoll_speed && !self->ragdoll)
-        self->ragdoll =
-            succeeded(node->base.object,
-                      sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
+        start_ragdoll(self);
 }
 
 // A snapshot has given it its damage and its ragdoll.

@@ -28,7 +28,9 @@ static void spawn(backend *self, cloth *sheet)
     gd_rid rid = sheet->rid = PhysicsServer3D_soft_body_create();
     gd_map_set(&self->cloths_by_rid, rid, sheet);
     PhysicsServer3D_soft_body_set_collision_layer(rid, 0);
-    PhysicsServer3D_soft_body_set_collision_mask(rid, HIT_BOX_LAYER);
+    // The cloth of a limb must lie on the ground. That of a figure would be caught in the body that moves it.
+    bool is_on_limb = !(sheet->desc.ignores & SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB));
+    PhysicsServer3D_soft_body_set_collision_mask(rid, is_on_limb ? UINT32_MAX : HIT_BOX_LAYER);
     PhysicsServer3D_soft_body_set_simulation_precision(rid, 2 * (int64_t)sheet->desc.iterations *
                                                                 sheet->desc.substeps);
     PhysicsServer3D_soft_body_set_linear_stiffness(rid, 1);

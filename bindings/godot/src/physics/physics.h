@@ -6,7 +6,7 @@
 
 #include "glue/godot.h"
 
-// Hit boxes are on this layer too, and cloth collides with it alone.
+// Hit boxes are on this layer too, and a figure's cloth collides with it alone.
 #define HIT_BOX_LAYER ((uint32_t)1 << 31)
 
 // The node that Godot's rays, areas and contacts report for a body, and its collision filter.

@@ -5,6 +5,7 @@
 #include "glue/classes.h"
 #include "glue/context.h"
 #include "meshes/meshes.h"
+#include "meshes/skin_display.h"
 #include "physics/physics.h"
 
 typedef struct member member;
@@ -53,6 +54,17 @@ struct departure {
 struct limb_display {
     uint64_t serial, node;
     transform shown;
+    struct limb_skin *skin; // NULL unless the limb is jointed.
+};
+
+// A jointed limb as a skinned part.
+struct limb_skin {
+    sunder_part *part;
+    skin_display display;
+    gd_value wound_materials;                          // Nil unless a shader draws its wounds.
+    uint32_t bones[SUNDER_MAX_LIMB_BONES], bone_count; // As in sunder_limb.
+    sunder_matrix palette[SUNDER_MAX_LIMB_BONES];
+    uint64_t pose_hash;
 };
 
 typedef struct simulation {
@@ -152,7 +164,7 @@ void free_limbs(simulation *sim);
 void set_limb_style(simulation *sim, sunder_character_id character, const gd_value *materials,
                     bool has_shader_wounds);
 // Where a limb was last drawn, or NULL.
-const transform *find_limb(const simulation *sim, uint64_t serial);
+struct limb_display *find_limb(const simulation *sim, uint64_t serial);
 
 // saves.c
 

@@ -1,9 +1,9 @@
 // A character as a three.js skinned mesh, whose limbs come off as pieces.
 import * as THREE from "three";
-import { Character, CharacterAsset, type CharacterAssetSettings } from "../character.js";
+import { Character, CharacterAsset, type CharacterAssetSettings, type LimbRagdoll } from "../character.js";
 import { CORE, INTERIOR } from "../mesh.js";
 import type { PartData } from "../part.js";
-import type { BoneShape, Limb } from "../raw/generated-types.js";
+import type { Limb } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
 import {
@@ -16,6 +16,7 @@ import {
   verticesOf,
 } from "./geometry.js";
 import { interiorMaterial } from "./interiors.js";
+import { hullOf, JointedLimb } from "./limb.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
 
@@ -49,18 +50,6 @@ function describeMaterials(materials: Partial<THREE.MeshStandardMaterial>[]): Ch
   };
 }
 
-/** The physics asset that Sunder generates has only hulls. */
-function hullOf({ points, position, rotation }: BoneShape): Float32Array {
-  const rotationPart = new THREE.Quaternion().copy(rotation);
-  const matrix = new THREE.Matrix4().compose(
-    new THREE.Vector3().copy(position),
-    rotationPart,
-    new THREE.Vector3(1, 1, 1),
-  );
-  new THREE.BufferAttribute(points, 3).applyMatrix4(matrix);
-  return points;
-}
-
 /**
  * Stands in for the meshes of a skinned model, rigid ones on its bones too, and hides them until it is disposed
  * of. Add it to the scene, and go on moving and animating the model. Scale the model first.
@@ -68,6 +57,8 @@ function hullOf({ points, position, rotation }: BoneShape): Float32Array {
 export class Figure extends PartMesh {
   /** Sever, slice, wound and hit it here, in the world's space. The next update shows the result. */
   readonly character: Character;
+  /** An update calls this once the figure can no longer stand. */
+  onCannotStand?: () => void;
   private readonly rig: Rig;
   private readonly materialTable = new MaterialTable();
   private readonly layerMasks: Map<THREE.Mesh, number>;
@@ -96,7 +87,8 @@ export class Figure extends PartMesh {
 
   /** Call it each frame after animating, with the seconds since the last. It takes the events, and returns the limbs. */
   update(seconds: number): Piece[] {
-    const limbs = this.character.takeEvents().flatMap(({ shownLimb }) => (shownLimb ? [this.pieceOf(shownLimb)] : []));
+    const events = this.character.takeEvents();
+    const limbs = events.flatMap(({ shownLimb, ragdoll }) => (shownLimb ? [this.pieceOf(shownLimb, ragdoll)] : []));
     if (this.character.version !== this.shownVersion) this.refresh();
     this.followMorphs();
     const morphWeights = this.morphTargetInfluences;
@@ -106,6 +98,7 @@ export class Figure extends PartMesh {
       morphWeights,
       seconds,
     });
+    if (events.some(({ kind }) => kind === "cannotStand")) this.onCannotStand?.();
     return limbs;
   }
 
@@ -138,7 +131,10 @@ export class Figure extends PartMesh {
         if (name in slots) weights[slots[name]] = morphTargetInfluences[index];
   }
 
-  private pieceOf({ mesh, sections, shapes, transform, mass, velocity, angularVelocity }: Limb): Piece {
+  private pieceOf(
+    { mesh, sections, shapes, transform, mass, velocity, angularVelocity }: Limb,
+    ragdoll: LimbRagdoll | null,
+  ): Piece {
     const geometry = verticesOf([mesh]);
     const draws = sections.map((section) => drawOf(mesh, section, this.materialTable));
     const piece = new Piece(geometry, setDraws(geometry, draws));
@@ -146,6 +142,11 @@ export class Figure extends PartMesh {
     piece.quaternion.copy(transform.rotation);
     piece.velocity.copy(velocity);
     piece.angularVelocity.copy(angularVelocity);
+    if (ragdoll) {
+      piece.jointed = Object.assign(new JointedLimb(ragdoll, this.materialTable), shadowsOf(this));
+      piece.jointed.position.copy(piece.position);
+      piece.jointed.quaternion.copy(piece.quaternion);
+    }
     const hulls = shapes.map(hullOf);
     return Object.assign(piece, {
       hulls,

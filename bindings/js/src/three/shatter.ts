@@ -7,6 +7,7 @@ import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
 import { type Draw, MaterialTable, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
 import { albedoOf, interiorMaterial } from "./interiors.js";
+import type { JointedLimb } from "./limb.js";
 
 const MAX_ALBEDOS = 4096;
 
@@ -19,6 +20,8 @@ export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
   /** What it starts with, in the world's space. */
   readonly velocity = new THREE.Vector3();
   readonly angularVelocity = new THREE.Vector3();
+  /** For a jointed limb: the same as a skinned mesh, at the same place. Add that to the scene instead. */
+  jointed?: JointedLimb;
 
   copy(source: Piece, recursive?: boolean): this {
     Object.assign(super.copy(source, recursive), { mass: source.mass, hulls: source.hulls });
