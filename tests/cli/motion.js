@@ -17,12 +17,15 @@ export async function simulate(...words) {
   const root = (await io.read(path)).getRoot();
   assert.equal(root.listAnimations().length, 1);
   const chunks = new Map(
-    root.listNodes().map((node) => [node, { name: node.getName(), start: node.getTranslation(), travel: 0 }]),
+    root
+      .listNodes()
+      .filter((node) => node.getName() !== "cracks")
+      .map((node) => [node, { name: node.getName(), start: node.getTranslation(), travel: 0 }]),
   );
   let duration = 0;
   for (const channel of root.listAnimations()[0].listChannels()) {
     const [node, keys] = [channel.getTargetNode(), channel.getSampler().getOutput()];
-    const chunk = chunks.get(node);
+    const chunk = chunks.get(node); // None for cracks, which only change their scale.
     duration = Math.max(duration, channel.getSampler().getInput().getMax([])[0]);
     for (let i = 0; channel.getTargetPath() === "translation" && i < keys.getCount(); i++)
       chunk.travel = Math.max(

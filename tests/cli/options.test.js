@@ -170,7 +170,10 @@ test("bodies and colliders are written in either form, outside the scene", async
       assert.ok(hull.count <= 32 && hull.min.every((low, k) => low <= inside.min[k] + 1e-5));
     });
   }
-  assert.deepEqual(jsonOf((await fracture(CUBE, "--colliders", "none")).path).extensionsUsed, ["SUNDER_breakable"]);
+  assert.deepEqual(jsonOf((await fracture(CUBE, "--colliders", "none")).path).extensionsUsed, [
+    "KHR_texture_transform",
+    "SUNDER_breakable",
+  ]);
 });
 
 test("the bond table is as documented", async () => {

@@ -34,7 +34,7 @@ namespace Sunder.Tests
         public static void AWornBondShowsACrackAndAnInsideHasTexturesAndATint()
         {
             Breakable cube = Breakable.Fracture(new[] { Box(1, 1, 1) }, new FractureDesc { ChunkCount = 2 });
-            var structure = new Structure(new BondGraph(cube));
+            var structure = new Structure(new BondGraph(cube.Describe()));
             structure.Damage(new Damage { Kind = DamageKind.Bond, Bond = 0, Force = 1000 });
             var cracks = new Cracks(cube);
             var edges = new List<Crack>();
@@ -43,7 +43,8 @@ namespace Sunder.Tests
             That(edges.Count >= 6 && edges.All(edge => edge.Wear > 0 && edge.Wear < 1), "no crack shows");
 
             var tints = new float[6];
-            cube.TintInteriors(new[] { new Albedo { Color = new[] { 0.05f, 0.05f, 0.05f } } }, tints);
+            var dark = new Albedo { Pixels = new byte[] { 60, 60, 60, 255 }, Width = 1, Height = 1 };
+            cube.TintInteriors(new[] { dark }, tints);
             That(tints[0] < 0.3, "dark concrete is pale inside");
             byte[] colors = new byte[64], normals = new byte[64];
             SunderMaterial.MakeInteriorTextures((int)TextureKind.Plain, 4, colors, normals);
