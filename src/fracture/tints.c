@@ -86,8 +86,9 @@ static dvec3 surface_color(const sunder_mesh *mesh, const sunder_albedo *albedo,
     dvec3 color = load3(albedo->color);
     if (mesh->colors[0].data)
         color = mul(color, blend_attribute(mesh, mesh->colors[0], 3, first_index, weights));
-    if (albedo->pixels && mesh->uvs[albedo->uv_set].data) {
-        dvec3 uv = blend_attribute(mesh, mesh->uvs[albedo->uv_set], 2, first_index, weights);
+    if (albedo->pixels) {
+        sunder_view uvs = mesh->uvs[albedo->uv_set];
+        dvec3 uv = uvs.data ? blend_attribute(mesh, uvs, 2, first_index, weights) : splat(0);
         const float *m = albedo->uv_transform;
         const uint8_t *pixel =
             albedo->pixels +

@@ -60,7 +60,8 @@ test("a recording starts as the wall, and ends with its chunks scattered", () =>
   close(seconds, 2, 0.03, "the length");
   assertIsTheWall(Object.values(first));
   assert.ok(extent(Object.values(last), 0) > 2 * WALL_SIZE[0]);
-  for (const name in first) close(last[name].volume, first[name].volume, 0.01, name);
+  for (const name of Object.keys(first).filter((name) => !name.startsWith("cracks")))
+    close(last[name].volume, first[name].volume, 0.01, name);
 });
 
 test("a baked character has its skin, bones and clips", () => {

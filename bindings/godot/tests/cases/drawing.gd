@@ -93,9 +93,9 @@ func test_a_worn_wall_shows_cracks_and_then_its_inside():
 	wall.damage(Vector3(0, 1, 0), 1.0, 30000)
 	var worn = difference(whole, await picture("worn"))
 	check(worn > 0.003 and worn < 0.1 and draw_calls() <= calls + 6, "%f, %d after %d" % [worn, draw_calls(), calls])
-	world.blast(Vector3(0.2, 1.4, 0.3), 0.7, 3)
-	await steps(40)
-	await picture("inside")
+	world.blast(Vector3(0, 1.3, 0.4), 0.9, 12)
+	await steps(15)
+	check(difference(whole, await picture("inside")) > 0.1)
 
 
 func triplanar_material(is_global):
