@@ -49,7 +49,7 @@ const LEFT_OUT = new RegExp(
   `_user$|^sunder_(${[
     "breakable_info.(vertices|indices|vertex_stride)",
     "structure_info.event",
-    "part_info.(cl(ip|oth)|physics)",
+    "part_info.cl(ip|oth)",
     "skeleton_info.rest_pose",
     "limb.next",
   ].join("|")})`,
