@@ -41,9 +41,9 @@ function tissueMaterials({ settings }: CharacterAsset, hasTangents: boolean, map
 }
 
 /** Tells the bake which materials may be armour or hair. A metalness map may leave any part of one not metal. */
-function describeMaterials(materials: Partial<THREE.MeshStandardMaterial>[]): CharacterAssetSettings {
+function describeMaterials(materials: THREE.Material[]): CharacterAssetSettings {
   const idsOf = (test: (look: Partial<THREE.MeshStandardMaterial>) => boolean): number[] =>
-    materials.flatMap((look, id) => (test(look) ? [id] : []));
+    materials.flatMap((look, id) => (test(look as THREE.MeshStandardMaterial) ? [id] : []));
   return {
     metalMaterials: idsOf(({ metalness = 0, metalnessMap }) => metalness > 0.5 && !metalnessMap),
     seeThroughMaterials: idsOf(({ transparent = false, alphaTest = 0 }) => transparent || alphaTest > 0),
