@@ -23,6 +23,7 @@ src/merge               src/geometry src/rig
 src/merge/segmentation  src/merge
 src/character/bake      src/merge
 src/character/bake/stump src/character/bake
+src/character/bake/marks src/character/bake
 src/character/runtime   src/character/bake
 src/character/cut       src/character/runtime src/geometry/dissect
 src/world/core          src/geometry

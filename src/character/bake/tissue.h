@@ -44,6 +44,9 @@ static inline sunder_section empty_tissue_section(uint32_t render_material)
 // A tissue's vertex colour. `stain` is from 0 for clean to 1 for covered in blood, or in oil.
 dvec3 su_tissue_color(const tissue_palette *palette, tissue layer, double stain);
 
+// The normals of a wound's walls lean this far towards its mouth, so that none is left without light.
+#define WALL_NORMAL_LEAN 0.5
+
 // What multiplies the vertex colour of the outer skin where this much blood or oil, from 0 to 1, lies on it.
 dvec3 su_blood_tint(const tissue_palette *palette, double amount);
 

@@ -12,17 +12,17 @@
 // The vertex colour of a covering's torn edge.
 #define TORN_EDGE_SHADE 0.7
 
-typedef struct rim_point {
+typedef struct cavity_rim_point {
     dvec3 position;    // In model space.
     uint32_t triangle; // One of the solid's that it is on.
-} rim_point;
+} cavity_rim_point;
 
 typedef struct cavity_liner {
     mesh_clipper *clip;
     const carve_layer *layer;
     const shader_wound *wound;
     const cell_piece *piece; // The one that is being lined.
-    ARRAY(rim_point) rim;
+    ARRAY(cavity_rim_point) rim;
     double fat_depth;     // In model space.
     map crossings;        // The point at which each edge crosses the muscle's border.
     ARRAY(dvec2) heights; // For each point, how far it is from fat (x) and from bone (y); NaN until known.
@@ -34,11 +34,11 @@ static dvec3 cavity_point(const cavity_liner *liner, uint32_t point)
 }
 
 // A cavity without a rim gives one that is far away, on the solid's first triangle.
-static rim_point nearest_rim_point(const cavity_liner *liner, uint32_t point)
+static cavity_rim_point nearest_rim_point(const cavity_liner *liner, uint32_t point)
 {
     dvec3 from = cavity_point(liner, point);
-    rim_point nearest = {splat(FLT_MAX), 0};
-    for (const rim_point *at = liner->rim.items; at < END_OF(liner->rim); at++)
+    cavity_rim_point nearest = {splat(FLT_MAX), 0};
+    for (const cavity_rim_point *at = liner->rim.items; at < END_OF(liner->rim); at++)
         nearest =
             distance_squared(at->position, from) < distance_squared(nearest.position, from) ? *at : nearest;
     return nearest;
@@ -77,7 +77,7 @@ static dvec3 color_of_cavity(cavity_liner *liner, uint32_t point, bool is_muscle
     dvec2 heights = tissue_heights(liner, point);
     double mottle = 0.5 + 0.5 * su_value_noise(1, scale(point_position(&liner->clip->cells, point), 4), 0);
     if (is_muscle)
-        return su_tissue_color(palette, TISSUE_MUSCLE, 0.6 * square(mottle));
+        return su_tissue_color(palette, TISSUE_MUSCLE, 0.4 * square(mottle));
     if (heights.y < heights.x && heights.x > -0.5)
         return su_tissue_color(palette, TISSUE_BONE, 0.25 * mottle + clamp(0.4 + heights.y, 0, 0.4));
     bool is_holder = liner->layer->shape.flare > 0;
@@ -100,7 +100,8 @@ static dvec3 normal_of_cavity(const cavity_liner *liner, const uint32_t points[3
     dvec3 normal =
         normalize_or(matrix_apply(&normals, (dvec3){slopes[0], slopes[1], slopes[2]}), face_normal);
     // The two walls of a slash meet at an edge.
-    return shape->sharpness > 0 ? normalize_or(add(normal, face_normal), face_normal) : normal;
+    normal = shape->sharpness > 0 ? normalize_or(add(normal, face_normal), face_normal) : normal;
+    return normalize_or(add_scaled(normal, normalize(shape->to_model.linear.z), -WALL_NORMAL_LEAN), normal);
 }
 
 static dvec3 normal_of_facet(const cavity_liner *liner, const uint32_t points[3])
@@ -209,7 +210,8 @@ static sunder_result find_cavity_rim(cavity_liner *liner)
                 triangles[point] = face->source;
             if (pass % 2 == 0 || !facet_cap(cells, face) || triangles[point] == NONE)
                 continue;
-            TRY(PUSH(cells->memory, &liner->rim, (rim_point){cavity_point(liner, point), triangles[point]}));
+            TRY(PUSH(cells->memory, &liner->rim,
+                     (cavity_rim_point){cavity_point(liner, point), triangles[point]}));
             triangles[point] = NONE;
         }
     }

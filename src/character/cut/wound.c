@@ -155,7 +155,7 @@ static sunder_blade assign_wound_sides(posed_mesh *mesh, const shader_wound *wou
     const site_region *limb = &mesh->regions.items[wound->site];
     affine to_wound = affine_inverse(*to_model), bone = affine_from_matrix(limb->uncut.bone);
     sunder_blade blade = {.point = to_model->offset, .radius = max_component(ellipsoid_radii(to_model))};
-    blade.normal = normalize_or(matrix_apply(&bone.linear, limb_axis(limb->uncut.hull)), unit_axis(1));
+    blade.normal = normalize_or(matrix_apply(&bone.linear, hull_bone_axis(limb->uncut.hull)), unit_axis(1));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
         mesh->vertices.items[i].side = blade_signed_distance(&blade, posed_position(mesh, i)) > 0;
     for (site_region *region = mesh->regions.items; region < END_OF(mesh->regions); region++)

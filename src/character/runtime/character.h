@@ -236,7 +236,7 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
 #define CORE_WIDTH 0.5
 
 // The direction from a site's joint to its centre of mass, in its bone's space.
-static inline dvec3 limb_axis(const mass_hull *body)
+static inline dvec3 hull_bone_axis(const mass_hull *body)
 {
     return normalize_or(body->centre, unit_axis(1));
 }

@@ -57,7 +57,7 @@ affine su_model_to_core(posed_hull limb)
     double variances[3];
     dvec3 principal[3];
     su_principal_axes(source->unit_moments, variances, principal);
-    plane_axes axes = axes_from_normal(limb_axis(source));
+    plane_axes axes = axes_from_normal(hull_bone_axis(source));
     double axial_variance = dot(axes.normal, tensor_apply(source->unit_moments, axes.normal));
     double half_length = CORE_LENGTH * sqrt(5 * maximum(axial_variance, 0)),
            radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));

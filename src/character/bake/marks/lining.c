@@ -170,19 +170,19 @@ static sunder_result add_sector(hole_liner *liner, uint32_t corner, bool is_reve
 
 // Adds a bone across the cavity's bottom. It is a closed prism that reaches into the walls, and is joined to
 // them at two points of a ring.
-static sunder_result add_bone_across(hole_liner *liner, uint32_t corner, double radius)
+static sunder_result add_bone_across(hole_liner *liner, uint32_t from, uint32_t to, double radius)
 {
     static const lining_ring BONE = {.layer = TISSUE_BONE, .stains = {0.8, 0.06}};
     const damage_mark *mark = liner->hole->mark;
-    const uint32_t *ring = liner->points[liner->ring_count - 2],
-                   ends[2] = {ring[corner], ring[(3 * MARK_CORNERS / 2 - corner) % MARK_CORNERS]};
+    const uint32_t *ring = liner->points[liner->ring_count - 2], ends[2] = {ring[from], ring[to]};
     uint32_t sides[2][BONE_SIDES];
     for (uint32_t i = 0; i < 2 * BONE_SIDES; i++) {
         const unpacked_vertex *vertices = liner->skin->mesh->vertices.items;
         dvec2 around = su_unit_circle(2 * PI * (i % BONE_SIDES + 0.5) / BONE_SIDES);
         dvec3 place =
             lerp(vertices[ends[i / BONE_SIDES]].rest, vertices[ends[1 - i / BONE_SIDES]].rest, -0.06);
-        place = add_scaled(place, mark->axes.v, radius * around.x);
+        dvec3 across = cross(sub(vertices[ends[1]].rest, vertices[ends[0]].rest), mark->axes.normal);
+        place = add_scaled(place, normalize_or(across, mark->axes.v), radius * around.x);
         TRY(add_lining_point(liner, ends[i / BONE_SIDES],
                              add_scaled(place, mark->axes.normal, 0.8 * radius * around.y),
                              &sides[i / BONE_SIDES][i % BONE_SIDES]));
@@ -209,9 +209,12 @@ static sunder_result add_bones(hole_liner *liner)
     if (!shows)
         return SUNDER_OK;
     if (mark->bone == BONE_SHAFT)
-        return add_bone_across(liner, 0, 0.3 * mark->radii.y);
-    for (uint32_t corner = MARK_CORNERS - 2; corner <= MARK_CORNERS + 2; corner += 2)
-        TRY(add_bone_across(liner, corner % MARK_CORNERS, 0.13 * mark->radii.y));
+        return add_bone_across(liner, 0, MARK_CORNERS / 2, 0.3 * mark->radii.y);
+    static const uint8_t RIB_CORNERS[2][3][2] = {{{2, 5}, {0, 7}, {12, 9}}, {{2, 12}, {3, 10}, {5, 9}}};
+    for (int i = 0; i < 3; i++) {
+        const uint8_t *corners = RIB_CORNERS[mark->bone == BONE_RIBS_ACROSS][i];
+        TRY(add_bone_across(liner, corners[0], corners[1], 0.13 * mark->radii.y));
+    }
     return SUNDER_OK;
 }
 
@@ -242,6 +245,9 @@ static sunder_result shade_lining_corner(hole_liner *liner, lining_face *lined, 
         copies, pair_key(*corner, is_hem ? lined->like : NONE - chart * TISSUE_COUNT - lined->layer), NONE);
     if (*copy == NONE) {
         TRY(su_copy_vertex(mesh, *corner, copy));
+        normal =
+            add_scaled(normalize_or(normal, face_normal), axes->normal,
+                       lined->layer == TISSUE_BONE ? 0 : WALL_NORMAL_LEAN * (liner->passes[0] < 0 ? -1 : 1));
         normal = normalize_or(normal, face_normal);
         plane_axes local = su_tissue_chart_axes(chart);
         const matrix to_model = {axes->u, axes->v, axes->normal};

@@ -20,7 +20,8 @@ typedef enum mark_kind {
 // What a mark that goes to the bone shows.
 typedef enum mark_bone {
     BONE_SHAFT,
-    BONE_RIBS,
+    BONE_RIBS_ALONG, // They run along the mark.
+    BONE_RIBS_ACROSS,
     BONE_SKULL
 } mark_bone;
 

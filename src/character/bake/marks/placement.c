@@ -22,6 +22,7 @@ static const struct mark_proportions {
 #define HAIR_COST 1.5
 #define OVERLAP_COST 2.0
 #define HIDDEN_COST 2.0
+#define GOOD_COST 1.0 // The search ends at a place that costs no more.
 #define MAX_OPTIONAL_COST 5.0
 
 // An optional mark is at least this fraction of the greatest size of its kind.
@@ -204,7 +205,7 @@ bool su_place_mark(marked_skin *skin, const mark_request *request, damage_mark *
     if (request->is_optional &&
         radii.x * radii.y < square(MIN_OPTIONAL_SIZE * size) * shape->max_length * shape->max_width)
         return false;
-    for (int i = 0; radii.y > 1e-4 * size && i < MARK_TRIES; i++) {
+    for (int i = 0; radii.y > 1e-4 * size && least > GOOD_COST && i < MARK_TRIES; i++) {
         // Later tries are smaller, for a site that fills little of its box.
         double shrink = 1 - 0.7 * square((double)i / MARK_TRIES);
         damage_mark tried = {request->kind, .axes = view.axes, .holder = NONE,
@@ -223,7 +224,10 @@ bool su_place_mark(marked_skin *skin, const mark_request *request, damage_mark *
     }
     if (least >= (request->is_optional ? MAX_OPTIONAL_COST : DBL_MAX))
         return false;
-    mark->bone = request->is_head ? BONE_SKULL : view.is_long && request->is_limb ? BONE_SHAFT : BONE_RIBS;
+    mark->bone = request->is_head   ? BONE_SKULL
+                 : !view.is_long    ? BONE_RIBS_ALONG
+                 : request->is_limb ? BONE_SHAFT
+                                    : BONE_RIBS_ACROSS;
     shape_mark_outline(mark, &skin->rng);
     return true;
 }
