@@ -90,9 +90,10 @@ for (const { path, file, clip } of characters.filter(({ path }) => /Cesium|Robot
 for (const { path, file } of characters.filter(({ path }) => /mannequin/.test(path)))
   test(`${path} is capped across its waist, though its halves are weighted apart`, async () => {
     const [body] = await cut(file, "--slice", "0,1.1,0,0,1,0");
-    const cap = body.filter((triangle) => triangle.every((point) => Math.abs(point[1] - 1.1) < 1e-4));
-    // The cone over a cap has a third of its area times its height. A waist is 0.2 m across at least.
-    assert.ok((3 * volumeOf(cap)) / 1.1 > Math.PI * 0.1 ** 2);
+    const cap = body.filter(({ isCap }) => isCap);
+    // Seen from above. A waist is 0.2 m across at least.
+    const area = sum(cap, ([a, b, c]) => (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])) / 2;
+    assert.ok(area > Math.PI * 0.1 ** 2);
   });
 
 test("a scene wounds and slices a character, and its recording keeps all that is left", async () => {

@@ -130,7 +130,7 @@ for (const [i, { path, file, clip, left_forearm, right_thigh, head, right_foot }
     const pieces = ["body", ...bones.map((bone) => `limb_${bone}`)].map((node) => shown((name) => name === node));
     const skinOf = (triangles) =>
       sum(
-        triangles.filter(({ material }) => material !== "interior"),
+        triangles.filter(({ isCap }) => !isCap),
         areaOf,
       );
     const size = sizeOf(whole);

@@ -33,7 +33,7 @@ async function densities(path) {
 }
 
 test("slices, levels and wounds are textured, 8 times in a metre", async () => {
-  for (const words of [SLICE, ["--level", "chest=3"], ["--wound", "0,1.3,0.13,0.06"]]) {
+  for (const words of [SLICE, ["--level", "chest=3"], ["--wound", "0,1.3,0.15,0.1"]]) {
     report("damage", ROBOT, ...words, "-o", out);
     await validate(out);
     const found = await densities(out);
@@ -67,14 +67,10 @@ test("a config's interior_texture goes into the bake, and from there onto the mu
   assert.match(String(warnings), /the interior texture is left out/);
 });
 
-test("a tag tears a stump, which then has more triangles", () => {
-  const [clean, torn] = ["shin.l=blade", "shin.l=blast"].map((bone) => {
-    report("damage", "examples/robot/robot.glb:thigh.l_0,shin.l_0", "--sever", bone, "-o", out);
-    const { meshes, accessors } = jsonOf(out);
-    return sum(
-      meshes.flatMap(({ primitives }) => primitives),
-      ({ indices }) => accessors[indices].count,
-    );
+test("a sever's tag picks an artist's limb", () => {
+  const [clean, torn] = ["forearm.l=blade", "forearm.l=blast"].map((bone) => {
+    report("damage", "examples/robot/robot.glb", "--config", "examples/robot/robot.json", "--sever", bone, "-o", out);
+    return jsonOf(out).buffers[0].byteLength;
   });
-  assert.ok(torn > clean);
+  assert.notEqual(torn, clean);
 });

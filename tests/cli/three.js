@@ -15,6 +15,10 @@ export async function open(path) {
   return gltf;
 }
 
+/** Tissue has two materials. The caps of hair and clothes have theirs, and are darkened by vertex colours. */
+const isCap = ({ material, geometry }, ...corners) =>
+  /^(interior|core)$/.test(material.name) || corners.some((corner) => geometry.attributes.color?.getX(corner) < 1);
+
 /** Each triangle's corners in the world, at a time of a clip or without one at rest. `keep` picks nodes by name. */
 export function posedTriangles(gltf, clip, time, keep = () => true) {
   const mixer = new AnimationMixer(gltf.scene);
@@ -35,7 +39,7 @@ export function posedTriangles(gltf, clip, time, keep = () => true) {
       triangles.push(
         Object.assign(
           [0, 1, 2].map((k) => points[indices[i + k]]),
-          { material: mesh.material.name },
+          { material: mesh.material.name, isCap: isCap(mesh, indices[i], indices[i + 1], indices[i + 2]) },
         ),
       );
   });

@@ -73,6 +73,9 @@ static void build_cut_limb(const cut_job *job, uint32_t index, limb_slot *slot)
     su_joint_limb(&builder,
                   &(limb_source){job->source.asset, job->limb_segments, job->limb_bones, job->pose.matrices},
                   hulls, (uint32_t)size.shapes);
+    slot->interior.tissues = job->mesh.tissues;
+    su_add_limb_bones(&builder, job->mesh.bones.items, job->mesh.bones.count,
+                      su_limb_shape_bounds(&slot->limb));
     su_add_limb_wounds(&builder, job->wounds.shapes, job->wounds.existing.count);
     su_add_component_to_limb(&job->mesh, &job->components, index, &builder);
     su_finish_limb_rig(&builder, job->source.part, job->pose.palette, splat(0), job->pose.cloth);

@@ -101,6 +101,9 @@ sunder_result su_begin_limb_cut(sunder_context *context, const sunder_limb *limb
     cut->wounds.existing.count = sunder_limb_get_wounds(limb, pose->matrices, cut->wounds.shapes);
     TRY(ALLOCATE(&cut->base.memory, cut->pose.palette, max_u32(limb->bone_count, 1)));
     su_limb_palette(slot, pose->matrices, cut->pose.palette);
+    cut->mesh.tissues = slot->interior.tissues;
+    for (uint32_t i = 0; i < slot->interior.bone_count; i++)
+        TRY(PUSH(&cut->base.memory, &cut->mesh.bones, su_pose_limb_bone(slot, cut->pose.palette, i)));
     TRY(su_create_cut_mesh(context, &cut->source.mesh));
     cut->source.part = cut->source.mesh->part;
     TRY(su_copy_limb_mesh(slot, cut->source.mesh->part));

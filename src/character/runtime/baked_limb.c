@@ -140,6 +140,16 @@ static void add_patch_to_limb(const sunder_character *character, const patch *so
     mesh->index_count += count;
 }
 
+static void add_baked_limb_interior(const sunder_character *character, uint32_t site, limb_builder *builder)
+{
+    bone_segment bones[2];
+    builder->slot->interior.tissues = su_tissue_palette(&character->asset->settings);
+    for (uint32_t i = site; i < character->asset->sites.items[site].end; i++) {
+        uint32_t count = su_get_site_bones(character->asset, character->matrices, i, bones);
+        su_add_limb_bones(builder, bones, count, (box){splat(-DBL_MAX), splat(DBL_MAX)});
+    }
+}
+
 void su_build_baked_limb(const sunder_character *character, const baked_limb *plan, cloth_pose cloth,
                          limb_slot *slot)
 {
@@ -153,6 +163,7 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
     su_weigh_limb(&builder, hulls, hull_count, site_to_model(character, plan->site).offset,
                   &character->info.transform);
     su_joint_limb(&builder, &(limb_source){asset, .matrices = character->matrices}, hulls, hull_count);
+    add_baked_limb_interior(character, plan->site, &builder);
     su_add_limb_wounds(&builder, wounds, sunder_character_get_wounds(character, NULL, wounds));
     const sunder_matrix *palette = make_limb_palette(character, plan, &builder);
     sunder_section *section = NULL;

@@ -96,13 +96,19 @@ void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t coun
     }
 }
 
+box su_limb_shape_bounds(const sunder_limb *limb)
+{
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < limb->shape_count; i++)
+        for (uint32_t k = 0; k < limb->shapes[i].point_count; k++)
+            bounds = box_including(bounds, to_dvec3(limb->shapes[i].points[k]));
+    return bounds;
+}
+
 void su_add_limb_wounds(limb_builder *builder, const sunder_wound_shape *wounds, uint32_t count)
 {
     sunder_limb *limb = &builder->slot->limb;
-    box bounds = empty_box();
-    for (uint32_t i = 0; count && i < limb->shape_count; i++)
-        for (uint32_t k = 0; k < limb->shapes[i].point_count; k++)
-            bounds = box_including(bounds, to_dvec3(limb->shapes[i].points[k]));
+    box bounds = count ? su_limb_shape_bounds(limb) : empty_box();
     for (uint32_t i = 0; i < count; i++) {
         affine to_wound = affine_mul(load_affine_rows(wounds[i].from_pose),
                                      (affine){AFFINE_IDENTITY.linear, builder->centre}),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "character/bake/asset.h"
+#include "character/bake/stump.h"
 #include "math/moments.h"
 
 #include <sunder/carving.h>
@@ -10,6 +11,15 @@
 #define MAX_LIMB_WELDS (1u << 26)
 
 #define LIMB_FRICTION 0.8f
+
+// A limb keeps this many of its longest bones.
+#define MAX_INTERIOR_BONES 16
+
+typedef struct limb_interior {
+    tissue_palette tissues;
+    uint32_t bone_count;
+    sunder_vec3 bones[MAX_INTERIOR_BONES][2]; // The ends of each, in the limb's space.
+} limb_interior;
 
 // A limb, and the range of its pool's block that holds its arrays.
 typedef struct limb_slot {
@@ -21,6 +31,7 @@ typedef struct limb_slot {
     uint32_t *welds, weld_count; // A number below the count for each vertex. Equal numbers mean one position.
     uint8_t *coverings;          // The sunder_covering_kind of each vertex.
     limb_rig rig;
+    limb_interior interior;
 } limb_slot;
 
 // A program may pass a copy of a limb's struct, which still points at the slot's mesh.
@@ -70,6 +81,8 @@ sunder_bone_shape *su_add_limb_shape(limb_builder *builder);
 // model space, which keeps the sums precise.
 void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t count, dvec3 origin,
                    const transform *model);
+// The bounds of a limb's shapes, in its own space.
+box su_limb_shape_bounds(const sunder_limb *limb);
 // Copies those of the model's wounds that reach the limb's shapes.
 void su_add_limb_wounds(limb_builder *builder, const sunder_wound_shape *wounds, uint32_t count);
 // Adds an empty section with the material of `source`, at the end of the limb's indices.
@@ -123,6 +136,14 @@ void su_finish_limb_rig(const limb_builder *builder, const sunder_part *source, 
 void su_limb_palette(const limb_slot *slot, const sunder_matrix *matrices, sunder_matrix *palette);
 // Gives an empty part a limb's vertices, triangles, joints and cloth.
 sunder_result su_copy_limb_mesh(const limb_slot *slot, sunder_part *part);
+
+// limb_interior.c
+
+// Adds those of the model's bones that reach `bounds`, in the space of a limb that has been weighed.
+void su_add_limb_bones(limb_builder *builder, const bone_segment *bones, uint32_t count, box bounds);
+// One of those bones, under the palette of su_limb_palette().
+bone_segment su_pose_limb_bone(const limb_slot *slot, const sunder_matrix *palette, uint32_t index);
+void su_code_limb_interior(codec *stream, limb_interior *interior);
 
 // limb_codec.c
 

@@ -72,8 +72,10 @@ static void code_limb_mesh(codec *stream, limb_slot *slot)
     su_code(stream, (void *)mesh->indices, sizeof(uint32_t), mesh->index_count);
     su_code(stream, slot->welds, sizeof(uint32_t), mesh->vertex_count);
     CODE(stream, slot->weld_count);
-    if (stream->version >= 3)
+    if (stream->version >= 3) {
         su_code_coverings(stream, slot->coverings, mesh->vertex_count);
+        su_code_limb_interior(stream, &slot->interior);
+    }
     su_expect(stream, slot->weld_count <= MAX_LIMB_WELDS);
     for (uint32_t i = 0; stream->source && i < mesh->vertex_count; i++)
         su_expect(stream, slot->welds[i] < slot->weld_count &&
