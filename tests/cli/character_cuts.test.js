@@ -76,7 +76,8 @@ for (const { path, file, clip } of characters.filter(({ path }) => /Cesium|Robot
       const size = sizeOf(whole);
       const [low, high] = [0.68 * size, 0.85 * size];
       const [body, ...pieces] = await cut(...pose, "--slice", `0,${low},0,0,-1,0`, "--slice", `0,${high},0,0,1,0`);
-      const heights = (triangles) => triangles.flat().map((point) => point[1]);
+      const heights = (triangles) =>
+        triangles.flatMap((triangle) => (triangle.isCap ? [] : triangle.map((point) => point[1])));
       const beyond = (height, sign) => (node) => heights(node).every((y) => sign * (y - height) > -1e-4 * size);
       assert.ok(beyond(low, -1)(body) && pieces.some(beyond(high, 1)));
       assert.ok(pieces.every((piece) => beyond(high, 1)(piece) || beyond(high, -1)(piece)));

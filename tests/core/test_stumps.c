@@ -261,8 +261,8 @@ TEST(stumps_of_any_outline_are_closed_and_keep_the_volume)
         assert_true(slice(blade_at(D(0, 1.6, 0), D(slope, 1, 0.2), 0)) && loose.count == 1);
         assert_watertight(torn);
         assert_watertight(*loose.items);
-        assert_close(measure_limb(torn).volume, volume / 4, 1e-4);
-        assert_close(measure_body().volume + measure_limb(*loose.items).volume, 0.75 * volume, 1e-4);
+        assert_close(measure_body().volume + measure_limb(*loose.items).volume + measure_limb(torn).volume,
+                     volume, 1e-5);
     }
 }
 

@@ -53,13 +53,27 @@ static sunder_result add_slice_rim_edge(band_builder *band, uint8_t side, uint32
                                corner == NONE ? NONE : clip->mesh->triangles.items[corner / 3].section);
 }
 
-// How far the skin of the regions that were cut reaches from the plane, on one side.
+static bool is_at_or_beside_cut(const posed_mesh *mesh, uint32_t site)
+{
+    const site_region *regions = mesh->regions.items;
+    bool is_near =
+        regions[site].touched || (regions[site].parent != NONE && regions[regions[site].parent].touched);
+    for (uint32_t i = site + 1; !is_near && i < mesh->regions.count; i++)
+        is_near = regions[i].parent == site && regions[i].touched;
+    return is_near;
+}
+
+// How far the skin of the regions at and beside the cut reaches from the plane, on one side.
 static double measure_side_depth(const posed_mesh *mesh, const sunder_blade *blade, uint8_t side)
 {
     double depth = 0;
-    for (const keyed_run *run = mesh->site_runs.items; run < END_OF(mesh->site_runs); run++)
-        for (uint32_t i = run->first; mesh->regions.items[run->key].touched && i < run->end; i++)
+    for (const keyed_run *run = mesh->site_runs.items; run < END_OF(mesh->site_runs); run++) {
+        // That is deep enough for any cap.
+        if (depth > mesh->size / 8 || !is_at_or_beside_cut(mesh, run->key))
+            continue;
+        for (uint32_t i = run->first; i < run->end; i++)
             depth = maximum(depth, (side ? 1 : -1) * blade_signed_distance(blade, posed_position(mesh, i)));
+    }
     return depth;
 }
 

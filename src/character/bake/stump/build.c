@@ -3,7 +3,7 @@
 #include "geometry/polygon.h"
 
 // As a fraction of the region's radius.
-#define MAX_RETRACTION 0.7
+#define MAX_RETRACTION 0.5
 // The blood on the cut edge of the skin.
 #define RIM_STAIN 0.45
 
