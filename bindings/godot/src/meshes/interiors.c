@@ -53,6 +53,8 @@ gd_object *textured_interior(uint32_t kind, const float color[4])
     BaseMaterial3D_set_texture(material, BaseMaterial3D_TEXTURE_ALBEDO, gd_to_object(gd_item(textures, 0)));
     BaseMaterial3D_set_texture(material, BaseMaterial3D_TEXTURE_NORMAL, gd_to_object(gd_item(textures, 1)));
     BaseMaterial3D_set_feature(material, BaseMaterial3D_FEATURE_NORMAL_MAPPING, true);
+    BaseMaterial3D_set_texture_filter(material,
+                                      BaseMaterial3D_TEXTURE_FILTER_LINEAR_WITH_MIPMAPS_ANISOTROPIC);
     BaseMaterial3D_set_uv1_scale(material, (sunder_vec3){info->repeats, info->repeats, 1});
     return material;
 }

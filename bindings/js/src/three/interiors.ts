@@ -14,7 +14,7 @@ function lookOf(kind: TextureKind): Look {
     texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
     texture.repeat.setScalar(repeats);
     const filters = { magFilter: THREE.LinearFilter, minFilter: THREE.LinearMipmapLinearFilter };
-    return Object.assign(texture, filters, { generateMipmaps: true, needsUpdate: true });
+    return Object.assign(texture, filters, { generateMipmaps: true, anisotropy: 4, needsUpdate: true });
   });
   map.colorSpace = THREE.SRGBColorSpace;
   return { map, normalMap, roughness, metalness: metallic };
