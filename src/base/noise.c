@@ -12,12 +12,16 @@ typedef struct lattice_span {
 
 static int64_t lattice_cell(double coordinate)
 {
-    return fabs(coordinate) < MAX_NOISE_COORDINATE ? (int64_t)floor(coordinate) : 0;
+    if (!(fabs(coordinate) < MAX_NOISE_COORDINATE))
+        return 0;
+    // Without SSE4, floor() is a call.
+    int64_t truncated = (int64_t)coordinate;
+    return truncated - ((double)truncated > coordinate);
 }
 
 static uint64_t wrap_lattice_node(int64_t node, uint32_t period)
 {
-    return (uint64_t)(period ? (node % period + period) % period : node);
+    return (uint64_t)(period && (uint64_t)node >= period ? (node % period + period) % period : node);
 }
 
 static lattice_span find_lattice_span(double coordinate, uint32_t period)
