@@ -167,9 +167,9 @@ SUNDER_API sunder_result sunder_character_sever(sunder_context *context, sunder_
 /// for an index out of range.
 SUNDER_API bool sunder_character_is_gone(const sunder_character *character, uint32_t bone);
 
-/// Returns whether a character still has over half of its legs, and two thirds of its mass. Legs are the
-/// pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns false for a character
-/// that is not initialised.
+/// Returns whether a character still has over half of its legs, and two thirds of its trunk. Legs are the
+/// pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns true for a figure
+/// that never had legs, and false for a character that is not initialised.
 SUNDER_API bool sunder_character_can_stand(const sunder_character *character);
 
 /// A ray or a point that damages a character, in world space. Start from sunder_hit_default().

@@ -213,6 +213,12 @@ TEST(a_biped_of_any_rig_stands_without_arms_and_head_and_falls_once_without_a_fo
     }
 }
 
+TEST(a_figure_that_never_had_legs_always_stands)
+{
+    bake_character();
+    assert_false(falls_without("upper") || !sunder_character_can_stand(character_test.character));
+}
+
 TEST(a_quadruped_stands_on_three_legs_and_without_its_tail)
 {
     bake_figure(create_quadruped(AT_ORIGIN));

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 
 namespace Sunder.Tests
@@ -64,20 +65,28 @@ namespace Sunder.Tests
                 return new Character(new CharacterDesc { Asset = asset, Pool = pool });
         }
 
-        /// <summary>Three blocks, whose limbs stay jointed.</summary>
+        /// <summary>A trunk on two legs of two blocks each, whose limbs stay jointed.</summary>
         public static Character JointedFigure()
         {
-            var bones = new[]
+            var bones = new List<Bone> { new Bone { Name = "trunk", Rest = BonePose.At(0, 2, 0) } };
+            var meshes = new List<SkinnedMesh> { BlockOn(0, 0) };
+            foreach (float x in new[] { 0.25f, -0.25f })
             {
-                new Bone { Name = "low" },
-                new Bone { Name = "middle", Parent = 0, Rest = BonePose.At(0, 1, 0) },
-                new Bone { Name = "high", Parent = 1, Rest = BonePose.At(0, 1, 0) },
-            };
-            using (var skeleton = new Skeleton(bones))
-            using (var leader = new Part(skeleton, new[] { Block(0), Block(1), Block(2) }))
+                bones.Add(new Bone { Name = x > 0 ? "left" : "right", Parent = 0, Rest = BonePose.At(x, 0, 0) });
+                bones.Add(new Bone { Name = "shin" + bones.Count, Parent = bones.Count - 1, Rest = BonePose.At(0, -1, 0) });
+                meshes.AddRange(new[] { BlockOn(bones.Count - 2, -1), BlockOn(bones.Count - 1, -1) });
+            }
+            using (var skeleton = new Skeleton(bones.ToArray()))
+            using (var leader = new Part(skeleton, meshes.ToArray()))
             using (var asset = new CharacterAsset(new CharacterAssetDesc { Leader = leader, Jointed = true }))
                 return new Character(new CharacterDesc { Asset = asset });
         }
+
+        private static SkinnedMesh BlockOn(int bone, float bottom) => new SkinnedMesh
+        {
+            Mesh = Box(bone == 0 ? 0.9f : 0.4f, 1, 0.4f, 0),
+            Joints = new[] { new SunderJoint { Bone = bone, InverseBind = SunderMatrix.At(0, bottom, 0) } },
+        };
 
         /// <summary>The sum of the signed tetrahedra between the origin and each triangle.</summary>
         public static double Volume(SunderMesh mesh)

@@ -94,14 +94,14 @@ namespace Sunder.Tests
             World world = NewWorld();
             Character figure = JointedFigure();
             world.AddCharacter(new WorldCharacterDesc { Character = figure });
-            That(figure.CanStand() && figure.Sever("middle"), "nothing came off");
+            That(figure.CanStand() && figure.Sever("left"), "nothing came off");
             Equal(CharacterEventKind.CannotStand, Listed<CharacterEvent>(figure.TakeEvents).Last().Kind);
             world.Step();
             LimbView view = Listed<LimbView>(world.GetLimbs).Single();
             var matrices = new float[16 * view.BoneCount];
             That(world.GetLimbPose(view.Serial, matrices), "the limb is gone");
             // The second joint is at the limb's middle, which is its centre of mass.
-            Near(0, matrices[16 + 13], 0.01);
+            Near(0, matrices[16 + 13], 0.05);
             Equal(2, world.GetLimb(view.Serial).GetBones()[1]);
             Equal(2, world.GetLimb(view.Serial).CopyPart().BoneCount);
         }

@@ -8,13 +8,10 @@ import { at, box, column, drawn, near, range, sum } from "./helpers.js";
 const material = (name) => new THREE.MeshStandardMaterial({ name });
 const UP = at(0, 1, 0);
 
-test("a jointed limb bends with its bones, and its figure is told that it cannot stand", () => {
+test("a jointed limb bends with its bones", () => {
   const figure = new Figure(column(), { jointed: true });
-  let falls = 0;
-  figure.onCannotStand = () => falls++;
-  assert.ok(figure.character.canStand && figure.character.sever("middle"));
+  assert.ok(figure.character.sever("middle"));
   const [{ jointed, mass }] = figure.update(0);
-  assert.ok(falls === 1 && !figure.character.canStand);
   assert.deepEqual(
     jointed.constraints.map(({ bodies }) => [...bodies]),
     [[0, 1]],
@@ -24,6 +21,27 @@ test("a jointed limb bends with its bones, and its figure is told that it cannot
   // The top metre turns about its joint at 2 m, from +Y to -X.
   jointed.bodies[1].bone.rotateZ(Math.PI / 2);
   near(drawn(jointed).bounds.min.x, -1, 1e-4);
+  figure.dispose();
+});
+
+test("a figure on two legs is told when it loses one", () => {
+  const bones = [at(0, 1, 0), at(0.2, 0, 0), at(-0.2, 0, 0)].map((position, i) => {
+    const bone = Object.assign(new THREE.Bone(), { name: ["hips", "left", "right"][i] });
+    bone.position.copy(position);
+    const size = i ? 0.2 : 0.6;
+    return bone.add(new THREE.Mesh(new THREE.BoxGeometry(size, 1, size).translate(0, i ? -0.5 : 0.5, 0), material("")));
+  });
+  const model = column(0.1);
+  model.geometry.scale(1, 0.1, 1).translate(0, 1.2, 0);
+  model.clear().add(bones[0].add(bones[1], bones[2])).updateMatrixWorld(true);
+  model.geometry.attributes.skinIndex.array.fill(0);
+  model.bind(new THREE.Skeleton(bones));
+  const figure = new Figure(model);
+  let falls = 0;
+  figure.onCannotStand = () => falls++;
+  assert.ok(figure.character.canStand && figure.character.sever("left"));
+  figure.update(0);
+  assert.ok(falls === 1 && !figure.character.canStand);
   figure.dispose();
 });
 

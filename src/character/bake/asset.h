@@ -42,6 +42,7 @@ typedef struct bone_site {
     uint32_t first_model; // The first of its rule's limbs in `models`.
     mass_hull body;
     dvec3 stump, stump_direction; // In the space of the parent's bone.
+    bool is_trunk; // The body branches at it or below it. This is found when the asset is finished.
 } bone_site;
 
 // A severed limb that an artist made.
@@ -116,7 +117,7 @@ struct sunder_character_asset {
     uint64_t hash;
     figure_leg legs[MAX_LEGS];
     uint32_t leg_count;
-    double mass;
+    double trunk_mass;
 };
 
 // Whether the site `lower` is `upper` or one of its descendants.
@@ -168,7 +169,7 @@ sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 // Adds what a site has left of its skin to an extent.
 void su_add_site_to_extent(const sunder_character_asset *asset, uint32_t site, const mass_hull *body,
                            subtree_extent *extent);
-// Sets `legs`, `leg_count` and `mass`.
+// Sets `legs`, `leg_count`, `trunk_mass` and each site's `is_trunk`.
 void su_find_legs(sunder_character_asset *asset);
 
 // Ends a bake or a load with this `result`. Checks the settings and notifies, fills in the info and sets

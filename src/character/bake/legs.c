@@ -1,4 +1,4 @@
-// Finds the legs of a figure: the pairs of limbs that reach the ground at rest.
+// Finds a figure's legs, which are the pairs of limbs that reach the ground at rest, and its trunk.
 #include "character/bake/asset.h"
 
 // As fractions of the figure's height: how far above the ground the lower and the higher foot of a pair may
@@ -10,6 +10,9 @@
 
 // The lighter leg of a pair has at least this fraction of the other's mass.
 #define PAIR_MASS_RATIO 0.4
+
+// A branch of the body has at least this fraction of its mass, unlike an ear or a finger.
+#define MIN_BRANCH_MASS 0.005
 
 void su_add_site_to_extent(const sunder_character_asset *asset, uint32_t site, const mass_hull *body,
                            subtree_extent *extent)
@@ -60,10 +63,26 @@ static bool is_one_of_a_pair(const sunder_character_asset *asset, uint32_t site,
     return false;
 }
 
+static void find_trunk(sunder_character_asset *asset, double mass)
+{
+    bone_site *sites = asset->sites.items;
+    for (uint32_t i = asset->sites.count; i-- > 0;) {
+        uint32_t branches = 0;
+        for (uint32_t child = i + 1; child < sites[i].end; child = sites[child].end) {
+            double own = 0;
+            for (uint32_t k = child; k < sites[child].end; k++)
+                own += sites[k].body.mass;
+            branches += sites[child].is_trunk ? 2 : own >= MIN_BRANCH_MASS * mass;
+        }
+        sites[i].is_trunk = branches >= 2;
+        asset->trunk_mass += sites[i].is_trunk ? sites[i].body.mass : 0;
+    }
+}
+
 void su_find_legs(sunder_character_asset *asset)
 {
     subtree_extent whole = measure_whole_subtree(asset, 0);
-    asset->mass = whole.mass;
+    find_trunk(asset, whole.mass);
     for (uint32_t i = 1; i < asset->sites.count && asset->leg_count < MAX_LEGS;) {
         subtree_extent extent = measure_whole_subtree(asset, i);
         bool is_low = extent.lowest.y - whole.lowest.y <= HIGHER_FOOT_HEIGHT * (whole.top - whole.lowest.y),

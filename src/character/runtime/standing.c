@@ -4,7 +4,7 @@
 // A leg carries weight until it has lost this fraction of its height at the foot, or half of its mass.
 #define MAX_LEG_SHORTENING 0.04
 
-// With less than this fraction of its mass, a figure has lost its trunk.
+// With less than this fraction of the mass of its trunk, a figure has been cut in two.
 #define MIN_STANDING_MASS (2.0 / 3)
 
 static bool is_leg_sound(const sunder_character *character, const figure_leg *leg)
@@ -20,13 +20,14 @@ static bool is_leg_sound(const sunder_character *character, const figure_leg *le
 bool sunder_character_can_stand(const sunder_character *character)
 {
     const sunder_character_asset *asset = character ? character->asset : NULL;
-    if (!asset)
-        return false;
+    if (!asset || !asset->leg_count)
+        return asset != NULL;
     double mass = 0;
     uint32_t lost_legs = 0;
     for (uint32_t i = 0; i < asset->sites.count; i++)
-        mass += character->sites[i].gone ? 0 : site_hull(character, i)->mass;
+        mass +=
+            character->sites[i].gone || !asset->sites.items[i].is_trunk ? 0 : site_hull(character, i)->mass;
     for (uint32_t i = 0; i < asset->leg_count; i++)
         lost_legs += !is_leg_sound(character, &asset->legs[i]);
-    return mass >= MIN_STANDING_MASS * asset->mass && (!lost_legs || 2 * lost_legs < asset->leg_count);
+    return mass >= MIN_STANDING_MASS * asset->trunk_mass && 2 * lost_legs < asset->leg_count;
 }

@@ -963,9 +963,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Returns whether a character still has over half of its legs, and two thirds of its mass. Legs
-        /// are the pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns false for a
-        /// character that is not initialised.</summary>
+        /// <summary>Returns whether a character still has over half of its legs, and two thirds of its trunk. Legs
+        /// are the pairs of limbs that reach the ground at rest, and one is lost with its foot. Returns true for a
+        /// figure that never had legs, and false for a character that is not initialised.</summary>
         public bool CanStand()
         {
             using (var call = Call.Begin())

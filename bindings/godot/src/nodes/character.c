@@ -240,7 +240,7 @@ static const gd_method METHODS[] = {
      "[code]bullet[/code] tears the stump. Returns false if the bone was gone already."},
     {"is_gone(bone: String) -> bool", is_gone,
      "Returns whether a bone has been severed or cut off, or hung on one that has."},
-    {"can_stand() -> bool", can_stand, "Whether it has over half of its legs, and two thirds of its mass."},
+    {"can_stand() -> bool", can_stand, "Whether it has over half of its legs, and two thirds of its trunk."},
     {"get_health(bone: String) -> float", get_health,
      "Returns a bone's health; 0 if it has no rule or is gone."},
     {"hit(from: Vector3, to: Vector3, damage: float, kick: Vector3 = Vector3(0, 0, 0)) -> String", hit,
