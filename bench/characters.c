@@ -74,7 +74,8 @@ static void pose_character(character_bench *bench, sunder_character *character)
 static uint32_t release_limbs(sunder_character *character)
 {
     uint32_t count = 0;
-    for (sunder_character_event event = {0}; sunder_character_take_events(character, &event, 1); count++)
+    for (sunder_character_event event = {0}; sunder_character_take_events(character, &event, 1);
+         count += event.kind != SUNDER_CHARACTER_CANNOT_STAND)
         sunder_limb_release(event.limb);
     return count;
 }

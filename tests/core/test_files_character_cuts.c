@@ -133,8 +133,9 @@ static mesh_totals measure_skin(random_stream *rng)
 static void take_pieces(void)
 {
     for (sunder_character_event event = {0}; sunder_character_take_events(subject.character, &event, 1);)
-        assert_true(subject.piece_count < MOST_PIECES &&
-                    (subject.pieces[subject.piece_count++] = event.limb));
+        if (event.kind != SUNDER_CHARACTER_CANNOT_STAND)
+            assert_true(subject.piece_count < MOST_PIECES &&
+                        (subject.pieces[subject.piece_count++] = event.limb));
 }
 
 static mesh_totals measure_all(random_stream *rng, uint32_t most_sections)

@@ -24,9 +24,11 @@ bool sunder_character_can_stand(const sunder_character *character)
         return asset != NULL;
     double mass = 0;
     uint32_t lost_legs = 0;
-    for (uint32_t i = 0; i < asset->sites.count; i++)
-        mass +=
-            character->sites[i].gone || !asset->sites.items[i].is_trunk ? 0 : site_hull(character, i)->mass;
+    for (uint32_t i = 0; i < asset->sites.count; i++) {
+        if (asset->sites.items[i].is_trunk && character->sites[i].gone)
+            return false;
+        mass += asset->sites.items[i].is_trunk ? site_hull(character, i)->mass : 0;
+    }
     for (uint32_t i = 0; i < asset->leg_count; i++)
         lost_legs += !is_leg_sound(character, &asset->legs[i]);
     return mass >= MIN_STANDING_MASS * asset->trunk_mass && 2 * lost_legs < asset->leg_count;
