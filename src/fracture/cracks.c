@@ -206,9 +206,9 @@ static double border_wear(const sunder_cracks *cracks, const cut_border *edge)
 }
 
 // The width depends on the place alone, so that it runs on from edge to edge and is the same on both sides.
-static sunder_crack widen_border(const sunder_cracks *cracks, const cut_border *edge, float wear)
+static sunder_crack widen_border(const sunder_cracks *cracks, const cut_border *edge, double wear)
 {
-    sunder_crack crack = {.normal = edge->normal, .chunk = edge->chunk, .wear = wear};
+    sunder_crack crack = {.normal = edge->normal, .chunk = edge->chunk, .wear = (float)wear};
     dvec3 normal = to_dvec3(edge->normal), centre = cracks->breakable->chunks.items[edge->chunk].centre;
     dvec3 inwards = normalize(cross(normal, sub(to_dvec3(edge->ends[1]), to_dvec3(edge->ends[0]))));
     double full_width = CRACK_WIDTH * cracks->chunk_size;

@@ -41,7 +41,8 @@ surface_texel su_brick_texel(dvec2 uv)
     dvec2 warped = warp_uv(uv, 36, 0.009);
     cellular_noise specks = tiled_cells(5, warped, 34), facets = tiled_cells(6, warped, 8);
     double grit = tiled_noise(7, uv, 128, 1), burn = tiled_noise(8, uv, 5, 4);
-    double speck = speck_mask(specks, 0.4, 0.36), is_void = second_value(specks) < 0.55;
+    double speck = speck_mask(specks, 0.4, 0.36);
+    bool is_void = second_value(specks) < 0.55;
     dvec3 clay = scale((dvec3){0.86 + 0.18 * burn, 0.8 + 0.26 * burn, 0.76 + 0.16 * burn}, 1 + 0.15 * grit);
     return (surface_texel){lerp(clay, is_void ? (dvec3){0.22, 0.25, 0.3} : splat(1.2), speck),
                            0.016 * burn + 0.0012 * grit + 0.012 * facets.nearest +
@@ -62,19 +63,31 @@ surface_texel su_stone_texel(dvec2 uv)
         0.008 * relief + 0.005 * ledge + 0.03 * flakes.nearest + 0.0007 * crystals.value + 0.0005 * grit};
 }
 
+// The height, from -1 to 1, of splinters that lie in `rows` along U. Each rises along its length, and ends in
+// a step where it has torn off.
+static double splinter_height(uint64_t seed, dvec2 uv, uint32_t columns, uint32_t rows)
+{
+    double row = floor(uv.y * rows),
+           along = uv.x * columns + columns * (1 + su_value_noise(seed, (dvec3){0, row, 0}, rows));
+    uint32_t column = (uint32_t)along;
+    double level = su_value_noise(seed + 1, (dvec3){column % columns, row, 0}, rows);
+    return level * (0.4 + 0.6 * (along - column));
+}
+
 // Bundles of fibres that have torn at different depths, across bands of darker latewood.
 surface_texel su_wood_texel(dvec2 uv)
 {
-    dvec2 waved = {uv.x, uv.y + 0.005 * tiled_noise(13, uv, 3, 2)};
-    double ring = 26 * waved.y + 1.3 * streak_noise(14, waved, 2, 9);
+    dvec2 waved = {uv.x, uv.y + 0.006 * tiled_noise(13, uv, 4, 2)};
+    double ring = 22 * waved.y + 1.5 * su_value_noise(14, (dvec3){0, 9 * waved.y, 0}, 9);
     ring -= floor(ring);
     double latewood = ease_between(0.45, 0.85, ring) * ease_between(1, 0.88, ring);
-    double bundles = streak_noise(15, waved, 2, 22), splinters = streak_noise(16, waved, 3, 72),
-           fibres = streak_noise(17, waved, 6, 128);
-    double split = ease_between(-0.5, -0.85, splinters);
-    dvec3 color = lerp(splat(0.92), (dvec3){0.66, 0.54, 0.42}, latewood);
-    return (surface_texel){scale(color, (1 + 0.12 * bundles + 0.16 * fibres) * (1 - 0.5 * split)),
-                           0.007 * bundles + 0.0035 * splinters + 0.0014 * fibres + 0.001 * latewood};
+    double bundles = splinter_height(15, waved, 2, 34), splinters = splinter_height(17, waved, 4, 96),
+           fibres = streak_noise(19, waved, 13, 160);
+    double split = ease_between(-0.55, -1.1, bundles + splinters);
+    dvec3 color = lerp(splat(0.88), (dvec3){0.68, 0.57, 0.46}, latewood);
+    return (surface_texel){
+        scale(color, (1 + 0.14 * bundles + 0.16 * splinters + 0.14 * fibres) * (1 - 0.45 * split)),
+        0.005 * bundles + 0.003 * splinters + 0.0012 * fibres + 0.001 * latewood};
 }
 
 // Conchoidal fracture: shell-like ripples around each origin, and fine hackle.

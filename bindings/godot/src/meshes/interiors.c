@@ -103,7 +103,7 @@ sunder_albedo read_albedo(gd_object *material)
     for (size_t k = 0; k < 3; k++) {
         float sum = 0;
         for (size_t i = 0; i < count; i++)
-            sum += albedo.pixels[4 * i + k];
+            sum += (float)albedo.pixels[4 * i + k];
         albedo.color[k] *= srgb_to_linear(sum / (float)(UINT8_MAX * count));
     }
     albedo.pixels = NULL;
