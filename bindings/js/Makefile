@@ -27,7 +27,7 @@ all: dist/sunder.wasm dist/sunder-characters.wasm build/compiled build/clients/c
 LICENSE: $(ROOT)/LICENSE
 	cp $< $@
 
-build/generated: $(wildcard $(ROOT)/include/sunder/*.h src/*.ts tools/*.ts) native/glue.h
+build/generated: $(wildcard $(ROOT)/include/sunder/*.h src/*.ts tools/*.ts $(ROOT)/bindings/godot/addon/shaders/wound_surface.*) native/glue.h
 	node $(ROOT)/build/bindings/js/tools/generate.js
 	touch $@
 

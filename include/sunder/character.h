@@ -285,6 +285,11 @@ SUNDER_API void sunder_character_collapse(const sunder_character *character, sun
 SUNDER_API sunder_result sunder_character_copy_part(sunder_context *context,
                                                     const sunder_character *character, sunder_part **part);
 
+/// Like sunder_character_copy_part(), but leaves the listed wounds to a shader, which is much faster.
+SUNDER_API sunder_result sunder_character_copy_uncarved_part(sunder_context *context,
+                                                             const sunder_character *character,
+                                                             sunder_part **part);
+
 /// Returns the bytes that sunder_character_save() needs now, or 0 if the character is not initialised. The
 /// size changes with cuts and wounds.
 SUNDER_API size_t sunder_character_snapshot_size(const sunder_character *character);

@@ -61,8 +61,8 @@ SUNDER_API const sunder_shot_info *sunder_world_get_shot_info(const sunder_world
 
 /// Detonates `charge` kilograms of TNT. It breaks what its blast wave can, and throws debris, ragdolls and
 /// the game's dynamic bodies. Obstacles shield what is behind them. An animated character that it would throw
-/// at `impact_speed` or more is among the next step's collisions. Fails with SUNDER_INVALID_ARGUMENT unless
-/// `centre` is finite and `charge` is from 0.001 to 1,000,000.
+/// at `impact_speed` or more is among the next step's collisions, and lists wounds for a shader. Fails with
+/// SUNDER_INVALID_ARGUMENT unless `centre` is finite and `charge` is from 0.001 to 1,000,000.
 SUNDER_API sunder_result sunder_world_explode(sunder_context *context, sunder_world *world,
                                               sunder_dvec3 centre, double charge, uint64_t tag);
 

@@ -304,6 +304,11 @@ TEST(the_first_hit_wounds_where_it_meets_the_posed_skin)
     hit_at(test.context, (sunder_hit){D(5.15, 1.4, 0), .radius = 0.1, .amount = 1});
     assert_true(list_wounds(shapes) == 2 && distance_in_wound(&shapes[1], D(5.1, 1.4, 0)) < 0.1);
 
+    sunder_part *plain = NULL;
+    assert_ok(sunder_character_copy_uncarved_part(test.context, character_test.character, &plain));
+    assert_int_equal(INFO(plain)->section_count, 1);
+    sunder_part_destroy(plain);
+
     void *saved = save_character(&size);
     assert_ok(sunder_character_reset(test.context, character_test.character, 0));
     assert_ok(sunder_character_restore(test.context, character_test.character, saved, size));

@@ -125,6 +125,8 @@ export class Character extends Handle {
   readonly #skeleton: PartData;
   #events: CharacterEvent[] = [];
   #woundCount = 0;
+  /** Whether `wound()` carves a wound that does not say. */
+  carvesWounds = false;
 
   constructor(asset: CharacterAsset, seed: number | bigint = 0) {
     const { part } = c.characterAssetGetInfo(asset ?? refuse("a character needs an asset"));
@@ -135,7 +137,12 @@ export class Character extends Handle {
 
   /** Changes with what it shows. */
   get version(): number {
-    return c.characterGetInfo(this).version + this.#woundCount;
+    return this.meshVersion + this.#woundCount;
+  }
+
+  /** Changes with its triangles, and not with the wounds that it lists. */
+  get meshVersion(): number {
+    return c.characterGetInfo(this).version;
   }
 
   /** Whether it has been cut, and so is drawn from a part of its own, which each cut replaces. */
@@ -150,14 +157,20 @@ export class Character extends Handle {
     return (this.isCarved ? [part] : c.characterAssetGetInfo(asset).layers).map(readPart);
   }
 
-  /** Whether it has lost a bone or has a wound, so that a plain skinned mesh must be drawn from `shownPart()`. */
+  /** Whether it has been cut or has lost a bone, so that a plain skinned mesh must be drawn from `shownPart()`. */
   get isMaimed(): boolean {
-    return this.isCarved || this.wounds().length > 0 || this.#skeleton.bones.some((_, i) => c.characterIsGone(this, i));
+    return this.isCarved || this.#skeleton.bones.some((_, i) => c.characterIsGone(this, i));
   }
 
-  /** A copy of what it shows, with its wounds carved and no weight on a lost bone. */
-  shownPart(): PartData {
-    return withTemporary(new Part(c.characterCopyPart(this)), (part) => part.read());
+  /** A copy of what it shows, with no weight on a lost bone. Its listed wounds are carved, unless a shader draws them. */
+  shownPart(carves = true): PartData {
+    const copy = carves ? c.characterCopyPart(this) : c.characterCopyUncarvedPart(this);
+    return withTemporary(new Part(copy), (part) => part.read());
+  }
+
+  /** What a render material is made of, as the number that a wound shader takes. */
+  coveringOf(renderMaterial: number): number {
+    return c.characterAssetGetCovering(c.characterGetInfo(this).asset, renderMaterial);
   }
 
   /** What it shows, with those of one material side by side. */
@@ -225,7 +238,7 @@ export class Character extends Handle {
 
   /** Returns false if the wound meets no skin. */
   wound(wound: types.WoundInput): boolean {
-    const hasHit = c.characterWound(this, wound);
+    const hasHit = c.characterWound(this, { ...wound, carves: wound?.carves ?? this.carvesWounds });
     this.#woundCount += Number(hasHit);
     return this.#collect(hasHit);
   }

@@ -51,6 +51,7 @@ describe("the example in Chromium", () => {
     await example.click(0.5, 0.38);
     await example.pass(0.2);
     assert.match(await example.status(), /0 pieces off · chest has 50 health/);
+    assert.ok((await shareOf("figure-shot", (red, green, blue) => red > 2 * green && red > 2 * blue)) > 0.0002);
     await example.drag([0.3, 0.3], [0.7, 0.45]);
     // The cut's plane passes through the eye, so the stump shows only from higher up.
     await example.drag([0.1, 0.3], [0.1, 0.45], "right");

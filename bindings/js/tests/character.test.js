@@ -97,6 +97,6 @@ test("hits wear a bone down, wounds are listed, and notifies fire", () => {
   character.degrade("high");
   assert.equal(character.level("high"), 2);
   assert.ok(character.wound({ ...ray, point: at(2, 0.5, 0) }));
-  assert.equal(character.wounds().length, 40);
+  assert.equal(character.wounds().length, 2 * 40);
   assert.deepEqual([character.play({ clip: "die", from: 0, to: 1, duration: 1 }), character.isGone("high")], [1, true]);
 });

@@ -157,6 +157,24 @@ test("a figure shows a wound that is left to a shader, and its stump ignores the
   figure.dispose();
 });
 
+test("a hit shows at once: in a copy of the material, or carved if that is asked for", () => {
+  for (const carvesHits of [false, true]) {
+    const model = column();
+    const figure = new Figure(model, { carvesHits });
+    const whole = drawn(figure).volume;
+    figure.character.hit({ point: at(2, 0.5, 0), reach: at(-2, 0, 0), amount: 1, woundRadius: 0.05 });
+    figure.update(0);
+    near(whole - drawn(figure).volume, carvesHits ? ((2 * Math.PI) / 3) * 0.05 ** 3 : 0, 2e-5);
+    const shader = { ...THREE.ShaderLib.standard, uniforms: {} };
+    figure.material[0].onBeforeCompile(shader);
+    assert.equal(shader.uniforms.sunder_wound_count?.value, carvesHits ? undefined : 1);
+    figure.character.reset();
+    figure.update(0);
+    assert.deepEqual(figure.material, [model.material]);
+    figure.dispose();
+  }
+});
+
 test("a figure follows its scaled model, and is cut in its pose", () => {
   const model = column();
   model.scale.setScalar(0.5);

@@ -45,6 +45,12 @@ update("src/raw/generated.ts", [
   `export const readLimb = (limb: Address) => ${limb.codec}.read(limb.value) as ${limb.output};`,
 ]);
 
+const woundShader = readFileSync("../godot/addon/shaders/wound_surface.gdshaderinc", "utf8").replace(
+  /\s*\/\/.*|\t/g,
+  "",
+);
+update("src/raw/generated-wound-shader.ts", [NOTICE, `export const WOUND_SHADER = ${JSON.stringify(woundShader)};`]);
+
 mkdirSync("build", { recursive: true });
 const exported = [...RUNTIME_EXPORTS, ...shapes.initialisers, ...functions.map(({ name }) => name)];
 update(

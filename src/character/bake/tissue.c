@@ -38,11 +38,11 @@ dvec3 su_tissue_color(const tissue_palette *palette, tissue layer, double stain)
 
 dvec3 su_blood_tint(const tissue_palette *palette, double amount)
 {
-    // Skin is darker than bone, and the tint that suits bone would leave it black.
+    // The surface may be dark or blue, and the tint that suits bone would leave it black.
     dvec3 blood = to_dvec3(palette->blood),
           tint =
               palette->is_machine ? splat(0.3) : scale(blood, 0.45 / maximum(max_component(blood), DBL_MIN));
-    return lerp(tint, splat(1), square(1 - clamp(0.85 * amount, 0, 1)));
+    return lerp(tint, splat(1), square(1 - clamp(0.65 * amount, 0, 1)));
 }
 
 // The directions are those of a cube's faces and corners.

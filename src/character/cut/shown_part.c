@@ -97,8 +97,8 @@ static sunder_result build_shown_part(sunder_context *context, cut_job *job, sun
     return sunder_part_copy(context, job->result->part, part);
 }
 
-sunder_result sunder_character_copy_part(sunder_context *context, const sunder_character *character,
-                                         sunder_part **part)
+static sunder_result copy_shown_part(sunder_context *context, const sunder_character *character, bool carves,
+                                     sunder_part **part)
 {
     TRY(su_check_character(context, character));
     REQUIRE_ARGUMENTS(context, context && part);
@@ -106,10 +106,24 @@ sunder_result sunder_character_copy_part(sunder_context *context, const sunder_c
     // The job is never applied, so the character stays as it is.
     sunder_result result = su_begin_character_cut(context, (sunder_character *)character, (cloth_pose){0},
                                                   (cut_request){.kind = CUT_SEVER}, &job);
-    if (result == SUNDER_OK)
+    if (result == SUNDER_OK) {
+        job->wounds.existing.count *= carves;
         result = build_shown_part(context, job, part);
+    }
     sunder_job_destroy((sunder_job *)job);
     return end_call(context, result);
+}
+
+sunder_result sunder_character_copy_part(sunder_context *context, const sunder_character *character,
+                                         sunder_part **part)
+{
+    return copy_shown_part(context, character, true, part);
+}
+
+sunder_result sunder_character_copy_uncarved_part(sunder_context *context, const sunder_character *character,
+                                                  sunder_part **part)
+{
+    return copy_shown_part(context, character, false, part);
 }
 
 static sunder_result carve_limb_wounds(sunder_context *context, cut_job *job, const sunder_limb *limb)

@@ -41,7 +41,7 @@ bool apply_wounds(inout vec4 color, inout vec3 normal, inout vec2 metal_rough)
         color.rgb = sunder_wall_color(wound, interior_color, core_color, fibres, color.rgb);
         normal = normalize(rotation * wound.normal);
     } else {
-        color.rgb *= sunder_surface_tint(wound, interior_color);
+        color.rgb = sunder_stain_surface(wound, interior_color, color.rgb);
     }
     metal_rough = mix(metal_rough, vec2(0, 0.38), wound.depth >= 0 ? dot(wound.tissue, vec4(1)) : wound.blood);
     return !wound.is_torn;

@@ -1066,6 +1066,18 @@ namespace Sunder
             }
         }
 
+        /// <summary>Like sunder_character_copy_part(), but leaves the listed wounds to a shader, which is much
+        /// faster.</summary>
+        public Part CopyUncarvedPart()
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var partOut = default(IntPtr);
+                var status = NativeMethods.sunder_character_copy_uncarved_part(call.Context, call.Read(this), &partOut);
+                return call.Adopt(status, new Part(), partOut);
+            }
+        }
+
         /// <summary>Writes a snapshot of a character's levels, health, lost bones, cuts, wounds and random state.
         /// The snapshot does not hold its pose, events or limbs. Fails if <c>capacity</c> is less than
         /// sunder_character_snapshot_size().</summary>
@@ -2243,9 +2255,9 @@ namespace Sunder
 
         /// <summary>Detonates <c>charge</c> kilograms of TNT. It breaks what its blast wave can, and throws debris,
         /// ragdolls and the game's dynamic bodies. Obstacles shield what is behind them. An animated character that
-        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions. Fails with
-        /// Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from 0.001 to
-        /// 1,000,000.</summary>
+        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions, and lists wounds for
+        /// a shader. Fails with Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from
+        /// 0.001 to 1,000,000.</summary>
         public void Explode(DVec3 centre, double charge, ulong tag = 0)
         {
             using (var call = Call.Begin())

@@ -748,6 +748,11 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_character_copy_part(IntPtr context, IntPtr character, IntPtr* part);
 
+        /// <summary>Like sunder_character_copy_part(), but leaves the listed wounds to a shader, which is much
+        /// faster.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_character_copy_uncarved_part(IntPtr context, IntPtr character, IntPtr* part);
+
         /// <summary>Returns the bytes that sunder_character_save() needs now, or 0 if the character is not
         /// initialised. The size changes with cuts and wounds.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1648,9 +1653,9 @@ namespace Sunder.Native
 
         /// <summary>Detonates <c>charge</c> kilograms of TNT. It breaks what its blast wave can, and throws debris,
         /// ragdolls and the game's dynamic bodies. Obstacles shield what is behind them. An animated character that
-        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions. Fails with
-        /// Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from 0.001 to
-        /// 1,000,000.</summary>
+        /// it would throw at <c>impact_speed</c> or more is among the next step's collisions, and lists wounds for
+        /// a shader. Fails with Result.InvalidArgument unless <c>centre</c> is finite and <c>charge</c> is from
+        /// 0.001 to 1,000,000.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_explode(IntPtr context, IntPtr world, DVec3 centre, double charge, ulong tag);
 

@@ -184,15 +184,19 @@ SunderWound sunder_find_wound(vec3 rest, vec3 view, vec3 normal) {
 	return found;
 }
 
-// What blood and scorching multiply the surface's colour by. `interior` is the muscle's linear colour.
-vec3 sunder_surface_tint(SunderWound wound, vec3 interior) {
-	vec3 hue = interior / max(max(interior.r, interior.g), max(interior.b, 1e-4));
-	return mix(vec3(1.0), 0.34 * hue * hue, 0.97 * wound.blood) * (1.0 - 0.6 * wound.scorch);
+// The linear colour of blood, from that of the muscle.
+vec3 sunder_blood_color(vec3 interior) {
+	return 0.45 * interior * interior / max(max(interior.r, interior.g), max(interior.b, 1e-4));
+}
+
+// The colour of a surface beside a wound. Blood covers it, since a tint would turn blue cloth black.
+vec3 sunder_stain_surface(SunderWound wound, vec3 interior, vec3 surface) {
+	return mix(surface * (1.0 - 0.6 * wound.scorch), sunder_blood_color(interior), 0.97 * wound.blood);
 }
 
 // The linear colour of a wall. `fibres` is the muscle's texture at the wound's UVs, and `surface` the colour of a dent.
 vec3 sunder_wall_color(SunderWound wound, vec3 interior, vec3 core, vec3 fibres, vec3 surface) {
-	vec3 blood = 0.45 * interior * interior / max(max(interior.r, interior.g), max(interior.b, 1e-4));
+	vec3 blood = sunder_blood_color(interior);
 	vec3 pale = core * (wound.tissue.x * vec3(0.82, 0.5, 0.52) + wound.tissue.y * vec3(1.0, 0.8, 0.42) + wound.tissue.w);
 	float clean = (1.0 - wound.stain) * (1.0 - wound.stain);
 	vec3 color = mix(blood * (wound.tissue.x + wound.tissue.y + wound.tissue.w), pale, clean)

@@ -9,6 +9,7 @@ import { refuse } from "../raw/runtime.js";
 import {
   allMeshesBelow,
   drawOf,
+  inverseWorldTransformOf,
   MaterialTable,
   worldTransformOf,
   setDraws,
@@ -19,12 +20,15 @@ import { interiorMaterial } from "./interiors.js";
 import { hullOf, JointedLimb } from "./limb.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
+import { WoundMaterials } from "./wounds.js";
 
 export interface FigureOptions extends Omit<CharacterAssetSettings, "interior"> {
   /** What stumps, cuts and wounds show, or a material for their muscle. Give that `vertexColors`. */
   interior?: CharacterAssetSettings["interior"] | THREE.Material;
   /** Replaces Sunder's texture of muscle. It should repeat, as its UVs do 8 times in a metre. */
   interiorTexture?: THREE.Texture;
+  /** Carves the wounds of hits too, where a shader would draw them. That is slow, but the WebGPU renderer needs it. */
+  carvesHits?: boolean;
 }
 
 /** The materials of muscle and of bone, or of their like in a machine. */
@@ -62,11 +66,16 @@ export class Figure extends PartMesh {
   private readonly rig: Rig;
   private readonly materialTable = new MaterialTable();
   private readonly layerMasks: Map<THREE.Mesh, number>;
+  private readonly woundMaterials?: WoundMaterials;
   private data?: PartData;
   private wasMaimed = false;
+  private hadWounds = false;
   private shownVersion = -1;
 
-  constructor(model: THREE.Object3D, { interior, interiorTexture, ...settings }: FigureOptions = {}) {
+  constructor(
+    model: THREE.Object3D,
+    { interior, interiorTexture, carvesHits = false, ...settings }: FigureOptions = {},
+  ) {
     super(undefined, []);
     this.rig = new Rig(model);
     const [kind, given] = typeof interior === "object" ? [undefined, interior] : [interior, undefined];
@@ -78,6 +87,8 @@ export class Figure extends PartMesh {
     this.materialTable.set(INTERIOR, given ?? muscle);
     this.materialTable.set(CORE, core);
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
+    this.character.carvesWounds = true;
+    this.woundMaterials = carvesHits ? undefined : new WoundMaterials(given ?? muscle, core);
     Object.assign(this, shadowsOf(model));
     // By layers, because bones and this figure may hang below a mesh, and would vanish with it.
     this.layerMasks = new Map(allMeshesBelow(model).map((mesh) => [mesh, mesh.layers.mask]));
@@ -89,7 +100,10 @@ export class Figure extends PartMesh {
   update(seconds: number): Piece[] {
     const events = this.character.takeEvents();
     const limbs = events.flatMap(({ shownLimb, ragdoll }) => (shownLimb ? [this.pieceOf(shownLimb, ragdoll)] : []));
-    if (this.character.version !== this.shownVersion) this.refresh();
+    const version = this.woundMaterials ? this.character.meshVersion : this.character.version;
+    const hasWounds = this.character.wounds().length > 0;
+    if (version !== this.shownVersion || hasWounds !== this.hadWounds) this.refresh(hasWounds);
+    [this.shownVersion, this.hadWounds] = [version, hasWounds];
     this.followMorphs();
     const morphWeights = this.morphTargetInfluences;
     this.character.setPose({
@@ -98,6 +112,7 @@ export class Figure extends PartMesh {
       morphWeights,
       seconds,
     });
+    if (hasWounds) this.followWounds();
     if (events.some(({ kind }) => kind === "cannotStand")) this.onCannotStand?.();
     return limbs;
   }
@@ -107,6 +122,7 @@ export class Figure extends PartMesh {
     for (const [mesh, mask] of this.layerMasks) mesh.layers.mask |= mask;
     this.removeFromParent().geometry.dispose();
     this.skeleton.dispose();
+    this.woundMaterials?.dispose();
     this.character.dispose();
   }
 
@@ -115,13 +131,29 @@ export class Figure extends PartMesh {
     refuse("a Figure cannot be cloned; clone its model, and make another");
   }
 
-  private refresh(): void {
-    const { isMaimed, version } = this.character;
+  private refresh(hasWounds: boolean): void {
+    const { character, woundMaterials } = this;
+    const isMaimed = character.isMaimed || (hasWounds && !woundMaterials);
     if (!this.data || isMaimed || this.wasMaimed)
-      this.setPart((this.data = isMaimed ? this.character.shownPart() : this.character.layers()[0]), this.rig.nodes);
+      this.setPart(
+        (this.data = isMaimed ? character.shownPart(!woundMaterials) : this.character.layers()[0]),
+        this.rig.nodes,
+      );
     this.show(this.data, isMaimed ? this.data.sections : this.character.ranges(), this.materialTable);
+    if (hasWounds && woundMaterials)
+      this.material = this.material.map((look) => {
+        const id = this.materialTable.materials.indexOf(look);
+        return id < 0 ? look : woundMaterials.copyOf(look, character.coveringOf(id));
+      });
     this.wasMaimed = isMaimed;
-    this.shownVersion = version;
+  }
+
+  private followWounds(): void {
+    this.updateWorldMatrix(true, false);
+    this.woundMaterials?.update(
+      this.character.wounds(),
+      inverseWorldTransformOf(this.rig.root).multiply(this.matrixWorld),
+    );
   }
 
   private followMorphs(): void {
