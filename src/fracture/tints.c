@@ -26,7 +26,7 @@ static const struct bare_colors {
     [SUNDER_TEXTURE_CONCRETE] = {{0.78f, 1.1f}, {0.68f, 1.2f}, 0.6f, 1.15f, 0.6f},
     [SUNDER_TEXTURE_BRICK] = {{0.14f, 0.8f}, {0.25f, 0.95f}, 0.85f, 1.4f, 0.8f},
     [SUNDER_TEXTURE_STONE] = {{0.3f, 1.35f}, {0.33f, 1.45f}, 1, 1.2f, 0.95f},
-    [SUNDER_TEXTURE_WOOD] = {{0.22f, 0.86f}, {0.22f, 0.86f}, 1, 1.5f, 0.9f},
+    [SUNDER_TEXTURE_WOOD] = {{0.22f, 0.86f}, {0.22f, 0.86f}, 1, 1.7f, 0.9f},
     [SUNDER_TEXTURE_GLASS] = {{0, 1e9f}, {0, 1e9f}, 1, 1, 0.5f},
     [SUNDER_TEXTURE_ICE] = {{0.9f, 1e9f}, {0.9f, 1e9f}, 1, 1.1f, 0.5f},
 };

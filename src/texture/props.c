@@ -69,6 +69,7 @@ static double splinter_height(uint64_t seed, dvec2 uv, uint32_t columns, uint32_
 {
     double row = floor(uv.y * rows),
            along = uv.x * columns + columns * (1 + su_value_noise(seed, (dvec3){0, row, 0}, rows));
+    along += 1.2 * fabs(uv.y * rows - row - 0.3);
     uint32_t column = (uint32_t)along;
     double level = su_value_noise(seed + 1, (dvec3){column % columns, row, 0}, rows);
     return level * (0.4 + 0.6 * (along - column));
