@@ -64,7 +64,7 @@ surface_texel su_stone_texel(dvec2 uv)
 }
 
 // The height, from -1 to 1, of splinters that lie in `rows` along U. Each rises along its length, and ends in
-// a step where it has torn off.
+// a point where it has torn off.
 static double splinter_height(uint64_t seed, dvec2 uv, uint32_t columns, uint32_t rows)
 {
     double row = floor(uv.y * rows),
