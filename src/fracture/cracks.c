@@ -93,9 +93,19 @@ static sunder_result find_borders(sunder_cracks *cracks, arena *scratch)
                 opacity != SUNDER_OPACITY_CUT_OUT && opacity != SUNDER_OPACITY_INVISIBLE)
                 TRY(match_section_edges(cracks, scratch, range, &edges));
         }
-        cracks->chunk_size += su_cube_root(chunk->volume) / breakable->chunks.count;
     }
     return SUNDER_OK;
+}
+
+// The mean size, weighted by area, so that many small chips do not make every crack thin.
+static double typical_chunk_size(const sunder_breakable *breakable)
+{
+    double volume = 0, area = 0;
+    for (const sunder_chunk *chunk = breakable->chunks.items; chunk < END_OF(breakable->chunks); chunk++) {
+        volume += chunk->volume;
+        area += square(su_cube_root(chunk->volume));
+    }
+    return is_positive(area) ? volume / area : 1;
 }
 
 static dvec3 border_middle(const sunder_cracks *cracks, const cut_border *edge)
@@ -108,6 +118,7 @@ static sunder_result build_cracks(sunder_cracks *cracks, arena *scratch)
 {
     const sunder_breakable *breakable = cracks->breakable;
     TRY(find_borders(cracks, scratch));
+    cracks->chunk_size = typical_chunk_size(breakable);
     uint32_t count = cracks->borders.count;
     twin_point *points;
     TRY(ALLOCATE(scratch, points, count));
