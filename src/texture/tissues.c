@@ -29,7 +29,7 @@ surface_texel su_bone_texel(dvec2 uv)
     double grain = tiled_noise(37, uv, 96, 1), smear = ease_between(0.1, 0.65, tiled_noise(38, uv, 12, 3));
     double crease = ease_between(0.22, 0, lobes.second - lobes.nearest);
     return (surface_texel){
-        scale(lerp(splat(1), (dvec3){0.8, 0.42, 0.36}, 0.55 * smear + 0.25 * crease), 0.96 + 0.04 * grain),
+        scale(lerp(splat(1), (dvec3){0.72, 0.2, 0.16}, 0.7 * smear + 0.25 * crease), 0.96 + 0.04 * grain),
         0.0003 * grain - 0.003 * square(lobes.nearest) + 0.001 * smear};
 }
 

@@ -310,7 +310,7 @@ TEST(a_saved_asset_is_smaller_than_its_vertices_and_indices)
     character_test.desc.combine = SUNDER_COMBINE_MERGE;
     bake_character();
     const sunder_part *part = sunder_character_asset_get_info(character_test.asset)->part;
-    assert_true(sunder_character_asset_blob_size(character_test.asset) <
+    assert_true((double)sunder_character_asset_blob_size(character_test.asset) <
                 0.7 * (double)sunder_part_blob_size(part));
 }
 

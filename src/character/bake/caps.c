@@ -276,7 +276,7 @@ static sunder_result add_stump_caps(stump_capper *stump, dvec3 normal, int side,
     const bone_segment bone = {add_scaled(plane->joint, plane->axis, -BONE_REACH * plane->radius),
                                add_scaled(plane->joint, plane->axis, BONE_REACH * plane->radius)};
     bool had_flesh = stump->has_flesh[side], is_inside_out = dot(normal, plane->axis) < -0.7;
-    for (uint8_t style = CAP_CLEAN; style <= CAP_TORN; style++) {
+    for (int style = CAP_CLEAN; style <= CAP_TORN; style++) {
         stump_cut cut = {normal,
                          !side,
                          side == is_inside_out,
@@ -293,7 +293,8 @@ static sunder_result add_stump_caps(stump_capper *stump, dvec3 normal, int side,
         // A cap that is all flat is the same either way.
         bool is_flat = stump->builder.points.count == stump->builder.edges.count;
         patch_condition when = {(uint16_t)stump->cut, filter.owner, filter.level,
-                                side ? PATCH_STUMP : PATCH_CAP, .model = is_flat ? CAP_ANY : style};
+                                side ? PATCH_STUMP : PATCH_CAP,
+                                .model = (uint8_t)(is_flat ? CAP_ANY : style)};
         TRY(su_add_baked_cap(stump->mesh, &stump->builder, (skin_face){.site = NONE, .when = when}));
         if (is_flat)
             break;

@@ -49,7 +49,7 @@ void su_code_limb_interior(codec *stream, limb_interior *interior)
                                                                     to_dvec3(interior->tissues.blood)}));
     su_code_small(stream, &interior->bone_count, MAX_INTERIOR_BONES + 1);
     for (uint32_t i = 0; i < interior->bone_count; i++) {
-        CODE_FLOATS(stream, interior->bones[i]);
+        su_code(stream, interior->bones[i], sizeof(float), 6);
         su_expect(stream, is_in_range(to_dvec3(interior->bones[i][0])) &&
                               is_in_range(to_dvec3(interior->bones[i][1])));
     }

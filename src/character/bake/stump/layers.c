@@ -33,10 +33,10 @@ typedef struct stump_band {
 
 // By whether the cut is torn. A list ends early with an inset of 0.
 static const stump_band FLESH_BANDS[2][MAX_BANDS] = {
-    {{TISSUE_SKIN, 0.04f, 0.1f, 0, 0, 0.2f}, {TISSUE_FAT, 0.14f, 0.55f, 0, 0.25f, 0.55f}},
+    {{TISSUE_SKIN, 0.04f, 0.1f, 0, 0, 0.3f}, {TISSUE_FAT, 0.14f, 0.55f, 0, 0.25f, 0.85f}},
     {{TISSUE_NONE, 0.03f, 0.9f, 1, 0, 1.1f},
-     {TISSUE_SKIN, 0.085f, 0.2f, 0.9f, 0, 0.35f},
-     {TISSUE_FAT, 0.19f, 0.5f, 0.3f, 0.4f, 0.85f}}};
+     {TISSUE_SKIN, 0.085f, 0.2f, 0.9f, 0, 0.5f},
+     {TISSUE_FAT, 0.19f, 0.5f, 0.3f, 0.4f, 1}}};
 static const stump_band MACHINE_BANDS[2][MAX_BANDS] = {
     {{TISSUE_SKIN, 0.1f, 0, 0, 0, 0}, {TISSUE_FAT, 0.15f, 0, 0, 1, 0.5f}},
     {{TISSUE_NONE, 0.02f, 0.9f, 1, 0, 0.7f},

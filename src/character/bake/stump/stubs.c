@@ -199,7 +199,7 @@ static sunder_result add_stub_ring(stump_shaper *shaper, const stump_stub *stub,
                        ring->length * shape->length + ring->splinters * shape->splinters[i]);
         point.position =
             add_scaled(add_scaled(on_axis, shape->spokes[i], ring->width), shape->bend, square(ring->length));
-        point.stain = ring->stain * (ring->length > 0 && i % 3 == 0 ? 2 : 1);
+        point.stain = ring->stain * (ring->length > 0 && i % 3 == 0 ? 2.0 : 1.0);
         point.retraction = ring->length == 0 ? 1 : 0.5;
         TRY(PUSH(builder->memory, &builder->points, point));
     }
