@@ -20,6 +20,8 @@ enum {
 
 // Beyond this distance in wound space, the two spaces grow alike, and at twice it they are the same.
 #define FRAY_DISTANCE 2.5
+// How far vertices are scattered in that space.
+#define FOLD_GAP 0.004
 
 typedef struct wound_carver {
     mesh_clipper clip;
@@ -171,9 +173,16 @@ static sunder_result clip_by_wound(sunder_context *context, wound_carver *carver
         if (!(length_squared(*at) < square(2 * FRAY_DISTANCE)))
             continue;
         // Moving each vertex in or out a little makes teeth in the rim, as fine as the mesh there.
-        double tooth = 1 + carver->shape->teeth * random_between(&(random_stream){hash_point(*at)}, -1, 1);
-        *at = lerp(*at, scale(smooth_wound_point(carver->shape, *at), tooth),
-                   minimum(2 - length(*at) / FRAY_DISTANCE, 1));
+        random_stream rng = {hash_point(*at)};
+        double tooth = 1 + carver->shape->teeth * random_between(&rng, -1, 1);
+        // That may fold triangles over each other. In one plane, the clipper would merge their cut points.
+        dvec3 lift = {random_unit(&rng), 0, 0};
+        lift.y = random_unit(&rng);
+        lift.z = random_unit(&rng);
+        *at = lerp(
+            *at,
+            add_scaled(scale(smooth_wound_point(carver->shape, *at), tooth), sub(lift, splat(0.5)), FOLD_GAP),
+            minimum(2 - length(*at) / FRAY_DISTANCE, 1));
     }
     box *bounds = &solid->material_groups.items->bounds;
     *bounds =
