@@ -372,6 +372,8 @@ static void bind_wounds(const draw_instance *instance, GLuint program)
         get_material(&instance->mesh->materials, &(sunder_draw){.render_material = SUNDER_INTERIOR});
     glActiveTexture(GL_TEXTURE0 + UNIT_INTERIOR);
     glBindTexture(GL_TEXTURE_2D, muscle->maps[MAP_COLOR]);
+    glUniform1i(glGetUniformLocation(program, "sunder_is_machine"),
+                settings->interior == SUNDER_INTERIOR_MACHINE);
     glUniform1i(glGetUniformLocation(program, "has_interior_map"), muscle->maps[MAP_COLOR] != 0);
     glUniform3fv(glGetUniformLocation(program, "interior_color"), 1, muscle->look.color);
     glUniform3fv(glGetUniformLocation(program, "core_color"), 1, settings->core_color);

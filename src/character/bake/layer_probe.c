@@ -47,18 +47,21 @@ void su_cross_triangle(ray_bundle *bundle, const dvec3 corners[3], uint32_t face
 
 const surface_crossing *su_find_body_crossing(const layer_probe *probe, double size)
 {
-    const surface_crossing *holder = NULL, *before = NULL;
+    const surface_crossing *holder = NULL, *entered[MAX_CROSSINGS];
+    uint32_t count = 0; // Of the shells that the ray is in.
     for (const surface_crossing *at = probe->items; at < probe->items + probe->count; at++) {
         if (at->covering == SUNDER_COVERING_HAIR)
             continue;
-        if (holder && at->depth - holder->depth > MAX_COVERING_THICKNESS * size)
-            break;
-        if (at->covering == SUNDER_COVERING_FLESH && (at->enters || !before || !before->enters))
+        if (at->covering == SUNDER_COVERING_FLESH && (at->enters || !count) &&
+            !(holder && at->depth - holder->depth > MAX_COVERING_THICKNESS * size))
             return at;
-        if (!holder && before && before->enters && !at->enters &&
-            at->depth - before->depth >= MIN_BODY_THICKNESS * size)
-            holder = before;
-        before = at;
+        const surface_crossing *entry = at->enters || !count ? NULL : entered[--count];
+        if (at->enters)
+            entered[count++] = at;
+        // Of clothes the innermost stands for the body. Armour with no flesh in it is a machine's casing.
+        if (entry && at->depth - entry->depth >= MIN_BODY_THICKNESS * size &&
+            (!holder || (entry < holder && entry->covering == SUNDER_COVERING_ARMOUR)))
+            holder = entry;
     }
     return holder;
 }

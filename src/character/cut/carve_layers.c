@@ -10,7 +10,7 @@ static const double LAYER_WIDTHS[CARVE_LAYERS] = {1, 1.3, 1.5, 1.7};
 #define FLESH_TEETH 0.08
 #define COVERING_TEETH 0.17
 
-// Where a covering stands for the body, the wound's mouth is this much wider, and shows skin there.
+// Where cloth stands for the body, the wound's mouth is this much wider, and shows skin there.
 #define HOLDER_FLARE 0.4
 
 // In wound space, how far a covering's hole reaches above that covering, and below the wound's centre. The
@@ -110,7 +110,7 @@ static wound_shape shape_of_layer(const shader_wound *wound, const affine *to_mo
         shape.to_model =
             affine_mul(*to_model, (affine){{{width, 0, 0}, {0, width, 0}, {0, 0, radius}}, {0, 0, middle}});
     }
-    shape.flare = !layer && wound->layers.covering != SUNDER_COVERING_FLESH ? HOLDER_FLARE : 0;
+    shape.flare = !layer && wound->layers.covering == SUNDER_COVERING_CLOTH ? HOLDER_FLARE : 0;
     shape.teeth = (layer || shape.flare > 0 ? COVERING_TEETH : FLESH_TEETH) * (1 - 0.6 * wound->sharpness);
     shape.to_wound = affine_inverse(shape.to_model);
     return shape;

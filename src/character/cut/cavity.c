@@ -4,7 +4,7 @@
 #include "base/noise.h"
 
 // How far below the rim fat reaches, as a fraction of the wound's depth, and at most of the core's radius.
-// Where a covering stands for the body it reaches further, after a band of skin.
+// Where cloth stands for the body it reaches further, after a band of skin.
 #define FAT_DEPTH 0.34
 #define MAX_FAT_DEPTH 0.4
 #define HOLDER_FAT_FACTOR 1.9

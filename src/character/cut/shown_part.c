@@ -137,7 +137,7 @@ static sunder_result carve_limb_wounds(sunder_context *context, cut_job *job, co
         shader_wound wound = {.to_core = load_affine_rows(shape->to_core),
                               .sharpness = shape->sharpness,
                               .layers = {(float)clamp(shape->unused[0], 0, MAX_COVER_HEIGHT),
-                                         shape->unused[1] > 0 ? SUNDER_COVERING_CLOTH : SUNDER_COVERING_FLESH,
+                                         (uint8_t)clamp(shape->unused[1], 0, COVERING_KINDS - 1),
                                          shape->unused[2] > 0}};
         if (su_can_carve_wound(&job->mesh, &to_limb))
             TRY(su_carve_wound(context, &job->mesh, &wound, &to_limb));

@@ -9,6 +9,8 @@ uniform vec4 sunder_wounds[160];
 uniform int sunder_wound_count;
 // The material's sunder_covering_kind.
 uniform int sunder_covering;
+// It has plating and wires in place of skin and muscle, and oil in place of blood.
+uniform bool sunder_is_machine;
 
 const int SUNDER_FROM_REST = 0;
 const int SUNDER_FROM_POSE = 3;
@@ -186,7 +188,7 @@ SunderWound sunder_find_wound(vec3 rest, vec3 view, vec3 normal) {
 
 // The linear colour of blood, from that of the muscle.
 vec3 sunder_blood_color(vec3 interior) {
-	return 0.45 * interior * interior / max(max(interior.r, interior.g), max(interior.b, 1e-4));
+	return sunder_is_machine ? vec3(0.04) : 0.45 * interior * interior / max(max(interior.r, interior.g), max(interior.b, 1e-4));
 }
 
 // The colour of a surface beside a wound. Blood covers it, since a tint would turn blue cloth black.
@@ -197,7 +199,9 @@ vec3 sunder_stain_surface(SunderWound wound, vec3 interior, vec3 surface) {
 // The linear colour of a wall. `fibres` is the muscle's texture at the wound's UVs, and `surface` the colour of a dent.
 vec3 sunder_wall_color(SunderWound wound, vec3 interior, vec3 core, vec3 fibres, vec3 surface) {
 	vec3 blood = sunder_blood_color(interior);
-	vec3 pale = core * (wound.tissue.x * vec3(0.82, 0.5, 0.52) + wound.tissue.y * vec3(1.0, 0.8, 0.42) + wound.tissue.w);
+	vec3 skin = sunder_is_machine ? vec3(1.0) : vec3(0.82, 0.5, 0.52);
+	vec3 fat = sunder_is_machine ? vec3(0.15) : vec3(1.0, 0.8, 0.42);
+	vec3 pale = core * (wound.tissue.x * skin + wound.tissue.y * fat + wound.tissue.w);
 	float clean = (1.0 - wound.stain) * (1.0 - wound.stain);
 	vec3 color = mix(blood * (wound.tissue.x + wound.tissue.y + wound.tissue.w), pale, clean)
 			+ wound.tissue.z * interior * fibres * (1.15 - 0.5 * wound.stain)

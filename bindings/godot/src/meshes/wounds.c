@@ -77,6 +77,9 @@ gd_value *make_wound_materials(const gd_value *materials, const sunder_character
                                                        : convert(material);
         gd_keep(gd_item(made, i), gd_from_object(material));
         ShaderMaterial_set_shader_parameter(wound_pass(material), "sunder_covering", gd_int(covering));
+        ShaderMaterial_set_shader_parameter(
+            wound_pass(material), "sunder_is_machine",
+            gd_bool(sunder_character_asset_get_info(asset)->settings->interior == SUNDER_INTERIOR_MACHINE));
         set_tissue_parameters(wound_pass(material), materials);
     }
     return made;

@@ -88,7 +88,7 @@ export class Figure extends PartMesh {
     this.materialTable.set(CORE, core);
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
     this.character.carvesWounds = true;
-    this.woundMaterials = carvesHits ? undefined : new WoundMaterials(given ?? muscle, core);
+    this.woundMaterials = carvesHits ? undefined : new WoundMaterials(given ?? muscle, core, kind === "machine");
     Object.assign(this, shadowsOf(model));
     // By layers, because bones and this figure may hang below a mesh, and would vanish with it.
     this.layerMasks = new Map(allMeshesBelow(model).map((mesh) => [mesh, mesh.layers.mask]));

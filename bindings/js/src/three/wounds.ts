@@ -45,11 +45,12 @@ export class WoundMaterials {
   private readonly toModel = new THREE.Matrix4();
   private readonly uniforms: Record<string, THREE.IUniform>;
 
-  constructor(muscle: THREE.Material, core: THREE.Material) {
+  constructor(muscle: THREE.Material, core: THREE.Material, isMachine: boolean) {
     const { color = new THREE.Color(0.5, 0.08, 0.08), map = null } = muscle as THREE.MeshStandardMaterial;
     this.uniforms = {
       sunder_wounds: { value: this.shapes },
       sunder_wound_count: this.count,
+      sunder_is_machine: { value: isMachine },
       sunderToModel: { value: this.toModel },
       sunderInterior: { value: color },
       sunderCore: { value: (core as THREE.MeshStandardMaterial).color },
