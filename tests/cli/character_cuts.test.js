@@ -99,7 +99,9 @@ for (const { path, file } of characters.filter(({ path }) => /mannequin/.test(pa
 
 test("a scene wounds and slices a character, and its recording keeps all that is left", async () => {
   const record = async (...actions) => {
-    const characters = { bot: { file: `${process.cwd()}/${ROBOT}` } };
+    // Skin that bends changes its volume.
+    const config = write("rigid.json", { automatic: true, jointed: false });
+    const characters = { bot: { file: `${process.cwd()}/${ROBOT}`, config } };
     const result = report("simulate", write("scene.json", { characters, actions, seconds: 3 }), "-o", out);
     await validate(out);
     const gltf = await open(out);

@@ -96,8 +96,8 @@ TEST(each_limb_of_each_rig_keeps_its_shape_and_the_limits_of_its_joints)
     random_stream rng = {20};
     for (rig_style style = 0; style < RIG_STYLE_COUNT; style++) {
         double angle = random_between(&rng, 0, 3);
-        bake_figure(
-            create_figure(style, (transform){splat(0), unit_quat(D(0, sin(angle), 0), cos(angle)), 1}));
+        bake_figure(keep_part(
+            create_figure(style, (transform){splat(0), unit_quat(D(0, sin(angle), 0), cos(angle)), 1})));
         const sunder_limb *limb = sever("thigh.l", NULL);
         const sunder_part *part = part_of_limb(limb);
         assert_int_equal(limb->bone_count, 3);
@@ -202,7 +202,8 @@ static bool falls_without(const char *bone)
 TEST(a_biped_of_any_rig_stands_without_arms_and_head_and_falls_once_without_a_foot)
 {
     for (rig_style style = 0; style < RIG_STYLE_COUNT; style++) {
-        bake_figure(create_figure(style, (transform){D(1, 2, 3), unit_quat(D(0, style, 0), 1), 1 + style}));
+        bake_figure(keep_part(
+            create_figure(style, (transform){D(1, 2, 3), unit_quat(D(0, style, 0), 1), 1 + style})));
         assert_false(falls_without("arm.l") || falls_without("arm.r") || falls_without("head"));
         assert_true(sunder_character_can_stand(character_test.character));
         assert_true(falls_without(style % 2 ? "foot.l" : "shin.r"));
@@ -221,7 +222,7 @@ TEST(a_figure_that_never_had_legs_always_stands)
 
 TEST(a_quadruped_stands_on_three_legs_and_without_its_tail)
 {
-    bake_figure(create_quadruped(AT_ORIGIN));
+    bake_figure(keep_part(create_quadruped(AT_ORIGIN)));
     assert_false(falls_without("tail1") || falls_without("knee.fore.l"));
     assert_true(falls_without("knee.hind.r"));
 }
@@ -229,7 +230,7 @@ TEST(a_quadruped_stands_on_three_legs_and_without_its_tail)
 TEST(a_slice_fells_a_figure_through_a_leg_or_the_waist_and_not_through_the_neck)
 {
     static const double CUTS[][4] = {{0.1, 0.3, 0.12, true}, {0, 1.1, 0, true}, {0, 1.62, 0, false}};
-    bake_figure(create_figure(RIG_PLAIN, AT_ORIGIN));
+    bake_figure(keep_part(create_figure(RIG_PLAIN, AT_ORIGIN)));
     for (size_t i = 0; i < COUNT_OF(CUTS); i++) {
         assert_ok(sunder_character_reset(test.context, character_test.character, 0));
         assert_ok(sunder_character_slice(

@@ -43,6 +43,7 @@ sunder_character_asset *make_character_asset(bool extras)
 static void vary_rule(sunder_bone_rule *rule, const sunder_part *const *levels, const sunder_limb_model *limb)
 {
     FLIP(rule->severs);
+    FLIP(rule->jointed);
     VARY(rule->mode, 2);
     VARY(rule->health, 200);
     VARY(rule->limb_choice, 3);
@@ -235,6 +236,10 @@ static void use_limb(const sunder_limb *limb, uint32_t cuts_left)
 {
     const sunder_limb *pieces = NULL;
     read_limb(limb);
+    sunder_part *part = NULL;
+    if (varies())
+        succeeds(sunder_limb_copy_part(fuzz_context, limb, &part));
+    sunder_part_destroy(part);
     if (cuts_left && choose(2)) {
         sunder_blade blade = choose_blade();
         transform at = varies() ? choose_transform(1) : translation(unit_axis(1));
