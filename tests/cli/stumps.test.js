@@ -19,7 +19,9 @@ async function densities(path) {
     .getRoot()
     .listMeshes()
     .flatMap((mesh) => mesh.listPrimitives())
-    .filter((primitive) => /^(interior|core)$/.test(primitive.getMaterial().getName()));
+    .filter((primitive) => /^(interior|core)$/.test(primitive.getMaterial().getName()))
+    // The robot has a "core" of its own.
+    .filter((primitive) => primitive.getMaterial().getNormalTexture());
   return primitives.map((primitive) => {
     const indices = primitive.getIndices().getArray();
     const areaIn = (name) =>

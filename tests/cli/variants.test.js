@@ -31,7 +31,7 @@ async function looksOf(path) {
     .getRoot()
     .listMeshes()
     .flatMap((mesh) => mesh.listPrimitives())
-    .filter((primitive) => primitive.getMaterial() && primitive.getMaterial().getName() !== "interior")
+    .filter((primitive) => primitive.getMaterial() && !/^(interior|core)$/.test(primitive.getMaterial().getName()))
     .map((primitive) => {
       const mapped = (primitive.getExtension(NAME)?.listMappings() ?? []).flatMap((mapping) =>
         mapping.listVariants().map((variant) => `${variant.getName()}:${mapping.getMaterial().getName()}`),
