@@ -129,6 +129,9 @@ static sunder_result add_band_face(hole_liner *liner, const skin_face *like, con
                                    const uint32_t corners[3], unsigned outer, bool is_reversed)
 {
     lining_face added = {*like, like->corners[0], .layer = ring->layer};
+    // A hole in the tissue of an earlier mark has no hem, whose UVs would all be alike.
+    if (ring->layer == OWN_MATERIAL && is_tissue_section(like->section))
+        added.layer = TISSUE_MUSCLE;
     if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0])
         return SUNDER_OK;
     for (uint32_t k = 0; k < 3; k++) {
