@@ -38,6 +38,8 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
     TRY(limb ? sunder_limb_copy(context, limb, &track->limb) : SUNDER_OK);
     if (!track->version)
         return SUNDER_OK;
+    if (track->wound_count)
+        return sunder_character_copy_part(context, track->entity->character, &track->part);
     const sunder_part_info *info = sunder_part_get_info(damage->part);
     track->indices = xcalloc(info->mesh->index_count, sizeof *track->indices);
     track->sections = xcalloc(info->section_count, sizeof *track->sections);
@@ -62,15 +64,19 @@ static sunder_result get_character_track(scene_recording *recording, const scene
                                          recorded_track **found)
 {
     uint32_t version = entity->character && !limb ? sunder_character_get_info(entity->character)->version : 0;
+    uint32_t wound_count = limb ? 0
+                                : sunder_character_get_wounds(entity->character, NULL,
+                                                              (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0});
     recorded_track *track = NULL;
     for (uint32_t i = 0; !track && i < recording->tracks.count; i++) {
         recorded_track *next = &recording->tracks.items[i];
-        if (next->entity == entity && next->version == version &&
+        if (next->entity == entity && next->version == version && next->wound_count == wound_count &&
             (next->limb ? next->limb->serial : 0) == (limb ? limb->serial : 0))
             track = next;
     }
     if (!track) {
-        APPEND(recording->tracks, (recorded_track){.entity = entity, .version = version});
+        APPEND(recording->tracks,
+               (recorded_track){.entity = entity, .version = version, .wound_count = wound_count});
         track = &LAST(recording->tracks);
         TRY(begin_character_track(scene->context, track, limb));
     }

@@ -13,7 +13,7 @@ typedef struct recorded_track {
     LIST(sunder_transform) frames;
     LIST(sunder_bone_pose) poses;
     const scene_character *entity; // NULL for an object or for children.
-    uint32_t version;
+    uint32_t version, wound_count; // Of the character. Its listed wounds are carved into `part`.
     uint32_t *indices;
     sunder_section *sections;
     uint32_t section_count;

@@ -205,8 +205,19 @@ static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut
                          su_largest_limb_size(asset, vertices, indices, asset->sites.items[cut].end - cut));
 }
 
+static void link_patch_levels(sunder_character_asset *asset)
+{
+    for (uint32_t i = asset->patches.count; i-- > 0;) {
+        patch *run = &asset->patches.items[i];
+        bool goes_on = i + 1 < asset->patches.count && run[1].when.owner == run->when.owner &&
+                       run[1].when.level >= run->when.level;
+        run->last_level = goes_on ? run[1].last_level : i;
+    }
+}
+
 static void fill_asset_info(sunder_character_asset *asset)
 {
+    link_patch_levels(asset);
     sunder_part *const *layers = asset->layers.count ? asset->layers.items : &asset->part;
     asset->info = (sunder_character_asset_info){
         asset->part, (const sunder_part *const *)layers, max_u32(asset->layers.count, 1),

@@ -85,6 +85,7 @@ typedef struct patch {
     uint32_t layer, first_in_layer; // Its layer, and its first index there.
     uint32_t next_skin;             // The next patch whose kind is skin or a prop. It is not stored.
     uint8_t covering;               // A sunder_covering_kind.
+    uint32_t last_level; // The last of the patches from here on that have its owner, and rising levels.
 } patch;
 
 // The mass of a site and those below it, and how far their skin reaches at rest.

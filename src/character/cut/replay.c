@@ -56,6 +56,7 @@ static bool takes_spared_site(const damage_copy *copy, const cut_job *job)
 static sunder_result apply_without_limbs(const damage_copy *copy, cut_job *job)
 {
     TRY(sunder_job_run(copy->context, &job->base));
+    TRY(su_reserve_cut_state(copy->to));
     if (job->result && !takes_spared_site(copy, job)) {
         su_remove_carved_wounds(job);
         su_commit_cut(job);
@@ -97,7 +98,7 @@ static sunder_result replay_shader_wounds(const damage_copy *copy)
 {
     const sunder_part *part = copy->from->asset->part;
     const sunder_matrix *rest = part->skeleton->info.rest_matrices;
-    for (uint32_t i = 0; i < copy->from->cuts->wounds.count; i++) {
+    for (uint32_t i = 0; i < count_listed_wounds(copy->from); i++) {
         const shader_wound *wound = &copy->from->cuts->wounds.items[i];
         affine to_model = su_wound_to_model(part, wound, rest);
         TRY(repeat_cut(copy, wound_request(&to_model, wound->sharpness > 0, false), rest));

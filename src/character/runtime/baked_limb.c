@@ -50,7 +50,7 @@ baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const 
     character->sites[site].is_torn = su_tag_tears(tag);
     baked_limb plan = {site, choose_limb_model(character, site, tag),
                        .size.shapes = asset->sites.items[site].end - site};
-    plan.size.wounds = character->cuts->wounds.count;
+    plan.size.wounds = count_listed_wounds(character);
     for (const patch *source = asset->patches.items; source < END_OF(asset->patches); source++) {
         bool is_on_limb = is_patch_on_limb(character, &plan, source->when);
         plan.size.vertices += is_on_limb ? source->vertex_count : 0;

@@ -13,6 +13,16 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
     return SUNDER_OK;
 }
 
+sunder_result su_reserve_cut_state(sunder_character *character)
+{
+    size_t bytes = sizeof(cut_state) + character->asset->part->joints.count * sizeof(sunder_matrix);
+    if (character->cuts)
+        return SUNDER_OK;
+    TRY(ALLOCATED(character->cuts = su_allocate_filled(&character->memory, 1, bytes, 0)));
+    character->cuts->palette = (sunder_matrix *)(character->cuts + 1);
+    return SUNDER_OK;
+}
+
 // It has room for twice the mesh at all its levels, in as many pieces as there are sites and spare ones.
 sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *character)
 {
@@ -32,7 +42,8 @@ sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *ch
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh)
 {
     su_release_cut_mesh(cut_mesh_of(character));
-    character->cuts->mesh = mesh;
+    if (character->cuts)
+        character->cuts->mesh = mesh;
     character->info.part = mesh ? mesh->part : character->asset->part;
     character->info.version++;
     character->shape_version++;
@@ -44,7 +55,8 @@ void su_reset_character(sunder_character *character, uint64_t seed)
     character->rng.state = seed;
     for (uint32_t i = 0; i < character->asset->sites.count; i++)
         character->sites[i] = (site_state){.health = full_health(character->asset, i)};
-    character->cuts->wounds.count = 0;
+    if (character->cuts)
+        character->cuts->wounds.count = 0;
     su_set_cut_mesh(character, NULL);
 }
 
@@ -60,20 +72,15 @@ sunder_result sunder_character_initialise(sunder_context *context, sunder_charac
     REQUIRE(context, (asset = asset ? asset : character->desc.asset), "the character has no asset");
     const sunder_part *part = asset->part;
     size_t bone_count = part->skeleton->info.bone_count, pose_bytes = bone_count * sizeof(sunder_matrix),
-           site_bytes = sizeof(cut_state) + asset->sites.count * sizeof(site_state);
-    char *block =
-        su_allocate_filled(&character->memory, 1,
-                           site_bytes + 2 * pose_bytes + part->joints.count * sizeof(sunder_matrix) +
-                               part->morphs.count * sizeof(float),
-                           0);
+           site_bytes = asset->sites.count * sizeof(site_state);
+    char *block = su_allocate_filled(&character->memory, 1,
+                                     site_bytes + 2 * pose_bytes + part->morphs.count * sizeof(float), 0);
     TRY(end_call(context, ALLOCATED(block)));
     character->asset = asset;
-    character->cuts = (cut_state *)block;
-    character->sites = (site_state *)(character->cuts + 1);
+    character->sites = (site_state *)block;
     character->matrices = memcpy(block + site_bytes, part->skeleton->info.rest_matrices, pose_bytes);
     character->previous_matrices = character->matrices + bone_count;
-    character->palette = character->previous_matrices + bone_count;
-    character->morph_weights = (float *)(character->palette + part->joints.count);
+    character->morph_weights = (float *)(character->previous_matrices + bone_count);
     for (uint32_t i = 0; i < part->morphs.count; i++)
         character->morph_weights[i] = part->morphs.items[i].weight;
     character->info = (sunder_character_info){

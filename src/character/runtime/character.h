@@ -59,6 +59,7 @@ typedef struct cut_state {
     cut_mesh *mesh; // NULL until the mesh is cut.
     wound_list wounds;
     ARRAY(cut_off_event) events;
+    sunder_matrix *palette; // Scratch, so that later hits need not allocate.
 } cut_state;
 
 struct sunder_character {
@@ -70,13 +71,12 @@ struct sunder_character {
     site_state *sites;
 
     sunder_matrix *matrices, *previous_matrices;
-    sunder_matrix *palette; // Scratch, so that a hit need not allocate.
     float *morph_weights;
     transform previous_transform;
     double pose_seconds; // The time from the previous pose to the present one.
 
     sunder_limb_pool *own_pool; // NULL until a limb needs it, if the desc has none.
-    cut_state *cuts;            // NULL until the character is initialised.
+    cut_state *cuts;            // NULL until the first slice or wound, or until it joins a world.
     bool has_fall_event;        // A SUNDER_CHARACTER_CANNOT_STAND is pending.
     uint32_t shape_version;     // Changes when skin is removed or comes back.
     void *owner;                // For whatever holds the character, or NULL. This module never reads it.
@@ -92,6 +92,11 @@ static inline bool level_matches(const sunder_character *character, patch_condit
 static inline cut_mesh *cut_mesh_of(const sunder_character *character)
 {
     return character && character->cuts ? character->cuts->mesh : NULL;
+}
+
+static inline uint32_t count_listed_wounds(const sunder_character *character)
+{
+    return character && character->cuts ? character->cuts->wounds.count : 0;
 }
 
 // The mass hull of what is left of a site.
@@ -155,6 +160,8 @@ void su_destroy_character(sunder_character *character);
 void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh);
 // Gives a character that has no limb pool and no owner a pool of its own. Without a context it does nothing.
 sunder_result su_reserve_limb_pool(sunder_context *context, sunder_character *character);
+// Allocates `cuts`, unless the character has it already.
+sunder_result su_reserve_cut_state(sunder_character *character);
 // The site on exactly this bone, or NONE. Accepts any character and any number.
 uint32_t su_find_site_on_bone(const sunder_character *character, uint32_t bone);
 // The velocity of a bone's origin in world space, from the last two poses.
@@ -271,7 +278,7 @@ typedef struct wounding_hit {
 } wounding_hit;
 
 // Finds the wound that a hit on a site leaves, if any. `replaced` gets the index of the listed wound that it
-// takes the place of, or NONE. Changes only the character's palette.
+// takes the place of, or NONE. The character must have its `cuts`, whose palette it changes.
 bool su_find_hit_wound(sunder_character *character, uint32_t site, const wounding_hit *hit,
                        shader_wound *wound, uint32_t *replaced);
 

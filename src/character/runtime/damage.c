@@ -47,8 +47,8 @@ void su_mark_site_gone(sunder_character *character, uint32_t site)
         character->sites[i].gone = true;
         character->sites[i].health = 0;
     }
-    wound_list *wounds = &character->cuts->wounds;
-    for (uint32_t i = wounds->count; i-- > 0;)
+    wound_list *wounds = character->cuts ? &character->cuts->wounds : NULL;
+    for (uint32_t i = wounds ? wounds->count : 0; i-- > 0;)
         if (character->sites[wounds->items[i].site].gone)
             wounds->items[i] = wounds->items[--wounds->count];
 }

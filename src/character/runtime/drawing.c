@@ -16,12 +16,23 @@ static bool has_lost_any_site(const sunder_character *character)
     return has_lost;
 }
 
-// Loops over the patches that an uncut character shows. The character may be NULL, or not initialised. Most
-// patches are of stumps, which a whole character skips.
+// The next patch that a character may show. It skips a site's later levels, and if it has lost nothing, the
+// stumps, which are most of the patches.
+static inline uint32_t next_patch(const sunder_character *character, uint32_t index, bool is_maimed)
+{
+    const patch *patches = character->asset->patches.items;
+    const patch_condition when = patches[index].when;
+    index = when.owner != ANY_LEVEL && when.level > character->sites[when.owner].level
+                ? patches[index].last_level
+                : index;
+    return is_maimed ? index + 1 : patches[index].next_skin;
+}
+
+// Loops over the patches that an uncut character shows. The character may be NULL, or not initialised.
 #define FOR_VISIBLE_PATCHES(each, character)                                                      \
     for (uint32_t i_ = 0, is_maimed_ = has_lost_any_site(character);                              \
          (character) && (character)->asset && i_ < (character)->asset->patches.count;             \
-         i_ = is_maimed_ ? i_ + 1 : (character)->asset->patches.items[i_].next_skin)              \
+         i_ = next_patch(character, i_, is_maimed_))                                              \
         for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL) \
             if (is_patch_visible(character, (each)->when))
 

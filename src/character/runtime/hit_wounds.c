@@ -31,7 +31,7 @@ static dvec3 skinned_position(skin_ray *ray, uint32_t vertex)
 {
     uint32_t block = vertex / SKIN_BLOCK, slot = block % SKIN_BLOCKS, first = block * SKIN_BLOCK;
     if (ray->blocks[slot] != block + 1)
-        su_skin_range(ray->part, ray->character->palette, ray->character->morph_weights, first,
+        su_skin_range(ray->part, ray->character->cuts->palette, ray->character->morph_weights, first,
                       min_u32(SKIN_BLOCK, ray->part->vertex_count - first), ray->positions[slot], NULL, NULL);
     ray->blocks[slot] = block + 1;
     return to_dvec3(ray->positions[slot][vertex % SKIN_BLOCK]);
@@ -141,8 +141,8 @@ static bool bind_hit_wound(skin_ray *ray, const surface_crossing *surface, uint3
     const vertex_layout layout = su_vertex_layout(su_part_attribute_mask(ray->part));
     su_load_vertex(ray->part, &layout, ray->part->indices.items[surface->face + nearest], &vertex);
     wound->site = site;
-    return su_bind_wound(character->palette, &vertex, corners[nearest], posed_site_hull(character, site),
-                         &to_model, wound);
+    return su_bind_wound(character->cuts->palette, &vertex, corners[nearest],
+                         posed_site_hull(character, site), &to_model, wound);
 }
 
 // Widens a listed wound that a new one lies in, in its place. Returns its index, or NONE if there is none.
@@ -187,7 +187,7 @@ bool su_find_hit_wound(sunder_character *character, uint32_t site, const woundin
                                                  HIT_WOUND_RANGE * sqrt(clamp(hit->severity, 0, 1))));
     skin_ray ray = {character, character->info.part,
                     .bundle.radii = {COVERING_HOLE_WIDTH * radius, COVERING_HOLE_WIDTH * radius}};
-    sunder_part_palette(ray.part, character->matrices, character->palette);
+    sunder_part_palette(ray.part, character->matrices, character->cuts->palette);
     if (!is_positive(size) ||
         !find_hit_skin(&ray, site, inverse_transform_point(model, hit->point),
                        scale(inverse_rotate(model->rotation, hit->reach), 1 / model->scale), size))

@@ -35,7 +35,7 @@ static affine model_to_wound(const sunder_part *part, const shader_wound *wound,
 uint32_t sunder_character_get_wounds(const sunder_character *character, const sunder_matrix *matrices,
                                      sunder_wound_shape wounds[SUNDER_MAX_WOUNDS])
 {
-    uint32_t count = character && character->asset && wounds ? character->cuts->wounds.count : 0;
+    uint32_t count = wounds ? count_listed_wounds(character) : 0;
     for (uint32_t i = 0; i < count; i++) {
         const shader_wound *wound = &character->cuts->wounds.items[i];
         const sunder_part *part = character->asset->part;

@@ -31,7 +31,7 @@ static void write_character_state(codec *stream, void *object)
     sunder_character *character = object;
     CODE(stream, *(uint64_t *)&character->asset->hash);
     CODE(stream, character->rng.state);
-    code_cut_state(NULL, stream, character->asset, character->cuts);
+    code_cut_state(NULL, stream, character->asset, character->cuts ? character->cuts : &(cut_state){0});
     for (uint32_t i = 0; i < character->asset->sites.count; i++)
         code_site_state(stream, &character->sites[i]);
 }
@@ -78,7 +78,7 @@ static sunder_result read_character_state(sunder_context *context, sunder_charac
         return stream->result;
     if (hash != character->asset->hash || !are_saved_sites_valid(character->asset, *stream, saved->cuts.mesh))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is of another character asset");
-    return SUNDER_OK;
+    return saved->cuts.mesh || saved->cuts.wounds.count ? su_reserve_cut_state(character) : SUNDER_OK;
 }
 
 sunder_result su_read_character(sunder_context *context, sunder_character *character, const void *snapshot,
@@ -97,7 +97,8 @@ void su_apply_saved_character(sunder_character *character, saved_character *save
     character->rng.state = saved->rng_state;
     for (uint32_t i = 0; i < character->asset->sites.count; i++)
         code_site_state(&saved->sites, &character->sites[i]);
-    character->cuts->wounds = saved->cuts.wounds;
+    if (character->cuts)
+        character->cuts->wounds = saved->cuts.wounds;
     su_set_cut_mesh(character, su_retain_cut_mesh(saved->cuts.mesh));
 }
 
@@ -113,7 +114,7 @@ uint64_t su_hash_character(const sunder_character *character)
         const site_state *state = &character->sites[i];
         hash = hash_words(mix_bits(hash + 2u * state->level + state->gone), &state->health, 1);
     }
-    for (uint32_t i = 0; i < character->cuts->wounds.count; i++)
+    for (uint32_t i = 0; i < count_listed_wounds(character); i++)
         hash = mix_bits(hash + hash_point(character->cuts->wounds.items[i].to_mesh.offset));
     if (!cut_mesh_of(character))
         return hash;

@@ -47,6 +47,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     if (checked.character) {
         TRY(su_check_character(context, checked.character));
         REQUIRE(context, !checked.character->owner, "the character is in a world already");
+        TRY(end_call(context, su_reserve_cut_state(checked.character)));
         checked.part = checked.character->asset->part;
     }
     REQUIRE(context, checked.part, "both part and character are NULL");

@@ -29,7 +29,7 @@ void su_code_command(codec *stream, void *object)
                   site_can_sever(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
     }
     if (command->kind == COMMAND_REPLACE_WOUND)
-        su_code_small(stream, &command->replaced, command->character->cuts->wounds.count);
+        su_code_small(stream, &command->replaced, count_listed_wounds(command->character));
     if (command->kind == COMMAND_ADD_WOUND || command->kind == COMMAND_REPLACE_WOUND)
         su_code_shader_wound(stream, asset, command->wound);
     if (command->kind == COMMAND_CUT && !stream->source)

@@ -12,6 +12,7 @@ sunder_result su_prepare_cut(cut_job *job, size_t *log_bytes)
     *log_bytes = su_can_apply_cut(job) ? su_command_bytes(command_of_cut(job)) : 0;
     if (!*log_bytes)
         return SUNDER_OK;
+    TRY(su_reserve_cut_state(job->target));
     return RESERVE(&job->target->memory, &job->target->cuts->events, job->components.count);
 }
 

@@ -127,6 +127,11 @@ void su_wound_by_hit(sunder_character *character, uint32_t bone, const wounding_
     list_wound(character, &command);
 }
 
+static bool leaves_wound(const sunder_hit *hit)
+{
+    return hit->amount > 0 && !hit->leaves_no_wound;
+}
+
 // Wounds the site that is hit. Returns the nearest site with a rule at or above it, or NONE.
 static uint32_t wound_hit_site(sunder_character *character, const sunder_hit *hit)
 {
@@ -135,7 +140,7 @@ static uint32_t wound_hit_site(sunder_character *character, const sunder_hit *hi
     while (site != NONE && sites[site].rule == NONE)
         site = sites[site].parent;
     double health = site == NONE ? sunder_bone_rule_default().health : full_health(character->asset, site);
-    if (struck != NONE && hit->amount > 0 && !hit->leaves_no_wound)
+    if (struck != NONE && leaves_wound(hit))
         su_wound_by_hit(character, sites[struck].bone,
                         &(wounding_hit){hit->point, hit->reach, hit->amount / health, hit->wound_radius});
     return site;
@@ -157,6 +162,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     TRY(su_reserve_commands(context, character,
                             2 * SMALL_COMMAND_BYTES + HIT_WOUND_BYTES + sever_command_bytes(character, &kick),
                             1));
+    TRY(leaves_wound(hit) ? end_call(context, su_reserve_cut_state(character)) : SUNDER_OK);
     su_sync_pose(character);
     uint32_t site = wound_hit_site(character, hit);
     if (bone)
