@@ -61,6 +61,27 @@ TEST(a_leg_falls_freely_holds_together_and_comes_to_lie_flat)
     assert_true(drawn_bounds(0).max.y < 0.35 && world_test.info->asleep_count == 3);
 }
 
+TEST(an_elbow_bends_in_the_air_and_leaves_the_arms_momentum_alone)
+{
+    sever_bone(add_character(D(0, 5, 0)), "upperarm.l", V(2, 0, 0));
+    dvec3 start = limb_at(0).transform.position;
+    double reach = length(sub(limb_joint(0, 2), limb_joint(0, 1)));
+    run_steps(30);
+    sunder_limb_view view = limb_at(0);
+    assert_true(length(quat_xyz(rigid_part_of_matrix(&view.matrices[1]).rotation)) > sin(0.2));
+    assert_near(length(sub(limb_joint(0, 2), limb_joint(0, 1))), reach, 0.01);
+    assert_at(view.transform.position, add(start, D(1, -G / 8, 0)), 0.06);
+}
+
+TEST(legs_without_a_torso_fall_over)
+{
+    sever_bone(add_character(splat(0)), "spine", V(0, 2, 5));
+    assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, crowd.ids[0], true));
+    run_steps(180);
+    const sunder_character_view *view = sunder_world_get_character(world_test.world, crowd.ids[0]);
+    assert_true(view->matrices[BONE(crowd.desc.leader, "hips")].columns[3][1] < 0.3);
+}
+
 TEST(a_torso_slumps_from_a_sever_or_a_slice)
 {
     for (int is_sliced = 0; is_sliced < 2; is_sliced++) {

@@ -160,6 +160,7 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
     TRY(end_call(context, su_reserve_log_and_pieces(world, RECORD_HEAD_BYTES, 0)));
     su_log_record(world, RECORD_RAGDOLL, character->key, su_code_index, &(uint32_t){ragdoll});
     su_set_ragdoll(world, character, ragdoll);
+    su_topple_ragdoll(world, character);
     return end_call(context, world->call_result);
 }
 

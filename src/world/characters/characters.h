@@ -15,6 +15,7 @@ typedef struct world_limb {
     uint32_t steps_left; // Until the avoidance ends.
     sunder_child children[MAX_LIMB_SHAPES];
     uint32_t child_count;
+    bool relaxes;         // It has only just come off its character.
     sunder_body_id cloth; // 0 while it has none, or that lies still.
     dvec3 cloth_origin;   // To which the cloth's last targets were relative.
     transform moved_to;   // For its cloth: where it last came to, and when.
@@ -215,6 +216,9 @@ bool su_create_limb_shapes(sunder_world *world, world_piece *piece);
 void su_destroy_limb_shapes(sunder_world *world, world_limb *limb);
 // Replaces a limb's body by one with its present profile. If the engine is full, the limb flies without one.
 void su_create_limb_body(sunder_world *world, world_piece *piece);
+// Sets the knees and elbows of a new limb bending, as slack ones do, and leaves its momentum as it is. A limb
+// that only fell would stay straight.
+void su_relax_limb(world_piece *root);
 // Records where the later segments lie, and removes their joints and pieces.
 void su_release_limb_segments(sunder_world *world, world_piece *root);
 // A segment's state, with its present pose and velocity if it has a body.
@@ -257,6 +261,8 @@ void su_attach_ragdoll_bones(world_character *character);
 sunder_result su_find_bone_holders(sunder_world *world, world_character *character);
 // Creates the dynamic bodies and the joints, with any recent knockback.
 void su_start_ragdoll(sunder_world *world, world_character *character);
+// Gives a new ragdoll that cannot stand just enough spin to fall over. On stubby legs it would stay balanced.
+void su_topple_ragdoll(sunder_world *world, const world_character *character);
 // Destroys the joints at one hit box, or all joints if `index` is NONE.
 void su_destroy_ragdoll_joints(sunder_world *world, world_character *character, uint32_t index);
 // Sets the matrices from the bodies: `interpolated` for the moment shown, or else for the last step's end.

@@ -8,6 +8,11 @@
 #define LIMB_DAMPING 1.5f
 #define LIMB_JOINT_ITERATIONS 30
 
+// A joint that turns further than this about its X is a knee or an elbow. It starts towards the middle of its
+// range, by so many times the angle to there in a second.
+#define MIN_HINGE_RANGE 1.5
+#define RELAXING_RATE 2.5
+
 static const piece_type SEGMENT_TYPE = {.visit_shapes = su_visit_limb_shapes};
 
 sunder_result su_visit_limb_shapes(const sunder_world *world, const world_piece *piece, shape_visitor *visit,
@@ -113,6 +118,49 @@ void su_destroy_limb_shapes(sunder_world *world, world_limb *limb)
     for (uint32_t i = 0; i < limb->child_count; i++)
         PHYSICS(world, destroy_shape, limb->children[i].shape);
     limb->child_count = 0;
+}
+
+// Adds to each segment's velocity its share of bending one joint by this angular velocity, half on each side.
+static void bend_at_joint(const limb_slot *slot, uint32_t index, dvec3 spin, double size,
+                          spatial_vector *velocities)
+{
+    const limb_segment *segments = slot->rig.segments;
+    for (uint32_t i = 0, below = 0; i < slot->limb.bone_count; i++) {
+        below |= (uint32_t)(i == index || (i && below >> segments[i].parent & 1)) << i;
+        dvec3 arm = scale(sub(to_dvec3(segments[i].mass.centre), to_dvec3(segments[index].pivot)), size);
+        velocities[i] = spatial_add_scaled(velocities[i], shift_motion((spatial_vector){splat(0), spin}, arm),
+                                           below >> i & 1 ? 0.5 : -0.5);
+    }
+}
+
+void su_relax_limb(world_piece *root)
+{
+    const limb_slot *slot = limb_slot_of(root);
+    const limb_segment *segments = slot->rig.segments;
+    spatial_vector velocities[SUNDER_MAX_LIMB_BONES] = {0};
+    dvec3 drift = splat(0);
+    for (uint32_t i = 1; i < slot->limb.bone_count; i++) {
+        // Twice the sine of half the angle is close enough to the angle.
+        quat bent = quat_mul(quat_conjugate(segments[i].rotations[0]), segments[i].rotations[1]);
+        double middle = (segments[i].lowest.x + segments[i].highest.x) / 2,
+               angle = 2 * (bent.w < 0 ? -bent.x : bent.x);
+        if (segments[i].highest.x - segments[i].lowest.x > MIN_HINGE_RANGE)
+            bend_at_joint(
+                slot, i,
+                scale(rotate(segments[i].rotations[0], unit_axis(0)), RELAXING_RATE * (middle - angle)),
+                root->scale, velocities);
+    }
+    for (uint32_t i = 0; i < slot->limb.bone_count; i++)
+        drift = add_scaled(drift, velocities[i].linear, segments[i].mass.mass / slot->limb.mass.mass);
+    for (uint32_t i = 0; i < slot->limb.bone_count; i++) {
+        velocities[i] = (spatial_vector){rotate(root->pose.rotation, sub(velocities[i].linear, drift)),
+                                         rotate(root->pose.rotation, velocities[i].angular)};
+        dvec3 arm = rotate(root->pose.rotation,
+                           add_scaled(negate(root->centre), to_dvec3(segments[i].mass.centre), root->scale));
+        slot->rig.states[i].velocity =
+            spatial_add_scaled(velocities[i], shift_motion(velocities[0], arm), -1);
+    }
+    root->velocity = spatial_add_scaled(root->velocity, velocities[0], 1);
 }
 
 void su_release_limb_segments(sunder_world *world, world_piece *root)

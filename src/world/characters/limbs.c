@@ -168,6 +168,8 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     piece->velocity =
         shift_motion((spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)},
                      rotate(piece->pose.rotation, piece->centre));
+    if (desc->relaxes && world->physics.create_joint)
+        su_relax_limb(piece);
     if (has_shapes)
         start_limb(world, piece);
     else

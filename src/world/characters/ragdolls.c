@@ -5,6 +5,9 @@
 // A ragdoll starts with the velocity of an impact that came within this many seconds.
 #define KNOCKBACK_SECONDS 0.1
 
+// A figure topples at no more radians a second than this for each metre a second of its middle.
+#define MAX_TOPPLING_RATE 4
+
 // Creates a constraint's joint, or returns 0. An animation may stretch it or bend it past its limits, so its
 // frame on the first body is moved to allow that pose, or the ragdoll would begin with a jerk.
 static sunder_joint_id create_ragdoll_joint(sunder_world *world, const world_character *character,
@@ -84,6 +87,38 @@ void su_start_ragdoll(sunder_world *world, world_character *character)
     su_create_hit_box_bodies(world, character);
     for (uint32_t i = 0; i < character->asset.constraint_count; i++)
         character->joints[i] = create_ragdoll_joint(world, character, &character->asset.constraints[i]);
+}
+
+void su_topple_ragdoll(sunder_world *world, const world_character *character)
+{
+    if (!character->view.is_ragdoll || !character->live || sunder_character_can_stand(character->live))
+        return;
+    const transform frame = {character->view.transform.position, character->view.transform.rotation, 1};
+    box bounds = empty_box();
+    dvec3 foot = {0, DBL_MAX, 0};
+    for (uint32_t i = 0; i < character->asset.body_count; i++) {
+        transform pose = relative_transform(&frame, &character->boxes[i].piece->pose);
+        box own = transform_box(&pose, character->boxes[i].piece->bounds);
+        if (character->bodies[i] && own.min.y < foot.y)
+            foot = (dvec3){box_centre(own).x, own.min.y, box_centre(own).z};
+        bounds = character->bodies[i] ? box_union(bounds, own) : bounds;
+    }
+    // It goes over its narrow side, the way that it leans, with the energy that lifts its middle over that
+    // edge.
+    dvec3 size = box_extent(bounds), side = unit_axis(size.x < size.z ? 0 : 2);
+    if (!(size.y > 0))
+        return;
+    double lift = (sqrt(square(size.y) + square(dot(size, side))) - size.y) / 2,
+           speed = sqrt(2 * length(world->gravity) * lift) *
+                   (dot(sub(box_centre(bounds), foot), side) > 0 ? 1 : -1);
+    spatial_vector motion = {
+        splat(0), rotate(frame.rotation,
+                         scale(cross(unit_axis(1), side), minimum(2 / size.y, MAX_TOPPLING_RATE) * speed))};
+    for (uint32_t i = 0; i < character->asset.body_count; i++) {
+        world_piece *piece = character->boxes[i].piece;
+        su_add_velocity(world, piece,
+                        shift_motion(motion, sub(centre_in_world(piece), transform_point(&frame, foot))));
+    }
 }
 
 void su_destroy_ragdoll_joints(sunder_world *world, world_character *character, uint32_t index)

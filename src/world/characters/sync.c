@@ -70,9 +70,10 @@ void su_spawn_limb(sunder_context *context, const sunder_character *character, c
     double avoidance_seconds = sunder_character_asset_avoidance_seconds(
         character->asset, length(to_dvec3(limb->velocity)), owner->world->desc.step_seconds);
     begin_call(context, owner->world);
-    su_add_limb(owner->world,
-                &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance},
-                avoidance_seconds, owner->tag);
+    su_add_limb(
+        owner->world,
+        &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance, .relaxes = true},
+        avoidance_seconds, owner->tag);
     su_refresh_world_info(owner->world);
 }
 

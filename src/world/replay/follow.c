@@ -170,8 +170,10 @@ static sunder_result replay_ragdoll(sunder_world *world, world_character *charac
 {
     uint32_t ragdoll = 0;
     su_code_small(stream, &ragdoll, 2);
-    if (stream->result == SUNDER_OK && can_be_ragdoll(world, character))
+    if (stream->result == SUNDER_OK && can_be_ragdoll(world, character)) {
         su_set_ragdoll(world, character, ragdoll);
+        su_topple_ragdoll(world, character);
+    }
     return stream->result;
 }
 
