@@ -17,6 +17,7 @@ static const struct part {
              {"characters", bench_characters},
              {"snow", bench_snow},
              {"split", bench_split},
+             {"patterns", bench_patterns},
 #ifdef HAS_SCENES
              {"siege", bench_siege},
              {"soak", bench_soak}

@@ -31,6 +31,7 @@ void bench_hit(sunder_context *context);
 void bench_joints(sunder_context *context);
 void bench_collapse(sunder_context *context);
 void bench_split(sunder_context *context);
+void bench_patterns(sunder_context *context);
 
 void bench_merge(sunder_context *context);
 void bench_skin(sunder_context *context);

@@ -204,3 +204,6 @@ void trace_widget(void *widgets, const char *label, ui_rect rect);
 
 // Prints the window's state as a line of JSON, if it differs from `*last`, which it updates.
 void trace_frame(const editor_state *editor, json_t *widgets, char **last);
+
+// Whether a prop's config breaks it around its "impact".
+bool has_pattern_centre(const json_t *config);

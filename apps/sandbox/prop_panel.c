@@ -23,8 +23,9 @@ void draw_picture_row(editor_state *editor, json_t *config, const char *key, con
 
 static void draw_pattern_section(editor_state *editor, json_t *config, sunder_box bounds)
 {
-    static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
-                                           "bricks",  "impact",    NULL};
+    static const char *const PATTERNS[] = {"material", "uniform", "clustered", "radial",
+                                           "splinter", "bricks",  "impact",    "planks",
+                                           "rubble",   "courses", "shards",    NULL};
     const char *cut_key = NULL;
     for (size_t i = 0; i < COUNT_OF(CUT_KEYS); i++)
         cut_key = json_object_get(config, CUT_KEYS[i]) ? CUT_KEYS[i] : cut_key;
@@ -33,7 +34,8 @@ static void draw_pattern_section(editor_state *editor, json_t *config, sunder_bo
         if (ui_button("Use a pattern instead", false, 1))
             json_object_del(config, cut_key);
     } else {
-        form_choice(config, "pattern", "Pattern", NULL, PATTERNS);
+        form_choice(config, "pattern", "Pattern", "With \"material\", each material breaks in its own way.",
+                    PATTERNS);
         form_number(
             config, "chunks", "Chunks",
             "About how many. Ctrl+click any slider to type a value, and right-click it for its default.",
@@ -42,14 +44,18 @@ static void draw_pattern_section(editor_state *editor, json_t *config, sunder_bo
     form_number(config, "seed", "Seed", "Another number gives other chunks.", 0, 0, 99, "%.0f");
     form_number(config, "roughness", "Roughness", "Bends the cut faces. Explode the view to see them.", 0, 0,
                 1, "%.2f");
-    const char *pattern = json_text_at(config, "pattern");
+    const char *pattern = json_text_at(config, "pattern"), *material = json_text_at(config, "material");
+    bool is_by_material = !*pattern || strcmp(pattern, "material") == 0;
     dvec3 middle = box_centre(bounds);
-    if (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0)
+    if (has_pattern_centre(config))
         form_numbers(config, "impact", "Centre", "Or click the model with the Select tool.",
                      (double[]){middle.x, middle.y, middle.z}, 3, box_radius(bounds) / 200);
-    if (strcmp(pattern, "splinter") == 0)
-        form_numbers(config, "grain", "Grain", "The direction of splinters. With zeros, the longest side.",
-                     NULL, 3, 0.01);
+    if (strcmp(pattern, "splinter") == 0 || strcmp(pattern, "planks") == 0 ||
+        (is_by_material && strcmp(material, "wood") == 0))
+        form_numbers(
+            config, "grain", "Grain",
+            "The direction of splinters. With zeros, the longest side of the model or of each plank.", NULL,
+            3, 0.01);
     form_number(config, "depth", "Levels", "Above 1, chunks break into smaller ones where they are hit.", 1,
                 1, 3, "%.0f");
     if (json_number_or(config, "depth", 1) > 1)

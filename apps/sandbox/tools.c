@@ -74,18 +74,24 @@ static dvec3 find_hit_point(const editor_state *editor, const user_command *comm
                             length(sub(command->point, editor->viewer.frame.camera.target)));
 }
 
-// Selects the bone under the pointer, or moves the centre of a prop's radial or impact pattern there.
+bool has_pattern_centre(const json_t *config)
+{
+    const char *pattern = json_text_at(config, "pattern");
+    if (!*pattern || strcmp(pattern, "material") == 0)
+        return strcmp(json_text_at(config, "material"), "glass") == 0;
+    return strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0 || strcmp(pattern, "shards") == 0;
+}
+
+// Selects the bone under the pointer, or moves the centre of a prop's radial, impact or shards pattern there.
 static void select_at(editor_state *editor, ui_point at)
 {
     dvec3 eye = editor->viewer.frame.camera.eye, ray = viewport_ray(editor, at), point, normal;
     json_t *config = document_config(editor->document);
-    const char *pattern = json_text_at(config, "pattern");
     if (preview_character(editor->preview)) {
         editor->bone = pick_bone(editor->preview, eye, ray);
         editor->reveals_bone = true;
         editor->page = editor->page == TAB_NOTIFIES || editor->page == TAB_BODIES ? editor->page : TAB_BONES;
-    } else if (editor->preview->bake->kind == MODE_PROP &&
-               (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0) &&
+    } else if (editor->preview->bake->kind == MODE_PROP && has_pattern_centre(config) &&
                pick_model(editor->preview, eye, ray, &point, &normal)) {
         point = add(point, editor->preview->scene.offset);
         json_object_set_new(config, "impact", json_pack("[fff]", point.x, point.y, point.z));

@@ -9,8 +9,8 @@
 #define ANY_SURFACE (IN_SCENE_SURFACE | IN_SURFACE_CONFIG)
 
 // Each in the order of its enumeration.
-static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
-                                       "bricks",  "impact",    NULL};
+static const char *const PATTERNS[] = {"uniform", "clustered", "radial",  "splinter", "bricks",   "impact",
+                                       "planks",  "rubble",    "courses", "shards",   "material", NULL};
 static const char *const TEXTURE_KINDS[] = {"plain", "concrete", "brick",   "stone", "wood",
                                             "glass", "ice",      "plaster", NULL};
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
@@ -36,7 +36,7 @@ static const config_key KEYS[] = {
     {"density_map", IN_FRACTURE, .type = KEY_PATH},
     {"roughness", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = 1},
     {"seed", IN_FRACTURE | IN_CHARACTER, KEY_INTEGER, .low = -0x1p53, .high = 0x1p53},
-    {"pattern", IN_FRACTURE, KEY_NAME, .choices = PATTERNS},
+    {"pattern", ANY_MATERIAL, KEY_NAME, .choices = PATTERNS},
     {"impact", IN_FRACTURE, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
     {"grain", IN_FRACTURE, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
     {"least_size", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},

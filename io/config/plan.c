@@ -116,7 +116,23 @@ static bool is_same_material(const sunder_material *material, const sunder_mater
            memcmp((const char *)material + before, (const char *)other + before,
                   offsetof(sunder_material, unbreakable) + 1 - before) == 0 &&
            memcmp((const char *)material + after, (const char *)other + after, 9 * sizeof(float)) == 0 &&
-           material->interior_kind == other->interior_kind;
+           material->interior_kind == other->interior_kind && material->pattern == other->pattern;
+}
+
+// Applies the pattern of the root or a rule. If that has none but names a material, its definition's pattern
+// or else the root's takes the place of the preset's.
+static void apply_pattern(const planner *state, const json_t *settings, sunder_material *material)
+{
+    const char *name = get_string(settings, "material");
+    const json_t *sources[3] = {settings, json_object_get(json_object_get(state->root, "materials"), name),
+                                *name ? state->root : NULL};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (json_object_get(sources[i], "pattern") &&
+            get_choice(sources[i], "pattern") != SUNDER_PATTERN_MATERIAL) {
+            material->pattern = get_choice(sources[i], "pattern");
+            return;
+        }
+    }
 }
 
 // Applies the rules to a mesh, and finds its material's index. Meshes with equal materials form one solid.
@@ -128,10 +144,16 @@ static sunder_result choose_material(planner *state, uint32_t mesh, uint32_t *in
     material_choice choice = {sunder_material_default(), json_object()};
     TRY(JSON_RESULT(json_array_append_new(state->interiors, choice.interior)));
     TRY(apply_settings(state, state->root, &choice));
-    json_array_foreach (json_object_get(state->root, "rules"), i, rule)
+    apply_pattern(state, state->root, &choice.material);
+    json_array_foreach (json_object_get(state->root, "rules"), i, rule) {
         if (mesh_matches(state, json_object_get(rule, "node"), SUNDER_MODEL_NODES, mesh) &&
-            mesh_matches(state, json_object_get(rule, "source_material"), SUNDER_MODEL_MATERIALS, mesh))
+            mesh_matches(state, json_object_get(rule, "source_material"), SUNDER_MODEL_MATERIALS, mesh)) {
             TRY(apply_settings(state, rule, &choice));
+            apply_pattern(state, rule, &choice.material);
+        }
+    }
+    if (choice.material.pattern != state->fracture.pattern)
+        state->fracture.pattern = SUNDER_PATTERN_MATERIAL;
     TRY(sio_take_interior(state->context, state->model, choice.interior, &choice.material,
                           &state->textures[count], &state->looks[count]));
     state->materials[count] = choice.material;
@@ -213,7 +235,8 @@ static void fill_descs_from_config(planner *state)
     state->solid = sunder_solid_desc_default();
     desc->chunk_count = (uint32_t)get_number(root, "chunks", desc->chunk_count);
     desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
-    desc->pattern = get_choice(root, "pattern");
+    if (json_object_get(root, "pattern"))
+        desc->pattern = get_choice(root, "pattern");
     desc->max_colliders = (uint32_t)get_number(root, "max_colliders", desc->max_colliders);
     desc->grain = to_vec3(get_vector(root, "grain"));
     state->impact = get_vector(root, "impact");
@@ -233,6 +256,20 @@ static void fill_descs_from_config(planner *state)
     state->output = (sunder_export_desc){get_choice(root, "colliders"), .source = state->model};
     if (state->output.colliders == SUNDER_COLLIDERS_NONE)
         desc->max_colliders = 0;
+}
+
+static void warn_about_unused_keys(const planner *state, bool has_explicit_cuts, bool has_density_map)
+{
+    const unsigned weighted = 1u << SUNDER_PATTERN_UNIFORM | 1u << SUNDER_PATTERN_CLUSTERED |
+                              1u << SUNDER_PATTERN_SPLINTER | 1u << SUNDER_PATTERN_PLANKS |
+                              1u << SUNDER_PATTERN_RUBBLE | 1u << SUNDER_PATTERN_MATERIAL;
+    uint32_t given = get_choice(state->root, "pattern");
+    if (has_explicit_cuts && given != SUNDER_PATTERN_UNIFORM && given != SUNDER_PATTERN_MATERIAL)
+        sunder_context_warn(state->context, "the pattern does nothing beside sites, a slice or a stencil");
+    if (has_density_map && (has_explicit_cuts || !(weighted >> given & 1)))
+        sunder_context_warn(
+            state->context,
+            "the density map weights only the uniform, clustered, splinter, planks and rubble patterns");
 }
 
 static sunder_result make_plan(planner *state)
@@ -255,15 +292,7 @@ static sunder_result make_plan(planner *state)
     if (*map)
         TRY(prefix_error(context, map,
                          sio_read_density_map(context, state->memory, map, &state->plan, &state->fracture)));
-    uint32_t pattern = state->fracture.pattern;
-    bool has_explicit_cuts = *sites || *stencil || state->fracture.blade;
-    if (has_explicit_cuts && pattern != SUNDER_PATTERN_UNIFORM)
-        sunder_context_warn(context, "the pattern does nothing beside sites, a slice or a stencil");
-    if (*map &&
-        (has_explicit_cuts || (pattern != SUNDER_PATTERN_UNIFORM && pattern != SUNDER_PATTERN_CLUSTERED &&
-                               pattern != SUNDER_PATTERN_SPLINTER)))
-        sunder_context_warn(context,
-                            "the density map weights only the uniform, clustered and splinter patterns");
+    warn_about_unused_keys(state, *sites || *stencil || state->fracture.blade, *map);
     if (*stencil) {
         state->fracture.stencil = &state->stencil;
         return prefix_error(context, stencil,

@@ -13,13 +13,13 @@ static const struct preset {
     float color[4];
     sunder_pattern pattern;
 } MATERIALS[] = {
-    {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}, SUNDER_PATTERN_UNIFORM},
-    {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}, SUNDER_PATTERN_UNIFORM},
-    {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}, SUNDER_PATTERN_UNIFORM},
-    {"wood", 550, 10, 0.7f, 40, 35, 7, 0.5f, 0.25f, {0.66f, 0.45f, 0.22f, 1}, SUNDER_PATTERN_UNIFORM},
-    {"glass", 2500, 70, 29, 40, 1000, 35, 0.4f, 0.2f, {0.45f, 0.72f, 0.65f, 0.6f}, SUNDER_PATTERN_UNIFORM},
-    {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}, SUNDER_PATTERN_UNIFORM},
-    {"plaster", 1100, 4, 1.6f, 0.8f, 5, 1, 0.6f, 0.05f, {0.80f, 0.78f, 0.73f, 1}, SUNDER_PATTERN_UNIFORM},
+    {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}, SUNDER_PATTERN_RUBBLE},
+    {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}, SUNDER_PATTERN_COURSES},
+    {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}, SUNDER_PATTERN_RUBBLE},
+    {"wood", 550, 10, 0.7f, 40, 35, 7, 0.5f, 0.25f, {0.66f, 0.45f, 0.22f, 1}, SUNDER_PATTERN_PLANKS},
+    {"glass", 2500, 70, 29, 40, 1000, 35, 0.4f, 0.2f, {0.45f, 0.72f, 0.65f, 0.6f}, SUNDER_PATTERN_SHARDS},
+    {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}, SUNDER_PATTERN_RUBBLE},
+    {"plaster", 1100, 4, 1.6f, 0.8f, 5, 1, 0.6f, 0.05f, {0.80f, 0.78f, 0.73f, 1}, SUNDER_PATTERN_RUBBLE},
 };
 
 static sunder_material material_from_preset(const struct preset *preset)

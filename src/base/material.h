@@ -9,3 +9,9 @@ sunder_result su_copy_materials(sunder_context *context, arena *memory, const su
                                 uint32_t input_count, sunder_material **copies, uint32_t *count);
 
 sunder_result su_check_material(sunder_context *context, const sunder_material *material);
+
+// Whether a pattern's cut faces stray from the flat ones that bonds and hulls have.
+static inline bool is_jagged_pattern(uint32_t pattern)
+{
+    return pattern >= SUNDER_PATTERN_PLANKS && pattern != SUNDER_PATTERN_COURSES;
+}

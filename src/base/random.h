@@ -49,3 +49,9 @@ static inline double random_between(random_stream *stream, double low, double hi
 {
     return low + (high - low) * random_unit(stream);
 }
+
+static inline dvec3 random_point_in_triangle(random_stream *random, const dvec3 corners[3])
+{
+    dvec3 on_edge = lerp(corners[1], corners[2], random_unit(random));
+    return lerp(corners[0], on_edge, sqrt(random_unit(random)));
+}

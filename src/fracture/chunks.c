@@ -2,8 +2,9 @@
 #include "fracture/state.h"
 
 // The default sliver fractions. A caller's sites say exactly which cells are wanted, so then only pieces too
-// small to see are merged.
+// small to see are merged. The same goes for the patterns that make chips on purpose.
 #define PATTERN_SLIVER 0.02
+#define CHIP_SLIVER 0.0005
 #define EXPLICIT_SITES_SLIVER 0.001
 #define BLADE_SLIVER 1e-6
 
@@ -23,19 +24,24 @@ typedef struct cluster {
     uint32_t best_link;
 } cluster;
 
-typedef struct group_stats {
-    double mean_volume;
+typedef struct material_stats {
+    double volume, mean_volume;
     uint32_t count, limit;
-} group_stats;
+} material_stats;
 
 typedef struct sliver_merger {
     fracture_state *state;
     cluster *clusters;
-    group_stats *stats; // For each material group.
+    material_stats *stats; // For each material.
     double fraction;
-    bool only_surplus; // Merge only in groups that have more chunks than their `limit`.
+    bool only_surplus; // Merge only in materials that have more chunks than their `limit`.
     key_value_array order;
 } sliver_merger;
+
+static uint32_t piece_material(const fracture_state *state, uint32_t piece)
+{
+    return group_at(state, piece_at(state, piece)->group)->material;
+}
 
 static bool has_no_volume(const cluster *set)
 {
@@ -45,12 +51,13 @@ static bool has_no_volume(const cluster *set)
 static bool is_small_enough_to_merge(const sliver_merger *merger, uint32_t root)
 {
     const cluster *set = &merger->clusters[root];
-    uint32_t group = piece_at(merger->state, root)->group;
-    const group_stats *stats = &merger->stats[group];
+    const group_plan *plan = &merger->state->plans[piece_at(merger->state, root)->group];
+    const material_stats *stats = &merger->stats[piece_material(merger->state, root)];
     if (merger->only_surplus)
         return stats->count > stats->limit && set->volume < FRAGMENT * stats->mean_volume;
     double unpatterned = merger->state->desc.blade ? BLADE_SLIVER : EXPLICIT_SITES_SLIVER;
-    double default_fraction = merger->state->plans[group].target_count ? PATTERN_SLIVER : unpatterned;
+    bool has_chips = plan->pattern == SUNDER_PATTERN_RUBBLE || plan->pattern == SUNDER_PATTERN_SHARDS;
+    double default_fraction = !plan->target_count ? unpatterned : has_chips ? CHIP_SLIVER : PATTERN_SLIVER;
     return has_no_volume(set) ||
            set->volume < (merger->fraction < 0 ? default_fraction : merger->fraction) * stats->mean_volume;
 }
@@ -78,7 +85,7 @@ static void choose_best_links(sliver_merger *merger)
             if (set->best_link == NOT_MERGING)
                 continue;
             bool is_real_contact = link->has_area && !link->spans_wide_gap &&
-                                   piece_at(state, roots[0])->group == piece_at(state, roots[1])->group;
+                                   piece_material(state, roots[0]) == piece_material(state, roots[1]);
             if ((is_real_contact || has_no_volume(set)) &&
                 (set->best_link == NONE ||
                  link_score(link) > link_score(&state->links.items[set->best_link])))
@@ -94,7 +101,7 @@ static void merge_clusters(sliver_merger *merger, uint32_t a, uint32_t b)
     kept->volume += absorbed->volume;
     kept->noise_volume += absorbed->noise_volume;
     kept->facets += absorbed->facets;
-    merger->stats[piece_at(merger->state, a)->group].count--;
+    merger->stats[piece_material(merger->state, a)].count--;
 }
 
 // Among small chunks, as at the centre of a radial pattern, a small piece is no sliver.
@@ -142,7 +149,7 @@ static sunder_result measure_clusters(sliver_merger *merger)
 {
     fracture_state *state = merger->state;
     TRY(ALLOCATE_ZERO(state->memory, merger->clusters, state->cut.pieces.count));
-    TRY(ALLOCATE_ZERO(state->memory, merger->stats, state->solid->material_groups.count));
+    TRY(ALLOCATE_ZERO(state->memory, merger->stats, state->result->material_count));
     for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
         const cell_piece *piece = piece_at(state, i);
         cluster *set = &merger->clusters[sets_find(state->chunk_of, i)];
@@ -151,12 +158,13 @@ static sunder_result measure_clusters(sliver_merger *merger)
         set->noise_volume += piece_tolerance(state, piece) *
                              (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
         set->facets += piece->facet_count;
-        merger->stats[piece->group].count += state->chunk_of[i] == i;
+        merger->stats[piece_material(state, i)].count += state->chunk_of[i] == i;
     }
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
-        group_stats *stats = &merger->stats[i];
-        uint32_t wanted = state->plans[i].target_count;
-        stats->mean_volume = group_at(state, i)->volume / (wanted ? wanted : max_u32(stats->count, 1));
+        material_stats *stats = &merger->stats[group_at(state, i)->material];
+        uint32_t wanted = state->plans[i].target_count ? state->plans[i].material_target_count : 0;
+        stats->volume += group_at(state, i)->volume;
+        stats->mean_volume = stats->volume / (wanted ? wanted : max_u32(stats->count, 1));
         stats->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;

@@ -72,6 +72,7 @@ static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const 
                 fit->points.items[fit->points.count++] = sub(point_position(&state->cut, point), centre);
         }
     }
+    TRY(su_share_parent_hull(state, pieces, count, centre, scratch, &fit->points));
     candidate->fitted.chunk = chunk;
     candidate->fitted.piece = pieces[0].value;
     candidate->fitted.spans_cells = pieces[0].key != pieces[count - 1].key;
@@ -306,15 +307,21 @@ static box hull_bounds(const void *data, uint32_t item)
     return (box){add(bounds.min, centre), add(bounds.max, centre)};
 }
 
+// A brick at the edge of a sparse pattern need not be convex, nor need an area of a stencil.
+static bool has_concave_regions(const group_plan *plan)
+{
+    return plan->regions && !plan->has_convex_regions;
+}
+
 // Whether the hulls of two chunks could overlap, judged by their cells. True for only one order of each pair.
 static bool hulls_may_overlap(const fracture_state *state, const fitted_hull *a, const fitted_hull *b)
 {
     const cell_piece *first = piece_at(state, a->piece), *second = piece_at(state, b->piece);
     if (a->spans_cells || b->spans_cells)
         return a->spans_cells && (b->spans_cells ? a->chunk < b->chunk : a->chunk != b->chunk);
-    // A brick at the edge of a sparse pattern need not be convex.
-    return a->chunk < b->chunk && (first->group != second->group || state->plans[first->group].regions ||
-                                   first->site == second->site);
+    return a->chunk < b->chunk &&
+           (first->group != second->group || has_concave_regions(&state->plans[first->group]) ||
+            same_region(state, first, second));
 }
 
 // Whether another piece lies in the same cell. The pieces of a cell are consecutive.

@@ -45,34 +45,44 @@ static sunder_result run_fracture_steps(fracture_state *state)
 {
     TRY(copy_materials(state));
     report_stage(state, SUNDER_STAGE_CUT);
+    TRY(su_plan_groups(state));
+    TRY(su_divide_into_parts(state));
     TRY(su_place_sites(state));
     for (uint32_t group = 0; group < state->solid->material_groups.count; group++)
         TRY(su_dissect(state->context, &state->cut, group, &state->plans[group].sites));
 
     report_stage(state, SUNDER_STAGE_BONDS);
     TRY(link_pieces(state));
+    TRY(su_join_cells(state));
     TRY(su_form_chunks(state));
+    // Masses and meshes are those of the jagged faces, and bonds and colliders those of the flat ones.
+    dissection jagged = {0}, flat = state->cut;
+    TRY(su_make_faces_jagged(state, &jagged));
+    const dissection *shown = jagged.solid ? &jagged : &flat;
+    state->cut = *shown;
     TRY(su_compute_chunk_masses(state));
+    state->cut = flat;
     TRY(su_make_bonds(state));
+    state->cut = *shown;
 
     report_stage(state, SUNDER_STAGE_MESHES);
     TRY(su_roughen(state));
     TRY(su_make_meshes(state));
-    // Colliders are fitted to the flat faces, since the hulls of roughened ones would overlap.
-    state->cut = state->flat_cut;
+    // The hulls of jagged or roughened faces would overlap.
+    state->cut = jagged.solid ? flat : state->flat_cut;
 
     report_stage(state, SUNDER_STAGE_COLLIDERS);
     return su_make_colliders(state);
 }
 
-// The options for fracturing a chunk into children. Of the patterns, only splinters carry over.
+// The options for fracturing a chunk into children.
 static sunder_fracture_desc desc_of_children(const fracture_state *state)
 {
     const sunder_fracture_desc *parent = &state->desc;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     desc.chunk_count = desc.children_per_chunk = parent->children_per_chunk;
     desc.depth = parent->depth - 1;
-    desc.pattern = parent->pattern == SUNDER_PATTERN_SPLINTER ? parent->pattern : SUNDER_PATTERN_UNIFORM;
+    desc.pattern = is_inherited_pattern(parent->pattern) ? parent->pattern : SUNDER_PATTERN_UNIFORM;
     desc.grain = parent->grain;
     desc.least_size = parent->least_size;
     desc.roughness = parent->roughness;
@@ -206,6 +216,9 @@ sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breaka
             breakable->chunks.count);
     fracture_state state = {.context = context, .parent = &breakable->chunks.items[chunk]};
     TRY(su_read_fracture_desc(&state, desc));
+    uint32_t pattern = breakable->materials[state.parent->material].pattern;
+    if (state.parent->collider_count == 1 && is_jagged_pattern(pattern))
+        state.parent_hull = sunder_breakable_get_collider(breakable, state.parent->first_collider);
     state.desc.materials = breakable->materials;
     state.desc.material_count = breakable->material_count;
     arena scratch = arena_like(&context->memory);

@@ -165,9 +165,8 @@ static sunder_result add_brick_sites(site_placer *placer, const pattern_grid *gr
     dvec3 size = {extent.x / grid->counts[0], extent.y / grid->counts[1], extent.z / grid->counts[2]};
     for (uint32_t half = second ? second - 1 : 0; half <= second && half < grid->counts[0]; half++) {
         dvec3 point = add(grid->bounds.min, mul(size, (dvec3){half + 0.5, course + 0.5, row + 0.5}));
-        dvec3 offset =
-            add_scaled(from_plane_coords(&grid->axes, (dvec2){point.x, point.y}), grid->axes.normal, point.z);
-        TRY(PUSH(placer->state->memory, &placer->sites, add(grid->origin, offset)));
+        TRY(PUSH(placer->state->memory, &placer->sites,
+                 add(grid->origin, from_axes_coords(&grid->axes, point))));
         TRY(PUSH(placer->state->memory, regions, region));
     }
     return SUNDER_OK;

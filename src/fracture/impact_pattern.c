@@ -4,9 +4,6 @@
 
 #include "geometry/polygon.h"
 
-// A group is a plate if it is thinner than this fraction of its width.
-#define PLATE_THICKNESS 0.35
-
 // The rings for each spoke of a full circle.
 #define RINGS_PER_SPOKE 0.33
 
@@ -16,54 +13,20 @@
 enum {
     MIN_SPOKES = 3,
     MAX_SPOKES = 1 << 16,
-    OUTLINE_POINTS = 16,
     IMPACT_TUNING_STEPS = 8
 };
 
 typedef struct polar_grid {
-    plane_axes axes;
-    dvec3 origin;
-    dvec2_array outline; // Of the plate: convex, and from the origin.
-    double reach, least_size;
+    plate_outline plate;
+    double least_size;
     random_stream random;
 } polar_grid;
-
-// The interval, from `x` to `y`, of a ray from the origin that lies in the outline. It is empty if `y` < `x`.
-static dvec2 clip_ray_to_outline(const polar_grid *grid, dvec2 direction)
-{
-    dvec2 interval = {0, grid->reach};
-    for (uint32_t i = 0, before = grid->outline.count - 1; i < grid->outline.count; before = i++) {
-        dvec2 a = grid->outline.items[before], b = grid->outline.items[i];
-        double depth = a.x * b.y - a.y * b.x, rate = (b.x - a.x) * direction.y - (b.y - a.y) * direction.x;
-        if (rate > 0)
-            interval.x = maximum(interval.x, -depth / rate);
-        else if (rate < 0)
-            interval.y = minimum(interval.y, -depth / rate);
-        else if (depth < 0)
-            interval.y = -1;
-    }
-    return interval;
-}
-
-// Like clip_ray_to_outline(), for the wedge around a spoke. `spread` is the tangent of its half angle.
-static dvec2 clip_wedge_to_outline(const polar_grid *grid, dvec2 direction, double spread)
-{
-    dvec2 wedge = {grid->reach, 0};
-    for (int side = -1; side <= 1; side++) {
-        dvec3 ray = normalize(
-            (dvec3){direction.x - side * spread * direction.y, direction.y + side * spread * direction.x, 0});
-        dvec2 interval = clip_ray_to_outline(grid, (dvec2){ray.x, ray.y});
-        if (interval.x < interval.y)
-            wedge = (dvec2){minimum(wedge.x, interval.x), maximum(wedge.y, interval.y)};
-    }
-    return wedge;
-}
 
 // Rings widen outwards. They leave `least_size` between the first ring's sites, and between rings.
 static double next_ring_radius(const polar_grid *grid, double resolution, uint32_t ring, double last)
 {
     double fraction = (ring + 0.5) / (RINGS_PER_SPOKE * resolution);
-    return maximum(grid->reach * fraction * (0.15 + 0.85 * fraction),
+    return maximum(grid->plate.reach * fraction * (0.15 + 0.85 * fraction),
                    ring ? last + grid->least_size : grid->least_size * maximum(resolution / (2 * PI), 0.6));
 }
 
@@ -78,7 +41,7 @@ static sunder_result make_polar_sites(const polar_grid *grid, double resolution,
     *count = 0;
     for (uint32_t spoke = 0; spoke < spokes; spoke++) {
         dvec2 direction = su_unit_circle(start + sector * (spoke + random_between(&random, -0.25, 0.25)));
-        dvec2 inside = clip_wedge_to_outline(grid, direction, 0.4 * sector);
+        dvec2 inside = su_clip_wedge_to_plate(&grid->plate, direction, 0.4 * sector);
         random_stream jitter = {random_bits(&random)};
         double inner = 0, radius = next_ring_radius(grid, resolution, 0, 0);
         for (uint32_t ring = 0; inner < inside.y && inside.x < inside.y; ring++) {
@@ -89,7 +52,7 @@ static sunder_result make_polar_sites(const polar_grid *grid, double resolution,
                 ++*count;
                 if (sites)
                     TRY(PUSH(memory, sites,
-                             add_scaled(grid->origin, from_plane_coords(&grid->axes, direction),
+                             add_scaled(grid->plate.origin, from_plane_coords(&grid->plate.axes, direction),
                                         radius + random_between(&jitter, -max_jitter, max_jitter))));
             }
             inner = outer;
@@ -102,23 +65,12 @@ static sunder_result make_polar_sites(const polar_grid *grid, double resolution,
 // Tunes the number of spokes until the plate holds about the wanted number of sites.
 static sunder_result place_plate_sites(site_placer *placer, polar_grid *grid)
 {
-    const dvec3 *positions = placer->state->solid->positions.items + placer->group->first_vertex;
-    key_value_array order = {0};
-    TRY(RESIZE(placer->scratch, &grid->outline, placer->group->vertex_count));
-    for (uint32_t i = 0; i < placer->group->vertex_count; i++) {
-        dvec2 point = grid->outline.items[i] = to_plane_coords(&grid->axes, sub(positions[i], grid->origin));
-        grid->reach = maximum(grid->reach, square(point.x) + square(point.y));
-    }
-    grid->reach = sqrt(grid->reach);
-    TRY(su_convex_hull_2d(placer->scratch, &grid->outline, &order, 0, OUTLINE_POINTS));
-    if (grid->outline.count < 3)
-        return SUNDER_OK;
-
     double wanted = placer->plan->target_count, resolution = sqrt(wanted / RINGS_PER_SPOKE), count;
     double best = MIN_SPOKES, min_error = DBL_MAX;
     // More spokes than this would push the first ring out of the plate.
-    double max_resolution =
-        grid->least_size > 0 ? clamp(2 * grid->reach / grid->least_size, MIN_SPOKES, MAX_SPOKES) : MAX_SPOKES;
+    double max_resolution = grid->least_size > 0
+                                ? clamp(2 * grid->plate.reach / grid->least_size, MIN_SPOKES, MAX_SPOKES)
+                                : MAX_SPOKES;
     for (int step = 0; step < IMPACT_TUNING_STEPS && min_error > 0.05 * wanted; step++) {
         resolution = clamp(resolution, MIN_SPOKES, max_resolution);
         TRY(make_polar_sites(grid, resolution, NULL, NULL, &count));
@@ -171,18 +123,14 @@ static sunder_result place_sites_near_impact(site_placer *placer, dvec3 impact)
 
 sunder_result su_place_impact_sites(site_placer *placer)
 {
-    dvec3 centre;
+    const dvec3 *impact = placer->state->desc.impact;
     polar_grid grid = {.least_size = placer->state->desc.least_size, .random = placer->random};
-    grid.axes = su_group_principal_axes(placer, false, &centre);
-    dvec3 impact = placer->state->desc.impact ? *placer->state->desc.impact : centre;
-    dvec3 extent = box_extent(su_bounds_in_axes(placer, &grid.axes, centre));
-    if (extent.z < PLATE_THICKNESS * extent.y) {
-        grid.origin = add(centre, project_on_plane(sub(impact, centre), grid.axes.normal));
+    TRY(su_outline_plate(placer, impact, &grid.plate));
+    if (is_plate(&grid.plate))
         TRY(place_plate_sites(placer, &grid));
-    }
     // If the impact is far away, all the spokes may miss the plate.
     if (placer->sites.count >= 2)
         return SUNDER_OK;
     placer->sites.count = 0;
-    return place_sites_near_impact(placer, impact);
+    return place_sites_near_impact(placer, impact ? *impact : grid.plate.origin);
 }

@@ -148,7 +148,7 @@ static sunder_result compute_mass_batch(void *data, batch *task)
             .volume = volume.measure,
             .material = material,
             .site = site,
-            .grain = to_vec3(state->plans[largest_piece->group].sites.grain)};
+            .grain = to_vec3(state->plans[largest_piece->group].grain)};
     }
     return SUNDER_OK;
 }

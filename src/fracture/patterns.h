@@ -33,6 +33,9 @@ static inline uint32_t candidate_site_count(const site_placer *placer)
 // Samples points uniformly inside the group. They are allocated in the scratch arena.
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points);
 
+// Returns the second moments of the group's volume about its centroid, and writes that.
+tensor su_group_second_moments(const site_placer *placer, dvec3 *centre);
+
 // Returns the group's principal axes, longest first, and writes its centroid. With `upright`, one axis is Y.
 plane_axes su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre);
 
@@ -42,6 +45,39 @@ box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 o
 // Adds a site, unless it is within `least_size` of an earlier one.
 sunder_result su_try_add_site(site_placer *placer, dvec3 site);
 
+// The relative density of sites at a point.
+typedef double site_density(const void *data, dvec3 point);
+
+// Adds the plan's `target_count` of random sites, weighted by the caller's density and by `pattern`, if any.
+sunder_result su_place_weighted_sites(site_placer *placer, site_density *pattern, const void *data);
+
+typedef struct plate_outline {
+    plane_axes axes;
+    dvec3 origin;        // Halfway through the plate.
+    dvec2_array outline; // Convex, and from the origin.
+    double reach;        // To its farthest corner.
+} plate_outline;
+
+// Outlines the group around a point, or with NULL around its centroid.
+sunder_result su_outline_plate(site_placer *placer, const dvec3 *origin, plate_outline *plate);
+
+// Whether the group that was outlined is thin.
+static inline bool is_plate(const plate_outline *plate)
+{
+    return plate->outline.count >= 3;
+}
+
+// The distances from the origin, from `x` to `y`, at which a wedge lies in the plate. The interval is empty
+// if `y` < `x`. `spread` is the tangent of the wedge's half angle.
+dvec2 su_clip_wedge_to_plate(const plate_outline *plate, dvec2 direction, double spread);
+
+// Sets the plan's `grain` if the group is wood, whatever its pattern.
+void su_choose_grain(site_placer *placer);
+
+sunder_result su_place_plank_sites(site_placer *placer);
+sunder_result su_place_rubble_sites(site_placer *placer);
+sunder_result su_place_course_sites(site_placer *placer);
+sunder_result su_place_shard_sites(site_placer *placer);
 sunder_result su_place_stencil_sites(site_placer *placer);
 sunder_result su_place_impact_sites(site_placer *placer);
 sunder_result su_place_radial_sites(site_placer *placer);

@@ -4,6 +4,7 @@
 // is one to one at any strength. It fades out towards the outer surface, so gently that no point crosses it.
 #include "fracture/state.h"
 
+#include "base/noise.h"
 #include "base/random.h"
 #include "geometry/polygon.h"
 
@@ -45,26 +46,6 @@ static double typical_face_width(const fracture_state *state, const cap *face)
     return state->plans[piece_at(state, face->pieces[0])->group].face_width;
 }
 
-// Hashes a lattice point to a value from -1 to 1. The low bits of a small integer's double are zero, so both
-// coordinates fit in one word.
-static double noise_at_node(uint64_t seed, double x, double y)
-{
-    return (double)(int32_t)(mix_bits(seed ^ double_sort_key(x) ^ double_sort_key(y) >> 32) >> 33) * 0x1p-30 -
-           1;
-}
-
-// Smooth 2D noise from -1 to 1.
-static double value_noise(uint64_t seed, double x, double y)
-{
-    dvec3 cell = add(round_vector((dvec3){x - 0.5, y - 0.5, 0}), splat(0)),
-          within = {x - cell.x, y - cell.y, 0};
-    dvec3 blend = mul(mul(within, within), add_scaled(splat(3), within, -2));
-    dvec3 left = {noise_at_node(seed, cell.x, cell.y), noise_at_node(seed, cell.x, cell.y + 1), 0};
-    dvec3 right = {noise_at_node(seed, cell.x + 1, cell.y), noise_at_node(seed, cell.x + 1, cell.y + 1), 0};
-    dvec3 between = lerp(left, right, blend.x);
-    return between.x + (between.y - between.x) * blend.y;
-}
-
 // How far a point moves along one shear axis, at full roughness.
 static double shear_offset(const fracture_state *state, dvec3 point, double width, unsigned axis,
                            unsigned octaves)
@@ -73,8 +54,9 @@ static double shear_offset(const fracture_state *state, dvec3 point, double widt
     dvec2 plane_point = {dot(offset, SHEAR_AXES[(axis + 1) % 3]), dot(offset, SHEAR_AXES[(axis + 2) % 3])};
     double sum = 0, wavelength = MAX_WAVELENGTH * width;
     for (unsigned octave = 0; octave < octaves; octave++, wavelength /= 2)
-        sum += wavelength * value_noise(mix_bits(state->desc.seed + 3 * octave + axis),
-                                        plane_point.x / wavelength, plane_point.y / wavelength);
+        sum += wavelength * su_value_noise(mix_bits(state->desc.seed + 3 * octave + axis),
+                                           (dvec3){plane_point.x / wavelength, plane_point.y / wavelength, 0},
+                                           0);
     return STEEPNESS * sum;
 }
 
@@ -167,7 +149,10 @@ static void choose_edge_lengths(fracture_state *state, double *longest)
             sum += fabs(caps[end].area) * length(box_extent(bounds));
             widest = maximum(widest, length(box_extent(bounds)));
         }
-        state->plans[group].face_width = maximum(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
+        // The caps of a jagged face are only its triangles.
+        double least = maximum(widest / WIDEST_FACE,
+                               is_jagged_plan(&state->plans[group]) ? state->plans[group].chunk_width : 0);
+        state->plans[group].face_width = maximum(area > 0 ? sum / area : 0, least);
         for (uint32_t i = first; i < end; i++)
             longest[i] =
                 separates_chunks(state, &caps[i]) ? MAX_EDGE_LENGTH * state->plans[group].face_width : 0;

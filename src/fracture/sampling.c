@@ -55,7 +55,7 @@ static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, ray_gri
 sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points)
 {
     ray_grid grid = {.memory = placer->scratch};
-    bool is_quick = placer->plan->pattern == SUNDER_PATTERN_IMPACT;
+    bool is_quick = placer->plan->pattern >= SUNDER_PATTERN_IMPACT;
     TRY(cast_ray_grid(placer, count + (is_quick ? MIN_QUICK_SPANS : MIN_SPANS), &grid));
     TRY(ALLOCATE(placer->scratch, *points, count));
     const ray_grid_span *spans = grid.spans.items;
@@ -87,22 +87,28 @@ static double significant_product(double mixed, double first, double second)
     return fabs(mixed) > NOTICEABLE_TILT * sqrt(fabs(first * second)) ? mixed : 0;
 }
 
-plane_axes su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre)
+tensor su_group_second_moments(const site_placer *placer, dvec3 *centre)
 {
     moments volume = {0};
-    dvec3 origin = box_centre(placer->group->bounds), axes[3];
+    dvec3 origin = box_centre(placer->group->bounds);
     for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
         dvec3 corners[3];
         load_group_triangle(placer, i, corners);
         add_tetrahedron(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
     }
-    tensor t = central_moments(volume);
+    *centre = add(origin, centroid_of(volume));
+    return central_moments(volume);
+}
+
+plane_axes su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre)
+{
+    dvec3 axes[3];
+    tensor t = su_group_second_moments(placer, centre);
     t.xy = upright ? 0 : significant_product(t.xy, t.xx, t.yy);
     t.yz = upright ? 0 : significant_product(t.yz, t.yy, t.zz);
     t.xz = significant_product(t.xz, t.xx, t.zz);
     double values[3];
     su_principal_axes(t, values, axes);
-    *centre = add(origin, centroid_of(volume));
     return (plane_axes){axes[0], axes[1], axes[2]};
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/box_tree.h"
 #include "base/map.h"
+#include "base/material.h"
 #include "base/sets.h"
 #include "base/sort.h"
 #include "base/tasks.h"
@@ -21,16 +22,21 @@
 // Surfaces touch if they are closer than this fraction of the model's size.
 #define CONTACT_GAP 1e-4
 
-// Where the sites of one material group are.
+// Where the sites of one material group are. Once the solid is divided, a group may be one plank or pane.
 typedef struct group_plan {
     uint32_t pattern; // A sunder_pattern; the uniform one if the cuts are given.
     site_set sites;
     // For each site, its region: a brick, or an area of a stencil. Cells of one region become one chunk. With
     // NULL, each cell is its own region.
     uint32_t *regions;
-    bool has_aligned_sites; // A bisector may lie exactly where two bodies touch.
-    uint32_t target_count;  // Of chunks; 0 if the sites do not come from a pattern.
-    double face_width;      // The width of a typical cut face. Set by su_roughen().
+    bool has_convex_regions; // Their hulls cannot overlap.
+    bool joins_cells;        // It has more cells than chunks, and a few random neighbours make a chunk.
+    bool has_aligned_sites;  // A bisector may lie exactly where two bodies touch.
+    uint32_t target_count;   // Of chunks; 0 if the sites do not come from a pattern.
+    uint32_t material_target_count; // The same for all groups of its material together.
+    dvec3 grain;                    // Of its chunks, or zero.
+    double chunk_width;             // The side of a typical chunk, were it a cube, or in a plate a square.
+    double face_width;              // The width of a typical cut face. Set by su_roughen().
 } group_plan;
 
 typedef struct piece_link {
@@ -53,6 +59,8 @@ typedef struct fracture_state {
     sunder_fracture_desc desc;
     sunder_blade blade;         // The checked copy that `desc.blade` points to.
     const sunder_chunk *parent; // The chunk that the solid was made of, or NULL.
+    const sunder_collider
+        *parent_hull; // That chunk's hull, if it has only one and its faces may stand out of it.
     sunder_breakable *result;
 
     group_plan *plans;
@@ -67,6 +75,8 @@ typedef struct fracture_state {
 sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *options);
 
 // The steps that fill in one level of `state->result`. Each is described at the top of its file.
+sunder_result su_plan_groups(fracture_state *state);
+sunder_result su_divide_into_parts(fracture_state *state);
 sunder_result su_place_sites(fracture_state *state);
 sunder_result su_link_caps(fracture_state *state);
 sunder_result su_join_touching_pieces(fracture_state *state);
@@ -74,7 +84,10 @@ sunder_result su_link_contacts(fracture_state *state);
 sunder_result su_link_anchors(fracture_state *state);
 sunder_result su_link_floating(fracture_state *state);
 void su_join_uncut_pieces(fracture_state *state);
+sunder_result su_join_cells(fracture_state *state);
 sunder_result su_form_chunks(fracture_state *state);
+// Leaves `state->cut` flat. `jagged->solid` stays NULL if no face is to be jagged.
+sunder_result su_make_faces_jagged(const fracture_state *state, dissection *jagged);
 sunder_result su_compute_chunk_masses(fracture_state *state);
 sunder_result su_make_bonds(fracture_state *state);
 sunder_result su_roughen(fracture_state *state);
@@ -84,6 +97,11 @@ sunder_result su_make_colliders(fracture_state *state);
 // The shading normal at a point of a roughened cap. `face` holds the axes of the flat cap.
 dvec3 su_rough_normal(const fracture_state *state, uint32_t cap_index, const plane_axes *face,
                       uint32_t point);
+
+// If the parent chunk has jagged faces, replaces the points of some pieces, which are relative to `centre`,
+// by the corners of their cells' part of its hull. The values of `pieces` are the pieces' indices.
+sunder_result su_share_parent_hull(const fracture_state *state, const key_value *pieces, uint32_t count,
+                                   dvec3 centre, arena *memory, dvec3_array *points);
 
 // Starts a link between pieces `a` and `b` that is not a cut face.
 piece_link su_begin_link(const fracture_state *state, sunder_bond_kind kind, uint32_t a, uint32_t b,
@@ -97,6 +115,17 @@ sunder_result su_end_link(fracture_state *state, piece_link *link);
 sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree);
 // Builds a bounding volume hierarchy over the facets of one piece.
 sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree);
+
+// Whether the children of a chunk take the pattern too. They do if it imitates a material.
+static inline bool is_inherited_pattern(uint32_t pattern)
+{
+    return pattern == SUNDER_PATTERN_SPLINTER || pattern >= SUNDER_PATTERN_PLANKS;
+}
+
+static inline bool is_jagged_plan(const group_plan *plan)
+{
+    return plan->target_count > 1 && is_jagged_pattern(plan->pattern);
+}
 
 static inline double contact_gap(const fracture_state *state)
 {

@@ -98,6 +98,13 @@ static inline uint32_t next_point_id(const dissection *result)
     return result->solid->positions.count + result->points.count;
 }
 
+// Appends a point that lies on no edge of the solid.
+static inline sunder_result append_cut_point(dissection *result, dvec3 position)
+{
+    cut_point point = {position, .merged = next_point_id(result), .half_edge = NONE};
+    return PUSH(result->memory, &result->points, point);
+}
+
 static inline void load_points(const dissection *result, const uint32_t points[3], dvec3 corners[3])
 {
     for (int i = 0; i < 3; i++)

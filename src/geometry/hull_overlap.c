@@ -19,11 +19,14 @@ typedef struct hull_pair {
 
 static dvec3 hull_support_point(const hull *shape, dvec3 direction)
 {
-    dvec3 best = to_dvec3(shape->vertices[0]);
-    for (uint32_t i = 1; i < shape->vertex_count; i++)
-        if (dot(to_dvec3(shape->vertices[i]), direction) > dot(best, direction))
-            best = to_dvec3(shape->vertices[i]);
-    return best;
+    uint32_t best = 0;
+    double farthest = -DBL_MAX;
+    for (uint32_t i = 0; i < shape->vertex_count; i++) {
+        double distance = dot(to_dvec3(shape->vertices[i]), direction);
+        best = distance > farthest ? i : best;
+        farthest = maximum(farthest, distance);
+    }
+    return to_dvec3(shape->vertices[best]);
 }
 
 // Keeps the axis if the hulls overlap least along it. Returns the point of the Minkowski difference b - a

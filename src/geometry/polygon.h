@@ -40,6 +40,11 @@ static inline dvec3 to_axes_coords(const plane_axes *axes, dvec3 v)
     return (dvec3){dot(v, axes->u), dot(v, axes->v), dot(v, axes->normal)};
 }
 
+static inline dvec3 from_axes_coords(const plane_axes *axes, dvec3 v)
+{
+    return add_scaled(from_plane_coords(axes, (dvec2){v.x, v.y}), axes->normal, v.z);
+}
+
 // Like su_intersect_z_axis(), for the line from `origin` along the normal of `axes`.
 int su_intersect_line(const plane_axes *axes, dvec3 origin, const dvec3 triangle[3], double *distance);
 

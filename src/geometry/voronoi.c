@@ -37,7 +37,7 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
     *farthest = radius;
     for (uint32_t i = 0; i < sites->count; i++) {
         double distance = length(sub(sites->points[i], centre));
-        if (distance <= (nearest + 3 * radius) * sites->stretch) {
+        if (distance <= (nearest + 3 * radius) * maximum(sites->stretch, 1 / sites->stretch)) {
             cells->source_indices[cells->site_count++] = i;
             *farthest = maximum(*farthest, distance);
         }
@@ -78,8 +78,9 @@ static sunder_result put_sites_on_lattice(sunder_context *context, arena *memory
     REQUIRE(context, steps * radius >= LEAST_MODEL_REACH,
             "the nearest sites are %.3g m from a model %.3g m across; give them in the model's space",
             farthest, radius);
-    cells->grid = (lattice){origin, anisotropic_scaling(steps, sites->grain, 1 / sites->stretch),
-                            anisotropic_scaling(1 / steps, sites->grain, sites->stretch)};
+    double across = steps * minimum(sites->stretch, 1);
+    cells->grid = (lattice){origin, anisotropic_scaling(across, sites->grain, 1 / sites->stretch),
+                            anisotropic_scaling(1 / across, sites->grain, sites->stretch)};
 
     TRY(load_sites_in_z_order(memory, sites->points, cells));
 

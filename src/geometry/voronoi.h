@@ -22,13 +22,27 @@ static inline dvec3 from_lattice(const lattice *grid, dvec3 point)
 }
 
 // Voronoi sites and their metric. Distance along the unit vector `grain` is divided by `stretch`, which makes
-// cells that much longer.
+// cells that much longer. Below 1, it makes them flat.
 typedef struct site_set {
     const dvec3 *points;
     uint32_t count;
     dvec3 grain;
     double stretch;
 } site_set;
+
+// What lies behind a plane.
+typedef struct half_space {
+    dvec3 normal, point;
+} half_space;
+
+// The half of space that is nearer to site `own` than to site `other`, in the sites' metric.
+static inline half_space nearer_half_space(const site_set *sites, uint32_t own, uint32_t other)
+{
+    dvec3 offset = sub(sites->points[other], sites->points[own]);
+    return (half_space){
+        add_scaled(offset, sites->grain, (1 / square(sites->stretch) - 1) * dot(offset, sites->grain)),
+        lerp(sites->points[own], sites->points[other], 0.5)};
+}
 
 // A face of a cell, as the site beyond it and one of its corners.
 typedef struct cell_face {

@@ -131,7 +131,9 @@ sunder_result su_fracture_chunk_split(sunder_context *context, chunk_split *spli
         desc.sliver_fraction = (float)minimum(1e-3, HOLE_SLIVER * square(width) * width /
                                                         chunk_of_shape(&split->source)->volume);
     } else {
-        desc.pattern = SUNDER_PATTERN_IMPACT;
+        const sunder_material *material =
+            sunder_breakable_get_material(split->source.breakable, chunk_of_shape(&split->source)->material);
+        desc.pattern = material->pattern >= SUNDER_PATTERN_PLANKS ? material->pattern : SUNDER_PATTERN_IMPACT;
         desc.impact = &point;
         desc.chunk_count = split->impact.chunk_count;
         desc.least_size = clamp_to_float(split->impact.least_size / placement->scale);

@@ -2,6 +2,10 @@
 #include "split/split_job.h"
 
 #include "base/map.h"
+#include "base/material.h"
+
+// A bump on a jagged face is at most this fraction of its chunk.
+#define MAX_BUMP_VOLUME 0.02
 
 typedef struct patch_builder {
     split_job *job;
@@ -62,6 +66,52 @@ static sunder_result divide_parent_bond(patch_builder *builder, uint32_t split_i
     return SUNDER_OK;
 }
 
+static const sunder_chunk *patch_chunk_at(const patch_builder *builder, uint32_t chunk)
+{
+    return &builder->patch->chunks.items[chunk - builder->job->target->graph->info.chunk_count];
+}
+
+// Whether a child of a slice is a bump of a jagged face. No bond lies on that, but the one that the blade
+// cuts.
+static bool is_cut_off_bump(const patch_builder *builder, const chunk_split *split, uint32_t child)
+{
+    const sunder_bond_graph *graph = builder->job->target->graph;
+    if (!split->uses_blade || !is_jagged_pattern(material_of(graph, split->chunk)->pattern) ||
+        patch_chunk_at(builder, child)->mass > MAX_BUMP_VOLUME * graph->chunks[split->chunk].mass)
+        return false;
+    uint32_t count = 0;
+    for (const patch_bond *added = builder->patch->bonds.items; added < END_OF(builder->patch->bonds);
+         added++)
+        count += added->bond.a == child || added->bond.b == child;
+    return count == 1;
+}
+
+// Makes a bump's bond lead to the nearest child of a neighbour on its side of the blade, in whose dent it
+// lies.
+static void bond_bump_to_neighbour(const patch_builder *builder, const chunk_split *split, uint32_t bump,
+                                   patch_bond *bond)
+{
+    const sunder_structure *target = builder->job->target;
+    dvec3 centre = patch_chunk_at(builder, bump)->centre;
+    double side = blade_signed_distance(&split->blade, centre), nearest = DBL_MAX;
+    FOR_NEIGHBOURS (next, target->graph, split->chunk) {
+        uint32_t other = map_get(&builder->split_of_chunk, next->chunk);
+        const sunder_split *record = other != NONE && connects(target->health[next->bond])
+                                         ? &builder->patch->splits.items[other].info
+                                         : NULL;
+        for (uint32_t i = 0; record && i < record->chunk_count; i++) {
+            const sunder_chunk *host = patch_chunk_at(builder, record->first_chunk + i);
+            if (side * blade_signed_distance(&split->blade, host->centre) > 0 &&
+                host->mass > patch_chunk_at(builder, bump)->mass &&
+                distance_squared(host->centre, centre) < nearest) {
+                nearest = distance_squared(host->centre, centre);
+                *(bond->bond.a == bump ? &bond->bond.b : &bond->bond.a) = record->first_chunk + i;
+                bond->origin = next->bond;
+            }
+        }
+    }
+}
+
 // Adds the bonds between a split's children, and then the parts of the parent's bonds.
 static sunder_result add_child_bonds(patch_builder *builder, const chunk_split *split)
 {
@@ -78,6 +128,13 @@ static sunder_result add_child_bonds(patch_builder *builder, const chunk_split *
     FOR_NEIGHBOURS (next, target->graph, split->chunk)
         TRY(connects(target->health[next->bond]) ? divide_parent_bond(builder, split_index, next)
                                                  : SUNDER_OK);
+    for (uint32_t i = before; i < patch->bonds.count && patch->bonds.items[i].origin == NONE; i++) {
+        patch_bond *cut = &patch->bonds.items[i];
+        uint32_t a = cut->bond.a, b = cut->bond.b,
+                 smaller = patch_chunk_at(builder, a)->mass < patch_chunk_at(builder, b)->mass ? a : b;
+        if (is_cut_off_bump(builder, split, smaller))
+            bond_bump_to_neighbour(builder, split, smaller, cut);
+    }
     record->first_bond = target->graph->info.bond_count + before;
     record->bond_count = patch->bonds.count - before;
     return SUNDER_OK;

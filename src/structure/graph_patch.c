@@ -20,6 +20,9 @@ static void write_split_bonds(sunder_structure *structure, const graph_patch *pa
     for (uint32_t bond = split->first_bond; bond < split->first_bond + split->bond_count; bond++) {
         const patch_bond *added = &patch->bonds.items[bond - graph->info.bond_count];
         su_set_bond(graph, bond, &added->bond);
+        // A part of a joint between planks stays as weak.
+        if (added->origin != NONE)
+            set_bond_strength(graph, bond, added->bond.area, graph->faces[added->origin].strength);
         strengthen_bond(graph, bond,
                         added->origin == NONE ? between_siblings : graph->faces[added->origin].strengthening);
         structure->health[bond] = added->origin == NONE ? FULL_HEALTH : structure->health[added->origin];

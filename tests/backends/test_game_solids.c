@@ -126,10 +126,14 @@ TEST(large_debris_stays_solid_and_wakes_and_only_crumbs_retire)
     assert_true(world_test.info->scenery_count >= 15 && world_test.info->asleep_count >= 30);
     for (uint32_t chunk = 0; chunk < 30; chunk++)
         assert_true(is_hit(add(chunk_position(chunk), D(0, 3, 0)), D(0, -3, 0)));
-    dvec3 before = chunk_position(0);
+    double moved = 0;
+    for (uint32_t chunk = 0; chunk < 30; chunk++)
+        moved += chunk_position(chunk).z / 30;
     add_body(GAME_BOX, D(3, 0.5, 0.5), D(5, 0.51, 3), D(0, 0, -4), 0);
     run_steps(90);
-    assert_true(chunk_position(0).z < before.z - 1);
+    for (uint32_t chunk = 0; chunk < 30; chunk++)
+        moved -= chunk_position(chunk).z / 30;
+    assert_true(moved > 2);
 }
 
 TEST(a_heavy_slab_rests_on_light_rubble)

@@ -152,11 +152,12 @@ test("a wrong config is refused with its place", () => {
 });
 
 test("bodies and colliders are written in either form, outside the scene", async () => {
+  const plainWood = ["--chunks", 6, "--material", "wood", "--pattern", "uniform"];
   for (const [form, name] of [
     ["khr", "KHR_physics_rigid_bodies"],
     ["omi", "OMI_physics_body"],
   ]) {
-    const { path, chunks } = await fracture(CUBE, "--colliders", form, "--chunks", 6, "--material", "wood");
+    const { path, chunks } = await fracture(CUBE, "--colliders", form, ...plainWood);
     const { nodes, meshes, accessors, extensions } = jsonOf(path);
     chunks.forEach((chunk, i) => {
       close(nodes[i].extensions[name].motion.mass, 550 * chunk.volume, 1e-5);

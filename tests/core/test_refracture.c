@@ -221,7 +221,7 @@ TEST(a_least_size_bounds_the_count)
     for (int thin = 0; thin < 2; thin++) {
         test.model.count = 0;
         add_box(0, 0, 0, 1, 1, thin ? 0.01 : 1);
-        for (test.desc.pattern = 0; test.desc.pattern <= SUNDER_PATTERN_IMPACT; test.desc.pattern++) {
+        for (test.desc.pattern = 0; test.desc.pattern <= SUNDER_PATTERN_SHARDS; test.desc.pattern++) {
             fracture_model();
             assert_in_range(test.info->chunk_count, 4, thin ? 25 : 80);
         }

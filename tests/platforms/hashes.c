@@ -48,11 +48,11 @@ static sunder_blade slanted_blade(double height)
 static void hash_fractures(const sunder_mesh *mesh)
 {
     sunder_blade blade = slanted_blade(1);
-    for (uint32_t pattern = 0; pattern <= SUNDER_PATTERN_IMPACT + 1; pattern++) {
+    for (uint32_t pattern = 0; pattern <= SUNDER_PATTERN_MATERIAL; pattern++) {
         sunder_fracture_desc desc = sunder_fracture_desc_default();
         desc.seed = pattern;
-        desc.pattern = pattern % (SUNDER_PATTERN_IMPACT + 1);
-        desc.blade = pattern > SUNDER_PATTERN_IMPACT ? &blade : NULL;
+        desc.pattern = pattern;
+        desc.blade = pattern == SUNDER_PATTERN_MATERIAL ? &blade : NULL;
         desc.roughness = pattern % 3 ? 0 : 0.5f;
         desc.depth = pattern == SUNDER_PATTERN_CLUSTERED ? 2 : 1;
         sunder_breakable *breakable;

@@ -109,12 +109,6 @@ static dvec2 measure_shell_sides(const repair_mesh *mesh, uint32_t shell_index)
                    sqrt(12 * fabs(values[1]) / surface.measure)};
 }
 
-static dvec3 random_point_in_triangle(random_stream *random, const dvec3 corners[3])
-{
-    dvec3 on_edge = lerp(corners[1], corners[2], random_unit(random));
-    return lerp(corners[0], on_edge, sqrt(random_unit(random)));
-}
-
 // Casts rays from the back of a shell, one from each equal part of its area. Returns how many.
 static uint32_t cast_from_back(const ray_caster *caster, const repair_mesh *mesh, uint32_t shell_index,
                                double reach, probe_hit hits[PROBE_RAYS])

@@ -35,7 +35,8 @@ static void add_chunk_to_graph(sunder_bond_graph *graph, uint32_t index, sunder_
     add_to_hash(graph,
                 (dvec3){material->tensile_strength, material->compressive_strength, material->shear_strength},
                 material->unbreakable);
-    add_to_hash(graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0}, 0);
+    add_to_hash(graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0},
+                material->pattern == SUNDER_PATTERN_PLANKS);
 }
 
 static bond_side bond_side_of(const sunder_bond_graph *graph, uint32_t chunk)
@@ -50,9 +51,8 @@ void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bo
     bond_face *shape = &graph->faces[index];
     stiffness spring;
     su_make_face(bond, bond_side_of(graph, bond->a), bond_side_of(graph, bond->b), shape, &spring);
-    double capacity = bond->area * minimum(shape->strength.tension, shape->strength.shear);
-    graph->bonds[index] = (graph_bond){bond->centroid, bond->a, bond->b, shape->area,
-                                       clamp_to_float(maximum(capacity, FLT_MIN))};
+    graph->bonds[index] = (graph_bond){bond->centroid, bond->a, bond->b, shape->area, 0};
+    set_bond_strength(graph, index, bond->area, shape->strength);
     if (graph->springs)
         graph->springs[index] = spring;
 }

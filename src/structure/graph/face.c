@@ -7,6 +7,15 @@
 #define MIN_DISTANCE_FRACTION 0.25
 #define MIN_WIDTH_FRACTION 0.01
 
+// The strengths of a joint between planks, as fractions of the wood's.
+#define JOINT_TENSION 0.02
+#define JOINT_SHEAR 0.05
+
+// A lapped face has this much of the shear strength, times the cosine between its normal and the line through
+// its chunks. With that, decks and beams of any number of chunks bear roughly what beam theory says.
+#define LAP_SHEAR 0.7
+#define MIN_LAP_SHEAR 0.08
+
 // Rotates the axes within their plane until the mixed second moment is zero.
 static plane_axes principal_axes(plane_axes axes, tensor second)
 {
@@ -57,6 +66,23 @@ static stresses weaker_strength(const sunder_material *a, const sunder_material 
                       (float)minimum(a->shear_strength, b->shear_strength)};
 }
 
+// Planks that only rest on each other are nailed or glued, which is far weaker than the wood. Within a plank,
+// long chunks lap over each other with faces that run nearly along the grain, where wood splits. At full
+// strength those faces would bear many times what the plank's section does.
+static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, bond_side a, bond_side b)
+{
+    stresses strength = weaker_strength(a.material, b.material);
+    if (!b.material || a.material->pattern != SUNDER_PATTERN_PLANKS ||
+        b.material->pattern != SUNDER_PATTERN_PLANKS || bond->kind == SUNDER_BOND_TIE)
+        return strength;
+    bool is_joint = bond->kind == SUNDER_BOND_CONTACT;
+    double squareness = fabs(dot(normal, normalize_or(sub(b.centre, a.centre), normal)));
+    double lap = maximum(squareness * (LAP_SHEAR + (1 - LAP_SHEAR) * squareness), MIN_LAP_SHEAR);
+    strength.tension = (float)maximum(strength.tension * (is_joint ? JOINT_TENSION : 1), FLT_MIN);
+    strength.shear = (float)maximum(strength.shear * (is_joint ? JOINT_SHEAR : lap), FLT_MIN);
+    return strength;
+}
+
 // How far one pascal stretches (x) and shears (y) one side of a bond.
 static dvec2 side_compliance(const sunder_bond *bond, dvec3 normal, bond_side side)
 {
@@ -86,7 +112,7 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, bond_face *
                          .area = clamp_to_float(bond->area),
                          .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
                          .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
-                         .strength = weaker_strength(a.material, b.material),
+                         .strength = bond_material_strength(bond, axes.normal, a, b),
                          .strengthening = 1};
     set_face_corners(bond, &axes, second, shape);
 

@@ -71,6 +71,13 @@ static inline const sunder_material *material_of(const sunder_bond_graph *graph,
     return &graph->materials[graph->chunks[chunk].material];
 }
 
+static inline void set_bond_strength(sunder_bond_graph *graph, uint32_t bond, double area, stresses strength)
+{
+    graph->faces[bond].strength = strength;
+    graph->bonds[bond].capacity =
+        clamp_to_float(maximum(area * minimum(strength.tension, strength.shear), FLT_MIN));
+}
+
 static inline void strengthen_bond(sunder_bond_graph *graph, uint32_t bond, float factor)
 {
     graph->faces[bond].strengthening = factor;

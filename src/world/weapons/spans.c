@@ -2,6 +2,7 @@
 // give the exact span, since a hull may be much thicker than its chunk.
 #include "world/weapons/weapons.h"
 
+#include "base/material.h"
 #include "geometry/polygon.h"
 
 // In metres: how far behind a ray's start to look for a chunk that contains the start, and how far past a
@@ -136,6 +137,51 @@ static sunder_result append_ray_hits(const span_search *search, dvec3 reach, boo
     return SUNDER_OK;
 }
 
+static bool has_jagged_faces(const sunder_ray_hit *hit)
+{
+    const world_piece *piece = hit->user;
+    return is_island_piece(piece) && is_jagged_pattern(chunk_material(piece->structure, hit->child)->pattern);
+}
+
+// The hulls are those of flat faces, so within one the ray may pass through a neighbour's jagged edge. This
+// appends a hit on each neighbour of the first `count` hits.
+static sunder_result append_jagged_neighbours(sunder_world *world, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        sunder_ray_hit hit = world->weapons->ray_hits.items[i];
+        const world_piece *piece = hit.user;
+        if (!has_jagged_faces(&hit))
+            continue;
+        const uint32_t chunk = hit.child;
+        FOR_NEIGHBOURS (next, piece->structure->live->graph, chunk) {
+            hit.child = next->chunk;
+            if (next->chunk != SUNDER_GROUND && piece->structure->pieces[next->chunk] == piece)
+                TRY(PUSH(&world->memory, &world->weapons->ray_hits, hit));
+        }
+    }
+    return SUNDER_OK;
+}
+
+// A chunk whose hull the ray met, but only a neighbour's edge within it, shares that span. A hole then opens
+// both.
+static sunder_result share_neighbours_span(const span_search *search, const sunder_ray_hit *hit)
+{
+    const weapon_state *state = search->world->weapons;
+    const ray_span *shared = NULL;
+    double distance = hit->fraction * search->length;
+    for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++) {
+        if (span->piece == hit->user && span->chunk == hit->child)
+            return SUNDER_OK;
+        if (span->piece == hit->user && span->entry <= distance + SAME_SURFACE && span->exit > distance)
+            shared = span;
+    }
+    if (!shared)
+        return SUNDER_OK;
+    ray_span copy = *shared;
+    copy.chunk = hit->child;
+    return insert_span(search->world, copy);
+}
+
 sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray)
 {
     weapon_state *state = world->weapons;
@@ -144,9 +190,16 @@ sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray)
     state->spans.count = state->ray_hits.count = 0;
     // Not every engine reports the body that a ray starts in.
     TRY(append_ray_hits(&search, scale(search.direction, LEAD_DISTANCE), true));
+    uint32_t first_ahead = state->ray_hits.count;
     TRY(append_ray_hits(&search, reach, false));
+    uint32_t hull_hits = state->ray_hits.count;
+    TRY(append_jagged_neighbours(world, hull_hits));
     for (const sunder_ray_hit *hit = state->ray_hits.items; hit < END_OF(state->ray_hits); hit++)
         if (!su_is_hit_ignored(world, ray, hit) && !su_is_repeated_hit(state->ray_hits.items, hit))
             TRY(is_island_piece(hit->user) ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
+    for (uint32_t i = first_ahead; i < hull_hits; i++)
+        TRY(has_jagged_faces(&state->ray_hits.items[i])
+                ? share_neighbours_span(&search, &state->ray_hits.items[i])
+                : SUNDER_OK);
     return SUNDER_OK;
 }

@@ -154,7 +154,8 @@ static void choose_cut(sunder_fracture_desc *desc)
 {
     uint32_t kind = choose(16);
     if (kind < 8) {
-        desc->pattern = kind < 7 ? kind % 6 : choose_index(6);
+        desc->pattern =
+            kind < 7 ? choose(SUNDER_PATTERN_MATERIAL + 1) : choose_index(SUNDER_PATTERN_MATERIAL + 1);
     } else if (kind < 12) {
         desc->site_count = 1 + choose(10);
         desc->sites = choose_points(desc->site_count);

@@ -13,6 +13,9 @@ static const gd_property PROPERTIES[] = {
      "this applies to all surfaces that no earlier one has taken."},
     {FIELD(material_resource, preset, "String = \"concrete\""), PROPERTY_BAKED, CHOICES(PRESET_NAMES),
      "The material that the other properties change."},
+    {FIELD(material_resource, pattern, "int = 10"), PROPERTY_BAKED, CHOICES(PATTERN_NAMES),
+     "How it breaks, unless the node has a pattern; a [enum SunderDestructible3D.Pattern]. By default, as "
+     "the preset does."},
     {FIELD(material_resource, strength, "float = 1.0"), PROPERTY_BAKED, RANGE("0.01,10,0.01,or_greater,exp"),
      "Multiplies the three strengths."},
     {FIELD(material_resource, unbreakable, "bool = false"), PROPERTY_BAKED, NO_HINT,
@@ -59,6 +62,8 @@ sunder_result read_material(const char *preset, const material_resource *from, s
     material->compressive_strength *= clamp_to_float(from->strength);
     material->shear_strength *= clamp_to_float(from->strength);
     material->unbreakable = from->unbreakable;
+    if (from->pattern != SUNDER_PATTERN_MATERIAL)
+        material->pattern = to_count(from->pattern);
     return SUNDER_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "nodes/nodes.h"
 
 #define PRESET_NAMES "concrete,brick,stone,wood,glass,ice,plaster"
+#define PATTERN_NAMES "Uniform,Clustered,Radial,Splinter,Bricks,Impact,Planks,Rubble,Courses,Shards,Material"
 
 typedef struct material_resource {
     gd_instance base;
@@ -11,6 +12,7 @@ typedef struct material_resource {
     double density, strength, tensile_strength, compressive_strength, shear_strength, youngs_modulus,
         shear_modulus;
     double friction, restitution, chunk_size, interior_uv_scale;
+    int64_t pattern;
     bool unbreakable;
     uint64_t user; // The node whose surfaces the inspector offers.
 } material_resource;

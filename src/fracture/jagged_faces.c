@@ -1,0 +1,404 @@
+// Decides how many points each cut face gets, adds them, and says where each wants to move.
+#include "fracture/jagged.h"
+
+#include "base/noise.h"
+#include "base/random.h"
+
+// The result has at most this many times the triangles that plain cells would have. A model of few chunks,
+// which are seen large, gets a bonus, and one of BONUS_CHUNKS half of it. Each point adds four triangles.
+#define TRIANGLE_BUDGET 2.55
+#define TRIANGLE_BONUS 0.9
+#define BONUS_CHUNKS 120
+
+// Plain cells have at least the source's triangles, and this many for each chunk but the first.
+#define PLAIN_TRIANGLES_PER_CHUNK 21
+
+// Most of a dense source's triangles are only copied, which is quick. So that the time stays within the same
+// budget, they earn only this share of points.
+#define SOURCE_SHARE 0.3
+
+// The distance between points is this fraction of a chunk's width, unless the budget or the style needs more.
+#define MIN_SPACING 0.09
+#define MAX_SPACING 1.0
+
+// On a face that slants along the grain, fibres are longer by this many times its slope, up to a limit.
+#define FIBRE_OF_SLOPE 1.3
+#define MAX_FIBRE_SLOPE 8
+
+typedef struct face_style {
+    double least_spacing;
+    double amplitude;     // How far points move, in spacings.
+    double inner_density; // The points inside a cap, for each square of the spacing.
+} face_style;
+
+static const face_style FIBROUS_STYLE = {MIN_SPACING, 4, 0.6}, JAGGED_STYLE = {MIN_SPACING, 0.8, 0.14},
+                        WAVY_STYLE = {0.6, 0.07, 0};
+
+enum {
+    MAX_INNER_POINTS = 8,
+    MAX_CRACK_POINTS = 64,
+    SPACING_STEPS = 7
+};
+
+typedef struct face_jagger {
+    const fracture_state *state;
+    arena *scratch;
+    cap_shaper shaper;
+    double *widths;  // For each cap, that of a typical chunk across the grain; 0 if the cap stays flat.
+    double spacing;  // In those widths.
+    double *areas;   // For each cap, how many inner points it would get at a spacing of 1.
+    double reach;    // How far the current cap's points may move, in metres.
+    bool *is_pinned; // For each flat cut point: others were merged into it, so it may be in several caps.
+    map sources;     // From a directed edge between cut points to the outer facet's triangle.
+    index_array point_sources; // For each point that the current cap's cracks gained.
+    cap_changes changes;
+} face_jagger;
+
+static const group_plan *plan_of_cap(const fracture_state *state, const cap *face)
+{
+    return &state->plans[piece_at(state, face->pieces[0])->group];
+}
+
+static bool is_fibrous(const fracture_state *state, const cap *face)
+{
+    return plan_of_cap(state, face)->pattern == SUNDER_PATTERN_PLANKS;
+}
+
+static const face_style *style_of_cap(const fracture_state *state, const cap *face)
+{
+    return is_fibrous(state, face)                                      ? &FIBROUS_STYLE
+           : plan_of_cap(state, face)->pattern == SUNDER_PATTERN_SHARDS ? &WAVY_STYLE
+                                                                        : &JAGGED_STYLE;
+}
+
+static dvec3 cap_axis(const fracture_state *state, const cap *face)
+{
+    dvec3 grain = plan_of_cap(state, face)->grain;
+    return !is_fibrous(state, face) ? face->normal : dot(grain, face->normal) < 0 ? negate(grain) : grain;
+}
+
+static bool is_free_point(const face_jagger *jagger, uint32_t point)
+{
+    uint32_t vertices = jagger->state->solid->positions.count;
+    return point >= vertices && !jagger->is_pinned[point - vertices];
+}
+
+// Finds the triangle that each crack crosses. Returns in `spare` how many triangles may be added.
+static sunder_result survey_pieces(face_jagger *jagger, double *spare)
+{
+    const fracture_state *state = jagger->state;
+    const dissection *flat = &state->cut;
+    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->is_pinned, flat->points.count));
+    for (uint32_t i = 0; i < flat->points.count; i++)
+        if (flat->points.items[i].merged != i + state->solid->positions.count &&
+            find_cut_point(flat, flat->points.items[i].merged))
+            jagger->is_pinned[flat->points.items[i].merged - state->solid->positions.count] = true;
+    TRY(map_reset(jagger->scratch, &jagger->sources, 5 * (size_t)flat->caps.count));
+    double source = 0, chunks = 0, present = 0, isotropic = 0;
+    for (const cell_piece *piece = flat->pieces.items; piece < END_OF(flat->pieces); piece++) {
+        const group_plan *plan = &state->plans[piece->group];
+        for (uint32_t i = 0; is_jagged_plan(plan) && i < piece->facet_count; i++) {
+            const facet *triangle = &piece_facets(flat, piece)[i];
+            present += !is_inside_chunk(state, triangle);
+            isotropic += plan->sites.stretch == 1 && !plan->joins_cells && !plan->regions;
+            TRY(map_reserve(jagger->scratch, &jagger->sources, 3));
+            for (int k = 0; k < 3 && !(triangle->source & CAP_SOURCE); k++)
+                if (is_free_point(jagger, triangle->points[k]) &&
+                    is_free_point(jagger, triangle->points[(k + 1) % 3]))
+                    *map_at(&jagger->sources, pair_key(triangle->points[k], triangle->points[(k + 1) % 3])) =
+                        triangle->source;
+        }
+    }
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
+        source += is_jagged_plan(&state->plans[i]) ? group_at(state, i)->triangle_count : 0;
+        chunks += is_jagged_plan(&state->plans[i]) ? state->plans[i].target_count : 0;
+    }
+    double plain = maximum(source + PLAIN_TRIANGLES_PER_CHUNK * (chunks - 1), isotropic),
+           budget = TRIANGLE_BUDGET + TRIANGLE_BONUS / (1 + chunks / BONUS_CHUNKS);
+    *spare = budget * plain - present - (budget - 1) * (1 - SOURCE_SHARE) * source;
+    return SUNDER_OK;
+}
+
+static sunder_result list_cracks_of_cap(face_jagger *jagger, uint32_t index)
+{
+    const fracture_state *state = jagger->state;
+    const cap *face = &state->cut.caps.items[index];
+    const group_plan *plan = plan_of_cap(state, face);
+    const cell_piece *first = piece_at(state, face->pieces[0]);
+    if (!is_jagged_plan(plan) || !face->index_count ||
+        state->chunk_of[face->pieces[0]] == state->chunk_of[face->pieces[1]] ||
+        !(face->area > 0 && first->volume.measure > 0 &&
+          piece_at(state, face->pieces[1])->volume.measure > 0))
+        return SUNDER_OK;
+    jagger->widths[index] = plan->chunk_width / sqrt(plan->sites.stretch);
+    jagger->areas[index] = face->area * dot(face->normal, cap_axis(state, face)) /
+                           square(jagger->widths[index]) * style_of_cap(state, face)->inner_density;
+    const uint32_t *corners = state->cut.cap_indices.items + face->first_index;
+    for (uint32_t i = 0; i < face->index_count; i++) {
+        uint32_t from = corners[i], to = corners[next_half_edge(i)],
+                 source = map_get(&jagger->sources, pair_key(to, from));
+        if (source == NONE || source != map_get(&jagger->sources, pair_key(from, to)))
+            continue;
+        dvec3 edge = project_on_plane(sub(point_position(&state->cut, to), point_position(&state->cut, from)),
+                                      cap_axis(state, face));
+        TRY(map_reserve(jagger->scratch, &jagger->changes.crack_of_edge, 1));
+        *map_at(&jagger->changes.crack_of_edge, pair_key(from, to)) = jagger->changes.cracks.count;
+        TRY(PUSH(jagger->scratch, &jagger->changes.cracks,
+                 (surface_crack){index,
+                                 source,
+                                 {from, to},
+                                 .length = length(edge) / jagger->widths[index],
+                                 .least_spacing = style_of_cap(state, face)->least_spacing}));
+    }
+    return SUNDER_OK;
+}
+
+static uint32_t count_crack_points(const surface_crack *crack, double spacing)
+{
+    return (uint32_t)clamp(crack->length / maximum(spacing, crack->least_spacing) - 0.3, 0, MAX_CRACK_POINTS);
+}
+
+static uint32_t count_inner_points(const face_jagger *jagger, uint32_t index, double spacing)
+{
+    return (uint32_t)clamp(jagger->areas[index] / square(spacing) + 0.3, 0, MAX_INNER_POINTS);
+}
+
+// Bisects for the least spacing that adds no more than `spare` triangles.
+static void choose_spacing(face_jagger *jagger, double spare)
+{
+    double low = MIN_SPACING, high = MAX_SPACING;
+    for (int step = 0; step < SPACING_STEPS; step++) {
+        double spacing = sqrt(low * high), points = 0;
+        for (const surface_crack *crack = jagger->changes.cracks.items;
+             crack < END_OF(jagger->changes.cracks); crack++)
+            points += count_crack_points(crack, spacing);
+        for (uint32_t i = 0; i < jagger->state->cut.caps.count; i++)
+            points += count_inner_points(jagger, i, spacing);
+        low = 4 * points > spare ? spacing : low;
+        high = 4 * points > spare ? high : spacing;
+    }
+    jagger->spacing = high;
+}
+
+// Divides the cracks of the loaded cap evenly.
+static sunder_result add_crack_points(face_jagger *jagger, uint32_t index)
+{
+    cap_mesh *mesh = &jagger->shaper.mesh;
+    dissection *jagged = jagger->shaper.jagged;
+    jagger->point_sources.count = 0;
+    // Splitting moves outline edges to new triangles, so those are visited too.
+    for (uint32_t i = 0; i < mesh->corners.count; i++) {
+        uint32_t found =
+            mesh->twins.items[i] != NONE
+                ? NONE
+                : map_get(&jagger->changes.crack_of_edge,
+                          pair_key(mesh->corners.items[i], mesh->corners.items[next_half_edge(i)]));
+        if (found == NONE || jagger->changes.cracks.items[found].cap != index)
+            continue;
+        surface_crack *crack = &jagger->changes.cracks.items[found];
+        dvec3 from = point_position(jagged, crack->ends[0]), to = point_position(jagged, crack->ends[1]);
+        crack->first_point = next_point_id(jagged);
+        crack->point_count = count_crack_points(crack, jagger->spacing);
+        for (uint32_t k = 0, edge = i; k < crack->point_count; k++) {
+            uint32_t rest = mesh->corners.count;
+            TRY(su_split_cap_edge(mesh, edge, next_point_id(jagged)));
+            TRY(append_cut_point(jagged, lerp(from, to, (k + 1.0) / (crack->point_count + 1))));
+            TRY(PUSH(jagger->scratch, &jagger->point_sources, crack->source));
+            edge = rest;
+        }
+    }
+    return SUNDER_OK;
+}
+
+// Halves the longest inner edge of the loaded cap, `count` times.
+static sunder_result add_inner_points(face_jagger *jagger, uint32_t count)
+{
+    cap_mesh *mesh = &jagger->shaper.mesh;
+    for (uint32_t added = 0; added < count; added++) {
+        uint32_t best = NONE;
+        double longest = 0;
+        for (uint32_t i = 0; i < mesh->corners.count; i++) {
+            if (mesh->twins.items[i] < i && half_edge_length_squared(mesh, i) > longest) {
+                longest = half_edge_length_squared(mesh, i);
+                best = i;
+            }
+        }
+        if (best == NONE)
+            break;
+        dvec3 middle =
+            lerp(half_edge_position(mesh, best), half_edge_position(mesh, next_half_edge(best)), 0.5);
+        TRY(su_split_cap_edge(mesh, best, next_point_id(jagger->shaper.jagged)));
+        TRY(append_cut_point(jagger->shaper.jagged, middle));
+        TRY(added % 2 ? su_flip_to_delaunay(mesh, 0) : SUNDER_OK);
+    }
+    return SUNDER_OK;
+}
+
+// How far a point wants to move along the cap's axis, from -1 to 1. In stone that is noise, so that the two
+// sides of a thin plate agree. Fibres stand out and break short by turns.
+static double choose_height(const face_jagger *jagger, uint32_t point, double spacing)
+{
+    const fracture_state *state = jagger->state;
+    if (is_fibrous(state, jagger->shaper.face)) {
+        random_stream random = {mix_bits(state->desc.seed + point)};
+        return (point % 2 ? 1 : -1) * (0.15 + 0.85 * square(random_unit(&random)));
+    }
+    dvec3 offset = sub(point_position(jagger->shaper.jagged, point), state->solid->report.bounds.min);
+    uint64_t seed = state->desc.seed + (uint64_t)(jagger->shaper.face - state->cut.caps.items);
+    return clamp(1.35 * su_value_noise(seed, scale(offset, 1.3 / spacing), 0) +
+                     0.6 * su_value_noise(~seed, scale(offset, 0.35 / spacing), 0),
+                 -1, 1);
+}
+
+// Moves the point at which a half-edge starts: within its triangle of the solid, along its edge of the solid,
+// or inside along the cap's axis.
+static sunder_result move_point(face_jagger *jagger, uint32_t half_edge, uint32_t source, double spacing)
+{
+    cap_shaper *shaper = &jagger->shaper;
+    const sunder_solid *solid = jagger->state->solid;
+    uint32_t id = shaper->mesh.corners.items[half_edge];
+    cut_point *point = find_cut_point(shaper->jagged, id);
+    double height = choose_height(jagger, id, spacing), moved;
+    dvec3 offset = scale(shaper->axis, height < 0 ? -jagger->reach : jagger->reach);
+    if (source != NONE)
+        offset = project_on_plane(
+            offset, normalize(triangle_normal(solid->positions.items, &solid->triangles.items[source])));
+    if (point->half_edge == NONE)
+        return su_move_cap_point(shaper, half_edge, source, offset, fabs(height), &moved);
+
+    dvec3 start = solid->positions.items[half_edge_start(solid->triangles.items, point->half_edge)],
+          end = solid->positions.items[half_edge_end(solid->triangles.items, point->half_edge)];
+    double step = clamp(dot(offset, sub(end, start)) / distance_squared(start, end), -0.8 * point->along,
+                        0.8 * (1 - point->along));
+    TRY(su_move_cap_point(shaper, half_edge, NONE, scale(sub(end, start), step), fabs(height), &moved));
+    point->along += step * moved;
+    point->position = lerp(start, end, point->along);
+    return SUNDER_OK;
+}
+
+// Whether a point of the flat faces lies where a crack crosses an edge of the solid, and that edge is long
+// enough for a move to be seen. Where edges are short, every other point is enough.
+static bool slides_on_edge(const face_jagger *jagger, uint32_t id, double spacing)
+{
+    const sunder_solid *solid = jagger->state->solid;
+    const cut_point *point = find_cut_point(&jagger->state->cut, id);
+    return is_free_point(jagger, id) && point->half_edge != NONE &&
+           distance_squared(solid->positions.items[half_edge_start(solid->triangles.items, point->half_edge)],
+                            solid->positions.items[half_edge_end(solid->triangles.items, point->half_edge)]) >
+               square(spacing / (id % 2 ? 1 : 3));
+}
+
+// Appends a flat cap with these corners to the jagged faces.
+static sunder_result append_flat_cap(dissection *jagged, cap face, const uint32_t *corners)
+{
+    face.first_index = jagged->cap_indices.count;
+    TRY(EXTEND(jagged->memory, &jagged->cap_indices, face.index_count));
+    memcpy(jagged->cap_indices.items + face.first_index, corners, face.index_count * sizeof *corners);
+    return PUSH(jagged->memory, &jagged->caps, face);
+}
+
+// Appends each triangle of the loaded cap as a cap of its own.
+static sunder_result append_shaped_cap(cap_shaper *shaper)
+{
+    cap face = *shaper->face;
+    face.fan = true;
+    face.index_count = 3;
+    for (const uint32_t *corners = shaper->mesh.corners.items; corners < END_OF(shaper->mesh.corners);
+         corners += 3) {
+        dvec3 p[3];
+        load_points(shaper->jagged, corners, p);
+        dvec3 normal = area_normal(p[0], p[1], p[2]);
+        face.area = length(normal) / 2;
+        face.normal = face.area > 0 ? scale(normal, 0.5 / face.area) : shaper->face->normal;
+        TRY(append_flat_cap(shaper->jagged, face, corners));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result shape_cap(face_jagger *jagger, uint32_t index)
+{
+    cap_shaper *shaper = &jagger->shaper;
+    cap_mesh *mesh = &shaper->mesh;
+    const dissection *flat = &jagger->state->cut;
+    const cap *face = shaper->face = &flat->caps.items[index];
+    const face_style *style = style_of_cap(jagger->state, face);
+    double spacing = maximum(jagger->spacing, style->least_spacing) * jagger->widths[index];
+    uint32_t first_added = next_point_id(shaper->jagged), inner_moved = 0;
+    shaper->axis = cap_axis(jagger->state, face);
+    shaper->tolerance = jagger->state->solid->tolerances.items[face->body];
+    mesh->corners.count = mesh->twins.count = 0;
+    TRY(su_load_cap(mesh, flat, face));
+    TRY(add_crack_points(jagger, index));
+    uint32_t first_inner = next_point_id(shaper->jagged),
+             inner_count = count_inner_points(jagger, index, jagger->spacing);
+    bool moves = first_inner > first_added || inner_count;
+    for (uint32_t i = 0; i < face->index_count && !moves; i++)
+        moves = slides_on_edge(jagger, mesh->corners.items[i], spacing);
+    if (!moves)
+        return append_flat_cap(shaper->jagged, *face, mesh->corners.items);
+    TRY(su_flip_to_delaunay(mesh, 0));
+    TRY(add_inner_points(jagger, inner_count));
+    double cosine = dot(face->normal, shaper->axis), slope = 1 / maximum(cosine, 1.0 / MAX_FIBRE_SLOPE) - 1;
+    jagger->reach = spacing * (style->amplitude + FIBRE_OF_SLOPE * slope);
+    TRY(su_list_cap_limits(shaper, jagger->reach * minimum(cosine + 0.5, 1)));
+    for (uint32_t i = 0; i < mesh->corners.count; i++) {
+        uint32_t point = mesh->corners.items[i];
+        if (point >= first_inner && !(inner_moved >> (point - first_inner) & 1)) {
+            inner_moved |= 1u << (point - first_inner);
+            TRY(move_point(jagger, i, NONE, spacing));
+        } else if (mesh->twins.items[i] == NONE &&
+                   (point >= first_added || slides_on_edge(jagger, point, spacing))) {
+            TRY(move_point(jagger, i,
+                           point >= first_added ? jagger->point_sources.items[point - first_added] : NONE,
+                           spacing));
+        }
+    }
+    return append_shaped_cap(shaper);
+}
+
+static sunder_result jag_all_faces(face_jagger *jagger)
+{
+    const dissection *flat = &jagger->state->cut;
+    dissection *jagged = jagger->shaper.jagged;
+    double spare;
+    TRY(survey_pieces(jagger, &spare));
+    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->widths, flat->caps.count));
+    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->areas, flat->caps.count));
+    TRY(map_reset(jagger->scratch, &jagger->changes.crack_of_edge, 2 * (size_t)flat->caps.count));
+    for (uint32_t i = 0; i < flat->caps.count; i++)
+        TRY(list_cracks_of_cap(jagger, i));
+    choose_spacing(jagger, spare);
+
+    *jagged = (dissection){flat->memory, .solid = flat->solid};
+    uint32_t most = (uint32_t)clamp(spare, 0, 4.0 * flat->facets.count);
+    TRY(RESERVE(flat->memory, &jagged->points, flat->points.count + most / 4));
+    TRY(RESERVE(flat->memory, &jagged->facets, flat->facets.count + most));
+    TRY(RESERVE(flat->memory, &jagged->caps, flat->cap_indices.count / 3 + most / 2));
+    TRY(RESERVE(flat->memory, &jagged->cap_indices, flat->cap_indices.count + most / 2 * 3));
+    TRY(RESIZE(flat->memory, &jagged->points, flat->points.count));
+    TRY(RESIZE(flat->memory, &jagged->pieces, flat->pieces.count));
+    memcpy(jagged->points.items, flat->points.items, flat->points.count * sizeof(cut_point));
+    memcpy(jagged->pieces.items, flat->pieces.items, flat->pieces.count * sizeof(cell_piece));
+    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->changes.first_caps, (size_t)flat->caps.count + 1));
+    for (uint32_t i = 0; i < flat->caps.count; i++) {
+        const cap *face = &flat->caps.items[i];
+        TRY(jagger->widths[i] > 0
+                ? shape_cap(jagger, i)
+                : append_flat_cap(jagged, *face, flat->cap_indices.items + face->first_index));
+        jagger->changes.first_caps[i + 1] = jagged->caps.count;
+    }
+    return su_rebuild_jagged_pieces(jagger->state, jagger->scratch, &jagger->changes, jagged);
+}
+
+sunder_result su_make_faces_jagged(const fracture_state *state, dissection *jagged)
+{
+    bool is_wanted = false;
+    for (uint32_t i = 0; i < state->solid->material_groups.count; i++)
+        is_wanted |= is_jagged_plan(&state->plans[i]);
+    if (!is_wanted || !state->cut.cap_indices.count)
+        return SUNDER_OK;
+    arena scratch = arena_like(state->memory);
+    face_jagger jagger = {state, &scratch,
+                          .shaper = {state, jagged, .mesh = {.points = jagged, .scratch = &scratch}}};
+    return release_after(&scratch, jag_all_faces(&jagger));
+}

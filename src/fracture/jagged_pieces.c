@@ -1,0 +1,127 @@
+// Gives each piece the jagged caps, and new outer facets that follow their cracks.
+#include "fracture/jagged.h"
+
+#include "geometry/triangulate.h"
+
+typedef struct piece_rebuilder {
+    const fracture_state *state;
+    const cap_changes *changes;
+    dissection *jagged;
+    triangulator polygon;
+} piece_rebuilder;
+
+// The corners of a fan of facets, in order.
+static uint32_t fan_corner(const facet *fan, uint32_t index)
+{
+    return index < 2 ? fan->points[index] : fan[index - 2].points[2];
+}
+
+// How many facets from this one on are a fan in one triangle of the solid.
+static uint32_t count_fan_facets(const facet *fan, const facet *end)
+{
+    const facet *next = fan + 1;
+    while (next < end && next->source == fan->source && next->points[0] == fan->points[0] &&
+           next->points[1] == next[-1].points[2])
+        next++;
+    return (uint32_t)(next - fan);
+}
+
+static sunder_result add_outline_node(piece_rebuilder *rebuilder, const plane_axes *axes, dvec3 origin,
+                                      uint32_t point)
+{
+    dvec2 at = to_plane_coords(axes, sub(point_position(rebuilder->jagged, point), origin));
+    return PUSH(rebuilder->polygon.memory, &rebuilder->polygon.nodes, (polygon_node){at, .id = point});
+}
+
+// Triangulates a fan of outer facets again, with the points that its cracks gained.
+static sunder_result rebuild_fragment(piece_rebuilder *rebuilder, const facet *fan, uint32_t count)
+{
+    const sunder_solid *solid = rebuilder->state->solid;
+    dissection *jagged = rebuilder->jagged;
+    const solid_triangle *source = &solid->triangles.items[fan->source];
+    plane_axes axes =
+        axes_from_normal(normalize_or(triangle_normal(solid->positions.items, source), unit_axis(1)));
+    dvec3 origin = point_position(jagged, fan->points[0]);
+    polygon_begin(&rebuilder->polygon);
+    for (uint32_t i = 0; i < count + 2; i++) {
+        uint32_t from = fan_corner(fan, i), to = fan_corner(fan, (i + 1) % (count + 2));
+        uint32_t along = map_get(&rebuilder->changes->crack_of_edge, pair_key(from, to)),
+                 found =
+                     along != NONE ? along : map_get(&rebuilder->changes->crack_of_edge, pair_key(to, from));
+        const surface_crack *crack = found == NONE ? NULL : &rebuilder->changes->cracks.items[found];
+        TRY(add_outline_node(rebuilder, &axes, origin, from));
+        for (uint32_t k = 0; crack && k < crack->point_count; k++)
+            TRY(add_outline_node(rebuilder, &axes, origin,
+                                 crack->first_point + (along != NONE ? k : crack->point_count - 1 - k)));
+    }
+    TRY(PUSH(rebuilder->polygon.memory, &rebuilder->polygon.loops,
+             (polygon_loop){.count = rebuilder->polygon.nodes.count}));
+    TRY(su_triangulate(&rebuilder->polygon, solid->tolerances.items[source->body]));
+    for (const uint32_t *v = rebuilder->polygon.indices.items; v < END_OF(rebuilder->polygon.indices); v += 3)
+        TRY(PUSH(jagged->memory, &jagged->facets, (facet){{v[0], v[1], v[2]}, fan->source}));
+    return SUNDER_OK;
+}
+
+// Adds the caps that replace a flat one to the piece on one of its sides.
+static sunder_result add_cap_facets(piece_rebuilder *rebuilder, uint32_t flat_index, uint32_t side)
+{
+    dissection *jagged = rebuilder->jagged;
+    for (uint32_t i = rebuilder->changes->first_caps[flat_index];
+         i < rebuilder->changes->first_caps[flat_index + 1]; i++) {
+        const uint32_t *v = jagged->cap_indices.items + jagged->caps.items[i].first_index;
+        for (const uint32_t *end = v + jagged->caps.items[i].index_count; v < end; v += 3)
+            TRY(PUSH(jagged->memory, &jagged->facets,
+                     (facet){{v[0], v[1 + side], v[2 - side]}, CAP_SOURCE | i}));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result rebuild_jagged_piece(piece_rebuilder *rebuilder, uint32_t index)
+{
+    const dissection *flat = &rebuilder->state->cut;
+    dissection *jagged = rebuilder->jagged;
+    cell_piece *piece = &jagged->pieces.items[index];
+    const facet *old = piece_facets(flat, piece), *end = old + piece->facet_count;
+    bool changes = is_jagged_plan(&rebuilder->state->plans[piece->group]);
+    piece->first_facet = jagged->facets.count;
+    for (uint32_t count; old < end; old += count) {
+        const cap *face = facet_cap(flat, old);
+        count = face ? face->index_count / 3 : changes ? count_fan_facets(old, end) : 1;
+        bool is_cut = count > 1 ||
+                      find_cut_point(flat, max_u32(old->points[0], max_u32(old->points[1], old->points[2])));
+        if (face) {
+            TRY(add_cap_facets(rebuilder, old->source & ~CAP_SOURCE, face->pieces[1] == index));
+        } else if (changes && is_cut) {
+            TRY(rebuild_fragment(rebuilder, old, count));
+        } else {
+            TRY(PUSH(jagged->memory, &jagged->facets, *old));
+        }
+    }
+    piece->facet_count = jagged->facets.count - piece->first_facet;
+    if (changes)
+        su_measure_piece(jagged, piece);
+    return SUNDER_OK;
+}
+
+// Whether every chunk still has a volume. Only a shell that passes through itself can lose it.
+static bool keeps_all_chunks(const fracture_state *state, const dissection *jagged)
+{
+    for (uint32_t chunk = 0; chunk < state->result->chunks.count; chunk++) {
+        double volume = 0;
+        for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++)
+            volume += jagged->pieces.items[group_members(&state->chunk_pieces, chunk)[i]].volume.measure;
+        if (!(volume > 0))
+            return false;
+    }
+    return true;
+}
+
+sunder_result su_rebuild_jagged_pieces(const fracture_state *state, arena *scratch,
+                                       const cap_changes *changes, dissection *jagged)
+{
+    piece_rebuilder rebuilder = {state, changes, jagged, .polygon.memory = scratch};
+    for (uint32_t i = 0; i < jagged->pieces.count; i++)
+        TRY(rebuild_jagged_piece(&rebuilder, i));
+    jagged->solid = keeps_all_chunks(state, jagged) ? jagged->solid : NULL;
+    return SUNDER_OK;
+}

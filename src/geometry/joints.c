@@ -1,0 +1,258 @@
+// Parts a body that was modelled in one piece into its members.
+//
+// Where one member stands on another, a concave edge lies in the plane of the lower one's face, and a loop of
+// edges in that plane runs around the upper one. Such loops are cut and capped, the smallest first, since
+// cutting a leg off leaves no concave edge from which the top could be cut across.
+#include "geometry/parts.h"
+
+#include "base/map.h"
+#include "base/sets.h"
+#include "geometry/capper.h"
+
+// A joint's faces meet at more than 40 degrees.
+#define JOINT_COSINE 0.76
+
+// A point lies in a joint's plane if it is within this many times its body's tolerance, which allows for
+// quantised vertices.
+#define JOINT_TOLERANCES 200
+
+enum {
+    MAX_JOINT_EDGES = 64,
+    // Each joint is tested against all triangles of its body. One with more is a carving, and stays whole.
+    MAX_JOINED_TRIANGLES = 4096
+};
+
+typedef struct joint_cutter {
+    solid_divider *divider;
+    arena *scratch;
+    const uint32_t *triangles; // Those that the body had at first.
+    uint32_t triangle_count;
+    double tolerance;
+    loop_capper capper;
+    map unpaired;
+    key_value_array order;
+
+    // The joint that was traced last. Its half-edges belong to the member that stands above the plane.
+    dvec3 normal, origin;
+    uint32_t loop[MAX_JOINT_EDGES], count;
+    double area;
+} joint_cutter;
+
+static dvec3 joint_corner(const joint_cutter *joint, uint32_t half_edge)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    return solid->positions.items[half_edge_start(solid->triangles.items, half_edge)];
+}
+
+static double height_above_joint(const joint_cutter *joint, uint32_t half_edge)
+{
+    return dot(joint->normal, sub(joint_corner(joint, half_edge), joint->origin));
+}
+
+// Turns around the end of a half-edge, through triangles above the plane, to the next edge in the plane.
+// Returns NONE if a triangle crosses the plane instead.
+static uint32_t next_joint_edge(const joint_cutter *joint, uint32_t half_edge)
+{
+    for (int turns = 0; turns < MAX_JOINT_EDGES; turns++) {
+        half_edge = next_half_edge(half_edge);
+        double height = height_above_joint(joint, next_half_edge(half_edge));
+        if (height <= joint->tolerance)
+            return height < -joint->tolerance ? NONE : half_edge;
+        half_edge = joint->divider->solid->twins.items[half_edge];
+    }
+    return NONE;
+}
+
+// How far a point in the plane lies inside the traced loop, or less. Negative outside.
+static double depth_in_joint(const joint_cutter *joint, dvec3 point)
+{
+    double depth = DBL_MAX;
+    for (uint32_t i = 0; i < joint->count && depth >= -joint->tolerance; i++) {
+        dvec3 from = joint_corner(joint, joint->loop[i]),
+              side = sub(joint_corner(joint, next_half_edge(joint->loop[i])), from);
+        depth = minimum(depth, dot(normalize(cross(joint->normal, side)), sub(point, from)));
+    }
+    return depth;
+}
+
+// Traces the loop through a half-edge whose triangle rises from the face across it. Returns false unless the
+// edge is concave and the loop is flat and convex.
+static bool trace_joint(joint_cutter *joint, uint32_t first)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    const solid_triangle *triangles = solid->triangles.items;
+    joint->normal =
+        normalize(triangle_normal(solid->positions.items, &triangles[solid->twins.items[first] / 3]));
+    joint->origin = joint_corner(joint, first);
+    if (height_above_joint(joint, previous_half_edge(first)) <= joint->tolerance ||
+        dot(joint->normal, normalize(triangle_normal(solid->positions.items, &triangles[first / 3]))) >
+            JOINT_COSINE)
+        return false;
+    joint->count = 0;
+    joint->area = 0;
+    for (uint32_t edge = first; edge != first || !joint->count; edge = next_joint_edge(joint, edge)) {
+        if (edge == NONE || joint->count == MAX_JOINT_EDGES)
+            return false;
+        joint->loop[joint->count++] = edge;
+        joint->area += dot(joint->normal, area_normal(joint->origin, joint_corner(joint, edge),
+                                                      joint_corner(joint, next_half_edge(edge)))) /
+                       2;
+    }
+    for (uint32_t i = 0; i < joint->count; i++) {
+        for (uint32_t k = 0; k < i; k++)
+            if (same_point(joint_corner(joint, joint->loop[i]), joint_corner(joint, joint->loop[k])))
+                return false;
+        if (depth_in_joint(joint, joint_corner(joint, joint->loop[i])) < -joint->tolerance)
+            return false;
+    }
+    return joint->area > square(4 * joint->tolerance);
+}
+
+// Whether the body's surface passes through the traced loop, as the bore of a pipe does.
+static bool is_joint_pierced(const joint_cutter *joint)
+{
+    for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
+        uint32_t from = 3 * joint->triangles[i / 3] + i % 3, to = next_half_edge(from);
+        double low = height_above_joint(joint, from), high = height_above_joint(joint, to);
+        if (low > joint->tolerance || high < -joint->tolerance)
+            continue;
+        double along = high > low ? clamp(low / (low - high), 0, 1) : 0;
+        if (depth_in_joint(joint, lerp(joint_corner(joint, from), joint_corner(joint, to), along)) >
+            2 * joint->tolerance)
+            return true;
+    }
+    return false;
+}
+
+// Gives a half-edge its twin, or leaves it to wait for one.
+static void pair_joint_edge(joint_cutter *joint, uint32_t half_edge)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    uint32_t from = half_edge_start(solid->triangles.items, half_edge),
+             to = half_edge_end(solid->triangles.items, half_edge);
+    uint32_t twin = map_get(&joint->unpaired, pair_key(to, from));
+    *map_at(&joint->unpaired, pair_key(from, to)) = half_edge;
+    if (twin != NONE) {
+        solid->twins.items[half_edge] = twin;
+        solid->twins.items[twin] = half_edge;
+    }
+}
+
+// Closes one side of the joint with the capper's triangles. `rim` has that side's half-edges.
+static sunder_result cap_joint_side(joint_cutter *joint, const uint32_t *rim, uint32_t is_upper)
+{
+    sunder_solid *solid = joint->divider->solid;
+    const index_array *indices = &joint->capper.polygon.indices;
+    uint32_t body = solid->triangles.items[rim[0] / 3].body, first = solid->twins.count;
+    for (const uint32_t *v = indices->items; v < END_OF(*indices); v += 3)
+        TRY(PUSH(joint->divider->memory, &solid->triangles,
+                 (solid_triangle){{v[0], v[1 + is_upper], v[2 - is_upper]},
+                                  {NONE, NONE, NONE},
+                                  solid->cut_formats.items[body],
+                                  body}));
+    TRY(EXTEND(joint->divider->memory, &solid->twins, indices->count));
+    TRY(map_reset(joint->scratch, &joint->unpaired, joint->count + indices->count));
+    for (uint32_t i = 0; i < joint->count + indices->count; i++)
+        pair_joint_edge(joint, i < joint->count ? rim[i] : first + i - joint->count);
+    return SUNDER_OK;
+}
+
+static sunder_result cut_traced_joint(joint_cutter *joint)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    uint32_t lower[MAX_JOINT_EDGES] = {0};
+    capper_reset(&joint->capper);
+    TRY(capper_begin_loop(&joint->capper));
+    for (uint32_t i = 0; i < joint->count; i++) {
+        lower[i] = solid->twins.items[joint->loop[i]];
+        TRY(capper_add_point(&joint->capper, joint_corner(joint, joint->loop[i]),
+                             half_edge_start(solid->triangles.items, joint->loop[i])));
+    }
+    TRY(su_cap_in_plane(&joint->capper, joint->normal, joint->origin, joint->tolerance));
+    TRY(cap_joint_side(joint, joint->loop, 1));
+    return cap_joint_side(joint, lower, 0);
+}
+
+static sunder_result cut_joints_of_body(joint_cutter *joint)
+{
+    joint->order.count = 0;
+    for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
+        uint32_t half_edge = 3 * joint->triangles[i / 3] + i % 3;
+        if (trace_joint(joint, half_edge))
+            TRY(PUSH(joint->scratch, &joint->order, (key_value){double_sort_key(joint->area), half_edge}));
+    }
+    TRY(su_sort(joint->scratch, joint->order.items, joint->order.count));
+    for (uint32_t i = 0; i < joint->order.count; i++)
+        if (trace_joint(joint, joint->order.items[i].value) && !is_joint_pierced(joint))
+            TRY(cut_traced_joint(joint));
+    return SUNDER_OK;
+}
+
+// Makes a body of each shell that has a triangle from `first_added` on. One of them keeps the old number.
+static sunder_result number_members(solid_divider *divider, arena *scratch, uint32_t first_added)
+{
+    sunder_solid *solid = divider->solid;
+    uint32_t count = solid->triangles.count, *shells, *bodies;
+    bool *is_taken;
+    TRY(sets_create(scratch, &shells, count));
+    for (uint32_t i = 0; i < 3 * count; i++)
+        sets_join(shells, i / 3, solid->twins.items[i] / 3);
+    uint32_t shell_count = sets_number(shells, count);
+    TRY(ALLOCATE_NONE(scratch, bodies, shell_count));
+    TRY(ALLOCATE_ZERO(scratch, is_taken, solid->tolerances.count));
+    for (uint32_t i = first_added; i < count; i++) {
+        uint32_t old = solid->triangles.items[i].body;
+        if (bodies[shells[i]] != NONE)
+            continue;
+        bodies[shells[i]] = is_taken[old] ? solid->tolerances.count : old;
+        if (is_taken[old]) {
+            TRY(PUSH(divider->memory, &solid->tolerances, solid->tolerances.items[old]));
+            TRY(PUSH(divider->memory, &solid->cut_formats, solid->cut_formats.items[old]));
+        }
+        is_taken[old] = true;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (bodies[shells[i]] != NONE)
+            solid->triangles.items[i].body = bodies[shells[i]];
+    return SUNDER_OK;
+}
+
+// Whether a body has more than one shell. Which member holds its cavities would not be known.
+static bool has_cavities(uint32_t *shells, const uint32_t *triangles, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (sets_find(shells, triangles[i]) != sets_find(shells, triangles[0]))
+            return true;
+    return false;
+}
+
+static sunder_result cut_joints_of_group(joint_cutter *joint, const material_group *group)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    uint32_t first_added = solid->triangles.count, body_count = solid->tolerances.count, *shells;
+    groups bodies;
+    TRY(su_group(joint->scratch, &solid->triangles.items[group->first_triangle].body, sizeof(solid_triangle),
+                 group->triangle_count, body_count, &bodies));
+    for (uint32_t i = 0; i < group->triangle_count; i++)
+        bodies.members[i] += group->first_triangle;
+    TRY(sets_create(joint->scratch, &shells, first_added));
+    for (uint32_t i = 0; solid->report.cavities && i < 3 * first_added; i++)
+        sets_join(shells, i / 3, solid->twins.items[i] / 3);
+    for (uint32_t body = 0; body < body_count; body++) {
+        joint->triangles = group_members(&bodies, body);
+        joint->triangle_count = group_size(&bodies, body);
+        joint->tolerance = JOINT_TOLERANCES * solid->tolerances.items[body];
+        if (joint->triangle_count <= MAX_JOINED_TRIANGLES &&
+            !(solid->report.cavities && has_cavities(shells, joint->triangles, joint->triangle_count)))
+            TRY(cut_joints_of_body(joint));
+    }
+    return solid->triangles.count > first_added ? number_members(joint->divider, joint->scratch, first_added)
+                                                : SUNDER_OK;
+}
+
+sunder_result su_part_at_joints(solid_divider *divider, const material_group *group)
+{
+    arena scratch = arena_like(divider->memory);
+    joint_cutter joint = {divider, &scratch, .capper.polygon.memory = &scratch};
+    return release_after(&scratch, cut_joints_of_group(&joint, group));
+}
