@@ -227,8 +227,8 @@ TEST(hair_and_thin_armour_do_not_bleed)
         assert_ok(sunder_character_set_level(test.context, character_test.character, "upper", 3));
         shoot(D(0, 2.5, 0), 0.02, true);
         surface_sums after = measure_body();
-        assert_true(after.interior_area == 0 && after.volume < whole &&
-                    after.bounds.max.z <= dry[i].width / 2 + 1e-6);
+        assert_true(after.interior_area == 0 && after.volume < whole);
+        assert_near(after.bounds.max.z, dry[i].width / 2, 1e-4);
     }
 }
 

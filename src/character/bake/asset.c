@@ -212,6 +212,12 @@ static void link_patch_levels(sunder_character_asset *asset)
         bool goes_on = i + 1 < asset->patches.count && run[1].when.owner == run->when.owner &&
                        run[1].when.level >= run->when.level;
         run->last_level = goes_on ? run[1].last_level : i;
+        bool is_alike = goes_on && run[1].when.level == run->when.level &&
+                        run[1].when.later_levels >= run->when.later_levels &&
+                        run[1].when.kind <= PATCH_PROP && run[1].section == run->section &&
+                        run[1].layer == run->layer &&
+                        run[1].first_in_layer == run->first_in_layer + run->index_count;
+        run->last_alike = is_alike ? run[1].last_alike : i;
     }
 }
 

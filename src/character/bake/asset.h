@@ -86,6 +86,7 @@ typedef struct patch {
     uint32_t next_skin;             // The next patch whose kind is skin or a prop. It is not stored.
     uint8_t covering;               // A sunder_covering_kind.
     uint32_t last_level; // The last of the patches from here on that have its owner, and rising levels.
+    uint32_t last_alike; // The last of those from here on that a whole character shows with it, in one range.
 } patch;
 
 // The mass of a site and those below it, and how far their skin reaches at rest.

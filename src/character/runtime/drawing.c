@@ -36,6 +36,33 @@ static inline uint32_t next_patch(const sunder_character *character, uint32_t in
         for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL) \
             if (is_patch_visible(character, (each)->when))
 
+static inline sunder_index_range range_of_patch(const sunder_section *sections, const patch *run)
+{
+    return (sunder_index_range){run->layer, sections[run->section].render_material, run->first_in_layer,
+                                run->index_count};
+}
+
+// The ranges of a character that has lost nothing. A crowd lists these in every frame.
+static uint32_t list_whole_ranges(const sunder_character *character, sunder_index_range *ranges)
+{
+    const patch *patches = character->asset->patches.items, *end = END_OF(character->asset->patches);
+    const sunder_section *sections = character->asset->part->sections.items;
+    const site_state *sites = character->sites;
+    sunder_index_range *next = ranges;
+    for (const patch *run = patches; run < end; run = patches + run->next_skin) {
+        int later = run->when.owner == ANY_LEVEL ? 0 : sites[run->when.owner].level - run->when.level;
+        if (later < 0) {
+            run = patches + run->last_level;
+        } else if (later <= run->when.later_levels && run->when.kind <= PATCH_PROP) {
+            *next = range_of_patch(sections, run);
+            run = patches + run->last_alike;
+            next->index_count = run->first_in_layer + run->index_count - next->first_index;
+            next++;
+        }
+    }
+    return (uint32_t)(next - ranges);
+}
+
 uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_index_range *ranges)
 {
     uint32_t count = 0;
@@ -47,11 +74,10 @@ uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_i
         }
         return count;
     }
-    FOR_VISIBLE_PATCHES (visible, character) {
-        uint32_t material = character->asset->part->sections.items[visible->section].render_material;
-        ranges[count++] =
-            (sunder_index_range){visible->layer, material, visible->first_in_layer, visible->index_count};
-    }
+    if (character && character->asset && !has_lost_any_site(character))
+        return list_whole_ranges(character, ranges);
+    FOR_VISIBLE_PATCHES (visible, character)
+        ranges[count++] = range_of_patch(character->asset->part->sections.items, visible);
     return count;
 }
 
