@@ -45,7 +45,8 @@ static bool has_word_or_plural(const char *name, const char *const *words)
     while (!found && (name = su_read_name_word(name, word))) {
         char *last = word + strlen(word) - 1;
         found = su_is_listed_word(word, words);
-        *last = *last == 's' ? '\0' : *last;
+        if (*last == 's')
+            *last = '\0';
         found |= su_is_listed_word(word, words);
     }
     return found;
