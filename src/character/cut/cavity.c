@@ -3,10 +3,10 @@
 
 #include "base/noise.h"
 
-// How far below the rim fat reaches, as a fraction of the wound's depth, and at most of the core's radius.
-// Where cloth stands for the body it reaches further, after a band of skin.
+// How far below the rim fat reaches, as a fraction of the wound's width or depth, and at most of the core's
+// radius. Where cloth stands for the body it reaches further, after a band of skin.
 #define FAT_DEPTH 0.34
-#define MAX_FAT_DEPTH 0.4
+#define MAX_FAT_DEPTH 0.6
 #define HOLDER_FAT_FACTOR 1.9
 
 // The vertex colour of a covering's torn edge.
@@ -227,7 +227,8 @@ sunder_result su_line_cavity(mesh_clipper *clip, const carve_layer *layer, const
     affine from_core = affine_mul(layer->shape.to_model, invert_or_collapse(wound->to_core, splat(0)));
     double core_radius = length(from_core.linear.y);
     liner.fat_depth = (layer->shape.flare > 0 ? HOLDER_FAT_FACTOR : 1) *
-                      minimum(FAT_DEPTH * radii.z, core_radius > 0 ? MAX_FAT_DEPTH * core_radius : DBL_MAX);
+                      minimum(FAT_DEPTH * minimum(radii.y, radii.z),
+                              core_radius > 0 ? MAX_FAT_DEPTH * core_radius : DBL_MAX);
     TRY(find_cavity_rim(&liner));
     TRY(RESIZE(cells->memory, &liner.heights, next_point_id(cells)));
     for (uint32_t i = 0; i < liner.heights.count; i++)

@@ -240,7 +240,7 @@ void su_build_baked_limb(const sunder_character *character, const baked_limb *pl
 // A limb's core is an ellipsoid along its bone. These are its length and width, as multiples of the length
 // and the least width of the site's mass hull.
 #define CORE_LENGTH 2.0
-#define CORE_WIDTH 0.5
+#define CORE_WIDTH 0.28
 
 // The direction from a site's joint to its centre of mass, in its bone's space.
 static inline dvec3 hull_bone_axis(const mass_hull *body)

@@ -6,7 +6,7 @@
 // adds. It stays within these many radii of its limb's core, and so never goes through.
 #define MIN_HIT_WOUND 0.011
 #define HIT_WOUND_RANGE 0.02
-#define MAX_HIT_WOUND_IN_CORES 1.4
+#define MAX_HIT_WOUND_IN_CORES 2.5
 
 // A hit this near to a wound's centre, in that wound's space, widens it by this factor.
 #define SAME_WOUND_DISTANCE 0.7

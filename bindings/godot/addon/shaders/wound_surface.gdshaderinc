@@ -101,7 +101,7 @@ SunderWound sunder_trace_wall(int wound, vec3 start, vec3 view, vec3 normal) {
 
 	float depth = along * abs(dot(view, normal));
 	float core_radius = radii.z / max(length(sunder_wounds[10 * wound + SUNDER_TO_CORE + 1].xyz), 1e-6);
-	float below = depth / min(0.34 * radii.z, 0.4 * core_radius) * (1.0 + 0.35 * coarse);
+	float below = depth / min(0.34 * min(radii.y, radii.z), 0.6 * core_radius) * (1.0 + 0.35 * coarse);
 	float muscle = smoothstep(0.8, 1.1, below + 0.2 * fine);
 	float bone = muscle * sunder_fade(0.96, 1.02, length(sunder_map(wound, SUNDER_TO_CORE, point, 1.0)) + 0.12 * coarse + 0.04 * fine);
 	float skin = sunder_fade(0.2, 0.5, below);
