@@ -125,6 +125,11 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
         memcpy(material.look.color, cache->substance->color, sizeof cache->substance->color);
         memcpy(material.snow, (float[]){1, 1, cache->substance->sparkle}, sizeof material.snow);
     }
+    // An exported character's tissue is known by its names, and from a prop's interior by being wet.
+    material.is_tissue =
+        (draw->render_material >= SUNDER_CORE && cache->settings) ||
+        ((interior || (name && strcmp(name, "core") == 0)) && material.look.roughness < 0.4f &&
+         !material.look.blended && material.look.metallic == 0 && !cache->breakable);
     material.covering = sunder_character_asset_get_covering(cache->asset, draw->render_material);
     APPEND(cache->entries, material);
     return &LAST(cache->entries);
@@ -146,6 +151,7 @@ void bind_material(const gpu_material *material, GLuint program)
                 look->alpha_cutoff, material->grain);
     glUniform1f(glGetUniformLocation(program, "normal_scale"), look->normal_scale);
     glUniform1i(glGetUniformLocation(program, "is_interior_tinted"), material->is_tinted);
+    glUniform1i(glGetUniformLocation(program, "is_tissue"), material->is_tissue);
     glUniform1i(glGetUniformLocation(program, "sunder_covering"), (GLint)material->covering);
     glUniform3fv(glGetUniformLocation(program, "snow"), 1, material->snow);
     glUniformMatrix3x2fv(glGetUniformLocation(program, "uv_transform"), 1, GL_FALSE, look->uv_transform);

@@ -25,6 +25,7 @@ typedef struct gpu_material {
     GLuint maps[MAP_COUNT];
     float grain;       // The strength of the noise that replaces a missing texture.
     float snow[3];     // As in shaders/mesh.frag.
+    bool is_tissue;    // Light spreads inside it.
     uint32_t covering; // A sunder_covering_kind.
     bool is_tinted;    // Each bone's interior colour multiplies it.
 } gpu_material;

@@ -14,7 +14,7 @@ uniform vec4 base_color;
 uniform vec4 material_params; // Metallic, roughness, alpha cutoff and grain.
 uniform vec3 emissive, interior_color, core_color;
 uniform float normal_scale;
-uniform bool has_interior_map, blended;
+uniform bool has_interior_map, is_tissue, blended;
 uniform vec3 snow; // Flags: is snow or soil; `vertex_color` holds compaction and depth. Then the sparkle.
 
 // The gradient of a value along the surface.
@@ -76,6 +76,8 @@ void main()
     color.rgb = mix(color.rgb, tint.rgb, tint.a);
     metal_rough = mix(metal_rough, vec2(0, 0.9), tint.a);
     vec3 light = shade(world_position, normal, face, color.rgb, metal_rough.x, metal_rough.y, blended ? 1 : ambient_occlusion());
+    // Sunlight scatters through flesh and between the walls of a wound, which are so never black.
+    light += is_tissue ? 0.16 * SUN * color.rgb : vec3(0);
     light += emissive * (FULL && has_map.y ? texture(emissive_map, texture_uv).rgb : vec3(1)) * (1 - tint.a);
     pixel = vec4(tone_map(light, length(world_position - eye)), blended ? max(color.a, tint.a) : 1);
 }
