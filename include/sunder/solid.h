@@ -13,8 +13,8 @@ typedef struct sunder_solid sunder_solid;
 /// Options for repair. Start from sunder_solid_desc_default().
 typedef struct sunder_solid_desc {
     /// The thickness in metres that is added behind a sheet, which is a surface that encloses nothing. With
-    /// 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's; a
-    /// see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.
+    /// 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's or of a
+    /// strip's width; a see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.
     float thickness;
     /// Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to pi; 30
     /// degrees by default.

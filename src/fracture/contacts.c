@@ -77,9 +77,13 @@ static sunder_result test_contact(contact_search *search, arena *memory, contact
     const fracture_state *state = search->state;
     bool rests = false;
     pair.first_patch = search->patches.count;
-    for (facet_contact_search met =
-             search_facet_contacts(state, piece_at(state, pair.probe), piece_at(state, pair.target), facets);
-         su_next_facet_contact(&met); pair.patch_count++) {
+    facet_contact_search met =
+        search_facet_contacts(state, piece_at(state, pair.probe), piece_at(state, pair.target), facets);
+    // The planks of one material are many, and meet with their outer faces.
+    met.skips_caps =
+        met.probe->group != met.target->group &&
+        group_at(state, met.probe->group)->material == group_at(state, met.target->group)->material;
+    for (; su_next_facet_contact(&met); pair.patch_count++) {
         bool facing = dot(normalize(area_normal(met.corners[0], met.corners[1], met.corners[2])),
                           normalize(area_normal(met.other[0], met.other[1], met.other[2]))) < FACING_COSINE;
         rests |= facing;

@@ -12,7 +12,12 @@
 // The bed joints are level to the square of this. A power of two keeps the lattice exact.
 #define COURSE_STRETCH 0x1p-6
 
-#define CELLS_PER_CHUNK 2.0
+// Cells for each chunk, and the fewest for which standard bricks are kept.
+#define CELLS_PER_CHUNK 1.9
+#define MIN_CELLS_PER_BRICK_CHUNK 1.1
+
+// A wall is about this many times as thick as its volume over its area.
+#define WALL_THICKNESS 2.4
 
 // A cell gets a site if it has this many samples. Along a side that they span more than this much of, the
 // site is in the cell's middle.
@@ -24,6 +29,7 @@
 
 enum {
     SAMPLES_PER_CELL = 10,
+    COURSE_TUNING_STEPS = 5,
     // A chunk that holds fewer bricks breaks like stone.
     MIN_BRICKS = 3
 };
@@ -31,6 +37,7 @@ enum {
 typedef struct course_grid {
     plane_axes axes; // Along the longest wall, up, and across.
     dvec3 origin;
+    double depth;         // Of the group.
     dvec3 size;           // Of a cell.
     uint32_t half_bricks; // In a cell's length.
     bool has_rows;        // It is more than one cell deep.
@@ -53,24 +60,21 @@ static dvec3 course_shift(const course_grid *grid, double course)
     return (dvec3){halves / grid->half_bricks, 0, grid->has_rows ? halves / grid->half_bricks : 0};
 }
 
-// Sizes the cells as whole numbers of real bricks, or as smaller bricks if there are too few of those.
-// Returns how many cells the group holds.
-static double size_cells(const site_placer *placer, double depth, course_grid *grid)
+// Sizes the cells as whole numbers of bricks, so that the group holds about `count`. Bricks have the standard
+// size, or with `is_miniature` any.
+static void size_cells(const material_group *group, double count, bool is_miniature, course_grid *grid)
 {
-    double volume = fabs(placer->group->volume),
-           thickness = minimum(2.4 * volume / placer->group->area, depth);
-    double aspect = BRICK_LENGTH / BRICK_HEIGHT, wanted = placer->plan->target_count,
-           cell = volume / (CELLS_PER_CHUNK * wanted);
+    double volume = fabs(group->volume),
+           thickness = minimum(WALL_THICKNESS * volume / group->area, grid->depth);
+    double aspect = BRICK_LENGTH / BRICK_HEIGHT, cell = volume / count;
     double height = maximum(sqrt(cell / (aspect * thickness)), su_cube_root(cell / square(aspect)));
-    double bricks = volume / (BRICK_LENGTH * BRICK_HEIGHT * minimum(thickness, BRICK_LENGTH));
-    double unit = placer->state->parent || bricks > 1.15 * wanted ? 1 : 1.2 * height / BRICK_HEIGHT;
+    double unit = is_miniature ? height / BRICK_HEIGHT : 1;
     height = unit * BRICK_HEIGHT * floor(maximum(height / (unit * BRICK_HEIGHT) + 0.4, 1));
     double run = maximum(cell / (height * thickness), sqrt(cell / height));
     grid->half_bricks = 2 * (uint32_t)clamp(run / (unit * BRICK_LENGTH) + 0.7, 1, 1e6);
     run = unit * BRICK_LENGTH * grid->half_bricks / 2;
-    grid->has_rows = depth > 1.5 * run;
-    grid->size = (dvec3){run, height, grid->has_rows ? run : depth};
-    return volume / (run * height * minimum(thickness, run));
+    grid->has_rows = grid->depth > 1.5 * run;
+    grid->size = (dvec3){run, height, grid->has_rows ? run : grid->depth};
 }
 
 static dvec3 floor_vector(dvec3 v)
@@ -92,13 +96,13 @@ static sunder_result add_course_site(site_placer *placer, const course_grid *gri
                 add(grid->origin, from_axes_coords(&grid->axes, point)));
 }
 
-// Samples the group, and adds a site for each cell that it occupies.
-static sunder_result add_course_sites(site_placer *placer, const course_grid *grid, uint32_t sample_count)
+// Replaces the sites by one for each cell that the samples occupy.
+static sunder_result add_course_sites(site_placer *placer, const course_grid *grid, const dvec3 *samples,
+                                      uint32_t sample_count)
 {
     ARRAY(course_cell) cells = {0};
     map found = {0};
-    dvec3 *samples, per_metre = {1 / grid->size.x, 1 / grid->size.y, 1 / grid->size.z};
-    TRY(su_sample_inside(placer, sample_count, &samples));
+    dvec3 per_metre = {1 / grid->size.x, 1 / grid->size.y, 1 / grid->size.z};
     for (uint32_t i = 0; i < sample_count; i++) {
         dvec3 point = mul(to_axes_coords(&grid->axes, sub(samples[i], grid->origin)), per_metre);
         point = add(point, course_shift(grid, point.y));
@@ -110,9 +114,34 @@ static sunder_result add_course_sites(site_placer *placer, const course_grid *gr
         cells.items[slot].samples = box_including(cells.items[slot].samples, sub(point, index));
         cells.items[slot].count++;
     }
+    placer->sites.count = 0;
     for (uint32_t i = 0; i < cells.count; i++)
         if (cells.items[i].count >= MIN_CELL_SAMPLES)
             TRY(add_course_site(placer, grid, &cells.items[i]));
+    su_free(placer->scratch, cells.items);
+    su_free(placer->scratch, found.entries);
+    return SUNDER_OK;
+}
+
+// Sizes the cells again until there are enough, and not too many. The first guess suits an upright wall. A
+// chunk that breaks further keeps the standard bricks, however few those are.
+static sunder_result fit_course_sites(site_placer *placer, course_grid *grid)
+{
+    double chunks = placer->plan->target_count, wanted = CELLS_PER_CHUNK * chunks, count = wanted;
+    uint32_t sample_count = SAMPLES_PER_CELL * (uint32_t)(wanted + 4);
+    dvec3 *samples;
+    bool is_miniature = false;
+    TRY(su_sample_inside(placer, sample_count, &samples));
+    for (int step = 0; step < COURSE_TUNING_STEPS; step++) {
+        size_cells(placer->group, count, is_miniature, grid);
+        TRY(add_course_sites(placer, grid, samples, sample_count));
+        bool is_short = placer->sites.count < MIN_CELLS_PER_BRICK_CHUNK * chunks,
+             is_finest = !is_miniature && grid->half_bricks == 2 && grid->size.y < 1.5 * BRICK_HEIGHT;
+        if (is_short ? is_finest && placer->state->parent : placer->sites.count < (1.2 + 0.2 * step) * wanted)
+            break;
+        is_miniature |= is_short && is_finest;
+        count *= is_short && is_finest ? 1 : wanted / maximum(placer->sites.count, 1);
+    }
     return SUNDER_OK;
 }
 
@@ -125,14 +154,16 @@ sunder_result su_place_course_sites(site_placer *placer)
     course_grid grid = {{along, up, cross(along, up)}, .seed = random_bits(&placer->random)};
     box bounds = su_bounds_in_axes(placer, &grid.axes, centre);
     grid.origin = add(centre, from_axes_coords(&grid.axes, bounds.min));
-    double cells = size_cells(placer, box_extent(bounds).z, &grid);
-    if (!(cells >= (placer->state->parent ? MIN_BRICKS : 1))) {
+    grid.depth = box_extent(bounds).z;
+    if (placer->group->volume > 0 && grid.depth > 0)
+        TRY(fit_course_sites(placer, &grid));
+    if (placer->sites.count < (placer->state->parent ? MIN_BRICKS : 2)) {
+        placer->sites.count = 0;
         placer->plan->pattern = SUNDER_PATTERN_RUBBLE;
         return su_place_rubble_sites(placer);
     }
     placer->plan->joins_cells = true;
     placer->plan->sites.grain = up;
     placer->plan->sites.stretch = COURSE_STRETCH;
-    return add_course_sites(placer, &grid,
-                            SAMPLES_PER_CELL * (uint32_t)minimum(cells + 4, 4.0 * SUNDER_MAX_SITES));
+    return SUNDER_OK;
 }

@@ -155,16 +155,22 @@ sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, ui
 
 bool su_next_facet_contact(facet_contact_search *search)
 {
+    const dissection *cut = &search->state->cut;
     double gap = contact_gap(search->state);
     for (;;) {
         while (next_box(&search->near)) {
+            if (search->skips_caps &&
+                piece_facets(cut, search->target)[search->near.item].source & CAP_SOURCE)
+                continue;
             polygon_from_triangle(&search->overlap, search->corners);
             load_facet(search->state, search->target, search->near.item, search->other);
             su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
             if (search->overlap.count)
                 return true;
         }
-        if (search->next_facet == search->probe->facet_count)
+        // The caps come last.
+        if (search->next_facet == search->probe->facet_count ||
+            (search->skips_caps && piece_facets(cut, search->probe)[search->next_facet].source & CAP_SOURCE))
             return false;
         load_facet(search->state, search->probe, search->next_facet++, search->corners);
         search->near = search_boxes(search->near.tree, box_expand(box_of_points(search->corners, 3), gap));

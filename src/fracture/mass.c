@@ -4,9 +4,11 @@
 #include "base/blade.h"
 #include "geometry/ray_grid.h"
 
-// The rays that sample overlaps: in a bake, in a cut that may run during a frame, and the fewest in a chunk.
+// The rays that sample overlaps: in a bake, in one with jagged faces, in a cut that may run during a frame,
+// and the fewest in a chunk.
 enum {
     RAY_BUDGET = 1 << 15,
+    JAGGED_RAY_BUDGET = 1 << 12,
     QUICK_RAY_BUDGET = 1 << 10,
     MIN_RAYS = 64
 };
@@ -70,6 +72,9 @@ static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, d
                                   const index_array *overlapping, ray_grid *grid)
 {
     double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
+    // Jagged faces have more triangles for each ray to meet, and planks lie beside many others.
+    if (is_jagged_pattern(state->plans[largest_piece_of(state, chunk)->group].pattern))
+        budget = minimum(budget, JAGGED_RAY_BUDGET);
     box bounds = chunk_bounds(state, chunk);
     dvec3 extent = box_extent(bounds);
     double room = MANY_LAYERS * extent.x * extent.y * extent.z;

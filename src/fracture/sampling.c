@@ -7,6 +7,7 @@
 enum {
     MIN_SPANS = 256,
     MIN_QUICK_SPANS = 16,
+    MAX_QUICK_RAYS_PER_SPAN = 256,
     MAX_RAYS = 1 << 23
 };
 
@@ -39,16 +40,16 @@ static sunder_result gather_ray_hits(void *data, parallel_loop *loop)
 }
 
 // Casts parallel rays through the group, until at least `wanted` spans lie inside it.
-static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, ray_grid *grid)
+static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, double most, ray_grid *grid)
 {
     ray_cast_pass cast = {placer, grid};
     for (double count = 1.5 * wanted;;) {
         su_begin_ray_grid_in_box(grid, placer->group->bounds, count, random_bits(&placer->random));
         TRY(su_parallel(placer->state->context, placer->group->triangle_count, 8192, &cast,
                         intersect_triangle_batch, gather_ray_hits));
-        if (grid->spans.count >= wanted || count >= MAX_RAYS)
+        if (grid->spans.count >= wanted || count >= most)
             return SUNDER_OK;
-        count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), MAX_RAYS);
+        count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), most);
     }
 }
 
@@ -56,7 +57,10 @@ sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **poin
 {
     ray_grid grid = {.memory = placer->scratch};
     bool is_quick = placer->plan->pattern >= SUNDER_PATTERN_IMPACT;
-    TRY(cast_ray_grid(placer, count + (is_quick ? MIN_QUICK_SPANS : MIN_SPANS), &grid));
+    uint32_t wanted = count + (is_quick ? MIN_QUICK_SPANS : MIN_SPANS);
+    TRY(cast_ray_grid(placer, wanted,
+                      is_quick ? minimum(MAX_QUICK_RAYS_PER_SPAN * (double)wanted, MAX_RAYS) : MAX_RAYS,
+                      &grid));
     TRY(ALLOCATE(placer->scratch, *points, count));
     const ray_grid_span *spans = grid.spans.items;
     double total = 0, passed = 0;

@@ -29,6 +29,8 @@
 // Rings are added until there are this many places for each ring crack that is wanted.
 #define PLACES_PER_CRACK 1.3
 
+#define MIN_PANE_COVERAGE 0.8
+
 // The stretch of the shards of glass that is no pane, such as a bottle.
 #define SHARD_STRETCH 2.5
 
@@ -240,6 +242,20 @@ static sunder_result place_pane_sites(shard_grid *grid)
     return SUNDER_OK;
 }
 
+// Whether a plate covers most of its outline, as a frame or a ring does not.
+static bool is_pane(const site_placer *placer, const plate_outline *plate)
+{
+    double covered = 0, outlined = 0;
+    for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
+        dvec3 corners[3];
+        load_group_triangle(placer, i, corners);
+        covered += maximum(dot(area_normal(corners[0], corners[1], corners[2]), plate->axes.normal), 0);
+    }
+    for (uint32_t i = 2; i < plate->outline.count; i++)
+        outlined += orient2d(plate->outline.items[0], plate->outline.items[i - 1], plate->outline.items[i]);
+    return is_plate(plate) && covered > MIN_PANE_COVERAGE * outlined;
+}
+
 sunder_result su_place_shard_sites(site_placer *placer)
 {
     const dvec3 *impact = placer->state->desc.impact;
@@ -253,7 +269,7 @@ sunder_result su_place_shard_sites(site_placer *placer)
                                 square(max_component(extent) / 2);
     shard_grid grid = {.placer = placer};
     TRY(su_outline_plate(placer, is_hit ? impact : &centre, &grid.plate));
-    TRY(is_plate(&grid.plate) ? place_pane_sites(&grid) : SUNDER_OK);
+    TRY(is_pane(placer, &grid.plate) ? place_pane_sites(&grid) : SUNDER_OK);
     if (placer->sites.count)
         return SUNDER_OK;
     placer->plan->sites.grain = longest;

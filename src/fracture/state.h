@@ -138,6 +138,7 @@ typedef struct facet_contact_search {
     const cell_piece *probe, *target;
     box_search near; // In the tree of the target's facets.
     uint32_t next_facet;
+    bool skips_caps;
     // The result: the probe's facet, the target's, and the part of the first that lies on the second.
     dvec3 corners[3], other[3];
     convex_polygon overlap;

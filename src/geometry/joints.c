@@ -1,8 +1,9 @@
 // Parts a body that was modelled in one piece into its members.
 //
 // Where one member stands on another, a concave edge lies in the plane of the lower one's face, and a loop of
-// edges in that plane runs around the upper one. Such loops are cut and capped, the smallest first, since
-// cutting a leg off leaves no concave edge from which the top could be cut across.
+// edges in that plane runs around the upper one. Such loops are cut and capped. A table's top may have loops
+// around it too, but those are concave on one side only. They come last, and by then the legs are off and
+// they are no longer concave.
 #include "geometry/parts.h"
 
 #include "base/map.h"
@@ -49,16 +50,35 @@ static double height_above_joint(const joint_cutter *joint, uint32_t half_edge)
     return dot(joint->normal, sub(joint_corner(joint, half_edge), joint->origin));
 }
 
-// Turns around the end of a half-edge, through triangles above the plane, to the next edge in the plane.
+static bool lies_in_joint(const joint_cutter *joint, uint32_t triangle)
+{
+    for (uint32_t k = 0; k < 3; k++)
+        if (fabs(height_above_joint(joint, 3 * triangle + k)) > joint->tolerance)
+            return false;
+    return true;
+}
+
+// Whether a triangle is part of the upper member's underside, where that overhangs the lower member.
+static bool is_overhang(const joint_cutter *joint, uint32_t triangle)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    return lies_in_joint(joint, triangle) &&
+           dot(joint->normal, triangle_normal(solid->positions.items, &solid->triangles.items[triangle])) < 0;
+}
+
+// Turns around the end of a half-edge, through the upper member's triangles, to the next edge in the plane.
 // Returns NONE if a triangle crosses the plane instead.
 static uint32_t next_joint_edge(const joint_cutter *joint, uint32_t half_edge)
 {
     for (int turns = 0; turns < MAX_JOINT_EDGES; turns++) {
         half_edge = next_half_edge(half_edge);
         double height = height_above_joint(joint, next_half_edge(half_edge));
-        if (height <= joint->tolerance)
-            return height < -joint->tolerance ? NONE : half_edge;
-        half_edge = joint->divider->solid->twins.items[half_edge];
+        uint32_t twin = joint->divider->solid->twins.items[half_edge];
+        if (height < -joint->tolerance)
+            return NONE;
+        if (height <= joint->tolerance && !is_overhang(joint, twin / 3))
+            return half_edge;
+        half_edge = twin;
     }
     return NONE;
 }
@@ -108,11 +128,16 @@ static bool trace_joint(joint_cutter *joint, uint32_t first)
     return joint->area > square(4 * joint->tolerance);
 }
 
-// Whether the body's surface passes through the traced loop, as the bore of a pipe does.
+// Whether the body's surface passes through the traced loop, as the bore of a pipe does, or lies in it.
 static bool is_joint_pierced(const joint_cutter *joint)
 {
     for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
         uint32_t from = 3 * joint->triangles[i / 3] + i % 3, to = next_half_edge(from);
+        dvec3 middle = scale(add(add(joint_corner(joint, from), joint_corner(joint, to)),
+                                 joint_corner(joint, previous_half_edge(from))),
+                             1.0 / 3);
+        if (i % 3 == 0 && lies_in_joint(joint, from / 3) && depth_in_joint(joint, middle) > joint->tolerance)
+            return true;
         double low = height_above_joint(joint, from), high = height_above_joint(joint, to);
         if (low > joint->tolerance || high < -joint->tolerance)
             continue;
@@ -173,13 +198,30 @@ static sunder_result cut_traced_joint(joint_cutter *joint)
     return cap_joint_side(joint, lower, 0);
 }
 
+// Sorts the joints that are concave on opposite sides before the others, and then the small before the large.
+static uint64_t joint_sort_key(const joint_cutter *joint)
+{
+    const sunder_solid *solid = joint->divider->solid;
+    dvec3 sum = splat(0);
+    double total = 0;
+    for (uint32_t i = 0; i < joint->count; i++) {
+        uint32_t edge = joint->loop[i];
+        dvec3 side = sub(joint_corner(joint, next_half_edge(edge)), joint_corner(joint, edge));
+        bool is_concave =
+            lies_in_joint(joint, edge / 3) || lies_in_joint(joint, solid->twins.items[edge] / 3);
+        sum = add_scaled(sum, side, is_concave);
+        total += is_concave * length(side);
+    }
+    return (uint64_t)(length(sum) > total / 2) << 63 | double_sort_key(joint->area) >> 1;
+}
+
 static sunder_result cut_joints_of_body(joint_cutter *joint)
 {
     joint->order.count = 0;
     for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
         uint32_t half_edge = 3 * joint->triangles[i / 3] + i % 3;
         if (trace_joint(joint, half_edge))
-            TRY(PUSH(joint->scratch, &joint->order, (key_value){double_sort_key(joint->area), half_edge}));
+            TRY(PUSH(joint->scratch, &joint->order, (key_value){joint_sort_key(joint), half_edge}));
     }
     TRY(su_sort(joint->scratch, joint->order.items, joint->order.count));
     for (uint32_t i = 0; i < joint->order.count; i++)

@@ -132,7 +132,6 @@ TEST(the_fibres_of_wood_run_along_the_beam)
 {
     add_box(0, 0, 0, 0.2, 0.25, 3);
     use_preset("wood");
-    test.desc.pattern = SUNDER_PATTERN_SPLINTER;
     test.desc.chunk_count = 12;
     fracture_model();
     sunder_mesh section = sunder_mesh_default();

@@ -359,6 +359,13 @@ TEST(a_deck_of_long_chunks_is_about_as_strong_as_beam_theory_says)
 
 TEST(wood_that_is_modelled_in_one_piece_parts_at_its_joints)
 {
+    // The seat's section is smaller than a leg's, and it still stays whole.
+    add_welded_shape((const char *[]){"#####", " # # "}, (double[]){0, 0.2, 0.3, 1.7, 1.8, 2},
+                     (double[]){0, 0.9, 0.92}, 2, 0.05);
+    use_preset("wood", 3);
+    assert_close(fracture_model().bond_areas[SUNDER_BOND_CONTACT], 2 * 0.1 * 0.05, 1e-3);
+
+    test.model.count = 0;
     add_bench();
     use_preset("wood", 12);
     assert_close(fracture_model().bond_areas[SUNDER_BOND_CONTACT], 2 * 0.1 * 0.15, 1e-3);
@@ -369,6 +376,29 @@ TEST(wood_that_is_modelled_in_one_piece_parts_at_its_joints)
         assert_near(fabs(is_leg ? chunk_at(i)->grain.y : chunk_at(i)->grain.x), 1, 1e-4);
     }
     assert_close(legs, 2 * 0.1 * 0.9 * 0.15, 1e-3);
+}
+
+// Two beams lie across each other, in one shell.
+TEST(members_that_cross_part_where_they_touch_and_leave_no_flat_rest)
+{
+    static const double LINES[4] = {0, 0.45, 0.55, 1};
+    for (uint32_t i = 0; i < 6; i++) {
+        uint32_t first = test.model.count / 3, k = i % 3, side = i < 3 ? 0 : 4;
+        if (i < 3)
+            add_box(LINES[k], 0, 0.45, LINES[k + 1], 0.1, 0.55);
+        else
+            add_box(0.45, 0.1, LINES[k], 0.55, 0.2, LINES[k + 1]);
+        for (uint32_t face = 6; face-- > 0;)
+            remove_triangles(first + 2 * face, (face == side && k > 0) || (face == side + 1 && k < 2) ||
+                                                       (face == (i < 3 ? 3 : 2) && k == 1)
+                                                   ? 2
+                                                   : 0);
+    }
+    use_preset("wood", 2);
+    chunk_totals sums = fracture_model();
+    assert_close(sums.bond_areas[SUNDER_BOND_CONTACT], 0.01, 1e-4);
+    assert_close(sums.interior_area, 2 * 0.01, 1e-4);
+    assert_close(chunk_at(0)->volume, 0.01, 1e-4);
 }
 
 TEST(a_barrels_grain_runs_along_its_axis_and_wood_has_a_grain_in_any_pattern)
@@ -473,6 +503,18 @@ TEST(brick_cracks_along_its_courses_in_a_wall_and_in_a_round_tower_and_again_whe
         assert_true(sunder_breakable_get_info(pieces)->chunk_count > 1 &&
                     share_off_the_joints(pieces) < 0.02);
         sunder_breakable_destroy(pieces);
+    }
+}
+
+TEST(brick_makes_the_chunks_asked_for_in_a_floor_a_toy_and_a_block)
+{
+    static const dvec3 SIZES[] = {{4, 0.02, 4}, {0.3, 0.2, 0.03}, {3, 3, 3}, {40, 10, 0.3}};
+    for (const dvec3 *size = SIZES; size < SIZES + COUNT_OF(SIZES); size++) {
+        test.model.count = 0;
+        add_box(0, 0, 0, size->x, size->y, size->z);
+        use_preset("brick", 40);
+        fracture_model();
+        assert_close(test.info->chunk_count, 40, 0.1);
     }
 }
 

@@ -1349,8 +1349,8 @@ namespace Sunder.Native
     public unsafe partial struct RawSolidDesc
     {
         /// <summary>The thickness in metres that is added behind a sheet, which is a surface that encloses nothing.
-        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's; a
-        /// see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.</summary>
+        /// With 0, the default, it is 1% of the model's longest side, and at most a tenth of the sheet's or of a
+        /// strip's width; a see-through sheet gets at most 4 mm, and a cut-out one 0.2 mm.</summary>
         public float Thickness;
         /// <summary>Where a mesh has no normals, edges that bend by more than this stay hard. In radians, from 0 to
         /// pi; 30 degrees by default.</summary>
@@ -1433,8 +1433,8 @@ namespace Sunder.Native
         /// chunks.</summary>
         public float LeastSize;
         /// <summary>A piece below this fraction of the mean volume merges with a much larger neighbour. When
-        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and 1e-6 for a
-        /// blade.</summary>
+        /// negative, as by default, it is 0.02 for a pattern but 0.0005 for rubble and shards, 0.001 for given
+        /// sites or a stencil, and 1e-6 for a blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for cut faces as the pattern makes them, to 1. Noise bends both sides of a face alike,
         /// in proportion to the size of the faces, and leaves the outer surface alone. Bonds and colliders are
