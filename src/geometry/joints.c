@@ -76,7 +76,9 @@ static uint32_t next_joint_edge(const joint_cutter *joint, uint32_t half_edge)
         uint32_t twin = joint->divider->solid->twins.items[half_edge];
         if (height < -joint->tolerance)
             return NONE;
-        if (height <= joint->tolerance && !is_overhang(joint, twin / 3))
+        bool rises_again = is_overhang(joint, half_edge / 3) &&
+                           height_above_joint(joint, previous_half_edge(twin)) > joint->tolerance;
+        if (height <= joint->tolerance && !is_overhang(joint, twin / 3) && !rises_again)
             return half_edge;
         half_edge = twin;
     }
