@@ -119,3 +119,26 @@ test("a scene wounds and slices a character, and its recording keeps all that is
   close(volumeOf(sliced.end), volumeOf(wounded.end), 1e-3);
   assert.ok(Math.max(...sliced.end.flat().map((point) => point[1])) < 1.5);
 });
+
+test("a hit leaves its wound, which is dry in what is said to be hair", async () => {
+  const wall = "tests/cli/wall.obj";
+  const hit = ["--hit", "0,1.5,2,0,0,-4,10"];
+  const [[whole], [shot]] = [await cut(wall), await cut(wall, ...hit)];
+  const isTissue = ({ material }) => material === "interior" || material === "core";
+  const wound = shot.filter(isTissue).flat();
+  assert.ok(volumeOf(shot) < volumeOf(whole) && wound.length > 0);
+  assert.ok(wound.every(([x, y]) => Math.hypot(x, y - 1.5) < 0.15));
+
+  const { name } = jsonOf(out).materials[0];
+  const config = write("hair.json", { automatic: true, coverings: { [name]: "hair" } });
+  for (const words of [
+    ["--covering", `${name}=hair`],
+    ["--config", config],
+  ]) {
+    const [dry] = await cut(wall, ...hit, ...words);
+    assert.ok(volumeOf(dry) < volumeOf(whole) && !dry.some(isTissue));
+  }
+  refused(2, /--covering must be/, "damage", wall, "--covering", `${name}=fur`, "-o", out);
+  refused(1, /no material or mesh "nothing"/, "rig", ROBOT, "--covering", "nothing=hair", "-o", out);
+  refused(1, /must be "flesh"/, "rig", ROBOT, "--config", write("bad.json", { coverings: { armour: 1 } }), "-o", out);
+});
