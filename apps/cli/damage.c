@@ -131,11 +131,12 @@ static sunder_result create_posed_character(damage_job *job)
 // Adds the newly severed limbs to the job's list. Returns the last, or NULL.
 static const sunder_limb *collect_limbs(damage_job *job)
 {
-    sunder_character_event event = {0};
+    sunder_character_event event;
+    uint32_t before = job->limbs.count;
     while (sunder_character_take_events(job->character, &event, 1))
         if (event.limb)
             APPEND(job->limbs, event.limb);
-    return event.limb;
+    return job->limbs.count > before ? LAST(job->limbs) : NULL;
 }
 
 // Slices the character, and also the limbs that came off it earlier.
