@@ -247,4 +247,12 @@ TEST(no_limb_is_lost_under_the_ground_whatever_its_avoidance_ignores)
     }
 }
 
+TEST(what_is_cut_off_under_the_ground_comes_up)
+{
+    add_character(D(0, -0.5, 0));
+    assert_true(slice_at(D(0, -0.2, 0), D(0, 1, 0)));
+    for (uint32_t i = 0; i < 2; i++)
+        assert_near(drawn_bounds(i).min.y, 0, 0.03);
+}
+
 RUN_ON_EACH_BACKEND(set_up_jointed, tear_down_crowd)

@@ -219,6 +219,9 @@ void su_create_limb_body(sunder_world *world, world_piece *piece);
 // Sets the knees and elbows of a new limb bending, as slack ones do, and leaves its momentum as it is. A limb
 // that only fell would stay straight.
 void su_relax_limb(world_piece *root);
+// How a limb moves as a whole, at its root's centre: as its heaviest segment does. A light root may be
+// whipped about far faster.
+spatial_vector su_limb_velocity(const world_piece *root);
 // Records where the later segments lie, and removes their joints and pieces.
 void su_release_limb_segments(sunder_world *world, world_piece *root);
 // A segment's state, with its present pose and velocity if it has a body.
@@ -247,8 +250,10 @@ void su_destroy_limb_cloth(sunder_world *world, world_limb *limb);
 sunder_result su_ensure_limb_pool(sunder_world *world);
 // Takes a slot of that pool, removing the oldest limbs until there is room. NULL if the pool is too small.
 limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
-// Adds a piece with the source, character and profiles of `desc`, which avoids for this long.
-void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag);
+// Adds a piece with the source, character and profiles of `desc`, which avoids for this long. `origin` is a
+// point of what it came off, above the ground.
+void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag,
+                 dvec3 origin);
 // Counts down each limb's avoidance by one step, and ends those that are over or would lose the limb.
 void su_update_limb_avoidance(sunder_world *world);
 

@@ -163,12 +163,25 @@ void su_relax_limb(world_piece *root)
     root->velocity = spatial_add_scaled(root->velocity, velocities[0], 1);
 }
 
+spatial_vector su_limb_velocity(const world_piece *root)
+{
+    const limb_slot *slot = limb_slot_of(root);
+    const world_piece *heaviest = root;
+    for (uint32_t i = 1; i < slot->limb.bone_count; i++) {
+        const world_piece *piece = slot->rig.states[i].body;
+        if (piece && piece->mass > slot->rig.segments[heaviest->segment].mass.mass)
+            heaviest = piece;
+    }
+    return shift_motion(heaviest->velocity, sub(centre_in_world(root), centre_in_world(heaviest)));
+}
+
 void su_release_limb_segments(sunder_world *world, world_piece *root)
 {
     const limb_slot *slot = limb_slot_of(root);
     if (!slot->limb.bone_count)
         return;
     root->bounds = su_limb_bounds(root);
+    root->velocity = su_limb_velocity(root);
     // A segment's joint goes before its body, and its children before it.
     for (uint32_t i = slot->limb.bone_count; i-- > 1;) {
         segment_state *state = &slot->rig.states[i];

@@ -139,7 +139,26 @@ sunder_result su_ensure_limb_pool(sunder_world *world)
                                    &world->characters->limb_pool);
 }
 
-void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag)
+// Puts a limb on top of any ground between it and `origin`. Cloth that is not simulated may hang through the
+// ground, and be cut off there.
+static void lift_limb_out_of_ground(const sunder_world *world, world_piece *piece, dvec3 origin)
+{
+    sunder_ray_hit hit;
+    dvec3 reach = sub(piece->pose.position, origin);
+    uint32_t ignores =
+        piece->limb->profile.ignores | LOOSE_CHANNELS | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP);
+    if (!is_in_range(reach) || !(dot(reach, world->gravity) > 0) ||
+        !PHYSICS(world, cast_ray, origin, to_vec3(reach), ignores, &hit) ||
+        hit.motion != SUNDER_MOTION_STATIC || !(dot(to_dvec3(hit.normal), world->gravity) < 0))
+        return;
+    dvec3 normal = to_dvec3(hit.normal), down = inverse_rotate(piece->pose.rotation, negate(normal));
+    double depth =
+        (hit.fraction - 1) * dot(reach, normal) + su_limb_reach(piece, down) + dot(piece->centre, down);
+    piece->previous_pose.position = piece->pose.position = add_scaled(piece->pose.position, normal, depth);
+}
+
+void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag,
+                 dvec3 origin)
 {
     const sunder_limb *source = desc->source;
     world_limb *limb = world->characters->world_limbs;
@@ -168,6 +187,7 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     piece->velocity =
         shift_motion((spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)},
                      rotate(piece->pose.rotation, piece->centre));
+    lift_limb_out_of_ground(world, piece, origin);
     if (desc->relaxes && world->physics.create_joint)
         su_relax_limb(piece);
     if (has_shapes)

@@ -90,8 +90,9 @@ static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_j
 {
     world_limb desc = *piece->limb;
     spatial_vector velocity =
-        shift_motion(piece->velocity, rotate(piece->pose.rotation, negate(piece->centre)));
+        shift_motion(su_limb_velocity(piece), rotate(piece->pose.rotation, negate(piece->centre)));
     uint64_t tag = piece->tag;
+    dvec3 centre = centre_in_world(piece);
     job->pose.model = limb_placement(piece);
     su_remove_piece(world, piece);
     for (uint32_t i = 0; i < job->components.count; i++) {
@@ -101,7 +102,8 @@ static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_j
             continue;
         desc.source = su_build_limb_piece(job, i, velocity, slot);
         su_add_limb(world, &desc,
-                    desc.avoidance.name ? max_u32(desc.steps_left, 1) * world->desc.step_seconds : 0, tag);
+                    desc.avoidance.name ? max_u32(desc.steps_left, 1) * world->desc.step_seconds : 0, tag,
+                    centre);
     }
 }
 

@@ -73,7 +73,7 @@ void su_spawn_limb(sunder_context *context, const sunder_character *character, c
     su_add_limb(
         owner->world,
         &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance, .relaxes = true},
-        avoidance_seconds, owner->tag);
+        avoidance_seconds, owner->tag, bone_body_pose(owner, character->asset->sites.items->bone).position);
     su_refresh_world_info(owner->world);
 }
 

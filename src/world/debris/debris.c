@@ -8,6 +8,9 @@
 // In metres. How far short of a surface an engine's ray may end.
 #define MAX_RAY_ERROR 0.1
 
+// A finger or a scrap of cloth may lie this many metres deep in the ground when it loses its body.
+#define MAX_LIMB_DEPTH 0.1
+
 // At most this many solid pieces regain a body in a step. Each may evict one that is this many times lighter.
 #define MAX_REVIVALS_PER_STEP 8
 #define EVICTION_MASS_RATIO 2
@@ -117,7 +120,8 @@ static void step_flying_debris(sunder_world *world, world_piece *piece)
     dvec3 centre = centre_in_world(piece), move = scale(piece->velocity.linear, seconds),
           direction = normalize(move);
     // The ray starts at the piece's back, in case it has already sunk in to its centre.
-    dvec3 start = add_scaled(centre, direction, -piece_support(piece, negate(direction)));
+    double back = piece_support(piece, negate(direction)) + (piece->limb ? MAX_LIMB_DEPTH : 0);
+    dvec3 start = add_scaled(centre, direction, -back);
     dvec3 ray = sub(add_scaled(add(centre, move), direction, piece_support(piece, direction)), start);
     sunder_ray_hit found = {0};
     bool has_hit = length(ray) > 0 &&
