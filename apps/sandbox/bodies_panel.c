@@ -57,10 +57,10 @@ static void draw_shape_editor(json_t *json, const sunder_bone_shape *baked)
                  (double[]){baked->position.x, baked->position.y, baked->position.z}, 3, 0.002);
     // A fitted shape is turned about one axis at most.
     if (strcmp(kind, "sphere") != 0)
-        form_numbers(
-            json, "degrees", "Rotation", "In degrees about X, Y and then Z.",
-            (double[]){2 * atan2(q.x, q.w) / RADIANS_PER_DEGREE, 0, 2 * atan2(q.z, q.w) / RADIANS_PER_DEGREE},
-            3, 0.5);
+        form_numbers(json, "degrees", "Rotation", "In degrees about X, Y and then Z.",
+                     (double[]){2 * atan2f(q.x, q.w) / RADIANS_PER_DEGREE, 0,
+                                2 * atan2f(q.z, q.w) / RADIANS_PER_DEGREE},
+                     3, 0.5);
 }
 
 // A body whose shapes the config does not list shows one hull around its own, which is listed once it is

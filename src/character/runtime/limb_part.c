@@ -24,7 +24,7 @@ static sunder_result copy_limb_skin(const limb_slot *slot, sunder_part *part)
     }
     for (size_t i = 0; !slot->limb.bone_count && i < count; i++) {
         part->joint_indices[i] = 0;
-        part->weights[i] = i % LIMB_INFLUENCES == 0;
+        part->weights[i] = i % LIMB_INFLUENCES ? 0.0f : 1.0f;
     }
     for (uint32_t i = 0; i < max_u32(slot->limb.bone_count, 1); i++) {
         affine to_bone = {AFFINE_IDENTITY.linear,
@@ -46,7 +46,7 @@ sunder_result su_copy_limb_mesh(const limb_slot *slot, sunder_part *part)
     TRY(su_allocate_vertices(part, attributes));
     memcpy(part->positions, mesh.positions.data, mesh.vertex_count * sizeof(sunder_vec3));
     for (size_t i = 0; i < 3 * (size_t)mesh.vertex_count; i++)
-        part->max_coordinate = maximum(part->max_coordinate, fabs(part->positions[i]));
+        part->max_coordinate = maximum(part->max_coordinate, fabsf(part->positions[i]));
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         if (part->attributes[which])
             memcpy(part->attributes[which], attribute_view(&mesh, which)->data,
