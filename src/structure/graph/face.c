@@ -13,8 +13,11 @@
 
 // A lapped face has this much of the shear strength, times the cosine between its normal and the line through
 // its chunks. With that, decks and beams of any number of chunks bear roughly what beam theory says.
-#define LAP_SHEAR 0.7
-#define MIN_LAP_SHEAR 0.08
+#define LAP_SHEAR 0.5
+#define MIN_LAP_SHEAR 0.07
+// A strip bears twice its width over its length of the torque that a rigid face of its shape would, and no
+// less.
+#define STRIP_TORSION 2
 
 // Rotates the axes within their plane until the mixed second moment is zero.
 static plane_axes principal_axes(plane_axes axes, tensor second)
@@ -69,7 +72,8 @@ static stresses weaker_strength(const sunder_material *a, const sunder_material 
 // Planks that only rest on each other are nailed or glued, which is far weaker than the wood. Within a plank,
 // long chunks lap over each other with faces that run nearly along the grain, where wood splits. At full
 // strength those faces would bear many times what the plank's section does.
-static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, bond_side a, bond_side b)
+static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, dvec2 second, bond_side a,
+                                       bond_side b)
 {
     stresses strength = weaker_strength(a.material, b.material);
     if (!b.material || a.material->pattern != SUNDER_PATTERN_PLANKS ||
@@ -77,7 +81,11 @@ static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, bo
         return strength;
     bool is_joint = bond->kind == SUNDER_BOND_CONTACT;
     double squareness = fabs(dot(normal, normalize_or(sub(b.centre, a.centre), normal)));
-    double lap = maximum(squareness * (LAP_SHEAR + (1 - LAP_SHEAR) * squareness), MIN_LAP_SHEAR);
+    double aspect =
+        sqrt(maximum(minimum(second.x, second.y), FLT_MIN) / maximum(maximum(second.x, second.y), FLT_MIN));
+    double lap =
+        clamp(maximum(squareness * (LAP_SHEAR + (1 - LAP_SHEAR) * squareness), STRIP_TORSION * aspect),
+              MIN_LAP_SHEAR, 1);
     strength.tension = (float)maximum(strength.tension * (is_joint ? JOINT_TENSION : 1), FLT_MIN);
     strength.shear = (float)maximum(strength.shear * (is_joint ? JOINT_SHEAR : lap), FLT_MIN);
     return strength;
@@ -112,7 +120,7 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, bond_face *
                          .area = clamp_to_float(bond->area),
                          .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
                          .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
-                         .strength = bond_material_strength(bond, axes.normal, a, b),
+                         .strength = bond_material_strength(bond, axes.normal, second, a, b),
                          .strengthening = 1};
     set_face_corners(bond, &axes, second, shape);
 

@@ -8,7 +8,7 @@
 
 // A batch is merged with the one before it while that has fewer vertices than the first number, or than the
 // second times its own.
-#define SMALL_BATCH 8192
+#define SMALL_BATCH 16384
 #define MERGING_RATIO 3
 
 // Godot's bone indices have 16 bits, and so have the indices of a surface with no more vertices than that.

@@ -70,6 +70,16 @@ func test_surfaces_take_their_materials_by_name():
 	check(wall.get_chunks().all(func(chunk): return (chunk.material == "glass") == (chunk.position.y > 1)))
 
 
+func test_a_material_chooses_the_pattern_unless_one_is_given():
+	var spread = func(wall):
+		var masses = wall.get_chunks().map(func(chunk): return chunk.mass)
+		return masses.max() / masses.min()
+	var pane = add_panel("glass", Vector3(2, 2, 0.01))
+	check(spread.call(pane) > 100)
+	pane.pattern = SunderDestructible3D.PATTERN_UNIFORM
+	check(spread.call(pane) < 50)
+
+
 func test_pieces_are_bodies_in_the_games_layers_and_signal_their_mass():
 	add_ground()
 	var wall = add_panel("concrete", Vector3(2, 2, 0.5), 20)

@@ -103,9 +103,10 @@ func test_a_faster_car_breaks_no_less_and_the_chunk_count_hardly_matters():
 		near(before[0].x, 100.0 * 1500 / (1500 + 1.15 * 1.8 * 1.4 * thickness * 1900), 10)
 
 
+## The deck bears a moment of s b t² / 6, which is 98 kNm. The truck makes about 180, and the car 15.
 func test_a_truck_breaks_a_light_bridge_that_bears_a_car():
 	for mass in [1000.0, 20000.0]:
-		var bridge = add_panel("wood", Vector3(3, 0.1, 8), 100, 48, Vector3(0, 3, 0))
+		var bridge = add_panel("wood", Vector3(3, 0.07, 8), 100, 48, Vector3(0, 3.03, 0))
 		var truck = add_car(-2.6, 0, mass, 3.1)
 		await steps(150)
 		check(bridge.is_intact() == (mass < 2000) and (truck.position.y > 3.5) == (mass < 2000), "%f kg ends at %s" % [mass, truck.position])

@@ -29,6 +29,7 @@ func test_a_new_scene_gets_the_damage_of_a_saved_one():
 	var chunks = $Wall0.get_chunks()
 	var freed = $Wall0.get_freed_mass()
 	var held = find_child("Marker3D", true, false).global_position
+	var drawn = drawn_meshes($Wall1).size()
 	var state = world.save_state()
 	await clear()
 	add_level()
@@ -40,7 +41,7 @@ func test_a_new_scene_gets_the_damage_of_a_saved_one():
 		near($Wall0.get_chunks()[i].position, chunks[i].position, 0.005)
 	await steps(2)
 	check(freed > 0 and $Wall0.get_freed_mass() == freed and not $Wall1.is_intact() and $Wall2.is_intact())
-	check(drawn_meshes($Wall1).size() == 2 and drawn_meshes($Wall2).is_empty() and drawn_meshes($Figure).size() == 1)
+	check(drawn >= 2 and drawn_meshes($Wall1).size() == drawn and drawn_meshes($Wall2).is_empty() and drawn_meshes($Figure).size() == 1)
 	near(find_child("Marker3D", true, false).global_position, held, 0.01)
 	check($Figure/Character.is_gone("hand.l") and world.get_stats().limbs == 1)
 	check(cast(Vector3(3, 1, 1), Vector3(3, 1, -1)).collider == $Wall2)
