@@ -104,9 +104,9 @@ void su_topple_ragdoll(sunder_world *world, const world_character *character)
         bounds = character->bodies[i] ? box_union(bounds, own) : bounds;
     }
     // It goes over its narrow side, the way that it leans, with the energy that lifts its middle over that
-    // edge.
+    // edge. One that is lower than it is narrow lies already.
     dvec3 size = box_extent(bounds), side = unit_axis(size.x < size.z ? 0 : 2);
-    if (!(size.y > 0))
+    if (!(size.y > dot(size, side)))
         return;
     double lift = (sqrt(square(size.y) + square(dot(size, side))) - size.y) / 2,
            speed = sqrt(2 * length(world->gravity) * lift) *
