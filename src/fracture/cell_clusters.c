@@ -9,6 +9,41 @@
 
 // Joins cells across random joints, the bed joints first, until their groups have as many chunks as they
 // want.
+// While there is a choice, a chunk is at most this many times as wide in plan as its widest cell.
+#define MAX_CLUSTER_WIDTH 1.55
+
+// It is stored at its union-find root.
+typedef struct cell_cluster {
+    box bounds;
+    double widest_cell;
+    uint32_t cell_count;
+} cell_cluster;
+
+static double width_in_plan(box bounds)
+{
+    return length(project_on_plane(box_extent(bounds), unit_axis(1)));
+}
+
+// Joins the clusters on both sides of each link in turn. `counts` has the number of clusters in each group.
+static void join_across_links(fracture_state *state, const key_value_array *order, cell_cluster *clusters,
+                              uint32_t *counts, double max_width)
+{
+    for (uint32_t i = 0; i < order->count; i++) {
+        const uint32_t *ends = state->links.items[order->items[i].value].pieces;
+        uint32_t a = sets_find(state->chunk_of, ends[0]), b = sets_find(state->chunk_of, ends[1]),
+                 group = piece_at(state, a)->group;
+        cell_cluster both = {box_union(clusters[a].bounds, clusters[b].bounds),
+                             maximum(clusters[a].widest_cell, clusters[b].widest_cell),
+                             clusters[a].cell_count + clusters[b].cell_count};
+        if (a != b && counts[group] > state->plans[group].target_count &&
+            both.cell_count <= MAX_CHUNK_CELLS &&
+            width_in_plan(both.bounds) <= max_width * both.widest_cell) {
+            clusters[sets_join(state->chunk_of, a, b)] = both;
+            counts[group]--;
+        }
+    }
+}
+
 sunder_result su_join_cells(fracture_state *state)
 {
     key_value_array order = {0};
@@ -26,24 +61,18 @@ sunder_result su_join_cells(fracture_state *state)
     }
     if (!order.count)
         return SUNDER_OK;
-    uint32_t *sizes, *counts;
+    uint32_t *counts;
+    cell_cluster *clusters;
     TRY(su_sort(state->memory, order.items, order.count));
-    TRY(ALLOCATE_ZERO(state->memory, sizes, state->cut.pieces.count));
+    TRY(ALLOCATE(state->memory, clusters, state->cut.pieces.count));
     TRY(ALLOCATE_ZERO(state->memory, counts, state->solid->material_groups.count));
     for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
-        counts[piece_at(state, i)->group] += state->chunk_of[i] == i;
-        sizes[i] = 1;
+        const cell_piece *piece = piece_at(state, i);
+        counts[piece->group] += state->chunk_of[i] == i;
+        clusters[i] = (cell_cluster){piece->bounds, width_in_plan(piece->bounds), 1};
     }
-    for (uint32_t i = 0; i < order.count; i++) {
-        const uint32_t *ends = state->links.items[order.items[i].value].pieces;
-        uint32_t a = sets_find(state->chunk_of, ends[0]), b = sets_find(state->chunk_of, ends[1]),
-                 group = piece_at(state, a)->group;
-        if (a != b && sizes[a] + sizes[b] <= MAX_CHUNK_CELLS &&
-            counts[group] > state->plans[group].target_count) {
-            uint32_t size = sizes[a] + sizes[b];
-            sizes[sets_join(state->chunk_of, a, b)] = size;
-            counts[group]--;
-        }
-    }
+    join_across_links(state, &order, clusters, counts, MAX_CLUSTER_WIDTH);
+    join_across_links(state, &order, clusters, counts, MAX_CHUNK_CELLS);
+    su_free(state->memory, clusters);
     return SUNDER_OK;
 }

@@ -16,6 +16,10 @@
 #define CELLS_PER_CHUNK 1.9
 #define MIN_CELLS_PER_BRICK_CHUNK 1.1
 
+// Cells of several courses are this much taller than a brick's proportions. A hit takes out each chunk that
+// it touches, so long ones would make its hole much wider.
+#define TALL_CELLS 1.3
+
 // A wall is about this many times as thick as its volume over its area.
 #define WALL_THICKNESS 2.4
 
@@ -55,7 +59,7 @@ static dvec3 course_shift(const course_grid *grid, double course)
 {
     uint64_t level = (uint64_t)maximum(course, 0), bricks = grid->half_bricks / 2;
     double halves =
-        (double)(2 * (level % 2 * (bricks / 2) + mix_bits(grid->seed + level) % (bricks / 3 + 1)) +
+        (double)(2 * (level % 2 * (bricks / 3) + mix_bits(grid->seed + level) % (bricks / 4 + 2)) +
                  level % 2);
     return (dvec3){halves / grid->half_bricks, 0, grid->has_rows ? halves / grid->half_bricks : 0};
 }
@@ -69,9 +73,10 @@ static void size_cells(const material_group *group, double count, bool is_miniat
     double aspect = BRICK_LENGTH / BRICK_HEIGHT, cell = volume / count;
     double height = maximum(sqrt(cell / (aspect * thickness)), su_cube_root(cell / square(aspect)));
     double unit = is_miniature ? height / BRICK_HEIGHT : 1;
-    height = unit * BRICK_HEIGHT * floor(maximum(height / (unit * BRICK_HEIGHT) + 0.4, 1));
+    double courses = height / (unit * BRICK_HEIGHT);
+    height = unit * BRICK_HEIGHT * (courses < 1.5 ? 1 : floor(TALL_CELLS * courses + 0.5));
     double run = maximum(cell / (height * thickness), sqrt(cell / height));
-    grid->half_bricks = 2 * (uint32_t)clamp(run / (unit * BRICK_LENGTH) + 0.7, 1, 1e6);
+    grid->half_bricks = 2 * (uint32_t)clamp(run / (unit * BRICK_LENGTH) + 0.6, 1, 1e6);
     run = unit * BRICK_LENGTH * grid->half_bricks / 2;
     grid->has_rows = grid->depth > 1.5 * run;
     grid->size = (dvec3){run, height, grid->has_rows ? run : grid->depth};
