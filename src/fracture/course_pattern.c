@@ -58,10 +58,9 @@ typedef struct course_cell {
 static dvec3 course_shift(const course_grid *grid, double course)
 {
     uint64_t level = (uint64_t)maximum(course, 0), bricks = grid->half_bricks / 2;
-    double halves =
-        (double)(2 * (level % 2 * (bricks / 3) + mix_bits(grid->seed + level) % (bricks / 4 + 2)) +
-                 level % 2);
-    return (dvec3){halves / grid->half_bricks, 0, grid->has_rows ? halves / grid->half_bricks : 0};
+    uint64_t whole = level % 2 * (bricks / 3) + mix_bits(grid->seed + level) % (bricks / 4 + 2);
+    double shift = (double)(2 * whole + level % 2) / grid->half_bricks;
+    return (dvec3){shift, 0, grid->has_rows ? shift : 0};
 }
 
 // Sizes the cells as whole numbers of bricks, so that the group holds about `count`. Bricks have the standard

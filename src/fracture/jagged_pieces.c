@@ -11,7 +11,7 @@ typedef struct piece_rebuilder {
 } piece_rebuilder;
 
 // The corners of a fan of facets, in order.
-static uint32_t fan_corner(const facet *fan, uint32_t index)
+static uint32_t corner_of_facet_fan(const facet *fan, uint32_t index)
 {
     return index < 2 ? fan->points[index] : fan[index - 2].points[2];
 }
@@ -44,7 +44,7 @@ static sunder_result rebuild_fragment(piece_rebuilder *rebuilder, const facet *f
     dvec3 origin = point_position(jagged, fan->points[0]);
     polygon_begin(&rebuilder->polygon);
     for (uint32_t i = 0; i < count + 2; i++) {
-        uint32_t from = fan_corner(fan, i), to = fan_corner(fan, (i + 1) % (count + 2));
+        uint32_t from = corner_of_facet_fan(fan, i), to = corner_of_facet_fan(fan, (i + 1) % (count + 2));
         uint32_t along = map_get(&rebuilder->changes->crack_of_edge, pair_key(from, to)),
                  found =
                      along != NONE ? along : map_get(&rebuilder->changes->crack_of_edge, pair_key(to, from));

@@ -16,10 +16,11 @@
 typedef struct part_sorter {
     fracture_state *state;
     solid_divider divider;
-    double *volumes;     // For each body.
-    uint32_t *group_of;  // For each body, its group before the division.
-    uint32_t *part_of;   // For each body.
-    index_array sources; // For each part, that group.
+    double *volumes;          // For each body.
+    uint32_t *group_of;       // For each body, its group before the division.
+    uint32_t *part_of;        // For each body.
+    index_array joint_groups; // For each triangle that caps a joint, its group.
+    index_array sources;      // For each part, that group.
 } part_sorter;
 
 static bool may_have_parts(const fracture_state *state, uint32_t group)
@@ -74,6 +75,9 @@ static sunder_result number_parts(part_sorter *sorter)
     for (uint32_t group = 0; group < group_count; group++)
         for (uint32_t i = 0; i < group_at(state, group)->triangle_count; i++)
             sorter->group_of[solid->triangles.items[group_at(state, group)->first_triangle + i].body] = group;
+    for (uint32_t i = 0; i < sorter->joint_groups.count; i++)
+        sorter->group_of[solid->triangles.items[state->solid->triangles.count + i].body] =
+            sorter->joint_groups.items[i];
     TRY(su_group(state->memory, sorter->group_of, sizeof(uint32_t), body_count, group_count, &bodies));
     for (uint32_t group = 0; group < group_count; group++)
         TRY(number_parts_of_group(sorter, &bodies, group));
@@ -134,10 +138,15 @@ sunder_result su_divide_into_parts(fracture_state *state)
 {
     part_sorter sorter = {state, .divider.memory = state->memory};
     for (uint32_t group = 0; group < state->solid->material_groups.count; group++) {
-        if (may_have_parts(state, group) && !sorter.divider.solid)
+        if (!may_have_parts(state, group))
+            continue;
+        if (!sorter.divider.solid)
             TRY(su_copy_solid_to_divide(&sorter.divider, state->solid));
-        if (may_have_parts(state, group) && state->plans[group].pattern == SUNDER_PATTERN_PLANKS)
+        if (state->plans[group].pattern == SUNDER_PATTERN_PLANKS)
             TRY(su_part_at_joints(&sorter.divider, group_at(state, group)));
+        while (state->solid->triangles.count + sorter.joint_groups.count <
+               sorter.divider.solid->triangles.count)
+            TRY(PUSH(state->memory, &sorter.joint_groups, group));
     }
     if (!sorter.divider.solid)
         return SUNDER_OK;

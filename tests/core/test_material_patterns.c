@@ -373,7 +373,7 @@ TEST(wood_that_is_modelled_in_one_piece_parts_at_its_joints)
     for (uint32_t i = 0; i < test.info->chunk_count; i++) {
         bool is_leg = chunk_at(i)->centre.y < 0.9;
         legs += is_leg ? chunk_at(i)->volume : 0;
-        assert_near(fabs(is_leg ? chunk_at(i)->grain.y : chunk_at(i)->grain.x), 1, 1e-4);
+        assert_near(fabsf(is_leg ? chunk_at(i)->grain.y : chunk_at(i)->grain.x), 1, 1e-4);
     }
     assert_close(legs, 2 * 0.1 * 0.9 * 0.15, 1e-3);
 }
@@ -414,7 +414,7 @@ TEST(a_barrels_grain_runs_along_its_axis_and_wood_has_a_grain_in_any_pattern)
     for (int round = 0; round < 2; round++) {
         test.desc.pattern = round ? SUNDER_PATTERN_UNIFORM : SUNDER_PATTERN_MATERIAL;
         fracture_model();
-        assert_near(fabs(chunk_at(3)->grain.y), 1, 1e-4);
+        assert_near(fabsf(chunk_at(3)->grain.y), 1, 1e-4);
     }
 }
 
@@ -570,7 +570,7 @@ TEST(each_material_of_a_model_breaks_in_its_own_way)
     fracture_meshes(meshes, 2);
     for (uint32_t i = 0; i < test.info->chunk_count; i++) {
         double course = bounds_of_chunk(test.breakable, i).max.y / 0.075;
-        assert_near(fabs(chunk_at(i)->grain.x), chunk_at(i)->material, 1e-6);
+        assert_near(fabsf(chunk_at(i)->grain.x), chunk_at(i)->material, 1e-6);
         assert_true(chunk_at(i)->material || fabs(course - round(course)) < 0.05);
     }
 }
