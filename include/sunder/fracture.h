@@ -95,7 +95,7 @@ typedef struct sunder_fracture_desc {
     float least_size;
 
     /// A piece below this fraction of the mean volume merges with a much larger neighbour. When negative, as
-    /// by default, it is 0.02 for a pattern but 0.0005 for rubble and shards, 0.001 for given sites or a
+    /// by default, it is 0.02 for a pattern but 0.0002 for rubble and shards, 0.001 for given sites or a
     /// stencil, and 1e-6 for a blade.
     float sliver_fraction;
 

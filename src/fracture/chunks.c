@@ -4,7 +4,7 @@
 // The default sliver fractions. A caller's sites say exactly which cells are wanted, so then only pieces too
 // small to see are merged. The same goes for the patterns that make chips on purpose.
 #define PATTERN_SLIVER 0.02
-#define CHIP_SLIVER 0.0005
+#define CHIP_SLIVER 0.0002
 #define EXPLICIT_SITES_SLIVER 0.001
 #define BLADE_SLIVER 1e-6
 

@@ -21,6 +21,9 @@
 // If more than this fraction of a chunk is then outside its hulls, they are fitted across its regions.
 #define MAX_UNCOVERED 0.2
 
+// A face is inside a hull if that reaches this fraction of its size beyond the face.
+#define MIN_INNER_DEPTH 0.1
+
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
     uint32_t chunk, piece;
@@ -115,6 +118,27 @@ static void find_split_plane(const hull_fitter *fit, const hull_candidate *whole
     *point = centroid_of(area);
 }
 
+// The plane of the largest triangle that lies well inside a hull, such as the inner side of a frame's bar.
+// Returns false if there is none.
+static bool find_inner_face(const hull_fitter *fit, const hull_candidate *whole, dvec3 *normal, dvec3 *point)
+{
+    const hull *shape = &whole->fitted.shape;
+    double largest = 0, depth = MIN_INNER_DEPTH * su_cube_root(shape->volume);
+    for (const dvec3 *p = fit->corners.items + whole->first;
+         p < fit->corners.items + whole->first + whole->count; p += 3) {
+        dvec3 twice_area = area_normal(p[0], p[1], p[2]);
+        double size = length(twice_area);
+        for (uint32_t i = 0; size > largest && i < shape->vertex_count; i++) {
+            if (dot(twice_area, sub(to_dvec3(shape->vertices[i]), p[0])) > depth * size) {
+                largest = size;
+                *normal = scale(twice_area, 1 / size);
+                *point = p[0];
+            }
+        }
+    }
+    return largest > 0;
+}
+
 // Clips a candidate's triangles by a plane, and fits a hull to what remains.
 static sunder_result fit_hull_to_half(hull_fitter *fit, const hull_candidate *whole, dvec3 normal,
                                       dvec3 point, hull_candidate *half)
@@ -161,10 +185,17 @@ static sunder_result split_largest_hull(hull_fitter *fit, bool *split)
         return SUNDER_OK;
     if (!whole->count)
         TRY(gather_hull_triangles(fit, whole));
-    dvec3 normal, point;
-    find_split_plane(fit, whole, &normal, &point);
-    TRY(fit_hull_to_half(fit, whole, normal, point, &halves[0]));
-    TRY(fit_hull_to_half(fit, whole, negate(normal), point, &halves[1]));
+    dvec3 normal = splat(0), point = splat(0);
+    // What never breaks is often a whole frame, whose halves would still cover its opening. Faces in the
+    // plane of the cut are left out of both parts, whose other faces have the same corners.
+    const sunder_breakable *result = fit->state->result;
+    bool at_face = result->materials[result->chunks.items[whole->fitted.chunk].material].unbreakable &&
+                   find_inner_face(fit, whole, &normal, &point);
+    if (!at_face)
+        find_split_plane(fit, whole, &normal, &point);
+    double gap = at_face ? contact_gap(fit->state) : 0;
+    TRY(fit_hull_to_half(fit, whole, normal, add_scaled(point, normal, -gap), &halves[0]));
+    TRY(fit_hull_to_half(fit, whole, negate(normal), add_scaled(point, normal, gap), &halves[1]));
     whole->final = !halves[0].fitted.shape.vertex_count || !halves[1].fitted.shape.vertex_count;
     if (!whole->final) {
         *whole = halves[0];

@@ -14,8 +14,9 @@
 #define PLAIN_TRIANGLES_PER_CHUNK 21
 
 // Most of a dense source's triangles are only copied, which is quick. So that the time stays within the same
-// budget, they earn only this share of points.
+// budget, those beyond the second number earn only this share of points.
 #define SOURCE_SHARE 0.3
+#define SPARSE_SOURCE 50
 
 // The distance between points is this fraction of a chunk's width, unless the budget or the style needs more.
 #define MIN_SPACING 0.09
@@ -115,7 +116,8 @@ static sunder_result survey_pieces(face_jagger *jagger, double *spare)
     }
     double plain = maximum(source + PLAIN_TRIANGLES_PER_CHUNK * (chunks - 1), isotropic),
            budget = TRIANGLE_BUDGET + TRIANGLE_BONUS / (1 + chunks / BONUS_CHUNKS);
-    *spare = budget * plain - present - (budget - 1) * (1 - SOURCE_SHARE) * source;
+    *spare =
+        budget * plain - present - (budget - 1) * (1 - SOURCE_SHARE) * maximum(source - SPARSE_SOURCE, 0);
     return SUNDER_OK;
 }
 

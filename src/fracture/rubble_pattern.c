@@ -13,8 +13,8 @@
 
 // A chip's site is nearer to the crack than any other by a fraction in this range, which sets the chip's
 // size.
-#define MIN_CHIP 0.18
-#define MAX_CHIP 0.45
+#define MIN_CHIP 0.1
+#define MAX_CHIP 0.26
 
 // A mesh with this many triangles for each cell can afford more cells than chunks. Its cracks then wander
 // from cell to cell, which they could not within its small triangles.

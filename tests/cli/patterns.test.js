@@ -54,3 +54,33 @@ test("the stored blob of version 3 has the pattern and the grain, and so has a g
   assert.deepEqual([materials[0].pattern, grains.count], [6, 3]);
   assert.equal(Math.abs(bytes.readFloatLE(jsonEnd + 8 + json.bufferViews[grains.bufferView].byteOffset)), 1);
 });
+
+/** An OBJ of boxes, each a name and two opposite corners. */
+function boxes(...list) {
+  const faces = ["1 2 4 3", "5 7 8 6", "1 5 6 2", "3 4 8 7", "1 3 7 5", "2 6 8 4"];
+  const lines = list.flatMap(([name, low, high], box) => [
+    `o ${name}`,
+    ...[0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${[4, 2, 1].map((bit, k) => (i & bit ? high : low)[k]).join(" ")}`),
+    ...faces.map((face) => `f ${face.replace(/\d/g, (corner) => Number(corner) + 8 * box)}`),
+  ]);
+  return write("boxes.obj", lines.join("\n") + "\n");
+}
+
+test("a ball takes the middle out of a pane, and leaves daggers in its unbreakable frame", () => {
+  const window = boxes(
+    ["left", [-0.6, 0, -0.04], [-0.5, 1.5, 0.04]],
+    ["right", [0.5, 0, -0.04], [0.6, 1.5, 0.04]],
+    ["sill", [-0.5, 0, -0.04], [0.5, 0.1, 0.04]],
+    ["head", [-0.5, 1.4, -0.04], [0.5, 1.5, 0.04]],
+    ["pane", [-0.5, 0.1, -0.003], [0.5, 1.4, 0.003]],
+  );
+  const rules = [{ node: "pane", material: "glass" }];
+  for (const seed of [0, 1, 2]) {
+    const config = write("window.json", { material: "wood", unbreakable: true, anchor: "bottom", seed, rules });
+    report("fracture", window, "--config", config, "-o", temporary("window.sunder"));
+    const actions = [{ time: 0, shoot: [0, 0.75, 0.5], velocity: [0, 0, -18], radius: 0.1 }];
+    const scene = write("scene.json", { seconds: 0.3, models: { window: { file: "window.sunder" } }, actions });
+    const share = report("simulate", scene, "-o", temporary("shot.glb")).freed_mass / (1.3 * 0.006 * 2500);
+    assert.ok(share > 0.02 && share < 0.7, `${share} of the pane fell`);
+  }
+});

@@ -556,6 +556,16 @@ TEST(each_pane_of_glass_is_fine_at_its_impact_and_has_long_daggers_in_its_frame)
     assert_true(near_impact >= 30);
 }
 
+TEST(an_unbreakable_frame_has_a_hull_for_each_bar_and_none_over_its_pane)
+{
+    add_welded_shape((const char *[]){"###", "# #", "###"}, (double[]){0, 0.1, 1.1, 1.2},
+                     (double[]){0, 0.1, 1.5, 1.6}, 3, 0.08);
+    use_preset("wood", 1);
+    material.unbreakable = true;
+    fracture_model();
+    assert_close(collider_volume(0), (1.2 * 1.6 - 1.4) * 0.08, 0.01);
+}
+
 TEST(each_material_of_a_model_breaks_in_its_own_way)
 {
     add_box(0, 0, 0, 3, 1.5, 0.225);

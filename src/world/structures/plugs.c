@@ -103,7 +103,10 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
                 live->chunks[next->chunk].mark - inside <= 1)
                 continue;
             bool is_alike = is_same_part(structure, first, next->chunk);
-            bool joins_plug = (is_alike || !only_alike) && meets_prism(structure, next->chunk, swept);
+            // An unbreakable frame lies all around the prism, and stays.
+            bool is_frame = live->flags[next->chunk] & ~live->flags[first] & CHUNK_UNBREAKABLE;
+            bool joins_plug =
+                (is_alike || !only_alike) && !is_frame && meets_prism(structure, next->chunk, swept);
             live->chunks[next->chunk].mark = joins_plug ? inside : outside;
             found->is_mixed |= joins_plug && !is_alike;
             if (joins_plug)
