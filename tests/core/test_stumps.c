@@ -7,13 +7,21 @@
 
 #define MOST_SIDES 40
 
-// A closed prism, 4 m long, on the tube's bones. Its corners lie up to `roughness` of the radius further in.
-static sunder_part *create_prism(const char *name, uint32_t material, double radius, uint32_t sides,
-                                 double roughness)
+// A prism up the Y axis, on the tube's bones.
+typedef struct prism_shape {
+    double radius;
+    uint32_t sides;
+    double roughness; // Its corners lie up to this fraction of the radius further in.
+    double bottom, top, x;
+    bool is_open; // At both ends.
+} prism_shape;
+
+static sunder_part *create_shaped_prism(const char *name, uint32_t material, prism_shape prism)
 {
-    static const float HEIGHTS[6] = {0, 0.5f, 1.5f, 2.5f, 3.5f, 4}, RING_BONES[6] = {0, 0, 1, 2, 3, 3};
-    sunder_vec3 points[6 * MOST_SIDES + 2] = {{0}, {0, 4, 0}};
-    float joint_indices[COUNT_OF(points)][4] = {{0}, {3}}, weights[COUNT_OF(points)][4] = {{1}, {1}};
+    static const float HEIGHTS[6] = {0, 0.125f, 0.375f, 0.625f, 0.875f, 1};
+    const uint32_t sides = prism.sides;
+    sunder_vec3 points[6 * MOST_SIDES + 2] = {V(prism.x, prism.bottom, 0), V(prism.x, prism.top, 0)};
+    float joint_indices[COUNT_OF(points)][4] = {{0}}, weights[COUNT_OF(points)][4] = {{1}, {1}};
     uint32_t indices[36 * MOST_SIDES], count = 0;
     sunder_joint joints[4];
     random_stream rng = {sides};
@@ -21,11 +29,12 @@ static sunder_part *create_prism(const char *name, uint32_t material, double rad
         joints[i] =
             (sunder_joint){i, affine_to_matrix((affine){AFFINE_IDENTITY.linear, D(0, -(double)i, 0)})};
     for (uint32_t i = 0; i < sides; i++) {
-        double reach = radius * (1 - roughness * random_unit(&rng)), angle = 2 * PI * i / sides;
+        double reach = prism.radius * (1 - prism.roughness * random_unit(&rng)), angle = 2 * PI * i / sides;
         uint32_t here = 2 + 6 * i, next = 2 + 6 * ((i + 1) % sides);
-        for (uint32_t k = 0; k < 6; k++, count += 6) {
-            points[here + k] = V(reach * cos(angle), HEIGHTS[k], reach * sin(angle));
-            joint_indices[here + k][0] = RING_BONES[k];
+        for (uint32_t k = 0; k < 6; count += k < 5 || !prism.is_open ? 6 : 0, k++) {
+            double height = prism.bottom + HEIGHTS[k] * (prism.top - prism.bottom);
+            points[here + k] = V(prism.x + reach * cos(angle), height, reach * sin(angle));
+            joint_indices[here + k][0] = (float)floor(minimum(height, prism.top - 0.01));
             weights[here + k][0] = 1;
             memcpy(indices + count,
                    k < 5
@@ -34,6 +43,8 @@ static sunder_part *create_prism(const char *name, uint32_t material, double rad
                    6 * sizeof *indices);
         }
     }
+    joint_indices[0][0] = joint_indices[2][0];
+    joint_indices[1][0] = joint_indices[7][0];
     sunder_mesh mesh = sunder_mesh_default();
     mesh.positions.data = points;
     mesh.vertex_count = 2 + 6 * sides;
@@ -45,6 +56,13 @@ static sunder_part *create_prism(const char *name, uint32_t material, double rad
     sunder_part *part = NULL;
     assert_ok(sunder_part_create(test.context, INFO(character_test.desc.leader)->skeleton, &skin, 1, &part));
     return keep_part(part);
+}
+
+// A closed one that is as long as the tube.
+static sunder_part *create_prism(const char *name, uint32_t material, double radius, uint32_t sides,
+                                 double roughness)
+{
+    return create_shaped_prism(name, material, (prism_shape){radius, sides, roughness, .top = 4});
 }
 
 typedef enum cut_way {
@@ -224,6 +242,107 @@ TEST(a_sleeve_with_no_skin_under_it_holds_the_flesh)
         const sunder_limb *limb = cut_across(way, NULL);
         assert_true(look_from_below(limb, 0.05, 1e-4).material == SUNDER_INTERIOR &&
                     look_from_below(limb, 0.115, 1e-4).material == 1);
+    }
+}
+
+// A part with this one above a closed prism that ends at 1.75 m, and below one that begins at 2.25 m.
+static sunder_part *put_between_prisms(sunder_part *middle)
+{
+    return merge_parts(NULL, create_shaped_prism("skin", 0, (prism_shape){0.1, 16, .top = 1.75}), middle,
+                       create_shaped_prism("skin", 0, (prism_shape){0.1, 16, .bottom = 2.25, .top = 4}),
+                       NULL);
+}
+
+// Slices a new character at a slant, through both ends of a sleeve round the joint at 2 m.
+static seen_point look_into_sliced_sleeve(double z)
+{
+    new_character();
+    assert_true(slice(blade_at(D(0, 2.01, 0), D(-1.5, 1, 0), 0)));
+    seen_point seen = {NONE, DBL_MAX, splat(0)};
+    for (uint32_t i = 0; seen.height == DBL_MAX && i < loose.count; i++)
+        seen = look_from_below(loose.items[i], 1e-3, z);
+    return seen;
+}
+
+TEST(a_sleeve_that_is_a_sheet_holds_flesh_when_a_slice_runs_through_its_ends)
+{
+    // Its two holes have half of its area.
+    const prism_shape sleeve = {0.3, 16, .bottom = 1.7, .top = 2.3, .is_open = true};
+    character_test.desc.leader = put_between_prisms(create_shaped_prism("sleeve", 1, sleeve));
+    seen_point muscle = look_into_sliced_sleeve(0.2);
+    assert_true(muscle.material == SUNDER_INTERIOR && muscle.height < 2.1);
+
+    // Round an arm it stays open.
+    character_test.desc.leader = merge_parts(NULL, create_prism("skin", 0, 0.2, 16, 0),
+                                             create_shaped_prism("sleeve", 1, sleeve), NULL);
+    assert_true(look_into_sliced_sleeve(0.1).height < 2.1);
+    assert_true(look_into_sliced_sleeve(0.25).height == DBL_MAX);
+}
+
+TEST(a_joint_between_two_closed_shells_has_a_stump_on_each)
+{
+    character_test.desc.leader =
+        merge_parts(NULL, create_shaped_prism("skin", 0, (prism_shape){0.1, 16, .top = 2}),
+                    create_shaped_prism("skin", 0, (prism_shape){0.09, 15, .bottom = 2.001, .top = 4}), NULL);
+    for (int is_torn = 0; is_torn < 2; is_torn++) {
+        new_character();
+        surface_sums whole = measure_body();
+        assert_near(whole.interior_area, 0, 0);
+        const sunder_limb *limb = sever("lower", &(sunder_kick){.tag = is_torn ? "blast" : NULL});
+        seen_point muscle = look_from_below(limb, 0.04, 1e-4);
+        assert_true(muscle.material == SUNDER_INTERIOR && muscle.height < 2.001);
+        assert_int_equal(look_from_below(limb, 0.002, 1e-4).material, SUNDER_CORE);
+        assert_watertight(limb);
+        surface_sums body = measure_body();
+        assert_true(body.interior_area > PI * 0.05 * 0.05 && body.bounds.max.y > 2.02);
+        assert_close(body.volume + measure_limb(limb).volume, whole.volume, 1e-5);
+    }
+}
+
+TEST(a_pouch_with_no_bone_in_it_has_no_flesh)
+{
+    const prism_shape pouch = {0.03, 8, .bottom = 1.9, .top = 2.1, .x = 0.28};
+    character_test.desc.leader =
+        merge_parts(NULL, create_prism("atlas", 0, 0.1, 16, 0), create_shaped_prism("atlas", 0, pouch), NULL);
+    new_character();
+    assert_true(slice(blade_at(D(0, 1.99, 0), D(0, 1, 0), 0)));
+    uint32_t seen = NONE;
+    for (uint32_t i = 0; i < loose.count; i++)
+        seen = min_u32(seen, look_from_below(loose.items[i], 0.29, 1e-4).material);
+    assert_int_equal(seen, 0);
+}
+
+TEST(a_slice_through_a_hidden_hole_leaves_no_open_edge)
+{
+    const prism_shape buried = {0.05, 9, .bottom = 0.1, .top = 3.9, .is_open = true};
+    character_test.desc.leader =
+        merge_parts(NULL, create_prism("skin", 0, 0.1, 16, 0), create_shaped_prism("skin", 0, buried), NULL);
+    new_character();
+    assert_true(slice(blade_at(D(0.01, 0, 0), D(1, 0, 0), 0)) && loose.count > 0);
+    for (uint32_t i = 0; i < loose.count; i++)
+        assert_watertight(loose.items[i]);
+}
+
+TEST(a_cap_of_cloth_has_an_area_in_its_texture)
+{
+    character_test.desc.leader =
+        merge_parts(NULL, create_prism("skin", 0, 0.1, 16, 0), create_prism("coat", 1, 0.12, 16, 0), NULL);
+    for (cut_way way = 0; way < CUT_WAYS; way++) {
+        const sunder_limb *limb = cut_across(way, NULL);
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < limb->mesh->index_count; i += 3) {
+            dvec3 uvs[3], normal = area_normal(limb_corner(limb, i), limb_corner(limb, i + 1),
+                                               limb_corner(limb, i + 2));
+            if (normal.y > -1e-4)
+                continue;
+            for (uint32_t k = 0; k < 3; k++) {
+                const float *uv = section_attribute(limb->mesh, limb->mesh->uvs[0], i + k);
+                uvs[k] = D(uv[0], uv[1], 0);
+            }
+            assert_true(length(area_normal(uvs[0], uvs[1], uvs[2])) > 0);
+            count++;
+        }
+        assert_true(count > 0);
     }
 }
 

@@ -151,6 +151,7 @@ static sunder_result bake_character(asset_baker *baker, const sunder_character_a
     TRY(su_split_into_zones(baker));
     TRY(su_move_stray_skin(baker));
     TRY(su_cap_zone_cuts(baker));
+    TRY(su_add_joint_stumps(baker));
     TRY(su_compute_site_masses(baker));
     TRY(su_generate_damage_levels(baker));
     TRY(su_pack_patches(baker));

@@ -60,9 +60,6 @@ sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3
 // Gives a vertex the attributes of tissue, where it is at rest.
 void su_shade_skin_vertex(skin_mesh *mesh, uint32_t vertex, const tissue_shading *shading);
 
-// Adds the cap that a builder has made of the mesh's vertices, as faces like `like`.
-sunder_result su_add_baked_cap(skin_mesh *mesh, const stump_builder *builder, skin_face like);
-
 // Returns the fraction along an edge at which to split it, or 0 to leave it. The ends are ordered by their
 // welded points, so both sides of a seam get the same answer.
 typedef double edge_split_function(const void *data, uint32_t from, uint32_t to);
@@ -132,6 +129,12 @@ sunder_result su_split_into_zones(asset_baker *baker);
 sunder_result su_move_stray_skin(asset_baker *baker);
 // Closes both sides of each cut, and places each site's stump.
 sunder_result su_cap_zone_cuts(asset_baker *baker);
+// Caps a builder's rim at the joint of `when.zone`, once clean and once torn. Of `cut`, the caller sets the
+// normal, the directions, the depth and `has_flesh`.
+sunder_result su_add_baked_caps(asset_baker *baker, stump_builder *builder, stump_cut *cut,
+                                patch_condition when);
+// Adds stumps where the cuts have left none, since their two sides are separate shells.
+sunder_result su_add_joint_stumps(asset_baker *baker);
 sunder_result su_compute_site_masses(asset_baker *baker);
 sunder_result su_generate_damage_levels(asset_baker *baker);
 

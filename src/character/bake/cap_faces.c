@@ -1,6 +1,9 @@
 // Turns the points and faces of a cap into those of the mesh that is being baked.
 #include "character/bake/baker.h"
 
+// The bone runs this many limb radii to each side of the joint, so that it meets the cap wherever that lies.
+#define BONE_REACH 3
+
 // Unlike a vertex's `rest`, this is without morph targets.
 static dvec3 skinned_at_rest(const skin_mesh *mesh, uint32_t vertex)
 {
@@ -32,7 +35,7 @@ static sunder_result add_baked_cap_vertex(skin_mesh *mesh, const stump_builder *
     return SUNDER_OK;
 }
 
-sunder_result su_add_baked_cap(skin_mesh *mesh, const stump_builder *builder, skin_face like)
+static sunder_result add_baked_cap(skin_mesh *mesh, const stump_builder *builder, skin_face like)
 {
     uint32_t *firsts, first_vertex = mesh->vertices.count;
     TRY(ALLOCATE_NONE(mesh->memory, firsts, builder->points.count));
@@ -49,5 +52,32 @@ sunder_result su_add_baked_cap(skin_mesh *mesh, const stump_builder *builder, sk
         TRY(PUSH(mesh->memory, &mesh->faces, like));
     }
     su_free(mesh->memory, firsts);
+    return SUNDER_OK;
+}
+
+sunder_result su_add_baked_caps(asset_baker *baker, stump_builder *builder, stump_cut *cut,
+                                patch_condition when)
+{
+    const cut_plane *plane = &baker->planes[when.zone];
+    const bone_segment bone = {add_scaled(plane->joint, plane->axis, -BONE_REACH * plane->radius),
+                               add_scaled(plane->joint, plane->axis, BONE_REACH * plane->radius)};
+    stump_cut given = *cut;
+    given.tissues = su_tissue_palette(&baker->asset->settings);
+    given.bones = &bone;
+    given.bone_count = 1;
+    given.size = baker->mesh.size;
+    given.is_at_joint = true;
+    for (int style = CAP_CLEAN; style <= CAP_TORN; style++) {
+        stump_cut styled = given;
+        styled.is_torn = style == CAP_TORN;
+        TRY(su_build_stump(builder, &styled));
+        cut->has_flesh = styled.has_flesh;
+        // A cap that is all flat is the same either way.
+        bool is_flat = builder->points.count == builder->edges.count;
+        when.model = (uint8_t)(is_flat ? CAP_ANY : style);
+        TRY(add_baked_cap(&baker->mesh, builder, (skin_face){.site = NONE, .when = when}));
+        if (is_flat)
+            break;
+    }
     return SUNDER_OK;
 }

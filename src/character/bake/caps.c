@@ -7,8 +7,6 @@
 
 // A hole in the source mesh is capped too if a cut exposes it within this many limb radii of the joint.
 #define HOLE_REACH 1.6
-// The bone runs this many limb radii to each side of the joint, so that it meets the cap wherever that lies.
-#define BONE_REACH 3
 
 // An edge on a cut, directed as in the limb's faces. Each end has a vertex on the limb's side and one on the
 // body's side, and one side may be NONE.
@@ -273,32 +271,13 @@ static sunder_result add_stump_caps(stump_capper *stump, dvec3 normal, int side,
              point < loops->points.items + loop->first + loop->count; point++)
             TRY(add_stump_edge(&stump->builder, point->position, describe_rim_edge(stump, point->id, side)));
     }
-    const bone_segment bone = {add_scaled(plane->joint, plane->axis, -BONE_REACH * plane->radius),
-                               add_scaled(plane->joint, plane->axis, BONE_REACH * plane->radius)};
-    bool had_flesh = stump->has_flesh[side], is_inside_out = dot(normal, plane->axis) < -0.7;
-    for (int style = CAP_CLEAN; style <= CAP_TORN; style++) {
-        stump_cut cut = {normal,
-                         !side,
-                         side == is_inside_out,
-                         style == CAP_TORN,
-                         had_flesh,
-                         su_tissue_palette(&stump->baker->asset->settings),
-                         &bone,
-                         1,
-                         stump->mesh->size,
-                         MAX_STUMP_RELIEF * stump->mesh->size,
-                         true};
-        TRY(su_build_stump(&stump->builder, &cut));
-        stump->has_flesh[side] = cut.has_flesh;
-        // A cap that is all flat is the same either way.
-        bool is_flat = stump->builder.points.count == stump->builder.edges.count;
-        patch_condition when = {(uint16_t)stump->cut, filter.owner, filter.level,
-                                side ? PATCH_STUMP : PATCH_CAP,
-                                .model = (uint8_t)(is_flat ? CAP_ANY : style)};
-        TRY(su_add_baked_cap(stump->mesh, &stump->builder, (skin_face){.site = NONE, .when = when}));
-        if (is_flat)
-            break;
-    }
+    bool is_inside_out = dot(normal, plane->axis) < -0.7;
+    stump_cut cut = {normal, !side, side == is_inside_out, .has_flesh = stump->has_flesh[side],
+                     .depth = MAX_STUMP_RELIEF * stump->mesh->size};
+    patch_condition when = {(uint16_t)stump->cut, filter.owner, filter.level,
+                            .kind = side ? PATCH_STUMP : PATCH_CAP};
+    TRY(su_add_baked_caps(stump->baker, &stump->builder, &cut, when));
+    stump->has_flesh[side] = cut.has_flesh;
     return SUNDER_OK;
 }
 

@@ -1,7 +1,8 @@
 // Tells flesh from hair, cloth and armour, face by face.
 //
 // Names and material hints decide first. One material often serves a whole character, so each shell that
-// they leave open is judged by its shape: a sheet is cloth, and so is what lies over another shell.
+// they leave open is judged by its shape: a sheet is cloth, and so is what lies over another shell,
+// or is small and has no bone in it.
 #include "base/box_tree.h"
 #include "base/name_words.h"
 #include "base/sets.h"
@@ -18,6 +19,9 @@
 #define WORN_DISTANCE 0.03
 #define WORN_FRACTION 0.35
 #define WORN_SAMPLES 48
+
+// A shell is carried, as a pouch is, if it has no bone in it and at most this share of its bone's skin.
+#define CARRIED_FRACTION 0.2
 
 // glTF's default material is metal. So metalness tells nothing of a material with this much of the area.
 #define SOLE_MATERIAL_FRACTION 0.9
@@ -76,6 +80,7 @@ typedef struct covering_finder {
     covering_clues *materials, *meshes; // For each section, and for each range.
     groups shells;                      // The intact faces of each shell, by its lowest point.
     box_tree tree;                      // Of all faces. It is built when a shell first needs it.
+    double *bone_areas;                 // Of the intact faces that each bone weighs most in.
     loop_finder border;
     loop_capper holes;
 } covering_finder;
@@ -278,19 +283,56 @@ static sunder_result is_shell_worn(covering_finder *finder, uint32_t shell, bool
     return SUNDER_OK;
 }
 
+static sunder_result measure_bone_areas(covering_finder *finder)
+{
+    const skin_mesh *mesh = finder->mesh;
+    TRY(ALLOCATE_ZERO(mesh->memory, finder->bone_areas, mesh->source->skeleton->info.bone_count));
+    for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+        if (is_intact_skin(face))
+            finder->bone_areas[main_bone(mesh->source, face->corners[0])] +=
+                length(face_area_vector(mesh, face));
+    return SUNDER_OK;
+}
+
+static bool is_shell_carried(const covering_finder *finder, uint32_t shell)
+{
+    const skin_mesh *mesh = finder->mesh;
+    const sunder_skeleton_info *skeleton = &mesh->source->skeleton->info;
+    const uint32_t *members = group_members(&finder->shells, shell),
+                   *parents = finder->baker->segmented.skin_parents;
+    box bounds = empty_box();
+    double share = 0;
+    for (uint32_t i = 0; i < group_size(&finder->shells, shell); i++) {
+        const skin_face *face = &mesh->faces.items[members[i]];
+        bounds = box_union(bounds, box_of_skin_face(mesh, members[i]));
+        share += length(face_area_vector(mesh, face)) /
+                 maximum(finder->bone_areas[main_bone(mesh->source, face->corners[0])], DBL_MIN);
+    }
+    bool is_carried = share < CARRIED_FRACTION && finder->baker->segmented.segments.count > 1;
+    for (uint32_t bone = 0; is_carried && bone < skeleton->bone_count; bone++) {
+        dvec3 joint = load3(skeleton->rest_matrices[bone].columns[3]),
+              above =
+                  parents[bone] == NONE ? joint : load3(skeleton->rest_matrices[parents[bone]].columns[3]),
+              nearest = nearest_on_segment(box_centre(bounds), above, joint);
+        is_carried = !box_contains(bounds, (box){nearest, nearest});
+    }
+    return is_carried;
+}
+
 // Decides for those of a shell's faces that no clue has.
 static sunder_result judge_shell_shape(covering_finder *finder, uint32_t shell)
 {
     const uint32_t *members = group_members(&finder->shells, shell),
                    count = group_size(&finder->shells, shell);
     skin_face *faces = finder->mesh->faces.items;
-    bool is_undecided = false, is_sheet, is_worn = false;
+    bool is_undecided = false, is_sheet, is_worn;
     for (uint32_t i = 0; i < count; i++)
         is_undecided |= faces[members[i]].covering == UNKNOWN_COVERING;
     if (!is_undecided || count == finder->shells.starts[finder->mesh->points.count])
         return SUNDER_OK;
     TRY(is_shell_a_sheet(finder, shell, &is_sheet));
-    TRY(is_sheet ? SUNDER_OK : is_shell_worn(finder, shell, &is_worn));
+    is_worn = !is_sheet && is_shell_carried(finder, shell);
+    TRY(is_sheet || is_worn ? SUNDER_OK : is_shell_worn(finder, shell, &is_worn));
     for (uint32_t i = 0; (is_sheet || is_worn) && i < count; i++) {
         skin_face *face = &faces[members[i]];
         if (face->covering == UNKNOWN_COVERING)
@@ -310,6 +352,7 @@ sunder_result su_find_coverings(asset_baker *baker)
     TRY(gather_covering_clues(&finder));
     TRY(apply_covering_clues(&finder));
     TRY(group_faces_into_shells(&finder));
+    TRY(measure_bone_areas(&finder));
     for (uint32_t shell = 0; shell < mesh->points.count; shell++)
         TRY(judge_shell_shape(&finder, shell));
     for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)

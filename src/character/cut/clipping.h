@@ -54,7 +54,8 @@ sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_p
                                 uint32_t shading_group, const tissue_shading *shading, uint32_t *vertex);
 
 // slice_faces.c. Replaces the triangles that a blade has cut by their parts, and caps both sides.
-sunder_result su_rebuild_sliced_band(mesh_clipper *clip, const sunder_blade *blade);
+// `sleeves` is the sealer's.
+sunder_result su_rebuild_sliced_band(mesh_clipper *clip, const sunder_blade *blade, const map *sleeves);
 
 // The mesh's triangle for one of the solid's.
 static inline const posed_triangle *clipped_triangle(const mesh_clipper *clip, uint32_t triangle)

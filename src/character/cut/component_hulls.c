@@ -60,10 +60,16 @@ static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *buil
                                          sum - point.z,
                                          difference + point.z,
                                          difference - point.z};
-        for (int k = 0; k < 2 * HULL_AXES; k++) {
-            float value = k % 2 ? -values[k / 2] : values[k / 2];
-            extremes[k] = value > maxima[k] ? *vertex : extremes[k];
-            maxima[k] = value > maxima[k] ? value : maxima[k];
+        // Few vertices are a new extreme, so these branches are well predicted.
+        for (int k = 0; k < HULL_AXES; k++) {
+            if (values[k] > maxima[2 * k]) {
+                maxima[2 * k] = values[k];
+                extremes[2 * k] = *vertex;
+            }
+            if (-values[k] > maxima[2 * k + 1]) {
+                maxima[2 * k + 1] = -values[k];
+                extremes[2 * k + 1] = *vertex;
+            }
         }
     }
     for (int k = 0; k < 2 * HULL_AXES; k++)

@@ -229,6 +229,11 @@ static void keep_on_posed_edge(const posed_mesh *mesh, const unpacked_vertex *en
 sunder_result su_add_vertex_between(posed_mesh *mesh, uint32_t from, uint32_t to, double fraction,
                                     uint32_t *vertex)
 {
+    if (from == to) {
+        TRY(su_add_vertex_copy(mesh, from, vertex));
+        mesh->vertices.items[*vertex].weld = *vertex;
+        return SUNDER_OK;
+    }
     TRY(append_posed_vertex(mesh, fraction > 0.5 ? to : from, vertex));
     unpacked_vertex buffers[2], *added = &mesh->added.items[mesh->added.count - 1];
     const unpacked_vertex *ends[2] = {su_get_bind_vertex(mesh, from, &buffers[0]),

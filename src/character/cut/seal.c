@@ -1,7 +1,12 @@
 // Closes the open shells that a cut runs into. A shell that encloses something has its holes capped, and a
-// sheet gets a back face. Those faces are removed after the cut, since the art does not have them.
+// sheet gets a back face. Those faces are removed after the cut, since the art does not have them, unless
+// nobody can see them.
 #include "character/cut/seal.h"
+#include "geometry/polygon.h"
 #include "geometry/sheet.h"
+
+// A bone counts as this fraction longer at each end, since a sleeve often ends at a joint.
+#define SLEEVE_BONE_SLACK 0.25
 
 sunder_result su_find_skin_shells(const posed_mesh *mesh, const index_array *vertices, skin_shells *shells)
 {
@@ -106,8 +111,36 @@ static sunder_result add_back_face(posed_mesh *mesh, posed_triangle front, uint3
 
 typedef struct open_shell {
     shell_measure measure;
-    bool is_sheet;
+    bool is_sheet, is_sleeve;
 } open_shell;
+
+static bool is_hole_crossed_by_bone(const mesh_sealer *sealer, const capper_loop *hole)
+{
+    const posed_mesh *mesh = sealer->mesh;
+    for (const bone_segment *bone = mesh->bones.items; bone < END_OF(mesh->bones); bone++) {
+        double size = length(sub(bone->to, bone->from)), along;
+        plane_axes axes = axes_from_normal(normalize_or(sub(bone->to, bone->from), unit_axis(1)));
+        for (uint32_t i = 0; i < hole->corner_count; i += 3) {
+            dvec3 corners[3];
+            for (uint32_t k = 0; k < 3; k++)
+                corners[k] = capper_corner(&sealer->capper, hole->first_corner + i + k)->position;
+            if (su_intersect_line(&axes, bone->from, corners, &along) &&
+                fabs(along - size / 2) < (0.5 + SLEEVE_BONE_SLACK) * size)
+                return true;
+        }
+    }
+    return false;
+}
+
+// The capper has the sheet's holes.
+static bool is_sheet_a_sleeve(const mesh_sealer *sealer, const shell_measure *measure)
+{
+    const loop_capper *holes = &sealer->capper;
+    uint32_t crossed = 0;
+    for (uint32_t i = 0; holes->loops.count > 1 && crossed < 2 && i < holes->loops.count; i++)
+        crossed += is_hole_crossed_by_bone(sealer, &holes->loops.items[i]);
+    return crossed == 2 && su_measure_closure(measure, holes).volume > 0;
+}
 
 // Finds which of the open shells are sheets, and fills the holes of the others.
 static sunder_result fill_open_shells(mesh_sealer *sealer, const skin_shells *shells, open_shell *open)
@@ -122,6 +155,9 @@ static sunder_result fill_open_shells(mesh_sealer *sealer, const skin_shells *sh
             TRY(load_opening_loop(sealer, group_members(&loops, shell)[i], true));
         TRY(su_cap_holes(&sealer->capper));
         open[shell].is_sheet = su_is_sheet(&open[shell].measure, &sealer->capper, true);
+        open[shell].is_sleeve =
+            open[shell].is_sheet && sealer->closes_sleeves && is_sheet_a_sleeve(sealer, &open[shell].measure);
+        open[shell].is_sheet &= !open[shell].is_sleeve;
         TRY(open[shell].is_sheet ? SUNDER_OK : add_shell_caps(sealer));
     }
     return SUNDER_OK;
@@ -153,7 +189,11 @@ sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
     TRY(fill_open_shells(sealer, &shells, open));
     for (uint32_t i = 0; i < members.count; i++) {
         posed_triangle front = mesh->triangles.items[members.items[i]];
-        TRY(open[shells.numbers[front.corners[0]]].is_sheet ? add_back_face(mesh, front, backs) : SUNDER_OK);
+        const open_shell *shell = &open[shells.numbers[front.corners[0]]];
+        TRY(shell->is_sleeve ? map_reserve(mesh->memory, &sealer->sleeves, 3) : SUNDER_OK);
+        for (int k = 0; shell->is_sleeve && k < 3; k++)
+            *map_at(&sealer->sleeves, weld_of(mesh, front.corners[k])) = 0;
+        TRY(shell->is_sheet ? add_back_face(mesh, front, backs) : SUNDER_OK);
     }
     return SUNDER_OK;
 }

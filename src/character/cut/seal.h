@@ -19,7 +19,10 @@ typedef struct mesh_sealer {
     loop_finder border;
     loop_capper capper;
     ARRAY(hole_cap) caps; // Those that su_seal_shells() has added.
-    uint32_t first_seal;  // No earlier triangle is a seal.
+    // A sleeve is a sheet that bones run through by two holes. It may be closed at those, and not by a back.
+    bool closes_sleeves;
+    map sleeves;         // The welds of those that were.
+    uint32_t first_seal; // No earlier triangle is a seal.
 } mesh_sealer;
 
 static inline mesh_sealer make_mesh_sealer(posed_mesh *mesh)
@@ -42,5 +45,8 @@ sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles
 sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *normal);
 // Closes the shells that these vertices are on.
 sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices);
+// hidden_fillings.c. Makes muscle of each hole's filling that has vertices on both sides of a blade and that
+// other skin hides, so that the pieces have no open edge along their caps.
+sunder_result su_keep_hidden_fillings(const mesh_sealer *sealer);
 // Removes the triangles that su_seal_shells() has added, and their parts.
 void su_remove_seals(const mesh_sealer *sealer);

@@ -162,7 +162,9 @@ static sunder_result find_closed_band(mesh_clipper *clip, mesh_sealer *sealer, c
     if (!open.count)
         return SUNDER_OK;
     uint32_t first_added = mesh->triangles.count;
+    sealer->closes_sleeves = true;
     TRY(su_seal_shells(sealer, &open));
+    TRY(su_keep_hidden_fillings(sealer));
     return list_band_triangles(clip, first_added);
 }
 
@@ -266,7 +268,7 @@ sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sun
         mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, edge);
         mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, next_half_edge(edge));
     }
-    TRY(clip.triangles.count ? su_rebuild_sliced_band(&clip, blade) : SUNDER_OK);
+    TRY(clip.triangles.count ? su_rebuild_sliced_band(&clip, blade, &sealer.sleeves) : SUNDER_OK);
     su_remove_seals(&sealer);
     return SUNDER_OK;
 }

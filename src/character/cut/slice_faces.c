@@ -5,6 +5,7 @@
 
 typedef struct band_builder {
     mesh_clipper *clip;
+    const map *sleeves;
     map corners[2]; // On each side, from an edge between two of the clipper's points to the corner that
                     // starts it.
     loop_finder border;
@@ -53,6 +54,15 @@ static sunder_result add_slice_rim_edge(band_builder *band, uint8_t side, uint32
                                corner == NONE ? NONE : clip->mesh->triangles.items[corner / 3].section);
 }
 
+static bool is_corner_on_sleeve(const band_builder *band, uint32_t facet_corner)
+{
+    const mesh_clipper *clip = band->clip;
+    const cut_point *point =
+        find_cut_point(&clip->cells, clip->cells.facets.items[facet_corner / 3].points[facet_corner % 3]);
+    return band->sleeves->count && point && point->half_edge != NONE &&
+           map_get(band->sleeves, weld_of(clip->mesh, vertex_of_corner(clip, point->half_edge))) != NONE;
+}
+
 static bool is_at_or_beside_cut(const posed_mesh *mesh, uint32_t site)
 {
     const site_region *regions = mesh->regions.items;
@@ -95,18 +105,20 @@ static sunder_result cap_slice_side(band_builder *band, const sunder_blade *blad
     reset_stump_rim(&band->stump);
     for (uint32_t loop = 0; loop < border->ends.count; loop++) {
         TRY(capper_begin_loop(&band->stump.rim));
-        for (uint32_t i = loop_start(border, loop); i < border->ends.items[loop]; i++)
+        for (uint32_t i = loop_start(border, loop); i < border->ends.items[loop]; i++) {
             TRY(add_slice_rim_edge(band, side, border->labels.items[i]));
+            END_OF(band->stump.edges)[-1].is_sheet = is_corner_on_sleeve(band, border->labels.items[i]);
+        }
     }
     stump_cut cut = {scale(blade->normal, side ? -1 : 1),
                      .depth = measure_side_depth(band->clip->mesh, blade, side)};
     return su_add_cut_cap(band->clip->mesh, &band->stump, &cut, NONE);
 }
 
-sunder_result su_rebuild_sliced_band(mesh_clipper *clip, const sunder_blade *blade)
+sunder_result su_rebuild_sliced_band(mesh_clipper *clip, const sunder_blade *blade, const map *sleeves)
 {
     arena *memory = clip->mesh->memory;
-    band_builder band = {clip, .border.memory = memory, .stump = make_stump_builder(memory)};
+    band_builder band = {clip, sleeves, .border.memory = memory, .stump = make_stump_builder(memory)};
     for (int side = 0; side < 2; side++)
         TRY(map_reset(memory, &band.corners[side], 3 * (size_t)clip->cells.facets.count));
     for (uint32_t i = 0; i < clip->cells.pieces.count; i++)

@@ -75,7 +75,7 @@ static stump_point place_ring_point(const stump_shaper *shaper, const stump_band
 {
     double inset = band->inset * (1 + band->unevenness * stump_noise(shaper, 1, sample->position, 0.55)) *
                    minimum(shaper->region->radius, MAX_BAND_REACH * sample->reach / deepest);
-    stump_point point = su_span_stump_rim(shaper, add_scaled(sample->position, sample->inward, inset));
+    stump_point point = su_place_beside_sample(shaper, sample, inset);
     double height = band->tooth * TOOTH_HEIGHT * sample->tooth;
     if (shaper->region->role == REGION_SUNKEN && band->tooth == 0)
         height = shaper->cut->is_torn ? -TORN_SINKING : -CLEAN_SINKING;

@@ -121,6 +121,7 @@ static bool region_holds_body(const stump_shaper *shaper, const stump_region *re
     for (const bone_segment *bone = cut->bones; bone < cut->bones + cut->bone_count; bone++) {
         stump_stub stub = {0};
         if (su_meet_stump_plane(shaper, region, bone, &stub) &&
+            is_within_loops(polygon, region->loop, stub.centre) &&
             su_depth_in_loops(polygon, region->loop, stub.centre) >
                 (holds_flesh ? 0.4 * region->radius : 0) &&
             !(holds_flesh && cut->is_at_joint) && find_flesh_at(shaper, stub.centre) == NONE)

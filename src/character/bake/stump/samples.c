@@ -99,6 +99,8 @@ static uint32_t vertex_near_sample(const stump_shaper *shaper, const rim_sample 
 // Shepard's interpolation of the samples' heights.
 static double span_height(const stump_shaper *shaper, dvec3 at)
 {
+    if (shaper->is_level)
+        return shaper->samples.items->position.z;
     double height = 0, total = 0, per_unit = 1 / square(shaper->region->radius);
     for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
         double weight = 1 / (square(per_unit * length_squared(flatten_z(sub(sample->position, at)))) + 1e-12);
@@ -106,6 +108,13 @@ static double span_height(const stump_shaper *shaper, dvec3 at)
         total += weight;
     }
     return height / total;
+}
+
+stump_point su_place_beside_sample(const stump_shaper *shaper, const rim_sample *sample, double inset)
+{
+    dvec3 at = add_scaled(sample->position, sample->inward, inset);
+    uint32_t vertex = vertex_near_sample(shaper, sample);
+    return (stump_point){{at.x, at.y, span_height(shaper, at)}, {vertex, vertex}, .fraction = 0};
 }
 
 // The skinning lies between that of the nearest sample and that of the nearest on the opposite side.
@@ -128,7 +137,7 @@ stump_point su_span_stump_rim(const stump_shaper *shaper, dvec3 at)
             far = sample;
         }
     }
-    return (stump_point){{at.x, at.y, shaper->is_level ? first->position.z : span_height(shaper, at)},
+    return (stump_point){{at.x, at.y, span_height(shaper, at)},
                          {vertex_near_sample(shaper, near), vertex_near_sample(shaper, far)},
                          .fraction = sqrt(nearest) / (sqrt(nearest) + sqrt(opposite) + DBL_MIN)};
 }

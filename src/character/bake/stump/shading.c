@@ -5,6 +5,8 @@
 #define MIN_FRONT_COSINE 0.75
 // The cut edge of hair, cloth or armour is darkened by up to this much.
 #define COVERING_SHADOW 0.6
+// A cap of hair, cloth or armour spans so little of the texture that it has one colour.
+#define COVERING_UVS_PER_METRE 0.02
 
 static dvec3 stump_face_color(const stump_builder *builder, const stump_cut *cut, const stump_face *face,
                               double stain)
@@ -53,6 +55,8 @@ static sunder_result shade_stump_face(stump_shader *shader, stump_face *face)
     bool is_front = fabs(dot(normal, shader->front.normal)) >= MIN_FRONT_COSINE * length(normal);
     uint32_t chart = is_front ? TISSUE_CHARTS : su_choose_tissue_chart(normal),
              group = (uint32_t)face->layer << 8 | (uint32_t)face->group << 1 | face->extends_skin;
+    TRY(map_reserve(builder->memory, &shader->smooth_points, 3));
+    TRY(map_reserve(builder->memory, &shader->vertices, 3));
     for (int k = 0; k < 3; k++) {
         uint32_t point = face->corners[k], source = find_corner_source(builder, face, point),
                  smooth = *map_at_or(&shader->smooth_points, pair_key(point, group), shader->normals.count);
@@ -78,8 +82,8 @@ sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cu
     stump_shader shader = {builder, cut,
                            .front = axes_from_normal(scale(cut->normal, cut->is_reversed ? -1 : 1))};
     builder->vertices.count = 0;
-    TRY(map_reset(builder->memory, &shader.smooth_points, 3 * (size_t)builder->faces.count));
-    TRY(map_reset(builder->memory, &shader.vertices, 3 * (size_t)builder->faces.count));
+    TRY(map_reset(builder->memory, &shader.smooth_points, 2 * (size_t)builder->points.count));
+    TRY(map_reset(builder->memory, &shader.vertices, 2 * (size_t)builder->points.count));
     for (stump_face *face = builder->faces.items; face < END_OF(builder->faces); face++) {
         if (cut->is_reversed)
             SWAP(uint32_t, face->corners[0], face->corners[2]);
@@ -95,17 +99,28 @@ sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cu
     return SUNDER_OK;
 }
 
+// Moves the UVs of a copy of a vertex very slightly, by its offset from that vertex in its face's plane.
+// Without that a face of such copies has no area in the texture, and a normal map shows on it as noise.
+static void spread_uvs(unpacked_vertex *vertex, const vertex_layout *layout, dvec2 offset)
+{
+    float *uv = vertex->attributes + layout->offsets[ATTRIBUTE_UV];
+    uv[0] += (float)(COVERING_UVS_PER_METRE * offset.x);
+    uv[1] -= (float)(COVERING_UVS_PER_METRE * offset.y);
+}
+
 void su_shade_stump_vertex(const stump_builder *builder, const stump_vertex *wanted,
                            const unpacked_vertex *source, const vertex_layout *layout,
                            const sunder_matrix *palette, unpacked_vertex *vertex)
 {
-    matrix to_mesh = matrix_inverse(vertex_skinning_map(palette, vertex).linear);
+    matrix to_model = vertex_skinning_map(palette, vertex).linear, to_mesh = matrix_inverse(to_model);
     if (!source) {
         su_shade_tissue_vertex(vertex, layout, &to_mesh, builder->points.items[wanted->point].position,
                                &wanted->shading);
         return;
     }
     memcpy(vertex->attributes, source->attributes, sizeof vertex->attributes);
+    dvec3 offset = matrix_apply(&to_model, sub(load3(vertex->position), load3(source->position)));
+    spread_uvs(vertex, layout, to_plane_coords(&wanted->shading.chart, offset));
     if (!wanted->keeps_normal)
         store3(vertex->attributes,
                normalize_or(matrix_apply(&to_mesh, wanted->shading.normal), unit_axis(1)));

@@ -82,6 +82,8 @@ double su_depth_in_loops(const triangulator *polygon, uint32_t outer, dvec3 poin
 sunder_result su_sample_stump_rim(stump_shaper *shaper, double spacing);
 // A point of the smooth surface that spans the samples, over or under `at`, and skinned as they are there.
 stump_point su_span_stump_rim(const stump_shaper *shaper, dvec3 at);
+// A point of that surface a little inwards of a sample, and skinned as that is.
+stump_point su_place_beside_sample(const stump_shaper *shaper, const rim_sample *sample, double inset);
 
 // stubs.c
 
@@ -100,9 +102,7 @@ sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cu
 
 static inline double segment_distance_squared(dvec3 point, dvec3 from, dvec3 to)
 {
-    dvec3 along = sub(to, from);
-    double fraction = clamp(dot(sub(point, from), along) / maximum(length_squared(along), DBL_MIN), 0, 1);
-    return distance_squared(point, add_scaled(from, along, fraction));
+    return distance_squared(point, nearest_on_segment(point, from, to));
 }
 
 static inline dvec2 drop_z(dvec3 point)

@@ -65,7 +65,7 @@ static void move_bone_inwards(const stump_shaper *shaper, const stub_list *stubs
     for (const rim_sample *sample = shaper->samples.items; sample < END_OF(shaper->samples); sample++) {
         dvec3 point = add_scaled(sample->position, sample->inward, sample->reach);
         double cost = BONE_MOVE_COST * length(flatten_z(sub(point, *centre)));
-        if (1.5 * wanted - cost <= best)
+        if (minimum(sample->reach / STUB_CLEARANCE, 1.5 * wanted) - cost <= best)
             continue;
         double score = minimum(room_for_stub(shaper, stubs, point), 1.5 * wanted) - cost;
         target = score > best ? point : target;
