@@ -28,16 +28,19 @@ static bool is_seal_hidden(const posed_mesh *mesh, const index_array *nearby, ui
     return is_from_behind || nearest < reach;
 }
 
-// Lists the skin's triangles whose bounds meet a box. `outside` is scratch, with a byte for each vertex.
-static sunder_result list_skin_in_box(const mesh_sealer *sealer, box bounds, uint8_t *outside,
-                                      index_array *found)
+// Lists the skin's triangles that may lie in or over a box, which is in these axes.
+static sunder_result list_skin_over_box(const mesh_sealer *sealer, const plane_axes *axes, box bounds,
+                                        index_array *found)
 {
     const posed_mesh *mesh = sealer->mesh;
-    const sunder_vec3 low = to_vec3(bounds.min), high = to_vec3(bounds.max), *points = mesh->positions.items;
-    for (uint32_t i = 0, count = mesh->vertices.count; i < count; i++)
-        outside[i] = (uint8_t)((points[i].x < low.x) | (points[i].y < low.y) << 1 |
-                               (points[i].z < low.z) << 2 | (points[i].x > high.x) << 3 |
-                               (points[i].y > high.y) << 4 | (points[i].z > high.z) << 5);
+    uint8_t *outside;
+    TRY(ALLOCATE(mesh->memory, outside, mesh->vertices.count));
+    for (uint32_t i = 0, count = mesh->vertices.count; i < count; i++) {
+        dvec3 at = to_axes_coords(axes, posed_position(mesh, i));
+        outside[i] =
+            (uint8_t)((at.x < bounds.min.x) | (at.y < bounds.min.y) << 1 | (at.z < bounds.min.z) << 2 |
+                      (at.x > bounds.max.x) << 3 | (at.y > bounds.max.y) << 4);
+    }
     found->count = 0;
     for (uint32_t i = 0; i < sealer->first_seal; i++) {
         const posed_triangle *triangle = &mesh->triangles.items[i];
@@ -46,6 +49,7 @@ static sunder_result list_skin_in_box(const mesh_sealer *sealer, box bounds, uin
             triangle->section != NONE)
             TRY(PUSH(mesh->memory, found, i));
     }
+    su_free(mesh->memory, outside);
     return SUNDER_OK;
 }
 
@@ -53,26 +57,24 @@ static sunder_result is_filling_sliced_and_hidden(const mesh_sealer *sealer, hol
                                                   index_array *nearby, bool *is_hidden)
 {
     const posed_mesh *mesh = sealer->mesh;
+    const posed_triangle *seals = mesh->triangles.items + filling.first;
     uint32_t sides = 0, count = filling.end - filling.first, samples = min_u32(count, FILLING_SAMPLES);
-    box bounds = empty_box();
     dvec3 outward = splat(0), corners[3];
-    for (const posed_triangle *seal = mesh->triangles.items + filling.first;
-         seal < mesh->triangles.items + filling.end; seal++) {
+    for (uint32_t i = 0; i < count; i++) {
         for (int k = 0; k < 3; k++)
-            sides |= 1u << mesh->vertices.items[seal->corners[k]].side;
-        load_posed_corners(mesh, seal, corners);
-        bounds = box_union(bounds, box_of_points(corners, 3));
+            sides |= 1u << mesh->vertices.items[seals[i].corners[k]].side;
+        load_posed_corners(mesh, &seals[i], corners);
         outward = add(outward, area_normal(corners[0], corners[1], corners[2]));
     }
-    if (!(*is_hidden = sides == 3))
+    *is_hidden = sides == 3;
+    if (!*is_hidden)
         return SUNDER_OK;
-    uint8_t *outside;
-    plane_axes axes = axes_from_normal(normalize_or(outward, unit_axis(1)));
-    box swept = {add_scaled(bounds.min, axes.normal, mesh->size),
-                 add_scaled(bounds.max, axes.normal, mesh->size)};
-    TRY(ALLOCATE(mesh->memory, outside, mesh->vertices.count));
-    TRY(list_skin_in_box(sealer, box_union(bounds, swept), outside, nearby));
-    su_free(mesh->memory, outside);
+    const plane_axes axes = axes_from_normal(normalize_or(outward, unit_axis(1)));
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < 3 * count; i++)
+        bounds =
+            box_including(bounds, to_axes_coords(&axes, posed_position(mesh, seals[i / 3].corners[i % 3])));
+    TRY(list_skin_over_box(sealer, &axes, bounds, nearby));
     for (uint32_t i = 0; *is_hidden && i < samples; i++)
         *is_hidden = is_seal_hidden(mesh, nearby, filling.first + (uint32_t)((uint64_t)i * count / samples),
                                     axes, HIDING_REACH * box_max_extent(bounds));
