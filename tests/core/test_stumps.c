@@ -299,9 +299,9 @@ TEST(a_joint_between_two_closed_shells_has_a_stump_on_each)
     }
 }
 
-TEST(a_pouch_with_no_bone_in_it_has_no_flesh)
+static void assert_pouch_has_no_flesh(double radius)
 {
-    const prism_shape pouch = {0.03, 8, .bottom = 1.9, .top = 2.1, .x = 0.28};
+    const prism_shape pouch = {radius, 8, .bottom = 1.9, .top = 2.1, .x = 0.25 + radius};
     character_test.desc.leader =
         merge_parts(NULL, create_prism("atlas", 0, 0.1, 16, 0), create_shaped_prism("atlas", 0, pouch), NULL);
     new_character();
@@ -310,6 +310,12 @@ TEST(a_pouch_with_no_bone_in_it_has_no_flesh)
     for (uint32_t i = 0; i < loose.count; i++)
         seen = min_u32(seen, look_from_below(loose.items[i], 0.29, 1e-4).material);
     assert_int_equal(seen, 0);
+}
+
+TEST(a_pouch_or_a_large_pack_with_no_bone_in_it_has_no_flesh)
+{
+    assert_pouch_has_no_flesh(0.03);
+    assert_pouch_has_no_flesh(0.3);
 }
 
 TEST(a_slice_through_a_hidden_hole_leaves_no_open_edge)

@@ -2,7 +2,7 @@
 //
 // Names and material hints decide first. One material often serves a whole character, so each shell that
 // they leave open is judged by its shape: a sheet is cloth, and so is what lies over another shell,
-// or is small and has no bone in it.
+// or is carried beside the skeleton.
 #include "base/box_tree.h"
 #include "base/name_words.h"
 #include "base/sets.h"
@@ -20,8 +20,12 @@
 #define WORN_FRACTION 0.35
 #define WORN_SAMPLES 48
 
-// A shell is carried, as a pouch is, if it has no bone in it and at most this share of its bone's skin.
+// A shell with no bone in it is carried, as a pouch or a hat is, if it has less than the first share of its
+// bone's skin, or if shells with a bone in them have more than the second.
 #define CARRIED_FRACTION 0.2
+#define BODY_FRACTION 0.1
+// A bone is in a shell if it is in its bounds, grown by this fraction.
+#define BONE_MARGIN 0.1
 
 // glTF's default material is metal. So metalness tells nothing of a material with this much of the area.
 #define SOLE_MATERIAL_FRACTION 0.9
@@ -74,13 +78,19 @@ typedef struct covering_clues {
     bool is_metal, is_see_through;
 } covering_clues;
 
+// The area of the intact faces that a bone weighs most in, and of those on shells with a bone in them.
+typedef struct bone_skin {
+    double area, body_area;
+} bone_skin;
+
 typedef struct covering_finder {
     asset_baker *baker;
     skin_mesh *mesh;
     covering_clues *materials, *meshes; // For each section, and for each range.
     groups shells;                      // The intact faces of each shell, by its lowest point.
     box_tree tree;                      // Of all faces. It is built when a shell first needs it.
-    double *bone_areas;                 // Of the intact faces that each bone weighs most in.
+    bone_skin *bone_skins;              // For each bone.
+    bool *has_bone;                     // For each shell.
     loop_finder border;
     loop_capper holes;
 } covering_finder;
@@ -283,40 +293,62 @@ static sunder_result is_shell_worn(covering_finder *finder, uint32_t shell, bool
     return SUNDER_OK;
 }
 
-static sunder_result measure_bone_areas(covering_finder *finder)
+// The way to a joint with no skin of its own, such as the top of a head, does not count.
+static bool has_bone_in_shell(const covering_finder *finder, uint32_t shell)
+{
+    const sunder_skeleton_info *skeleton = &finder->mesh->source->skeleton->info;
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < group_size(&finder->shells, shell); i++)
+        bounds = box_union(bounds, box_of_skin_face(finder->mesh, group_members(&finder->shells, shell)[i]));
+    dvec3 margin = scale(box_extent(bounds), BONE_MARGIN);
+    bounds = (box){sub(bounds.min, margin), add(bounds.max, margin)};
+    for (uint32_t bone = 0; bone < skeleton->bone_count; bone++) {
+        uint32_t parent = finder->baker->segmented.skin_parents[bone];
+        dvec3 joint = load3(skeleton->rest_matrices[bone].columns[3]),
+              above = parent == NONE ? joint : load3(skeleton->rest_matrices[parent].columns[3]),
+              nearest = nearest_on_segment(box_centre(bounds), above, joint);
+        if (finder->bone_skins[bone].area > 0 && box_contains(bounds, (box){nearest, nearest}))
+            return true;
+    }
+    return false;
+}
+
+static bone_skin *skin_of_face_bone(const covering_finder *finder, const skin_face *face)
+{
+    return &finder->bone_skins[main_bone(finder->mesh->source, face->corners[0])];
+}
+
+static sunder_result measure_bone_skins(covering_finder *finder)
 {
     const skin_mesh *mesh = finder->mesh;
-    TRY(ALLOCATE_ZERO(mesh->memory, finder->bone_areas, mesh->source->skeleton->info.bone_count));
+    TRY(ALLOCATE_ZERO(mesh->memory, finder->bone_skins, mesh->source->skeleton->info.bone_count));
+    TRY(ALLOCATE(mesh->memory, finder->has_bone, mesh->points.count));
     for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
-        if (is_intact_skin(face))
-            finder->bone_areas[main_bone(mesh->source, face->corners[0])] +=
-                length(face_area_vector(mesh, face));
+        if (face->shell != NONE)
+            skin_of_face_bone(finder, face)->area += length(face_area_vector(mesh, face));
+    for (uint32_t shell = 0; shell < mesh->points.count; shell++)
+        finder->has_bone[shell] = group_size(&finder->shells, shell) && has_bone_in_shell(finder, shell);
+    for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+        if (face->shell != NONE && finder->has_bone[face->shell])
+            skin_of_face_bone(finder, face)->body_area += length(face_area_vector(mesh, face));
     return SUNDER_OK;
 }
 
 static bool is_shell_carried(const covering_finder *finder, uint32_t shell)
 {
-    const skin_mesh *mesh = finder->mesh;
-    const sunder_skeleton_info *skeleton = &mesh->source->skeleton->info;
-    const uint32_t *members = group_members(&finder->shells, shell),
-                   *parents = finder->baker->segmented.skin_parents;
-    box bounds = empty_box();
-    double share = 0;
+    if (finder->has_bone[shell] || finder->baker->segmented.segments.count < 2)
+        return false;
+    double area = 0, share = 0, body_share = 0;
     for (uint32_t i = 0; i < group_size(&finder->shells, shell); i++) {
-        const skin_face *face = &mesh->faces.items[members[i]];
-        bounds = box_union(bounds, box_of_skin_face(mesh, members[i]));
-        share += length(face_area_vector(mesh, face)) /
-                 maximum(finder->bone_areas[main_bone(mesh->source, face->corners[0])], DBL_MIN);
+        const skin_face *face = &finder->mesh->faces.items[group_members(&finder->shells, shell)[i]];
+        const bone_skin *skin = skin_of_face_bone(finder, face);
+        double size = length(face_area_vector(finder->mesh, face)),
+               fraction = size / maximum(skin->area, DBL_MIN);
+        area += size;
+        share += fraction;
+        body_share += fraction * skin->body_area;
     }
-    bool is_carried = share < CARRIED_FRACTION && finder->baker->segmented.segments.count > 1;
-    for (uint32_t bone = 0; is_carried && bone < skeleton->bone_count; bone++) {
-        dvec3 joint = load3(skeleton->rest_matrices[bone].columns[3]),
-              above =
-                  parents[bone] == NONE ? joint : load3(skeleton->rest_matrices[parents[bone]].columns[3]),
-              nearest = nearest_on_segment(box_centre(bounds), above, joint);
-        is_carried = !box_contains(bounds, (box){nearest, nearest});
-    }
-    return is_carried;
+    return share < CARRIED_FRACTION || body_share > BODY_FRACTION * area;
 }
 
 // Decides for those of a shell's faces that no clue has.
@@ -352,7 +384,7 @@ sunder_result su_find_coverings(asset_baker *baker)
     TRY(gather_covering_clues(&finder));
     TRY(apply_covering_clues(&finder));
     TRY(group_faces_into_shells(&finder));
-    TRY(measure_bone_areas(&finder));
+    TRY(measure_bone_skins(&finder));
     for (uint32_t shell = 0; shell < mesh->points.count; shell++)
         TRY(judge_shell_shape(&finder, shell));
     for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
