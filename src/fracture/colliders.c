@@ -24,6 +24,10 @@
 // A face is inside a hull if that reaches this fraction of its size beyond the face.
 #define MIN_INNER_DEPTH 0.1
 
+// The corners of a plank's hull keep this fraction of a cell's width apart, while there are more than a few.
+#define CORNER_SPACING 0.25
+#define MIN_PLANK_CORNERS 8
+
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
     uint32_t chunk, piece;
@@ -46,6 +50,7 @@ typedef struct hull_fitter {
     key_value_array by_region;
     map seen;
     dvec3_array points, corners;
+    index_array inner_corners; // Those of `points` where four cells of a plank meet, in rising order.
     hull_candidate candidates[MAX_COLLIDERS];
     uint32_t candidate_count;
 } hull_fitter;
@@ -55,6 +60,26 @@ typedef struct collider_pass {
     ARRAY(fitted_hull) hulls;
 } collider_pass;
 
+// Leaves out each corner inside the solid that is near another. A long hull would have a tiny face there, and
+// an engine that takes its contacts from one face lets the far end sink while the hull rests on that.
+static void drop_crowded_corners(hull_fitter *fit, const group_plan *plan)
+{
+    dvec3 *points = fit->points.items;
+    double reach = CORNER_SPACING * plan->chunk_width / su_cube_root(plan->sites.stretch);
+    for (uint32_t i = fit->inner_corners.count; i-- > 0 && fit->points.count > MIN_PLANK_CORNERS;) {
+        uint32_t corner = fit->inner_corners.items[i];
+        for (uint32_t k = 0; k < fit->points.count; k++) {
+            dvec3 offset = sub(points[k], points[corner]);
+            if (k != corner &&
+                length(add_scaled(offset, plan->grain,
+                                  (1 / plan->sites.stretch - 1) * dot(offset, plan->grain))) < reach) {
+                points[corner] = points[--fit->points.count];
+                break;
+            }
+        }
+    }
+}
+
 // Fits one hull to some pieces of a chunk. Their keys are their regions.
 static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const key_value *pieces,
                                         uint32_t count, hull_candidate *candidate)
@@ -62,7 +87,9 @@ static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const 
     const fracture_state *state = fit->state;
     arena *scratch = &fit->task->scratch;
     dvec3 centre = state->result->chunks.items[chunk].centre;
-    fit->points.count = 0;
+    const group_plan *plan = &state->plans[piece_at(state, pieces[0].value)->group];
+    bool is_plank = plan->pattern == SUNDER_PATTERN_PLANKS && plan->sites.count > 1;
+    fit->points.count = fit->inner_corners.count = 0;
     TRY(map_reset(scratch, &fit->seen, 256));
     for (uint32_t i = 0; i < count; i++) {
         const cell_piece *piece = piece_at(state, pieces[i].value);
@@ -71,10 +98,16 @@ static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const 
         TRY(RESERVE(scratch, &fit->points, 3 * piece->facet_count / 2 + 1));
         for (uint32_t k = 0; k < 3 * piece->facet_count; k++) {
             uint32_t point = facets[k / 3].points[k % 3];
-            if (map_add(&fit->seen, point))
-                fit->points.items[fit->points.count++] = sub(point_position(&state->cut, point), centre);
+            if (!map_add(&fit->seen, point))
+                continue;
+            if (is_plank && find_cut_point(&state->cut, point) &&
+                find_cut_point(&state->cut, point)->cells[3] != NONE)
+                TRY(PUSH(scratch, &fit->inner_corners, fit->points.count));
+            fit->points.items[fit->points.count++] = sub(point_position(&state->cut, point), centre);
         }
     }
+    if (fit->inner_corners.count)
+        drop_crowded_corners(fit, plan);
     TRY(su_share_parent_hull(state, pieces, count, centre, scratch, &fit->points));
     candidate->fitted.chunk = chunk;
     candidate->fitted.piece = pieces[0].value;
