@@ -176,6 +176,7 @@ class backend final : public backend_base, btActionInterface
     std::unordered_map<sunder_body_id, saved_state> before_impacts;
     std::unordered_map<sunder_body_id, approach_tracker> controllers;
     std::vector<sunder_ray_hit> closest_hit_candidates;
+    std::vector<const btCollisionObject *> boxes_on_ray;
     std::vector<sunder_body_id> hidden_from_wheels;
 };
 

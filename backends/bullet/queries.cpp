@@ -2,6 +2,7 @@
 #include "bullet/backend.hpp"
 
 #include <BulletCollision/CollisionShapes/btConvexPolyhedron.h>
+#include <LinearMath/btAabbUtil2.h>
 
 namespace sunder::bullet
 {
@@ -14,6 +15,7 @@ struct ray_result final : btCollisionWorld::RayResultCallback {
     bool wants_all;
     btVector3 origin, reach;
     std::vector<sunder_ray_hit> &hits;
+    std::vector<const btCollisionObject *> *boxes = nullptr;
 
     ray_result(const backend &physics, uint32_t ignored, bool all, sunder_dvec3 from, sunder_vec3 direction,
                std::vector<sunder_ray_hit> &found)
@@ -25,8 +27,38 @@ struct ray_result final : btCollisionWorld::RayResultCallback {
     bool needsCollision(btBroadphaseProxy *proxy) const override
     {
         const auto *object = static_cast<const btCollisionObject *>(proxy->m_clientObject);
-        return object->hasContactResponse() &&
-               !(ignores & SUNDER_CHANNEL_BIT(owner.get_channel_mask(object).channel));
+        if (!object->hasContactResponse() ||
+            ignores & SUNDER_CHANNEL_BIT(owner.get_channel_mask(object).channel))
+            return false;
+        bool is_box = object->getCollisionShape()->getShapeType() == BOX_SHAPE_PROXYTYPE;
+        if (is_box)
+            boxes->push_back(object);
+        return !is_box;
+    }
+    // Bullet casts a ray at a box as at any convex shape, in floats, and so misses a large one such as a
+    // level's ground.
+    void add_box(const btCollisionObject *object)
+    {
+        btVector3 half = static_cast<const btBoxShape *>(object->getCollisionShape())
+                             ->getHalfExtentsWithMargin(),
+                  normal;
+        btVector3 from = object->getWorldTransform().invXform(origin),
+                  to = object->getWorldTransform().invXform(origin + reach);
+        btScalar fraction = m_closestHitFraction;
+        if (!btRayAabb(from, to, -half, half, fraction, normal) || normal.isZero())
+            return;
+        // The sign of btRayAabb()'s normal is not that of the face.
+        btCollisionWorld::LocalRayResult result(object, nullptr, normal.dot(to - from) > 0 ? -normal : normal,
+                                                fraction);
+        addSingleResult(result, false);
+    }
+    void cast(const btCollisionWorld &world, std::vector<const btCollisionObject *> &scratch)
+    {
+        boxes = &scratch;
+        scratch.clear();
+        world.rayTest(origin, origin + reach, *this);
+        for (const btCollisionObject *object : scratch)
+            add_box(object);
     }
     btScalar addSingleResult(btCollisionWorld::LocalRayResult &result, bool normal_in_world) override
     {
@@ -157,7 +189,7 @@ void backend::set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores)
 bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit)
 {
     ray_result found(*this, ignores, false, origin, reach, closest_hit_candidates);
-    world->rayTest(to_bullet(origin), to_bullet(origin) + to_bullet(reach), found);
+    found.cast(*world, boxes_on_ray);
     if (!closest_hit_candidates.empty())
         *hit = closest_hit_candidates.back();
     return !closest_hit_candidates.empty();
@@ -168,7 +200,7 @@ const sunder_ray_hit *backend::list_ray_hits(sunder_dvec3 origin, sunder_vec3 re
 {
     *count = 0;
     ray_result found(*this, ignores, true, origin, reach, ray_hits);
-    world->rayTest(to_bullet(origin), to_bullet(origin) + to_bullet(reach), found);
+    found.cast(*world, boxes_on_ray);
     std::stable_sort(ray_hits.begin(), ray_hits.end(), [](const sunder_ray_hit &a, const sunder_ray_hit &b) {
         return a.fraction < b.fraction;
     });

@@ -22,6 +22,22 @@ TEST(no_ray_passes_an_unbroken_panel)
     }
 }
 
+TEST(a_short_ray_meets_a_wide_ground_where_it_is)
+{
+    start_game();
+    add_body(GAME_BOX, D(500, 1, 500), D(0, 4, 0), splat(0), 0);
+    for (int i = 0; i < 500; i++) {
+        dvec3 target = {0, 5, 0}, reach = {0, -0.04, 0};
+        target.x = random_in(-490, 490);
+        target.z = random_in(-490, 490);
+        reach.x = random_in(-0.1, 0.1);
+        sunder_world_hit hit = sunder_world_hit_default();
+        assert_true(sunder_world_cast_ray(world_test.world, add_scaled(target, reach, -0.5), reach, 0, &hit));
+        assert_near(hit.point.y, 5, 1e-4);
+        assert_near(hit.normal.y, 1, 1e-5);
+    }
+}
+
 // The chunks of the frame are concave, and their hulls cut into those of the pane.
 TEST(no_ray_passes_a_pane_in_its_frame)
 {
