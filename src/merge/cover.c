@@ -10,6 +10,9 @@
 // The most rings of triangles by which a thorough test moves the rim.
 #define MAX_RIM_RINGS 32
 
+// A triangle with more rows of samples is too large to keep as a margin.
+#define MAX_MARGIN_DIVISIONS 3
+
 // Joins the corners of each candidate that stand high above their cover, and flags them as raised.
 static void join_raised_corners(const cover_search *search, const uint32_t *welds, uint32_t *patches,
                                 bool *is_raised)
@@ -82,14 +85,15 @@ static sunder_result test_rim_thoroughly(cover_search *search, const cover_topol
 }
 
 // No number of rays finds the farthest point that a gap shows. So a ring of triangles stays around all that
-// can be seen, but for those that would poke through.
+// can be seen, but for those that would poke through, and those that reach far beyond any such point.
 static sunder_result keep_margin(cover_search *search, const cover_topology *topology)
 {
     bool *is_on_rim;
     TRY(ALLOCATE_ZERO(&search->scratch, is_on_rim, topology->weld_count));
     flag_rim(search, topology, is_on_rim);
     for (const cover_candidate *next = search->candidates.items; next < END_OF(search->candidates); next++)
-        search->is_hidden[next->triangle] &= next->pokes || !touches_rim(topology, is_on_rim, next->triangle);
+        search->is_hidden[next->triangle] &= next->pokes || next->divisions > MAX_MARGIN_DIVISIONS ||
+                                             !touches_rim(topology, is_on_rim, next->triangle);
     return SUNDER_OK;
 }
 
