@@ -178,7 +178,9 @@ sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, u
 {
     if (world->desc.log == SUNDER_LOG_WRITE)
         TRY(RESERVE(&world->memory, &world->log.bytes, log_bytes + 2 * RECORD_HEAD_BYTES));
-    while (world->pieces.counts[PIECE_SPARE] < limb_count) {
+    // A jointed limb has a piece for each of its bones.
+    while (world->pieces.counts[PIECE_SPARE] <
+           min_u32(limb_count, world->desc.max_limbs) * (size_t)SUNDER_MAX_LIMB_BONES) {
         world_piece *spare;
         TRY(ALLOCATE_ZERO(&world->memory, spare, 1));
         link_piece(world, spare, PIECE_SPARE);
