@@ -79,9 +79,9 @@ typedef struct covering_clues {
 } covering_clues;
 
 // The area of the intact faces that a bone weighs most in, and of those on shells with a bone in them.
-typedef struct bone_skin {
+typedef struct bone_areas {
     double area, body_area;
-} bone_skin;
+} bone_areas;
 
 typedef struct covering_finder {
     asset_baker *baker;
@@ -89,7 +89,7 @@ typedef struct covering_finder {
     covering_clues *materials, *meshes; // For each section, and for each range.
     groups shells;                      // The intact faces of each shell, by its lowest point.
     box_tree tree;                      // Of all faces. It is built when a shell first needs it.
-    bone_skin *bone_skins;              // For each bone.
+    bone_areas *bone_areas;             // For each bone.
     bool *has_bone;                     // For each shell.
     loop_finder border;
     loop_capper holes;
@@ -307,30 +307,30 @@ static bool has_bone_in_shell(const covering_finder *finder, uint32_t shell)
         dvec3 joint = load3(skeleton->rest_matrices[bone].columns[3]),
               above = parent == NONE ? joint : load3(skeleton->rest_matrices[parent].columns[3]),
               nearest = nearest_on_segment(box_centre(bounds), above, joint);
-        if (finder->bone_skins[bone].area > 0 && box_contains(bounds, (box){nearest, nearest}))
+        if (finder->bone_areas[bone].area > 0 && box_contains(bounds, (box){nearest, nearest}))
             return true;
     }
     return false;
 }
 
-static bone_skin *skin_of_face_bone(const covering_finder *finder, const skin_face *face)
+static bone_areas *areas_of_face_bone(const covering_finder *finder, const skin_face *face)
 {
-    return &finder->bone_skins[main_bone(finder->mesh->source, face->corners[0])];
+    return &finder->bone_areas[main_bone(finder->mesh->source, face->corners[0])];
 }
 
-static sunder_result measure_bone_skins(covering_finder *finder)
+static sunder_result measure_bone_areas(covering_finder *finder)
 {
     const skin_mesh *mesh = finder->mesh;
-    TRY(ALLOCATE_ZERO(mesh->memory, finder->bone_skins, mesh->source->skeleton->info.bone_count));
+    TRY(ALLOCATE_ZERO(mesh->memory, finder->bone_areas, mesh->source->skeleton->info.bone_count));
     TRY(ALLOCATE(mesh->memory, finder->has_bone, mesh->points.count));
     for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
         if (face->shell != NONE)
-            skin_of_face_bone(finder, face)->area += length(face_area_vector(mesh, face));
+            areas_of_face_bone(finder, face)->area += length(face_area_vector(mesh, face));
     for (uint32_t shell = 0; shell < mesh->points.count; shell++)
         finder->has_bone[shell] = group_size(&finder->shells, shell) && has_bone_in_shell(finder, shell);
     for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
         if (face->shell != NONE && finder->has_bone[face->shell])
-            skin_of_face_bone(finder, face)->body_area += length(face_area_vector(mesh, face));
+            areas_of_face_bone(finder, face)->body_area += length(face_area_vector(mesh, face));
     return SUNDER_OK;
 }
 
@@ -341,7 +341,7 @@ static bool is_shell_carried(const covering_finder *finder, uint32_t shell)
     double area = 0, share = 0, body_share = 0;
     for (uint32_t i = 0; i < group_size(&finder->shells, shell); i++) {
         const skin_face *face = &finder->mesh->faces.items[group_members(&finder->shells, shell)[i]];
-        const bone_skin *skin = skin_of_face_bone(finder, face);
+        const bone_areas *skin = areas_of_face_bone(finder, face);
         double size = length(face_area_vector(finder->mesh, face)),
                fraction = size / maximum(skin->area, DBL_MIN);
         area += size;
@@ -384,7 +384,7 @@ sunder_result su_find_coverings(asset_baker *baker)
     TRY(gather_covering_clues(&finder));
     TRY(apply_covering_clues(&finder));
     TRY(group_faces_into_shells(&finder));
-    TRY(measure_bone_skins(&finder));
+    TRY(measure_bone_areas(&finder));
     for (uint32_t shell = 0; shell < mesh->points.count; shell++)
         TRY(judge_shell_shape(&finder, shell));
     for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
