@@ -8,14 +8,14 @@
 // which are seen large, gets a bonus, and one of BONUS_CHUNKS half of it. Each point adds four triangles.
 #define TRIANGLE_BUDGET 2.55
 #define TRIANGLE_BONUS 0.9
-#define BONUS_CHUNKS 120
+#define BONUS_CHUNKS 50
 
 // Plain cells have at least the source's triangles, and this many for each chunk but the first.
 #define PLAIN_TRIANGLES_PER_CHUNK 21
 
 // Most of a dense source's triangles are only copied, which is quick. So that the time stays within the same
 // budget, those beyond the second number earn only this share of points.
-#define SOURCE_SHARE 0.3
+#define SOURCE_SHARE 0.15
 #define SPARSE_SOURCE 50
 
 // The distance between points is this fraction of a chunk's width, unless the budget or the style needs more.
@@ -32,26 +32,34 @@ typedef struct face_style {
     double inner_density; // The points inside a cap, for each square of the spacing.
 } face_style;
 
-static const face_style FIBROUS_STYLE = {MIN_SPACING, 4, 0.6}, JAGGED_STYLE = {MIN_SPACING, 0.8, 0.14},
+static const face_style FIBROUS_STYLE = {MIN_SPACING, 4, 0.6}, JAGGED_STYLE = {0.14, 0.8, 0.14},
                         WAVY_STYLE = {0.6, 0.07, 0};
 
 enum {
     MAX_INNER_POINTS = 8,
     MAX_CRACK_POINTS = 64,
-    SPACING_STEPS = 7
+    SPACING_STEPS = 7,
+    CAPS_PER_BATCH = 64
 };
+
+// The room that one flat cap gets among the jagged points and indices, so that caps can be shaped in
+// parallel.
+typedef struct cap_layout {
+    double width; // Of a typical chunk across the grain; 0 if the cap stays flat.
+    double area;  // How many inner points it would get at a spacing of 1.
+    uint32_t first_point, first_inner, inner_count;
+    uint32_t first_index;
+} cap_layout;
 
 typedef struct face_jagger {
     const fracture_state *state;
     arena *scratch;
-    cap_shaper shaper;
-    double *widths;  // For each cap, that of a typical chunk across the grain; 0 if the cap stays flat.
-    double spacing;  // In those widths.
-    double *areas;   // For each cap, how many inner points it would get at a spacing of 1.
-    double reach;    // How far the current cap's points may move, in metres.
-    bool *is_pinned; // For each flat cut point: others were merged into it, so it may be in several caps.
-    map sources;     // From a directed edge between cut points to the outer facet's triangle.
-    index_array point_sources; // For each point that the current cap's cracks gained.
+    dissection *jagged;
+    cap_layout *layouts; // For each flat cap.
+    double spacing;      // In their widths.
+    bool *is_pinned;     // For each flat cut point: others were merged into it, so it may be in several caps.
+    map sources;         // From a directed edge between cut points to the outer facet's triangle.
+    index_array point_sources; // For each added point, the triangle of the solid that it lies in, or NONE.
     cap_changes changes;
 } face_jagger;
 
@@ -132,9 +140,10 @@ static sunder_result list_cracks_of_cap(face_jagger *jagger, uint32_t index)
         !(face->area > 0 && first->volume.measure > 0 &&
           piece_at(state, face->pieces[1])->volume.measure > 0))
         return SUNDER_OK;
-    jagger->widths[index] = plan->chunk_width / sqrt(plan->sites.stretch);
-    jagger->areas[index] = face->area * dot(face->normal, cap_axis(state, face)) /
-                           square(jagger->widths[index]) * style_of_cap(state, face)->inner_density;
+    jagger->layouts[index].width = plan->chunk_width / sqrt(plan->sites.stretch);
+    jagger->layouts[index].area = face->area * dot(face->normal, cap_axis(state, face)) /
+                                  square(jagger->layouts[index].width) *
+                                  style_of_cap(state, face)->inner_density;
     const uint32_t *corners = state->cut.cap_indices.items + face->first_index;
     for (uint32_t i = 0; i < face->index_count; i++) {
         uint32_t from = corners[i], to = corners[next_half_edge(i)],
@@ -149,7 +158,7 @@ static sunder_result list_cracks_of_cap(face_jagger *jagger, uint32_t index)
                  (surface_crack){index,
                                  source,
                                  {from, to},
-                                 .length = length(edge) / jagger->widths[index],
+                                 .length = length(edge) / jagger->layouts[index].width,
                                  .least_spacing = style_of_cap(state, face)->least_spacing}));
     }
     return SUNDER_OK;
@@ -162,7 +171,9 @@ static uint32_t count_crack_points(const surface_crack *crack, double spacing)
 
 static uint32_t count_inner_points(const face_jagger *jagger, uint32_t index, double spacing)
 {
-    return (uint32_t)clamp(jagger->areas[index] / square(spacing) + 0.3, 0, MAX_INNER_POINTS);
+    spacing =
+        maximum(spacing, style_of_cap(jagger->state, &jagger->state->cut.caps.items[index])->least_spacing);
+    return (uint32_t)clamp(jagger->layouts[index].area / square(spacing) + 0.3, 0, MAX_INNER_POINTS);
 }
 
 // Bisects for the least spacing that adds no more than `spare` triangles.
@@ -182,41 +193,89 @@ static void choose_spacing(face_jagger *jagger, double spare)
     jagger->spacing = high;
 }
 
-// Divides the cracks of the loaded cap evenly.
-static sunder_result add_crack_points(face_jagger *jagger, uint32_t index)
+// Whether a point of the flat faces lies where a crack crosses an edge of the solid, and that edge is long
+// enough for a move to be seen. Where edges are short, every other point is enough.
+static bool slides_on_edge(const face_jagger *jagger, uint32_t id, double spacing)
 {
-    cap_mesh *mesh = &jagger->shaper.mesh;
-    dissection *jagged = jagger->shaper.jagged;
-    jagger->point_sources.count = 0;
-    // Splitting moves outline edges to new triangles, so those are visited too.
-    for (uint32_t i = 0; i < mesh->corners.count; i++) {
-        uint32_t found =
-            mesh->twins.items[i] != NONE
-                ? NONE
-                : map_get(&jagger->changes.crack_of_edge,
-                          pair_key(mesh->corners.items[i], mesh->corners.items[next_half_edge(i)]));
-        if (found == NONE || jagger->changes.cracks.items[found].cap != index)
-            continue;
-        surface_crack *crack = &jagger->changes.cracks.items[found];
+    const sunder_solid *solid = jagger->state->solid;
+    const cut_point *point = find_cut_point(&jagger->state->cut, id);
+    return is_free_point(jagger, id) && point->half_edge != NONE &&
+           distance_squared(solid->positions.items[half_edge_start(solid->triangles.items, point->half_edge)],
+                            solid->positions.items[half_edge_end(solid->triangles.items, point->half_edge)]) >
+               square(spacing / (id % 2 ? 0.7 : 2.5));
+}
+
+static double spacing_of_cap(const face_jagger *jagger, uint32_t index)
+{
+    const face_style *style = style_of_cap(jagger->state, &jagger->state->cut.caps.items[index]);
+    return maximum(jagger->spacing, style->least_spacing) * jagger->layouts[index].width;
+}
+
+static sunder_result add_jagged_point(face_jagger *jagger, dvec3 position, uint32_t source)
+{
+    TRY(append_cut_point(jagger->jagged, position));
+    return PUSH(jagger->scratch, &jagger->point_sources, source);
+}
+
+// Divides a cap's cracks evenly, and makes room for its inner points and its triangles. `next_crack` is its
+// first crack, and becomes the next cap's.
+static sunder_result lay_out_cap(face_jagger *jagger, uint32_t index, uint32_t *next_crack)
+{
+    dissection *jagged = jagger->jagged;
+    const cap *face = &jagger->state->cut.caps.items[index];
+    const uint32_t *corners = jagger->state->cut.cap_indices.items + face->first_index;
+    cap_layout *layout = &jagger->layouts[index];
+    layout->first_point = next_point_id(jagged);
+    for (;
+         *next_crack < jagger->changes.cracks.count && jagger->changes.cracks.items[*next_crack].cap == index;
+         ++*next_crack) {
+        surface_crack *crack = &jagger->changes.cracks.items[*next_crack];
         dvec3 from = point_position(jagged, crack->ends[0]), to = point_position(jagged, crack->ends[1]);
         crack->first_point = next_point_id(jagged);
+        for (uint32_t k = 0, count = count_crack_points(crack, jagger->spacing); k < count; k++)
+            TRY(add_jagged_point(jagger, lerp(from, to, (k + 1.0) / (count + 1)), crack->source));
+    }
+    layout->first_inner = next_point_id(jagged);
+    layout->inner_count = count_inner_points(jagger, index, jagger->spacing);
+    for (uint32_t k = 0; k < layout->inner_count; k++)
+        TRY(add_jagged_point(jagger, point_position(jagged, corners[0]), NONE));
+
+    bool moves = next_point_id(jagged) > layout->first_point;
+    for (uint32_t i = 0; i < face->index_count && !moves && layout->width > 0; i++)
+        moves = slides_on_edge(jagger, corners[i], spacing_of_cap(jagger, index));
+    uint32_t triangles =
+        face->index_count / 3 + layout->first_inner - layout->first_point + 2 * layout->inner_count;
+    layout->width = moves ? layout->width : 0;
+    layout->first_index = jagged->cap_indices.count;
+    jagger->changes.first_caps[index + 1] = jagger->changes.first_caps[index] + (moves ? triangles : 1);
+    return EXTEND(jagged->memory, &jagged->cap_indices, 3 * triangles);
+}
+
+// Splits the loaded cap's outline at the points of its cracks.
+static sunder_result insert_crack_points(const face_jagger *jagger, cap_mesh *mesh, uint32_t index)
+{
+    // Splitting moves outline edges to new triangles, so those are visited too.
+    for (uint32_t i = 0; i < mesh->corners.count; i++) {
+        uint64_t key = pair_key(mesh->corners.items[i], mesh->corners.items[next_half_edge(i)]);
+        uint32_t found = mesh->twins.items[i] == NONE ? map_get(&jagger->changes.crack_of_edge, key) : NONE;
+        surface_crack *crack = found == NONE ? NULL : &jagger->changes.cracks.items[found];
+        if (!crack || crack->cap != index || crack->point_count)
+            continue;
         crack->point_count = count_crack_points(crack, jagger->spacing);
         for (uint32_t k = 0, edge = i; k < crack->point_count; k++) {
             uint32_t rest = mesh->corners.count;
-            TRY(su_split_cap_edge(mesh, edge, next_point_id(jagged)));
-            TRY(append_cut_point(jagged, lerp(from, to, (k + 1.0) / (crack->point_count + 1))));
-            TRY(PUSH(jagger->scratch, &jagger->point_sources, crack->source));
+            TRY(su_split_cap_edge(mesh, edge, crack->first_point + k));
             edge = rest;
         }
     }
-    return SUNDER_OK;
+    return su_flip_to_delaunay(mesh, 0);
 }
 
-// Halves the longest inner edge of the loaded cap, `count` times.
-static sunder_result add_inner_points(face_jagger *jagger, uint32_t count)
+// Halves the longest inner edge of the loaded cap with each of its inner points.
+static sunder_result insert_inner_points(cap_shaper *shaper, const cap_layout *layout)
 {
-    cap_mesh *mesh = &jagger->shaper.mesh;
-    for (uint32_t added = 0; added < count; added++) {
+    cap_mesh *mesh = &shaper->mesh;
+    for (uint32_t added = 0; added < layout->inner_count; added++) {
         uint32_t best = NONE;
         double longest = 0;
         for (uint32_t i = 0; i < mesh->corners.count; i++) {
@@ -227,10 +286,9 @@ static sunder_result add_inner_points(face_jagger *jagger, uint32_t count)
         }
         if (best == NONE)
             break;
-        dvec3 middle =
+        find_cut_point(shaper->jagged, layout->first_inner + added)->position =
             lerp(half_edge_position(mesh, best), half_edge_position(mesh, next_half_edge(best)), 0.5);
-        TRY(su_split_cap_edge(mesh, best, next_point_id(jagger->shaper.jagged)));
-        TRY(append_cut_point(jagger->shaper.jagged, middle));
+        TRY(su_split_cap_edge(mesh, best, layout->first_inner + added));
         TRY(added % 2 ? su_flip_to_delaunay(mesh, 0) : SUNDER_OK);
     }
     return SUNDER_OK;
@@ -238,15 +296,15 @@ static sunder_result add_inner_points(face_jagger *jagger, uint32_t count)
 
 // How far a point wants to move along the cap's axis, from -1 to 1. In stone that is noise, so that the two
 // sides of a thin plate agree. Fibres stand out and break short by turns.
-static double choose_height(const face_jagger *jagger, uint32_t point, double spacing)
+static double choose_height(const cap_shaper *shaper, uint32_t point, double spacing)
 {
-    const fracture_state *state = jagger->state;
-    if (is_fibrous(state, jagger->shaper.face)) {
+    const fracture_state *state = shaper->state;
+    if (is_fibrous(state, shaper->face)) {
         random_stream random = {mix_bits(state->desc.seed + point)};
         return (point % 2 ? 1 : -1) * (0.15 + 0.85 * square(random_unit(&random)));
     }
-    dvec3 offset = sub(point_position(jagger->shaper.jagged, point), state->solid->report.bounds.min);
-    uint64_t seed = state->desc.seed + (uint64_t)(jagger->shaper.face - state->cut.caps.items);
+    dvec3 offset = sub(point_position(shaper->jagged, point), state->solid->report.bounds.min);
+    uint64_t seed = state->desc.seed + (uint64_t)(shaper->face - state->cut.caps.items);
     return clamp(1.35 * su_value_noise(seed, scale(offset, 1.3 / spacing), 0) +
                      0.6 * su_value_noise(~seed, scale(offset, 0.35 / spacing), 0),
                  -1, 1);
@@ -254,14 +312,14 @@ static double choose_height(const face_jagger *jagger, uint32_t point, double sp
 
 // Moves the point at which a half-edge starts: within its triangle of the solid, along its edge of the solid,
 // or inside along the cap's axis.
-static sunder_result move_point(face_jagger *jagger, uint32_t half_edge, uint32_t source, double spacing)
+static sunder_result move_point(cap_shaper *shaper, uint32_t half_edge, uint32_t source, double spacing,
+                                double reach)
 {
-    cap_shaper *shaper = &jagger->shaper;
-    const sunder_solid *solid = jagger->state->solid;
+    const sunder_solid *solid = shaper->state->solid;
     uint32_t id = shaper->mesh.corners.items[half_edge];
     cut_point *point = find_cut_point(shaper->jagged, id);
-    double height = choose_height(jagger, id, spacing), moved;
-    dvec3 offset = scale(shaper->axis, height < 0 ? -jagger->reach : jagger->reach);
+    double height = choose_height(shaper, id, spacing), moved;
+    dvec3 offset = scale(shaper->axis, height < 0 ? -reach : reach);
     if (source != NONE)
         offset = project_on_plane(
             offset, normalize(triangle_normal(solid->positions.items, &solid->triangles.items[source])));
@@ -278,94 +336,91 @@ static sunder_result move_point(face_jagger *jagger, uint32_t half_edge, uint32_
     return SUNDER_OK;
 }
 
-// Whether a point of the flat faces lies where a crack crosses an edge of the solid, and that edge is long
-// enough for a move to be seen. Where edges are short, every other point is enough.
-static bool slides_on_edge(const face_jagger *jagger, uint32_t id, double spacing)
+// Writes each triangle of the loaded cap as a cap of its own, and empty caps in any room that is left.
+static void write_shaped_cap(const face_jagger *jagger, const cap_shaper *shaper, uint32_t index)
 {
-    const sunder_solid *solid = jagger->state->solid;
-    const cut_point *point = find_cut_point(&jagger->state->cut, id);
-    return is_free_point(jagger, id) && point->half_edge != NONE &&
-           distance_squared(solid->positions.items[half_edge_start(solid->triangles.items, point->half_edge)],
-                            solid->positions.items[half_edge_end(solid->triangles.items, point->half_edge)]) >
-               square(spacing / (id % 2 ? 1 : 3));
-}
-
-// Appends a flat cap with these corners to the jagged faces.
-static sunder_result append_flat_cap(dissection *jagged, cap face, const uint32_t *corners)
-{
-    face.first_index = jagged->cap_indices.count;
-    TRY(EXTEND(jagged->memory, &jagged->cap_indices, face.index_count));
-    memcpy(jagged->cap_indices.items + face.first_index, corners, face.index_count * sizeof *corners);
-    return PUSH(jagged->memory, &jagged->caps, face);
-}
-
-// Appends each triangle of the loaded cap as a cap of its own.
-static sunder_result append_shaped_cap(cap_shaper *shaper)
-{
-    cap face = *shaper->face;
-    face.fan = true;
-    face.index_count = 3;
-    for (const uint32_t *corners = shaper->mesh.corners.items; corners < END_OF(shaper->mesh.corners);
-         corners += 3) {
+    dissection *jagged = jagger->jagged;
+    const index_array *corners = &shaper->mesh.corners;
+    uint32_t first_index = jagger->layouts[index].first_index, first_cap = jagger->changes.first_caps[index];
+    memcpy(jagged->cap_indices.items + first_index, corners->items, corners->count * sizeof *corners->items);
+    for (uint32_t i = 0; first_cap + i < jagger->changes.first_caps[index + 1]; i++) {
+        cap *face = &jagged->caps.items[first_cap + i];
+        *face = *shaper->face;
+        face->fan = true;
+        face->first_index = first_index + 3 * i;
+        face->index_count = 3 * i < corners->count ? 3 : 0;
+        if (!face->index_count)
+            continue;
         dvec3 p[3];
-        load_points(shaper->jagged, corners, p);
+        load_points(jagged, corners->items + 3 * (size_t)i, p);
         dvec3 normal = area_normal(p[0], p[1], p[2]);
-        face.area = length(normal) / 2;
-        face.normal = face.area > 0 ? scale(normal, 0.5 / face.area) : shaper->face->normal;
-        TRY(append_flat_cap(shaper->jagged, face, corners));
+        face->area = length(normal) / 2;
+        face->normal = face->area > 0 ? scale(normal, 0.5 / face->area) : face->normal;
     }
-    return SUNDER_OK;
 }
 
-static sunder_result shape_cap(face_jagger *jagger, uint32_t index)
+static sunder_result shape_cap(const face_jagger *jagger, cap_shaper *shaper, uint32_t index)
 {
-    cap_shaper *shaper = &jagger->shaper;
     cap_mesh *mesh = &shaper->mesh;
     const dissection *flat = &jagger->state->cut;
+    const cap_layout *layout = &jagger->layouts[index];
     const cap *face = shaper->face = &flat->caps.items[index];
-    const face_style *style = style_of_cap(jagger->state, face);
-    double spacing = maximum(jagger->spacing, style->least_spacing) * jagger->widths[index];
-    uint32_t first_added = next_point_id(shaper->jagged), inner_moved = 0;
     shaper->axis = cap_axis(jagger->state, face);
     shaper->tolerance = jagger->state->solid->tolerances.items[face->body];
     mesh->corners.count = mesh->twins.count = 0;
     TRY(su_load_cap(mesh, flat, face));
-    TRY(add_crack_points(jagger, index));
-    uint32_t first_inner = next_point_id(shaper->jagged),
-             inner_count = count_inner_points(jagger, index, jagger->spacing);
-    bool moves = first_inner > first_added || inner_count;
-    for (uint32_t i = 0; i < face->index_count && !moves; i++)
-        moves = slides_on_edge(jagger, mesh->corners.items[i], spacing);
-    if (!moves)
-        return append_flat_cap(shaper->jagged, *face, mesh->corners.items);
-    TRY(su_flip_to_delaunay(mesh, 0));
-    TRY(add_inner_points(jagger, inner_count));
+    TRY(insert_crack_points(jagger, mesh, index));
+    TRY(insert_inner_points(shaper, layout));
+
     double cosine = dot(face->normal, shaper->axis), slope = 1 / maximum(cosine, 1.0 / MAX_FIBRE_SLOPE) - 1;
-    jagger->reach = spacing * (style->amplitude + FIBRE_OF_SLOPE * slope);
-    TRY(su_list_cap_limits(shaper, jagger->reach * minimum(cosine + 0.5, 1)));
-    for (uint32_t i = 0; i < mesh->corners.count; i++) {
+    double spacing = spacing_of_cap(jagger, index),
+           reach = spacing * (style_of_cap(jagger->state, face)->amplitude + FIBRE_OF_SLOPE * slope);
+    TRY(su_list_cap_limits(shaper, reach * minimum(cosine + 0.5, 1)));
+    for (uint32_t i = 0, inner_moved = 0; i < mesh->corners.count; i++) {
         uint32_t point = mesh->corners.items[i];
-        if (point >= first_inner && !(inner_moved >> (point - first_inner) & 1)) {
-            inner_moved |= 1u << (point - first_inner);
-            TRY(move_point(jagger, i, NONE, spacing));
-        } else if (mesh->twins.items[i] == NONE &&
-                   (point >= first_added || slides_on_edge(jagger, point, spacing))) {
-            TRY(move_point(jagger, i,
-                           point >= first_added ? jagger->point_sources.items[point - first_added] : NONE,
-                           spacing));
+        bool is_added = point >= layout->first_point;
+        if (point >= layout->first_inner && !(inner_moved >> (point - layout->first_inner) & 1)) {
+            inner_moved |= 1u << (point - layout->first_inner);
+            TRY(move_point(shaper, i, NONE, spacing, reach));
+        } else if (mesh->twins.items[i] == NONE && (is_added || slides_on_edge(jagger, point, spacing))) {
+            TRY(move_point(shaper, i,
+                           is_added ? jagger->point_sources.items[point - next_point_id(flat)] : NONE,
+                           spacing, reach));
         }
     }
-    return append_shaped_cap(shaper);
+    write_shaped_cap(jagger, shaper, index);
+    return SUNDER_OK;
+}
+
+// Each point that moves belongs to one cap, so batches do not meet.
+static sunder_result shape_cap_batch(void *data, batch *task)
+{
+    const face_jagger *jagger = data;
+    const dissection *flat = &jagger->state->cut;
+    dissection *jagged = jagger->jagged;
+    cap_shaper shaper = {jagger->state, jagged, .mesh = {.points = jagged, .scratch = &task->scratch}};
+    for (uint32_t i = task->begin; i < task->end; i++) {
+        if (jagger->layouts[i].width > 0) {
+            TRY(shape_cap(jagger, &shaper, i));
+            continue;
+        }
+        cap *copy = &jagged->caps.items[jagger->changes.first_caps[i]];
+        *copy = flat->caps.items[i];
+        copy->first_index = jagger->layouts[i].first_index;
+        memcpy(jagged->cap_indices.items + copy->first_index,
+               flat->cap_indices.items + flat->caps.items[i].first_index,
+               copy->index_count * sizeof(uint32_t));
+    }
+    return SUNDER_OK;
 }
 
 static sunder_result jag_all_faces(face_jagger *jagger)
 {
     const dissection *flat = &jagger->state->cut;
-    dissection *jagged = jagger->shaper.jagged;
+    dissection *jagged = jagger->jagged;
     double spare;
     TRY(survey_pieces(jagger, &spare));
-    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->widths, flat->caps.count));
-    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->areas, flat->caps.count));
+    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->layouts, flat->caps.count));
     TRY(map_reset(jagger->scratch, &jagger->changes.crack_of_edge, 2 * (size_t)flat->caps.count));
     for (uint32_t i = 0; i < flat->caps.count; i++)
         TRY(list_cracks_of_cap(jagger, i));
@@ -375,20 +430,16 @@ static sunder_result jag_all_faces(face_jagger *jagger)
     uint32_t most = (uint32_t)clamp(spare, 0, 4.0 * flat->facets.count);
     TRY(RESERVE(flat->memory, &jagged->points, flat->points.count + most / 4));
     TRY(RESERVE(flat->memory, &jagged->facets, flat->facets.count + most));
-    TRY(RESERVE(flat->memory, &jagged->caps, flat->cap_indices.count / 3 + most / 2));
     TRY(RESERVE(flat->memory, &jagged->cap_indices, flat->cap_indices.count + most / 2 * 3));
     TRY(RESIZE(flat->memory, &jagged->points, flat->points.count));
     TRY(RESIZE(flat->memory, &jagged->pieces, flat->pieces.count));
     memcpy(jagged->points.items, flat->points.items, flat->points.count * sizeof(cut_point));
     memcpy(jagged->pieces.items, flat->pieces.items, flat->pieces.count * sizeof(cell_piece));
     TRY(ALLOCATE_ZERO(jagger->scratch, jagger->changes.first_caps, (size_t)flat->caps.count + 1));
-    for (uint32_t i = 0; i < flat->caps.count; i++) {
-        const cap *face = &flat->caps.items[i];
-        TRY(jagger->widths[i] > 0
-                ? shape_cap(jagger, i)
-                : append_flat_cap(jagged, *face, flat->cap_indices.items + face->first_index));
-        jagger->changes.first_caps[i + 1] = jagged->caps.count;
-    }
+    for (uint32_t i = 0, next_crack = 0; i < flat->caps.count; i++)
+        TRY(lay_out_cap(jagger, i, &next_crack));
+    TRY(RESIZE(flat->memory, &jagged->caps, jagger->changes.first_caps[flat->caps.count]));
+    TRY(su_parallel(jagger->state->context, flat->caps.count, CAPS_PER_BATCH, jagger, shape_cap_batch, NULL));
     return su_rebuild_jagged_pieces(jagger->state, jagger->scratch, &jagger->changes, jagged);
 }
 
@@ -400,7 +451,6 @@ sunder_result su_make_faces_jagged(const fracture_state *state, dissection *jagg
     if (!is_wanted || !state->cut.cap_indices.count)
         return SUNDER_OK;
     arena scratch = arena_like(state->memory);
-    face_jagger jagger = {state, &scratch,
-                          .shaper = {state, jagged, .mesh = {.points = jagged, .scratch = &scratch}}};
+    face_jagger jagger = {state, &scratch, .jagged = jagged};
     return release_after(&scratch, jag_all_faces(&jagger));
 }

@@ -71,6 +71,34 @@ TEST(every_stage_of_a_fracture_runs_on_the_thread_pool)
     assert_true(measure_breakable(test.breakable).volume > 0);
 }
 
+TEST(jagged_faces_have_the_same_bits_on_the_thread_pool)
+{
+    add_box(0, 0, 0, 3, 2, 0.3);
+    sunder_mesh mesh = shape_mesh(&test.model);
+    sunder_context_desc desc = sunder_context_desc_default();
+    sunder_context *contexts[2] = {test.context, NULL};
+    desc.run_tasks = pool_run;
+    desc.tasks_user = pool_create(WORKERS);
+    assert_ok(sunder_context_create(&desc, &contexts[1]));
+    test.desc.chunk_count = 150;
+    for (test.desc.pattern = SUNDER_PATTERN_PLANKS; test.desc.pattern <= SUNDER_PATTERN_SHARDS;
+         test.desc.pattern++) {
+        void *blobs[2];
+        size_t sizes[2];
+        for (int i = 0; i < 2; i++) {
+            sunder_breakable *wall;
+            assert_ok(sunder_fracture(contexts[i], &mesh, 1, &test.desc, &wall));
+            blobs[i] = save_breakable(wall, &sizes[i]);
+            sunder_breakable_destroy(wall);
+        }
+        assert_true(sizes[0] == sizes[1] && memcmp(blobs[0], blobs[1], sizes[0]) == 0);
+        free(blobs[0]);
+        free(blobs[1]);
+    }
+    sunder_context_destroy(contexts[1]);
+    pool_destroy(desc.tasks_user);
+}
+
 static double cut_the_top_off(sunder_context *context, uint32_t worker)
 {
     (void)worker;
