@@ -110,10 +110,11 @@ bool clip_to_child(const body &target, int child, const btVector3 &origin, const
         child >= 0 && target.compound && child < target.compound->getNumChildShapes()
             ? target.compound->getChildShape(child)
             : nullptr;
+    // A box's faces already include its margin.
+    bool has_faces =
+        shape && (margin > 0 ? shape->getShapeType() == CONVEX_HULL_SHAPE_PROXYTYPE : shape->isPolyhedral());
     const btConvexPolyhedron *hull =
-        shape && shape->getShapeType() == CONVEX_HULL_SHAPE_PROXYTYPE
-            ? static_cast<const btConvexHullShape *>(shape)->getConvexPolyhedron()
-            : nullptr;
+        has_faces ? static_cast<const btPolyhedralConvexShape *>(shape)->getConvexPolyhedron() : nullptr;
     if (!hull || hull->m_faces.size() < 4)
         return false;
     btTransform pose = target.getWorldTransform() * target.compound->getChildTransform(child);

@@ -5,9 +5,6 @@
 // A flying piece lands on what is at least this level, and slides down anything steeper.
 #define MIN_LANDING_COSINE 0.5
 
-// In metres. How far short of a surface an engine's ray may end.
-#define MAX_RAY_ERROR 0.1
-
 // A finger or a scrap of cloth may lie this many metres deep in the ground when it loses its body.
 #define MAX_LIMB_DEPTH 0.1
 
@@ -97,20 +94,6 @@ static bool lies_on_a_vehicle(const sunder_world *world, const world_piece *piec
            below.motion != SUNDER_MOTION_STATIC;
 }
 
-// Where a piece's centre is when it lies on a point of a surface. An engine may end a grazing ray centimetres
-// short, so a second one is cast straight at the surface.
-static dvec3 find_resting_centre(const sunder_world *world, const world_piece *piece, dvec3 point,
-                                 dvec3 normal)
-{
-    double height = piece_support(piece, negate(normal));
-    dvec3 centre = add_scaled(point, normal, height), reach = scale(normal, -height - MAX_RAY_ERROR);
-    sunder_ray_hit below;
-    if (PHYSICS(world, cast_ray, centre, to_vec3(reach), debris_ray_ignores(piece), &below) &&
-        dot(to_dvec3(below.normal), normal) > 0.99)
-        centre = add_scaled(add_scaled(centre, reach, below.fraction), normal, height);
-    return centre;
-}
-
 // Moves a piece without a body along its ballistic path, with one ray for collisions.
 static void step_flying_debris(sunder_world *world, world_piece *piece)
 {
@@ -130,7 +113,8 @@ static void step_flying_debris(sunder_world *world, world_piece *piece)
     dvec3 normal = has_hit ? to_dvec3(found.normal) : splat(0);
     bool lands = -dot(normal, normalize(world->gravity)) >= MIN_LANDING_COSINE;
     if (lands) {
-        centre = find_resting_centre(world, piece, add_scaled(start, ray, found.fraction), normal);
+        centre =
+            add_scaled(add_scaled(start, ray, found.fraction), normal, piece_support(piece, negate(normal)));
     } else {
         piece->velocity.linear = project_on_plane(piece->velocity.linear, normal);
         centre = add_scaled(centre, piece->velocity.linear, seconds);
