@@ -91,5 +91,6 @@ export const PROPS: Record<string, () => Document> = {
   beam: () => single("oak", box([-1, 0, -0.08], [2, 0.2, 0.16]), oak),
   concrete_wall: () => single("concrete", box([-1, 0, -0.1], [2, 1.5, 0.2]), mottled([0.62, 0.61, 0.58], 0.1)),
   brick_wall: brickWall,
+  ice_block: () => single("ice", box([-0.4, 0, -0.25], [0.8, 0.5, 0.5]), mottled([0.72, 0.85, 0.92], 0.05)),
   plaster_wall: () => single("paint", box([-1, 0, -0.02], [2, 1.5, 0.04]), mottled([0.45, 0.6, 0.58], 0.03)),
 };

@@ -23,12 +23,12 @@ test("a recording swaps sliced chunks for their pieces, which share the wall's m
       ),
     );
     assert.deepEqual([result.pieces, result.warnings], [2, ["the slice at 0.3 s misses, and changes nothing"]]);
-    const nodes = root.listNodes();
+    const nodes = root.listNodes().filter((node) => node.getName() !== "cracks");
     const above = nodes.filter((node) => node.getTranslation()[1] > 2.2);
     close(sum(nodes, volumeOf), 4 * 3 * 0.3, 1e-4);
     close(sum(above, volumeOf), 4 * 1 * 0.3, 1e-4);
     assert.ok(nodes.some((node) => node.getName() === "shard_0"));
-    assert.equal(root.listMaterials().length, 2);
+    assert.equal(root.listMaterials().filter((material) => material.getName() !== "cracks").length, 2);
     for (const channel of root.listAnimations()[0].listChannels())
       assert.ok(channel.getTargetPath() !== "scale" || channel.getSampler().getInterpolation() === "STEP");
   }

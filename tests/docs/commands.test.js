@@ -1,5 +1,6 @@
 // Runs the manual's command lines and JSON samples as they are written, on stand-ins for the models that they name.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { chain } from "../cli/skinned_models.js";
@@ -49,6 +50,8 @@ function writeStandIns() {
   write("granite.png", RED_PIXEL);
   write("house.json", jsonSamples["docs/config.md"]);
   write("street.json", jsonSamples["docs/scenes.md"]);
+  execFileSync(process.execPath, ["build/examples/gallery/models.js", temporary("gallery")]);
+  cpSync("examples/gallery", temporary("gallery"), { recursive: true });
   cpSync("examples/robot", temporary("examples/robot"), { recursive: true });
 }
 writeStandIns();
@@ -62,9 +65,11 @@ for (const page of pages)
       if (words[0] === "view") return assert.ok(await openWindow(context, temporary(words[1])));
       // A demo is cut short here.
       if (words[0] === "demo") words.push("--headless", "--size", "64,36", "--until", "0.2", "-o", "demo");
-      const result = runAfter(`cd "${temporary("")}"`, ...words);
+      const folder = page === "docs/gallery.md" ? "gallery/" : "";
+      if (folder && words[0] === "render") words.push("--size", "72,48");
+      const result = runAfter(`cd "${temporary(folder)}"`, ...words);
       assert.equal(result.status, 0, result.stderr);
-      const output = temporary(words[words.indexOf("-o") + 1]);
+      const output = temporary(folder + words[words.indexOf("-o") + 1]);
       assert.ok(existsSync(output));
       if (output.endsWith(".glb")) await validate(output);
     });
