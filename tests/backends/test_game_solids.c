@@ -180,11 +180,12 @@ TEST(an_engine_at_its_capacity_loses_no_piece_and_warns)
         add_panel("concrete", D(3, 2, 1), 250, SUNDER_ANCHOR_BOTTOM);
         blast_at(D(0, 0, 0), 5, 2);
         run_steps(300);
-        // Falling rubble presses chips that are hundreds of times lighter into the ground, on Bullet deeply.
-        double chip_depth = strcmp(world_test.backend, "bullet") == 0 ? 1 : 0.02;
+        // An engine's defaults let each contact sink in by 2 cm. On Bullet, falling rubble presses chips
+        // that are hundreds of times lighter far deeper into the ground.
+        double depth = 0.02, chip_depth = strcmp(world_test.backend, "bullet") == 0 ? 1 : depth;
         const sunder_chunk *piece;
         for (uint32_t chunk = 0; (piece = sunder_breakable_get_chunk(world_test.breakable, chunk)); chunk++)
-            assert_true(chunk_position(chunk).y > (piece->mass < 2 ? -chip_depth : 0) &&
+            assert_true(chunk_position(chunk).y > (piece->mass < 2 ? -chip_depth : -depth) &&
                         chunk_position(chunk).y < 2);
         // Bullet has no such limits.
         assert_true(strcmp(world_test.backend, "bullet") == 0 ||
