@@ -12,6 +12,10 @@
 // Setting the plug moving is inelastic. This fraction of the lost energy cracks the plug.
 #define CRACKING_FRACTION 0.5
 
+// A plug that is thinner than this fraction of the striker's width fails by a fan of cracks, which its rim's
+// work has paid for. It leaves in its single chunks: in one piece, long shards would wedge it in its frame.
+#define FAN_THINNESS 0.04
+
 // In metres a second. A slower striker must push the pieces of its hole aside.
 #define PASSING_SPEED 2
 
@@ -201,6 +205,8 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
     TRY(su_find_plug(world, impact->structure, impact->chunk, &plan->swept, plan->only_alike, &(plug){0}));
     TRY(throw_plug(world, impact, plan, motion));
     double energy = CRACKING_FRACTION * motion->lost_energy * impact->striker.settings.damage_scale;
+    if (plan->local.thickness < FAN_THINNESS * 2 * minimum(plan->swept.half.x, plan->swept.half.y))
+        energy = LARGEST_INPUT;
     live->hits.count = 0;
     TRY(su_wear_rim(world, live, world->structures->plug_chunks.count, 1));
     TRY(su_crack_plug(world, live, world->structures->plug_chunks.count, &energy));
