@@ -38,6 +38,24 @@ TEST(a_short_ray_meets_a_wide_ground_where_it_is)
     }
 }
 
+TEST(a_ball_through_a_framed_pane_leaves_no_glass_in_its_way)
+{
+    for (int i = 0; i < 4; i++) {
+        double radius = random_in(0.12, 0.25);
+        start_game();
+        test.desc.impact = &(dvec3){0, 0.7, 0};
+        add_panel("glass", D(1, 1.4, 0.005), random_chunk_count(40, 150), ALL_SIDES);
+        test.desc.impact = NULL;
+        add_body(GAME_BALL, D(radius, radius, radius), D(0, 0.72, 0.6), D(0, 0, -9), 200);
+        run_steps(150);
+        for (int k = 0; k < 20; k++) {
+            double x = random_in(-0.6, 0.6) * radius, y = random_in(-0.6, 0.6) * radius;
+            assert_false(is_hit(D(x, 0.7 + y, 0.1), D(0, 0, -0.2)));
+        }
+        assert_true(is_hit(D(0.48, 0.02, 0.1), D(0, 0, -0.2)) || is_hit(D(-0.48, 1.38, 0.1), D(0, 0, -0.2)));
+    }
+}
+
 // The chunks of the frame are concave, and their hulls cut into those of the pane.
 TEST(no_ray_passes_a_pane_in_its_frame)
 {
@@ -177,19 +195,31 @@ TEST(an_engine_at_its_capacity_loses_no_piece_and_warns)
     for (int i = 0; i < 2; i++) {
         game_test.limits = i ? (game_limits){4096, 300} : (game_limits){60, 4096};
         start_game();
+        test.desc.pattern = SUNDER_PATTERN_UNIFORM;
         add_panel("concrete", D(3, 2, 1), 250, SUNDER_ANCHOR_BOTTOM);
         blast_at(D(0, 0, 0), 5, 2);
         run_steps(300);
-        // An engine's defaults let each contact sink in by 2 cm. On Bullet, falling rubble presses chips
-        // that are hundreds of times lighter far deeper into the ground.
-        double depth = 0.02, chip_depth = strcmp(world_test.backend, "bullet") == 0 ? 1 : depth;
-        const sunder_chunk *piece;
-        for (uint32_t chunk = 0; (piece = sunder_breakable_get_chunk(world_test.breakable, chunk)); chunk++)
-            assert_true(chunk_position(chunk).y > (piece->mass < 2 ? -chip_depth : -depth) &&
-                        chunk_position(chunk).y < 2);
+        for (uint32_t chunk = 0; chunk < sunder_breakable_get_info(world_test.breakable)->chunk_count;
+             chunk++)
+            assert_true(chunk_position(chunk).y > 0 && chunk_position(chunk).y < 2);
         // Bullet has no such limits.
         assert_true(strcmp(world_test.backend, "bullet") == 0 ||
                     strstr(part_test.warning, i ? "contacts" : "bodies"));
+    }
+}
+
+// Rubble has chips that are hundreds of times lighter than its blocks.
+TEST(falling_rubble_buries_no_chip)
+{
+    for (int i = 0; i < 2; i++) {
+        start_game();
+        add_panel("concrete", D(3, 2, 1), 250, SUNDER_ANCHOR_BOTTOM);
+        blast_at(D(0, 0, 0), 5, 2);
+        run_steps(300);
+        // An engine's defaults let each contact sink in by 2 cm.
+        for (uint32_t chunk = 0; chunk < sunder_breakable_get_info(world_test.breakable)->chunk_count;
+             chunk++)
+            assert_true(chunk_position(chunk).y > -0.03);
     }
 }
 

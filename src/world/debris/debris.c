@@ -8,6 +8,10 @@
 // A finger or a scrap of cloth may lie this many metres deep in the ground when it loses its body.
 #define MAX_LIMB_DEPTH 0.1
 
+// Light debris is looked for this many metres deep in the ground, once in so many steps.
+#define MAX_BURIED_DEPTH 1
+#define BURIAL_CHECK_STEPS 12
+
 // At most this many solid pieces regain a body in a step. Each may evict one that is this many times lighter.
 #define MAX_REVIVALS_PER_STEP 8
 #define EVICTION_MASS_RATIO 2
@@ -92,6 +96,34 @@ static bool lies_on_a_vehicle(const sunder_world *world, const world_piece *piec
            PHYSICS(world, cast_ray, centre_in_world(piece), to_vec3(scale(down, 2 * piece_diagonal(piece))),
                    debris_ray_ignores(piece), &below) &&
            below.motion != SUNDER_MOTION_STATIC;
+}
+
+// A heavy body that lands on a chip can drive it deep into the ground, where Bullet leaves it. The way up
+// from there is clear, unlike that from under a roof, although the way down is not.
+static void lift_if_buried(sunder_world *world, world_piece *piece)
+{
+    dvec3 up = scale(normalize(world->gravity), -MAX_BURIED_DEPTH), centre = centre_in_world(piece);
+    uint32_t ignores = debris_ray_ignores(piece) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_STRUCTURE);
+    sunder_ray_hit top, underside;
+    if (length(up) == 0 || !PHYSICS(world, cast_ray, add(centre, up), to_vec3(negate(up)), ignores, &top) ||
+        top.motion != SUNDER_MOTION_STATIC || top.fraction == 0 ||
+        (PHYSICS(world, cast_ray, centre, to_vec3(up), ignores, &underside) && underside.fraction > 0))
+        return;
+    double rise = 1 - top.fraction + piece_support(piece, normalize(world->gravity)) / MAX_BURIED_DEPTH;
+    piece->previous_pose.position = piece->pose.position = add_scaled(piece->pose.position, up, rise);
+    piece->world_bounds = transform_box(&piece->pose, piece->bounds);
+    piece->velocity.linear = splat(0);
+    sunder_body_state state = piece_body_state(piece);
+    PHYSICS(world, set_state, piece->body, &state);
+}
+
+static void lift_buried_chips(sunder_world *world)
+{
+    uint64_t step = (uint64_t)(world->time / world->desc.step_seconds + 0.5);
+    FOR_PIECES (piece, world, PIECE_AWAKE)
+        if (is_island_piece(piece) && piece->body && piece->mass < world->desc.solid_mass &&
+            (step + piece->serial) % BURIAL_CHECK_STEPS == 0)
+            lift_if_buried(world, piece);
 }
 
 // Moves a piece without a body along its ballistic path, with one ray for collisions.
@@ -250,6 +282,7 @@ void su_manage_debris(sunder_world *world)
         FOR_WHOLE_PIECES (piece, world, flies ? PIECE_FLYING : PIECE_AWAKE)
             if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
                 discard_debris(world, piece);
+    lift_buried_chips(world);
     FOR_WHOLE_PIECES (piece, world, PIECE_ASLEEP) {
         if (!is_loose_debris(piece) || world->time - piece->state_changed_at < desc->retire_seconds)
             continue;
