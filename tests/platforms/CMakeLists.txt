@@ -7,7 +7,7 @@ enable_testing()
 
 set(sources bench/blocks.c apps/demos/models/mannequin.c apps/shared/shapes.c bench/measure.c
   tests/core/check.c tests/core/snow_fixture.c tests/core/character_fixture.c
-  tests/core/structure_fixture.c tests/core/part_fixture.c tests/core/rig_fixture.c)
+  tests/core/structure_fixture.c tests/core/part_fixture.c tests/core/rig_fixture.c tests/core/cut_fixture.c)
 list(TRANSFORM sources PREPEND ${root}/)
 include(${root}/bench/scalar.cmake)
 add_library(check STATIC ${sources} $<TARGET_OBJECTS:sunder_scalar>)
