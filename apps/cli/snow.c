@@ -1,12 +1,17 @@
 // sunder snow: presses a model through a surface along a path, and writes the tracks.
 #include "cli.h"
 #include "snow_path.h"
+#include "stride.h"
 
 #include "demos/models/layout.h"
 
 #define MAX_STEPS 1000000
 #define POSES_PER_SECOND 30
 #define DEFAULT_SIZE 4
+#define MAX_SECONDS 3600
+
+// A clip whose stride is under this fraction of its figure's height is no walk.
+#define MIN_STRIDE 0.1
 
 typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
@@ -28,7 +33,7 @@ typedef struct snow_job {
     // With a clip.
     const sunder_clip *clip;
     dvec3 root_motion; // In one repeat.
-    double finished_repeats;
+    double seconds, finished_repeats;
     part_pose pose;
     sunder_matrix *palette;
     sunder_vec3 *positions;
@@ -68,7 +73,7 @@ static int read_option(const command *cmd, const option *opt, snow_options *opti
                  {"scale", NULL, &options->scale, 1e-6, 1e6},
                  {"heading", NULL, &options->degrees, -360, 360},
                  {"max-slope", NULL, &options->slope, 0.1, 180},
-                 {"seconds", NULL, &options->seconds, 0, 3600}};
+                 {"seconds", NULL, &options->seconds, 0, MAX_SECONDS}};
     if (is_option(opt, "path"))
         return read_path(cmd, opt, options);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
@@ -199,9 +204,15 @@ static sunder_result create_deformer(snow_job *job)
                    sunder_deformer_create(cmd->context, &desc, &job->deformer));
 }
 
-static double clip_seconds(const snow_job *job)
+// Without --seconds, a walk repeats so that its feet do not slide along the path. Any other clip plays once.
+static double choose_clip_seconds(const snow_job *job)
 {
-    return !job->clip ? 0 : job->options.seconds >= 0 ? job->options.seconds : job->clip->duration;
+    if (job->options.seconds >= 0)
+        return job->options.seconds;
+    double distance = LAST(job->path).distance / job->options.scale,
+           least = MIN_STRIDE * box_extent(job->bounds).y, stride = length(job->root_motion);
+    stride = stride > least ? stride : measure_stride(job->cmd->part, job->clip);
+    return fmin(job->clip->duration * (distance > 0 && stride > least ? distance / stride : 1), MAX_SECONDS);
 }
 
 // Poses the deformer at a fraction of its clip, without the root motion so far.
@@ -221,8 +232,7 @@ static sunder_result pose_in_place(snow_job *job, double phase)
 static sunder_result press_at(snow_job *job, waypoint at, double fraction)
 {
     sunder_context *context = job->cmd->context;
-    double repeats =
-        job->clip && job->clip->duration > 0 ? fraction * clip_seconds(job) / job->clip->duration : 0;
+    double repeats = job->clip && job->clip->duration > 0 ? fraction * job->seconds / job->clip->duration : 0;
     double finished = fmax(ceil(repeats - 1e-9) - 1, 0);
     sunder_transform placed = yaw_transform(at.point, at.heading + job->heading_offset);
     placed.scale = job->options.scale;
@@ -255,9 +265,10 @@ static void plan_path(snow_job *job)
 static sunder_result follow_path(snow_job *job)
 {
     plan_path(job);
+    job->seconds = job->clip ? choose_clip_seconds(job) : 0;
     const waypoint *path = job->path.items;
     double total = LAST(job->path).distance;
-    uint32_t steps = (uint32_t)fmax(job->options.steps, POSES_PER_SECOND * clip_seconds(job)), step = 1;
+    uint32_t steps = (uint32_t)fmax(job->options.steps, POSES_PER_SECOND * job->seconds), step = 1;
     TRY(press_at(job, path[0], 0));
     for (; total == 0 && job->clip && step <= steps; step++)
         TRY(press_at(job, path[0], (double)step / steps));
@@ -345,7 +356,7 @@ const verb SNOW_VERB = {
         "  --heading DEG       Turns it about Y at the start (0; with --clip, it faces along the path).\n"
         "                      From there it turns as the path does.\n"
         "  --clip NAME         Play this animation of it on the way,\n"
-        "  --seconds S         for this long, in a loop (once through).\n"
+        "  --seconds S         for this long, in a loop (a walk at its own pace, and any other once).\n"
         "  --allow-outside     Let a model refer to files outside its folder.\n"
         "  --json              Print a report on standard output.\n"
         "\n"

@@ -126,6 +126,33 @@ test("where a clip loops, its jump is not swept", () => {
   assert.ok(dugAt(texels, ({ x, z }) => x < -0.9 && Math.abs(z) < 0.1) > 0);
 });
 
+for (const travel of [0, 1])
+  test(`a walk ${travel ? "with root motion" : "in place"} keeps its own pace along a path`, () => {
+    // Its foot stands for 70% of a stride of 1 m, and is carried over the snow for the rest.
+    const block = (size, y) => CUBE.positions.map((value, i) => size * (value - 0.5) + [0, y, 0][i % 3]);
+    const gltf = chain(
+      ["root", "foot"],
+      [
+        { name: "trunk", on: 0, positions: block(0.4, 1.6) },
+        { name: "foot", on: 1, positions: block(0.1, 0.05) },
+      ],
+    );
+    const slide = (times, points) => ({
+      input: addAccessor(gltf, new Float32Array(times), "SCALAR"),
+      output: addAccessor(gltf, new Float32Array(points), "VEC3"),
+    });
+    gltf.animations[0].samplers = [
+      slide([0, 1], [0, 0, 0, 0, 0, travel]),
+      slide([0, 0.7, 0.75, 0.95, 1], [0, 1, 0.35, 0, 1, -0.35, 0, 1.3, -0.4, 0, 1.3, 0.4, 0, 1, 0.35]),
+    ];
+    gltf.animations[0].channels = [0, 1].map((node) => ({ sampler: node, target: { node, path: "translation" } }));
+    const words = ["--press", write("hop.gltf", gltf), "--clip", "bend", "--scale", 0.8, "--path", "0,0,-1.6;0,0,1.6"];
+    const row = heightField("--size", 4.01, "--preset", "none", ...words).filter(({ x }) => Math.abs(x) < 1e-6);
+    const starts = row.filter(({ y }, i) => y < 0.01 && row[i - 1].y >= 0.01).map(({ z }) => z);
+    assert.equal(starts.length, 5);
+    starts.forEach((z, i) => assert.ok(Math.abs(z - 0.8 * (i - 2 + 0.35 - 0.05)) < 0.03, `${starts}`));
+  });
+
 test("a PNG holds the same heights in 16 bits", () => {
   const texels = heightField(...TRENCH);
   const { range, columns } = report("snow", ...TRENCH, "-o", temporary("field.png"));
