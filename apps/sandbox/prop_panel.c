@@ -125,9 +125,12 @@ static void draw_interior_material_row(json_t *config, const sunder_model *model
 
 static void draw_material_section(editor_state *editor, json_t *config)
 {
-    const char *names[MAX_MATERIALS], *render_material;
+    const char *choices[1 + MAX_MATERIALS] = {"(none)"}, **names = choices + 1, *render_material;
     list_materials(config, names);
-    if (form_choice(config, "material", "Material", NULL, names)) {
+    if (form_choice(config, "material", "Material",
+                    "Chooses how it breaks. With none, it is concrete in uniform cells.", choices)) {
+        if (strcmp(json_text_at(config, "material"), choices[0]) == 0)
+            json_object_del(config, "material");
         json_object_del(config, "density");
         json_object_del(config, "interior_color");
     }

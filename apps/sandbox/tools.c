@@ -11,13 +11,14 @@
 
 static const struct {
     const char *label, *hint, *hint_in_snow;
-} TOOLS[TOOL_COUNT] = {
-    {"1 Select", "Click a bone; or on a prop, the centre of a radial or impact pattern.", "Drag to orbit."},
-    {"2 Shoot", "Click to fire a bullet.", "Click to make a dent."},
-    {"3 Ball", "Click to fire a cannon ball.", "Click to drop a ball."},
-    {"4 Blast", "Click to set off a charge of TNT.", "Click to make a crater."},
-    {"5 Blade", "Draw a line across what you want to cut.", "Draw a groove."},
-    {"6 Drag", "Hold a piece or a character, and pull.", "Plough through the snow."}};
+} TOOLS[TOOL_COUNT] = {{"1 Select",
+                        "Click a bone; or on a prop, the centre of a radial, impact or shards pattern.",
+                        "Drag to orbit."},
+                       {"2 Shoot", "Click to fire a bullet.", "Click to make a dent."},
+                       {"3 Ball", "Click to fire a cannon ball.", "Click to drop a ball."},
+                       {"4 Blast", "Click to set off a charge of TNT.", "Click to make a crater."},
+                       {"5 Blade", "Draw a line across what you want to cut.", "Draw a groove."},
+                       {"6 Drag", "Hold a piece or a character, and pull.", "Plough through the snow."}};
 
 static bool is_in_snow(const editor_state *editor)
 {

@@ -102,6 +102,16 @@ test("a body gets a shape and a limit, and the command line bakes the same bytes
   await window.quit();
 });
 
+test("a material that is taken back leaves the config", async (t) => {
+  const window = await openWindow(t, copy("tests/cli/wall.obj", "plain.obj"));
+  await window.key("space");
+  await window.choose("Material", "concrete");
+  await window.choose("Material", "(none)");
+  await window.file("Save config", "p.json");
+  assert.equal(saved("p.json").material, undefined);
+  await window.quit();
+});
+
 test("quitting asks about a model that was changed before another was opened", async (t) => {
   const window = await openWindow(t, copy("tests/cli/wall.obj", "first.obj"));
   copy("tests/cli/wall.obj", "second.obj");
