@@ -2,7 +2,6 @@
 #include "bullet/backend.hpp"
 
 #include <BulletCollision/CollisionShapes/btConvexPolyhedron.h>
-#include <LinearMath/btAabbUtil2.h>
 
 namespace sunder::bullet
 {
