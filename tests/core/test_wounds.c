@@ -1,6 +1,7 @@
 // What flesh and its coverings are, and how wounds, hits and generated levels go through them.
 #include "cut_fixture.h"
 
+#include "base/random.h"
 #include "measure.h"
 #include "watertight.h"
 
@@ -205,6 +206,21 @@ TEST(each_layer_has_a_wider_ragged_hole_and_only_flesh_has_tissue)
         assert_true(seen_at(0, SPOT.y) == SUNDER_INTERIOR || seen_at(0, SPOT.y) == SUNDER_CORE);
     }
     forget_shown();
+}
+
+TEST(the_specks_at_a_ragged_edge_are_no_limbs)
+{
+    random_stream rng = {3};
+    dress((layer[]){SKIN, SHIRT, COAT}, 3);
+    for (int i = 0; i < 24; i++) {
+        dvec3 point = SPOT;
+        point.x = random_between(&rng, -0.08, 0.08);
+        point.y += random_between(&rng, -0.04, 0.04);
+        if (i % 2 == 0)
+            assert_ok(sunder_character_reset(test.context, character_test.character, 0));
+        wound(sphere_wound(point, random_between(&rng, 0.02, 0.03), true));
+        assert_int_equal(loose.count, 0);
+    }
 }
 
 TEST(clothes_with_no_skin_under_them_still_hold_a_body)

@@ -324,3 +324,28 @@ sunder_result su_find_cut_components(posed_mesh *mesh, const sunder_blade *blade
         components->of_vertex[i] = finder.cluster_of[i] == NONE ? NONE : numbers[finder.cluster_of[i]];
     return SUNDER_OK;
 }
+
+sunder_result su_drop_small_components(posed_mesh *mesh, double size, component_set *components)
+{
+    box *bounds;
+    uint32_t *numbers, kept = 0, *of_vertex = components->of_vertex;
+    TRY(ALLOCATE(mesh->memory, bounds, components->count));
+    TRY(ALLOCATE(mesh->memory, numbers, components->count));
+    for (uint32_t i = 0; i < components->count; i++)
+        bounds[i] = empty_box();
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        if (of_vertex[i] != NONE)
+            bounds[of_vertex[i]] = box_including(bounds[of_vertex[i]], posed_position(mesh, i));
+    for (uint32_t i = 0; i < components->count; i++)
+        numbers[i] = i == components->root || box_max_extent(bounds[i]) >= size ? kept++ : NONE;
+    if (kept == components->count)
+        return SUNDER_OK;
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        of_vertex[i] = of_vertex[i] == NONE ? NONE : numbers[of_vertex[i]];
+    for (posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles); triangle++)
+        triangle->section =
+            triangle->section == NONE || of_vertex[triangle->corners[0]] == NONE ? NONE : triangle->section;
+    components->root = numbers[components->root];
+    components->count = kept;
+    return SUNDER_OK;
+}

@@ -23,6 +23,8 @@ typedef struct component_set {
 
 // Finds what a slice or a wound has separated. This and the next set `of_vertex`, `count` and `root`.
 sunder_result su_find_cut_components(posed_mesh *mesh, const sunder_blade *blade, component_set *components);
+// Removes the components, other than the root, that are less than `size` across, with their triangles.
+sunder_result su_drop_small_components(posed_mesh *mesh, double size, component_set *components);
 // Separates the skin of a site and of those below it from the rest, and caps both.
 sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asset, uint32_t site,
                             bool is_torn, component_set *components);

@@ -5,6 +5,9 @@
 
 // A wound has gone through if what it frees has this fraction of the mass of the site that it is on.
 #define THROUGH_MASS_FRACTION 0.1
+// A ragged edge leaves specks of skin. What is smaller than this fraction of the wound's least radius is no
+// limb.
+#define MIN_PIECE_FRACTION 0.6
 // As a fraction of the mesh's size. A float's rounding would show in a smaller wound.
 #define MIN_WOUND_RADIUS 1e-4
 
@@ -198,6 +201,7 @@ sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
     if (mesh->is_cut) {
         job->request.blade = assign_wound_sides(mesh, &wounds->added, &to_model);
         TRY(su_find_cut_components(mesh, &job->request.blade, &job->components));
+        TRY(su_drop_small_components(mesh, MIN_PIECE_FRACTION * least, &job->components));
         TRY(su_measure_component_hulls(mesh, &job->components));
     }
     // A shader wound was carved only on trial. The result is discarded unless the wound went through.
