@@ -1433,7 +1433,7 @@ namespace Sunder.Native
         /// chunks.</summary>
         public float LeastSize;
         /// <summary>A piece below this fraction of the mean volume merges with a much larger neighbour. When
-        /// negative, as by default, it is 0.02 for a pattern but 0.0005 for rubble and shards, 0.001 for given
+        /// negative, as by default, it is 0.02 for a pattern but 0.0002 for rubble and shards, 0.001 for given
         /// sites or a stencil, and 1e-6 for a blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for cut faces as the pattern makes them, to 1. Noise bends both sides of a face alike,
