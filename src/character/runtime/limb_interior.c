@@ -9,8 +9,8 @@ static double bone_length_squared(const sunder_vec3 ends[2])
 void su_add_limb_bones(limb_builder *builder, const bone_segment *bones, uint32_t count, box bounds)
 {
     limb_interior *interior = &builder->slot->interior;
-    for (const bone_segment *bone = bones; bone < bones + count; bone++) {
-        const dvec3 ends[2] = {sub(bone->from, builder->centre), sub(bone->to, builder->centre)};
+    for (uint32_t bone = 0; bone < count; bone++) {
+        const dvec3 ends[2] = {sub(bones[bone].from, builder->centre), sub(bones[bone].to, builder->centre)};
         if (!is_in_range(ends[0]) || !is_in_range(ends[1]) || !boxes_overlap(bounds, box_of_points(ends, 2)))
             continue;
         uint32_t at = interior->bone_count;
