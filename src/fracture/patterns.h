@@ -74,6 +74,9 @@ dvec2 su_clip_wedge_to_plate(const plate_outline *plate, dvec2 direction, double
 // Sets the plan's `grain` if the group is wood, whatever its pattern.
 void su_choose_grain(site_placer *placer);
 
+sunder_result su_place_uniform_sites(site_placer *placer);
+sunder_result su_place_clustered_sites(site_placer *placer);
+sunder_result su_place_splinter_sites(site_placer *placer);
 sunder_result su_place_plank_sites(site_placer *placer);
 sunder_result su_place_rubble_sites(site_placer *placer);
 sunder_result su_place_course_sites(site_placer *placer);
