@@ -239,7 +239,7 @@ static sunder_result press_at(snow_job *job, waypoint at, double fraction)
     if (LAST(job->path).distance == 0)
         placed.position = transform_point(&placed, scale(job->root_motion, repeats));
     // Where a clip loops, it is swept to its end, and jumps from there.
-    bool loops = finished > job->finished_repeats;
+    bool loops = job->clip && finished > job->finished_repeats;
     job->finished_repeats = finished;
     if (loops) {
         TRY(pose_in_place(job, 1));

@@ -113,7 +113,7 @@ static sunder_result add_course_sites(site_placer *placer, const course_grid *gr
         dvec3 index = floor_vector(point);
         TRY(map_reserve(placer->scratch, &found, 1));
         uint32_t slot = *map_at_or(&found, hash_point(index), cells.count);
-        TRY(slot == cells.count ? PUSH(placer->scratch, &cells, (course_cell){index, empty_box(), 0})
+        TRY(slot >= cells.count ? PUSH(placer->scratch, &cells, (course_cell){index, empty_box(), 0})
                                 : SUNDER_OK);
         cells.items[slot].samples = box_including(cells.items[slot].samples, sub(point, index));
         cells.items[slot].count++;

@@ -86,11 +86,13 @@ static sunder_result find_borders(sunder_cracks *cracks, arena *scratch)
     for (const sunder_chunk *chunk = breakable->chunks.items; chunk < END_OF(breakable->chunks); chunk++) {
         TRY(map_reset(scratch, &edges, 64));
         for (uint32_t i = 0; i < 2 * chunk->section_count; i++) {
+            bool is_first_pass = i < chunk->section_count;
             const section *range =
-                &breakable->sections.items[chunk->first_section + i % chunk->section_count];
+                &breakable->sections
+                     .items[chunk->first_section + (is_first_pass ? i : i - chunk->section_count)];
             uint32_t opacity = format_at(&breakable->formats, range->format).opacity;
-            if (is_interior_section(breakable, range) == (i < chunk->section_count) &&
-                opacity != SUNDER_OPACITY_CUT_OUT && opacity != SUNDER_OPACITY_INVISIBLE)
+            if (is_interior_section(breakable, range) == is_first_pass && opacity != SUNDER_OPACITY_CUT_OUT &&
+                opacity != SUNDER_OPACITY_INVISIBLE)
                 TRY(match_section_edges(cracks, scratch, range, &edges));
         }
     }

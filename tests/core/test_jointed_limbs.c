@@ -128,7 +128,7 @@ TEST(a_bent_limb_is_sliced_where_it_lies_and_its_pieces_stay_jointed)
     assert_true(pieces && pieces->next && !pieces->next->next);
     const sunder_limb *end = pieces->bone_count ? pieces->next : pieces,
                       *rest = end == pieces ? pieces->next : pieces;
-    assert_true(end->bone_count == 0 && rest->bone_count == 3);
+    assert_true(end && rest && end->bone_count == 0 && rest->bone_count == 3);
     assert_at(bounds_of_limb(end, NULL).min, D(-2, 1.9, -0.1), 1e-4);
     assert_near(bounds_of_limb(rest, NULL).min.x, -1.6, 0.1);
     assert_close(end->mass.mass + rest->mass.mass, mass, 0.01);

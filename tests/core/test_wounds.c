@@ -11,7 +11,7 @@
 // One of some tubes that lie inside each other.
 typedef struct layer {
     const char *name; // Of its material, whose index is `material`.
-    uint32_t material;
+    size_t material;
     double width;
     bool is_open; // At both ends.
 } layer;
@@ -21,15 +21,15 @@ static const layer SKIN = {"Skin", 0, SKIN_WIDTH, false}, SHIRT = {"N00_Tops_01"
 
 static void dress(const layer *layers, uint32_t count)
 {
-    sunder_mesh meshes[4];
-    sunder_skinned_mesh skins[4] = {0};
+    sunder_mesh *meshes = xcalloc(count, sizeof *meshes);
+    sunder_skinned_mesh *skins = xcalloc(count, sizeof *skins);
     const sunder_part_info *tube = NULL;
     for (uint32_t i = 0; i < count; i++) {
         tube = INFO(create_tube((tube_options){.width = layers[i].width}));
         meshes[i] = *tube->mesh;
         meshes[i].indices = (const uint32_t *)meshes[i].indices + 12 * layers[i].is_open;
         meshes[i].index_count -= 12 * layers[i].is_open;
-        meshes[i].render_material = layers[i].material;
+        meshes[i].render_material = (uint32_t)layers[i].material;
         meshes[i].render_material_name = layers[i].name;
         skins[i] = (sunder_skinned_mesh){&meshes[i], tube->joints, tube->joint_count,
                                          .weights = {{tube->weights, 0}}};
@@ -42,6 +42,8 @@ static void dress(const layer *layers, uint32_t count)
     assert_ok(sunder_part_create(test.context, tube->skeleton, skins, count, &part));
     for (uint32_t i = 0; i < count; i++)
         free((void *)skins[i].joint_indices[0].data);
+    free(meshes);
+    free(skins);
     character_test.desc.leader = keep_part(part);
     new_character();
 }

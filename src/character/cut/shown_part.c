@@ -132,7 +132,8 @@ static sunder_result carve_limb_wounds(sunder_context *context, cut_job *job, co
     memset(job->source.mesh->sites, 0, limb->mesh->vertex_count * sizeof *job->source.mesh->sites);
     job->mesh.regions.count = 1;
     TRY(su_pose_mesh(context, &job->mesh, &job->source, &job->pose));
-    for (const sunder_wound_shape *shape = limb->wounds; shape < limb->wounds + limb->wound_count; shape++) {
+    for (uint32_t index = 0; index < limb->wound_count; index++) {
+        const sunder_wound_shape *shape = &limb->wounds[index];
         affine to_limb = invert_or_collapse(load_affine_rows(shape->from_pose), splat(0));
         shader_wound wound = {.to_core = load_affine_rows(shape->to_core),
                               .sharpness = shape->sharpness,

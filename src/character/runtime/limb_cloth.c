@@ -79,10 +79,12 @@ static void append_limb_cloth(sunder_cloth *own, const sunder_cloth *cloth, cons
         triangles[i / 3] = own->index_count / 3;
         own->index_count += corners[0] != NONE && corners[1] != NONE && corners[2] != NONE ? 3 : 0;
     }
-    for (const sunder_cloth_edge *edge = cloth->edges; edge < cloth->edges + cloth->edge_count; edge++)
+    for (uint32_t index = 0; index < cloth->edge_count; index++) {
+        const sunder_cloth_edge *edge = &cloth->edges[index];
         if (numbers[edge->vertices[0]] != NONE && numbers[edge->vertices[1]] != NONE)
             ((sunder_cloth_edge *)own->edges)[own->edge_count++] = (sunder_cloth_edge){
                 {numbers[edge->vertices[0]], numbers[edge->vertices[1]]}, edge->compliance};
+    }
 }
 
 // Renumbers the bindings' triangles, and skins each cloth vertex like the nearest vertex that it drives.

@@ -205,8 +205,8 @@ static void probe_cap_point(const ray_caster *caster, const repair_mesh *mesh, u
     // The rays start a little short of the cap, so that they meet a lid that lies in it.
     double margin = LID_MARGIN * sqrt(probe->area);
     probe_hit outwards = cast_probe_ray(caster, add_scaled(point, normal, -margin), normal, DBL_MAX);
-    if (fabs(outwards.front_distance - margin) < COINCIDENT_GAP * margin && outwards.front.mesh == mesh &&
-        mesh->triangles.items[outwards.front.triangle].body == shell_index)
+    if (fabs(outwards.front_distance - margin) < COINCIDENT_GAP * margin && outwards.front.mesh &&
+        outwards.front.mesh == mesh && mesh->triangles.items[outwards.front.triangle].body == shell_index)
         probe->coincident += area;
     if (minimum(outwards.front_distance, outwards.back_distance) < DBL_MAX)
         return;

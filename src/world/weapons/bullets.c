@@ -210,7 +210,7 @@ static sunder_result reserve_for_shot(sunder_world *world)
     for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++)
         log_bytes += span->piece && span->piece->character ? 2 * HIT_WOUND_BYTES : 0;
     for (const ray_span *span = state->spans.items; span < END_OF(state->spans); span++)
-        if (span->chunk != NONE && !follows_log(world))
+        if (span->piece && span->chunk != NONE && !follows_log(world))
             TRY(su_reserve_damage(span->piece->structure->live, 0, false));
     TRY(RESERVE(&world->memory, &world->structures->throws, THROWS_PER_HOLE * (size_t)count));
     TRY(su_reserve_log_and_pieces(world, log_bytes, 0));

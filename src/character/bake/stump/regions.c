@@ -118,7 +118,8 @@ static bool region_holds_body(const stump_shaper *shaper, const stump_region *re
 {
     const stump_cut *cut = shaper->cut;
     const triangulator *polygon = &shaper->builder->rim.polygon;
-    for (const bone_segment *bone = cut->bones; bone < cut->bones + cut->bone_count; bone++) {
+    for (uint32_t i = 0; i < cut->bone_count; i++) {
+        const bone_segment *bone = &cut->bones[i];
         stump_stub stub = {0};
         if (su_meet_stump_plane(shaper, region, bone, &stub) &&
             is_within_loops(polygon, region->loop, stub.centre) &&
