@@ -113,11 +113,19 @@ func test_a_truck_breaks_a_light_bridge_that_bears_a_car():
 		await clear()
 
 
+## Godot's own engine lets a body sink in by more than a chip of rubble is thick, and is slower to rest with them.
+func without_chips_on_godots_engine(panel):
+	if not is_jolt():
+		panel.pattern = SunderDestructible3D.PATTERN_UNIFORM
+	return panel
+
+
 func test_a_block_that_falls_far_scatters_and_one_that_is_set_down_stays_whole():
 	for height in [30, 30, 0.1]:
 		add_ground()
 		var edge = rng.randf_range(0.5, 2)
 		var block = add_panel("concrete", Vector3.ONE * edge, chunk_count(20, 120), 0, Vector3(0, height, 0))
+		without_chips_on_godots_engine(block)
 		var landings = record(block.debris_landed)
 		await steps(270)
 		var spread = bounds_of(block)
@@ -138,7 +146,7 @@ func test_a_house_that_loses_three_walls_falls_at_once_and_comes_to_rest():
 			parts.append(wall)
 		parts.append(add_panel("concrete", Vector3(4, 0.2, 4), 40, 4, Vector3(0, 2.5 + 2.7 * storey, 0)))
 	for part in parts:
-		part.join_neighbors = true
+		without_chips_on_godots_engine(part).join_neighbors = true
 	await steps(30)
 	check(parts.all(func(part): return part.is_intact()))
 	for side in 3:
