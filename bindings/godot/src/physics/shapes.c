@@ -32,24 +32,45 @@ static sunder_shape_id add_shape(backend *self, gd_rid rid, const gd_value *data
     return (uintptr_t)added;
 }
 
-// Godot refuses a hull that is a line or a point, so one that is nearly so gets a little thickness.
-#define MIN_HULL_WIDTH 2e-3
+// In metres. Godot's Jolt merges what lies within 1 mm, and then refuses many a sliver. So a hull that is
+// narrower than the first, or narrower than the second and thinner than the third, becomes a box that is at
+// least that thick.
+#define MIN_HULL_WIDTH 0.01
+#define MIN_THIN_HULL_WIDTH 0.04
+#define MIN_HULL_THICKNESS 0.003
+
+// The longest offset of a point from the first, without its part along `along`.
+static dvec3 longest_offset(const sunder_shape_desc *desc, dvec3 along)
+{
+    dvec3 longest = splat(0);
+    for (uint32_t i = 0; i < desc->point_count; i++) {
+        dvec3 offset = project_on_plane(sub(to_dvec3(desc->points[i]), to_dvec3(desc->points[0])), along);
+        longest = length_squared(offset) > length_squared(longest) ? offset : longest;
+    }
+    return longest;
+}
 
 static gd_value *hull_points(const sunder_shape_desc *desc)
 {
-    dvec3 first = to_dvec3(desc->points[0]), along = splat(0);
-    double width = 0;
+    plane_axes axes = {.u = normalize_or(longest_offset(desc, splat(0)), unit_axis(0))};
+    axes.normal = normalize_or(cross(axes.u, longest_offset(desc, axes.u)), axes_from_normal(axes.u).u);
+    axes.v = cross(axes.normal, axes.u);
+    const matrix from_axes = {axes.u, axes.v, axes.normal}, to_axes = matrix_transpose(from_axes);
+    box bounds = empty_box();
     for (uint32_t i = 0; i < desc->point_count; i++)
-        if (distance_squared(to_dvec3(desc->points[i]), first) > length_squared(along))
-            along = sub(to_dvec3(desc->points[i]), first);
-    for (uint32_t i = 0; i < desc->point_count; i++)
-        width = maximum(width, length(cross(sub(to_dvec3(desc->points[i]), first), normalize(along))));
-    uint32_t extra = width < MIN_HULL_WIDTH ? 3 : 0;
-    gd_value *packed = gd_packed(GD_TYPE(PACKED_VECTOR3_ARRAY), desc->point_count + extra, NULL);
-    sunder_vec3 *points = memcpy(gd_data(packed), desc->points, desc->point_count * sizeof *points);
-    for (uint32_t i = 0; i < extra; i++)
-        points[desc->point_count + i] = to_vec3(add_scaled(first, unit_axis(i), 2 * MIN_HULL_WIDTH));
-    return packed;
+        bounds = box_including(bounds, matrix_apply(&to_axes, to_dvec3(desc->points[i])));
+    dvec3 size = box_extent(bounds);
+    if (size.y >= (size.z < MIN_HULL_THICKNESS ? MIN_THIN_HULL_WIDTH : MIN_HULL_WIDTH))
+        return gd_packed(GD_TYPE(PACKED_VECTOR3_ARRAY), desc->point_count, desc->points);
+    dvec3 half = scale((dvec3){maximum(size.x, MIN_HULL_THICKNESS), maximum(size.y, MIN_HULL_THICKNESS),
+                               maximum(size.z, MIN_HULL_THICKNESS)},
+                       0.5);
+    sunder_vec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = to_vec3(matrix_apply(
+            &from_axes,
+            add(box_centre(bounds), mul(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}))));
+    return gd_packed(GD_TYPE(PACKED_VECTOR3_ARRAY), COUNT_OF(corners), corners);
 }
 
 sunder_shape_id create_shape(void *data, const sunder_shape_desc *desc)

@@ -188,3 +188,17 @@ func test_a_grenade_blows_out_glass_and_a_charge_holes_concrete():
 	world.explode(Vector3(0, 1.5, 0.2), 5)
 	await steps(90)
 	check(not cast(Vector3(0, 1.5, 0.3), Vector3(0, 1.5, -0.3)) and wall.get_freed_mass() < 0.25 * 5 * 3 * 0.25 * 2400)
+
+
+## Holes in long shards leave slivers. The runner fails a test for any hull that the engine refuses.
+func test_the_slivers_of_shot_panes_get_hulls():
+	for i in 12:
+		var pane = add_panel("glass", Vector3(1, 1.2, rng.randf_range(0.003, 0.008)), 40, ALL_SIDES)
+		var holes = record(pane.chunk_split)
+		await steps(2)
+		for shot in 12:
+			var aim = Vector3(rng.randf_range(-0.3, 0.3), rng.randf_range(0.3, 0.9), 0)
+			world.bullet(aim + Vector3.BACK, aim + Vector3.FORWARD)
+			await steps(2)
+		check(holes)
+		await clear()
