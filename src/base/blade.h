@@ -22,9 +22,7 @@ static inline double blade_signed_distance(const sunder_blade *blade, dvec3 poin
 static inline double blade_edge_distance(const sunder_blade *blade, dvec3 point)
 {
     dvec3 offset = project_on_plane(sub(point, blade->point), blade->normal);
-    double swept = length_squared(blade->sweep);
-    return length(
-        add_scaled(offset, blade->sweep, swept > 0 ? -clamp(dot(offset, blade->sweep) / swept, 0, 1) : 0));
+    return sqrt(segment_distance_squared(offset, splat(0), blade->sweep));
 }
 
 // Whether a point is within the blade's radius. That region is convex, so a polygon's corners suffice.

@@ -55,11 +55,8 @@ static void find_least_overlap_axis(hull_pair *pair, double tolerance)
 {
     // Gilbert's algorithm converges on the shortest vector between disjoint hulls, also from edge to edge.
     dvec3 nearest = try_separating_axis(pair, pair->offset);
-    for (int i = 0; i < APPROACH_STEPS && pair->depth > tolerance; i++) {
-        dvec3 step = sub(try_separating_axis(pair, nearest), nearest);
-        if (length_squared(step) > 0)
-            nearest = add_scaled(nearest, step, clamp(-dot(nearest, step) / length_squared(step), 0, 1));
-    }
+    for (int i = 0; i < APPROACH_STEPS && pair->depth > tolerance; i++)
+        nearest = nearest_on_segment(splat(0), nearest, try_separating_axis(pair, nearest));
     for (int side = 0; side < 2; side++)
         for (uint32_t i = 0; i < pair->hulls[side]->index_count && pair->depth > tolerance; i += 3)
             try_separating_axis(pair, face_axis(pair, side, i));

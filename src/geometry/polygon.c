@@ -46,12 +46,6 @@ void su_clip_polygon_to_triangle(convex_polygon *polygon, const dvec3 triangle[3
         su_clip_polygon(polygon, cross(sub(triangle[(i + 1) % 3], triangle[i]), normal), triangle[i]);
 }
 
-static double nearest_fraction_on_edge(dvec3 from, dvec3 to, dvec3 point)
-{
-    double squared = distance_squared(from, to);
-    return squared > 0 ? clamp(dot(sub(point, from), sub(to, from)) / squared, 0, 1) : 0;
-}
-
 void su_nearest_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3])
 {
     dvec3 normal = area_normal(triangle[0], triangle[1], triangle[2]);
@@ -67,7 +61,7 @@ void su_nearest_barycentric(const dvec3 triangle[3], dvec3 point, double weights
     double least = DBL_MAX;
     for (unsigned i = 0; i < 3; i++) {
         unsigned next = (i + 1) % 3;
-        double t = nearest_fraction_on_edge(triangle[i], triangle[next], point);
+        double t = nearest_segment_fraction(point, triangle[i], triangle[next]);
         double squared = distance_squared(point, lerp(triangle[i], triangle[next], t));
         if (squared < least) {
             least = squared;

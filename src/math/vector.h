@@ -206,6 +206,23 @@ static inline double orient2d(dvec2 a, dvec2 b, dvec2 c)
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
+// Where a segment is nearest to a point, from 0 at its start to 1 at its end.
+static inline double nearest_segment_fraction(dvec3 point, dvec3 from, dvec3 to)
+{
+    double squared = distance_squared(from, to);
+    return squared > 0 ? clamp(dot(sub(point, from), sub(to, from)) / squared, 0, 1) : 0;
+}
+
+static inline dvec3 nearest_on_segment(dvec3 point, dvec3 from, dvec3 to)
+{
+    return add_scaled(from, sub(to, from), nearest_segment_fraction(point, from, to));
+}
+
+static inline double segment_distance_squared(dvec3 point, dvec3 from, dvec3 to)
+{
+    return distance_squared(point, nearest_on_segment(point, from, to));
+}
+
 // A sort key along an irrational slope, so that the points of a straight edge get distinct keys.
 static inline double sweep_key(dvec2 point)
 {

@@ -90,8 +90,7 @@ static double distance_to_damage_centre(const sunder_damage *shape, dvec3 point)
     if (shape->kind == SUNDER_DAMAGE_PLANE)
         return shape->radius > 0 ? length(cross(offset, shape->normal)) : 0;
     dvec3 line = shape->kind == SUNDER_DAMAGE_CAPSULE ? sub(shape->end, shape->point) : splat(0);
-    double along = length_squared(line) > 0 ? clamp(dot(offset, line) / length_squared(line), 0, 1) : 0;
-    return length(add_scaled(offset, line, -along));
+    return sqrt(segment_distance_squared(offset, splat(0), line));
 }
 
 static bool damage_may_reach_box(const sunder_damage *shape, box bounds)

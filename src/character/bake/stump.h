@@ -16,13 +16,6 @@ typedef struct bone_segment {
     dvec3 from, to;
 } bone_segment;
 
-static inline dvec3 nearest_on_segment(dvec3 point, dvec3 from, dvec3 to)
-{
-    dvec3 along = sub(to, from);
-    return add_scaled(from, along,
-                      clamp(dot(sub(point, from), along) / maximum(length_squared(along), DBL_MIN), 0, 1));
-}
-
 // An edge of the rim, and what the caller knows of the face beside it.
 typedef struct stump_edge {
     uint32_t from, to; // The caller's vertices.

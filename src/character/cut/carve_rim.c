@@ -28,12 +28,12 @@ bool su_may_refine_for_wound(const carve_layer *layer, box bounds)
 static bool is_rim_edge_long(const posed_mesh *mesh, const carve_layer *layer, uint32_t from, uint32_t to)
 {
     dvec3 start = affine_point(&layer->shape.to_wound, posed_position(mesh, from)),
-          end = affine_point(&layer->shape.to_wound, posed_position(mesh, to)), along = sub(end, start);
-    double size = length(along);
+          end = affine_point(&layer->shape.to_wound, posed_position(mesh, to));
+    double size = length(sub(end, start));
     if (size <= RIM_EDGE || maximum(wound_distance(layer->shape.sharpness, start),
                                     wound_distance(layer->shape.sharpness, end)) < RIM_INNER)
         return false;
-    return length(add_scaled(start, along, clamp(-dot(start, along) / square(size), 0, 1))) <
+    return length(nearest_on_segment(splat(0), start, end)) <
            rim_outer_distance(layer) + INRADIUS * (size - 2 * RIM_EDGE);
 }
 

@@ -84,7 +84,7 @@ static bool find_hit_skin(skin_ray *ray, uint32_t site, dvec3 point, dvec3 reach
     if (length_squared(reach) > 0) {
         if (cast_at_skin(ray, site, point, reach))
             return true;
-        point = add_scaled(point, reach, clamp(dot(sub(centre, point), reach) / length_squared(reach), 0, 1));
+        point = nearest_on_segment(centre, point, add(point, reach));
     }
     double along =
         dot(sub(point, centre), joint_to_centre) / maximum(length_squared(joint_to_centre), DBL_MIN);

@@ -202,13 +202,11 @@ bool su_do_segments_collide(const limb_slot *slot, uint32_t earlier, uint32_t la
     const limb_segment *segments = slot->rig.segments;
     dvec3 nearest = sub(to_dvec3(segments[earlier].mass.centre), to_dvec3(segments[later].mass.centre));
     for (int i = 0; segments[later].parent != earlier && i < SEPARATION_STEPS; i++) {
-        dvec3 next = sub(su_segment_support(slot, earlier, negate(nearest)),
-                         su_segment_support(slot, later, nearest)),
-              step = sub(next, nearest);
+        dvec3 next =
+            sub(su_segment_support(slot, earlier, negate(nearest)), su_segment_support(slot, later, nearest));
         if (dot(next, nearest) > 0)
             return true;
-        nearest = add_scaled(nearest, step,
-                             clamp(-dot(nearest, step) / maximum(length_squared(step), DBL_MIN), 0, 1));
+        nearest = nearest_on_segment(splat(0), nearest, next);
     }
     return false;
 }

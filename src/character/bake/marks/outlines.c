@@ -33,7 +33,7 @@ double su_outline_distance(const mark_outline *outline, dvec2 point, uint32_t *c
     for (uint32_t i = 0; i < MARK_CORNERS; i++) {
         dvec2 from = outline->corners[i], to = outline->corners[(i + 1) % MARK_CORNERS];
         dvec3 side = sub(in_plane(to), in_plane(from)), offset = sub(in_plane(point), in_plane(from));
-        double along = clamp(dot(offset, side) / maximum(length_squared(side), DBL_MIN), 0, 1),
+        double along = nearest_segment_fraction(offset, splat(0), side),
                distance = distance_squared(offset, scale(side, along));
         *corner = distance < least ? (i + (along > 0.5)) % MARK_CORNERS : *corner;
         least = minimum(least, distance);

@@ -100,11 +100,6 @@ sunder_result su_shape_stump_region(stump_shaper *shaper, const stump_region *re
 // Makes the vertices of faces whose points are in model space.
 sunder_result su_make_stump_vertices(stump_builder *builder, const stump_cut *cut);
 
-static inline double segment_distance_squared(dvec3 point, dvec3 from, dvec3 to)
-{
-    return distance_squared(point, nearest_on_segment(point, from, to));
-}
-
 static inline dvec2 drop_z(dvec3 point)
 {
     return (dvec2){point.x, point.y};
