@@ -34,9 +34,7 @@ typedef struct snow_job {
     const sunder_clip *clip;
     dvec3 root_motion; // In one repeat.
     double seconds, finished_repeats;
-    part_pose pose;
-    sunder_matrix *palette;
-    sunder_vec3 *positions;
+    posed_vertices posed;
 } snow_job;
 
 static int read_path(const command *cmd, const option *opt, snow_options *options)
@@ -158,11 +156,9 @@ static box measure_rest_pose(snow_job *job)
 {
     const sunder_part_info *info = sunder_part_get_info(job->cmd->part);
     box bounds = info->mesh->vertex_count ? empty_box() : (box){0};
-    sunder_part_palette(job->cmd->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices,
-                        job->palette);
-    sunder_part_skin(job->cmd->part, job->palette, NULL, job->positions, NULL, NULL);
+    const sunder_vec3 *positions = posed_vertices_sample(&job->posed, job->cmd->part, NULL, 0);
     for (uint32_t i = 0; i < info->mesh->vertex_count; i++)
-        bounds = box_including(bounds, to_dvec3(job->positions[i]));
+        bounds = box_including(bounds, to_dvec3(positions[i]));
     return bounds;
 }
 
@@ -177,8 +173,6 @@ static sunder_result create_deformer(snow_job *job)
         TRY(fail_in(cmd->context, job->options.press,
                     find_clip(cmd->context, cmd->part, job->options.clip, &job->clip)));
         const sunder_part_info *info = sunder_part_get_info(cmd->part);
-        job->palette = xcalloc(info->joint_count, sizeof *job->palette);
-        job->positions = xcalloc(info->mesh->vertex_count, sizeof *job->positions);
         job->root_motion = to_dvec3(info->root_motions[job->clip - info->clips].translation);
         job->root_motion =
             info->root_motions[job->clip - info->clips].bone == SUNDER_NONE ? splat(0) : job->root_motion;
@@ -219,12 +213,10 @@ static double choose_clip_seconds(const snow_job *job)
 static sunder_result pose_in_place(snow_job *job, double phase)
 {
     const sunder_part *part = job->cmd->part;
-    part_pose_sample(&job->pose, part, job->clip, phase * job->clip->duration);
-    sunder_part_palette(part, job->pose.matrices, job->palette);
-    sunder_part_skin(part, job->palette, job->pose.morph_weights, job->positions, NULL, NULL);
+    sunder_vec3 *positions = posed_vertices_sample(&job->posed, part, job->clip, phase * job->clip->duration);
     for (uint32_t i = 0; i < sunder_part_get_info(part)->mesh->vertex_count; i++)
-        job->positions[i] = to_vec3(add_scaled(to_dvec3(job->positions[i]), job->root_motion, -phase));
-    return sunder_deformer_set_positions(job->cmd->context, job->deformer, &(sunder_view){job->positions, 0});
+        positions[i] = to_vec3(add_scaled(to_dvec3(positions[i]), job->root_motion, -phase));
+    return sunder_deformer_set_positions(job->cmd->context, job->deformer, &(sunder_view){positions, 0});
 }
 
 // `fraction` is how much of the whole path lies behind the waypoint. On a path of no length, a clip's root
@@ -324,9 +316,7 @@ static int run_snow(command *cmd)
     if (!status)
         status =
             press_and_save(&job, range) == SUNDER_OK ? print_report(&job, range) : input_error(cmd, NULL);
-    part_pose_free(&job.pose);
-    free(job.palette);
-    free(job.positions);
+    posed_vertices_free(&job.posed);
     free(job.options.path.items);
     free(job.path.items);
     sunder_deformer_destroy(job.deformer);

@@ -13,14 +13,12 @@ static int compare_distances(const void *a, const void *b)
 double measure_stride(const sunder_part *part, const sunder_clip *clip)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
-    sunder_matrix *palette = xcalloc(info->joint_count, sizeof *palette);
-    sunder_vec3 *positions = xcalloc(info->mesh->vertex_count, sizeof *positions), planted = {0};
-    part_pose pose = {0};
+    posed_vertices posed = {0};
+    sunder_vec3 planted = {0};
     double moves[STRIDE_SAMPLES] = {0};
     for (uint32_t sample = 0, lowest = 0; info->mesh->vertex_count && sample <= STRIDE_SAMPLES; sample++) {
-        part_pose_sample(&pose, part, clip, clip->duration * sample / STRIDE_SAMPLES);
-        sunder_part_palette(part, pose.matrices, palette);
-        sunder_part_skin(part, palette, pose.morph_weights, positions, NULL, NULL);
+        const sunder_vec3 *positions =
+            posed_vertices_sample(&posed, part, clip, clip->duration * sample / STRIDE_SAMPLES);
         dvec3 move = sub(to_dvec3(positions[lowest]), to_dvec3(planted));
         if (sample && is_finite(move))
             moves[sample - 1] = hypot(move.x, move.z);
@@ -28,9 +26,7 @@ double measure_stride(const sunder_part *part, const sunder_clip *clip)
             lowest = positions[i].y < positions[lowest].y ? i : lowest;
         planted = positions[lowest];
     }
-    part_pose_free(&pose);
-    free(positions);
-    free(palette);
+    posed_vertices_free(&posed);
     qsort(moves, STRIDE_SAMPLES, sizeof *moves, compare_distances);
     return moves[STRIDE_SAMPLES / 2] * STRIDE_SAMPLES;
 }

@@ -57,6 +57,36 @@ static inline void part_pose_free(part_pose *pose)
     *pose = (part_pose){0};
 }
 
+// A part's vertices in a pose, in model space. A zeroed one is empty.
+typedef struct posed_vertices {
+    part_pose pose;
+    sunder_matrix *palette;
+    sunder_vec3 *positions;
+} posed_vertices;
+
+// Poses the part as part_pose_sample() does, skins it, and returns the positions.
+static inline sunder_vec3 *posed_vertices_sample(posed_vertices *posed, const sunder_part *part,
+                                                 const sunder_clip *clip, double time)
+{
+    const sunder_part_info *info = sunder_part_get_info(part);
+    if (!posed->palette) {
+        posed->palette = xcalloc(info->joint_count, sizeof *posed->palette);
+        posed->positions = xcalloc(info->mesh->vertex_count, sizeof *posed->positions);
+    }
+    part_pose_sample(&posed->pose, part, clip, time);
+    sunder_part_palette(part, posed->pose.matrices, posed->palette);
+    sunder_part_skin(part, posed->palette, posed->pose.morph_weights, posed->positions, NULL, NULL);
+    return posed->positions;
+}
+
+static inline void posed_vertices_free(posed_vertices *posed)
+{
+    part_pose_free(&posed->pose);
+    free(posed->palette);
+    free(posed->positions);
+    *posed = (posed_vertices){0};
+}
+
 // Finds a clip of the part by name or number. If there is none, the error suggests the nearest name.
 static inline sunder_result find_clip(sunder_context *context, const sunder_part *part, const char *name,
                                       const sunder_clip **clip)
