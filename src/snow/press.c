@@ -163,7 +163,7 @@ static sunder_result apply_path_strokes(snow_press *press, surface_path *path)
     sunder_surface *surface = stroke->surface;
     contact_sums *sums = &path->sums;
     bool reshapes = press->sweeps && press->deformer->points_changed;
-    const terrain_group *group = &press->snow->group;
+    const surface_group *group = &press->snow->group;
     box snow_bounds =
         box_expand(group->extent, group->peak + surface->depth / stroke->wall_slope * surface->info.texel);
     stroke->sums = press->wants_contact ? sums : NULL;
@@ -212,12 +212,12 @@ static bool see_same_path(const snow_press *press, const sunder_surface *a, cons
 }
 
 // Starts a group with the near surface `first`, and removes from the list the later ones that join it.
-static sunder_result gather_terrain_group(const snow_press *press, uint32_t first)
+static sunder_result gather_surface_group(const snow_press *press, uint32_t first)
 {
     sunder_snow *snow = press->snow;
     uint64_t still_since = press->sweeps ? press->deformer->pressed_at : snow->clock;
     sunder_surface *surface = snow->near.items[first];
-    TRY(su_begin_terrain_group(&snow->group, surface, snow->near.count));
+    TRY(su_begin_surface_group(&snow->group, surface, snow->near.count));
     if (surface->moved <= still_since)
         DROP_WHERE(snow->near, i,
                    i > first && snow->near.items[i]->moved <= still_since &&
@@ -244,7 +244,7 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
     if (check_only && snow->near.count < 2)
         return SUNDER_OK;
     for (uint32_t i = 0; i < snow->near.count; i++) {
-        TRY(gather_terrain_group(press, i));
+        TRY(gather_surface_group(press, i));
         sunder_surface *surface = snow->group.members.items->surface;
         surface_path path = plan_surface_path(press, surface);
         TRY(check_path_cost(press, &path));
@@ -256,7 +256,7 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         press->moved |= !is_at_rest;
         path.stroke.kind = is_at_rest ? STROKE_PROBE : path.stroke.kind;
         TRY(apply_path_strokes(press, &path));
-        FOR_TERRAINS (next, &snow->group)
+        FOR_MEMBERS (next, &snow->group)
             su_update_tile_info(next->surface);
     }
     return SUNDER_OK;

@@ -11,7 +11,7 @@
 typedef struct terrain_stroke {
     const snow_stroke *stroke;
     sunder_surface *surface;
-    terrain_group *group;
+    surface_group *group;
     shape_sweep sweep;
     double floor; // The height from which the sweep is measured.
     bool may_dip; // The deformer may reach below the ground.
@@ -78,7 +78,7 @@ static sunder_result load_terrain_window(terrain_stroke *state, rect wanted, boo
 // Like su_hold_window(), over all the members.
 static sunder_result hold_terrain_texels(const terrain_stroke *state, float height, bool held)
 {
-    FOR_TERRAINS (member, state->group) {
+    FOR_MEMBERS (member, state->group) {
         snow_window local = window_in_member(member, &state->window);
         TRY(su_hold_window(&member->surface->tiles, &member->surface->snow->undo, &local, height, held));
     }
@@ -209,7 +209,7 @@ static sunder_result slump_terrain(terrain_stroke *state)
         TRY(load_terrain_window(state, area, state->stroke->kind == STROKE_PRESS));
         const snow_window *window = &state->window;
         if (is_granular(state->surface)) {
-            FOR_TERRAINS (member, state->group) {
+            FOR_MEMBERS (member, state->group) {
                 snow_window local = window_in_member(member, window);
                 su_block_held_texels(&member->surface->tiles, &local);
             }
@@ -229,7 +229,7 @@ static sunder_result slump_terrain(terrain_stroke *state)
     return SUNDER_OK;
 }
 
-static bool is_within_trace(const snow_stroke *stroke, const terrain_group *group)
+static bool is_within_trace(const snow_stroke *stroke, const surface_group *group)
 {
     if (stroke->deformer->desc.trace_length == 0)
         return true;
@@ -244,7 +244,7 @@ static bool is_within_trace(const snow_stroke *stroke, const terrain_group *grou
 sunder_result su_press_terrain(const snow_stroke *stroke)
 {
     sunder_surface *surface = stroke->surface;
-    terrain_group *group = &surface->snow->group;
+    surface_group *group = &surface->snow->group;
     double texels = 1 / surface->info.texel;
     dvec2 ground = su_group_ground_range(group, stroke->bounds),
           centre = terrain_texel(surface, box_centre(stroke->bounds));
@@ -268,7 +268,7 @@ sunder_result su_press_terrain(const snow_stroke *stroke)
     wanted.height = max_i32(wanted.height, stroke->rim + 2 + align_up(state.print.height, BLOCK_HEIGHT));
     TRY(load_terrain_window(&state, wanted, true));
     if (stroke->sums)
-        FOR_TERRAINS (member, group)
+        FOR_MEMBERS (member, group)
             measure_terrain_contact(&state, member);
     if (stroke->kind == STROKE_PROBE)
         return SUNDER_OK;

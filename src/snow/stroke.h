@@ -2,7 +2,7 @@
 #pragma once
 
 #include "snow/deformer.h"
-#include "snow/terrain_group.h"
+#include "snow/surface_group.h"
 
 // The ceiling is drawn up to this many snow depths, since a rim's height depends on the room under it.
 #define HEADROOM 1.4f
@@ -55,7 +55,7 @@ typedef struct snow_stroke {
     contact_sums *sums; // Or NULL.
 } snow_stroke;
 
-// These two apply a stroke to the snow's current terrain group, or to a mesh.
+// These two apply a stroke to the snow's current group: to terrains on one grid, or to any other.
 sunder_result su_press_terrain(const snow_stroke *stroke);
 sunder_result su_press_mesh(const snow_stroke *stroke);
 

@@ -47,15 +47,15 @@ typedef struct texel_sample {
     bool done; // It has been assigned to a window.
 } texel_sample;
 
-// One terrain of a group.
+// One surface of a group.
 typedef struct group_member {
     sunder_surface *surface;
     int32_t x, y; // Where its texel (0, 0) lies in the group.
     rect bounds;
 } group_member;
 
-// Adjacent surfaces that are pressed as one; see terrain_group.h. The other fields cover all the members.
-typedef struct terrain_group {
+// Adjacent surfaces that are pressed as one; see surface_group.h. The other fields cover all the members.
+typedef struct surface_group {
     ARRAY(group_member) members;
     rect bounds;
     box extent;
@@ -63,7 +63,7 @@ typedef struct terrain_group {
     uint64_t changed;
     bool has_height_map;
     bool is_mixed; // The members share no grid, so `bounds` and theirs mean nothing.
-} terrain_group;
+} surface_group;
 
 struct sunder_snow {
     arena memory;
@@ -77,7 +77,7 @@ struct sunder_snow {
     journal undo;
     ARRAY(sunder_surface *) near; // The result of su_find_surfaces().
     index_array projected;        // The samples that share the current window.
-    terrain_group group;
+    surface_group group;
     vec3_array points;
     float_array cells[3];
     ARRAY(texel_sample) samples;

@@ -11,10 +11,10 @@ typedef struct sample_gatherer {
     box near; // In the space of `surface`.
 } sample_gatherer;
 
-double su_max_sample_height(const terrain_group *group)
+double su_max_sample_height(const surface_group *group)
 {
     double highest = 0, depth = group->members.items->surface->info.depth;
-    FOR_TERRAINS (member, group)
+    FOR_MEMBERS (member, group)
         highest = maximum(highest,
                           max_snow_height(member->surface) * maximum(depth / member->surface->info.depth, 1));
     return highest;
@@ -106,7 +106,7 @@ static sunder_result gather_terrain_samples(const sample_gatherer *gatherer)
 sunder_result su_gather_samples(const snow_stroke *stroke, dvec3 origin)
 {
     const sunder_surface *first = stroke->surface;
-    const terrain_group *group = &first->snow->group;
+    const surface_group *group = &first->snow->group;
     double peak = su_max_sample_height(group);
     first->snow->samples.count = 0;
     if (!group->is_mixed && !su_has_ground_in(first, box_expand(stroke->bounds, peak)))
@@ -128,14 +128,14 @@ sunder_result su_gather_samples(const snow_stroke *stroke, dvec3 origin)
     return SUNDER_OK;
 }
 
-dvec2 su_read_sample(const terrain_group *group, const texel_sample *sample)
+dvec2 su_read_sample(const surface_group *group, const texel_sample *sample)
 {
     const sunder_surface *surface = surface_of_sample(group, sample);
     dvec2 stored = su_read_texel(&surface->tiles, sample->x, sample->y);
     return (dvec2){stored.x * (group->members.items->surface->depth / surface->depth), stored.y};
 }
 
-sunder_result su_write_sample(const terrain_group *group, const texel_sample *sample, dvec2 values,
+sunder_result su_write_sample(const surface_group *group, const texel_sample *sample, dvec2 values,
                               dvec3 point, snow_tile **last)
 {
     sunder_surface *first = group->members.items->surface, *surface = surface_of_sample(group, sample);

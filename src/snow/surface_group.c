@@ -1,5 +1,5 @@
-// Groups terrains that lie side by side on one grid, so that rims and slumps cross their borders.
-#include "snow/terrain_group.h"
+// Groups surfaces that lie side by side, so that rims and slumps cross their borders.
+#include "snow/surface_group.h"
 
 // How far two grids may differ: in texels, and in the vector part of the quaternion between them.
 #define GRID_OFFSET_TOLERANCE 1e-3
@@ -8,7 +8,7 @@
 // The most that the depths, and the texels, of a mixed group may differ by.
 #define MAX_MIXED_RATIO 5
 
-sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first, uint32_t max_members)
+sunder_result su_begin_surface_group(surface_group *group, sunder_surface *first, uint32_t max_members)
 {
     group->members.count = 0;
     TRY(RESERVE(&first->snow->memory, &group->members, max_members));
@@ -28,7 +28,7 @@ static bool have_same_substance(const sunder_surface *a, const sunder_surface *b
            s->repose == t->repose && s->bearing == t->bearing && s->clumping == t->clumping;
 }
 
-static void include_member_snow(terrain_group *group, const sunder_surface *surface)
+static void include_member_snow(surface_group *group, const sunder_surface *surface)
 {
     transform relative = transform_between_surfaces(surface, group->members.items->surface);
     group->extent = box_union(group->extent, transform_box(&relative, surface->extent));
@@ -36,7 +36,7 @@ static void include_member_snow(terrain_group *group, const sunder_surface *surf
     group->changed = surface->changed > group->changed ? surface->changed : group->changed;
 }
 
-bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
+bool su_try_add_terrain(surface_group *group, sunder_surface *terrain)
 {
     const sunder_surface *first = group->members.items->surface;
     if (!first->is_terrain || !terrain->is_terrain || first->info.texel != terrain->info.texel ||
@@ -52,7 +52,7 @@ bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
     group_member member = {terrain, (int32_t)whole.x, (int32_t)whole.z, terrain->info.bounds};
     member.bounds.x += member.x;
     member.bounds.y += member.y;
-    FOR_TERRAINS (other, group)
+    FOR_MEMBERS (other, group)
         if (!rect_empty(rect_intersect(other->bounds, member.bounds)))
             return false;
     group->members.items[group->members.count++] = member;
@@ -67,10 +67,7 @@ bool su_try_add_terrain(terrain_group *group, sunder_surface *terrain)
 static bool is_segment_on_ground(const sunder_surface *surface, dvec3 from, dvec3 to, box near,
                                  const sunder_surface *other)
 {
-    dvec3 along = sub(to, from);
-    dvec3 point =
-        lerp(from, to,
-             clamp(dot(sub(box_centre(near), from), along) / maximum(length_squared(along), DBL_MIN), 0, 1));
+    dvec3 point = nearest_on_segment(box_centre(near), from, to);
     point.y += su_ground_height(&surface->ground, point);
     transform to_other = transform_between_surfaces(surface, other);
     dvec3 on_other = transform_point(&to_other, point);
@@ -103,9 +100,9 @@ static bool is_border_on_ground(const sunder_surface *surface, box world_near, c
     return false;
 }
 
-bool su_adjoins_group(const terrain_group *group, const sunder_surface *surface, box near)
+bool su_adjoins_group(const surface_group *group, const sunder_surface *surface, box near)
 {
-    FOR_TERRAINS (member, group)
+    FOR_MEMBERS (member, group)
         if (is_border_on_ground(member->surface, near, surface) ||
             is_border_on_ground(surface, near, member->surface))
             return true;
@@ -117,9 +114,9 @@ static bool are_within_ratio(double a, double b)
     return maximum(a, b) <= MAX_MIXED_RATIO * minimum(a, b);
 }
 
-bool su_try_mix_surface(terrain_group *group, sunder_surface *surface)
+bool su_try_mix_surface(surface_group *group, sunder_surface *surface)
 {
-    FOR_TERRAINS (member, group)
+    FOR_MEMBERS (member, group)
         if (!have_same_substance(member->surface, surface) ||
             !are_within_ratio(member->surface->info.texel, surface->info.texel) ||
             !are_within_ratio(member->surface->info.depth, surface->info.depth))
@@ -130,24 +127,24 @@ bool su_try_mix_surface(terrain_group *group, sunder_surface *surface)
         SWAP(group_member, *members, *added);
     group->is_mixed = true;
     group->extent = empty_box();
-    FOR_TERRAINS (member, group)
+    FOR_MEMBERS (member, group)
         include_member_snow(group, member->surface);
     return true;
 }
 
-const group_member *su_find_group_member(const terrain_group *group, int32_t x, int32_t y)
+const group_member *su_find_group_member(const surface_group *group, int32_t x, int32_t y)
 {
-    FOR_TERRAINS (member, group)
+    FOR_MEMBERS (member, group)
         if (rect_has(member->bounds, x, y))
             return member;
     return NULL;
 }
 
-dvec2 su_group_ground_range(const terrain_group *group, box bounds)
+dvec2 su_group_ground_range(const surface_group *group, box bounds)
 {
     const sunder_surface *first = group->members.items->surface;
     dvec2 all = su_ground_range(&first->ground, bounds);
-    FOR_OTHER_TERRAINS (member, group) {
+    FOR_OTHER_MEMBERS (member, group) {
         dvec3 shift = sub(terrain_point(member->surface, (dvec2){0, 0}),
                           terrain_point(first, (dvec2){member->x, member->y}));
         dvec2 range =
@@ -157,10 +154,10 @@ dvec2 su_group_ground_range(const terrain_group *group, box bounds)
     return all;
 }
 
-void su_fill_group_ground(const terrain_group *group, const snow_window *window, double floor)
+void su_fill_group_ground(const surface_group *group, const snow_window *window, double floor)
 {
     su_fill_ground(group->members.items->surface, window->area, floor, window->scratch);
-    FOR_OTHER_TERRAINS (member, group) {
+    FOR_OTHER_MEMBERS (member, group) {
         rect part = rect_intersect(member->bounds, window->area);
         for (int32_t y = part.y; !rect_empty(part) && y < rect_bottom(part); y++)
             su_fill_ground(member->surface, (rect){part.x - member->x, y - member->y, part.width, 1}, floor,
@@ -174,10 +171,10 @@ dvec2 su_read_member_texel(const group_member *member, int32_t x, int32_t y)
 }
 
 // The other members' blocks do not line up with the window's, so they are read texel by texel.
-void su_unpack_group(const terrain_group *group, const snow_window *window)
+void su_unpack_group(const surface_group *group, const snow_window *window)
 {
     su_unpack_window(&group->members.items->surface->tiles, window);
-    FOR_OTHER_TERRAINS (member, group) {
+    FOR_OTHER_MEMBERS (member, group) {
         rect part = rect_intersect(member->bounds, window->area);
         for (int32_t y = part.y; y < rect_bottom(part); y++) {
             for (int32_t x = part.x; x < rect_right(part); x++) {
@@ -207,9 +204,9 @@ static sunder_result pack_texels(tile_store *tiles, journal *undo, const snow_wi
     return SUNDER_OK;
 }
 
-sunder_result su_pack_group(terrain_group *group, const snow_window *window, rect changed)
+sunder_result su_pack_group(surface_group *group, const snow_window *window, rect changed)
 {
-    FOR_TERRAINS (member, group) {
+    FOR_MEMBERS (member, group) {
         sunder_surface *surface = member->surface;
         snow_window local = window_in_member(member, window);
         rect part = rect_intersect(changed, member->bounds);
