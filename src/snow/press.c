@@ -256,7 +256,7 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         press->moved |= !is_at_rest;
         path.stroke.kind = is_at_rest ? STROKE_PROBE : path.stroke.kind;
         TRY(apply_path_strokes(press, &path));
-        FOR_MEMBERS (next, &snow->group)
+        FOR_SURFACES (next, &snow->group)
             su_update_tile_info(next->surface);
     }
     return SUNDER_OK;

@@ -78,7 +78,7 @@ static sunder_result load_terrain_window(terrain_stroke *state, rect wanted, boo
 // Like su_hold_window(), over all the members.
 static sunder_result hold_terrain_texels(const terrain_stroke *state, float height, bool held)
 {
-    FOR_MEMBERS (member, state->group) {
+    FOR_SURFACES (member, state->group) {
         snow_window local = window_in_member(member, &state->window);
         TRY(su_hold_window(&member->surface->tiles, &member->surface->snow->undo, &local, height, held));
     }
@@ -209,7 +209,7 @@ static sunder_result slump_terrain(terrain_stroke *state)
         TRY(load_terrain_window(state, area, state->stroke->kind == STROKE_PRESS));
         const snow_window *window = &state->window;
         if (is_granular(state->surface)) {
-            FOR_MEMBERS (member, state->group) {
+            FOR_SURFACES (member, state->group) {
                 snow_window local = window_in_member(member, window);
                 su_block_held_texels(&member->surface->tiles, &local);
             }
@@ -268,7 +268,7 @@ sunder_result su_press_terrain(const snow_stroke *stroke)
     wanted.height = max_i32(wanted.height, stroke->rim + 2 + align_up(state.print.height, BLOCK_HEIGHT));
     TRY(load_terrain_window(&state, wanted, true));
     if (stroke->sums)
-        FOR_MEMBERS (member, group)
+        FOR_SURFACES (member, group)
             measure_terrain_contact(&state, member);
     if (stroke->kind == STROKE_PROBE)
         return SUNDER_OK;

@@ -52,7 +52,7 @@ bool su_try_add_terrain(surface_group *group, sunder_surface *terrain)
     group_member member = {terrain, (int32_t)whole.x, (int32_t)whole.z, terrain->info.bounds};
     member.bounds.x += member.x;
     member.bounds.y += member.y;
-    FOR_MEMBERS (other, group)
+    FOR_SURFACES (other, group)
         if (!rect_empty(rect_intersect(other->bounds, member.bounds)))
             return false;
     group->members.items[group->members.count++] = member;
@@ -102,7 +102,7 @@ static bool is_border_on_ground(const sunder_surface *surface, box world_near, c
 
 bool su_adjoins_group(const surface_group *group, const sunder_surface *surface, box near)
 {
-    FOR_MEMBERS (member, group)
+    FOR_SURFACES (member, group)
         if (is_border_on_ground(member->surface, near, surface) ||
             is_border_on_ground(surface, near, member->surface))
             return true;
@@ -116,7 +116,7 @@ static bool are_within_ratio(double a, double b)
 
 bool su_try_mix_surface(surface_group *group, sunder_surface *surface)
 {
-    FOR_MEMBERS (member, group)
+    FOR_SURFACES (member, group)
         if (!have_same_substance(member->surface, surface) ||
             !are_within_ratio(member->surface->info.texel, surface->info.texel) ||
             !are_within_ratio(member->surface->info.depth, surface->info.depth))
@@ -127,14 +127,14 @@ bool su_try_mix_surface(surface_group *group, sunder_surface *surface)
         SWAP(group_member, *members, *added);
     group->is_mixed = true;
     group->extent = empty_box();
-    FOR_MEMBERS (member, group)
+    FOR_SURFACES (member, group)
         include_member_snow(group, member->surface);
     return true;
 }
 
 const group_member *su_find_group_member(const surface_group *group, int32_t x, int32_t y)
 {
-    FOR_MEMBERS (member, group)
+    FOR_SURFACES (member, group)
         if (rect_has(member->bounds, x, y))
             return member;
     return NULL;
@@ -144,7 +144,7 @@ dvec2 su_group_ground_range(const surface_group *group, box bounds)
 {
     const sunder_surface *first = group->members.items->surface;
     dvec2 all = su_ground_range(&first->ground, bounds);
-    FOR_OTHER_MEMBERS (member, group) {
+    FOR_OTHER_SURFACES (member, group) {
         dvec3 shift = sub(terrain_point(member->surface, (dvec2){0, 0}),
                           terrain_point(first, (dvec2){member->x, member->y}));
         dvec2 range =
@@ -157,7 +157,7 @@ dvec2 su_group_ground_range(const surface_group *group, box bounds)
 void su_fill_group_ground(const surface_group *group, const snow_window *window, double floor)
 {
     su_fill_ground(group->members.items->surface, window->area, floor, window->scratch);
-    FOR_OTHER_MEMBERS (member, group) {
+    FOR_OTHER_SURFACES (member, group) {
         rect part = rect_intersect(member->bounds, window->area);
         for (int32_t y = part.y; !rect_empty(part) && y < rect_bottom(part); y++)
             su_fill_ground(member->surface, (rect){part.x - member->x, y - member->y, part.width, 1}, floor,
@@ -174,7 +174,7 @@ dvec2 su_read_member_texel(const group_member *member, int32_t x, int32_t y)
 void su_unpack_group(const surface_group *group, const snow_window *window)
 {
     su_unpack_window(&group->members.items->surface->tiles, window);
-    FOR_OTHER_MEMBERS (member, group) {
+    FOR_OTHER_SURFACES (member, group) {
         rect part = rect_intersect(member->bounds, window->area);
         for (int32_t y = part.y; y < rect_bottom(part); y++) {
             for (int32_t x = part.x; x < rect_right(part); x++) {
@@ -206,7 +206,7 @@ static sunder_result pack_texels(tile_store *tiles, journal *undo, const snow_wi
 
 sunder_result su_pack_group(surface_group *group, const snow_window *window, rect changed)
 {
-    FOR_MEMBERS (member, group) {
+    FOR_SURFACES (member, group) {
         sunder_surface *surface = member->surface;
         snow_window local = window_in_member(member, window);
         rect part = rect_intersect(changed, member->bounds);

@@ -5,11 +5,11 @@
 
 #include "snow/surface.h"
 
-#define FOR_MEMBERS_FROM(first, name, group)                            \
+#define FOR_SURFACES_FROM(first, name, group)                           \
     for (const group_member *(name) = (group)->members.items + (first); \
          (name) < (group)->members.items + (group)->members.count; (name)++)
-#define FOR_MEMBERS(name, group) FOR_MEMBERS_FROM (0, name, group)
-#define FOR_OTHER_MEMBERS(name, group) FOR_MEMBERS_FROM (1, name, group)
+#define FOR_SURFACES(name, group) FOR_SURFACES_FROM (0, name, group)
+#define FOR_OTHER_SURFACES(name, group) FOR_SURFACES_FROM (1, name, group)
 
 // Returns the same window in a member's texel coordinates.
 static inline snow_window window_in_member(const group_member *member, const snow_window *window)

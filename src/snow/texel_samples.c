@@ -14,7 +14,7 @@ typedef struct sample_gatherer {
 double su_max_sample_height(const surface_group *group)
 {
     double highest = 0, depth = group->members.items->surface->info.depth;
-    FOR_MEMBERS (member, group)
+    FOR_SURFACES (member, group)
         highest = maximum(highest,
                           max_snow_height(member->surface) * maximum(depth / member->surface->info.depth, 1));
     return highest;
