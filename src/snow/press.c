@@ -1,6 +1,7 @@
 // Finds the surfaces that a deformer passes, and cuts its path over each into strokes.
 #include "base/simd.h"
 #include "snow/gait.h"
+#include "snow/stitch.h"
 #include "snow/stroke.h"
 
 // In texels: the longest stroke if there is no rim to push, how far a stroke's chord may be from the arc of a
@@ -17,8 +18,12 @@
 // A figure's rims are those of its feet, whose size is about this fraction of its height.
 #define FOOT_WIDTH 0.12
 
-// A deformer that is more texels across is pressed into each surface by itself, since a mixed group is slow.
+// A deformer that is more texels across is pressed into each surface by itself, and the surfaces are then
+// stitched, since a mixed group is slow.
 #define MAX_MIXED_TEXELS 512
+
+// Stitching reaches at most this many of the finer surface's texels past the deformer.
+#define MAX_STITCH_MARGIN 4096
 
 // The cost limit of one press, in texel visits, and the costs of a stroke and of each triangle in it.
 #define MAX_PRESS_COST 2e10
@@ -233,18 +238,60 @@ static sunder_result gather_surface_group(const snow_press *press, uint32_t firs
     return SUNDER_OK;
 }
 
+static sunder_result find_near_surfaces(const snow_press *press)
+{
+    box swept = box_including((box){press->to.position, press->to.position}, press->from.position);
+    return su_find_surfaces(press->snow,
+                            box_expand(swept, press->radius * maximum(press->from.scale, press->to.scale)));
+}
+
+// Returns how far past the deformer a press may change a surface, or stitching may: by its walls, its rim and
+// what slumps.
+static double print_margin(const snow_press *press, const sunder_surface *surface)
+{
+    return max_snow_height(surface) * (1 + 1 / minimum(surface->talus, MIN_WALL_SLOPE)) +
+           (rim_width_in_texels(press, surface) + 5) * surface->info.texel;
+}
+
+// Bounds the deformer's path over a surface, in world space.
+static box path_bounds_on(const snow_press *press, sunder_surface *surface)
+{
+    surface_path path = plan_surface_path(press, surface);
+    return transform_box(&surface->info.transform, box_union(transform_box(&path.from, press->bounds),
+                                                             transform_box(&path.to, press->bounds)));
+}
+
+// Stitches each two near surfaces that were pressed in different groups.
+static sunder_result stitch_near_surfaces(const snow_press *press)
+{
+    sunder_snow *snow = press->snow;
+    TRY(find_near_surfaces(press));
+    for (uint32_t i = 0; i < snow->near.count; i++) {
+        for (uint32_t k = i + 1; k < snow->near.count; k++) {
+            sunder_surface *a = snow->near.items[i], *b = snow->near.items[k];
+            if (a->group_number == b->group_number || !boxes_overlap(a->world_bounds, b->world_bounds))
+                continue;
+            double margin = minimum(maximum(print_margin(press, a), print_margin(press, b)),
+                                    MAX_STITCH_MARGIN * minimum(a->info.texel, b->info.texel));
+            TRY(su_stitch_surfaces(
+                a, b, box_expand(box_union(path_bounds_on(press, a), path_bounds_on(press, b)), margin)));
+        }
+    }
+    return SUNDER_OK;
+}
+
 // Applies the motion to each surface near it. With `check_only`, it only tests each path against the limits.
 static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
 {
     sunder_snow *snow = press->snow;
-    box swept = box_including((box){press->to.position, press->to.position}, press->from.position);
-    TRY(su_find_surfaces(snow,
-                         box_expand(swept, press->radius * maximum(press->from.scale, press->to.scale))));
+    TRY(find_near_surfaces(press));
     // A single surface is checked when it is pressed.
     if (check_only && snow->near.count < 2)
         return SUNDER_OK;
     for (uint32_t i = 0; i < snow->near.count; i++) {
         TRY(gather_surface_group(press, i));
+        FOR_SURFACES (next, &snow->group)
+            next->surface->group_number = i;
         sunder_surface *surface = snow->group.members.items->surface;
         surface_path path = plan_surface_path(press, surface);
         TRY(check_path_cost(press, &path));
@@ -259,7 +306,8 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         FOR_SURFACES (next, &snow->group)
             su_update_tile_info(next->surface);
     }
-    return SUNDER_OK;
+    bool has_changed = press->moved && (snow->undo.touched.count || snow->undo.spans.count);
+    return has_changed && snow->near.count > 1 ? stitch_near_surfaces(press) : SUNDER_OK;
 }
 
 static snow_press begin_press(sunder_context *context, sunder_snow *snow, const sunder_deformer *deformer,

@@ -63,8 +63,13 @@ surface_point su_sample_terrain(const sunder_surface *surface, dvec2 texel)
     dvec3 normal = {-found.slope.x - ground_slope(surface, ground, 0), 1,
                     -found.slope.y - ground_slope(surface, ground, 2)};
     double depth = found.level * surface->info.texel;
-    return (surface_point){ground, add_scaled(ground, unit_axis(1), depth), normalize(normal), depth,
-                           found.compaction};
+    return (surface_point){ground,
+                           add_scaled(ground, unit_axis(1), depth),
+                           normalize(normal),
+                           depth,
+                           found.compaction,
+                           unit_axis(1),
+                           1};
 }
 
 surface_point su_sample_triangle(const sunder_surface *surface, const atlas_triangle *triangle, dvec2 weights)
@@ -86,8 +91,13 @@ surface_point su_sample_triangle(const sunder_surface *surface, const atlas_tria
                               rise * surface->info.texel / length_squared(facing));
     }
     double depth = found.level * surface->info.texel * blend.coverage;
-    return (surface_point){blend.position, add_scaled(blend.position, to_dvec3(blend.normal), depth),
-                           normalize(sub(to_dvec3(blend.normal), gradient)), depth, found.compaction};
+    return (surface_point){blend.position,
+                           add_scaled(blend.position, to_dvec3(blend.normal), depth),
+                           normalize(sub(to_dvec3(blend.normal), gradient)),
+                           depth,
+                           found.compaction,
+                           to_dvec3(blend.normal),
+                           blend.coverage};
 }
 
 static const atlas_triangle *nearest_atlas_triangle(const snow_atlas *atlas, dvec3 point, double reach,
@@ -108,6 +118,21 @@ static const atlas_triangle *nearest_atlas_triangle(const snow_atlas *atlas, dve
         }
     }
     return nearest;
+}
+
+bool su_sample_nearest(const sunder_surface *surface, dvec3 point, double reach, surface_point *found)
+{
+    if (surface->is_terrain) {
+        dvec3 inside = {clamp(point.x, surface->extent.min.x, surface->extent.max.x), 0,
+                        clamp(point.z, surface->extent.min.z, surface->extent.max.z)};
+        *found = su_sample_terrain(surface, terrain_texel(surface, inside));
+        return distance_squared(found->ground, point) <= square(reach);
+    }
+    dvec2 weights;
+    const atlas_triangle *triangle = nearest_atlas_triangle(&surface->atlas, point, reach, &weights);
+    if (triangle)
+        *found = su_sample_triangle(surface, triangle, weights);
+    return triangle;
 }
 
 // Finds the snow that `point` lies over or under. Returns false if the point is beside the surface.

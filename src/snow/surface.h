@@ -31,6 +31,7 @@ struct sunder_surface {
     transform previous_pose; // Its transform before the last move.
     uint64_t moved, changed; // The snow's clock at the last move, and at the last move or snowfall.
     double snowfall;         // The total so far, in steps of depth / SNOWFALL_STEPS.
+    uint32_t group_number;   // During a press: the same in surfaces that were pressed as one.
     tile_store tiles;
     struct tessellation *tessellation; // The last result of sunder_surface_mesh(), or NULL.
 };
@@ -65,6 +66,21 @@ typedef struct surface_group {
     bool is_mixed; // The members share no grid, so `bounds` and theirs mean nothing.
 } surface_group;
 
+// A point on the border between two surfaces; see seams.h. It is in world space, and in metres.
+typedef struct seam_point {
+    dvec3 position;
+    dvec3 inward;  // The direction across the border and into the first side.
+    double length; // Of the border that it stands for.
+    double step, depths[2];
+    double given; // The volume that stitching has taken from the second side.
+} seam_point;
+
+// What stitching needs of a texel_sample beside a seam, in the same units.
+typedef struct band_texel {
+    dvec3 position;
+    double depth, rise, weight;
+} band_texel;
+
 struct sunder_snow {
     arena memory;
     const snow_kernels *kernels;
@@ -76,18 +92,22 @@ struct sunder_snow {
     // Scratch for a press.
     journal undo;
     ARRAY(sunder_surface *) near; // The result of su_find_surfaces().
-    index_array projected;        // The samples that share the current window.
+    index_array projected; // The samples that share the current window, or the seam's points near a band.
     surface_group group;
     vec3_array points;
     float_array cells[3];
     ARRAY(texel_sample) samples;
     map sample_indices;
+    ARRAY(seam_point) seam;
+    ARRAY(band_texel) band; // One for each sample.
 };
 
 // A point on the snow, in the surface's space.
 typedef struct surface_point {
     dvec3 ground, top, normal;
     double depth, compaction;
+    dvec3 up;        // The direction in which the snow is displaced.
+    double coverage; // As in atlas_vertex.
 } surface_point;
 
 // Returns an upper bound of the snow's height above the ground, in metres.
@@ -150,3 +170,7 @@ void su_fill_ground(const sunder_surface *surface, rect area, double floor, floa
 surface_point su_sample_terrain(const sunder_surface *surface, dvec2 texel);
 surface_point su_sample_triangle(const sunder_surface *surface, const atlas_triangle *triangle,
                                  dvec2 weights);
+
+// Samples the snow at the point of the ground that is nearest to a point in the surface's space. Returns
+// false if that is beyond `reach`.
+bool su_sample_nearest(const sunder_surface *surface, dvec3 point, double reach, surface_point *found);

@@ -1,6 +1,8 @@
 // Groups surfaces that lie side by side, so that rims and slumps cross their borders.
 #include "snow/surface_group.h"
 
+#include "snow/borders.h"
+
 // How far two grids may differ: in texels, and in the vector part of the quaternion between them.
 #define GRID_OFFSET_TOLERANCE 1e-3
 #define GRID_ROTATION_TOLERANCE 1e-7
@@ -78,25 +80,10 @@ static bool is_segment_on_ground(const sunder_surface *surface, dvec3 from, dvec
 
 static bool is_border_on_ground(const sunder_surface *surface, box world_near, const sunder_surface *other)
 {
-    transform from_world =
-        relative_transform(&surface->info.transform, &(transform){splat(0), QUAT_IDENTITY, 1});
-    box near = transform_box(&from_world, world_near), extent = surface->extent;
-    const dvec3 outline[4] = {{extent.min.x, 0, extent.min.z},
-                              {extent.max.x, 0, extent.min.z},
-                              {extent.max.x, 0, extent.max.z},
-                              {extent.min.x, 0, extent.max.z}};
-    for (int i = 0; surface->is_terrain && i < 4; i++)
-        if (is_segment_on_ground(surface, outline[i], outline[(i + 1) % 4], near, other))
+    box near = box_on_surface(surface, world_near);
+    for (border_scan edge = begin_border_scan(surface, near); su_next_border_edge(&edge);)
+        if (is_segment_on_ground(surface, edge.from, edge.to, near, other))
             return true;
-    for (box_search search = search_boxes(&surface->atlas.tree, near); next_box(&search);) {
-        const atlas_triangle *triangle = &surface->atlas.triangles.items[search.item];
-        dvec3 corners[3];
-        atlas_triangle_corners(&surface->atlas, triangle, corners);
-        for (int i = 0; i < 3; i++)
-            if (triangle->neighbours[i] == NONE &&
-                is_segment_on_ground(surface, corners[i], corners[(i + 1) % 3], near, other))
-                return true;
-    }
     return false;
 }
 

@@ -113,6 +113,13 @@ sunder_result su_gather_samples(const snow_stroke *stroke, dvec3 origin)
         return SUNDER_OK;
     double margin = stroke->rim + 2 + HEADROOM * first->depth / minimum(first->talus, stroke->wall_slope);
     box near = box_expand(stroke->bounds, maximum(peak, first->info.depth / 2 + margin * first->info.texel));
+    return su_gather_samples_in(group, near, origin);
+}
+
+sunder_result su_gather_samples_in(const surface_group *group, box near, dvec3 origin)
+{
+    const sunder_surface *first = group->members.items->surface;
+    first->snow->samples.count = 0;
     for (uint32_t i = 0; i < group->members.count; i++) {
         const sunder_surface *surface = group->members.items[i].surface;
         transform from_first = transform_between_surfaces(first, surface);

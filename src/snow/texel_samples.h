@@ -9,6 +9,9 @@ double su_max_sample_height(const surface_group *group);
 // Fills the snow's `samples`. Their points are measured from `origin`.
 sunder_result su_gather_samples(const snow_stroke *stroke, dvec3 origin);
 
+// The same for the texels whose ground is in a box.
+sunder_result su_gather_samples_in(const surface_group *group, box near, dvec3 origin);
+
 // Like su_read_texel() and su_write_texel(). `point` is the sample's place on the ground, in metres. `last`
 // keeps the tile of the last write.
 dvec2 su_read_sample(const surface_group *group, const texel_sample *sample);

@@ -120,4 +120,155 @@ LONG_TEST(a_rim_crosses_a_border_between_any_two_surfaces_without_a_step)
     }
 }
 
+typedef struct border_side {
+    const char *preset;
+    double texel;
+    bool is_mesh;
+} border_side;
+
+// Lays two squares that meet at x = 0, with the first where x is negative.
+static void lay_sides(const border_side sides[2], double size, sunder_surface *laid[2])
+{
+    sunder_mesh mesh = shape_mesh(&test.model);
+    for (int i = 0; i < 2; i++) {
+        snow_test.desc.texel = sides[i].texel;
+        snow_test.desc.size_x = snow_test.desc.size_z = size;
+        snow_test.desc.transform.position = (dvec3){(i - 0.5) * size, 0, 0};
+        snow_test.desc.meshes = sides[i].is_mesh ? &mesh : NULL;
+        snow_test.desc.mesh_count = sides[i].is_mesh;
+        i ? add_surface(sides[i].preset) : create_snow(sides[i].preset);
+        laid[i] = snow_test.surface;
+    }
+    snow_test.desc.meshes = NULL;
+    snow_test.desc.mesh_count = 0;
+}
+
+// Returns the largest step across x = 0 that the slope on both sides does not explain.
+static double largest_step(double texel, double reach)
+{
+    double largest = 0;
+    for (int i = (int)(-reach / texel); i < reach / texel; i++) {
+        double z = (i + 0.5) * texel, left = height_at(-0.5 * texel, z), right = height_at(0.5 * texel, z);
+        double slope =
+            minimum(fabs(left - height_at(-1.5 * texel, z)), fabs(height_at(1.5 * texel, z) - right));
+        largest = maximum(largest, fabs(right - left) - slope);
+    }
+    return largest;
+}
+
+// Returns the volume that two terrains have gained.
+static double gained_volume(sunder_surface *const laid[2])
+{
+    double gained = 0;
+    for (int i = 0; i < 2; i++) {
+        snow_test.surface = laid[i];
+        dvec2 volumes = displaced_volumes();
+        gained += volumes.y - volumes.x;
+    }
+    return gained;
+}
+
+// The volume of the trench that a ball of radius 0.25 at the height of FROM cuts in a path of this length.
+static double trench_volume(double path)
+{
+    double radius = 0.25, sunk = DEPTH + radius - FROM.y, above = radius - sunk;
+    double section = square(radius) * acos(above / radius) - above * sqrt(square(radius) - square(above));
+    return section * path + PI * square(sunk) * (radius - sunk / 3);
+}
+
+LONG_TEST(heights_meet_between_any_substances_and_texels)
+{
+    static const border_side PAIRS[][2] = {
+        {{"snow", 0.02, false}, {"sand", 0.02, false}}, {{"mud", 0.02, false}, {"snow", 0.025, false}},
+        {{"sand", 0.025, false}, {"mud", 0.02, true}},  {{"snow", 0.02, false}, {"none", 0.02, false}},
+        {{"snow", 0.02, false}, {"snow", 0.15, false}}, {{"sand", 0.3, false}, {"sand", 0.02, false}}};
+    random_stream rng = {2};
+    shape_add_quad(&test.model, V(-1.2, 0, 1.2), V(1.2, 0, 1.2), V(1.2, 0, -1.2), V(-1.2, 0, -1.2));
+    use_ball(0.25);
+    for (size_t run = 0; run < 2 * COUNT_OF(PAIRS); run++) {
+        sunder_surface *laid[2];
+        double x = random_between(&rng, -0.3, 0.3);
+        lay_sides(PAIRS[run / 2], 2.4, laid);
+        drag(run % 2 ? (dvec3){x, 0.33, -0.4} : FROM, run % 2 ? (dvec3){x, 0.33, 0.4} : TO, run % 3 ? 8 : 1);
+        assert_ok(sunder_snow_lift(test.context, snow_test.snow, snow_test.deformer));
+        assert_near(largest_step(0.02, 1), 0, 0.05 * DEPTH);
+    }
+}
+
+// The ball goes as far on each side, so each loses its own part of half of the trench.
+LONG_TEST(substances_that_meet_keep_their_own_volumes_and_slopes)
+{
+    sunder_surface *laid[2];
+    use_ball(0.25);
+    for (int steps = 1; steps < 50; steps *= 40) {
+        lay_sides((border_side[]){{"snow", 0.02, false}, {"sand", 0.02, false}}, 2.4, laid);
+        drag((dvec3){-0.8, 0.33, 0}, (dvec3){0.8, 0.33, 0}, steps);
+        assert_ok(sunder_snow_lift(test.context, snow_test.snow, snow_test.deformer));
+        double steepest[2] = {0, 0};
+        for (int i = 0; i < 100; i++) {
+            double x = i % 2 ? 0.41 : -0.41, z = 0.01 * (i - i % 2) - 0.49;
+            steepest[i % 2] = maximum(steepest[i % 2], fabs(height_at(x, z + 0.02) - height_at(x, z)) / 0.02);
+        }
+        assert_true(steepest[0] > 1.2);
+        assert_true(steepest[1] < 1.05 * tan(34 * PI / 180));
+        assert_close(gained_volume(laid), -0.85 * trench_volume(1.6) / 2, 0.02);
+    }
+}
+
+// Sand does not pack down, so its volume stays as it was.
+LONG_TEST(a_border_between_very_different_texels_keeps_the_volume)
+{
+    sunder_surface *laid[2];
+    use_ball(0.25);
+    lay_sides((border_side[]){{"sand", 0.02, false}, {"sand", 0.15, false}}, 2.4, laid);
+    drag(FROM, TO, 10);
+    assert_near(gained_volume(laid), 0, 0.002 * trench_volume(1.2));
+}
+
+// The ball ploughs beside the border, so a rim of its own would leave the moving surface flat.
+LONG_TEST(a_rim_crosses_onto_a_surface_that_moves_past)
+{
+    sunder_surface *laid[2];
+    use_ball(0.25);
+    lay_sides((border_side[]){{"sand", 0.02, false}, {"sand", 0.02, false}}, 2.4, laid);
+    press(AT(-0.3, 0.33, -0.3));
+    for (int i = 1; i <= 10; i++) {
+        assert_ok(sunder_surface_move(test.context, laid[1], AT(1.2, 0, -0.02 * i)));
+        press(AT(-0.3, 0.33, 0.05 * i - 0.3));
+    }
+    assert_true(height_at(0.01, 0) > 1.1 * DEPTH);
+    assert_near(largest_step(0.02, 0.9), 0, 0.05 * DEPTH);
+    assert_near(gained_volume(laid), 0, 0.002 * trench_volume(0.5));
+}
+
+// The plank is 550 texels long, and lies beside the border.
+LONG_TEST(the_rim_of_a_very_large_deformer_crosses_a_border)
+{
+    sunder_surface *laid[2];
+    use_block(0.1, 0.1, 5.5);
+    lay_sides((border_side[]){{"mud", 0.02, false}, {"mud", 0.025, false}}, 12, laid);
+    press(AT(-0.16, 0.2, 0));
+    assert_true(height_at(0.01, 0) > 1.02 * DEPTH);
+    assert_near(largest_step(0.02, 5.9), 0, 0.05 * DEPTH);
+    // A quarter of the print packs down. Its walls have a slope of 3.
+    assert_close(gained_volume(laid), -0.25 * 11 * 0.1 * (0.2 + 0.1 / 3), 0.02);
+}
+
+// The road's ground is higher by as much as its snow is thinner, so the untouched tops are level.
+TEST(a_print_in_deep_snow_ends_at_the_kerb_of_a_road)
+{
+    snow_test.desc.texel = 0.02;
+    snow_test.desc.transform.position = (dvec3){-2, 0, 0};
+    create_snow("snow");
+    snow_test.desc.depth = 0.03;
+    snow_test.desc.transform.position = (dvec3){2, DEPTH - 0.03, 0};
+    add_surface("snow");
+    use_block(0.2, 0.1, 0.2);
+    press(AT(0, 0.15, 0));
+    assert_near(height_at(-0.01, 0), 0.05, 0.003);
+    assert_near(height_at(0.01, 0), DEPTH - 0.03, 0.003);
+    for (int i = 0; i < 8; i++)
+        assert_near(height_at(-0.01, 0.25 + 0.02 * i), height_at(0.01, 0.25 + 0.02 * i), 0.05 * DEPTH);
+}
+
 RUN_TESTS(set_up_snow, tear_down_snow)
