@@ -204,7 +204,7 @@ static sunder_result create_part(part_reader *reader, sunder_part **part)
 {
     const sunder_skeleton *shared = reader->source->skeleton;
     const sunder_skeleton_info *info = sunder_skeleton_get_info(shared);
-    bool *is_used, *is_name_used;
+    bool *is_used, *is_name_used, has_new_helpers = false;
     sunder_bone *bones;
     TRY(ALLOCATE(&reader->load->scratch, is_used, info->bone_count));
     TRY(ALLOCATE(&reader->load->scratch, is_name_used, info->bone_count));
@@ -217,7 +217,10 @@ static sunder_result create_part(part_reader *reader, sunder_part **part)
         uint32_t first = bones[i].is_helper ? i : sunder_skeleton_find(shared, bones[i].name);
         is_name_used[first] |= is_used[i];
         bones[i].is_helper |= is_name_used[first] && !is_used[i];
+        has_new_helpers |= bones[i].is_helper != info->bones[i].is_helper;
     }
+    if (!has_new_helpers)
+        return sunder_part_create(reader->load->context, shared, reader->meshes, reader->count, part);
     sunder_skeleton *skeleton;
     TRY(sunder_skeleton_create(reader->load->context, bones, info->bone_count, &skeleton));
     sunder_result result =
