@@ -5,6 +5,7 @@
 #define SUNDER_CHARACTER_ASSET_H
 
 #include "breakable.h"
+#include "interior.h"
 #include "part.h"
 
 /// The most damage levels that a bone can have, counting the undamaged one.
@@ -153,7 +154,8 @@ typedef struct sunder_character_asset_desc {
 
     float core_color[4]; ///< Linear RGBA of SUNDER_CORE; the colour of bone by default.
 
-    /// What is not listed here is judged by its names, its cloth, the two lists below, and its shape.
+    /// What is not listed here is judged by its names, its cloth, the two lists below, its shape and its
+    /// colours.
     const sunder_covering *coverings;
     uint32_t covering_count;
     /// The render materials that are metal, and those that are blended or alpha-tested. An asset's `settings`
@@ -168,6 +170,15 @@ typedef struct sunder_character_asset_desc {
     const char *interior_material;
 
     bool jointed; ///< As in a rule, for each bone that `rules` does not list.
+
+    /// The base colour of each render material, which tells painted clothes from skin. A material past the
+    /// end has only its meshes' vertex colours. An asset's `settings` keep neither this list nor the next.
+    const sunder_albedo *albedos;
+    uint32_t albedo_count;
+    /// The metalness map of each render material, which tells painted armour. As in glTF, metalness is the
+    /// blue of `pixels`, not sRGB, times that of `color`. An entry without pixels tells nothing.
+    const sunder_albedo *metalness_maps;
+    uint32_t metalness_map_count;
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.

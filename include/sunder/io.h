@@ -225,8 +225,9 @@ SUNDER_API sunder_result sunder_character_asset_export(sunder_context *context,
                                                        const sunder_character_asset *asset,
                                                        const sunder_export_desc *desc, const char *path);
 
-/// Writes a JSON config with an asset's settings, bone rules and notifies. Fails with SUNDER_INVALID_ARGUMENT
-/// if a rule has authored level or limb meshes, as the asset does not know their files.
+/// Writes a JSON config with an asset's settings, bone rules, notifies and bodies. Fails with
+/// SUNDER_INVALID_ARGUMENT if a rule has authored level or limb meshes, as the asset does not know their
+/// files.
 SUNDER_API sunder_result sunder_character_config_export(sunder_context *context,
                                                         const sunder_character_asset *asset,
                                                         const char *path);

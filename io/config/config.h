@@ -86,6 +86,7 @@ extern const char *const SIO_CUT_KEYS[];
 extern const char *const SIO_INTERIORS[], *const SIO_COMBINE_MODES[], *const SIO_STUMP_MODES[];
 extern const char *const SIO_INITIALISE_MODES[], *const SIO_LEVEL_MODES[], *const SIO_SPACES[],
                                                                                *const SIO_COVERINGS[];
+extern const char *const SIO_SHAPE_KINDS[], *const SIO_JOINT_AXES[];
 
 // The index of a checked name among its key's choices, or 0 for NULL.
 uint32_t sio_choice_index(const char *key, const char *name);

@@ -20,10 +20,11 @@ static const char *const LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 const char *const SIO_CUT_KEYS[] = {"chunks", "sites", "slice", "stencil", NULL};
 const char *const SIO_INTERIORS[] = {"flesh", "machine", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
-static const char *const SHAPE_KINDS[] = {"sphere", "box", "capsule", "hull", NULL};
+const char *const SIO_SHAPE_KINDS[] = {"sphere", "box", "capsule", "hull", NULL};
 const char *const SIO_STUMP_MODES[] = {"cut", "scale", NULL};
 const char *const SIO_INITIALISE_MODES[] = {"on_creation", "on_request", NULL};
 const char *const SIO_LEVEL_MODES[] = {"sequence", "random", NULL};
+const char *const SIO_JOINT_AXES[] = {"twist", "swing_y", "swing_z", NULL};
 const char *const SIO_COVERINGS[] = {"flesh", "hair", "cloth", "armour", NULL};
 const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
 
@@ -178,7 +179,7 @@ static const config_key KEYS[] = {
     {"twist", IN_BODY, KEY_NUMBERS, -180, 180, 2, 2, NULL},
     {"swing_y", IN_BODY, KEY_NUMBERS, -90, 90, 2, 2, NULL},
     {"swing_z", IN_BODY, KEY_NUMBERS, -90, 90, 2, 2, NULL},
-    {"shape", IN_SHAPE, KEY_NAME, .choices = SHAPE_KINDS},
+    {"shape", IN_SHAPE, KEY_NAME, .choices = SIO_SHAPE_KINDS},
     {"size", IN_SHAPE, KEY_NUMBERS, 1e-6, 1e6, 3, 3, NULL},
     {"length", IN_SHAPE, KEY_NUMBER, .low = 1e-6, .high = 1e6},
     {"points", IN_SHAPE, KEY_BOXES, -1e6, 1e6, 3, 3, NULL},

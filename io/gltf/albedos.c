@@ -1,4 +1,5 @@
-// Tints a breakable's interiors by the base colours of a model's materials.
+// Reads the base colours and metalness maps of a model's materials, and tints a breakable's interiors by
+// them.
 #include "gltf/model.h"
 #include "math/vector.h"
 #include "util/images.h"
@@ -11,7 +12,8 @@
 
 typedef struct albedo_reader {
     sunder_context *context;
-    pool memory;
+    pool *memory;
+    bool reads_metalness; // In place of base colours.
     sunder_albedo *albedos;
     const void **files; // The image of each material that has been read.
     uint64_t pixel_budget;
@@ -38,13 +40,14 @@ static sunder_result read_albedo(albedo_reader *reader, const sunder_model *mode
     sunder_pbr_material look;
     sunder_model_get_pbr_material(model, material, &look);
     sunder_albedo *albedo = &reader->albedos[material];
-    bytes file = {look.color_map.data, look.color_map.bytes};
+    const sunder_texture *map = reader->reads_metalness ? &look.metal_rough_map : &look.color_map;
+    bytes file = {look.metallic > 0 || !reader->reads_metalness ? map->data : NULL, map->bytes};
     uint32_t twin = 0;
     while (file.data && twin < model->info.material_count && reader->files[twin] != file.data)
         twin++;
     *albedo =
         file.data && twin < model->info.material_count ? reader->albedos[twin] : sunder_albedo_default();
-    memcpy(albedo->color, look.color, sizeof albedo->color);
+    store3(albedo->color, reader->reads_metalness ? splat(look.metallic) : load3(look.color));
     memcpy(albedo->uv_transform, look.uv_transform, sizeof albedo->uv_transform);
     albedo->uv_set = look.uv_set;
     reader->files[material] = file.data ? (const void *)file.data : albedo;
@@ -54,17 +57,33 @@ static sunder_result read_albedo(albedo_reader *reader, const sunder_model *mode
     rgba_image image;
     albedo->is_unknown =
         sio_decode_texture(reader->context, &scratch, file, &reader->pixel_budget, &image) != SUNDER_OK;
-    sunder_result result = albedo->is_unknown ? SUNDER_OK : keep_small_copy(&reader->memory, &image, albedo);
+    sunder_result result = albedo->is_unknown ? SUNDER_OK : keep_small_copy(reader->memory, &image, albedo);
     sio_free_pool(&scratch);
     return result;
+}
+
+static sunder_result allocate_albedos(albedo_reader *reader, uint32_t count)
+{
+    TRY(ALLOCATE(reader->memory, reader->albedos, count));
+    return ALLOCATE(reader->memory, reader->files, count);
+}
+
+sunder_result sio_read_albedos(sunder_context *context, pool *memory, const sunder_model *model,
+                               bool reads_metalness, const sunder_albedo **albedos)
+{
+    albedo_reader reader = {context, memory, reads_metalness, .pixel_budget = ALBEDO_PIXEL_BUDGET};
+    TRY(allocate_albedos(&reader, model->info.material_count));
+    for (uint32_t i = 0; i < model->info.material_count; i++)
+        TRY(read_albedo(&reader, model, i));
+    *albedos = reader.albedos;
+    return SUNDER_OK;
 }
 
 static sunder_result tint_by_model(albedo_reader *reader, const sunder_model *model,
                                    const sunder_breakable *breakable, sunder_vec3 *colors)
 {
     uint32_t count = model ? model->info.material_count : 0;
-    TRY(ALLOCATE(&reader->memory, reader->albedos, count));
-    TRY(ALLOCATE(&reader->memory, reader->files, count));
+    TRY(allocate_albedos(reader, count));
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t i = 0; sunder_breakable_get_section(breakable, i, &section); i++)
         if (section.render_material < count && !reader->files[section.render_material] &&
@@ -76,8 +95,9 @@ static sunder_result tint_by_model(albedo_reader *reader, const sunder_model *mo
 sunder_result sunder_model_tint_interiors(sunder_context *context, const sunder_model *model,
                                           const sunder_breakable *breakable, sunder_vec3 *colors)
 {
-    albedo_reader reader = {context, .pixel_budget = ALBEDO_PIXEL_BUDGET};
+    pool memory = {0};
+    albedo_reader reader = {context, &memory, .pixel_budget = ALBEDO_PIXEL_BUDGET};
     sunder_result result = tint_by_model(&reader, model, breakable, colors);
-    sio_free_pool(&reader.memory);
+    sio_free_pool(&memory);
     return result;
 }

@@ -204,3 +204,7 @@ static inline bytes referenced_view(const sunder_model *model, const json_t *obj
 {
     return get_view(model, get_size(object, "bufferView", SIZE_MAX));
 }
+
+// Reads the base colour, or else the metalness map, of each of a model's materials.
+sunder_result sio_read_albedos(sunder_context *context, pool *memory, const sunder_model *model,
+                               bool reads_metalness, const sunder_albedo **albedos);

@@ -106,15 +106,6 @@ static sunder_result read_body_shape(const body_editor *editor, json_t *json, co
     return SUNDER_OK;
 }
 
-static uint32_t find_body_on_bone(const body_editor *editor, uint32_t bone)
-{
-    uint32_t index = 0;
-    while (index < editor->desc.body_count &&
-           sunder_skeleton_find(editor->skeleton, editor->desc.bodies[index].bone) != bone)
-        index++;
-    return index;
-}
-
 // Renumbers two bodies for the removal of one. Returns false if it is one of them.
 static bool outlives_body(uint32_t pair[2], uint32_t removed)
 {
@@ -144,11 +135,13 @@ static void remove_body(sunder_physics_asset_desc *desc, uint32_t index)
 static sunder_result edit_body(body_editor *editor, json_t *json, uint32_t bone)
 {
     json_t *list = json_object_get(json, "shapes"), *item;
-    uint32_t index = find_body_on_bone(editor, bone);
+    uint32_t index = sio_find_body_on_bone(&editor->desc, editor->skeleton, bone);
     sunder_bone_body *body = (sunder_bone_body *)&editor->desc.bodies[index];
     CHECK(editor->context, !list || json_is_array(list), "shapes: it must be a list");
     if (index == editor->desc.body_count) {
         CHECK(editor->context, list, "bone \"%s\" has no body; give it \"shapes\"", get_string(json, "bone"));
+        if (!json_array_size(list))
+            return SUNDER_OK;
         *body = (sunder_bone_body){sunder_skeleton_get_info(editor->skeleton)->bones[bone].name, .mass = 1,
                                    .friction = 0.8f};
         editor->desc.body_count++;
@@ -177,24 +170,42 @@ static sunder_result edit_body(body_editor *editor, json_t *json, uint32_t bone)
 
 static sunder_result edit_limits(body_editor *editor, json_t *json, uint32_t bone)
 {
-    static const char *const AXES[] = {"twist", "swing_y", "swing_z"};
-    uint32_t body = find_body_on_bone(editor, bone), index = 0;
-    while (index < editor->desc.constraint_count && editor->desc.constraints[index].bodies[1] != body)
-        index++;
+    uint32_t body = sio_find_body_on_bone(&editor->desc, editor->skeleton, bone),
+             index = sio_find_constraint_of_body(&editor->desc, body);
     sunder_bone_constraint *constraint = (sunder_bone_constraint *)&editor->desc.constraints[index];
     float *const lowest[] = {&constraint->lowest.x, &constraint->lowest.y, &constraint->lowest.z},
                  *const highest[] = {&constraint->highest.x, &constraint->highest.y, &constraint->highest.z};
-    for (size_t axis = 0; axis < COUNT_OF(AXES); axis++) {
-        if (!json_object_get(json, AXES[axis]))
+    for (size_t axis = 0; axis < COUNT_OF(lowest); axis++) {
+        if (!json_object_get(json, SIO_JOINT_AXES[axis]))
             continue;
-        dvec3 range = get_vector(json, AXES[axis]);
+        dvec3 range = get_vector(json, SIO_JOINT_AXES[axis]);
         CHECK(editor->context, index < editor->desc.constraint_count, "%s: bone \"%s\" hangs on no joint",
-              AXES[axis], get_string(json, "bone"));
-        CHECK(editor->context, range.x <= range.y, "%s: give the lower limit first", AXES[axis]);
+              SIO_JOINT_AXES[axis], get_string(json, "bone"));
+        CHECK(editor->context, range.x <= range.y, "%s: give the lower limit first", SIO_JOINT_AXES[axis]);
         *lowest[axis] = (float)(range.x * DEGREE);
         *highest[axis] = (float)(range.y * DEGREE);
     }
     return SUNDER_OK;
+}
+
+// Whether an item says just what a written config says of the bone's body. Applying it would only round the
+// body's numbers.
+static sunder_result is_body_as_described(const body_editor *editor, const json_t *json, uint32_t bone,
+                                          bool *is_same)
+{
+    const size_t flags = JSON_SORT_KEYS | JSON_REAL_PRECISION(CONFIG_DIGITS);
+    uint32_t index = sio_find_body_on_bone(&editor->desc, editor->skeleton, bone);
+    *is_same = false;
+    if (index == editor->desc.body_count)
+        return SUNDER_OK;
+    json_t *described = sio_describe_body(&editor->desc, index);
+    char *present = json_dumps(described, flags), *wanted = json_dumps(json, flags);
+    sunder_result result = ALLOCATED(present && wanted ? present : NULL);
+    *is_same = present && wanted && strcmp(present, wanted) == 0;
+    json_decref(described);
+    free(present);
+    free(wanted);
+    return result;
 }
 
 static sunder_result edit_listed_body(body_editor *editor, json_t *json, body_edit *edit)
@@ -208,7 +219,9 @@ static sunder_result edit_listed_body(body_editor *editor, json_t *json, body_ed
         sio_match_name(&search, skeleton->bones[i].name);
     CHECK(editor->context, bone != SUNDER_NONE, "no bone \"%.200s\"%s", search.wanted,
           sio_format_hint(&search));
-    return edit(editor, json, bone);
+    bool is_same;
+    TRY(is_body_as_described(editor, json, bone, &is_same));
+    return is_same ? SUNDER_OK : edit(editor, json, bone);
 }
 
 // Copies an array with room for `extra` more items.

@@ -270,6 +270,10 @@ static sunder_result describe_materials(character_baker *baker)
     }
     TRY(sio_list_see_through_materials(&baker->load.scratch, library, &baker->desc.see_through_materials,
                                        &baker->desc.see_through_material_count));
+    TRY(sio_read_albedos(baker->load.context, &baker->load.scratch, library, false, &baker->desc.albedos));
+    TRY(sio_read_albedos(baker->load.context, &baker->load.scratch, library, true,
+                         &baker->desc.metalness_maps));
+    baker->desc.albedo_count = baker->desc.metalness_map_count = library->info.material_count;
     TRY(read_interior(baker));
     return read_coverings(baker);
 }
@@ -427,8 +431,9 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
 }
 
 // Makes the JSON of a character config. Returns NULL if memory runs out.
-static json_t *describe_config(const sunder_character_asset_desc *desc)
+static json_t *describe_config(const sunder_character_asset_info *asset)
 {
+    const sunder_character_asset_desc *desc = asset->settings;
     json_t *root =
         json_pack("{sisbsssbsbsssssIsososos{sbso*sfs[ff]}s[]s[]}", "version", 1, "jointed", desc->jointed,
                   "combine", SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels,
@@ -463,6 +468,8 @@ static json_t *describe_config(const sunder_character_asset_desc *desc)
                                SIO_SPACES[at->kick.space], "impulse", at->kick.is_impulse, "tag",
                                at->kick.tag ? sio_json_string(at->kick.tag) : NULL),
                      NULL) != SUNDER_OK;
+    failed |=
+        json_object_set_new(root, "bodies", sio_describe_bodies(sunder_part_get_info(asset->part))) != 0;
     if (failed)
         json_decref(root);
     return failed ? NULL : root;
@@ -480,8 +487,8 @@ sunder_result sunder_character_config_export(sunder_context *context, const sund
                         "%s: bone \"%s\" has an artist's meshes, whose files are not known; use the config "
                         "that it was baked with",
                         path, at->bone);
-    json_t *root = describe_config(settings);
-    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(7));
+    json_t *root = describe_config(sunder_character_asset_get_info(asset));
+    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(CONFIG_DIGITS));
     size_t size = text ? strlen(text) : 0;
     json_decref(root);
     if (text)

@@ -1,9 +1,7 @@
 // Chooses the colour of each chunk's inside from the colours of its surface.
 #include "fracture/breakable.h"
 
-#include "base/color.h"
-
-#include <sunder/interior.h>
+#include "geometry/albedo.h"
 
 // About how many points of a chunk's surface are looked at.
 #define TINT_SAMPLES 48
@@ -39,11 +37,6 @@ typedef struct surface_tally {
     double spacing, until_next; // In area.
 } surface_tally;
 
-sunder_albedo sunder_albedo_default(void)
-{
-    return (sunder_albedo){{1, 1, 1}, .uv_transform = {1, 0, 0, 1, 0, 0}};
-}
-
 static double share_within(double value, double low, double high)
 {
     return clamp(1 - maximum(low - value, value - high) / BARE_MARGIN, 0, 1);
@@ -62,57 +55,16 @@ static void tally_color(surface_tally *tally, dvec3 color, double area)
     tally->bare_color = add_scaled(tally->bare_color, color, weight);
 }
 
-// The first `width` floats of an attribute at a point of a triangle.
-static dvec3 blend_attribute(const sunder_mesh *mesh, sunder_view view, uint32_t width, uint32_t first_index,
-                             dvec2 weights)
-{
-    dvec3 corners[3];
-    for (uint32_t k = 0; k < 3; k++) {
-        float values[3] = {0};
-        read_view(view, read_index(mesh, first_index + k), values, width);
-        corners[k] = load3(values);
-    }
-    return point_in_triangle(corners, weights.x, weights.y);
-}
-
-static size_t wrap_texel(double coordinate, uint32_t size)
-{
-    return isfinite(coordinate) ? min_u32((uint32_t)((coordinate - floor(coordinate)) * size), size - 1) : 0;
-}
-
-static dvec3 surface_color(const sunder_mesh *mesh, const sunder_albedo *albedo, uint32_t first_index,
-                           dvec2 weights)
-{
-    dvec3 color = load3(albedo->color);
-    if (mesh->colors[0].data)
-        color = mul(color, blend_attribute(mesh, mesh->colors[0], 3, first_index, weights));
-    if (albedo->pixels) {
-        sunder_view uvs = mesh->uvs[albedo->uv_set];
-        dvec3 uv = uvs.data ? blend_attribute(mesh, uvs, 2, first_index, weights) : splat(0);
-        const float *m = albedo->uv_transform;
-        const uint8_t *pixel =
-            albedo->pixels +
-            4 * (wrap_texel(m[1] * uv.x + m[3] * uv.y + m[5], albedo->height) * albedo->width +
-                 wrap_texel(m[0] * uv.x + m[2] * uv.y + m[4], albedo->width));
-        color = mul(color, (dvec3){decode_srgb(pixel[0] / 255.0), decode_srgb(pixel[1] / 255.0),
-                                   decode_srgb(pixel[2] / 255.0)});
-    }
-    return (dvec3){clamp(color.x, 0, 1), clamp(color.y, 0, 1), clamp(color.z, 0, 1)};
-}
-
-// Samples a section at even steps of area. Within a triangle, the points follow Roberts's R2 sequence.
+// Samples a section at even steps of area.
 static void tally_section(surface_tally *tally, const sunder_mesh *mesh, const sunder_albedo *albedo)
 {
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
+        const uint32_t vertices[3] = {read_index(mesh, i), read_index(mesh, i + 1), read_index(mesh, i + 2)};
         dvec3 corners[3];
-        for (uint32_t k = 0; k < 3; k++)
-            corners[k] = blend_attribute(mesh, mesh->positions, 3, i, (dvec2){k == 1, k == 2});
+        su_load_corner_values(mesh->positions, 3, vertices, corners);
         tally->until_next -= length(area_normal(corners[0], corners[1], corners[2]));
         for (uint32_t step = 1; tally->until_next < 0 && step <= TINT_SAMPLES; step++) {
-            dvec2 at = {0.7548776662 * step, 0.5698402910 * step};
-            at = (dvec2){at.x - floor(at.x), at.y - floor(at.y)};
-            at = at.x + at.y > 1 ? (dvec2){1 - at.x, 1 - at.y} : at;
-            tally_color(tally, surface_color(mesh, albedo, i, at), 1);
+            tally_color(tally, su_sample_albedo(mesh, albedo, vertices, su_triangle_sample(step)), 1);
             tally->until_next += tally->spacing;
         }
     }
@@ -189,13 +141,7 @@ sunder_result sunder_breakable_tint_interiors(sunder_context *context, const sun
                                               sunder_vec3 *colors)
 {
     REQUIRE_ARGUMENTS(context, context && breakable && colors && (albedos || !albedo_count));
-    for (uint32_t i = 0; i < albedo_count; i++) {
-        const sunder_albedo *albedo = &albedos[i];
-        REQUIRE(context, is_finite(load3(albedo->color)), "the color of albedo %u is not finite", i);
-        REQUIRE(context,
-                !albedo->pixels || (albedo->width && albedo->height && albedo->uv_set < SUNDER_MAX_UV_SETS),
-                "albedo %u has pixels, but its width or height is 0 or its uv_set is too high", i);
-    }
+    TRY(su_check_albedos(context, "albedo", albedos, albedo_count));
     arena scratch = arena_like(&context->memory);
     uint32_t *rings;
     TRY(end_call(context, ALLOCATE(&scratch, rings, breakable->chunks.count)));

@@ -1,5 +1,6 @@
 // Jointed limbs and falling figures in recordings, and the bodies of a character config.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import test from "node:test";
 import { BACKENDS } from "./motion.js";
@@ -95,6 +96,30 @@ test("a config sets a body's mass, shapes and limits, and fits the sizes that it
 test("a config removes a body, whose child is then joined to another", () => {
   const { masses, joints } = physicsWith([{ bone: "middle", shapes: [] }]);
   assert.deepEqual([Object.keys(masses), joints.length], [["base", "low", "high"], 2]);
+});
+
+test("a written config keeps the bodies, and changes none that it finds as it says", () => {
+  const config = temporary("written.json");
+  const shapes = [
+    { shape: "capsule", radius: 0.1, length: 0.7, degrees: [20, 90, 0] },
+    { shape: "box", size: [0.1, 0.2, 0.4], position: [0, 1, 0], degrees: [10, -30, 140] },
+  ];
+  const edited = physicsWith([
+    { bone: "low", mass: 7, shapes, twist: [-10, 90] },
+    { bone: "high", shapes: [] },
+  ]);
+  report("rig", temporary("rigged.glb"), "--write-config", config, "-o", temporary("same.glb"));
+  const { bodies } = JSON.parse(readFileSync(config, "utf8"));
+  const rounded = (value) => JSON.stringify(value, (_, x) => (typeof x === "number" ? +x.toFixed(4) : x));
+  assert.equal(rounded(physicsWith(bodies)), rounded(edited));
+  assert.equal(rounded(bodies.find(({ bone }) => bone === "low").shapes[1].degrees), "[10,-30,140]");
+
+  report("rig", pole(), "--write-config", config, "-o", temporary("a.sunder"));
+  report("rig", pole(), "--config", config, "-o", temporary("b.sunder"));
+  const written = readFileSync(temporary("b.sunder"));
+  write("plain.json", { ...JSON.parse(readFileSync(config, "utf8")), bodies: undefined });
+  report("rig", pole(), "--config", temporary("plain.json"), "-o", temporary("b.sunder"));
+  assert.ok(written.equals(readFileSync(temporary("b.sunder"))));
 });
 
 test("a wrong body is refused with its cause", () => {

@@ -271,6 +271,53 @@ TEST(each_generated_level_shows_more_flesh_from_the_front_and_a_closed_figure_st
     forget_shown();
 }
 
+// The default tube, with a thin upright strip of hair, material 1, before the whole of "upper".
+static void hang_lock_of_hair(void)
+{
+    const sunder_part_info *tube = INFO(tube_part());
+    sunder_vec3 points[42];
+    uint32_t indices[120];
+    for (uint32_t i = 0; i < COUNT_OF(points); i++)
+        points[i] = V(i % 2 ? 0.01 : -0.01, 1.05 + 0.045 * floor(i / 2.0), 0.12);
+    for (uint32_t i = 0; i < COUNT_OF(indices); i++)
+        indices[i] = i / 6 * 2 + (uint32_t[]){0, 1, 2, 1, 3, 2}[i % 6];
+    sunder_mesh mesh = sunder_mesh_default();
+    mesh.positions.data = points;
+    mesh.vertex_count = COUNT_OF(points);
+    mesh.indices = indices;
+    mesh.index_count = COUNT_OF(indices);
+    mesh.render_material = 1;
+    mesh.render_material_name = "Hair";
+    sunder_part *lock = NULL, *merged = NULL;
+    assert_ok(sunder_part_create(test.context, tube->skeleton,
+                                 &(sunder_skinned_mesh){&mesh, &tube->joints[1], .joint_count = 1}, 1,
+                                 &lock));
+    const sunder_merge_item items[] = {{.part = tube_part()}, {.part = keep_part(lock)}};
+    assert_ok(sunder_merge(test.context, items, 2, NULL, &merged));
+    character_test.desc.leader = keep_part(merged);
+}
+
+TEST(a_level_that_cuts_through_a_lock_of_hair_leaves_none_of_it_floating)
+{
+    uint32_t cut_locks = 0;
+    character_test.rules[0].generated_levels = 3;
+    hang_lock_of_hair();
+    for (character_test.desc.seed = 0; character_test.desc.seed < 4; character_test.desc.seed++) {
+        new_character();
+        assert_ok(sunder_character_set_level(test.context, character_test.character, "upper", 3));
+        show();
+        bool has_ended = false;
+        for (int i = 0; i < 20; i++) {
+            bool is_hair = seen_at(0.001, 1.93 - 0.045 * i) == 1;
+            assert_false(is_hair && has_ended);
+            has_ended |= !is_hair;
+        }
+        cut_locks += has_ended;
+    }
+    assert_true(cut_locks > 0);
+    forget_shown();
+}
+
 TEST(a_face_is_stored_once_however_many_levels_show_it)
 {
     uint32_t shown_indices = 0;

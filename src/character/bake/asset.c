@@ -276,7 +276,7 @@ uint32_t sunder_character_asset_get_covering(const sunder_character_asset *asset
         const patch *run = &asset->patches.items[i];
         if (asset->part->sections.items[run->section].render_material == render_material &&
             run->when.kind <= PATCH_PROP && !run->when.level)
-            indices[run->covering] += run->index_count;
+            indices[solid_covering(run->covering)] += run->index_count;
     }
     for (uint32_t kind = 0; !indices[SUNDER_COVERING_FLESH] && kind < COVERING_KINDS; kind++)
         most = indices[kind] > indices[most] ? kind : most;

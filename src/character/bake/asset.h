@@ -5,6 +5,7 @@
 // off. A patch is a run of triangles that are shown or hidden together, and has its own vertices.
 #pragma once
 
+#include "character/bake/covering.h"
 #include "character/bake/limb_rig.h"
 #include "geometry/hull.h"
 #include "merge/part.h"
@@ -13,7 +14,6 @@
 
 #define MAX_SITES 1024
 #define MAX_LIMB_MODELS 255
-#define COVERING_KINDS (SUNDER_COVERING_ARMOUR + 1)
 // The sections that a cut may add: the interior and the core.
 #define CUT_SECTIONS 2
 

@@ -93,6 +93,8 @@ static sunder_result copy_given_coverings(arena *memory, sunder_character_asset_
 {
     settings->metal_materials = settings->see_through_materials = NULL;
     settings->metal_material_count = settings->see_through_material_count = 0;
+    settings->albedos = settings->metalness_maps = NULL;
+    settings->albedo_count = settings->metalness_map_count = 0;
     sunder_covering *coverings;
     TRY(ALLOCATE(memory, coverings, settings->covering_count));
     for (uint32_t i = 0; i < settings->covering_count; i++) {

@@ -26,7 +26,7 @@ typedef struct skin_face {
     uint32_t site;    // The site that it is skin of.
     patch_condition when;
     uint32_t shell;   // The lowest point of the connected surface that it is on. Only intact skin has one.
-    uint8_t covering; // A sunder_covering_kind.
+    uint8_t covering; // As in covering.h.
 } skin_face;
 
 typedef ARRAY(skin_face) face_array;
@@ -80,6 +80,13 @@ static inline void load_face_corners(const skin_mesh *mesh, const skin_face *fac
         corners[k] = face_vertex(mesh, face, k)->rest;
 }
 
+static inline dvec3 face_centre(const skin_mesh *mesh, const skin_face *face)
+{
+    dvec3 corners[3];
+    load_face_corners(mesh, face, corners);
+    return point_in_triangle(corners, 1.0 / 3, 1.0 / 3);
+}
+
 static inline dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
 {
     dvec3 corners[3];
@@ -123,6 +130,8 @@ sunder_result su_choose_sites(asset_baker *baker);
 
 // Gives each of the source's faces its covering, before any is split.
 sunder_result su_find_coverings(asset_baker *baker);
+// Marks the clothes and armour that are painted on the faces of flesh that are flagged in `may_be_painted`.
+sunder_result su_find_painted_coverings(asset_baker *baker, const bool *may_be_painted);
 // Splits the faces along each cut, and gives each its zone and site.
 sunder_result su_split_into_zones(asset_baker *baker);
 // Moves skin that a cut would leave floating to the zone that holds it.

@@ -52,7 +52,7 @@ void su_code_coverings(codec *stream, uint8_t *coverings, uint32_t count)
 {
     su_code(stream, coverings, 1, count);
     for (uint32_t i = 0; stream->source && i < count; i++)
-        su_expect(stream, coverings[i] < COVERING_KINDS);
+        su_expect(stream, coverings[i] < PAINTED_COVERING + COVERING_KINDS);
 }
 
 static void code_given_coverings(codec *stream, sunder_character_asset_desc *settings)

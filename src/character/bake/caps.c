@@ -287,7 +287,7 @@ static uint32_t rim_loop_covering(const stump_capper *stump, uint32_t loop)
     for (uint32_t i = loop_begin(stump, loop); i < stump->loop_ends.items[loop]; i++) {
         uint32_t face = min_u32(stump->loop.items[i].faces[0], stump->loop.items[i].faces[1]);
         if (face != NONE)
-            return stump->mesh->faces.items[face].covering;
+            return solid_covering(stump->mesh->faces.items[face].covering);
     }
     return SUNDER_COVERING_FLESH;
 }

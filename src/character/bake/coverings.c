@@ -2,7 +2,7 @@
 //
 // Names and material hints decide first. One material often serves a whole character, so each shell that
 // they leave open is judged by its shape: a sheet is cloth, and so is what lies over another shell,
-// or is carried beside the skeleton.
+// or is carried beside the skeleton. What is left is the body, on which clothes may still be painted.
 #include "base/box_tree.h"
 #include "base/name_words.h"
 #include "base/sets.h"
@@ -12,7 +12,7 @@
 #include "geometry/ray_grid.h"
 #include "geometry/sheet.h"
 
-#define UNKNOWN_COVERING COVERING_KINDS
+#define UNKNOWN_COVERING UINT8_MAX
 
 // A shell is worn if another lies within this fraction of the character's size under enough of its samples.
 // Only the outer wall of a thick shell can find one, so under half is enough.
@@ -29,6 +29,9 @@
 
 // glTF's default material is metal. So metalness tells nothing of a material with this much of the area.
 #define SOLE_MATERIAL_FRACTION 0.9
+
+// A material with this much of the area may be named "skin" in the sense of a character's whole look.
+#define WHOLE_SKIN_FRACTION 0.6
 
 // Each list also matches its words with a final "s".
 static const char *const FLESH_WORDS[] = {"skin",  "flesh",  "face", "eye", "eyeball",
@@ -75,7 +78,7 @@ static uint8_t covering_of_name(const char *name)
 // What is known of one material or mesh.
 typedef struct covering_clues {
     uint8_t given, named; // By the desc, and by the words of its name.
-    bool is_metal, is_see_through;
+    bool is_metal, is_see_through, is_whole_skin;
 } covering_clues;
 
 // The area of the intact faces that a bone weighs most in, and of those on shells with a bone in them.
@@ -91,13 +94,14 @@ typedef struct covering_finder {
     box_tree tree;                      // Of all faces. It is built when a shell first needs it.
     bone_areas *bone_areas;             // For each bone.
     bool *has_bone;                     // For each shell.
+    bool *may_be_painted;               // For each face: no clue says that it is bare.
     loop_finder border;
     loop_capper holes;
 } covering_finder;
 
 static covering_clues read_name_clues(const sunder_character_asset_desc *desc, const char *name)
 {
-    covering_clues clues = {UNKNOWN_COVERING, covering_of_name(name), false, false};
+    covering_clues clues = {UNKNOWN_COVERING, covering_of_name(name), false, false, false};
     for (uint32_t i = 0; i < desc->covering_count; i++)
         clues.given = strcmp(desc->coverings[i].name, name) ? clues.given : (uint8_t)desc->coverings[i].kind;
     return clues;
@@ -156,6 +160,7 @@ static sunder_result gather_covering_clues(covering_finder *finder)
         *clues = read_name_clues(desc, source->sections.items[i].render_material_name);
         clues->is_metal = areas[i] < SOLE_MATERIAL_FRACTION * total &&
                           is_listed_material(desc->metal_materials, desc->metal_material_count, material);
+        clues->is_whole_skin = areas[i] > WHOLE_SKIN_FRACTION * total;
         clues->is_see_through =
             is_listed_material(desc->see_through_materials, desc->see_through_material_count, material);
     }
@@ -174,6 +179,7 @@ static sunder_result apply_covering_clues(covering_finder *finder)
     TRY(ALLOCATE_ZERO(finder->mesh->memory, ranges, source->vertex_count));
     TRY(ALLOCATE(finder->mesh->memory, by_bone, skeleton->bone_count));
     TRY(ALLOCATE(finder->mesh->memory, by_cloth, source->vertex_count));
+    TRY(ALLOCATE(finder->mesh->memory, finder->may_be_painted, finder->mesh->faces.count));
     memset(by_cloth, UNKNOWN_COVERING, source->vertex_count);
     for (uint32_t i = 0; i < source->ranges.count; i++)
         for (uint32_t k = 0; k < source->ranges.items[i].vertex_count; k++)
@@ -199,6 +205,9 @@ static sunder_result apply_covering_clues(covering_finder *finder)
         face->covering = UNKNOWN_COVERING;
         for (size_t i = 0; i < COUNT_OF(kinds) && face->covering == UNKNOWN_COVERING; i++)
             face->covering = kinds[i];
+        finder->may_be_painted[face - finder->mesh->faces.items] =
+            mesh->given == UNKNOWN_COVERING && material->given == UNKNOWN_COVERING &&
+            (material->named == UNKNOWN_COVERING || material->is_whole_skin);
     }
     return SUNDER_OK;
 }
@@ -389,5 +398,5 @@ sunder_result su_find_coverings(asset_baker *baker)
         TRY(judge_shell_shape(&finder, shell));
     for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
         face->covering = face->covering == UNKNOWN_COVERING ? SUNDER_COVERING_FLESH : face->covering;
-    return SUNDER_OK;
+    return su_find_painted_coverings(baker, finder.may_be_painted);
 }

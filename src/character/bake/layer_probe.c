@@ -52,7 +52,7 @@ const surface_crossing *su_find_body_crossing(const layer_probe *probe, double s
     for (const surface_crossing *at = probe->items; at < probe->items + probe->count; at++) {
         if (at->covering == SUNDER_COVERING_HAIR)
             continue;
-        if (at->covering == SUNDER_COVERING_FLESH && (at->enters || !count) &&
+        if (is_body_surface(at->covering) && (at->enters || !count) &&
             !(holder && at->depth - holder->depth > MAX_COVERING_THICKNESS * size))
             return at;
         const surface_crossing *entry = at->enters || !count ? NULL : entered[--count];
@@ -72,14 +72,14 @@ const surface_crossing *su_find_wounded_surface(const ray_bundle *bundle, double
     const surface_crossing *outer = bundle->rays->items, *body = su_find_body_crossing(bundle->rays, size),
                            *surface = body ? body : outer;
     // If skin lies under only a part of the hole in a close covering, the covering stands for it.
-    bool is_covered = surface > outer && surface->covering == SUNDER_COVERING_FLESH &&
+    bool is_covered = surface > outer && is_body_surface(surface->covering) &&
                       surface[-1].covering != SUNDER_COVERING_HAIR &&
                       surface->depth - surface[-1].depth < depth;
     for (int i = 1; is_covered && i < BUNDLE_RAYS; i++) {
         const surface_crossing *beside = su_find_body_crossing(&bundle->rays[i], size);
-        surface = beside && beside->covering != SUNDER_COVERING_FLESH ? body - 1 : surface;
+        surface = beside && !is_body_surface(beside->covering) ? body - 1 : surface;
     }
     *layers = (wound_layers){(float)minimum((surface->depth - outer->depth) / depth, MAX_COVER_HEIGHT),
-                             surface->covering, !body};
+                             visible_covering(surface->covering), !body};
     return surface;
 }

@@ -47,8 +47,8 @@ static sunder_result sort_faces_into_patches(patch_packer *packer)
         uint32_t low_bits = (uint32_t)when.kind << 29 | (uint32_t)when.zone << 19 |
                             (uint32_t)when.model << 10 | (uint32_t)when.level << 5 | when.later_levels;
         packer->order[i] =
-            (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 45 |
-                            pair_key((uint16_t)(when.owner + 1), low_bits) << 2 | faces->items[i].covering,
+            (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 46 |
+                            pair_key((uint16_t)(when.owner + 1), low_bits) << 3 | faces->items[i].covering,
                         i};
     }
     TRY(su_sort(&baker->scratch, packer->order, faces->count));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "character/bake/covering.h"
 #include "character/bake/tissue.h"
 #include "geometry/capper.h"
 
@@ -20,7 +21,7 @@ typedef struct bone_segment {
 typedef struct stump_edge {
     uint32_t from, to; // The caller's vertices.
     uint32_t section;
-    uint8_t covering; // A sunder_covering_kind.
+    uint8_t covering; // As in covering.h.
     bool is_bare;     // That face is tissue, or there is none, so no skin lies here.
     bool is_sheet;    // That face is of a sheet, which needs no cap unless it holds the body.
 } stump_edge;

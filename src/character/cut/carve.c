@@ -42,10 +42,9 @@ static uint32_t place_wound_seeds(const shader_wound *wound, dvec3 *seeds)
         double turns = is_slash ? (double)i / count : i * GOLDEN_TURN, height = 1 - (2 * i + 1.0) / count;
         dvec2 around = su_unit_circle(2 * PI * (turns - floor(turns)));
         double width = sqrt(1 - square(height));
-        dvec3 face_centre = is_slash ? (dvec3){around.x / 2, i % 2 - 0.5, around.y / 2}
-                                     : (dvec3){width * around.x, height, width * around.y};
-        seeds[i + 1] =
-            scale(face_centre, 2 * (FACE_DISTANCE + random_between(&rng, -FACE_JITTER, FACE_JITTER)));
+        dvec3 middle = is_slash ? (dvec3){around.x / 2, i % 2 - 0.5, around.y / 2}
+                                : (dvec3){width * around.x, height, width * around.y};
+        seeds[i + 1] = scale(middle, 2 * (FACE_DISTANCE + random_between(&rng, -FACE_JITTER, FACE_JITTER)));
     }
     return count + 1;
 }

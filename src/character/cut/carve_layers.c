@@ -72,7 +72,7 @@ static void measure_wounded_shells(layer_finder *finder)
         dvec3 corners[3];
         load_wound_corners(finder->mesh, &finder->to_wound, at, corners);
         double distance = length(su_nearest_on_triangle(corners, splat(0)));
-        shell->has_flesh |= covering == SUNDER_COVERING_FLESH;
+        shell->has_flesh |= is_body_surface(covering);
         finder->nearest = distance < least && covering != SUNDER_COVERING_HAIR ? number : finder->nearest;
         least = covering != SUNDER_COVERING_HAIR ? minimum(least, distance) : least;
         if (su_intersect_z_axis(corners[0], corners[1], corners[2], &z) && z < 0.5 &&

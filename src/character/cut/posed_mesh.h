@@ -30,7 +30,7 @@ typedef struct posed_vertex {
     uint32_t weld; // The first vertex at the same position.
     uint16_t site;
     uint8_t side;     // 0 behind the blade, and 1 in front.
-    uint8_t covering; // A sunder_covering_kind.
+    uint8_t covering; // As in bake/covering.h.
 } posed_vertex;
 
 typedef struct posed_triangle {

@@ -65,14 +65,14 @@ static wound_layers layers_at_contact(const posed_mesh *mesh, const sunder_wound
                                       const skin_contact *contact)
 {
     uint8_t nearest = mesh->vertices.items[mesh->triangles.items[contact->triangle].corners[0]].covering;
-    wound_layers layers = {0, nearest, nearest != SUNDER_COVERING_FLESH};
+    wound_layers layers = {0, visible_covering(nearest), !is_body_surface(nearest)};
     ray_bundle bundle;
     probe_posed_mesh(mesh, wound, contact, -PLACED_COVER_HEIGHT * wound->radii.z, &bundle);
     if (!bundle.rays->count)
         return layers;
     const surface_crossing *surface = su_find_wounded_surface(&bundle, mesh->size, wound->radii.z, &layers);
-    layers.is_dry = (layers.is_dry || surface->depth > wound->radii.z) && nearest != SUNDER_COVERING_FLESH;
-    layers.covering = layers.is_dry || nearest == SUNDER_COVERING_FLESH ? nearest : layers.covering;
+    layers.is_dry = (layers.is_dry || surface->depth > wound->radii.z) && !is_body_surface(nearest);
+    layers.covering = layers.is_dry || is_body_surface(nearest) ? visible_covering(nearest) : layers.covering;
     return layers;
 }
 

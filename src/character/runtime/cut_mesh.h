@@ -10,7 +10,7 @@ typedef struct cut_mesh {
     sunder_part *part;  // Its skeleton, joints and clips are borrowed from the asset.
     uint32_t *welds;    // For each vertex, a number below the vertex count. Equal numbers mean one position.
     uint16_t *sites;    // The site of each vertex.
-    uint8_t *coverings; // The sunder_covering_kind of each vertex.
+    uint8_t *coverings; // For each vertex, as in bake/covering.h.
     mass_hull *hulls;   // The mass hull of each site.
     cut_history history;
 } cut_mesh;

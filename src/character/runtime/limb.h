@@ -29,7 +29,7 @@ typedef struct limb_slot {
     struct limb_slot *next; // The next used slot by rising offset, or the next free slot.
     size_t offset, bytes;
     uint32_t *welds, weld_count; // A number below the count for each vertex. Equal numbers mean one position.
-    uint8_t *coverings;          // The sunder_covering_kind of each vertex.
+    uint8_t *coverings;          // For each vertex, as in bake/covering.h.
     limb_rig rig;
     limb_interior interior;
 } limb_slot;

@@ -374,6 +374,30 @@ namespace Sunder
             }
         }
 
+        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
+        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
+        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
+        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
+        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
+        public void TintInteriors(Albedo[] albedos, Floats colors)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_breakable_tint_interiors(call.Context, call.Read(this), (RawAlbedo*)call.WriteAll(Call.Required(albedos, nameof(albedos))), Arrays.Length(albedos), (Vec3*)call.Pin(colors.AtLeast(3L * Info.ChunkCount, nameof(colors)))));
+            }
+        }
+
+        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
+        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
+        /// from.</summary>
+        public int FindChunk(DVec3 point, int material)
+        {
+            using (var call = Call.Begin())
+            {
+                return NativeMethods.sunder_breakable_find_chunk(call.Read(this), point, material);
+            }
+        }
+
         /// <summary>Repairs the meshes with the default options, and breaks them together as one model. <c>desc</c>
         /// may be null for the defaults. The result keeps no pointer into the input; free it with
         /// sunder_breakable_destroy(). Fails with Result.InvalidArgument, naming the field, on a bad value or a
@@ -414,30 +438,6 @@ namespace Sunder
                 var piecesOut = default(IntPtr);
                 var status = NativeMethods.sunder_fracture_chunk(call.Context, call.Read(Call.Required(breakable, nameof(breakable))), chunk, (RawFractureDesc*)call.Write(desc), &piecesOut);
                 return call.Adopt(status, new Breakable(), piecesOut);
-            }
-        }
-
-        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
-        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
-        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
-        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
-        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
-        public void TintInteriors(Albedo[] albedos, Floats colors)
-        {
-            using (var call = Call.Begin())
-            {
-                call.Check(NativeMethods.sunder_breakable_tint_interiors(call.Context, call.Read(this), (RawAlbedo*)call.WriteAll(Call.Required(albedos, nameof(albedos))), Arrays.Length(albedos), (Vec3*)call.Pin(colors.AtLeast(3L * Info.ChunkCount, nameof(colors)))));
-            }
-        }
-
-        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
-        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
-        /// from.</summary>
-        public int FindChunk(DVec3 point, int material)
-        {
-            using (var call = Call.Begin())
-            {
-                return NativeMethods.sunder_breakable_find_chunk(call.Read(this), point, material);
             }
         }
     }

@@ -28,6 +28,10 @@ namespace Sunder
         public const int MaxColliderVertices = 32;
         /// <summary>The most levels of chunks, the top one included.</summary>
         public const int MaxDepth = 8;
+        /// <summary>The side of the textures that Sunder's exports and bindings make, in pixels.</summary>
+        public const int InteriorTextureSize = 256;
+        /// <summary>The longest side of a texture, in pixels.</summary>
+        public const int MaxInteriorTextureSize = 4096;
         /// <summary>Past this ratio of masses, an engine's solver lets the heavier of two bodies sink into the
         /// lighter.</summary>
         public const int MassRatio = 16;
@@ -57,10 +61,6 @@ namespace Sunder
         public const int MaxSites = 1000000;
         /// <summary>The longest side of a picture for sunder_stencil_find_regions(), in pixels.</summary>
         public const int MaxStencilSide = 4096;
-        /// <summary>The side of the textures that Sunder's exports and bindings make, in pixels.</summary>
-        public const int InteriorTextureSize = 256;
-        /// <summary>The longest side of a texture, in pixels.</summary>
-        public const int MaxInteriorTextureSize = 4096;
         /// <summary>A deformer's greatest width on a terrain; half that on a mesh.</summary>
         public const int MaxPrintTexels = 2048;
         /// <summary>The greatest width and height of the maps of a mesh.</summary>

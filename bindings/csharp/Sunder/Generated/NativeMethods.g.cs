@@ -294,6 +294,36 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_breakable_load(IntPtr context, void* blob, UIntPtr size, IntPtr* breakable);
 
+        /// <summary>Returns the static info of a sunder_texture_kind, or null past the last.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern InteriorInfo* sunder_interior_get_info(int kind);
+
+        /// <summary>Makes the two textures of a sunder_texture_kind. Each is <c>size</c> rows, from the top, of
+        /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
+        /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
+        /// <c>normals</c> is a tangent-space normal map whose green points up the image, as in glTF. Fails unless
+        /// <c>size</c> is from 1 to Constants.MaxInteriorTextureSize.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_interior_make_textures(IntPtr context, int kind, int size, byte* colors, byte* normals);
+
+        /// <summary>Returns white without a texture, and with the identity as its transform.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawAlbedo sunder_albedo_default();
+
+        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
+        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
+        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
+        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
+        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_breakable_tint_interiors(IntPtr context, IntPtr breakable, RawAlbedo* albedos, int albedoCount, Vec3* colors);
+
+        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
+        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
+        /// from.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int sunder_breakable_find_chunk(IntPtr breakable, DVec3 point, int material);
+
         /// <summary>A sphere of radius 0.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern RawShapeDesc sunder_shape_desc_default();
@@ -1099,36 +1129,6 @@ namespace Sunder.Native
         /// out of range.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_fracture_chunk(IntPtr context, IntPtr breakable, int chunk, RawFractureDesc* desc, IntPtr* pieces);
-
-        /// <summary>Returns the static info of a sunder_texture_kind, or null past the last.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern InteriorInfo* sunder_interior_get_info(int kind);
-
-        /// <summary>Makes the two textures of a sunder_texture_kind. Each is <c>size</c> rows, from the top, of
-        /// <c>size</c> pixels of red, green, blue and an opaque alpha. They tile, and are the same on every
-        /// platform. Fibres run along U. <c>colors</c> is sRGB, and multiplies the interior's colour.
-        /// <c>normals</c> is a tangent-space normal map whose green points up the image, as in glTF. Fails unless
-        /// <c>size</c> is from 1 to Constants.MaxInteriorTextureSize.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_interior_make_textures(IntPtr context, int kind, int size, byte* colors, byte* normals);
-
-        /// <summary>Returns white without a texture, and with the identity as its transform.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern RawAlbedo sunder_albedo_default();
-
-        /// <summary>Writes a linear colour for the inside of each chunk. Where a chunk's surface has a colour that
-        /// its bare material could have, as dark oak or sandstone do, the inside takes after it. Under paint it
-        /// keeps its material's <c>interior_color</c>. A chunk without a surface takes after a neighbour. A
-        /// material whose <c>interior_color</c> is not its preset's is never tinted. <c>albedos</c> is indexed by
-        /// render material. One that is past its end has only its meshes' vertex colours.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern Result sunder_breakable_tint_interiors(IntPtr context, IntPtr breakable, RawAlbedo* albedos, int albedoCount, Vec3* colors);
-
-        /// <summary>Returns the chunk of this material whose centre is nearest to <c>point</c>, or Constants.None
-        /// if it has none. Use it to give the pieces of a split the interior colour of the chunk that they came
-        /// from.</summary>
-        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int sunder_breakable_find_chunk(IntPtr breakable, DVec3 point, int material);
 
         /// <summary>Returns an unnamed root without a mesh.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

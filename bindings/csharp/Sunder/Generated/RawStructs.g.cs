@@ -305,6 +305,34 @@ namespace Sunder.Native
         }
     }
 
+    /// <summary>The base colour of one render material.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawAlbedo
+    {
+        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
+        public FloatArray3 Color;
+        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
+        /// alpha. The texture repeats. A small copy serves.</summary>
+        public byte* Pixels;
+        public int Width;
+        public int Height;
+        public int UvSet;
+        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
+        public FloatArray6 UvTransform;
+        private byte isUnknown;
+        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
+        public bool IsUnknown { get => isUnknown != 0; set => isUnknown = (byte)(value ? 1 : 0); }
+
+        public static RawAlbedo Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_albedo_default();
+            }
+        }
+    }
+
     /// <summary>A convex shape. Any but a hull is centred on its origin.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawShapeDesc
@@ -1074,8 +1102,8 @@ namespace Sunder.Native
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
-        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, and its
-        /// shape.</summary>
+        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, its shape and
+        /// its colours.</summary>
         public RawCovering* Coverings;
         public int CoveringCount;
         /// <summary>The render materials that are metal, and those that are blended or alpha-tested. An asset's
@@ -1093,6 +1121,16 @@ namespace Sunder.Native
         private byte jointed;
         /// <summary>As in a rule, for each bone that <c>rules</c> does not list.</summary>
         public bool Jointed { get => jointed != 0; set => jointed = (byte)(value ? 1 : 0); }
+        /// <summary>The base colour of each render material, which tells painted clothes from skin. A material past
+        /// the end has only its meshes' vertex colours. An asset's <c>settings</c> keep neither this list nor the
+        /// next.</summary>
+        public RawAlbedo* Albedos;
+        public int AlbedoCount;
+        /// <summary>The metalness map of each render material, which tells painted armour. As in glTF, metalness is
+        /// the blue of <c>pixels</c>, not sRGB, times that of <c>color</c>. An entry without pixels tells
+        /// nothing.</summary>
+        public RawAlbedo* MetalnessMaps;
+        public int MetalnessMapCount;
 
         public static RawCharacterAssetDesc Default
         {
@@ -1472,34 +1510,6 @@ namespace Sunder.Native
             {
                 Libraries.EnsureVersion();
                 return NativeMethods.sunder_fracture_desc_default();
-            }
-        }
-    }
-
-    /// <summary>The base colour of one render material.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RawAlbedo
-    {
-        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
-        public FloatArray3 Color;
-        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
-        /// alpha. The texture repeats. A small copy serves.</summary>
-        public byte* Pixels;
-        public int Width;
-        public int Height;
-        public int UvSet;
-        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
-        public FloatArray6 UvTransform;
-        private byte isUnknown;
-        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
-        public bool IsUnknown { get => isUnknown != 0; set => isUnknown = (byte)(value ? 1 : 0); }
-
-        public static RawAlbedo Default
-        {
-            get
-            {
-                Libraries.EnsureVersion();
-                return NativeMethods.sunder_albedo_default();
             }
         }
     }

@@ -473,6 +473,61 @@ namespace Sunder
         partial void AddCallbacks(Call call, RawBreakableDesc* raw);
     }
 
+    /// <summary>The base colour of one render material.</summary>
+    public sealed unsafe partial class Albedo : Record
+    {
+        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
+        public FloatArray3 Color;
+        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
+        /// alpha. The texture repeats. A small copy serves.</summary>
+        public byte[] Pixels;
+        public int Width;
+        public int Height;
+        public int UvSet;
+        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
+        public FloatArray6 UvTransform;
+        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
+        public bool IsUnknown;
+
+        public Albedo()
+        {
+            var defaults = RawAlbedo.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawAlbedo);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawAlbedo*)source;
+            Color = raw->Color;
+            Width = raw->Width;
+            Height = raw->Height;
+            UvSet = raw->UvSet;
+            UvTransform = raw->UvTransform;
+            IsUnknown = raw->IsUnknown;
+            Pixels = raw->Pixels == null ? null : Arrays.Copy<byte>(raw->Pixels, 4 * Arrays.Area(Width, Height));
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawAlbedo*)target;
+            *raw = RawAlbedo.Default;
+            raw->Color = Color;
+            raw->Pixels = (byte*)call.Pin(Arrays.AtLeast(Pixels, Pixels == null ? 0 : 4 * Arrays.Area(Width, Height), nameof(Pixels)));
+            raw->Width = Width;
+            raw->Height = Height;
+            raw->UvSet = UvSet;
+            raw->UvTransform = UvTransform;
+            raw->IsUnknown = IsUnknown;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawAlbedo* raw);
+    }
+
     /// <summary>A convex shape. Any but a hull is centred on its origin.</summary>
     public sealed unsafe partial class ShapeDesc : Record
     {
@@ -1400,8 +1455,8 @@ namespace Sunder
         public float AvoidanceHighSpeed;
         /// <summary>Linear RGBA of Constants.Core; the colour of bone by default.</summary>
         public FloatArray4 CoreColor;
-        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, and its
-        /// shape.</summary>
+        /// <summary>What is not listed here is judged by its names, its cloth, the two lists below, its shape and
+        /// its colours.</summary>
         public Covering[] Coverings;
         /// <summary>The render materials that are metal, and those that are blended or alpha-tested. An asset's
         /// <c>settings</c> do not keep these two lists.</summary>
@@ -1415,6 +1470,14 @@ namespace Sunder
         public string InteriorMaterial;
         /// <summary>As in a rule, for each bone that <c>rules</c> does not list.</summary>
         public bool Jointed;
+        /// <summary>The base colour of each render material, which tells painted clothes from skin. A material past
+        /// the end has only its meshes' vertex colours. An asset's <c>settings</c> keep neither this list nor the
+        /// next.</summary>
+        public Albedo[] Albedos;
+        /// <summary>The metalness map of each render material, which tells painted armour. As in glTF, metalness is
+        /// the blue of <c>pixels</c>, not sRGB, times that of <c>color</c>. An entry without pixels tells
+        /// nothing.</summary>
+        public Albedo[] MetalnessMaps;
 
         public CharacterAssetDesc()
         {
@@ -1450,6 +1513,8 @@ namespace Sunder
             Interior = raw->Interior;
             InteriorMaterial = Utf8.Read(raw->InteriorMaterial);
             Jointed = raw->Jointed;
+            Albedos = raw->Albedos == null ? null : ReadAll<Albedo>(raw->Albedos, raw->AlbedoCount);
+            MetalnessMaps = raw->MetalnessMaps == null ? null : ReadAll<Albedo>(raw->MetalnessMaps, raw->MetalnessMapCount);
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -1484,6 +1549,10 @@ namespace Sunder
             raw->Interior = Interior;
             raw->InteriorMaterial = call.Text(InteriorMaterial);
             raw->Jointed = Jointed;
+            raw->Albedos = (RawAlbedo*)call.WriteAll(Albedos);
+            raw->AlbedoCount = Arrays.Length(Albedos);
+            raw->MetalnessMaps = (RawAlbedo*)call.WriteAll(MetalnessMaps);
+            raw->MetalnessMapCount = Arrays.Length(MetalnessMaps);
             AddCallbacks(call, raw);
         }
 
@@ -2031,61 +2100,6 @@ namespace Sunder
 
         partial void SetDefaults();
         partial void AddCallbacks(Call call, RawFractureDesc* raw);
-    }
-
-    /// <summary>The base colour of one render material.</summary>
-    public sealed unsafe partial class Albedo : Record
-    {
-        /// <summary>Linear. It multiplies the texture and a mesh's first vertex colours.</summary>
-        public FloatArray3 Color;
-        /// <summary>null, or <c>height</c> rows, from the top, of <c>width</c> pixels of sRGB red, green, blue and
-        /// alpha. The texture repeats. A small copy serves.</summary>
-        public byte[] Pixels;
-        public int Width;
-        public int Height;
-        public int UvSet;
-        /// <summary>From the mesh's UVs to the texture's, as three columns of two.</summary>
-        public FloatArray6 UvTransform;
-        /// <summary>Its colour cannot be told, as with a custom shader, and tints nothing.</summary>
-        public bool IsUnknown;
-
-        public Albedo()
-        {
-            var defaults = RawAlbedo.Default;
-            ReadFrom(&defaults);
-            SetDefaults();
-        }
-
-        internal override int NativeSize => sizeof(RawAlbedo);
-
-        internal override void ReadFrom(void* source)
-        {
-            var raw = (RawAlbedo*)source;
-            Color = raw->Color;
-            Width = raw->Width;
-            Height = raw->Height;
-            UvSet = raw->UvSet;
-            UvTransform = raw->UvTransform;
-            IsUnknown = raw->IsUnknown;
-            Pixels = raw->Pixels == null ? null : Arrays.Copy<byte>(raw->Pixels, 4 * Arrays.Area(Width, Height));
-        }
-
-        internal override void WriteTo(Call call, void* target)
-        {
-            var raw = (RawAlbedo*)target;
-            *raw = RawAlbedo.Default;
-            raw->Color = Color;
-            raw->Pixels = (byte*)call.Pin(Arrays.AtLeast(Pixels, Pixels == null ? 0 : 4 * Arrays.Area(Width, Height), nameof(Pixels)));
-            raw->Width = Width;
-            raw->Height = Height;
-            raw->UvSet = UvSet;
-            raw->UvTransform = UvTransform;
-            raw->IsUnknown = IsUnknown;
-            AddCallbacks(call, raw);
-        }
-
-        partial void SetDefaults();
-        partial void AddCallbacks(Call call, RawAlbedo* raw);
     }
 
     /// <summary>One node of a scene graph.</summary>

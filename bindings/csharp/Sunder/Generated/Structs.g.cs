@@ -223,6 +223,21 @@ namespace Sunder
         public int* Indices;
     }
 
+    /// <summary>How to shade one kind of inside.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct InteriorInfo
+    {
+        /// <summary>As in a config: "concrete".</summary>
+        public byte* Name;
+        /// <summary>As in glTF.</summary>
+        public float Roughness;
+        /// <summary>As in glTF.</summary>
+        public float Metallic;
+        /// <summary>Multiply a face's UVs by this to sample the textures. At one UV unit a metre, they are then
+        /// life-size.</summary>
+        public float Repeats;
+    }
+
     /// <summary>One shape of a body, placed in the body's frame.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Child
@@ -684,21 +699,6 @@ namespace Sunder
         public double AddedArea;
     }
 
-    /// <summary>How to shade one kind of inside.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct InteriorInfo
-    {
-        /// <summary>As in a config: "concrete".</summary>
-        public byte* Name;
-        /// <summary>As in glTF.</summary>
-        public float Roughness;
-        /// <summary>As in glTF.</summary>
-        public float Metallic;
-        /// <summary>Multiply a face's UVs by this to sample the textures. At one UV unit a metre, they are then
-        /// life-size.</summary>
-        public float Repeats;
-    }
-
     /// <summary>A rectangle of texels in a surface's maps. On a terrain, <c>x</c> runs along X and <c>y</c>
     /// along Z.</summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1064,6 +1064,32 @@ namespace Sunder
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct FloatArray3
+    {
+        public const int Length = 3;
+        private float item0, item1, item2;
+
+        public float this[int index]
+        {
+            get { fixed (float* items = &item0) return items[Arrays.Index(index, Length)]; }
+            set { fixed (float* items = &item0) items[Arrays.Index(index, Length)] = value; }
+        }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct FloatArray6
+    {
+        public const int Length = 6;
+        private float item0, item1, item2, item3, item4, item5;
+
+        public float this[int index]
+        {
+            get { fixed (float* items = &item0) return items[Arrays.Index(index, Length)]; }
+            set { fixed (float* items = &item0) items[Arrays.Index(index, Length)] = value; }
+        }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct UlongArray2
     {
         public const int Length = 2;
@@ -1155,19 +1181,6 @@ namespace Sunder
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct FloatArray3
-    {
-        public const int Length = 3;
-        private float item0, item1, item2;
-
-        public float this[int index]
-        {
-            get { fixed (float* items = &item0) return items[Arrays.Index(index, Length)]; }
-            set { fixed (float* items = &item0) items[Arrays.Index(index, Length)] = value; }
-        }
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct Vec3Array4
     {
         public const int Length = 4;
@@ -1177,19 +1190,6 @@ namespace Sunder
         {
             get { fixed (Vec3* items = &item0) return items[Arrays.Index(index, Length)]; }
             set { fixed (Vec3* items = &item0) items[Arrays.Index(index, Length)] = value; }
-        }
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct FloatArray6
-    {
-        public const int Length = 6;
-        private float item0, item1, item2, item3, item4, item5;
-
-        public float this[int index]
-        {
-            get { fixed (float* items = &item0) return items[Arrays.Index(index, Length)]; }
-            set { fixed (float* items = &item0) items[Arrays.Index(index, Length)] = value; }
         }
     }
 }

@@ -80,6 +80,39 @@ static const uint8_t *read_small_copy(gd_object *texture)
     return gd_type_of(pixels) ? gd_data(pixels) : NULL;
 }
 
+static void read_texture_layout(gd_object *material, sunder_albedo *albedo)
+{
+    albedo->width = albedo->height = ALBEDO_SIDE;
+    sunder_vec3 size = BaseMaterial3D_get_uv1_scale(material),
+                offset = BaseMaterial3D_get_uv1_offset(material);
+    memcpy(albedo->uv_transform, (float[]){size.x, 0, 0, size.y, offset.x, offset.y},
+           sizeof albedo->uv_transform);
+}
+
+sunder_albedo read_metalness_map(gd_object *material)
+{
+    sunder_albedo map = sunder_albedo_default();
+    bool is_packed = gd_is(material, "ORMMaterial3D");
+    if (!gd_is(material, "BaseMaterial3D") ||
+        BaseMaterial3D_get_flag(material, BaseMaterial3D_FLAG_UV1_USE_TRIPLANAR))
+        return map;
+    gd_object *texture = BaseMaterial3D_get_texture(material, is_packed ? BaseMaterial3D_TEXTURE_ORM
+                                                                        : BaseMaterial3D_TEXTURE_METALLIC);
+    const uint8_t *source = texture ? read_small_copy(texture) : NULL;
+    if (!source)
+        return map;
+    // The core reads blue. The channel after alpha is grey, for which red serves.
+    const size_t count = (size_t)ALBEDO_SIDE * ALBEDO_SIDE,
+                 channel = is_packed ? 2 : (size_t)BaseMaterial3D_get_metallic_texture_channel(material) % 4;
+    uint8_t *pixels = SCRATCH(uint8_t, 4 * count);
+    for (size_t i = 0; i < count; i++)
+        memset(pixels + 4 * i, source[4 * i + channel], 4);
+    map.pixels = pixels;
+    map.color[2] = is_packed ? 1 : (float)BaseMaterial3D_get_metallic(material);
+    read_texture_layout(material, &map);
+    return map;
+}
+
 sunder_albedo read_albedo(gd_object *material)
 {
     sunder_albedo albedo = sunder_albedo_default();
@@ -91,11 +124,7 @@ sunder_albedo read_albedo(gd_object *material)
     gd_object *texture = BaseMaterial3D_get_texture(material, BaseMaterial3D_TEXTURE_ALBEDO);
     albedo.pixels = texture ? read_small_copy(texture) : NULL;
     albedo.is_unknown = texture && !albedo.pixels;
-    albedo.width = albedo.height = ALBEDO_SIDE;
-    sunder_vec3 size = BaseMaterial3D_get_uv1_scale(material),
-                offset = BaseMaterial3D_get_uv1_offset(material);
-    memcpy(albedo.uv_transform, (float[]){size.x, 0, 0, size.y, offset.x, offset.y},
-           sizeof albedo.uv_transform);
+    read_texture_layout(material, &albedo);
     if (!albedo.pixels || !BaseMaterial3D_get_flag(material, BaseMaterial3D_FLAG_UV1_USE_TRIPLANAR))
         return albedo;
     // A triplanar texture ignores the mesh's UVs, so its mean stands for it.

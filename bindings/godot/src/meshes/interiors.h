@@ -9,5 +9,8 @@ gd_object *textured_interior(uint32_t kind, const float color[4]);
 // The base colour of a material, which may be NULL. Its pixels are temporary.
 sunder_albedo read_albedo(gd_object *material);
 
-// Frees the textures that these two keep from call to call.
+// The metalness map of a material, which may be NULL. Its pixels are temporary, and NULL if it has none.
+sunder_albedo read_metalness_map(gd_object *material);
+
+// Frees the textures that these keep from call to call.
 void forget_interiors(void);

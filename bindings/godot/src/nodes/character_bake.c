@@ -1,4 +1,5 @@
 // Bakes a character asset from a skeleton's meshes and a config.
+#include "meshes/interiors.h"
 #include "nodes/character.h"
 
 static sunder_result refuse(const char *message)
@@ -124,7 +125,7 @@ typedef struct character_input {
     LIST(sunder_bone_rule) rules;
     LIST(sunder_covering) coverings;
     LIST(uint32_t) metals;
-    LIST(void *) blocks; // Its texts and lists of limbs.
+    LIST(void *) blocks; // Its texts, pixels and lists of limbs.
 } character_input;
 
 static const char *keep_text(character_input *input, const gd_value *value)
@@ -165,6 +166,24 @@ static void add_rule(character_input *input, const bone_rule *from, const sunder
         APPEND(input->rules, rule);
 }
 
+// Reads one kind of texture of each material. The pixels are copied, since the bake may run on a worker.
+static const sunder_albedo *keep_albedos(character_input *input, const gd_value *materials,
+                                         sunder_albedo (*read)(gd_object *material))
+{
+    sunder_albedo *albedos = NEW(sunder_albedo, gd_count(materials));
+    APPEND(input->blocks, albedos);
+    for (uint32_t i = 0; i < gd_count(materials); i++) {
+        albedos[i] = read(gd_to_object(gd_item(materials, i)));
+        if (!albedos[i].pixels)
+            continue;
+        size_t size = (size_t)4 * albedos[i].width * albedos[i].height;
+        uint8_t *copy = memcpy(NEW(uint8_t, size), albedos[i].pixels, size);
+        APPEND(input->blocks, copy);
+        albedos[i].pixels = copy;
+    }
+    return albedos;
+}
+
 // Says what the config and the materials tell of flesh and its coverings.
 static void read_coverings(const character_model *model, character_input *input)
 {
@@ -184,6 +203,9 @@ static void read_coverings(const character_model *model, character_input *input)
     sunder_character_asset_desc *desc = &input->desc;
     desc->coverings = input->coverings.items, desc->covering_count = input->coverings.count;
     desc->metal_materials = input->metals.items, desc->metal_material_count = input->metals.count;
+    desc->albedos = keep_albedos(input, model->materials, read_albedo);
+    desc->metalness_maps = keep_albedos(input, model->materials, read_metalness_map);
+    desc->albedo_count = desc->metalness_map_count = gd_count(model->materials);
     desc->see_through_materials = input->body.desc.see_through_materials;
     desc->see_through_material_count = input->body.desc.see_through_material_count;
 }

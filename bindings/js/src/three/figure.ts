@@ -16,7 +16,7 @@ import {
   shadowsOf,
   verticesOf,
 } from "./geometry.js";
-import { interiorMaterial } from "./interiors.js";
+import { albedoOf, interiorMaterial, metalnessMapOf } from "./interiors.js";
 import { hullOf, JointedLimb } from "./limb.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
@@ -44,11 +44,13 @@ function tissueMaterials({ settings }: CharacterAsset, hasTangents: boolean, map
   return [muscle, core].map((material) => Object.assign(material, { vertexColors: true }));
 }
 
-/** Tells the bake which materials may be armour or hair. A metalness map may leave any part of one not metal. */
+/** Tells the bake which surfaces may be clothes, armour or hair. A metalness map may leave any part of one not metal. */
 function describeMaterials(materials: THREE.Material[]): CharacterAssetSettings {
   const idsOf = (test: (look: Partial<THREE.MeshStandardMaterial>) => boolean): number[] =>
     materials.flatMap((look, id) => (test(look as THREE.MeshStandardMaterial) ? [id] : []));
   return {
+    albedos: Array.from(materials, albedoOf),
+    metalnessMaps: Array.from(materials, metalnessMapOf),
     metalMaterials: idsOf(({ metalness = 0, metalnessMap }) => metalness > 0.5 && !metalnessMap),
     seeThroughMaterials: idsOf(({ transparent = false, alphaTest = 0 }) => transparent || alphaTest > 0),
   };

@@ -64,12 +64,10 @@ function pixelsOf({ image }: THREE.Texture): Pixels | null {
   }
 }
 
-/** The base colour of any material. That of a shader of your own is unknown. */
-export function albedoOf(material?: THREE.Material): AlbedoInput {
-  const { color, map } = (material ?? {}) as Partial<THREE.MeshStandardMaterial>;
-  const pixels = map ? pixelsOf(map) : {};
-  if (!color?.isColor || !pixels) return { isUnknown: true };
+function albedoOfTexture(color: THREE.Color, map?: THREE.Texture | null): AlbedoInput {
   if (!map) return { color: color.toArray() };
+  const pixels = pixelsOf(map);
+  if (!pixels) return { isUnknown: true };
   if (map.matrixAutoUpdate) map.updateMatrix();
   const flip = new THREE.Matrix3().set(1, 0, 0, 0, -1, 1, 0, 0, 1);
   const { elements } = map.flipY ? flip.multiply(map.matrix) : map.matrix;
@@ -79,4 +77,16 @@ export function albedoOf(material?: THREE.Material): AlbedoInput {
     uvSet: map.channel,
     uvTransform: [0, 1, 3, 4, 6, 7].map((i) => elements[i]),
   };
+}
+
+/** The base colour of any material. That of a shader of your own is unknown. */
+export function albedoOf(material?: THREE.Material): AlbedoInput {
+  const { color, map } = (material ?? {}) as Partial<THREE.MeshStandardMaterial>;
+  return color?.isColor ? albedoOfTexture(color, map) : { isUnknown: true };
+}
+
+/** The metalness map of any material, which has no pixels if there is none. */
+export function metalnessMapOf(material?: THREE.Material): AlbedoInput {
+  const { metalness = 0, metalnessMap } = (material ?? {}) as Partial<THREE.MeshStandardMaterial>;
+  return albedoOfTexture(new THREE.Color().setScalar(metalness), metalnessMap);
 }

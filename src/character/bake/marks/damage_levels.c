@@ -7,7 +7,7 @@
 #define REPLACED_FACE PATCH_KINDS
 
 // How far round from the front a crater lies, so that it shows from the side too.
-#define CRATER_TURN 0.6
+#define CRATER_ANGLE 0.6
 
 // How far outside a site another may hide it or close it, as a fraction of the character's size.
 #define NEIGHBOUR_DISTANCE 0.04
@@ -17,9 +17,10 @@ static uint64_t face_key(const skin_face *face)
     return mix_bits(pair_key(face->corners[0], face->corners[1])) + face->corners[2];
 }
 
-// Moves the faces of the level before that a new level lacks to the mesh, and dates the faces that it adds.
-static sunder_result retire_changed_faces(marked_skin *skin, const face_array *before, uint32_t level,
-                                          map *keys)
+// Moves the faces of the level before that a new level lacks to the mesh, and sets the level of the faces
+// that it adds.
+static sunder_result store_changed_faces(marked_skin *skin, const face_array *before, uint32_t level,
+                                         map *keys)
 {
     skin_mesh *mesh = skin->mesh;
     TRY(map_reset(mesh->memory, keys, (size_t)before->count + skin->faces.count));
@@ -32,9 +33,9 @@ static sunder_result retire_changed_faces(marked_skin *skin, const face_array *b
     }
     for (const skin_face *face = before->items; face < END_OF(*before); face++) {
         uint32_t *unmatched = map_at(keys, face_key(face));
-        skin_face retired = *face;
-        retired.when.later_levels = (uint8_t)(level - 1 - face->when.level);
-        TRY(*unmatched && face->when.level < level ? PUSH(mesh->memory, &mesh->faces, retired) : SUNDER_OK);
+        skin_face replaced = *face;
+        replaced.when.later_levels = (uint8_t)(level - 1 - face->when.level);
+        TRY(*unmatched && face->when.level < level ? PUSH(mesh->memory, &mesh->faces, replaced) : SUNDER_OK);
         *unmatched -= *unmatched > 0;
     }
     return SUNDER_OK;
@@ -67,11 +68,11 @@ static sunder_result add_level_marks(const asset_baker *baker, marked_skin *skin
                             rest_axis_of_site(&baker->source->skeleton->info, baker->asset, index),
                             .is_head = su_is_head_name(rule->bone),
                             .is_limb = site->end == index + 1 || site[1].end == site->end};
-    double turn = request.kind == MARK_CRATER || rule->generated_levels > 3 ? CRATER_TURN : 0.1;
-    turn *= (random_bits(&skin->rng) & 1 ? 1 : -1) * (rule->generated_levels > 3 ? 0.5 * (step % 4) : 1);
+    double angle = request.kind == MARK_CRATER || rule->generated_levels > 3 ? CRATER_ANGLE : 0.1;
+    angle *= (random_bits(&skin->rng) & 1 ? 1 : -1) * (rule->generated_levels > 3 ? 0.5 * (step % 4) : 1);
     for (int side = 0; side < (request.kind == MARK_CRATER ? 1 : 2); side++) {
         damage_mark mark = {0};
-        request.turn = turn + side * (turn < 0 ? PI : -PI);
+        request.angle = angle + side * (angle < 0 ? PI : -PI);
         request.is_optional = side;
         TRY(su_place_mark(skin, &request, &mark) ? su_apply_mark(skin, &mark) : SUNDER_OK);
     }
@@ -132,7 +133,7 @@ static sunder_result generate_site_levels(asset_baker *baker, marked_skin *skin,
         TRY(RESIZE(&baker->scratch, &before, skin->faces.count));
         memcpy(before.items, skin->faces.items, before.count * sizeof *before.items);
         TRY(add_level_marks(baker, skin, index, step));
-        TRY(retire_changed_faces(skin, &before, last - rule->generated_levels + step, &keys));
+        TRY(store_changed_faces(skin, &before, last - rule->generated_levels + step, &keys));
     }
     for (skin_face *face = skin->faces.items; face < END_OF(skin->faces); face++) {
         face->when.owner = face->when.level ? face->when.owner : ANY_LEVEL;

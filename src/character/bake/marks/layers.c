@@ -21,23 +21,15 @@ typedef struct mark_cutter {
     const damage_mark *mark;
     face_array near;           // What the mark may reach, of the layers that are not cut yet.
     face_array faces, removed; // Of the layer that is being cut.
+    face_array torn_off;       // What the coverings have lost.
     ARRAY(mark_layer) layers;  // From the inside out.
-    map lookup;
+    map lookup;                // Scratch, for edges or vertices.
 } mark_cutter;
-
-static dvec3 face_centre_in_mark(const mark_cutter *cutter, const skin_face *face)
-{
-    dvec3 corners[3];
-    load_face_corners(cutter->skin->mesh, face, corners);
-    return to_mark_space(cutter->mark, point_in_triangle(corners, 1.0 / 3, 1.0 / 3));
-}
 
 static bool is_face_in_outline(const mark_cutter *cutter, const skin_face *face, const mark_outline *outline)
 {
-    dvec3 centre = face_centre_in_mark(cutter, face);
-    uint32_t corner = 0;
-    return centre.z > cutter->mark->floor &&
-           su_outline_distance(outline, (dvec2){centre.x, centre.y}, &corner) < 0;
+    dvec3 centre = to_mark_space(cutter->mark, face_centre(cutter->skin->mesh, face));
+    return centre.z > cutter->mark->floor && outline_distance(outline, centre) < 0;
 }
 
 static sunder_result note_mark_layer(mark_cutter *cutter, const skin_face *face, box bounds)
@@ -54,7 +46,7 @@ static sunder_result note_mark_layer(mark_cutter *cutter, const skin_face *face,
     layer->is_hair &= face->covering == SUNDER_COVERING_HAIR;
     layer->is_armour |= face->covering == SUNDER_COVERING_ARMOUR;
     layer->is_body |=
-        !mark->is_dry && (face->covering == SUNDER_COVERING_FLESH || face->shell == mark->holder);
+        !mark->is_dry && (is_body_surface(face->covering) || face->shell == mark->body_covering);
     dvec3 radii = {mark->radii.x, mark->radii.y, DBL_MAX};
     if (boxes_overlap(bounds, (box){negate(radii), radii}))
         layer->top = maximum(layer->top, bounds.max.z);
@@ -123,11 +115,11 @@ static sunder_result find_hole_border(mark_cutter *cutter, mark_hole *hole)
     for (const skin_face *face = cutter->removed.items; face < END_OF(cutter->removed); face++) {
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t *stays = map_at(&cutter->lookup, directed_edge_key(mesh, face, k, k + 1));
-            skin_face turned = *face;
+            skin_face rotated = *face;
             for (uint32_t i = 0; i < 3; i++)
-                turned.corners[i] = face->corners[(k + i) % 3];
-            if (*stays || is_shared_edge(cutter->skin, turned.corners[0], turned.corners[1]))
-                TRY(PUSH(mesh->memory, &hole->border, turned));
+                rotated.corners[i] = face->corners[(k + i) % 3];
+            if (*stays || is_shared_edge(cutter->skin, rotated.corners[0], rotated.corners[1]))
+                TRY(PUSH(mesh->memory, &hole->border, rotated));
             *stays -= *stays > 0;
         }
     }
@@ -170,8 +162,7 @@ static double blood_at_vertex(const mark_cutter *cutter, uint32_t vertex)
 {
     const damage_mark *mark = cutter->mark;
     dvec3 rest = cutter->skin->mesh->vertices.items[vertex].rest, point = to_mark_space(mark, rest);
-    uint32_t corner = 0;
-    double distance = su_outline_distance(&mark->outline, (dvec2){point.x, point.y}, &corner) / mark->radii.y,
+    double distance = outline_distance(&mark->outline, point) / mark->radii.y,
            downward = maximum(-normalize_or(sub(rest, mark->centre), splat(0)).y, 0),
            reach = (BLOOD_MARGIN + BLOOD_RUN * downward) *
                    random_between(&(random_stream){hash_point(rest)}, 0.6, 1);
@@ -220,11 +211,11 @@ static sunder_result cut_body_layers(mark_cutter *cutter, mark_outline *outline)
         is_closed &= !layer->is_body || !cutter->skin->shell_borders[layer->shell];
         TRY(layer->is_body ? add_layer_faces(cutter, layer->shell) : SUNDER_OK);
     }
-    *outline = mark->holder == NONE
+    *outline = mark->body_covering == NONE
                    ? mark->outline
                    : su_widen_outline(&mark->outline, LAYER_MARGIN * mark->radii.y, &cutter->skin->rng);
     TRY(cut_hole(cutter, (mark_hole){mark, *outline, .is_body = true, .is_closed = is_closed}));
-    TRY(mark->holder == NONE ? stain_flesh(cutter) : SUNDER_OK);
+    TRY(mark->body_covering == NONE ? stain_flesh(cutter) : SUNDER_OK);
     return return_layer_faces(cutter);
 }
 
@@ -242,6 +233,8 @@ static sunder_result cut_covering(mark_cutter *cutter, const mark_layer *layer, 
     } else if (!layer->is_hair || cutter->mark->is_under_hair) {
         TRY(cut_hole(cutter, (mark_hole){cutter->mark, *outline, .is_closed = is_closed}));
     }
+    for (const skin_face *face = cutter->removed.items; face < END_OF(cutter->removed); face++)
+        TRY(PUSH(cutter->skin->mesh->memory, &cutter->torn_off, *face));
     return return_layer_faces(cutter);
 }
 
@@ -263,8 +256,9 @@ sunder_result su_apply_mark(marked_skin *skin, const damage_mark *mark)
             widened++;
         }
     }
-    void *const blocks[] = {cutter.near.items, cutter.faces.items, cutter.removed.items, cutter.layers.items,
-                            cutter.lookup.entries};
+    TRY(su_remove_floating_fragments(skin, mark, &cutter.torn_off));
+    void *const blocks[] = {cutter.torn_off.items, cutter.near.items,   cutter.faces.items,
+                            cutter.removed.items,  cutter.layers.items, cutter.lookup.entries};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         su_free(skin->mesh->memory, blocks[i]);
     return PUSH(skin->mesh->memory, &skin->marks, *mark);

@@ -9,7 +9,7 @@
 #define BONE_SIDES 4
 
 // Stands in a tissue's place for the material of the layer itself.
-#define OWN_MATERIAL TISSUE_COUNT
+#define LAYER_MATERIAL TISSUE_COUNT
 // The vertex colour of a torn hem.
 #define HEM_SHADE 0.35
 
@@ -22,9 +22,10 @@ typedef struct lining_ring {
     bool follows_hole; // Its outline is the hole's, and not the wound's within that.
 } lining_ring;
 
-static const lining_ring HEM_RING = {0.93, 0.06, OWN_MATERIAL, .follows_hole = true};
-static const lining_ring DENT_RINGS[] = {{0.8, 1.2, OWN_MATERIAL, .follows_hole = true},
-                                         {0, 1.6, OWN_MATERIAL, .follows_hole = true}};
+static const lining_ring HEM_RING = {0.93, 0.06, LAYER_MATERIAL, .follows_hole = true};
+static const lining_ring PLATE_RING = {0.76, 0.2, LAYER_MATERIAL, .follows_hole = true};
+static const lining_ring DENT_RINGS[] = {{0.8, 1.2, LAYER_MATERIAL, .follows_hole = true},
+                                         {0, 1.6, LAYER_MATERIAL, .follows_hole = true}};
 static const lining_ring BARED_SKIN_RING = {0.95, 0.14, TISSUE_SKIN, {0.1, 0.55}, false};
 static const lining_ring CAVITY_RINGS[] = {{0.88, 0.24, TISSUE_FAT, {0.8, 0.15}, false},
                                            {0.62, 0.72, TISSUE_MUSCLE, {0.45, 0}, false},
@@ -33,7 +34,7 @@ static const lining_ring CAVITY_RINGS[] = {{0.88, 0.24, TISSUE_FAT, {0.8, 0.15},
 // A face of the lining, whose corners have their places but not yet their looks.
 typedef struct lining_face {
     skin_face face;
-    uint32_t like; // The vertex whose look it has, if it is of the layer's own material.
+    uint32_t source; // The vertex whose look it has, if it is of the layer's own material.
     tissue layer;
     double stains[3];
 } lining_face;
@@ -52,9 +53,9 @@ typedef struct hole_liner {
 static void choose_rings(hole_liner *liner)
 {
     const damage_mark *mark = liner->hole->mark;
-    if (!liner->hole->is_body || mark->holder != NONE)
-        liner->rings[liner->ring_count++] = HEM_RING;
-    if (liner->hole->is_body && mark->holder != NONE)
+    if (!liner->hole->is_body || mark->body_covering != NONE)
+        liner->rings[liner->ring_count++] = liner->hole->is_body && mark->is_plated ? PLATE_RING : HEM_RING;
+    if (liner->hole->is_body && mark->body_covering != NONE && !mark->is_plated)
         liner->rings[liner->ring_count++] = BARED_SKIN_RING;
     for (size_t i = 0; liner->hole->is_body && i < COUNT_OF(CAVITY_RINGS); i++)
         if (mark->kind != MARK_GASH || i != 1)
@@ -75,9 +76,9 @@ static uint32_t nearest_hole_corner(const hole_liner *liner, uint32_t vertex, do
 }
 
 // Adds a vertex at a place, skinned like another.
-static sunder_result add_lining_point(hole_liner *liner, uint32_t like, dvec3 place, uint32_t *vertex)
+static sunder_result add_lining_point(hole_liner *liner, uint32_t source, dvec3 place, uint32_t *vertex)
 {
-    TRY(su_copy_vertex(liner->skin->mesh, like, vertex));
+    TRY(su_copy_vertex(liner->skin->mesh, source, vertex));
     return su_move_vertex(liner->skin->mesh, *vertex, place, liner->hole->mark->axes.normal);
 }
 
@@ -86,20 +87,20 @@ static sunder_result place_rings(hole_liner *liner)
 {
     const mark_hole *hole = liner->hole;
     double heights[MARK_CORNERS], height, middle = 0;
-    uint32_t likes[MARK_CORNERS];
+    uint32_t sources[MARK_CORNERS];
     for (uint32_t i = 0; i < MARK_CORNERS; i++)
-        likes[i] = NONE;
+        sources[i] = NONE;
     for (uint32_t i = 0; i < 2 * hole->border.count; i++) {
         uint32_t vertex = hole->border.items[i / 2].corners[i % 2],
                  corner = nearest_hole_corner(liner, vertex, &height);
-        if (likes[corner] == NONE || height < heights[corner]) {
-            likes[corner] = vertex;
+        if (sources[corner] == NONE || height < heights[corner]) {
+            sources[corner] = vertex;
             heights[corner] = height;
         }
     }
     for (uint32_t i = 1; i < 2 * MARK_CORNERS; i++) {
         uint32_t corner = i % MARK_CORNERS, before = (i - 1) % MARK_CORNERS;
-        if (likes[corner] == NONE && (likes[corner] = likes[before]) != NONE)
+        if (sources[corner] == NONE && (sources[corner] = sources[before]) != NONE)
             heights[corner] = heights[before];
     }
     for (uint32_t i = 0; i < MARK_CORNERS; i++)
@@ -117,7 +118,7 @@ static sunder_result place_rings(hole_liner *liner)
         points[corner] = corner ? points[0] : NONE;
         if (ring->reach > 0 || !corner)
             TRY(add_lining_point(
-                liner, likes[corner],
+                liner, sources[corner],
                 from_mark_space(hole->mark, (dvec2){reach * outer.x, reach * outer.y}, height),
                 &points[corner]));
     }
@@ -125,12 +126,12 @@ static sunder_result place_rings(hole_liner *liner)
 }
 
 // `outer` has a bit for each corner that is on the band's outer edge.
-static sunder_result add_band_face(hole_liner *liner, const skin_face *like, const lining_ring *ring,
+static sunder_result add_band_face(hole_liner *liner, const skin_face *source, const lining_ring *ring,
                                    const uint32_t corners[3], unsigned outer, bool is_reversed)
 {
-    lining_face added = {*like, like->corners[0], .layer = ring->layer};
+    lining_face added = {*source, source->corners[0], .layer = ring->layer};
     // A hole in the tissue of an earlier mark has no hem, whose UVs would all be alike.
-    if (ring->layer == OWN_MATERIAL && is_tissue_section(like->section))
+    if (ring->layer == LAYER_MATERIAL && is_tissue_section(source->section))
         added.layer = TISSUE_MUSCLE;
     if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0])
         return SUNDER_OK;
@@ -159,13 +160,13 @@ static sunder_result join_border_edge(hole_liner *liner, const skin_face *edge)
 
 static sunder_result add_sector(hole_liner *liner, uint32_t corner, bool is_reversed)
 {
-    const skin_face *like = liner->hole->border.items;
+    const skin_face *source = liner->hole->border.items;
     uint32_t next = (corner + 1) % MARK_CORNERS;
     for (uint32_t i = 1; i < liner->ring_count; i++) {
         const uint32_t *outer = liner->points[i - 1], *inner = liner->points[i];
-        TRY(add_band_face(liner, like, &liner->rings[i],
+        TRY(add_band_face(liner, source, &liner->rings[i],
                           (uint32_t[]){outer[corner], outer[next], inner[next]}, 3, is_reversed));
-        TRY(add_band_face(liner, like, &liner->rings[i],
+        TRY(add_band_face(liner, source, &liner->rings[i],
                           (uint32_t[]){outer[corner], inner[next], inner[corner]}, 1, is_reversed));
     }
     return SUNDER_OK;
@@ -184,8 +185,8 @@ static sunder_result add_bone_across(hole_liner *liner, uint32_t from, uint32_t 
         dvec2 around = su_unit_circle(2 * PI * (i % BONE_SIDES + 0.5) / BONE_SIDES);
         dvec3 place =
             lerp(vertices[ends[i / BONE_SIDES]].rest, vertices[ends[1 - i / BONE_SIDES]].rest, -0.06);
-        dvec3 across = cross(sub(vertices[ends[1]].rest, vertices[ends[0]].rest), mark->axes.normal);
-        place = add_scaled(place, normalize_or(across, mark->axes.v), radius * around.x);
+        dvec3 sideways = cross(sub(vertices[ends[1]].rest, vertices[ends[0]].rest), mark->axes.normal);
+        place = add_scaled(place, normalize_or(sideways, mark->axes.v), radius * around.x);
         TRY(add_lining_point(liner, ends[i / BONE_SIDES],
                              add_scaled(place, mark->axes.normal, 0.8 * radius * around.y),
                              &sides[i / BONE_SIDES][i % BONE_SIDES]));
@@ -222,12 +223,12 @@ static sunder_result add_bones(hole_liner *liner)
 }
 
 // A hem has the look of the layer's vertex beside it, but darker.
-static void shade_hem_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t like, dvec3 normal)
+static void shade_hem_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t source, dvec3 normal)
 {
     float *attributes = mesh->vertices.items[vertex].attributes,
           *color = attributes + mesh->layout.offsets[ATTRIBUTE_COLOR];
     matrix to_mesh = matrix_inverse(vertex_skinning_map(mesh->palette, &mesh->vertices.items[vertex]).linear);
-    memcpy(attributes, mesh->vertices.items[like].attributes, mesh->layout.floats * sizeof *attributes);
+    memcpy(attributes, mesh->vertices.items[source].attributes, mesh->layout.floats * sizeof *attributes);
     store3(attributes, normalize_or(matrix_apply(&to_mesh, normal), load3(attributes)));
     store3(color, scale(load3(color), HEM_SHADE));
 }
@@ -240,12 +241,12 @@ static sunder_result shade_lining_corner(hole_liner *liner, lining_face *lined, 
     const plane_axes *axes = &liner->hole->mark->axes;
     uint32_t *corner = &lined->face.corners[k],
              chart = su_choose_tissue_chart(to_axes_coords(axes, face_normal));
-    bool is_hem = lined->layer == OWN_MATERIAL, is_on_border = *corner < liner->first_vertex;
+    bool is_hem = lined->layer == LAYER_MATERIAL, is_on_border = *corner < liner->first_vertex;
     if (is_hem && is_on_border)
         return SUNDER_OK;
     dvec3 normal = is_on_border ? add(face_normal, axes->normal) : normals[*corner - liner->first_vertex];
     uint32_t *copy = map_at_or(
-        copies, pair_key(*corner, is_hem ? lined->like : NONE - chart * TISSUE_COUNT - lined->layer), NONE);
+        copies, pair_key(*corner, is_hem ? lined->source : NONE - chart * TISSUE_COUNT - lined->layer), NONE);
     if (*copy == NONE) {
         TRY(su_copy_vertex(mesh, *corner, copy));
         normal =
@@ -257,7 +258,7 @@ static sunder_result shade_lining_corner(hole_liner *liner, lining_face *lined, 
         double mottle =
             0.6 * square(random_unit(&(random_stream){hash_point(mesh->vertices.items[*copy].rest)}));
         if (is_hem)
-            shade_hem_vertex(mesh, *copy, lined->like, normal);
+            shade_hem_vertex(mesh, *copy, lined->source, normal);
         else
             su_shade_skin_vertex(
                 mesh, *copy,
@@ -289,7 +290,7 @@ static sunder_result shade_lining(hole_liner *liner)
         dvec3 normal = normalize_or(face_area_vector(mesh, &lined->face), liner->hole->mark->axes.normal);
         for (uint32_t k = 0; k < 3; k++)
             TRY(shade_lining_corner(liner, lined, k, normal, normals, &copies));
-        if (lined->layer != OWN_MATERIAL) {
+        if (lined->layer != LAYER_MATERIAL) {
             lined->face.section = tissue_section(lined->layer);
             lined->face.covering = SUNDER_COVERING_FLESH;
         }

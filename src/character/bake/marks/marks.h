@@ -37,10 +37,12 @@ typedef struct damage_mark {
     plane_axes axes; // The mark is longest along `u`.
     dvec2 radii;
     double depth;
-    double floor;    // The height, below 0, under which the site's far side begins.
-    uint32_t zone;   // It cuts no other.
-    uint32_t holder; // The shell of a covering that stands for the body there, or NONE.
-    bool is_dry, is_under_hair;
+    double floor;           // The height, below 0, under which the site's far side begins.
+    uint32_t zone;          // It cuts no other.
+    uint32_t body_covering; // The shell of a covering that stands for the body there, or NONE.
+    bool is_dry;            // No body lies there.
+    bool is_under_hair;
+    bool is_plated;       // The covering that stands for the body is armour.
     mark_outline outline; // Of the hole in the body.
 } damage_mark;
 
@@ -85,8 +87,8 @@ static inline dvec3 from_mark_space(const damage_mark *mark, dvec2 point, double
 // Where on a site a mark should go.
 typedef struct mark_request {
     mark_kind kind;
-    dvec3 axis;  // Along the site's bone.
-    double turn; // The angle about that axis from the site's front, in radians.
+    dvec3 axis;   // Along the site's bone.
+    double angle; // About that axis from the site's front, in radians.
     bool is_head;
     bool is_limb;     // No more than one site hangs on it.
     bool is_optional; // It is left out where it would be small or hidden.
@@ -102,6 +104,14 @@ mark_outline su_widen_outline(const mark_outline *outline, double margin, random
 // Returns the distance from a point to an outline, negative inside. `corner` gets the nearer end of the
 // nearest side.
 double su_outline_distance(const mark_outline *outline, dvec2 point, uint32_t *corner);
+
+// The same distance, for a point in a mark's space.
+static inline double outline_distance(const mark_outline *outline, dvec3 point)
+{
+    uint32_t corner = 0;
+    return su_outline_distance(outline, (dvec2){point.x, point.y}, &corner);
+}
+
 // Splits the faces above a mark's floor, so that none crosses an outline.
 sunder_result su_split_at_outline(marked_skin *skin, const damage_mark *mark, const mark_outline *outline,
                                   face_array *faces);
@@ -120,6 +130,14 @@ typedef struct mark_hole {
 // Adds the faces that line a hole to the skin.
 sunder_result su_line_hole(marked_skin *skin, const mark_hole *hole);
 
+// fragments.c
+
+// Removes the small pieces that a mark has cut loose, or left over its hole. `removed` has the faces that it
+// took away.
+sunder_result su_remove_floating_fragments(marked_skin *skin, const damage_mark *mark,
+                                           const face_array *removed);
+
 // layers.c
 
+// Cuts a mark into the skin, and adds it to the skin's marks.
 sunder_result su_apply_mark(marked_skin *skin, const damage_mark *mark);

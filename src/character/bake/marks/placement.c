@@ -12,16 +12,21 @@ static const struct mark_proportions {
     double length, width;         // Its radii, as fractions of the site's extents along them.
     double max_length, max_width; // As fractions of the character's size.
     double depth;                 // As a fraction of its width.
-    double tilt;                  // The most that it is turned, in radians.
-} MARK_PROPORTIONS[] = {{0.4, 0.2, 0.06, 0.016, 1, 0.55},
-                        {0.26, 0.28, 0.04, 0.028, 0.7, 0.5},
-                        {0.33, 0.33, 0.066, 0.046, 0.8, 0.12}};
+    double tilt;                  // The most that it is rotated, in radians.
+    double max_aspect;            // Of its length to its width, on a short site.
+} MARK_PROPORTIONS[] = {{0.4, 0.2, 0.06, 0.016, 1, 0.55, 3.6},
+                        {0.26, 0.28, 0.04, 0.028, 0.7, 0.5, 1.7},
+                        {0.33, 0.33, 0.066, 0.046, 0.8, 0.12, 2}};
+
+// A site that is a band round the body, as on a spine, gives this fraction of its height to a mark's width.
+#define SHORT_SITE_WIDTH 0.4
 
 // Where a place is bad, these add to its cost.
 #define MISS_COST 4.0
 #define HAIR_COST 1.5
 #define OVERLAP_COST 2.0
 #define HIDDEN_COST 2.0
+#define HAT_COST 4.0
 #define GOOD_COST 1.0 // The search ends at a place that costs no more.
 #define MAX_OPTIONAL_COST 5.0
 
@@ -36,15 +41,15 @@ typedef struct site_view {
 } site_view;
 
 // The rectangle with the same mean and spread as the faces that are seen along the normal. What may stand far
-// out from the body, such as a shield or long hair, counts for less.
-static box spread_of_faces(const marked_skin *skin, const plane_axes *axes)
+// out from the body, such as a shield or long hair, counts for less, and a hat for nearly nothing.
+static box spread_of_faces(const marked_skin *skin, const plane_axes *axes, bool is_head)
 {
-    static const double WEIGHTS[COVERING_KINDS] = {1, 0.01, 0.6, 0.15};
+    static const double WEIGHTS[2][COVERING_KINDS] = {{1, 0.01, 0.6, 0.15}, {1, 0.002, 0.02, 0.02}};
     dvec3 origin = face_vertex(skin->mesh, skin->faces.items, 0)->rest, mean = splat(0), squares = splat(0);
     double total = DBL_MIN;
     for (const skin_face *face = skin->faces.items; face < END_OF(skin->faces); face++) {
-        double weight =
-            WEIGHTS[face->covering] * maximum(dot(face_area_vector(skin->mesh, face), axes->normal), 0);
+        double weight = WEIGHTS[is_head][solid_covering(face->covering)] *
+                        maximum(dot(face_area_vector(skin->mesh, face), axes->normal), 0);
         // The middles of its edges integrate a square over a triangle exactly.
         for (uint32_t k = 0; weight > 0 && k < 3; k++) {
             dvec3 middle =
@@ -62,7 +67,7 @@ static box spread_of_faces(const marked_skin *skin, const plane_axes *axes)
     return (box){sub(mean, half), add(mean, half)};
 }
 
-// A site whose bone points forward has its front where it is broadest: a foot on top, and a beast on its
+// A site whose bone points forward has its front where it is broadest: a foot on top, and an animal on its
 // flank.
 static dvec3 front_of_site(const marked_skin *skin, dvec3 axis)
 {
@@ -70,24 +75,24 @@ static dvec3 front_of_site(const marked_skin *skin, dvec3 axis)
     dvec3 front = normalize_or(project_on_plane(points_forward ? unit_axis(1) : skin->forward, axis),
                                axes_from_normal(axis).u),
           flank = cross(front, axis);
-    bool is_tall =
-        points_forward && box_extent(spread_of_faces(skin, &(plane_axes){axis, negate(front), flank})).y >
-                              box_extent(spread_of_faces(skin, &(plane_axes){axis, flank, front})).y;
+    bool is_tall = points_forward &&
+                   box_extent(spread_of_faces(skin, &(plane_axes){axis, negate(front), flank}, false)).y >
+                       box_extent(spread_of_faces(skin, &(plane_axes){axis, flank, front}, false)).y;
     return is_tall ? flank : front;
 }
 
 static site_view view_site(const marked_skin *skin, const mark_request *request)
 {
     dvec3 axis = request->is_head ? unit_axis(1) : request->axis, front = front_of_site(skin, axis);
-    dvec2 turn = su_unit_circle(request->turn);
+    dvec2 around = su_unit_circle(request->angle);
     site_view view = {
-        .axes = {.u = axis, .normal = add(scale(front, turn.x), scale(cross(axis, front), turn.y))}};
+        .axes = {.u = axis, .normal = add(scale(front, around.x), scale(cross(axis, front), around.y))}};
     view.axes.v = cross(view.axes.normal, axis);
-    dvec3 extent = box_extent(spread_of_faces(skin, &view.axes));
+    dvec3 extent = box_extent(spread_of_faces(skin, &view.axes, request->is_head));
     view.is_long = extent.x > extent.y;
     view.axes.u = view.is_long ? axis : view.axes.v;
     view.axes.v = cross(view.axes.normal, view.axes.u);
-    view.bounds = spread_of_faces(skin, &view.axes);
+    view.bounds = spread_of_faces(skin, &view.axes, request->is_head);
     return view;
 }
 
@@ -114,7 +119,7 @@ static double drop_other_sites_in_front(layer_probe *probe)
 }
 
 // Another site's skin cannot be cut, so the innermost of this site's layers over it stands for the body.
-static const surface_crossing *find_own_body(const marked_skin *skin, const layer_probe *probe)
+static const surface_crossing *find_site_body(const marked_skin *skin, const layer_probe *probe)
 {
     const surface_crossing *body = su_find_body_crossing(probe, skin->mesh->size);
     while (body && body > probe->items && (body->face == NONE || body->covering == SUNDER_COVERING_HAIR))
@@ -122,7 +127,7 @@ static const surface_crossing *find_own_body(const marked_skin *skin, const laye
     return body && body->covering != SUNDER_COVERING_HAIR ? body : NULL;
 }
 
-// How much a mark overlaps the earlier ones. A mark to the bone may well swallow a gash.
+// How much a mark overlaps the earlier ones. A mark to the bone may well replace a gash.
 static double overlap_with_marks(const marked_skin *skin, const damage_mark *mark)
 {
     double overlap = 0;
@@ -137,8 +142,8 @@ static double overlap_with_marks(const marked_skin *skin, const damage_mark *mar
     return overlap;
 }
 
-// Lowers a mark onto the body, and returns the cost of that place. That is DBL_MAX if nothing lies there.
-static double settle_mark(const marked_skin *skin, damage_mark *mark)
+// Projects a mark onto the body, and returns the cost of that place. That is DBL_MAX if nothing lies there.
+static double project_mark(const marked_skin *skin, damage_mark *mark)
 {
     ray_bundle bundle = {mark->axes,
                          mark->centre,
@@ -152,7 +157,7 @@ static double settle_mark(const marked_skin *skin, damage_mark *mark)
         cost += drop_other_sites_in_front(&probes[i]);
     if (!probes->count)
         return DBL_MAX;
-    const surface_crossing *body = find_own_body(skin, probes), *surface = body ? body : probes->items;
+    const surface_crossing *body = find_site_body(skin, probes), *surface = body ? body : probes->items;
     for (const surface_crossing *at = surface; at < probes->items + probes->count; at++)
         thickness =
             at->face != NONE || (!at->enters && thickness == 0) ? at->depth - surface->depth : thickness;
@@ -166,11 +171,13 @@ static double settle_mark(const marked_skin *skin, damage_mark *mark)
     mark->floor = -thickness / 2;
     mark->depth = minimum(mark->depth, 0.3 * thickness);
     for (const layer_probe *probe = probes; probe < probes + BUNDLE_RAYS; probe++) {
-        const surface_crossing *found = find_own_body(skin, probe);
+        const surface_crossing *found = find_site_body(skin, probe);
         double step = found ? fabs(found->depth - surface->depth) : DBL_MAX;
         cost += step < thickness / 2 ? step / thickness : MISS_COST;
-        if (body && found && found->covering != SUNDER_COVERING_FLESH && mark->holder == NONE)
-            mark->holder = skin->faces.items[found->face].shell;
+        if (body && found && found->covering != SUNDER_COVERING_FLESH && mark->body_covering == NONE) {
+            mark->body_covering = skin->faces.items[found->face].shell;
+            mark->is_plated = visible_covering(found->covering) == SUNDER_COVERING_ARMOUR;
+        }
     }
     return cost + OVERLAP_COST * overlap_with_marks(skin, mark);
 }
@@ -191,6 +198,18 @@ static void shape_mark_outline(damage_mark *mark, random_stream *rng)
     }
 }
 
+static dvec2 choose_mark_radii(const site_view *view, const mark_request *request, double size)
+{
+    const struct mark_proportions *shape = &MARK_PROPORTIONS[request->kind];
+    dvec3 extent = box_extent(view->bounds);
+    bool is_short = !view->is_long && !request->is_head;
+    dvec2 radii = {minimum(shape->length * extent.x, shape->max_length * size),
+                   minimum((is_short ? SHORT_SITE_WIDTH : shape->width) * extent.y, shape->max_width * size)};
+    radii.y = minimum(radii.y, radii.x * shape->max_width / shape->max_length * 1.4);
+    radii.x = is_short ? minimum(radii.x, shape->max_aspect * radii.y) : radii.x;
+    return radii;
+}
+
 bool su_place_mark(marked_skin *skin, const mark_request *request, damage_mark *mark)
 {
     if (!skin->faces.count)
@@ -199,16 +218,14 @@ bool su_place_mark(marked_skin *skin, const mark_request *request, damage_mark *
     const site_view view = view_site(skin, request);
     dvec3 extent = box_extent(view.bounds), middle = box_centre(view.bounds);
     double size = skin->mesh->size, least = DBL_MAX;
-    dvec2 radii = {minimum(shape->length * extent.x, shape->max_length * size),
-                   minimum(shape->width * extent.y, shape->max_width * size)};
-    radii.y = minimum(radii.y, radii.x * shape->max_width / shape->max_length * 1.4);
+    dvec2 radii = choose_mark_radii(&view, request, size);
     if (request->is_optional &&
         radii.x * radii.y < square(MIN_OPTIONAL_SIZE * size) * shape->max_length * shape->max_width)
         return false;
     for (int i = 0; radii.y > 1e-4 * size && least > GOOD_COST && i < MARK_TRIES; i++) {
         // Later tries are smaller, for a site that fills little of its box.
         double shrink = 1 - 0.7 * square((double)i / MARK_TRIES);
-        damage_mark tried = {request->kind, .axes = view.axes, .holder = NONE,
+        damage_mark tried = {request->kind, .axes = view.axes, .body_covering = NONE,
                              .radii = {shrink * radii.x, shrink * radii.y}};
         dvec2 place = {middle.x, middle.y};
         place.x += random_between(&skin->rng, -0.8, 0.8) * (extent.x / 2 - tried.radii.x);
@@ -218,7 +235,8 @@ bool su_place_mark(marked_skin *skin, const mark_request *request, damage_mark *
         tried.axes.u = from_plane_coords(&view.axes, su_unit_circle(i % 2 ? tilt : -tilt));
         tried.axes.v = cross(view.axes.normal, tried.axes.u);
         tried.depth = shape->depth * tried.radii.y;
-        double cost = settle_mark(skin, &tried) + 4 * (1 - shrink);
+        double cost = project_mark(skin, &tried) + 4 * (1 - shrink);
+        cost += request->is_head && tried.body_covering != NONE ? HAT_COST : 0;
         *mark = cost < least ? tried : *mark;
         least = minimum(least, cost);
     }

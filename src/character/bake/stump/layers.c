@@ -67,7 +67,11 @@ static stump_face band_face(const stump_shaper *shaper, const stump_band *band, 
     if (shaper->builder->edges.items[edge].is_bare ||
         (band->layer == TISSUE_NONE && !is_flap && plain.layer != TISSUE_NONE))
         return plain;
-    return (stump_face){.edge = edge, .layer = band->layer, .extends_skin = is_flap};
+    // Painted clothes have no thickness of their own, so they take the skin's.
+    bool is_painted =
+        band->layer == TISSUE_SKIN && shaper->builder->edges.items[edge].covering & PAINTED_COVERING;
+    return (stump_face){
+        .edge = edge, .layer = is_painted ? TISSUE_NONE : band->layer, .extends_skin = is_flap};
 }
 
 static stump_point place_ring_point(const stump_shaper *shaper, const stump_band *band,

@@ -90,10 +90,11 @@ static uint32_t measure_stump_region(const stump_shaper *shaper, stump_region *r
             region->area += orient2d((dvec2){0, 0}, drop_z(from), drop_z(to)) / 2;
             if (edge->is_bare)
                 continue;
-            lengths[edge->covering] += size;
-            main = lengths[edge->covering] > lengths[main] ? edge->covering : main;
-            edges[edge->covering] = size > longest[edge->covering] ? loop->first + i : edges[edge->covering];
-            longest[edge->covering] = maximum(longest[edge->covering], size);
+            uint8_t kind = solid_covering(edge->covering);
+            lengths[kind] += size;
+            main = lengths[kind] > lengths[main] ? kind : main;
+            edges[kind] = size > longest[kind] ? loop->first + i : edges[kind];
+            longest[kind] = maximum(longest[kind], size);
         }
     }
     region->centre = scale(region->centre, 1 / maximum(region->perimeter, DBL_MIN));
