@@ -19,6 +19,9 @@
 #define BARE_HANDS_SHARE 0.6
 #define BARE_COMMON_SHARE 0.25
 
+// A tone on this much of the body may be that of a suit.
+#define SUIT_SHARE 0.35
+
 // A body that has one tone on this much of its area is bare.
 #define PLAIN_BODY_SHARE 0.85
 
@@ -66,13 +69,13 @@ bool su_is_plain_figure(const figure_tones *figure)
     return is_plain;
 }
 
-// How much of a face must have a tone that the hands lack. Little will do for a human one, as beside a beard,
-// unless the body has much of it too: then it is as likely a tan helmet.
+// How much of a face must have a tone that the hands lack. Little will do for a human one, as beside a beard.
+// One that much of the body has too may be that of a helmet, and most likely is if it goes with a mask.
 static double least_face_share(const figure_tones *figure, dvec3 tone)
 {
-    bool is_likely =
-        is_human_tone(tone) && share_of_new_tone(&figure->body, &(skin_tones){0}, tone) < BARE_FACE_SHARE;
-    return (figure->is_masked ? 2 : is_likely ? 0.5 : 1) * BARE_FACE_SHARE;
+    if (share_of_new_tone(&figure->body, &(skin_tones){0}, tone) > SUIT_SHARE)
+        return (figure->is_masked ? 2 : 1) * BARE_FACE_SHARE;
+    return (is_human_tone(tone) ? 0.5 : 1) * BARE_FACE_SHARE;
 }
 
 // How likely a tone is to be skin besides those that are known, or 0 if it is not.
