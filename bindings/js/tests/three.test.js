@@ -222,3 +222,36 @@ test("a stump has textured muscle and bone, or a machine's, and takes a texture 
   assert.ok(flesh[0].map !== flesh[1].map && machine[1].metalness > flesh[1].metalness);
   assert.equal(own[0].map, interiorTexture);
 });
+
+test("a wound knows the clothes and the armour that are painted on a figure", () => {
+  const texture = (...bytes) => new THREE.DataTexture(Uint8Array.of(...bytes, 255), 1, 1);
+  const skin = texture(232, 184, 152);
+  const coverings = [
+    { map: skin },
+    { map: texture(40, 72, 160) },
+    { map: skin, metalness: 1, metalnessMap: texture(0, 0, 255) },
+  ].map((look) => {
+    // A trunk of 3 m, with a head and two hands on its top bone.
+    const model = column(0.4, new THREE.MeshStandardMaterial(look));
+    const top = model.skeleton.bones.at(-1);
+    for (const [name, x, y] of [
+      ["head", 0, 1],
+      ["hand.l", 0.7, 0.3],
+      ["hand.r", -0.7, 0.3],
+    ]) {
+      const bone = Object.assign(new THREE.Bone(), { name });
+      bone.position.set(x / 3, y, 0);
+      const geometry = new THREE.BoxGeometry(x ? 0.9 : 0.5, 0.5, 0.4).translate((2 * x) / 3, x ? 0 : 0.25, 0);
+      top.add(bone.add(new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ map: skin }))));
+    }
+    model.updateMatrixWorld(true);
+    model.bind(new THREE.Skeleton([...model.skeleton.bones, ...top.children]));
+    const figure = new Figure(model);
+    assert.ok(figure.character.wound({ point: at(0, 1.5, 1), reach: at(0, 0, -1), carves: false }));
+    // The kind is the last float but one of a wound.
+    const kind = figure.character.wounds().at(-2);
+    figure.dispose();
+    return kind;
+  });
+  assert.deepEqual(coverings, [0, 2, 3]);
+});

@@ -22,7 +22,7 @@ void fragment() {
 		NORMAL = normalize(mat3(VIEW_MATRIX * MODEL_MATRIX) * wound.normal);
 		ALPHA = 1.0;
 	} else {
-		ALBEDO = sunder_blood_color(sunder_interior_color) * step(0.002, wound.blood);
+		ALBEDO = sunder_to_albedo(sunder_blood_color(sunder_to_linear(sunder_interior_color))) * step(0.002, wound.blood);
 		ALPHA = max(0.9 * wound.blood, 0.5 * wound.scorch);
 	}
 	ROUGHNESS = wound.depth >= 0.0 || wound.blood > 0.002 ? 0.4 : 1.0;

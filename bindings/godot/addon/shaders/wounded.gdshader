@@ -31,7 +31,7 @@ void fragment() {
 	if (wound.is_torn || (color.a < alpha_cutoff && wound.blood <= 0.0)) {
 		discard;
 	}
-	ALBEDO = sunder_stain_surface(wound, sunder_interior_color, color.rgb);
+	ALBEDO = sunder_stained_albedo(wound, color.rgb);
 	NORMAL_MAP = texture(normal_texture, UV).rgb;
 	NORMAL_MAP_DEPTH = normal_enabled && FRONT_FACING && wound.depth < 0.0 ? 1.0 : 0.0;
 	ROUGHNESS = mix(roughness, 0.4, wound.blood);

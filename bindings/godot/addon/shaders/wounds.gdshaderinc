@@ -5,9 +5,30 @@ uniform vec3 sunder_interior_color : source_color = vec3(0.45, 0.05, 0.05);
 uniform vec3 sunder_core_color : source_color = vec3(0.9, 0.87, 0.75);
 uniform sampler2D sunder_interior_texture : source_color, hint_default_white, repeat_enable, filter_linear_mipmap;
 
+// In the Compatibility renderer, a shader's colours and its ALBEDO are sRGB. These powers convert near enough.
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+const float SUNDER_GAMMA = 2.2;
+#else
+const float SUNDER_GAMMA = 1.0;
+#endif
+
+vec3 sunder_to_linear(vec3 color) {
+	return pow(max(color, 0.0), vec3(SUNDER_GAMMA));
+}
+
+vec3 sunder_to_albedo(vec3 linear) {
+	return pow(max(linear, 0.0), vec3(1.0 / SUNDER_GAMMA));
+}
+
+// The colour of a fragment beside a wound. `surface` is the material's own.
+vec3 sunder_stained_albedo(SunderWound wound, vec3 surface) {
+	return sunder_to_albedo(sunder_stain_surface(wound, sunder_to_linear(sunder_interior_color), sunder_to_linear(surface)));
+}
+
 // The colour of a fragment that shows a wall. `surface` is the material's own.
 vec3 sunder_wound_albedo(SunderWound wound, vec3 surface) {
-	return sunder_wall_color(wound, sunder_interior_color, sunder_core_color, textureLod(sunder_interior_texture, wound.uv, 1.0).rgb, surface);
+	vec3 fibres = sunder_to_linear(textureLod(sunder_interior_texture, wound.uv, 1.0).rgb);
+	return sunder_to_albedo(sunder_wall_color(wound, sunder_to_linear(sunder_interior_color), sunder_to_linear(sunder_core_color), fibres, sunder_to_linear(surface)));
 }
 
 // The next two serve a shader that discards all skin in a wound, which notches its outline too. That one needs

@@ -98,15 +98,15 @@ sunder_albedo read_metalness_map(gd_object *material)
         return map;
     gd_object *texture = BaseMaterial3D_get_texture(material, is_packed ? BaseMaterial3D_TEXTURE_ORM
                                                                         : BaseMaterial3D_TEXTURE_METALLIC);
-    const uint8_t *source = texture ? read_small_copy(texture) : NULL;
-    if (!source)
+    const uint8_t *texels = texture ? read_small_copy(texture) : NULL;
+    if (!texels)
         return map;
     // The core reads blue. The channel after alpha is grey, for which red serves.
     const size_t count = (size_t)ALBEDO_SIDE * ALBEDO_SIDE,
                  channel = is_packed ? 2 : (size_t)BaseMaterial3D_get_metallic_texture_channel(material) % 4;
     uint8_t *pixels = SCRATCH(uint8_t, 4 * count);
     for (size_t i = 0; i < count; i++)
-        memset(pixels + 4 * i, source[4 * i + channel], 4);
+        memset(pixels + 4 * i, texels[4 * i + channel], 4);
     map.pixels = pixels;
     map.color[2] = is_packed ? 1 : (float)BaseMaterial3D_get_metallic(material);
     read_texture_layout(material, &map);

@@ -140,6 +140,10 @@ dvec3 triangle_tangent(const sunder_mesh *mesh, const uint32_t corners[3]);
 // Gives the arrays of a surface the tangents of its UVs, unless its mesh has some.
 void add_missing_tangents(const gd_value *arrays, const submesh *surface);
 
+// Encodes the vertex colours of a character's tissue as sRGB for the Compatibility renderer, which multiplies
+// colours before it makes them linear.
+void adapt_tissue_colors(const gd_value *arrays, uint32_t render_material);
+
 void add_surface(gd_object *mesh, const gd_value *arrays, gd_object *material);
 void add_morphed_surface(gd_object *mesh, const gd_value *arrays, const gd_value *blend_shapes, int64_t flags,
                          gd_object *material);

@@ -129,6 +129,7 @@ void show_skin(skin_display *display, const sunder_part *part, const sunder_inde
             gd_value *arrays =
                 surface_arrays(skinned.vertices, skinned.vertex_count, skinned.indices, skinned.index_count);
             add_missing_tangents(arrays, &skinned);
+            adapt_tissue_colors(arrays, ranges[first].render_material);
             int64_t flags =
                 add_influences(arrays, &skinned, info) | add_rest_positions(arrays, &skinned, &rest);
             add_morphed_surface(mesh, arrays, blend_shapes(arrays, &skinned, info), flags, material);

@@ -162,3 +162,16 @@ void add_missing_tangents(const gd_value *arrays, const submesh *surface)
     }
     gd_keep(gd_item(arrays, Mesh_ARRAY_TANGENT), packed);
 }
+
+void adapt_tissue_colors(const gd_value *arrays, uint32_t render_material)
+{
+    const gd_value *packed = gd_item(arrays, Mesh_ARRAY_COLOR);
+    if ((render_material != SUNDER_INTERIOR && render_material != SUNDER_CORE) || !gd_type_of(packed) ||
+        strcmp(RenderingServer_get_current_rendering_method(), "gl_compatibility") != 0)
+        return;
+    gd_value *encoded = gd_packed(GD_TYPE(PACKED_COLOR_ARRAY), gd_count(packed), gd_data(packed));
+    float *colors = gd_data(encoded);
+    for (size_t i = 0; i < 4 * (size_t)gd_count(encoded); i++)
+        colors[i] = i % 4 == 3 ? colors[i] : linear_to_srgb(colors[i]);
+    gd_keep(gd_item(arrays, Mesh_ARRAY_COLOR), encoded);
+}

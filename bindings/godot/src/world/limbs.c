@@ -85,6 +85,7 @@ static uint64_t create_limb_node(const simulation *sim, const sunder_limb_view *
                                        next->index_count);
         gd_value *arrays = surface_arrays(part.vertices, part.vertex_count, part.indices, part.index_count);
         add_missing_tangents(arrays, &part);
+        adapt_tissue_colors(arrays, next->render_material);
         add_morphed_surface(MeshInstance3D_get_mesh(node), arrays, gd_empty(GD_TYPE(ARRAY)),
                             add_rest_positions(arrays, &part, &limb->mesh->positions),
                             material_for(materials, next->render_material));

@@ -56,6 +56,35 @@ func test_a_limb_has_textured_muscle_and_bone_and_takes_a_texture_of_the_users()
 	check(Array(mesh.surface_get_arrays(last)[Mesh.ARRAY_COLOR]).any(func(color): return color.r > 2 * color.g))
 
 
+## Whether the first damage level stains the chest, when its material has these textures of one colour.
+func chest_bleeds(albedo, metalness):
+	var figure = add_figure()
+	var material = figure.body.mesh.surface_get_material(0)
+	material.resource_name = "atlas"
+	material.albedo_color = Color.WHITE
+	material.metallic = 1
+	material.metallic_texture_channel = BaseMaterial3D.TEXTURE_CHANNEL_GREEN
+	for slot in [[BaseMaterial3D.TEXTURE_ALBEDO, albedo], [BaseMaterial3D.TEXTURE_METALLIC, Color(0, metalness, 0)]]:
+		var image = Image.create_empty(2, 2, false, Image.FORMAT_RGBA8)
+		image.fill(slot[1])
+		material.set_texture(slot[0], ImageTexture.create_from_image(image))
+	var character = figure.get_node("Character")
+	character.config = SunderCharacterConfig.new()
+	await steps(3)
+	check(character.degrade("chest"))
+	await steps(2)
+	var colors = drawn_meshes(figure)[0].mesh.surface_get_arrays(0)[Mesh.ARRAY_COLOR]
+	await clear()
+	return Array(colors).any(func(color): return color.r > 1.1 * color.g)
+
+
+func test_painted_clothes_and_armour_do_not_bleed():
+	var skin = Color(0.85, 0.65, 0.52)
+	check(await chest_bleeds(skin, 0))
+	check(not await chest_bleeds(Color.BLUE, 0))
+	check(not await chest_bleeds(skin, 1))
+
+
 func test_levels_follow_calls_hits_and_bullets():
 	var character = add_figure().get_node("Character")
 	var changes = record(character.level_changed)
