@@ -1,9 +1,10 @@
 /// Logs for replays and multiplayer, and snapshots of whole worlds.
 ///
 /// A log records the outcome of each destruction command: the bonds that broke, the seeds of splits, damage
-/// levels and cuts. So a world that follows it breaks the same way on any backend, while its debris falls by
-/// its own physics. Both worlds must add the same instances in the same order, and the same characters by
-/// their keys.
+/// levels and cuts. So a world that follows it breaks the same way on any backend. It also records the motion
+/// of all that is solid, while small debris falls by each world's own physics. It names things by their keys,
+/// and a world that follows may add and remove them at any time. For a server with many clients, see
+/// sunder/stream.h.
 #ifndef SUNDER_REPLAY_H
 #define SUNDER_REPLAY_H
 
@@ -12,6 +13,9 @@
 /// A hash of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on bonds. After
 /// a step, it is the same in a world that has followed the log that far. It reads every chunk and bond.
 SUNDER_API uint64_t sunder_world_hash(const sunder_world *world);
+
+/// Like sunder_world_hash(), for one instance and all that are bonded to it. 0 for a bad id.
+SUNDER_API uint64_t sunder_world_instance_hash(const sunder_world *world, sunder_instance_id instance);
 
 /// The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last call.
 SUNDER_API size_t sunder_world_log_size(const sunder_world *world);
@@ -24,8 +28,9 @@ SUNDER_API sunder_result sunder_world_take_log(sunder_context *context, sunder_w
 
 /// Copies one or more packets into a world whose `log` is SUNDER_LOG_FOLLOW. Each record is replayed in the
 /// step in which it was written, or in the next step if that one has passed. Records that the world already
-/// has, through a snapshot too, are skipped. Fails with SUNDER_INVALID_DATA if a packet is damaged or an
-/// earlier one is missing. A step fails likewise if a record does not fit the world.
+/// has, through a snapshot too, are skipped. Those about what the world lacks are kept until that is added.
+/// Fails with SUNDER_INVALID_DATA if a packet is damaged, an earlier one is missing, or more than
+/// `max_backlog_bytes` are waiting already. A step fails likewise if a record does not fit the world.
 SUNDER_API sunder_result sunder_world_follow_log(sunder_context *context, sunder_world *world,
                                                  const void *log, size_t size);
 

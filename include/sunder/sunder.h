@@ -31,6 +31,7 @@
 #include "snow.h"
 #include "solid.h"
 #include "split.h"
+#include "stream.h"
 #include "structure.h"
 #include "types.h"
 #include "weapons.h"

@@ -38,12 +38,13 @@ typedef enum sunder_afterlife {
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
 
-/// Whether a world writes or replays a log. See sunder/replay.h.
+/// Whether a world writes or replays a log. See sunder/replay.h and sunder/stream.h.
 typedef enum sunder_log_mode {
     SUNDER_LOG_NONE = 0,
     SUNDER_LOG_WRITE = 1, ///< It keeps a log of all that breaks, until you take it.
     /// Only a log breaks things in it. Calls that would damage its structures or characters fail.
-    SUNDER_LOG_FOLLOW = 2
+    SUNDER_LOG_FOLLOW = 2,
+    SUNDER_LOG_SERVE = 3 ///< It serves streams, as one that writes can too, but keeps no log for you to take.
 } sunder_log_mode;
 
 /// The parts of a step, for a profiler. An array by phase needs SUNDER_PHASE_COUNT items.
@@ -99,7 +100,15 @@ typedef struct sunder_world_desc {
     void *phase_user;
 
     /// Debris of this many kilograms or more never becomes scenery, whatever the limits above; 1 by default.
+    /// Worlds that follow this one are told where such debris lies.
     double solid_mass;
+
+    /// The bytes that its log spends in a second on the pieces that are moving; 32,000 by default. Where each
+    /// comes to rest is logged besides. With 0 the log has neither. A stream has a budget of its own.
+    uint32_t motion_bytes_per_second;
+    /// The most that a world that follows keeps of records that are not yet due, and likewise of the damage
+    /// that it needs for what is loaded later; 64 MB by default.
+    size_t max_backlog_bytes;
 } sunder_world_desc;
 
 /// The defaults that are listed above. It needs `physics`.
@@ -150,20 +159,25 @@ typedef struct sunder_instance_desc {
     double strength; ///< Multiplies that of its bonds; 1 by default.
     /// The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its velocity.
     sunder_body_id carrier;
+    /// Names it in logs, streams and snapshots. With 0, the default, it gets a key from its model and its
+    /// place, or its place on its carrier. Give one if the place is not the same in all worlds, or has
+    /// several.
+    uint64_t key;
 } sunder_instance_desc;
 
 /// An anchored instance at the origin. It needs `asset`.
 SUNDER_API sunder_instance_desc sunder_instance_desc_default(void);
 
 /// Adds an instance as a structure of its own, with a body for each island. `instance`, which may be NULL,
-/// gets its id. Fails with SUNDER_INVALID_ARGUMENT for an unknown carrier, or if the engine is full.
+/// gets its id. Fails with SUNDER_INVALID_ARGUMENT for an unknown carrier or a key that is taken, or if the
+/// engine is full.
 SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
                                                    const sunder_instance_desc *desc,
                                                    sunder_instance_id *instance);
 
 /// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. An instance
 /// that stands on another loses its anchors on that side. The first gives the strength, safety factor,
-/// carrier and sleep of all. A part that would be left loose, such as a door in its frame, is bonded
+/// carrier, key and sleep of all. A part that would be left loose, such as a door in its frame, is bonded
 /// across up to eight times the gap; a warning names one that is further off. `instances` has room for
 /// `count` ids, or is NULL. Fails as sunder_world_add_instance() does.
 SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
@@ -181,6 +195,9 @@ typedef struct sunder_prop_desc {
     float friction, restitution; ///< 0.7 and 0.1 by default.
     const char *profile;         ///< By default "prop" if it is dynamic, and otherwise "world".
     uint64_t tag;                ///< For the events of what it breaks.
+    /// A prop with a key moves as the server's prop with that key does. With 0, the default, it is this
+    /// world's own.
+    uint64_t key;
 } sunder_prop_desc;
 
 /// A dynamic prop at rest at the origin. It needs `shape`.
@@ -474,8 +491,9 @@ typedef struct sunder_world_info {
     /// Those of the last update or step. One impact may give several.
     const sunder_collision *collisions;
     uint32_t collision_count;
-    uint32_t waiting_bytes; ///< The bytes of a followed log that are not yet due.
+    uint32_t waiting_bytes; ///< The bytes of a followed log that have yet to be applied to what is loaded.
     uint64_t stress_work;   ///< What the last step spent on stress, in the units of `stress_budget`.
+    uint64_t backlog_bytes; ///< What a world that follows keeps, so that it can damage what is loaded later.
 } sunder_world_info;
 
 /// The struct lives as long as the world, and stays up to date. Its arrays last until the next change.
@@ -497,6 +515,7 @@ typedef struct sunder_instance_info {
     /// For children, the instance of yours that they descend from, whose materials they have. Otherwise 0.
     sunder_instance_id origin;
     bool is_fixed; ///< All its chunks are anchored, where they were placed.
+    uint64_t key;  ///< Of its structure: the one that it was given, or else the one that it got.
 } sunder_instance_info;
 
 /// Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the last.

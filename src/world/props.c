@@ -19,6 +19,7 @@ static sunder_result build_prop(sunder_context *context, sunder_world *world, co
     piece->velocity.linear = desc->velocity;
     TRY(su_create_prop_body(context, world, piece));
     TRY(world->desc.snow && piece->state != PIECE_FIXED ? su_create_snow_contact(world, piece) : SUNDER_OK);
+    TRY(su_reserve_replicas(world, 1));
     return su_reserve_ids(world, ENTRY_PROP, 1);
 }
 
@@ -29,6 +30,8 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     REQUIRE(context, desc->shape, "the prop's shape is NULL");
     sunder_prop_desc checked = *desc;
     TRY(su_check_transform(context, &checked.transform));
+    REQUIRE(context, !su_find_by_key(world, REPLICA_PROP, desc->key),
+            "the key %llu is taken; give the prop another", (unsigned long long)desc->key);
     begin_call(context, world);
     piece_state state = desc->motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE;
     world_piece *piece = su_new_piece(world, (world_piece){&su_prop_type, .state = state});
@@ -38,6 +41,7 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
         su_remove_piece(world, piece);
         return end_call(context, result);
     }
+    su_load_prop_replica(world, piece);
     sunder_prop_id id = su_register_id(world, ENTRY_PROP, piece);
     if (prop)
         *prop = id;

@@ -1,6 +1,6 @@
 // Creates and destroys a world, and runs the phases of a step in order; see step_world().
 #include "world/debris/debris.h"
-#include "world/replay/replay.h"
+#include "world/replay/streams.h"
 #include "world/snow/snow.h"
 
 // Resting loads change slowly, and each change costs a stress solve.
@@ -26,7 +26,9 @@ sunder_world_desc sunder_world_desc_default(void)
                                .max_fall = 1e4,
                                .max_limbs = 256,
                                .limb_bytes = 32 << 20,
-                               .solid_mass = 1};
+                               .solid_mass = 1,
+                               .motion_bytes_per_second = 32000,
+                               .max_backlog_bytes = 64 << 20};
 }
 
 static sunder_result check_world_desc(sunder_context *context, const sunder_world_desc *desc)
@@ -44,7 +46,7 @@ static sunder_result check_world_desc(sunder_context *context, const sunder_worl
     REQUIRE(context, desc->solid_mass >= 0, "solid_mass is %g; it must not be negative", desc->solid_mass);
     REQUIRE(context, desc->afterlife <= SUNDER_AFTERLIFE_REMOVE,
             "afterlife is %u, which is not a sunder_afterlife", desc->afterlife);
-    REQUIRE(context, desc->log <= SUNDER_LOG_FOLLOW, "log is %u, which is not a sunder_log_mode", desc->log);
+    REQUIRE(context, desc->log <= SUNDER_LOG_SERVE, "log is %u, which is not a sunder_log_mode", desc->log);
     REQUIRE(context, desc->profiles || !desc->profile_count, "profiles is NULL, but profile_count is %u",
             desc->profile_count);
     for (uint32_t i = 0; i < desc->profile_count; i++)
@@ -71,6 +73,7 @@ static sunder_result init_world(sunder_context *context, sunder_world *world, co
     TRY(ALLOCATE_ZERO(&world->memory, world->structures, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->characters, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->weapons, 1));
+    TRY(ALLOCATE_ZERO(&world->memory, world->motion, 1));
     world->structures->splits_left = world->structures->chips_left = world->desc.max_splits;
     return RESERVE(&world->memory, &world->pieces.wake_regions, 1u);
 }
@@ -127,6 +130,9 @@ void sunder_world_destroy(sunder_world *world)
 {
     if (!world)
         return;
+    for (uint32_t i = 0; i < world->streams.count; i++)
+        world->streams.items[i]->world = NULL;
+    world->desc.log = SUNDER_LOG_NONE;
     for (entry_kind kind = ENTRY_KIND_COUNT; kind-- > 0;)
         FOR_IDS (id, world, kind)
             remove_entry(world, id);
@@ -186,6 +192,28 @@ static void process_contacts(sunder_world *world)
         track_result(world, su_sleep_calm_piles(world));
 }
 
+static void follow_server(sunder_world *world)
+{
+    su_free_pushed_pieces(world);
+    if (world->streams.count)
+        su_replay_stream(world->streams.items[0]);
+    else
+        su_replay_due_records(world);
+    su_catch_up(world);
+}
+
+static void share_step(sunder_world *world)
+{
+    if (follows_log(world))
+        su_hold_resting_pieces(world);
+    if (writes_log(world)) {
+        su_track_motion(world);
+        su_publish_records(world);
+        su_announce_rests(world);
+    }
+    su_rewrite_histories(world);
+}
+
 static void step_world(sunder_world *world)
 {
     if (world->physics.step) {
@@ -201,7 +229,7 @@ static void step_world(sunder_world *world)
     uint32_t first_event = world->events.count;
     su_update_structures(world);
     if (follows_log(world))
-        su_replay_due_records(world);
+        follow_server(world);
     su_apply_throws(world);
     su_end_timed_ignores(world);
     su_apply_pushes(world);
@@ -219,6 +247,7 @@ static void step_world(sunder_world *world)
     }
     enter_phase(world, SUNDER_PHASE_DEBRIS);
     su_manage_debris(world);
+    share_step(world);
     world->structures->splits_left = world->structures->chips_left = world->desc.max_splits;
     if (!world->physics.step)
         move_kinematic_bodies(world);

@@ -30,6 +30,7 @@ static sunder_result build_world_character(sunder_world *world, world_character 
     TRY(su_create_cloths(world, character));
     TRY(world->desc.snow ? su_create_foot_deformers(world, character) : SUNDER_OK);
     TRY(su_reserve_ids(world, ENTRY_CHARACTER, 1));
+    TRY(su_reserve_replicas(world, 1));
     return PUSH(&world->memory, &world->characters->all, character);
 }
 
@@ -53,9 +54,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     REQUIRE(context, checked.part, "both part and character are NULL");
     TRY(su_check_pose(context, checked.part, &checked.transform, checked.matrices));
     checked.key = checked.key ? checked.key : world->characters->last_key + 1;
-    REQUIRE(context,
-            checked.key &&
-                (checked.key > world->characters->last_key || !su_find_character_by_key(world, checked.key)),
+    REQUIRE(context, checked.key && !su_find_character_by_key(world, checked.key),
             "the key %u is taken; give the character another", checked.key);
     begin_call(context, world);
     world_character *added;
@@ -66,6 +65,8 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         return end_call(context, result);
     }
     world->characters->last_key = max_u32(world->characters->last_key, checked.key);
+    su_load_replica(world, REPLICA_CHARACTER, added->key, added,
+                    mix_bits(pair_key(added->part->skeleton->info.bone_count, added->asset.body_count)) | 1);
     *character = added->id = su_register_id(world, ENTRY_CHARACTER, added);
     for (uint32_t i = 0; i < added->asset.body_count; i++)
         added->boxes[i].piece->character = *character;
@@ -78,10 +79,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
 
 world_character *su_find_character_by_key(const sunder_world *world, uint64_t key)
 {
-    for (uint32_t i = 0; i < world->characters->all.count; i++)
-        if (world->characters->all.items[i]->key == key)
-            return world->characters->all.items[i];
-    return NULL;
+    return su_find_by_key(world, REPLICA_CHARACTER, key);
 }
 
 // Begins a public call on a character, or fails if the id is wrong.
@@ -138,6 +136,8 @@ void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdol
     if (ragdoll == character->view.is_ragdoll)
         return;
     character->view.is_ragdoll = ragdoll;
+    for (uint32_t i = 0; i < character->asset.body_count; i++)
+        character->boxes[i].piece->shared = (shared_motion){0};
     if (ragdoll) {
         su_start_ragdoll(world, character);
     } else {
@@ -158,7 +158,8 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
             "the character has no physics asset; sunder_part_generate_physics() makes one");
     REQUIRE(context, can_be_ragdoll(world, character), "the physics table has no joints");
     TRY(end_call(context, su_reserve_log_and_pieces(world, RECORD_HEAD_BYTES, 0)));
-    su_log_record(world, RECORD_RAGDOLL, character->key, su_code_index, &(uint32_t){ragdoll});
+    su_log_replica_record(world, REPLICA_CHARACTER, character->key, RECORD_RAGDOLL, su_code_index,
+                          &(uint32_t){ragdoll});
     su_set_ragdoll(world, character, ragdoll);
     su_topple_ragdoll(world, character);
     return end_call(context, world->call_result);

@@ -15,10 +15,11 @@ typedef struct world_limb {
     uint32_t steps_left; // Until the avoidance ends.
     sunder_child children[MAX_LIMB_SHAPES];
     uint32_t child_count;
-    bool relaxes;         // It has only just come off its character.
-    sunder_body_id cloth; // 0 while it has none, or that lies still.
-    dvec3 cloth_origin;   // To which the cloth's last targets were relative.
-    transform moved_to;   // For its cloth: where it last came to, and when.
+    bool relaxes;                   // It has only just come off its character.
+    uint32_t character_key, number; // Name it to other worlds. The number is 0 if they do not share it.
+    sunder_body_id cloth;           // 0 while it has none, or that lies still.
+    dvec3 cloth_origin;             // To which the cloth's last targets were relative.
+    transform moved_to;             // For its cloth: where it last came to, and when.
     double moved_at;
 } world_limb;
 
@@ -254,6 +255,8 @@ limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
 // point of what it came off, above the ground.
 void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_seconds, uint64_t tag,
                  dvec3 origin);
+// Gives a limb its usual profile, and with that new bodies.
+void su_end_limb_avoidance(sunder_world *world, world_piece *root);
 // Counts down each limb's avoidance by one step, and ends those that are over or would lose the limb.
 void su_update_limb_avoidance(sunder_world *world);
 

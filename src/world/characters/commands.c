@@ -60,5 +60,6 @@ void su_log_command(character_command command)
     command.state = command.character->sites[command.site];
     command.rng_state = command.character->rng.state;
     if (owner)
-        su_log_record(owner->world, RECORD_CHARACTER, owner->key, su_code_command, &command);
+        su_log_replica_record(owner->world, REPLICA_CHARACTER, owner->key, RECORD_CHARACTER, su_code_command,
+                              &command);
 }

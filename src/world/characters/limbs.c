@@ -87,8 +87,7 @@ static void ignore_overlapping_pieces(sunder_world *world, const world_piece *pi
     }
 }
 
-// Gives a limb its usual profile.
-static void end_avoidance(sunder_world *world, world_piece *root)
+void su_end_limb_avoidance(sunder_world *world, world_piece *root)
 {
     root->limb->avoiding = false;
     su_create_limb_body(world, root);
@@ -101,7 +100,7 @@ static void start_limb(sunder_world *world, world_piece *root)
 {
     su_create_limb_body(world, root);
     if (root->limb->avoiding && is_limb_about_to_sink(world, root))
-        end_avoidance(world, root);
+        su_end_limb_avoidance(world, root);
 }
 
 // Gives a retired limb a body again. Others may have come to rest in it meanwhile, so it begins by avoiding.
@@ -164,7 +163,12 @@ void su_add_limb(sunder_world *world, const world_limb *desc, double avoidance_s
     world_limb *limb = world->characters->world_limbs;
     while (limb->source)
         limb++;
-    *limb = (world_limb){source, desc->character, desc->profile, .avoidance = desc->avoidance};
+    *limb = (world_limb){source,
+                         desc->character,
+                         desc->profile,
+                         .avoidance = desc->avoidance,
+                         .character_key = desc->character_key,
+                         .number = desc->number};
     limb->avoiding = avoidance_seconds > 0;
     limb->steps_left = (uint32_t)ceil(avoidance_seconds / world->desc.step_seconds - 1e-6);
     world_piece *piece =
@@ -203,6 +207,6 @@ void su_update_limb_avoidance(sunder_world *world)
         root->limb->steps_left -= root->limb->steps_left > 0;
         if (root->limb->avoiding && root->body &&
             (!root->limb->steps_left || is_limb_about_to_sink(world, root)))
-            end_avoidance(world, root);
+            su_end_limb_avoidance(world, root);
     }
 }

@@ -14,6 +14,7 @@ void su_destroy_world_character(sunder_world *world, world_character *character)
         character->live->owner = NULL;
         character->live->pose_seconds = 0;
     }
+    su_unload_replica(world, REPLICA_CHARACTER, character->key, character);
     su_destroy_foot_deformers(world, character);
     su_destroy_cloths(world, character);
     su_destroy_ragdoll_joints(world, character, NONE);

@@ -100,6 +100,7 @@ static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_j
         limb_slot *slot = bytes ? su_take_world_limb_slot(world, bytes) : NULL;
         if (!slot)
             continue;
+        desc.number = 0;
         desc.source = su_build_limb_piece(job, i, velocity, slot);
         su_add_limb(world, &desc,
                     desc.avoidance.name ? max_u32(desc.steps_left, 1) * world->desc.step_seconds : 0, tag,

@@ -65,15 +65,20 @@ const sunder_limb *su_detach_into_pool(sunder_context *context, sunder_character
 void su_spawn_limb(sunder_context *context, const sunder_character *character, const sunder_limb *limb)
 {
     const world_character *owner = owner_of(character);
-    if (!owner || !limb)
+    if (!owner)
+        return;
+    // A limb that this world has no room for still takes its number.
+    uint32_t number = ++su_find_replica(owner->world, REPLICA_CHARACTER, owner->key)->last_limb;
+    if (!limb)
         return;
     double avoidance_seconds = sunder_character_asset_avoidance_seconds(
         character->asset, length(to_dvec3(limb->velocity)), owner->world->desc.step_seconds);
     begin_call(context, owner->world);
-    su_add_limb(
-        owner->world,
-        &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance, .relaxes = true},
-        avoidance_seconds, owner->tag, bone_body_pose(owner, character->asset->sites.items->bone).position);
+    su_add_limb(owner->world,
+                &(world_limb){limb, owner->id, owner->limb_profile, .avoidance = owner->avoidance,
+                              .relaxes = true, .character_key = owner->key, .number = number},
+                avoidance_seconds, owner->tag,
+                bone_body_pose(owner, character->asset->sites.items->bone).position);
     su_refresh_world_info(owner->world);
 }
 

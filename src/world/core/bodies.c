@@ -57,6 +57,7 @@ world_piece *su_find_piece_by_body(const sunder_world *world, sunder_body_id bod
 void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector change)
 {
     sunder_body_state state;
+    piece->shared.free_until = world->time + PREDICTION_SECONDS;
     if (piece->state == PIECE_FLYING)
         piece->velocity = spatial_add_scaled(piece->velocity, change, 1);
     if (!piece->body || !is_dynamic(piece) || !PHYSICS(world, get_state, piece->body, &state))

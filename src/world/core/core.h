@@ -4,11 +4,14 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "world/core/ids.h"
-#include "world/core/log.h"
 #include "world/core/piece.h"
+#include "world/core/replicas.h"
 
 // In m/s. Engines limit their bodies to less than this.
 #define MAX_BODY_SPEED 2000.0
+
+// A follower that has pushed a resting piece waits this many seconds for the server to agree.
+#define PREDICTION_SECONDS 1
 
 // The channels of what is too loose to count as ground.
 #define LOOSE_CHANNELS                                                                          \
@@ -102,11 +105,14 @@ struct sunder_world {
     sunder_world_desc desc;
     sunder_physics physics;
     dvec3 gravity;
+    dvec3 origin; // Where its origin lies in absolute coordinates, which are those that worlds exchange.
     ARRAY(sunder_profile) profiles;
     id_table tables[ENTRY_KIND_COUNT];
     piece_pool pieces;
     body_pool bodies;
     world_log log;
+    replica_table replicas;
+    ARRAY(struct sunder_stream *) streams;
     contact_set contacts;
     ARRAY(sunder_world_event) events;
     ARRAY(sunder_collision) collisions;
@@ -126,6 +132,7 @@ struct sunder_world {
     struct structure_state *structures;
     struct character_state *characters;
     struct weapon_state *weapons;
+    struct motion_source *motion;
 
     // Scratch, shared by all the world's files. Any call may overwrite it.
     ARRAY(sunder_child) children;
@@ -168,6 +175,12 @@ static inline void begin_call(sunder_context *context, sunder_world *world)
 static inline bool follows_log(const sunder_world *world)
 {
     return world->desc.log == SUNDER_LOG_FOLLOW;
+}
+
+// Whether it logs what happens, for sunder_world_take_log() or for streams.
+static inline bool writes_log(const sunder_world *world)
+{
+    return world->desc.log == SUNDER_LOG_WRITE || world->desc.log == SUNDER_LOG_SERVE;
 }
 
 // Like track_result(), for a press into snow. A shape that is too large for a surface's texels passes through
@@ -320,6 +333,10 @@ void su_wake_if_moved(sunder_world *world, world_piece *piece);
 
 // Copies the poses, velocities and sleep of the awake and sleeping pieces from the engine.
 void su_read_poses(sunder_world *world);
+
+// How much of a correction's error is left at a time, from 1 to 0.
+double su_error_fraction(const world_piece *piece, double time);
+
 // A piece's pose for drawing: interpolated within the last step, and scaled down while it fades.
 transform su_interpolated_pose(const sunder_world *world, const world_piece *piece);
 
@@ -344,6 +361,7 @@ sunder_result su_init_prop(sunder_context *context, const sunder_world *world, c
                            world_piece *piece);
 
 sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, world_piece *piece);
+void su_load_prop_replica(sunder_world *world, world_piece *piece);
 void su_free_prop_desc(sunder_world *world, world_piece *piece);
 void su_remove_prop(sunder_world *world, sunder_prop_id id);
 

@@ -12,7 +12,9 @@ void su_refresh_world_info(sunder_world *world)
     info->asleep_count = world->pieces.counts[PIECE_ASLEEP] - world->pieces.prop_counts[PIECE_ASLEEP];
     info->flying_count = world->pieces.counts[PIECE_FLYING];
     info->scenery_count = world->pieces.counts[PIECE_SCENERY] + world->pieces.counts[PIECE_FADING];
-    info->waiting_bytes = follows_log(world) ? world->log.bytes.count - world->log.consumed : 0;
+    info->waiting_bytes =
+        follows_log(world) ? world->log.bytes.count - world->log.consumed + world->replicas.waiting_bytes : 0;
+    info->backlog_bytes = follows_log(world) ? world->replicas.backlog_bytes : 0;
 }
 
 const sunder_world_info *sunder_world_get_info(const sunder_world *world)

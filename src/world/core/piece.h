@@ -28,7 +28,28 @@ typedef struct prop_desc {
     double mass;
     float friction, restitution;
     sunder_shape_id shape_id; // The engine's.
+    uint64_t key;             // Names it to other worlds, or is 0.
 } prop_desc;
+
+// What a server has told its followers of a piece's motion, in the server's world and in theirs.
+typedef struct shared_motion {
+    bool is_resting; // It lies at `rest_pose`, for as long as it has `chunk_count` chunks.
+    uint32_t chunk_count;
+    transform rest_pose;
+
+    // On the server.
+    bool is_moving;       // It is among the world's movers.
+    uint64_t rest_serial; // Rises with each rest in the world.
+
+    // In a follower.
+    uint64_t stamp;    // Of the last motion_state that it was given.
+    double free_until; // It has been pushed in this world, and may leave its `rest_pose` until then.
+    bool is_predicted; // A body of this world pushed it, so the server's word is out of date until then too.
+    // A correction moves a piece at once. It is drawn off by this offset and rotation, which then die away.
+    dvec3 error_offset;
+    quat error_rotation;
+    double corrected_at, smoothed_at;
+} shared_motion;
 
 struct world_piece;
 
@@ -97,6 +118,8 @@ typedef struct world_piece {
     bool may_support_scenery; // It has not moved since it lay still at `rest_pose`.
     transform rest_pose;
     box world_bounds; // Valid unless it is awake or flying.
+
+    shared_motion shared;
 
     sunder_deformer *deformer;         // NULL until it nears snow.
     struct snow_contact *snow_contact; // Lies in the deformer's memory.

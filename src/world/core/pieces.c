@@ -147,7 +147,7 @@ void su_read_poses(sunder_world *world)
     }
 }
 
-transform su_interpolated_pose(const sunder_world *world, const world_piece *piece)
+static transform interpolate_pose(const sunder_world *world, const world_piece *piece)
 {
     bool still = same_pose(&piece->previous_pose, &piece->pose);
     if (piece->state == PIECE_SCENERY ||
@@ -167,6 +167,28 @@ transform su_interpolated_pose(const sunder_world *world, const world_piece *pie
     return pose;
 }
 
+double su_error_fraction(const world_piece *piece, double time)
+{
+    const shared_motion *shared = &piece->shared;
+    double left = shared->smoothed_at - time;
+    return left > 0 && shared->smoothed_at > shared->corrected_at
+               ? square(minimum(left / (shared->smoothed_at - shared->corrected_at), 1))
+               : 0;
+}
+
+transform su_interpolated_pose(const sunder_world *world, const world_piece *piece)
+{
+    transform pose = interpolate_pose(world, piece);
+    double error =
+        su_error_fraction(piece, world->time - (1 - world->interpolation) * world->desc.step_seconds);
+    if (error == 0)
+        return pose;
+    dvec3 centre = add_scaled(transform_point(&pose, piece->centre), piece->shared.error_offset, error);
+    pose.rotation = quat_mul(quat_nlerp(QUAT_IDENTITY, piece->shared.error_rotation, error), pose.rotation);
+    pose.position = add_scaled(centre, rotate(pose.rotation, piece->centre), -pose.scale);
+    return pose;
+}
+
 void su_revive_debris(sunder_world *world, world_piece *piece)
 {
     su_set_piece_state(world, piece, PIECE_AWAKE);
@@ -176,8 +198,8 @@ void su_revive_debris(sunder_world *world, world_piece *piece)
 
 sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, uint32_t limb_count)
 {
-    if (world->desc.log == SUNDER_LOG_WRITE)
-        TRY(RESERVE(&world->memory, &world->log.bytes, log_bytes + 2 * RECORD_HEAD_BYTES));
+    if (writes_log(world))
+        TRY(RESERVE(&world->memory, &world->log.bytes, log_bytes + 4 * RECORD_HEAD_BYTES));
     // A jointed limb has a piece for each of its bones.
     while (world->pieces.counts[PIECE_SPARE] <
            min_u32(limb_count, world->desc.max_limbs) * (size_t)SUNDER_MAX_LIMB_BONES) {

@@ -27,8 +27,8 @@ sunder_result su_init_prop(sunder_context *context, const sunder_world *world, c
     TRY(su_compute_shape_bounds(context, desc->shape, &piece->bounds));
     TRY(CREATE(context, piece->prop));
     prop_desc *prop = piece->prop;
-    *prop = (prop_desc){prop->memory, *desc->shape,   .motion = desc->motion,
-                        desc->mass,   desc->friction, desc->restitution};
+    *prop = (prop_desc){prop->memory,   *desc->shape,      .motion = desc->motion, desc->mass,
+                        desc->friction, desc->restitution, .key = desc->key};
     prop->shape.point_count *= prop->shape.kind == SUNDER_SHAPE_HULL;
     TRY(prop->shape.point_count ? DUPLICATE(&prop->memory, prop->shape.points, prop->shape.point_count)
                                 : SUNDER_OK);
@@ -64,10 +64,17 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
     return SUNDER_OK;
 }
 
+void su_load_prop_replica(sunder_world *world, world_piece *piece)
+{
+    if (piece->prop->key)
+        su_load_replica(world, REPLICA_PROP, piece->prop->key, piece, 1);
+}
+
 void su_free_prop_desc(sunder_world *world, world_piece *piece)
 {
     if (!piece->prop)
         return;
+    su_unload_replica(world, REPLICA_PROP, piece->prop->key, piece);
     if (piece->prop->shape_id)
         PHYSICS(world, destroy_shape, piece->prop->shape_id);
     su_release(&piece->prop->memory);

@@ -61,8 +61,7 @@ static double piece_support(const world_piece *piece, dvec3 direction)
     return piece->type->reach(piece, inverse_rotate(piece->pose.rotation, direction));
 }
 
-// Removes a piece. A world that follows a log only hides an island, until the log removes it.
-static void discard_debris(sunder_world *world, world_piece *piece)
+void su_discard_debris(sunder_world *world, world_piece *piece)
 {
     if (!piece->structure || !follows_log(world)) {
         su_remove_piece(world, piece);
@@ -81,7 +80,7 @@ static void retire_debris(sunder_world *world, world_piece *piece)
     su_release_body(world, piece);
     su_remove_deformer(world, piece);
     if (world->desc.afterlife == SUNDER_AFTERLIFE_REMOVE)
-        discard_debris(world, piece);
+        su_discard_debris(world, piece);
     else
         su_set_piece_state(world, piece,
                            world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
@@ -281,7 +280,7 @@ void su_manage_debris(sunder_world *world)
     for (int flies = 0; flies < 2; flies++)
         FOR_WHOLE_PIECES (piece, world, flies ? PIECE_FLYING : PIECE_AWAKE)
             if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
-                discard_debris(world, piece);
+                su_discard_debris(world, piece);
     lift_buried_chips(world);
     FOR_WHOLE_PIECES (piece, world, PIECE_ASLEEP) {
         if (!is_loose_debris(piece) || world->time - piece->state_changed_at < desc->retire_seconds)
@@ -295,7 +294,7 @@ void su_manage_debris(sunder_world *world)
     }
     FOR_PIECES (piece, world, PIECE_FADING)
         if (world->time - piece->state_changed_at >= desc->fade_seconds)
-            discard_debris(world, piece);
+            su_discard_debris(world, piece);
     if (world->pieces.wake_regions.count)
         revive_woken_scenery(world);
     enforce_debris_limits(world);

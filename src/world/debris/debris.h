@@ -11,3 +11,6 @@ void su_limit_mass_ratios(sunder_world *world);
 
 // Puts the piles to sleep that have hardly moved. Call it about twice a second, with resting contacts.
 sunder_result su_sleep_calm_piles(sunder_world *world);
+
+// Removes a piece. A world that follows a log only hides an island, until the log removes it.
+void su_discard_debris(sunder_world *world, world_piece *piece);

@@ -14,7 +14,13 @@ static uint64_t hash_world_structure(const world_structure *structure)
     return hash;
 }
 
-// A sum, since characters may have been added in any order.
+uint64_t sunder_world_instance_hash(const sunder_world *world, sunder_instance_id instance)
+{
+    const world_instance *found = su_look_up_id(world, ENTRY_INSTANCE, instance);
+    return found ? hash_world_structure(found->structure) : 0;
+}
+
+// A sum, since things may have been added in any order.
 uint64_t sunder_world_hash(const sunder_world *world)
 {
     uint64_t hash = 0;

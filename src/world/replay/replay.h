@@ -1,7 +1,71 @@
-// Replays the log of another world.
+// Shares what happens in a world with others: through a log, or through the streams of streams.h.
 #pragma once
 
 #include "world/weapons/weapons.h"
 
-// Replays the records whose step has come. One that runs out of memory is tried again in the next step.
+// Whether a record changes its subject for good, and so belongs to that one's history.
+static inline bool is_history_record(uint32_t kind)
+{
+    return kind == RECORD_BREAK || kind == RECORD_SPLIT || kind == RECORD_REMOVAL ||
+           kind == RECORD_COMPACTION || kind == RECORD_STATE || kind == RECORD_CHARACTER ||
+           kind == RECORD_RAGDOLL;
+}
+
+// Whether a record is about no replica, but about a place, with whose coordinates its body begins.
+static inline bool is_place_record(uint32_t kind)
+{
+    return kind == RECORD_BLAST || kind == RECORD_SHOT || kind == RECORD_EXPLOSION;
+}
+
+// Whether a replica's object takes records as they come.
+static inline bool is_replica_live(const replica *subject)
+{
+    return subject->object && !subject->is_behind && !subject->is_refused;
+}
+
+// record_replay.c
+
+// Applies a record about a place, or a kick or a history record about a loaded replica. Fails with
+// SUNDER_INVALID_DATA, and no message, if it does not fit.
+sunder_result su_replay_record(sunder_world *world, replica *subject, record_view record);
+
+// Makes a replica's object whole.
+sunder_result su_reset_replica(sunder_world *world, replica *subject);
+
+// histories.c
+
+// The kind of replica that a record is about, or REPLICA_KIND_COUNT for none.
+replica_kind su_record_subject_kind(record_view record);
+
+// In a world that writes: adds a logged record to its subject's history, or begins that again.
+void su_file_record(sunder_world *world, replica *subject, record_view record);
+
+// Has a long history written anew, if that would make it shorter.
+void su_limit_history(sunder_world *world, replica *subject);
+
+// Writes the histories anew that need it. Those for which there is no memory wait for the next call.
+void su_rewrite_histories(sunder_world *world);
+
+// Drops all histories, and has those of loaded objects written anew. Streams then start again.
+void su_forget_histories(sunder_world *world);
+
+// After a world has been restored: has its histories begin with what it now holds.
+void su_begin_restored_histories(sunder_world *world);
+
+// follow.c
+
+// Applies a record, or keeps it until its subject can take it. `subject` is NULL for a record about a place,
+// and may be destroyed. Returns false if memory ran out, so that the record must be given again. Failures go
+// to track_result().
+bool su_follow_record(sunder_world *world, replica *subject, record_view record, uint64_t stamp);
+
+// Replays the log's records whose step has come.
 void su_replay_due_records(sunder_world *world);
+
+// catch_up.c
+
+// Fails the step with a message that names a replica, or with NULL none, and a reason.
+void su_report_misfit(sunder_world *world, const replica *subject, const char *reason);
+
+// Gives the objects that are behind their histories and rests, or a part if that would take long.
+void su_catch_up(sunder_world *world);

@@ -26,6 +26,7 @@ static sunder_result reserve_for_restore(sunder_world *world, const saved_world 
         TRY(RESERVE_TOTAL(world, children, hulls));
     }
     TRY(saved->segment_count ? su_reserve_log_and_pieces(world, 0, saved->segment_count) : SUNDER_OK);
+    TRY(su_reserve_replicas(world, saved->structures.count + saved->props.entries.count));
     TRY(RESERVE_TOTAL(world, structures->all, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->busy, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->carried, saved->structures.count));
@@ -72,10 +73,8 @@ static void restore_clock_and_ids(sunder_world *world, saved_world *saved)
     world->accumulator = saved->accumulator;
     world->interpolation = 1;
     world->info.step_count = saved->step_count;
-    world->structures->last_key = saved->last_key;
+    world->structures->last_number = saved->last_number;
     world->characters->last_key = max_u32(world->characters->last_key, saved->last_character_key);
-    world->log.bytes.count = 0;
-    world->log = (world_log){world->log.bytes, .first = saved->mark, .end = saved->mark};
     restore_id_table(world, ENTRY_INSTANCE, &saved->instances);
     restore_id_table(world, ENTRY_PROP, &saved->props);
     FOR_IDS (id, world, ENTRY_INSTANCE)
@@ -100,6 +99,9 @@ static void restore_world_character(sunder_world *world, saved_world_character *
         body->velocity = saved->ragdoll_boxes[i].velocity;
     }
     su_set_ragdoll(world, character, saved->ragdoll_boxes != NULL);
+    for (uint32_t i = 0; saved->ragdoll_boxes && i < character->asset.body_count; i++)
+        character->boxes[i].piece->shared.is_resting = saved->ragdoll_boxes[i].shared.is_resting;
+    su_find_replica(world, REPLICA_CHARACTER, character->key)->last_limb = saved->last_limb;
     su_teleport_character(world, character);
     track_result(world, earlier_result);
 }
@@ -108,6 +110,7 @@ static void restore_world_character(sunder_world *world, saved_world_character *
 static void restore_world_structure(sunder_world *world, world_structure *structure, body_reference carrier)
 {
     world->structures->all.items[world->structures->all.count++] = structure;
+    su_load_structure_replica(world, structure);
     su_suggest_tolerance(world, structure);
     world_instance **children = structure->child_instances.items;
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
@@ -150,6 +153,7 @@ static void restore_piece(sunder_world *world, world_piece *piece)
         else
             su_update_island_mass(piece);
     } else if (piece->prop) {
+        su_load_prop_replica(world, piece);
         track_result(world, su_create_prop_body(world->context, world, piece));
     } else if (has_body && piece->limb->child_count) {
         su_create_limb_body(world, piece);
@@ -232,6 +236,9 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
         world->pieces.wake_regions.items[world->pieces.wake_regions.count++] = saved->wake_regions.items[i];
     if (saved->snow.snow)
         su_apply_staged_snow(&saved->snow);
+    world->log.bytes.count = 0;
+    world->log = (world_log){world->log.bytes, .first = saved->mark, .end = saved->mark};
+    su_begin_restored_histories(world);
     su_refresh_structure_info(world);
     return world->call_result;
 }

@@ -1,7 +1,7 @@
 // The layout of a world's snapshot: its clock and ids, its props, and what waits for the next step.
 #include "world/replay/snapshot.h"
 
-static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 3, "world snapshot"};
+static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 4, "world snapshot"};
 
 // The fewest bytes that each record takes.
 enum {
@@ -26,11 +26,11 @@ static void code_world_header(codec *stream, saved_world *saved)
     CODE_FINITE(stream, saved->time);
     CODE(stream, saved->accumulator);
     CODE(stream, saved->step_count);
-    CODE(stream, saved->last_key);
+    CODE(stream, saved->last_number);
     CODE(stream, saved->last_character_key);
     CODE(stream, saved->mark.position);
     CODE(stream, saved->mark.digest);
-    su_expect(stream, saved->accumulator >= 0 && saved->accumulator <= 1 && saved->last_key < UINT32_MAX);
+    su_expect(stream, saved->accumulator >= 0 && saved->accumulator <= 1 && saved->last_number < UINT32_MAX);
     stream->memory = &saved->world->memory;
     code_id_table(stream, &saved->instances);
     code_id_table(stream, &saved->props);
@@ -45,6 +45,8 @@ static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry
     sunder_transform placed = {piece->pose.position, piece->pose.rotation, piece->scale};
     CODE(stream, placed.scale);
     CODE(stream, prop.motion);
+    if (stream->version > 3)
+        TRY(su_code_key(stream, saved, REPLICA_PROP, &prop.key));
     CODE(stream, prop.mass);
     CODE(stream, prop.friction);
     CODE(stream, prop.restitution);
@@ -59,8 +61,9 @@ static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry
         return stream->result;
     entry->object = piece;
     TRY(su_check_transform(saved->context, &placed));
-    sunder_prop_desc desc = {&prop.shape,   prop.motion,      placed,           .mass = prop.mass,
-                             prop.friction, prop.restitution, prop.profile.name};
+    sunder_prop_desc desc = {&prop.shape,       prop.motion,    placed,
+                             .mass = prop.mass, prop.friction,  prop.restitution,
+                             prop.profile.name, .key = prop.key};
     return su_init_prop(saved->context, saved->world, &desc, piece);
 }
 
@@ -68,10 +71,10 @@ static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry
 static void code_world_chunk(codec *stream, const saved_world *saved, world_structure **structure,
                              uint32_t *chunk)
 {
-    uint32_t key = *structure ? (*structure)->key : 0;
-    su_code_index(stream, &key);
+    uint32_t number = *structure ? (*structure)->number : 0;
+    su_code_index(stream, &number);
     if (stream->source)
-        *structure = su_find_structure_by_key(&saved->structures, key);
+        *structure = su_find_structure_by_number(&saved->structures, number);
     su_code_small(stream, chunk, *structure ? (*structure)->live->graph->info.chunk_count : 1);
 }
 
@@ -186,7 +189,7 @@ static void write_world(codec *stream, void *object)
 {
     sunder_world *world = object;
     code_saved_world(stream, &(saved_world){world, world->time, world->accumulator, world->info.step_count,
-                                            world->structures->last_key, world->characters->last_key,
+                                            world->structures->last_number, world->characters->last_key,
                                             follows_log(world) ? world->log.first : world->log.end,
                                             world->tables[ENTRY_INSTANCE], world->tables[ENTRY_PROP],
                                             world->structures->pushes, world->structures->blade_pushes,

@@ -19,6 +19,7 @@ typedef struct saved_world_character {
     sunder_matrix *matrices;
     world_piece *ragdoll_boxes; // Only their motion; NULL unless it is a ragdoll.
     saved_character damage;
+    uint32_t last_limb; // As in its replica.
 } saved_world_character;
 
 // A world as a snapshot has it. Saving fills only the fields down to `structures`, with the world's own.
@@ -26,7 +27,7 @@ typedef struct saved_world {
     sunder_world *world;
     double time, accumulator;
     uint64_t step_count;
-    uint32_t last_key, last_character_key;
+    uint32_t last_number, last_character_key;
     log_mark mark;
     id_table instances, props; // Those that are read lie in the world's memory.
     push_array pushes;
@@ -41,6 +42,7 @@ typedef struct saved_world {
     arena scratch;
     piece_array pieces; // In the world's memory: props, and then islands by structure, and then limbs.
     map by_serial;      // Their indices in that array.
+    map keys[REPLICA_KIND_COUNT];   // Those that have been read.
     ARRAY(body_reference) carriers; // For each structure.
     piece_array strikers;           // For each timed_ignore_pair: the piece of its other body, or NULL.
     sunder_limb_pool *limb_pool;
@@ -59,6 +61,8 @@ sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size
 // snapshot_pieces.c
 
 void su_code_point(codec *stream, dvec3 *point);
+// Codes a key, or 0 for none. Reading fails if it has been read before.
+sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, uint64_t *key);
 // Codes a pointer to a piece by its serial. It reads as NULL if the piece is gone, or is a hit box.
 void su_code_piece_reference(codec *stream, const saved_world *saved, world_piece **piece, uint64_t serial);
 

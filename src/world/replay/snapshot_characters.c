@@ -48,6 +48,8 @@ static sunder_result code_character_pose(codec *stream, saved_world *saved, save
     const world_character *character = entry->character;
     uint32_t bones = character->part->skeleton->info.bone_count;
     bool is_ragdoll = character->view.is_ragdoll;
+    if (stream->version > 3)
+        su_code_index(stream, &entry->last_limb);
     su_code_pose(stream, &entry->placed);
     TRY(stream->source ? ALLOCATE(&saved->scratch, entry->matrices, bones) : SUNDER_OK);
     su_code(stream, entry->matrices, sizeof(float), bones * (sizeof(sunder_matrix) / sizeof(float)));
@@ -72,6 +74,7 @@ static void write_world_character(codec *stream, saved_world *saved, world_chara
     character_signature signature = make_character_signature(character);
     code_character_signature(stream, &signature);
     saved_world_character entry = {character, character->view.transform, .matrices = character->matrices};
+    entry.last_limb = su_find_replica(saved->world, REPLICA_CHARACTER, character->key)->last_limb;
     code_character_pose(stream, saved, &entry);
     if (character->live)
         NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, character->live);
@@ -125,6 +128,7 @@ static sunder_result read_world_limb(codec *stream, saved_world *saved, world_pi
     TRY(su_read_limb(saved->context, stream, saved->limb_pool, &source));
     source->transform = placement;
     piece->limb->source = source;
+    piece->limb->character_key = key;
     piece->limb->character = parent_character ? parent_character->id : 0;
     return SUNDER_OK;
 }
@@ -159,6 +163,8 @@ static sunder_result code_world_limb(codec *stream, saved_world *saved, world_pi
     const world_character *parent_character = su_look_up_id(saved->world, ENTRY_CHARACTER, limb->character);
     uint32_t key = parent_character ? parent_character->key : 0;
     su_code_index(stream, &key);
+    if (stream->version > 3)
+        su_code_index(stream, &limb->number);
     CODE(stream, piece->scale);
     TRY(code_profile_name(stream, saved, &limb->profile));
     TRY(code_profile_name(stream, saved, &limb->avoidance));

@@ -10,13 +10,23 @@ void su_code_point(codec *stream, dvec3 *point)
     su_expect(stream, is_in_range(*point));
 }
 
+sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, uint64_t *key)
+{
+    su_code_number(stream, key);
+    if (stream->source && *key) {
+        TRY(map_reserve(&saved->scratch, &saved->keys[kind], 1));
+        su_expect(stream, map_add(&saved->keys[kind], salted_key(saved->world, *key)));
+    }
+    return stream->result;
+}
+
 // Saving asks the engine for an awake body's motion, since the piece lacks any push since the last step.
 void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece)
 {
     transform pose = piece->pose;
     spatial_vector velocity = piece->velocity;
     sunder_body_state state;
-    uint32_t state_code = piece->state;
+    uint32_t state_code = piece->state, is_resting = piece->shared.is_resting;
     if (!stream->source && piece->body && is_dynamic(piece) &&
         PHYSICS(world, get_state, piece->body, &state) && state.awake) {
         pose = state_pose(&state);
@@ -24,6 +34,8 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
         state_code = PIECE_AWAKE;
     }
     su_code_small(stream, &state_code, PIECE_SPARE);
+    if (stream->version > 3)
+        su_code_small(stream, &is_resting, 2);
     su_code_pose(stream, &pose);
     CODE_FINITE(stream, velocity);
     su_code_point(stream, &piece->centre);
@@ -32,6 +44,7 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
         piece->state = (piece_state)state_code;
         piece->pose = piece->previous_pose = pose;
         piece->velocity = velocity;
+        piece->shared.is_resting = is_resting;
     }
 }
 

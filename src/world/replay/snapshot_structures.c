@@ -54,11 +54,11 @@ static sunder_result code_instance(codec *stream, saved_world *saved, world_stru
     if (stream->source) {
         TRY(stream->result);
         TRY(su_check_transform(saved->context, &prototype.placement));
-        REQUIRE(
-            saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
-            "the world lacks the asset of the snapshot's instance number %u; add the same breakable, with "
-            "the same stress and impact settings",
-            structure->key);
+        REQUIRE(saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
+                "the world lacks the asset of the snapshot's instance with the key %llu; add the same "
+                "breakable, with "
+                "the same stress and impact settings",
+                (unsigned long long)structure->key);
         TRY(su_add_instance(saved->context, structure, prototype));
         // Guards against a forged count: the structure follows, with more than a byte for each chunk.
         su_expect(stream, structure->instances[index].info.first_chunk <= stream->end - stream->offset);
@@ -197,15 +197,20 @@ sunder_result su_code_structures(codec *stream, saved_world *saved)
 {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     CODE_ARRAY(stream, saved->structures, STRUCTURE_BYTES);
-    for (uint32_t i = 0, last_key = 0; i < saved->structures.count; i++) {
+    for (uint32_t i = 0, last_number = 0; i < saved->structures.count; i++) {
         if (stream->source) {
             TRY(CREATE(saved->context, saved->structures.items[i]));
             saved->structures.items[i]->idle_steps = NONE;
         }
         world_structure *structure = saved->structures.items[i];
-        su_code_index(stream, &structure->key);
-        su_expect(stream, structure->key > last_key && structure->key <= saved->last_key);
-        last_key = structure->key;
+        su_code_index(stream, &structure->number);
+        su_expect(stream, structure->number > last_number && structure->number <= saved->last_number);
+        last_number = structure->number;
+        if (stream->version > 3)
+            TRY(su_code_key(stream, saved, REPLICA_STRUCTURE, &structure->key));
+        else
+            structure->key = structure->number;
+        su_expect(stream, structure->key);
         TRY(code_world_structure(stream, saved, structure));
     }
     for (uint32_t i = 0; i < saved->instances.entries.count; i++)

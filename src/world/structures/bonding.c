@@ -223,7 +223,7 @@ static sunder_result list_chunks_and_bonds(sunder_context *context, instance_bon
         TRY(ALLOCATED(before));
         TRY(bond_instances(builder, ratio * builder->gap, before));
     }
-    if (loose != NONE && !builder->structure->key)
+    if (loose != NONE && !builder->structure->number)
         WARN(context,
              "instance %u of the %u to be bonded is over %g m from any that holds it, so it is loose; move "
              "it, or give a wider gap",

@@ -72,6 +72,7 @@ void su_init_child_instance(world_instance *instance, const world_instance *pare
     instance->live_chunk_count = split->chunk_count;
     instance->info.structure = parent->structure->live;
     instance->info.first_chunk = split->first_chunk;
+    instance->info.key = parent->structure->key;
     instance->info.origin = parent->info.origin ? parent->info.origin : parent->id;
 }
 
@@ -100,8 +101,8 @@ void su_remove_world_chunk(sunder_world *world, world_structure *structure, uint
 void su_remove_world_island(sunder_world *world, world_structure *structure, sunder_island_id id)
 {
     uint32_t first = find_island(structure->live, id)->first;
-    if (structure->key)
-        su_log_record(world, RECORD_REMOVAL, structure->key, su_code_index, &first);
+    if (structure->number)
+        su_log_structure_record(world, structure, RECORD_REMOVAL, su_code_index, &first);
     for (uint32_t chunk = first; chunk != NONE; chunk = structure->live->chunks[chunk].next)
         su_remove_world_chunk(world, structure, chunk);
     sunder_structure_remove_island(NULL, structure->live, id);

@@ -118,7 +118,7 @@ static recent_striker *find_recent_striker(const sunder_world *world, sunder_bod
     structure_state *state = world->structures;
     DROP_WHERE(state->recent_strikers, i, world->time > state->recent_strikers.items[i].expires_at);
     for (recent_striker *next = state->recent_strikers.items; next < END_OF(state->recent_strikers); next++)
-        if (next->id == id && next->structure_key == structure->key)
+        if (next->id == id && next->structure_number == structure->number)
             return next;
     return NULL;
 }
@@ -133,7 +133,7 @@ static bool is_pushing(sunder_world *world, const contact_impact *impact)
     double expires_at = world->time + PUSHING_SECONDS;
     if (!last) {
         WORLD_PUSH(world, structures->recent_strikers,
-                   (recent_striker){impact->striker.id, impact->structure->key, impact->speed,
+                   (recent_striker){impact->striker.id, impact->structure->number, impact->speed,
                                     .expires_at = expires_at});
         return false;
     }

@@ -106,12 +106,12 @@ sunder_result su_draw_separate_islands(world_structure *structure)
     return SUNDER_OK;
 }
 
-world_structure *su_find_structure_by_key(const structure_array *all, uint64_t key)
+world_structure *su_find_structure_by_number(const structure_array *all, uint64_t number)
 {
     uint32_t low = 0;
     for (uint32_t left = all->count; left > 1; left -= left / 2)
-        low += all->items[low + left / 2]->key <= key ? left / 2 : 0;
-    return all->count && all->items[low]->key == key ? all->items[low] : NULL;
+        low += all->items[low + left / 2]->number <= number ? left / 2 : 0;
+    return all->count && all->items[low]->number == number ? all->items[low] : NULL;
 }
 
 void su_suggest_tolerance(const sunder_world *world, const world_structure *structure)
@@ -162,6 +162,7 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
     TRY(su_reserve_chunks(context, structure, structure->can_split ? SPARE_CHUNKS : 0));
     if (first.carrier)
         TRY(attach_to_carrier(context, world, first.carrier, &space, structure));
+    TRY(su_choose_structure_key(context, world, structure, first.key, &space));
 
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));) {
         piece_state state = find_island(structure->live, id)->anchored ? PIECE_FIXED
@@ -201,8 +202,9 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
         return end_call(context, result);
     }
     su_suggest_tolerance(world, structure);
-    structure->key = ++world->structures->last_key;
+    structure->number = ++world->structures->last_number;
     world->structures->all.items[world->structures->all.count++] = structure;
+    su_load_structure_replica(world, structure);
     for (uint32_t i = 0; i < count; i++) {
         structure->instances[i].id = su_register_id(world, ENTRY_INSTANCE, &structure->instances[i]);
         structure->instances[i].info.structure = structure->live;
@@ -222,7 +224,8 @@ sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *w
 void su_destroy_world_structure(sunder_world *world, world_structure *structure)
 {
     structure_state *state = world->structures;
-    structure->key = 0;
+    structure->number = 0;
+    su_unload_replica(world, REPLICA_STRUCTURE, structure->key, structure);
     for (uint32_t chunk = 0; structure->pieces && chunk < structure->live->graph->info.chunk_count; chunk++)
         if (structure->pieces[chunk])
             su_remove_piece(world, structure->pieces[chunk]);

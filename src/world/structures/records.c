@@ -1,8 +1,14 @@
-// The layouts of the log records about structures. replay/follow.c reads them.
+// The layouts of the log records about structures. replay/record_replay.c reads them.
 #include "world/structures/structures.h"
 
 // In kick units; far past what any engine allows.
 #define MAX_KICK (1 << 24)
+
+void su_log_structure_record(sunder_world *world, const world_structure *structure, record_kind kind,
+                             layout_function *layout, const void *object)
+{
+    su_log_replica_record(world, REPLICA_STRUCTURE, structure->key, kind, layout, object);
+}
 
 static bool same_event_cause(const sunder_structure_event *a, const sunder_structure_event *b)
 {
@@ -32,7 +38,7 @@ static void write_breaks(codec *stream, void *object)
 void su_log_breaks(sunder_world *world, const world_structure *structure)
 {
     if (structure->live->events.count)
-        su_log_record(world, RECORD_BREAK, structure->key, write_breaks, structure->live);
+        su_log_structure_record(world, structure, RECORD_BREAK, write_breaks, structure->live);
 }
 
 static bool same_blade(const sunder_blade *a, const sunder_blade *b)
@@ -82,7 +88,7 @@ static void write_splits(codec *stream, void *object)
 void su_log_splits(sunder_world *world, const world_structure *structure, const split_job *job)
 {
     if (job->patch.splits.count)
-        su_log_record(world, RECORD_SPLIT, structure->key, write_splits, job);
+        su_log_structure_record(world, structure, RECORD_SPLIT, write_splits, job);
 }
 
 size_t su_split_record_bytes(const split_job *job)
@@ -92,31 +98,19 @@ size_t su_split_record_bytes(const split_job *job)
     return RECORD_HEAD_BYTES + stream.offset;
 }
 
-static void code_quantised_velocity(codec *stream, dvec3 *velocity)
-{
-    dvec3 read = splat(0);
-    for (unsigned axis = 0; axis < 3; axis++) {
-        double units = clamp(component(*velocity, axis) / KICK_UNIT, -MAX_KICK, MAX_KICK);
-        uint32_t bits = isfinite(units) ? (uint32_t)zigzag((int64_t)floor(units + 0.5)) : 0;
-        su_code_small(stream, &bits, 2 * MAX_KICK + 1);
-        read = add_scaled(read, unit_axis(axis), KICK_UNIT * (double)unzigzag(bits));
-    }
-    *velocity = read;
-}
-
 void su_code_kick_record(codec *stream, void *object)
 {
     kick_record *kick = object;
     su_code_index(stream, &kick->chunk);
-    code_quantised_velocity(stream, &kick->velocity.linear);
-    code_quantised_velocity(stream, &kick->velocity.angular);
+    su_code_quantised_vector(stream, &kick->velocity.linear, KICK_UNIT, MAX_KICK);
+    su_code_quantised_vector(stream, &kick->velocity.angular, KICK_UNIT, MAX_KICK);
 }
 
 void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity)
 {
     if (piece->structure)
-        su_log_record(world, RECORD_KICK, piece->structure->key, su_code_kick_record,
-                      &(kick_record){piece_island(piece)->first, velocity});
+        su_log_structure_record(world, piece->structure, RECORD_KICK, su_code_kick_record,
+                                &(kick_record){piece_island(piece)->first, velocity});
 }
 
 void su_code_blast(codec *stream, void *object)

@@ -78,7 +78,7 @@ static sunder_result apply_loads_by_chunk(sunder_world *world)
     TRY(RESIZE(&world->memory, &world->order, loads->count));
     for (uint32_t i = 0; i < loads->count; i++)
         world->order.items[i] =
-            (key_value){pair_key(loads->items[i].structure->key, loads->items[i].chunk), i};
+            (key_value){pair_key(loads->items[i].structure->number, loads->items[i].chunk), i};
     TRY(su_sort(&world->memory, world->order.items, loads->count));
     for (uint32_t first = 0, end; first < loads->count; first = end) {
         const resting_load *heaviest = &loads->items[world->order.items[first].value];

@@ -7,13 +7,13 @@
 // A job names a structure by a handle, which goes stale if it is removed or the world is restored.
 static inline uint64_t structure_handle_of(const sunder_world *world, const world_structure *structure)
 {
-    return (uint64_t)world->restore_count << 32 | structure->key;
+    return (uint64_t)world->restore_count << 32 | structure->number;
 }
 
 static inline world_structure *structure_of_handle(const sunder_world *world, uint64_t handle)
 {
     bool is_stale = handle >> 32 != world->restore_count;
-    return is_stale ? NULL : su_find_structure_by_key(&world->structures->all, (uint32_t)handle);
+    return is_stale ? NULL : su_find_structure_by_number(&world->structures->all, (uint32_t)handle);
 }
 
 // The splits in one structure.

@@ -69,7 +69,8 @@ typedef struct world_instance {
 // first instance's frame, without scale.
 typedef struct world_structure {
     arena memory;
-    uint32_t key;    // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
+    uint32_t number; // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
+    uint64_t key;    // Names it to other worlds.
     bool widens_gap; // To bond loose instances. False if it was saved in version 1.
     double gap;
     world_instance *instances;
@@ -116,7 +117,7 @@ typedef struct pending_throw {
 // A body that has struck a structure. While it keeps coming at this speed, it is pushing and not striking.
 typedef struct recent_striker {
     sunder_body_id id;
-    uint32_t structure_key;
+    uint32_t structure_number;
     double speed, expires_at;
     dvec3 hole_point, hole_axis; // The axis is zero unless it broke through.
     body_handle holed;
@@ -143,10 +144,10 @@ typedef ARRAY(pending_throw) throw_array;
 typedef ARRAY(blade_push) blade_push_array;
 
 typedef struct structure_state {
-    structure_array all;  // Sorted by key.
+    structure_array all;  // Sorted by number.
     structure_array busy; // Those that are updated in each step. It has room for all.
     structure_array carried;
-    uint32_t last_key, first_turn;        // The latter rotates which busy structure is updated first.
+    uint32_t last_number, first_turn;     // The latter rotates which busy structure is updated first.
     uint32_t splits_left, chips_left;     // Of `max_splits`, until the end of the next step.
     piece_array new_pieces;               // Of this step.
     ARRAY(struct plug_chunk) plug_chunks; // Scratch.

@@ -135,7 +135,7 @@ sunder_result su_find_graph(sunder_context *context, world_structure *structure,
 // Draws an instance as chunks if it has several islands, which its original mesh cannot show apart.
 sunder_result su_draw_separate_islands(world_structure *structure);
 
-world_structure *su_find_structure_by_key(const structure_array *all, uint64_t key);
+world_structure *su_find_structure_by_number(const structure_array *all, uint64_t number);
 
 // Adds a new structure's chunks to the mean chunk size, and offers the engine a tolerance for that.
 void su_suggest_tolerance(const sunder_world *world, const world_structure *structure);
@@ -160,7 +160,26 @@ void su_create_island_body(sunder_world *world, world_piece *piece);
 world_piece *su_add_island(sunder_world *world, world_structure *structure, sunder_island_id id,
                            const transform *space, piece_state state);
 
+// keys.c
+
+// What another world's structure must share with this one for a log to fit both. It is never 0.
+uint64_t su_structure_fingerprint(const world_structure *structure);
+
+// Sets the key of a structure that has its graph and its carrier: `wanted`, or with 0 one that is made of its
+// model and its place. Fails if `wanted` is taken. Makes room for its replica.
+sunder_result su_choose_structure_key(sunder_context *context, sunder_world *world,
+                                      world_structure *structure, uint64_t wanted, const transform *place);
+
+void su_load_structure_replica(sunder_world *world, world_structure *structure);
+
+// Gives each structure its number as its key, as logs before version 4 need. There must be room for replicas.
+void su_key_structures_by_number(sunder_world *world);
+
 // records.c
+
+// Like su_log_record(), for a record about a structure.
+void su_log_structure_record(sunder_world *world, const world_structure *structure, record_kind kind,
+                             layout_function *layout, const void *object);
 
 // Logs the bonds that the structure's last update broke.
 void su_log_breaks(sunder_world *world, const world_structure *structure);

@@ -218,7 +218,7 @@ static void free_dead_bonds(sunder_world *world, world_structure *structure)
     uint32_t count = follows_log(world) ? 0 : su_dead_bond_count(structure->live);
     if (count >= maximum(MIN_DEAD_BONDS, MIN_DEAD_FRACTION * structure->live->graph->info.bond_count) &&
         sunder_structure_compact(NULL, structure->live) == SUNDER_OK)
-        su_log_record(world, RECORD_COMPACTION, structure->key, NULL, NULL);
+        su_log_structure_record(world, structure, RECORD_COMPACTION, NULL, NULL);
 }
 
 void su_update_structures(sunder_world *world)

@@ -154,7 +154,7 @@ static bool shields_from_blast(const sunder_world *world, const sunder_ray_hit *
                             2 * MIN_SHIELD_SIZE;
         return (!piece || piece->prop) && (hit->motion == SUNDER_MOTION_STATIC || is_large);
     }
-    uint32_t index = map_get(&world->lookup, pair_key(piece->structure->key, hit->child));
+    uint32_t index = map_get(&world->lookup, pair_key(piece->structure->number, hit->child));
     const blasted_chunk *shield = index == NONE ? NULL : &world->weapons->blasted.items[index];
     if (shield && shield->overload >= 1 &&
         chunk_material(shield->structure, shield->chunk)->density * shield->around.thickness <
@@ -214,7 +214,7 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
     TRY(map_reset(&world->memory, &world->lookup, state->blasted.count));
     for (uint32_t i = 0; i < state->blasted.count; i++)
         *map_at(&world->lookup,
-                pair_key(state->blasted.items[i].structure->key, state->blasted.items[i].chunk)) = i;
+                pair_key(state->blasted.items[i].structure->number, state->blasted.items[i].chunk)) = i;
     for (uint32_t i = 0; !follows_log(world) && i < state->blasted.count; i++)
         update_shielding(world, blast, &state->blasted.items[i]);
     return RESERVE(&world->memory, &world->structures->throws, state->blasted.count);
