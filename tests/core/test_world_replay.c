@@ -147,7 +147,9 @@ TEST(a_client_throws_its_debris_as_the_server_did_and_has_its_events)
 TEST(a_collapse_logs_a_few_bytes_per_bond)
 {
     bytes replay = {0};
-    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE));
+    sample_world *server = new_sample(SUNDER_LOG_WRITE);
+    server->desc.motion_bytes_per_second = 0;
+    open_populated(server);
     sunder_damage damage = sunder_damage_default();
     damage.radius = 10;
     step_sample(server, 30);
@@ -213,7 +215,7 @@ TEST(missing_repeated_foreign_and_cut_off_packets_are_told_apart)
     free(foreign.data);
 }
 
-TEST(a_log_waits_for_missing_instances_and_skips_removed_ones)
+TEST(a_log_keeps_what_is_missing_until_it_is_added_and_skips_what_is_removed)
 {
     bytes replay = {0};
     sample_world *both[] = {open_populated(new_sample(SUNDER_LOG_WRITE)),
@@ -228,8 +230,8 @@ TEST(a_log_waits_for_missing_instances_and_skips_removed_ones)
         assert_ok(sunder_world_remove(test.context, both[i]->world, both[i]->wall));
     assert_ok(follow(both[1], replay));
     step_sample(both[1], 3);
-    assert_true(both[1]->info->waiting_bytes > 0 && part_test.warning_count == 1);
-    assert_non_null(strstr(part_test.warning, "instance number 5"));
+    assert_true(both[1]->info->waiting_bytes == 0 && both[1]->info->backlog_bytes > 0);
+    assert_int_not_equal(sunder_world_hash(both[0]->world), sunder_world_hash(both[1]->world));
     assert_ok(sunder_world_add_instance(test.context, both[1]->world, &desc, NULL));
     step_sample(both[1], 1);
     assert_int_equal(both[1]->info->waiting_bytes, 0);

@@ -54,11 +54,12 @@ static sunder_result code_instance(codec *stream, saved_world *saved, world_stru
     if (stream->source) {
         TRY(stream->result);
         TRY(su_check_transform(saved->context, &prototype.placement));
-        REQUIRE(saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
-                "the world lacks the asset of the snapshot's instance with the key %llu; add the same "
-                "breakable, with "
-                "the same stress and impact settings",
-                (unsigned long long)structure->key);
+        REQUIRE(
+            saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
+            "the world lacks the asset of the snapshot's instance number %u, with the key %llu; add the same "
+            "breakable, with "
+            "the same stress and impact settings",
+            structure->number, (unsigned long long)structure->key);
         TRY(su_add_instance(saved->context, structure, prototype));
         // Guards against a forged count: the structure follows, with more than a byte for each chunk.
         su_expect(stream, structure->instances[index].info.first_chunk <= stream->end - stream->offset);
