@@ -152,8 +152,9 @@ TEST(a_head_severs_however_small_it_is)
     assert_limb_volume("head", square(LEG_WIDTH) * 0.1, 1);
 }
 
-TEST(damage_levels_press_a_head_in_and_leave_its_hair_alone)
+TEST(damage_levels_press_a_head_in_and_leave_each_tuft_of_hair_whole_or_take_it_along)
 {
+    uint32_t tufts = 0;
     character_test.desc = sunder_character_asset_desc_default();
     character_test.desc.leader = keep_part(create_figure(RIG_CONTROLS, translation(splat(0))));
     for (character_test.desc.seed = 0; character_test.desc.seed < 3; character_test.desc.seed++) {
@@ -166,9 +167,12 @@ TEST(damage_levels_press_a_head_in_and_leave_its_hair_alone)
         uint32_t hair = 0;
         for (uint32_t i = 0; i < INFO(copy)->section_count; i++)
             hair += INFO(copy)->sections[i].render_material == 1 ? INFO(copy)->sections[i].index_count : 0;
-        assert_int_equal(hair, 3 * 36);
+        // Each of the three tufts is a box. One that stands in a wound would float.
+        assert_true(hair % 36 == 0 && hair <= 3 * 36);
+        tufts += hair / 36;
         sunder_part_destroy(copy);
     }
+    assert_in_range(tufts, 1, 3 * 3 - 1);
 }
 
 TEST(a_stump_keeps_its_shape_whatever_its_lost_bone_does)

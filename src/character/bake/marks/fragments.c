@@ -5,8 +5,6 @@
 // In a mark's areas: the largest fragment that has been cut off a shell, and the largest over the hole.
 #define MAX_CUT_FRAGMENT 4
 #define MAX_HOVERING_FRAGMENT 1
-// How far outside the hole the middle of the latter may be, in a mark's widths.
-#define HOVER_MARGIN 0.4
 
 // Faces of a site that are connected.
 typedef struct skin_component {
@@ -60,7 +58,7 @@ static sunder_result find_skin_components(fragment_finder *finder)
 static bool hovers_over_mark(const damage_mark *mark, const skin_component *component)
 {
     dvec3 centre = to_mark_space(mark, scale(component->moment, 1 / maximum(component->area, DBL_MIN)));
-    return centre.z > mark->floor && outline_distance(&mark->outline, centre) < HOVER_MARGIN * mark->radii.y;
+    return centre.z > mark->floor && outline_distance(&mark->outline, centre) < 0;
 }
 
 // Of the pieces of a shell, those stay that are attached or large. Failing those, the shell hangs by its top,
