@@ -52,6 +52,37 @@ TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
     }
 }
 
+// Adds a hollow crate of 0.8 m on the origin: thin sides, with two battens over the front and the back.
+static void add_crate(uint32_t anchors)
+{
+    test.model.count = 0;
+    for (int side = 0; side < 2; side++) {
+        double at = side ? 0.388 : -0.4, batten = side ? 0.4 : -0.43;
+        add_box(-0.4, 0.788 * side, -0.4, 0.4, 0.788 * side + 0.012, 0.4);
+        add_box(-0.4, 0.012, at, 0.4, 0.788, at + 0.012);
+        add_box(at, 0.012, -0.388, at + 0.012, 0.788, 0.388);
+        add_box(-0.4, 0.1, batten, 0.4, 0.2, batten + 0.03);
+        add_box(-0.4, 0.45, batten, 0.4, 0.55, batten + 0.03);
+    }
+    add_model_asset(50, anchors, "wood");
+    add_instance();
+}
+
+// The ball has 3.4 kJ. A nail pulls out with some 10 J, and a thin board snaps with less than 100 J.
+TEST(an_iron_ball_bursts_a_crate_at_a_batten_or_between_and_a_slow_one_does_not)
+{
+    for (int i = 0; i < 6; i++) {
+        bool is_fast = i < 4;
+        start_game();
+        add_crate(i % 2 ? SUNDER_ANCHOR_BOTTOM : 0);
+        sunder_body_id ball = add_body(GAME_BALL, splat(0.08), D(0.05, i & 2 ? 0.5 : 0.33, 0.8),
+                                       D(0, 0, is_fast ? -20 : -1.2), 17);
+        run_steps(20);
+        assert_true(is_fast ? world_test.broken_bonds > 40 && state_of(ball).position.z < -0.4
+                            : world_test.broken_bonds == 0);
+    }
+}
+
 // Drops 100 kg at 7 m/s on a floor, and returns whether the person ends up standing on it.
 static bool lands_on_wooden_floor(dvec3 size, uint32_t chunks)
 {

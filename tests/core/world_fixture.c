@@ -54,6 +54,11 @@ void add_asset(dvec3 min, dvec3 max, uint32_t chunks, uint32_t anchors, const ch
 {
     shape_free(&test.model);
     shape_add_box(&test.model, to_vec3(min), to_vec3(max));
+    add_model_asset(chunks, anchors, material);
+}
+
+void add_model_asset(uint32_t chunks, uint32_t anchors, const char *material)
+{
     sunder_mesh mesh = shape_mesh(&test.model);
     sunder_material preset = sunder_material_default();
     assert_ok(sunder_material_preset(test.context, material, &preset));

@@ -41,6 +41,8 @@ void create_world(void);
 
 // Fractures a box, and makes it the asset of `world_test.instance_desc`.
 void add_asset(dvec3 min, dvec3 max, uint32_t chunks, uint32_t anchors, const char *material);
+// The same for `test.model`.
+void add_model_asset(uint32_t chunks, uint32_t anchors, const char *material);
 void add_instance(void);
 
 // Calls create_world(), and adds a wall of 4 by 3 by 0.3 m, centred on x = 0 and z = 0.

@@ -69,6 +69,11 @@ static stresses weaker_strength(const sunder_material *a, const sunder_material 
                       (float)minimum(a->shear_strength, b->shear_strength)};
 }
 
+static bool are_both_planks(const sunder_material *a, const sunder_material *b)
+{
+    return b && a->pattern == SUNDER_PATTERN_PLANKS && b->pattern == SUNDER_PATTERN_PLANKS;
+}
+
 // Planks that only rest on each other are nailed or glued, which is far weaker than the wood. Within a plank,
 // long chunks lap over each other with faces that run nearly along the grain, where wood splits. At full
 // strength those faces would bear many times what the plank's section does.
@@ -76,8 +81,7 @@ static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, dv
                                        bond_side b)
 {
     stresses strength = weaker_strength(a.material, b.material);
-    if (!b.material || a.material->pattern != SUNDER_PATTERN_PLANKS ||
-        b.material->pattern != SUNDER_PATTERN_PLANKS || bond->kind == SUNDER_BOND_TIE)
+    if (!are_both_planks(a.material, b.material) || bond->kind == SUNDER_BOND_TIE)
         return strength;
     bool is_joint = bond->kind == SUNDER_BOND_CONTACT;
     double squareness = fabs(dot(normal, normalize_or(sub(b.centre, a.centre), normal)));
@@ -89,6 +93,12 @@ static stresses bond_material_strength(const sunder_bond *bond, dvec3 normal, dv
     strength.tension = (float)maximum(strength.tension * (is_joint ? JOINT_TENSION : 1), FLT_MIN);
     strength.shear = (float)maximum(strength.shear * (is_joint ? JOINT_SHEAR : lap), FLT_MIN);
     return strength;
+}
+
+bool su_is_nailed_joint(const bond_face *shape, const sunder_material *a, const sunder_material *b)
+{
+    return are_both_planks(a, b) &&
+           shape->strength.tension < 2 * JOINT_TENSION * weaker_strength(a, b).tension;
 }
 
 // How far one pascal stretches (x) and shears (y) one side of a bond.

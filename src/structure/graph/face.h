@@ -67,3 +67,6 @@ static inline tensor from_float_tensor(float_tensor t)
 {
     return (tensor){t.xx, t.yy, t.zz, t.xy, t.xz, t.yz};
 }
+
+// Whether a face is a joint between two planks, judged by its strength. `b` is NULL for the ground.
+bool su_is_nailed_joint(const bond_face *shape, const sunder_material *a, const sunder_material *b);

@@ -71,6 +71,13 @@ static inline const sunder_material *material_of(const sunder_bond_graph *graph,
     return &graph->materials[graph->chunks[chunk].material];
 }
 
+static inline bool is_nailed_bond(const sunder_bond_graph *graph, uint32_t bond)
+{
+    const graph_bond *ends = &graph->bonds[bond];
+    return su_is_nailed_joint(&graph->faces[bond], material_of(graph, ends->a),
+                              ends->b == SUNDER_GROUND ? NULL : material_of(graph, ends->b));
+}
+
 static inline void set_bond_strength(sunder_bond_graph *graph, uint32_t bond, double area, stresses strength)
 {
     graph->faces[bond].strength = strength;

@@ -7,6 +7,12 @@
 // within this many seconds. Any longer, and it would sink into a floor.
 #define MAX_ESCAPE_SECONDS 0.1
 
+// A plate of thickness t and strength s cracks under about this many times s t^2.
+#define CRACKING_FORCE 4
+
+// A nailed joint resists for at least this many metres, however thin its planks are.
+#define NAIL_TRAVEL 0.002
+
 // A striker that has broken through passes the pieces of its hole for at least this many seconds.
 #define PASSING_SECONDS 0.25
 
@@ -110,7 +116,7 @@ sunder_result su_chip_chunk(sunder_world *world, world_structure *structure, con
 // shattering.c
 
 // The shortest edge of a chunk's equivalent box.
-double su_chunk_thickness(const world_structure *structure, uint32_t chunk);
+double su_chunk_thickness(const graph_chunk *chunk);
 
 // Splits a chunk as its asset says, finely at a point in the structure's space.
 sunder_result su_split_chunk(sunder_world *world, world_structure *structure, uint32_t chunk, dvec3 point,
@@ -220,6 +226,10 @@ double su_chunk_strength(const world_structure *structure, uint32_t chunk);
 
 // Breaks up a loose target from the contact outward, as far as the impact's energy allows.
 sunder_result su_fragment_target(sunder_world *world, contact_impact *impact);
+
+// Breaks the nailed joints around a fresh hole, outward from it, as far as `energy` allows, and scatters the
+// planks. `energy` becomes what that took.
+sunder_result su_pull_nails(sunder_world *world, const contact_impact *impact, double *energy);
 
 // Crushes a crater in the target, with the part of the energy that does not deform the striker.
 sunder_result su_crush_target(sunder_world *world, contact_impact *impact);

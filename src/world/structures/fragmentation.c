@@ -17,12 +17,12 @@
 // In m/s. A loose piece absorbs this much of any impact without damage.
 #define ELASTIC_SPEED 2
 
-// A plate of thickness t and strength s cracks under about this many times s t^2.
-#define CRACKING_FORCE 4
-
 // An impact bends a loose piece for this long at most, or until it has moved this fraction of its size.
 #define MAX_BENDING_SECONDS 0.05
 #define BENDING_TRAVEL 0.25
+
+// The shock of a hole pulls nails as far beyond the hole as the striker moves in this many seconds.
+#define SHOCK_SECONDS 0.06
 
 // In cubic metres: a smaller crater would not show. Chips fly back at this fraction of the impact's speed.
 #define MIN_CRATER 2e-5
@@ -39,7 +39,8 @@ static double excess_energy(const contact_impact *impact)
 {
     double damage_scale = impact->striker.settings.damage_scale;
     double force = CRACKING_FORCE * su_chunk_strength(impact->structure, impact->chunk) *
-                   square(su_chunk_thickness(impact->structure, impact->chunk)) / damage_scale;
+                   square(su_chunk_thickness(structure_chunk(impact->structure, impact->chunk))) /
+                   damage_scale;
     double twice_kinetic = impact->reduced_mass * (square(impact->speed) - square(ELASTIC_SPEED));
     return damage_scale * (twice_kinetic - square(force) / impact->stiffness) / 2;
 }
@@ -109,7 +110,7 @@ static sunder_result bend_remainder(const contact_impact *impact, uint32_t chunk
         piece->mass / chunk_material(impact->structure, chunk)->density / box_max_extent(piece->bounds);
     if (piece->chunk_count <= MAX_RUBBLE_CHUNKS ||
         energy < CRACK_OPENING * su_chunk_strength(impact->structure, chunk) * cross_section *
-                     su_chunk_thickness(impact->structure, chunk))
+                     su_chunk_thickness(structure_chunk(impact->structure, chunk)))
         return SUNDER_OK;
     double seconds =
         maximum(minimum(BENDING_TRAVEL * piece_diagonal(piece) / impact->speed, MAX_BENDING_SECONDS),
@@ -149,6 +150,45 @@ sunder_result su_fragment_target(sunder_world *world, contact_impact *impact)
     su_mark_busy(world, impact->structure);
     return bend_remainder(impact, world->structures->plug_chunks.items[count].chunk,
                           FRAGMENTING_FRACTION * energy);
+}
+
+sunder_result su_pull_nails(sunder_world *world, const contact_impact *impact, double *energy)
+{
+    sunder_structure *live = impact->structure->live;
+    structure_state *state = world->structures;
+    double reach = box_max_extent(impact->striker.info.bounds) / 2 + SHOCK_SECONDS * impact->speed;
+    double available = *energy * impact->striker.settings.damage_scale, spent = 0;
+    uint32_t count = 0;
+    state->plug_chunks.count = live->hits.count = 0;
+    TRY(PUSH(&world->memory, &state->plug_chunks, (plug_chunk){impact->chunk, 0}));
+    uint32_t listed = su_mark_plug(world, live, 1), taken = listed + 1;
+    for (; count < state->plug_chunks.count && spent < available; count++) {
+        uint32_t chunk = state->plug_chunks.items[count].chunk;
+        live->chunks[chunk].mark = taken;
+        FOR_NEIGHBOURS (next, live->graph, chunk) {
+            // The hole's own rim has just broken, and the shock has passed it.
+            if (next->chunk == SUNDER_GROUND || live->chunks[next->chunk].mark == taken ||
+                impact->structure->pieces[next->chunk] != impact->target.piece ||
+                material_of(live->graph, next->chunk)->pattern != SUNDER_PATTERN_PLANKS ||
+                distance_squared(live->graph->bonds[next->bond].centroid, impact->local_point) >
+                    square(reach))
+                continue;
+            if (live->chunks[next->chunk].mark != listed)
+                TRY(PUSH(&world->memory, &state->plug_chunks, (plug_chunk){next->chunk, 0}));
+            live->chunks[next->chunk].mark = listed;
+            double cost =
+                maximum(bond_energy(live, next->bond), NAIL_TRAVEL * bond_strength(live, next->bond));
+            if (is_nailed_bond(live->graph, next->bond) && can_break(live, next->bond) &&
+                spent + cost <= available) {
+                spent += cost;
+                TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, 1}));
+            }
+        }
+    }
+    double scattering = live->hits.count ? SCATTERING_FRACTION / FRAGMENTING_FRACTION * *energy : 0;
+    *energy = spent / impact->striker.settings.damage_scale + scattering;
+    TRY(scatter_fragments(world, impact, live->hits.count ? count : 0, scattering));
+    return su_commit_hits(world, impact->structure, impact->tag);
 }
 
 sunder_result su_crush_target(sunder_world *world, contact_impact *impact)

@@ -12,6 +12,9 @@
 // Setting the plug moving is inelastic. This fraction of the lost energy cracks the plug.
 #define CRACKING_FRACTION 0.5
 
+// Up to this fraction of the energy that a striker has left behind a plank pulls the nails around it.
+#define SHOCK_FRACTION 0.4
+
 // A plug that is thinner than this fraction of the striker's width fails by a fan of cracks, which its rim's
 // work has paid for. It leaves in its single chunks: in one piece, long shards would wedge it in its frame.
 #define FAN_THINNESS 0.04
@@ -216,6 +219,20 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
     return su_commit_hits(world, impact->structure, impact->tag);
 }
 
+// Spends some of the energy that the striker has left on the nails around its hole.
+static sunder_result shake_planks_loose(sunder_world *world, const contact_impact *impact,
+                                        exit_motion *motion)
+{
+    double kinetic = impact->reduced_mass * square(motion->speed) / 2, energy = SHOCK_FRACTION * kinetic;
+    TRY(su_pull_nails(world, impact, &energy));
+    if (energy > 0 && impact->striker.info.motion == SUNDER_MOTION_DYNAMIC) {
+        double lost = motion->speed * (1 - sqrt(1 - energy / kinetic));
+        motion->speed -= lost;
+        motion->rim_impulse += impact->reduced_mass * lost;
+    }
+    return SUNDER_OK;
+}
+
 static void exchange_momentum(sunder_world *world, const contact_impact *impact, const exit_motion *motion)
 {
     dvec3 point = impact->pair->merged.point;
@@ -237,6 +254,8 @@ sunder_result su_perforate_target(sunder_world *world, contact_impact *impact, b
         TRY(punch_through(world, impact, &plan, &local));
     else if (wears && wear >= MIN_RIM_WEAR)
         TRY(damage_rim(world, impact, plan.local.count, wear));
+    if (local.speed > 0 && chunk_material(impact->structure, impact->chunk)->pattern == SUNDER_PATTERN_PLANKS)
+        TRY(shake_planks_loose(world, impact, &local));
     const exit_motion *motion = local.speed > hinged.speed ? &local : &hinged;
     *exit_speed = motion->speed;
     if (motion->speed > 0)

@@ -126,8 +126,23 @@ typedef struct rim_sums {
     moments shape;
     double area, depth;
     double facing_area, crushing_force; // Net, of the faces that the push presses on.
+    // Of its nailed joints. A plank behind one is not crushed: it snaps, or the plank in front does.
+    double nailed_area, nailed_crushing_force, snapping_force, plank_thickness;
     bool is_unbreakable;
 } rim_sums;
+
+static void add_joint_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chunk, rim_sums *sums)
+{
+    const sunder_bond_graph *graph = live->graph;
+    uint32_t other = graph->bonds[bond].a + graph->bonds[bond].b - chunk;
+    double thickness = su_chunk_thickness(&graph->chunks[chunk]);
+    double thinner = minimum(thickness, su_chunk_thickness(&graph->chunks[other]));
+    const sunder_material *wood = material_of(graph, chunk);
+    double strength = live->strength * cracking_stress(wood->tensile_strength, wood->shear_strength);
+    sums->nailed_area += graph->faces[bond].area;
+    sums->snapping_force = maximum(sums->snapping_force, CRACKING_FORCE * strength * square(thinner));
+    sums->plank_thickness = maximum(sums->plank_thickness, thickness);
+}
 
 static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chunk, dvec3 origin, dvec3 axis,
                        rim_sums *sums)
@@ -142,8 +157,12 @@ static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chu
     sums->area += shape->area;
     sums->depth += strength * sqrt(12 * maximum(dot(axis, tensor_apply(second, axis)), 0) / shape->area);
     sums->facing_area += shape->area * dot(outward_normal(live->graph, bond, chunk), axis);
-    sums->crushing_force += strength * shape->strength.compression /
-                            cracking_stress(shape->strength.tension, shape->strength.shear);
+    bool is_nailed = is_nailed_bond(live->graph, bond);
+    *(is_nailed ? &sums->nailed_crushing_force : &sums->crushing_force) +=
+        strength * shape->strength.compression /
+        cracking_stress(shape->strength.tension, shape->strength.shear);
+    if (is_nailed)
+        add_joint_to_rim(live, bond, chunk, sums);
     sums->is_unbreakable |= !can_break(live, bond);
 }
 
@@ -184,6 +203,9 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
         return;
     plane_axes axes = axes_from_normal(axis);
     pushed->thickness = rim_thickness(&sums, &axes);
+    // Planks slide over each other, so their layers are not one thick plate.
+    if (sums.nailed_area > sums.area / 2)
+        pushed->thickness = minimum(pushed->thickness, sums.plank_thickness);
     pushed->rim_centre = add(pushed->centre, centroid_of(sums.shape));
     FOR_RIM (next, member, live, members, pushed->count, mark) {
         double part = strength_by_angle(live, next->bond, member->chunk, pushed, axis);
@@ -193,11 +215,13 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
     double bending = DYNAMIC_INCREASE *
                      minimum(pushed->thickness / 3 * maximum(fabs(net), JAGGED_FRACTION * total), strength);
     double backed = maximum(fabs(sums.facing_area) / sums.area - JAGGED_FRACTION, 0) / (1 - JAGGED_FRACTION);
-    double backing = backed * (sums.facing_area > 0 ? sums.crushing_force : strength);
+    double crushing = sums.crushing_force + minimum(sums.nailed_crushing_force, sums.snapping_force);
+    double backing = backed * (sums.facing_area > 0 ? crushing : strength);
     double cracked = strength * minimum(1, perimeter * pushed->thickness / sums.area);
     pushed->force = bending + backing;
     pushed->work = (CRACK_OPENING * cracked + RESISTED_TRAVEL * bending) * pushed->thickness +
                    CRACK_OPENING * sqrt(sums.area) * backing;
+    pushed->work = maximum(pushed->work, NAIL_TRAVEL * cracked * sums.nailed_area / sums.area);
 }
 
 double su_hinged_speed_ratio(const plug *hinged, dvec3 axis, dvec3 chunk_centre)

@@ -23,10 +23,9 @@ static dvec3 chunk_box_edges(const graph_chunk *chunk)
     return su_equivalent_box(chunk_moments(chunk, chunk->centre), (dvec3[3]){0});
 }
 
-double su_chunk_thickness(const world_structure *structure, uint32_t chunk)
+double su_chunk_thickness(const graph_chunk *chunk)
 {
-    const graph_chunk *struck = structure_chunk(structure, chunk);
-    return minimum(struck->size, maximum(chunk_box_edges(struck).z, THINNEST * struck->size));
+    return minimum(chunk->size, maximum(chunk_box_edges(chunk).z, THINNEST * chunk->size));
 }
 
 // Whether a hit splits a chunk. It must be able to punch the finest child out, or to crack the whole chunk by
