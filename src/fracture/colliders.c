@@ -65,14 +65,14 @@ typedef struct collider_pass {
 static void drop_crowded_corners(hull_fitter *fit, const group_plan *plan)
 {
     dvec3 *points = fit->points.items;
-    double reach = CORNER_SPACING * plan->chunk_width / su_cube_root(plan->sites.stretch);
+    double reach = CORNER_SPACING * plan->chunk_width / su_cube_root(cell_elongation(plan));
     for (uint32_t i = fit->inner_corners.count; i-- > 0 && fit->points.count > MIN_PLANK_CORNERS;) {
         uint32_t corner = fit->inner_corners.items[i];
         for (uint32_t k = 0; k < fit->points.count; k++) {
             dvec3 offset = sub(points[k], points[corner]);
             if (k != corner &&
                 length(add_scaled(offset, plan->grain,
-                                  (1 / plan->sites.stretch - 1) * dot(offset, plan->grain))) < reach) {
+                                  (1 / cell_elongation(plan) - 1) * dot(offset, plan->grain))) < reach) {
                 points[corner] = points[--fit->points.count];
                 break;
             }
@@ -301,6 +301,26 @@ static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
     return false;
 }
 
+// Takes a hull into the candidate whose box it enlarges least.
+static sunder_result add_to_nearest_candidate(hull_fitter *fit, const hull *extra)
+{
+    fitted_hull *best = &fit->candidates[0].fitted;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < fit->candidate_count; i++) {
+        box bounds = hull_local_bounds(&fit->candidates[i].fitted.shape);
+        dvec3 before = box_extent(bounds), after = box_extent(box_union(bounds, hull_local_bounds(extra)));
+        double growth = after.x * after.y * after.z - before.x * before.y * before.z;
+        best = growth < least ? &fit->candidates[i].fitted : best;
+        least = minimum(least, growth);
+    }
+    dvec3 points[2 * HULL_VERTICES];
+    uint32_t count = best->shape.vertex_count;
+    for (uint32_t i = 0; i < count + extra->vertex_count; i++)
+        points[i] = to_dvec3(i < count ? best->shape.vertices[i] : extra->vertices[i - count]);
+    best->spans_cells = true;
+    return su_build_hull(&fit->builder, points, count + extra->vertex_count, &best->shape);
+}
+
 // Fits a hull to each region of a chunk that needs one, the main region first, and splits concave ones.
 static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
 {
@@ -329,6 +349,13 @@ static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
         TRY(fit_hull_to_pieces(fit, chunk, by_region + first, end - first, &next));
         bool protrudes =
             fit->candidate_count && protrudes_from(&next.fitted.shape, &fit->candidates[0].fitted.shape);
+        // The patterns of materials often give a chunk one region too many, which is not worth starting again
+        // for.
+        if (fit->candidate_count == state->desc.max_colliders && protrudes &&
+            state->plans[largest_piece->group].pattern >= SUNDER_PATTERN_PLANKS) {
+            TRY(add_to_nearest_candidate(fit, &next.fitted.shape));
+            continue;
+        }
         if (fit->candidate_count == state->desc.max_colliders ||
             (first > 0 && region_volume < MIN_REGION_VOLUME * volume && !protrudes)) {
             uncovered += protrudes ? volume : region_volume;

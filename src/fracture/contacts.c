@@ -58,12 +58,21 @@ static bool has_face_on_bisector(const contact_search *search, const cell_piece 
     return false;
 }
 
+static bool has_joint_facet(const fracture_state *state, const cell_piece *piece)
+{
+    for (uint32_t i = 0; i < piece->facet_count; i++)
+        if (may_be_joint_facet(state, &piece_facets(&state->cut, piece)[i]))
+            return true;
+    return false;
+}
+
 static bool may_touch(const contact_search *search, const cell_piece *probe, const cell_piece *target)
 {
     if (probe->body == target->body || !probe->facet_count)
         return false;
     if (probe->group != target->group)
-        return true;
+        return !are_members_of_one_body(search->state, probe->group, target->group) ||
+               (has_joint_facet(search->state, probe) && has_joint_facet(search->state, target));
     return search->state->plans[probe->group].has_aligned_sites &&
            !same_region(search->state, probe, target) && has_face_on_bisector(search, probe, target) &&
            has_face_on_bisector(search, target, probe);
@@ -83,6 +92,7 @@ static sunder_result test_contact(contact_search *search, arena *memory, contact
     met.skips_caps =
         met.probe->group != met.target->group &&
         group_at(state, met.probe->group)->material == group_at(state, met.target->group)->material;
+    met.only_joints = are_members_of_one_body(state, met.probe->group, met.target->group);
     for (; su_next_facet_contact(&met); pair.patch_count++) {
         bool facing = dot(normalize(area_normal(met.corners[0], met.corners[1], met.corners[2])),
                           normalize(area_normal(met.other[0], met.other[1], met.other[2]))) < FACING_COSINE;

@@ -12,8 +12,9 @@
 // The bed joints are level to the square of this. A power of two keeps the lattice exact.
 #define COURSE_STRETCH 0x1p-6
 
-// Cells for each chunk, and the fewest for which standard bricks are kept.
-#define CELLS_PER_CHUNK 1.9
+// Cells for each chunk, how many times that will do, and the fewest for which standard bricks are kept.
+#define CELLS_PER_CHUNK 1.7
+#define CELL_ALLOWANCE 1.15
 #define MIN_CELLS_PER_BRICK_CHUNK 1.1
 
 // Cells of several courses are this much taller than a brick's proportions. A hit takes out each chunk that
@@ -141,10 +142,11 @@ static sunder_result fit_course_sites(site_placer *placer, course_grid *grid)
         TRY(add_course_sites(placer, grid, samples, sample_count));
         bool is_short = placer->sites.count < MIN_CELLS_PER_BRICK_CHUNK * chunks,
              is_finest = !is_miniature && grid->half_bricks == 2 && grid->size.y < 1.5 * BRICK_HEIGHT;
-        if (is_short ? is_finest && placer->state->parent : placer->sites.count < (1.2 + 0.2 * step) * wanted)
+        if (is_short ? is_finest && placer->state->parent : placer->sites.count < CELL_ALLOWANCE * wanted)
             break;
         is_miniature |= is_short && is_finest;
-        count *= is_short && is_finest ? 1 : wanted / maximum(placer->sites.count, 1);
+        // Whole bricks make the count jump, so each step aims lower.
+        count *= is_short && is_finest ? 1 : wanted * (1 - 0.06 * step) / maximum(placer->sites.count, 1);
     }
     return SUNDER_OK;
 }

@@ -27,7 +27,7 @@ typedef struct cap_shaper {
     ARRAY(half_space) limits; // Its points must stay in these.
     ARRAY(cap_obstacle) obstacles;
     ARRAY(box) other_caps; // Of other bodies, between the same cells. Where they overlap it, it stays flat.
-    dvec3_array ring;      // The neighbours of the point that is moving, two for each triangle.
+    dvec3_array ring; // The neighbours of the moving point, in order. Inside a cap, the last is the first.
 } cap_shaper;
 
 // Lists the limits and obstacles of `face`, whose points will leave its plane by at most `reach`.
@@ -51,6 +51,7 @@ typedef struct surface_crack {
 typedef struct cap_changes {
     ARRAY(surface_crack) cracks;
     map crack_of_edge;    // By the cap's direction.
+    bool *slides;         // For each flat point: it moves along the edge of the solid that it lies on.
     uint32_t *first_caps; // For each flat cap, the first that replaces it; and then their number.
 } cap_changes;
 

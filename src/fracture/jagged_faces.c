@@ -1,14 +1,15 @@
-// Decides how many points each cut face gets, adds them, and says where each wants to move.
+// Decides how many points each cut face gets, adds them, and chooses where each moves.
 #include "fracture/jagged.h"
 
 #include "base/noise.h"
 #include "base/random.h"
 
 // The result has at most this many times the triangles that plain cells would have. A model of few chunks,
-// which are seen large, gets a bonus, and one of BONUS_CHUNKS half of it. Each point adds four triangles.
+// which are seen large, gets a bonus; at BONUS_CHUNKS chunks, half of it.
 #define TRIANGLE_BUDGET 2.55
 #define TRIANGLE_BONUS 0.9
 #define BONUS_CHUNKS 50
+#define TRIANGLES_PER_POINT 4
 
 // Plain cells have at least the source's triangles, and this many for each chunk but the first.
 #define PLAIN_TRIANGLES_PER_CHUNK 21
@@ -18,6 +19,22 @@
 #define SOURCE_SHARE 0.15
 #define SPARSE_SOURCE 50
 
+// Each point takes time too. At most this many are added for each chunk, or for each triangle of a dense
+// source.
+#define POINTS_PER_CHUNK 10
+#define BONUS_POINTS 50
+#define POINTS_PER_TRIANGLE 0.1
+
+// Likewise for the points that only slide along an edge of the solid. Plain cells take longer on several
+// shells, so each shell earns more.
+#define SLIDES_PER_CHUNK 2.5
+#define SLIDES_PER_SHELL 0.5
+#define MAX_SLIDES_PER_CHUNK 10
+
+// In spacings. Points slide on longer edges than the first, and every other one on longer than the second.
+#define SHORT_EDGE 1.43
+#define SHORTEST_EDGE 0.4
+
 // The distance between points is this fraction of a chunk's width, unless the budget or the style needs more.
 #define MIN_SPACING 0.09
 #define MAX_SPACING 1.0
@@ -25,6 +42,10 @@
 // On a face that slants along the grain, fibres are longer by this many times its slope, up to a limit.
 #define FIBRE_OF_SLOPE 1.3
 #define MAX_FIBRE_SLOPE 8
+
+// Wood splits cleanly along its grain. A face stays flat if the cosine of its normal to the grain is below
+// this.
+#define SPLIT_COSINE 0.1
 
 typedef struct face_style {
     double least_spacing;
@@ -45,13 +66,13 @@ enum {
 // The room that one flat cap gets among the jagged points and indices, so that caps can be shaped in
 // parallel.
 typedef struct cap_layout {
-    double width; // Of a typical chunk across the grain; 0 if the cap stays flat.
-    double area;  // How many inner points it would get at a spacing of 1.
+    double width;        // Of a typical chunk across the grain; 0 if the cap stays flat.
+    double inner_points; // How many inner points it would get at a spacing of 1.
     uint32_t first_point, first_inner, inner_count;
     uint32_t first_index;
 } cap_layout;
 
-typedef struct face_jagger {
+typedef struct jagged_pass {
     const fracture_state *state;
     arena *scratch;
     dissection *jagged;
@@ -61,7 +82,7 @@ typedef struct face_jagger {
     map sources;         // From a directed edge between cut points to the outer facet's triangle.
     index_array point_sources; // For each added point, the triangle of the solid that it lies in, or NONE.
     cap_changes changes;
-} face_jagger;
+} jagged_pass;
 
 static const group_plan *plan_of_cap(const fracture_state *state, const cap *face)
 {
@@ -86,37 +107,54 @@ static dvec3 cap_axis(const fracture_state *state, const cap *face)
     return !is_fibrous(state, face) ? face->normal : dot(grain, face->normal) < 0 ? negate(grain) : grain;
 }
 
-static bool is_free_point(const face_jagger *jagger, uint32_t point)
+static bool is_free_point(const jagged_pass *pass, uint32_t point)
 {
-    uint32_t vertices = jagger->state->solid->positions.count;
-    return point >= vertices && !jagger->is_pinned[point - vertices];
+    uint32_t vertices = pass->state->solid->positions.count;
+    return point >= vertices && !pass->is_pinned[point - vertices];
 }
 
-// Finds the triangle that each crack crosses. Returns in `spare` how many triangles may be added.
-static sunder_result survey_pieces(face_jagger *jagger, double *spare)
+// Finds the pinned points, and the triangle that each crack crosses.
+static sunder_result find_crack_sources(jagged_pass *pass)
 {
-    const fracture_state *state = jagger->state;
+    const fracture_state *state = pass->state;
     const dissection *flat = &state->cut;
-    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->is_pinned, flat->points.count));
+    TRY(ALLOCATE_ZERO(pass->scratch, pass->is_pinned, flat->points.count));
     for (uint32_t i = 0; i < flat->points.count; i++)
         if (flat->points.items[i].merged != i + state->solid->positions.count &&
             find_cut_point(flat, flat->points.items[i].merged))
-            jagger->is_pinned[flat->points.items[i].merged - state->solid->positions.count] = true;
-    TRY(map_reset(jagger->scratch, &jagger->sources, 5 * (size_t)flat->caps.count));
-    double source = 0, chunks = 0, present = 0, isotropic = 0;
+            pass->is_pinned[flat->points.items[i].merged - state->solid->positions.count] = true;
+    TRY(map_reset(pass->scratch, &pass->sources, 5 * (size_t)flat->caps.count));
     for (const cell_piece *piece = flat->pieces.items; piece < END_OF(flat->pieces); piece++) {
         const group_plan *plan = &state->plans[piece->group];
         for (uint32_t i = 0; is_jagged_plan(plan) && i < piece->facet_count; i++) {
             const facet *triangle = &piece_facets(flat, piece)[i];
-            present += !is_inside_chunk(state, triangle);
-            isotropic += plan->sites.stretch == 1 && !plan->joins_cells && !plan->regions;
-            TRY(map_reserve(jagger->scratch, &jagger->sources, 3));
+            TRY(map_reserve(pass->scratch, &pass->sources, 3));
             for (int k = 0; k < 3 && !(triangle->source & CAP_SOURCE); k++)
-                if (is_free_point(jagger, triangle->points[k]) &&
-                    is_free_point(jagger, triangle->points[(k + 1) % 3]))
-                    *map_at(&jagger->sources, pair_key(triangle->points[k], triangle->points[(k + 1) % 3])) =
+                if (is_free_point(pass, triangle->points[k]) &&
+                    is_free_point(pass, triangle->points[(k + 1) % 3]))
+                    *map_at(&pass->sources, pair_key(triangle->points[k], triangle->points[(k + 1) % 3])) =
                         triangle->source;
         }
+    }
+    return SUNDER_OK;
+}
+
+// What may be spent on jagged faces.
+typedef struct jagged_budget {
+    double triangles, sliding_points;
+} jagged_budget;
+
+static jagged_budget measure_jagged_budget(const fracture_state *state)
+{
+    double source = 0, chunks = 0, present = 0, isotropic = 0;
+    for (const cell_piece *piece = state->cut.pieces.items; piece < END_OF(state->cut.pieces); piece++) {
+        const group_plan *plan = &state->plans[piece->group];
+        if (!is_jagged_plan(plan))
+            continue;
+        for (uint32_t i = 0; i < piece->facet_count; i++)
+            present += !is_inside_chunk(state, &piece_facets(&state->cut, piece)[i]);
+        isotropic +=
+            plan->sites.stretch == 1 && !plan->joins_cells && !plan->regions ? piece->facet_count : 0;
     }
     for (uint32_t i = 0; i < state->solid->material_groups.count; i++) {
         source += is_jagged_plan(&state->plans[i]) ? group_at(state, i)->triangle_count : 0;
@@ -124,14 +162,19 @@ static sunder_result survey_pieces(face_jagger *jagger, double *spare)
     }
     double plain = maximum(source + PLAIN_TRIANGLES_PER_CHUNK * (chunks - 1), isotropic),
            budget = TRIANGLE_BUDGET + TRIANGLE_BONUS / (1 + chunks / BONUS_CHUNKS);
-    *spare =
+    double slides =
+        minimum(SLIDES_PER_CHUNK + SLIDES_PER_SHELL * state->solid->report.shells, MAX_SLIDES_PER_CHUNK);
+    double spare =
         budget * plain - present - (budget - 1) * (1 - SOURCE_SHARE) * maximum(source - SPARSE_SOURCE, 0);
-    return SUNDER_OK;
+    return (jagged_budget){
+        minimum(spare, TRIANGLES_PER_POINT *
+                           maximum(POINTS_PER_CHUNK * chunks + BONUS_POINTS, POINTS_PER_TRIANGLE * source)),
+        maximum(slides * chunks, POINTS_PER_TRIANGLE * source)};
 }
 
-static sunder_result list_cracks_of_cap(face_jagger *jagger, uint32_t index)
+static sunder_result list_cracks_of_cap(jagged_pass *pass, uint32_t index)
 {
-    const fracture_state *state = jagger->state;
+    const fracture_state *state = pass->state;
     const cap *face = &state->cut.caps.items[index];
     const group_plan *plan = plan_of_cap(state, face);
     const cell_piece *first = piece_at(state, face->pieces[0]);
@@ -140,25 +183,27 @@ static sunder_result list_cracks_of_cap(face_jagger *jagger, uint32_t index)
         !(face->area > 0 && first->volume.measure > 0 &&
           piece_at(state, face->pieces[1])->volume.measure > 0))
         return SUNDER_OK;
-    jagger->layouts[index].width = plan->chunk_width / sqrt(plan->sites.stretch);
-    jagger->layouts[index].area = face->area * dot(face->normal, cap_axis(state, face)) /
-                                  square(jagger->layouts[index].width) *
-                                  style_of_cap(state, face)->inner_density;
+    if (dot(face->normal, cap_axis(state, face)) < SPLIT_COSINE)
+        return SUNDER_OK;
+    pass->layouts[index].width = plan->chunk_width / sqrt(cell_elongation(plan));
+    pass->layouts[index].inner_points = face->area * dot(face->normal, cap_axis(state, face)) /
+                                        square(pass->layouts[index].width) *
+                                        style_of_cap(state, face)->inner_density;
     const uint32_t *corners = state->cut.cap_indices.items + face->first_index;
     for (uint32_t i = 0; i < face->index_count; i++) {
         uint32_t from = corners[i], to = corners[next_half_edge(i)],
-                 source = map_get(&jagger->sources, pair_key(to, from));
-        if (source == NONE || source != map_get(&jagger->sources, pair_key(from, to)))
+                 source = map_get(&pass->sources, pair_key(to, from));
+        if (source == NONE || source != map_get(&pass->sources, pair_key(from, to)))
             continue;
         dvec3 edge = project_on_plane(sub(point_position(&state->cut, to), point_position(&state->cut, from)),
                                       cap_axis(state, face));
-        TRY(map_reserve(jagger->scratch, &jagger->changes.crack_of_edge, 1));
-        *map_at(&jagger->changes.crack_of_edge, pair_key(from, to)) = jagger->changes.cracks.count;
-        TRY(PUSH(jagger->scratch, &jagger->changes.cracks,
+        TRY(map_reserve(pass->scratch, &pass->changes.crack_of_edge, 1));
+        *map_at(&pass->changes.crack_of_edge, pair_key(from, to)) = pass->changes.cracks.count;
+        TRY(PUSH(pass->scratch, &pass->changes.cracks,
                  (surface_crack){index,
                                  source,
                                  {from, to},
-                                 .length = length(edge) / jagger->layouts[index].width,
+                                 .length = length(edge) / pass->layouts[index].width,
                                  .least_spacing = style_of_cap(state, face)->least_spacing}));
     }
     return SUNDER_OK;
@@ -169,99 +214,122 @@ static uint32_t count_crack_points(const surface_crack *crack, double spacing)
     return (uint32_t)clamp(crack->length / maximum(spacing, crack->least_spacing) - 0.3, 0, MAX_CRACK_POINTS);
 }
 
-static uint32_t count_inner_points(const face_jagger *jagger, uint32_t index, double spacing)
+static uint32_t count_inner_points(const jagged_pass *pass, uint32_t index, double spacing)
 {
-    spacing =
-        maximum(spacing, style_of_cap(jagger->state, &jagger->state->cut.caps.items[index])->least_spacing);
-    return (uint32_t)clamp(jagger->layouts[index].area / square(spacing) + 0.3, 0, MAX_INNER_POINTS);
+    spacing = maximum(spacing, style_of_cap(pass->state, &pass->state->cut.caps.items[index])->least_spacing);
+    return (uint32_t)clamp(pass->layouts[index].inner_points / square(spacing) + 0.3, 0, MAX_INNER_POINTS);
 }
 
 // Bisects for the least spacing that adds no more than `spare` triangles.
-static void choose_spacing(face_jagger *jagger, double spare)
+static void choose_spacing(jagged_pass *pass, double spare)
 {
     double low = MIN_SPACING, high = MAX_SPACING;
     for (int step = 0; step < SPACING_STEPS; step++) {
         double spacing = sqrt(low * high), points = 0;
-        for (const surface_crack *crack = jagger->changes.cracks.items;
-             crack < END_OF(jagger->changes.cracks); crack++)
+        for (const surface_crack *crack = pass->changes.cracks.items; crack < END_OF(pass->changes.cracks);
+             crack++)
             points += count_crack_points(crack, spacing);
-        for (uint32_t i = 0; i < jagger->state->cut.caps.count; i++)
-            points += count_inner_points(jagger, i, spacing);
-        low = 4 * points > spare ? spacing : low;
-        high = 4 * points > spare ? high : spacing;
+        for (uint32_t i = 0; i < pass->state->cut.caps.count; i++)
+            points += count_inner_points(pass, i, spacing);
+        *(TRIANGLES_PER_POINT * points > spare ? &low : &high) = spacing;
     }
-    jagger->spacing = high;
+    pass->spacing = high;
 }
 
 // Whether a point of the flat faces lies where a crack crosses an edge of the solid, and that edge is long
 // enough for a move to be seen. Where edges are short, every other point is enough.
-static bool slides_on_edge(const face_jagger *jagger, uint32_t id, double spacing)
+static bool can_slide_on_edge(const jagged_pass *pass, uint32_t id, double spacing)
 {
-    const sunder_solid *solid = jagger->state->solid;
-    const cut_point *point = find_cut_point(&jagger->state->cut, id);
-    return is_free_point(jagger, id) && point->half_edge != NONE &&
+    const sunder_solid *solid = pass->state->solid;
+    const cut_point *point = find_cut_point(&pass->state->cut, id);
+    return is_free_point(pass, id) && point->half_edge != NONE &&
            distance_squared(solid->positions.items[half_edge_start(solid->triangles.items, point->half_edge)],
                             solid->positions.items[half_edge_end(solid->triangles.items, point->half_edge)]) >
-               square(spacing / (id % 2 ? 0.7 : 2.5));
+               square(spacing * (id % 2 ? SHORT_EDGE : SHORTEST_EDGE));
 }
 
-static double spacing_of_cap(const face_jagger *jagger, uint32_t index)
+static double spacing_of_cap(const jagged_pass *pass, uint32_t index)
 {
-    const face_style *style = style_of_cap(jagger->state, &jagger->state->cut.caps.items[index]);
-    return maximum(jagger->spacing, style->least_spacing) * jagger->layouts[index].width;
+    const face_style *style = style_of_cap(pass->state, &pass->state->cut.caps.items[index]);
+    return maximum(pass->spacing, style->least_spacing) * pass->layouts[index].width;
 }
 
-static sunder_result add_jagged_point(face_jagger *jagger, dvec3 position, uint32_t source)
+// Fills in `slides`, with an even choice of at most `most` of the points that can.
+static sunder_result choose_sliding_points(jagged_pass *pass, double most)
 {
-    TRY(append_cut_point(jagger->jagged, position));
-    return PUSH(jagger->scratch, &jagger->point_sources, source);
+    const dissection *flat = &pass->state->cut;
+    double count = 0, owed = 0;
+    TRY(ALLOCATE_ZERO(pass->scratch, pass->changes.slides, next_point_id(flat)));
+    bool *slides = pass->changes.slides;
+    for (uint32_t index = 0; index < flat->caps.count; index++) {
+        const cap *face = &flat->caps.items[index];
+        double spacing = spacing_of_cap(pass, index);
+        for (uint32_t i = 0; spacing > 0 && i < face->index_count; i++) {
+            uint32_t id = flat->cap_indices.items[face->first_index + i];
+            if (!slides[id] && can_slide_on_edge(pass, id, spacing)) {
+                slides[id] = true;
+                count++;
+            }
+        }
+    }
+    for (uint32_t i = 0; count > most && i < next_point_id(flat); i++) {
+        owed += slides[i] ? most / count : 0;
+        slides[i] = owed >= 1;
+        owed -= slides[i];
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result add_jagged_point(jagged_pass *pass, dvec3 position, uint32_t source)
+{
+    TRY(append_cut_point(pass->jagged, position));
+    return PUSH(pass->scratch, &pass->point_sources, source);
 }
 
 // Divides a cap's cracks evenly, and makes room for its inner points and its triangles. `next_crack` is its
 // first crack, and becomes the next cap's.
-static sunder_result lay_out_cap(face_jagger *jagger, uint32_t index, uint32_t *next_crack)
+static sunder_result lay_out_cap(jagged_pass *pass, uint32_t index, uint32_t *next_crack)
 {
-    dissection *jagged = jagger->jagged;
-    const cap *face = &jagger->state->cut.caps.items[index];
-    const uint32_t *corners = jagger->state->cut.cap_indices.items + face->first_index;
-    cap_layout *layout = &jagger->layouts[index];
+    dissection *jagged = pass->jagged;
+    const cap *face = &pass->state->cut.caps.items[index];
+    const uint32_t *corners = pass->state->cut.cap_indices.items + face->first_index;
+    cap_layout *layout = &pass->layouts[index];
     layout->first_point = next_point_id(jagged);
-    for (;
-         *next_crack < jagger->changes.cracks.count && jagger->changes.cracks.items[*next_crack].cap == index;
+    for (; *next_crack < pass->changes.cracks.count && pass->changes.cracks.items[*next_crack].cap == index;
          ++*next_crack) {
-        surface_crack *crack = &jagger->changes.cracks.items[*next_crack];
+        surface_crack *crack = &pass->changes.cracks.items[*next_crack];
         dvec3 from = point_position(jagged, crack->ends[0]), to = point_position(jagged, crack->ends[1]);
         crack->first_point = next_point_id(jagged);
-        for (uint32_t k = 0, count = count_crack_points(crack, jagger->spacing); k < count; k++)
-            TRY(add_jagged_point(jagger, lerp(from, to, (k + 1.0) / (count + 1)), crack->source));
+        for (uint32_t k = 0, count = count_crack_points(crack, pass->spacing); k < count; k++)
+            TRY(add_jagged_point(pass, lerp(from, to, (k + 1.0) / (count + 1)), crack->source));
     }
     layout->first_inner = next_point_id(jagged);
-    layout->inner_count = count_inner_points(jagger, index, jagger->spacing);
+    layout->inner_count = count_inner_points(pass, index, pass->spacing);
     for (uint32_t k = 0; k < layout->inner_count; k++)
-        TRY(add_jagged_point(jagger, point_position(jagged, corners[0]), NONE));
+        TRY(add_jagged_point(pass, point_position(jagged, corners[0]), NONE));
 
     bool moves = next_point_id(jagged) > layout->first_point;
     for (uint32_t i = 0; i < face->index_count && !moves && layout->width > 0; i++)
-        moves = slides_on_edge(jagger, corners[i], spacing_of_cap(jagger, index));
+        moves = pass->changes.slides[corners[i]];
     uint32_t triangles =
         face->index_count / 3 + layout->first_inner - layout->first_point + 2 * layout->inner_count;
     layout->width = moves ? layout->width : 0;
     layout->first_index = jagged->cap_indices.count;
-    jagger->changes.first_caps[index + 1] = jagger->changes.first_caps[index] + (moves ? triangles : 1);
+    pass->changes.first_caps[index + 1] = pass->changes.first_caps[index] + (moves ? triangles : 1);
     return EXTEND(jagged->memory, &jagged->cap_indices, 3 * triangles);
 }
 
 // Splits the loaded cap's outline at the points of its cracks.
-static sunder_result insert_crack_points(const face_jagger *jagger, cap_mesh *mesh, uint32_t index)
+static sunder_result insert_crack_points(const jagged_pass *pass, cap_mesh *mesh, uint32_t index)
 {
     // Splitting moves outline edges to new triangles, so those are visited too.
     for (uint32_t i = 0; i < mesh->corners.count; i++) {
         uint64_t key = pair_key(mesh->corners.items[i], mesh->corners.items[next_half_edge(i)]);
-        uint32_t found = mesh->twins.items[i] == NONE ? map_get(&jagger->changes.crack_of_edge, key) : NONE;
-        surface_crack *crack = found == NONE ? NULL : &jagger->changes.cracks.items[found];
+        uint32_t found = mesh->twins.items[i] == NONE ? map_get(&pass->changes.crack_of_edge, key) : NONE;
+        surface_crack *crack = found == NONE ? NULL : &pass->changes.cracks.items[found];
         if (!crack || crack->cap != index || crack->point_count)
             continue;
-        crack->point_count = count_crack_points(crack, jagger->spacing);
+        crack->point_count = count_crack_points(crack, pass->spacing);
         for (uint32_t k = 0, edge = i; k < crack->point_count; k++) {
             uint32_t rest = mesh->corners.count;
             TRY(su_split_cap_edge(mesh, edge, crack->first_point + k));
@@ -279,8 +347,9 @@ static sunder_result insert_inner_points(cap_shaper *shaper, const cap_layout *l
         uint32_t best = NONE;
         double longest = 0;
         for (uint32_t i = 0; i < mesh->corners.count; i++) {
-            if (mesh->twins.items[i] < i && half_edge_length_squared(mesh, i) > longest) {
-                longest = half_edge_length_squared(mesh, i);
+            double squared = mesh->twins.items[i] < i ? half_edge_length_squared(mesh, i) : 0;
+            if (squared > longest) {
+                longest = squared;
                 best = i;
             }
         }
@@ -289,13 +358,12 @@ static sunder_result insert_inner_points(cap_shaper *shaper, const cap_layout *l
         find_cut_point(shaper->jagged, layout->first_inner + added)->position =
             lerp(half_edge_position(mesh, best), half_edge_position(mesh, next_half_edge(best)), 0.5);
         TRY(su_split_cap_edge(mesh, best, layout->first_inner + added));
-        TRY(added % 2 ? su_flip_to_delaunay(mesh, 0) : SUNDER_OK);
     }
-    return SUNDER_OK;
+    return layout->inner_count > 1 ? su_flip_to_delaunay(mesh, 0) : SUNDER_OK;
 }
 
-// How far a point wants to move along the cap's axis, from -1 to 1. In stone that is noise, so that the two
-// sides of a thin plate agree. Fibres stand out and break short by turns.
+// How far a point is to move along the cap's axis, from -1 to 1. In stone that is noise, so that the two
+// sides of a thin plate agree. In wood, long and short fibres alternate.
 static double choose_height(const cap_shaper *shaper, uint32_t point, double spacing)
 {
     const fracture_state *state = shaper->state;
@@ -337,13 +405,13 @@ static sunder_result move_point(cap_shaper *shaper, uint32_t half_edge, uint32_t
 }
 
 // Writes each triangle of the loaded cap as a cap of its own, and empty caps in any room that is left.
-static void write_shaped_cap(const face_jagger *jagger, const cap_shaper *shaper, uint32_t index)
+static void write_shaped_cap(const jagged_pass *pass, const cap_shaper *shaper, uint32_t index)
 {
-    dissection *jagged = jagger->jagged;
+    dissection *jagged = pass->jagged;
     const index_array *corners = &shaper->mesh.corners;
-    uint32_t first_index = jagger->layouts[index].first_index, first_cap = jagger->changes.first_caps[index];
+    uint32_t first_index = pass->layouts[index].first_index, first_cap = pass->changes.first_caps[index];
     memcpy(jagged->cap_indices.items + first_index, corners->items, corners->count * sizeof *corners->items);
-    for (uint32_t i = 0; first_cap + i < jagger->changes.first_caps[index + 1]; i++) {
+    for (uint32_t i = 0; first_cap + i < pass->changes.first_caps[index + 1]; i++) {
         cap *face = &jagged->caps.items[first_cap + i];
         *face = *shaper->face;
         face->fan = true;
@@ -359,22 +427,22 @@ static void write_shaped_cap(const face_jagger *jagger, const cap_shaper *shaper
     }
 }
 
-static sunder_result shape_cap(const face_jagger *jagger, cap_shaper *shaper, uint32_t index)
+static sunder_result shape_cap(const jagged_pass *pass, cap_shaper *shaper, uint32_t index)
 {
     cap_mesh *mesh = &shaper->mesh;
-    const dissection *flat = &jagger->state->cut;
-    const cap_layout *layout = &jagger->layouts[index];
+    const dissection *flat = &pass->state->cut;
+    const cap_layout *layout = &pass->layouts[index];
     const cap *face = shaper->face = &flat->caps.items[index];
-    shaper->axis = cap_axis(jagger->state, face);
-    shaper->tolerance = jagger->state->solid->tolerances.items[face->body];
+    shaper->axis = cap_axis(pass->state, face);
+    shaper->tolerance = pass->state->solid->tolerances.items[face->body];
     mesh->corners.count = mesh->twins.count = 0;
     TRY(su_load_cap(mesh, flat, face));
-    TRY(insert_crack_points(jagger, mesh, index));
+    TRY(insert_crack_points(pass, mesh, index));
     TRY(insert_inner_points(shaper, layout));
 
     double cosine = dot(face->normal, shaper->axis), slope = 1 / maximum(cosine, 1.0 / MAX_FIBRE_SLOPE) - 1;
-    double spacing = spacing_of_cap(jagger, index),
-           reach = spacing * (style_of_cap(jagger->state, face)->amplitude + FIBRE_OF_SLOPE * slope);
+    double spacing = spacing_of_cap(pass, index),
+           reach = spacing * (style_of_cap(pass->state, face)->amplitude + FIBRE_OF_SLOPE * slope);
     TRY(su_list_cap_limits(shaper, reach * minimum(cosine + 0.5, 1)));
     for (uint32_t i = 0, inner_moved = 0; i < mesh->corners.count; i++) {
         uint32_t point = mesh->corners.items[i];
@@ -382,31 +450,31 @@ static sunder_result shape_cap(const face_jagger *jagger, cap_shaper *shaper, ui
         if (point >= layout->first_inner && !(inner_moved >> (point - layout->first_inner) & 1)) {
             inner_moved |= 1u << (point - layout->first_inner);
             TRY(move_point(shaper, i, NONE, spacing, reach));
-        } else if (mesh->twins.items[i] == NONE && (is_added || slides_on_edge(jagger, point, spacing))) {
+        } else if (mesh->twins.items[i] == NONE && (is_added || pass->changes.slides[point])) {
             TRY(move_point(shaper, i,
-                           is_added ? jagger->point_sources.items[point - next_point_id(flat)] : NONE,
-                           spacing, reach));
+                           is_added ? pass->point_sources.items[point - next_point_id(flat)] : NONE, spacing,
+                           reach));
         }
     }
-    write_shaped_cap(jagger, shaper, index);
+    write_shaped_cap(pass, shaper, index);
     return SUNDER_OK;
 }
 
 // Each point that moves belongs to one cap, so batches do not meet.
 static sunder_result shape_cap_batch(void *data, batch *task)
 {
-    const face_jagger *jagger = data;
-    const dissection *flat = &jagger->state->cut;
-    dissection *jagged = jagger->jagged;
-    cap_shaper shaper = {jagger->state, jagged, .mesh = {.points = jagged, .scratch = &task->scratch}};
+    const jagged_pass *pass = data;
+    const dissection *flat = &pass->state->cut;
+    dissection *jagged = pass->jagged;
+    cap_shaper shaper = {pass->state, jagged, .mesh = {.points = jagged, .scratch = &task->scratch}};
     for (uint32_t i = task->begin; i < task->end; i++) {
-        if (jagger->layouts[i].width > 0) {
-            TRY(shape_cap(jagger, &shaper, i));
+        if (pass->layouts[i].width > 0) {
+            TRY(shape_cap(pass, &shaper, i));
             continue;
         }
-        cap *copy = &jagged->caps.items[jagger->changes.first_caps[i]];
+        cap *copy = &jagged->caps.items[pass->changes.first_caps[i]];
         *copy = flat->caps.items[i];
-        copy->first_index = jagger->layouts[i].first_index;
+        copy->first_index = pass->layouts[i].first_index;
         memcpy(jagged->cap_indices.items + copy->first_index,
                flat->cap_indices.items + flat->caps.items[i].first_index,
                copy->index_count * sizeof(uint32_t));
@@ -414,33 +482,34 @@ static sunder_result shape_cap_batch(void *data, batch *task)
     return SUNDER_OK;
 }
 
-static sunder_result jag_all_faces(face_jagger *jagger)
+static sunder_result shape_all_caps(jagged_pass *pass)
 {
-    const dissection *flat = &jagger->state->cut;
-    dissection *jagged = jagger->jagged;
-    double spare;
-    TRY(survey_pieces(jagger, &spare));
-    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->layouts, flat->caps.count));
-    TRY(map_reset(jagger->scratch, &jagger->changes.crack_of_edge, 2 * (size_t)flat->caps.count));
+    const dissection *flat = &pass->state->cut;
+    dissection *jagged = pass->jagged;
+    jagged_budget budget = measure_jagged_budget(pass->state);
+    TRY(find_crack_sources(pass));
+    TRY(ALLOCATE_ZERO(pass->scratch, pass->layouts, flat->caps.count));
+    TRY(map_reset(pass->scratch, &pass->changes.crack_of_edge, 2 * (size_t)flat->caps.count));
     for (uint32_t i = 0; i < flat->caps.count; i++)
-        TRY(list_cracks_of_cap(jagger, i));
-    choose_spacing(jagger, spare);
+        TRY(list_cracks_of_cap(pass, i));
+    choose_spacing(pass, budget.triangles);
+    TRY(choose_sliding_points(pass, budget.sliding_points));
 
     *jagged = (dissection){flat->memory, .solid = flat->solid};
-    uint32_t most = (uint32_t)clamp(spare, 0, 4.0 * flat->facets.count);
-    TRY(RESERVE(flat->memory, &jagged->points, flat->points.count + most / 4));
+    uint32_t most = (uint32_t)clamp(budget.triangles, 0, 4.0 * flat->facets.count);
+    TRY(RESERVE(flat->memory, &jagged->points, flat->points.count + most / TRIANGLES_PER_POINT));
     TRY(RESERVE(flat->memory, &jagged->facets, flat->facets.count + most));
     TRY(RESERVE(flat->memory, &jagged->cap_indices, flat->cap_indices.count + most / 2 * 3));
     TRY(RESIZE(flat->memory, &jagged->points, flat->points.count));
     TRY(RESIZE(flat->memory, &jagged->pieces, flat->pieces.count));
     memcpy(jagged->points.items, flat->points.items, flat->points.count * sizeof(cut_point));
     memcpy(jagged->pieces.items, flat->pieces.items, flat->pieces.count * sizeof(cell_piece));
-    TRY(ALLOCATE_ZERO(jagger->scratch, jagger->changes.first_caps, (size_t)flat->caps.count + 1));
+    TRY(ALLOCATE_ZERO(pass->scratch, pass->changes.first_caps, (size_t)flat->caps.count + 1));
     for (uint32_t i = 0, next_crack = 0; i < flat->caps.count; i++)
-        TRY(lay_out_cap(jagger, i, &next_crack));
-    TRY(RESIZE(flat->memory, &jagged->caps, jagger->changes.first_caps[flat->caps.count]));
-    TRY(su_parallel(jagger->state->context, flat->caps.count, CAPS_PER_BATCH, jagger, shape_cap_batch, NULL));
-    return su_rebuild_jagged_pieces(jagger->state, jagger->scratch, &jagger->changes, jagged);
+        TRY(lay_out_cap(pass, i, &next_crack));
+    TRY(RESIZE(flat->memory, &jagged->caps, pass->changes.first_caps[flat->caps.count]));
+    TRY(su_parallel(pass->state->context, flat->caps.count, CAPS_PER_BATCH, pass, shape_cap_batch, NULL));
+    return su_rebuild_jagged_pieces(pass->state, pass->scratch, &pass->changes, jagged);
 }
 
 sunder_result su_make_faces_jagged(const fracture_state *state, dissection *jagged)
@@ -451,6 +520,6 @@ sunder_result su_make_faces_jagged(const fracture_state *state, dissection *jagg
     if (!is_wanted || !state->cut.cap_indices.count)
         return SUNDER_OK;
     arena scratch = arena_like(state->memory);
-    face_jagger jagger = {state, &scratch, .jagged = jagged};
-    return release_after(&scratch, jag_all_faces(&jagger));
+    jagged_pass pass = {state, &scratch, .jagged = jagged};
+    return release_after(&scratch, shape_all_caps(&pass));
 }

@@ -33,6 +33,29 @@ static sunder_result add_outline_node(piece_rebuilder *rebuilder, const plane_ax
     return PUSH(rebuilder->polygon.memory, &rebuilder->polygon.nodes, (polygon_node){at, .id = point});
 }
 
+// The crack along an edge, in either direction, or NULL.
+static const surface_crack *find_crack(const cap_changes *changes, uint32_t from, uint32_t to)
+{
+    uint32_t found = map_get(&changes->crack_of_edge, pair_key(from, to));
+    found = found == NONE ? map_get(&changes->crack_of_edge, pair_key(to, from)) : found;
+    return found == NONE ? NULL : &changes->cracks.items[found];
+}
+
+// Whether a corner of a fan of outer facets has moved, or an edge has gained points.
+static bool has_fragment_changed(const piece_rebuilder *rebuilder, const facet *fan, uint32_t count)
+{
+    uint32_t from = corner_of_facet_fan(fan, count + 1), vertices = rebuilder->state->solid->positions.count;
+    for (uint32_t i = 0; i < count + 2; i++) {
+        uint32_t to = corner_of_facet_fan(fan, i);
+        const surface_crack *crack =
+            min_u32(from, to) < vertices ? NULL : find_crack(rebuilder->changes, from, to);
+        if (rebuilder->changes->slides[to] || (crack && crack->point_count))
+            return true;
+        from = to;
+    }
+    return false;
+}
+
 // Triangulates a fan of outer facets again, with the points that its cracks gained.
 static sunder_result rebuild_fragment(piece_rebuilder *rebuilder, const facet *fan, uint32_t count)
 {
@@ -45,14 +68,12 @@ static sunder_result rebuild_fragment(piece_rebuilder *rebuilder, const facet *f
     polygon_begin(&rebuilder->polygon);
     for (uint32_t i = 0; i < count + 2; i++) {
         uint32_t from = corner_of_facet_fan(fan, i), to = corner_of_facet_fan(fan, (i + 1) % (count + 2));
-        uint32_t along = map_get(&rebuilder->changes->crack_of_edge, pair_key(from, to)),
-                 found =
-                     along != NONE ? along : map_get(&rebuilder->changes->crack_of_edge, pair_key(to, from));
-        const surface_crack *crack = found == NONE ? NULL : &rebuilder->changes->cracks.items[found];
+        const surface_crack *crack = find_crack(rebuilder->changes, from, to);
         TRY(add_outline_node(rebuilder, &axes, origin, from));
         for (uint32_t k = 0; crack && k < crack->point_count; k++)
             TRY(add_outline_node(rebuilder, &axes, origin,
-                                 crack->first_point + (along != NONE ? k : crack->point_count - 1 - k)));
+                                 crack->first_point +
+                                     (crack->ends[0] == from ? k : crack->point_count - 1 - k)));
     }
     TRY(PUSH(rebuilder->polygon.memory, &rebuilder->polygon.loops,
              (polygon_loop){.count = rebuilder->polygon.nodes.count}));
@@ -82,23 +103,22 @@ static sunder_result rebuild_jagged_piece(piece_rebuilder *rebuilder, uint32_t i
     dissection *jagged = rebuilder->jagged;
     cell_piece *piece = &jagged->pieces.items[index];
     const facet *old = piece_facets(flat, piece), *end = old + piece->facet_count;
-    bool changes = is_jagged_plan(&rebuilder->state->plans[piece->group]);
+    bool is_jagged = is_jagged_plan(&rebuilder->state->plans[piece->group]);
     piece->first_facet = jagged->facets.count;
     for (uint32_t count; old < end; old += count) {
         const cap *face = facet_cap(flat, old);
-        count = face ? face->index_count / 3 : changes ? count_fan_facets(old, end) : 1;
-        bool is_cut = count > 1 ||
-                      find_cut_point(flat, max_u32(old->points[0], max_u32(old->points[1], old->points[2])));
+        count = face ? face->index_count / 3 : is_jagged ? count_fan_facets(old, end) : 1;
         if (face) {
             TRY(add_cap_facets(rebuilder, old->source & ~CAP_SOURCE, face->pieces[1] == index));
-        } else if (changes && is_cut) {
+        } else if (is_jagged && has_fragment_changed(rebuilder, old, count)) {
             TRY(rebuild_fragment(rebuilder, old, count));
         } else {
-            TRY(PUSH(jagged->memory, &jagged->facets, *old));
+            for (uint32_t i = 0; i < count; i++)
+                TRY(PUSH(jagged->memory, &jagged->facets, old[i]));
         }
     }
     piece->facet_count = jagged->facets.count - piece->first_facet;
-    if (changes)
+    if (is_jagged)
         su_measure_piece(jagged, piece);
     return SUNDER_OK;
 }

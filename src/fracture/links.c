@@ -23,6 +23,10 @@ static sunder_result link_cap_batch(void *data, batch *task)
                              face->first_index, face->index_count, .kind = SUNDER_BOND_CUT,
                              .fan = face->fan};
         link->has_area = link_has_area(state, link);
+        const cell_piece *a = piece_at(state, face->pieces[0]), *b = piece_at(state, face->pieces[1]);
+        const uint32_t *boards = state->plans[a->group].boards;
+        if (boards && boards[a->site] != boards[b->site])
+            link->kind = SUNDER_BOND_CONTACT;
     }
     return SUNDER_OK;
 }
@@ -153,24 +157,43 @@ sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, ui
     return su_box_tree(memory, source.piece->facet_count, facet_bounds, &source, tree);
 }
 
+// Whether all of a triangle is more than `gap` to one side of the plane of `other`.
+static bool is_clear_of_plane(const dvec3 corners[3], const dvec3 other[3], double gap)
+{
+    dvec3 normal = area_normal(other[0], other[1], other[2]);
+    dvec3 heights = {dot(normal, sub(corners[0], other[0])), dot(normal, sub(corners[1], other[0])),
+                     dot(normal, sub(corners[2], other[0]))};
+    double clearance = -minimum(max_component(heights), max_component(negate(heights)));
+    return clearance > 0 && square(clearance) > square(gap) * length_squared(normal);
+}
+
+static bool is_skipped_facet(const facet_contact_search *search, const facet *triangle)
+{
+    return search->only_joints ? !may_be_joint_facet(search->state, triangle)
+                               : search->skips_caps && triangle->source & CAP_SOURCE;
+}
+
 bool su_next_facet_contact(facet_contact_search *search)
 {
     const dissection *cut = &search->state->cut;
     double gap = contact_gap(search->state);
     for (;;) {
         while (next_box(&search->near)) {
-            if (search->skips_caps &&
-                piece_facets(cut, search->target)[search->near.item].source & CAP_SOURCE)
+            if (is_skipped_facet(search, &piece_facets(cut, search->target)[search->near.item]))
+                continue;
+            load_facet(search->state, search->target, search->near.item, search->other);
+            if (is_clear_of_plane(search->corners, search->other, gap) ||
+                is_clear_of_plane(search->other, search->corners, gap))
                 continue;
             polygon_from_triangle(&search->overlap, search->corners);
-            load_facet(search->state, search->target, search->near.item, search->other);
             su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
             if (search->overlap.count)
                 return true;
         }
-        // The caps come last.
-        if (search->next_facet == search->probe->facet_count ||
-            (search->skips_caps && piece_facets(cut, search->probe)[search->next_facet].source & CAP_SOURCE))
+        while (search->next_facet < search->probe->facet_count &&
+               is_skipped_facet(search, &piece_facets(cut, search->probe)[search->next_facet]))
+            search->next_facet++;
+        if (search->next_facet == search->probe->facet_count)
             return false;
         load_facet(search->state, search->probe, search->next_facet++, search->corners);
         search->near = search_boxes(search->near.tree, box_expand(box_of_points(search->corners, 3), gap));

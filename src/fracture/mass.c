@@ -23,9 +23,12 @@ typedef struct mass_pass {
 
 static bool bodies_may_overlap(const fracture_state *state, const uint32_t *members, uint32_t count)
 {
-    for (uint32_t i = 1; i < count; i++)
-        if (piece_at(state, members[i])->body != piece_at(state, members[0])->body)
+    const cell_piece *first = piece_at(state, members[0]);
+    for (uint32_t i = 1; i < count; i++) {
+        const cell_piece *piece = piece_at(state, members[i]);
+        if (piece->body != first->body && !are_members_of_one_body(state, piece->group, first->group))
             return true;
+    }
     return false;
 }
 
@@ -45,8 +48,12 @@ static sunder_result list_overlapping_pieces(const mass_pass *pass, uint32_t chu
     if (!pass->pieces.count)
         return SUNDER_OK;
     uint32_t group = largest_piece_of(state, chunk)->group;
-    for (box_search near = search_boxes(&pass->pieces, chunk_bounds(state, chunk)); next_box(&near);)
+    // Pieces that only touch the chunk take nothing from it.
+    box bounds =
+        box_expand(chunk_bounds(state, chunk), -piece_tolerance(state, largest_piece_of(state, chunk)));
+    for (box_search near = search_boxes(&pass->pieces, bounds); next_box(&near);)
         if (state->chunk_of[near.item] != chunk &&
+            !are_members_of_one_body(state, piece_at(state, near.item)->group, group) &&
             owns_overlap(state, piece_at(state, near.item)->group, group))
             TRY(PUSH(memory, overlapping, near.item));
     return SUNDER_OK;

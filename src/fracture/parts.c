@@ -13,6 +13,10 @@
 // If the parts use up the count, the largest still split, into at most this fraction more chunks.
 #define MIN_SPLIT_SHARE 0.25
 
+// With the allowance that su_form_chunks() adds, a target of this many times the count keeps to that
+// fraction.
+#define MAX_TARGET 1.13
+
 typedef struct part_sorter {
     fracture_state *state;
     solid_divider divider;
@@ -89,9 +93,9 @@ static double weigh_part(const fracture_state *state, const material_group *whol
 {
     double weight = fabs(part->volume / whole->volume) + part->area / whole->area;
     const dvec3 *impact = state->desc.impact;
-    return impact ? weight / (0.02 + box_distance_squared(part->bounds, (box){*impact, *impact}) /
-                                         square(box_max_extent(whole->bounds)))
-                  : weight;
+    if (!impact)
+        return weight;
+    return weight * impact_weight(box_distance_squared(part->bounds, (box){*impact, *impact}), whole->bounds);
 }
 
 // Gives each of `count` parts one chunk, and divides the rest among those whose share is greater than that.
@@ -110,7 +114,8 @@ static void share_chunks(const fracture_state *state, const material_group *whol
                       ? spare * maximum(wanted * weigh_part(state, whole, &parts[i]) / total - 1, 0) / excess
                       : 0;
         plans[i].target_count = 1 + (uint32_t)passed - before;
-        plans[i].material_target_count = (uint32_t)(minimum(count, wanted) + spare);
+        plans[i].material_target_count =
+            (uint32_t)minimum(minimum(count, wanted) + spare, MAX_TARGET * wanted + 0.5);
     }
 }
 
@@ -129,6 +134,12 @@ static sunder_result plan_parts(const part_sorter *sorter)
         if (end - first > 1)
             share_chunks(state, group_at(state, sources[first]), parts + first, plans + first, end - first);
     }
+    const index_array *origins = &sorter->divider.source_bodies;
+    for (uint32_t body = 0; body < origins->count; body++)
+        plans[sorter->part_of[body]].parted_body = 1 + origins->items[body];
+    for (uint32_t body = 0; body < origins->count; body++)
+        if (plans[sorter->part_of[body]].parted_body != 1 + origins->items[body])
+            plans[sorter->part_of[body]].parted_body = 0;
     state->plans = plans;
     state->solid = state->cut.solid = sorter->divider.solid;
     return SUNDER_OK;

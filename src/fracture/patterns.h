@@ -45,6 +45,12 @@ box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 o
 // Adds a site, unless it is within `least_size` of an earlier one.
 sunder_result su_try_add_site(site_placer *placer, dvec3 site);
 
+// The weight of what lies at this squared distance from an impact on wood with these bounds.
+static inline double impact_weight(double squared_distance, box bounds)
+{
+    return 1 / (0.02 + squared_distance / square(box_max_extent(bounds)));
+}
+
 // The relative density of sites at a point.
 typedef double site_density(const void *data, dvec3 point);
 

@@ -1,5 +1,5 @@
 // The grain of a plank, and the sites that split it into cells that are long that way.
-#include "fracture/patterns.h"
+#include "fracture/boards.h"
 
 #include "math/moments.h"
 
@@ -65,17 +65,6 @@ void su_choose_grain(site_placer *placer)
     placer->plan->grain = length_squared(grain) > 0 ? normalize_or(grain, unit_axis(0)) : find_grain(placer);
 }
 
-typedef struct plank_impact {
-    dvec3 point;
-    double radius;
-} plank_impact;
-
-static double density_near_plank_impact(const void *data, dvec3 point)
-{
-    const plank_impact *impact = data;
-    return 1 / (0.02 + distance_squared(point, impact->point) / square(impact->radius));
-}
-
 // Takes one site from each equal share of the plank along its grain, so that even two make it break across.
 static sunder_result place_sites_along_grain(site_placer *placer)
 {
@@ -96,14 +85,18 @@ static sunder_result place_sites_along_grain(site_placer *placer)
 sunder_result su_place_plank_sites(site_placer *placer)
 {
     const sunder_fracture_desc *desc = &placer->state->desc;
+    // A chunk's own jagged faces would be taken for grooves.
+    if (!placer->state->parent && !desc->density)
+        TRY(su_place_board_sites(placer));
+    if (placer->plan->has_columns)
+        return SUNDER_OK;
     plane_axes axes = axes_from_normal(placer->plan->grain);
     dvec3 extent = box_extent(su_bounds_in_axes(placer, &axes, placer->group->bounds.min));
     double slenderness = extent.z / maximum(maximum(extent.x, extent.y), DBL_MIN);
     placer->plan->sites.grain = placer->plan->grain;
     placer->plan->sites.stretch = clamp(sqrt(placer->plan->target_count) * maximum(0.17 * slenderness, 1.2),
                                         MIN_PLANK_STRETCH, MAX_PLANK_STRETCH);
-    if (desc->impact)
-        return su_place_weighted_sites(placer, density_near_plank_impact,
-                                       &(plank_impact){*desc->impact, box_max_extent(placer->group->bounds)});
-    return desc->density ? su_place_weighted_sites(placer, NULL, NULL) : place_sites_along_grain(placer);
+    if (desc->impact || desc->density)
+        return su_place_weighted_sites(placer, su_plank_site_density, placer);
+    return place_sites_along_grain(placer);
 }

@@ -22,6 +22,9 @@
 // Surfaces touch if they are closer than this fraction of the model's size.
 #define CONTACT_GAP 1e-4
 
+// About how many times longer than wide the lengths of a board are.
+#define COLUMN_ELONGATION 5
+
 // Where the sites of one material group are. Once the solid is divided, a group may be one plank or pane.
 typedef struct group_plan {
     uint32_t pattern; // A sunder_pattern; the uniform one if the cuts are given.
@@ -29,6 +32,11 @@ typedef struct group_plan {
     // For each site, its region: a brick, or an area of a stencil. Cells of one region become one chunk. With
     // NULL, each cell is its own region.
     uint32_t *regions;
+    // For each site, its board, or NULL. Cells of different boards are only nailed together.
+    const uint32_t *boards;
+    bool has_columns; // Its cells are lengths of straight columns along the grain.
+    // The groups that were parted from one body have the same number here. It is 0 for any other.
+    uint32_t parted_body;
     bool has_convex_regions; // Their hulls cannot overlap.
     bool joins_cells;        // It has more cells than chunks, and a few random neighbours make a chunk.
     bool has_aligned_sites;  // A bisector may lie exactly where two bodies touch.
@@ -127,6 +135,12 @@ static inline bool is_jagged_plan(const group_plan *plan)
     return plan->target_count > 1 && is_jagged_pattern(plan->pattern);
 }
 
+// About how many times longer than wide the cells are. The metric of columns does not tell.
+static inline double cell_elongation(const group_plan *plan)
+{
+    return plan->has_columns ? COLUMN_ELONGATION : plan->sites.stretch;
+}
+
 static inline double contact_gap(const fracture_state *state)
 {
     return CONTACT_GAP * box_max_extent(state->solid->report.bounds);
@@ -139,6 +153,7 @@ typedef struct facet_contact_search {
     box_search near; // In the tree of the target's facets.
     uint32_t next_facet;
     bool skips_caps;
+    bool only_joints; // Looks only at the faces that have no source attributes, as those of joints.
     // The result: the probe's facet, the target's, and the part of the first that lies on the second.
     dvec3 corners[3], other[3];
     convex_polygon overlap;
@@ -160,6 +175,18 @@ static inline const cell_piece *piece_at(const fracture_state *state, uint32_t i
 static inline const material_group *group_at(const fracture_state *state, uint32_t index)
 {
     return &state->solid->material_groups.items[index];
+}
+
+// Whether two groups were parted from one body. If so, they cannot overlap, and touch only at joints.
+static inline bool are_members_of_one_body(const fracture_state *state, uint32_t a, uint32_t b)
+{
+    return state->plans[a].parted_body && state->plans[a].parted_body == state->plans[b].parted_body;
+}
+
+static inline bool may_be_joint_facet(const fracture_state *state, const facet *triangle)
+{
+    return !(triangle->source & CAP_SOURCE) &&
+           state->solid->triangles.items[triangle->source].corners[0] == NONE;
 }
 
 static inline uint32_t region_of_piece(const fracture_state *state, const cell_piece *piece)

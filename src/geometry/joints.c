@@ -4,38 +4,57 @@
 // edges in that plane runs around the upper one. Such loops are cut and capped. A table's top may have loops
 // around it too, but those are concave on one side only. They come last, and by then the legs are off and
 // they are no longer concave.
+//
+// The members of a frame meet at mitres: loops of edges whose plane halves a concave corner. Those are cut
+// next.
 #include "geometry/parts.h"
 
 #include "base/map.h"
 #include "base/sets.h"
 #include "geometry/capper.h"
 
-// A joint's faces meet at more than 40 degrees.
+// A joint's faces meet at more than 40 degrees. A mitre's meet at more than 70, so a ring has none.
 #define JOINT_COSINE 0.76
+#define MITRE_CORNER_COSINE 0.34
 
 // A point lies in a joint's plane if it is within this many times its body's tolerance, which allows for
 // quantised vertices.
 #define JOINT_TOLERANCES 200
 
+// A mitre is within 30 degrees of halving its corner. It may be uneven by this fraction of its width.
+#define MITRE_COSINE 0.86
+#define MITRE_UNEVENNESS 0.05
+
+// A loop whose area is less than a square of this many tolerances is only a line.
+#define MIN_JOINT_WIDTH 4
+
 enum {
     MAX_JOINT_EDGES = 64,
-    // Each joint is tested against all triangles of its body. One with more is a carving, and stays whole.
+    MAX_MITRE_EDGES = 12,
+    // Each joint is tested against all triangles of its body. A body with more stays whole.
     MAX_JOINED_TRIANGLES = 4096
 };
+
+#define NO_JOINT (NONE - 1)
 
 typedef struct joint_cutter {
     solid_divider *divider;
     arena *scratch;
     const uint32_t *triangles; // Those that the body had at first.
     uint32_t triangle_count;
-    double tolerance;
+    double body_tolerance;
     loop_capper capper;
     map unpaired;
     key_value_array order;
+    map traced; // Half-edges whose own trace would repeat an earlier one: to its index in `order`, or
+                // NO_JOINT.
 
     // The joint that was traced last. Its half-edges belong to the member that stands above the plane.
     dvec3 normal, origin;
+    double tolerance;
     uint32_t loop[MAX_JOINT_EDGES], count;
+    dvec3 corners[MAX_JOINT_EDGES]; // Where each of those starts.
+    dvec3 inward[MAX_JOINT_EDGES];  // Their unit normals in the plane.
     double area;
 } joint_cutter;
 
@@ -85,73 +104,124 @@ static uint32_t next_joint_edge(const joint_cutter *joint, uint32_t half_edge)
     return NONE;
 }
 
-// How far a point in the plane lies inside the traced loop, or less. Negative outside.
-static double depth_in_joint(const joint_cutter *joint, dvec3 point)
+// Whether a point in the plane is more than `margin` inside each edge of the traced loop.
+static bool is_inside_joint(const joint_cutter *joint, dvec3 point, double margin)
 {
-    double depth = DBL_MAX;
-    for (uint32_t i = 0; i < joint->count && depth >= -joint->tolerance; i++) {
-        dvec3 from = joint_corner(joint, joint->loop[i]),
-              side = sub(joint_corner(joint, next_half_edge(joint->loop[i])), from);
-        depth = minimum(depth, dot(normalize(cross(joint->normal, side)), sub(point, from)));
-    }
-    return depth;
+    for (uint32_t i = 0; i < joint->count; i++)
+        if (dot(joint->inward[i], sub(point, joint->corners[i])) <= margin)
+            return false;
+    return true;
 }
 
-// Traces the loop through a half-edge whose triangle rises from the face across it. Returns false unless the
-// edge is concave and the loop is flat and convex.
-static bool trace_joint(joint_cutter *joint, uint32_t first)
+// Sets the corners, normals and area of the traced loop. Returns whether it is convex and repeats no corner.
+static bool measure_joint(joint_cutter *joint)
+{
+    joint->area = 0;
+    for (uint32_t i = 0; i < joint->count; i++) {
+        dvec3 from = joint->corners[i] = joint_corner(joint, joint->loop[i]);
+        dvec3 to = joint_corner(joint, next_half_edge(joint->loop[i]));
+        joint->inward[i] = normalize(cross(joint->normal, sub(to, from)));
+        joint->area += dot(joint->normal, area_normal(joint->origin, from, to)) / 2;
+    }
+    for (uint32_t i = 0; i < joint->count; i++) {
+        if (!is_inside_joint(joint, joint->corners[i], -joint->tolerance))
+            return false;
+        for (uint32_t k = 0; k < i; k++)
+            if (same_point(joint->corners[i], joint->corners[k]))
+                return false;
+    }
+    return true;
+}
+
+// Traces the loop through a half-edge, in the plane that is set. Returns whether it is flat and convex.
+static bool trace_loop_in_plane(joint_cutter *joint, uint32_t first, uint32_t most_edges)
+{
+    if (height_above_joint(joint, previous_half_edge(first)) <= joint->tolerance)
+        return false;
+    for (uint32_t edge = first; edge != first || !joint->count; edge = next_joint_edge(joint, edge)) {
+        if (edge == NONE || joint->count == most_edges)
+            return false;
+        joint->loop[joint->count++] = edge;
+    }
+    return measure_joint(joint) && joint->area > square(MIN_JOINT_WIDTH * joint->tolerance);
+}
+
+// Sets the plane of a mitre: through a concave half-edge, and the edge at its end that points most nearly
+// along `inward`. Returns false if none does.
+static bool find_mitre_plane(joint_cutter *joint, uint32_t first, dvec3 inward)
+{
+    const uint32_t *twins = joint->divider->solid->twins.items;
+    dvec3 end = joint_corner(joint, next_half_edge(first)), along = normalize(sub(end, joint->origin));
+    if (distance_squared(end, joint->origin) > square(MAX_NAILED_LENGTH))
+        return false;
+    double best = MITRE_COSINE;
+    uint32_t edge = next_half_edge(first);
+    for (int turns = 0; turns < MAX_MITRE_EDGES && twins[edge] != first; turns++) {
+        dvec3 side = project_on_plane(sub(joint_corner(joint, next_half_edge(edge)), end), along);
+        if (dot(side, inward) > best * length(side)) {
+            best = dot(side, inward) / length(side);
+            joint->normal = normalize(cross(along, side));
+            joint->tolerance = maximum(joint->body_tolerance, MITRE_UNEVENNESS * length(side));
+        }
+        edge = next_half_edge(twins[edge]);
+    }
+    return best > MITRE_COSINE;
+}
+
+// Traces the joint of one kind through a half-edge. Returns false unless the edge is concave and has one.
+static bool trace_joint(joint_cutter *joint, uint32_t first, bool is_mitre)
 {
     const sunder_solid *solid = joint->divider->solid;
     const solid_triangle *triangles = solid->triangles.items;
-    joint->normal =
-        normalize(triangle_normal(solid->positions.items, &triangles[solid->twins.items[first] / 3]));
-    joint->origin = joint_corner(joint, first);
-    if (height_above_joint(joint, previous_half_edge(first)) <= joint->tolerance ||
-        dot(joint->normal, normalize(triangle_normal(solid->positions.items, &triangles[first / 3]))) >
-            JOINT_COSINE)
-        return false;
+    uint32_t twin = solid->twins.items[first];
     joint->count = 0;
-    joint->area = 0;
-    for (uint32_t edge = first; edge != first || !joint->count; edge = next_joint_edge(joint, edge)) {
-        if (edge == NONE || joint->count == MAX_JOINT_EDGES)
-            return false;
-        joint->loop[joint->count++] = edge;
-        joint->area += dot(joint->normal, area_normal(joint->origin, joint_corner(joint, edge),
-                                                      joint_corner(joint, next_half_edge(edge)))) /
-                       2;
-    }
-    for (uint32_t i = 0; i < joint->count; i++) {
-        for (uint32_t k = 0; k < i; k++)
-            if (same_point(joint_corner(joint, joint->loop[i]), joint_corner(joint, joint->loop[k])))
-                return false;
-        if (depth_in_joint(joint, joint_corner(joint, joint->loop[i])) < -joint->tolerance)
-            return false;
-    }
-    return joint->area > square(4 * joint->tolerance);
+    if (is_mitre && first > twin)
+        return false;
+    dvec3 across = triangle_normal(solid->positions.items, &triangles[twin / 3]);
+    joint->origin = joint_corner(joint, first);
+    if (dot(across, sub(joint_corner(joint, previous_half_edge(first)), joint->origin)) <= 0)
+        return false;
+    dvec3 beside = normalize(triangle_normal(solid->positions.items, &triangles[first / 3]));
+    joint->normal = normalize(across);
+    joint->tolerance = joint->body_tolerance;
+    if (dot(joint->normal, beside) > (is_mitre ? MITRE_CORNER_COSINE : JOINT_COSINE))
+        return false;
+    if (!is_mitre)
+        return trace_loop_in_plane(joint, first, MAX_JOINT_EDGES);
+    return find_mitre_plane(joint, first, negate(normalize(add(joint->normal, beside)))) &&
+           trace_loop_in_plane(joint, first, MAX_MITRE_EDGES);
 }
 
-// Whether the body's surface passes through the traced loop, as the bore of a pipe does, or lies in it.
-static bool is_joint_pierced(const joint_cutter *joint)
+// Whether a triangle passes through the traced loop, as the bore of a pipe does, or lies in it.
+static bool pierces_joint(const joint_cutter *joint, uint32_t triangle)
 {
-    for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
-        uint32_t from = 3 * joint->triangles[i / 3] + i % 3, to = next_half_edge(from);
-        dvec3 middle = scale(add(add(joint_corner(joint, from), joint_corner(joint, to)),
-                                 joint_corner(joint, previous_half_edge(from))),
-                             1.0 / 3);
-        if (i % 3 == 0 && lies_in_joint(joint, from / 3) && depth_in_joint(joint, middle) > joint->tolerance)
-            return true;
-        double low = height_above_joint(joint, from), high = height_above_joint(joint, to);
+    dvec3 corners[3];
+    double heights[3];
+    for (uint32_t k = 0; k < 3; k++) {
+        corners[k] = joint_corner(joint, 3 * triangle + k);
+        heights[k] = dot(joint->normal, sub(corners[k], joint->origin));
+    }
+    for (uint32_t k = 0; k < 3; k++) {
+        double low = heights[k], high = heights[(k + 1) % 3];
         if (low > joint->tolerance || high < -joint->tolerance)
             continue;
         double along = high > low ? clamp(low / (low - high), 0, 1) : 0;
-        if (depth_in_joint(joint, lerp(joint_corner(joint, from), joint_corner(joint, to), along)) >
-            2 * joint->tolerance)
+        if (is_inside_joint(joint, lerp(corners[k], corners[(k + 1) % 3], along), 2 * joint->tolerance))
             return true;
     }
+    return fabs(heights[0]) <= joint->tolerance && lies_in_joint(joint, triangle) &&
+           is_inside_joint(joint, point_in_triangle(corners, 1.0 / 3, 1.0 / 3), joint->tolerance);
+}
+
+static bool is_joint_pierced(const joint_cutter *joint)
+{
+    for (uint32_t i = 0; i < joint->triangle_count; i++)
+        if (pierces_joint(joint, joint->triangles[i]))
+            return true;
     return false;
 }
 
-// Gives a half-edge its twin, or leaves it to wait for one.
+// Pairs a half-edge with its opposite, if that was given earlier.
 static void pair_joint_edge(joint_cutter *joint, uint32_t half_edge)
 {
     const sunder_solid *solid = joint->divider->solid;
@@ -192,7 +262,7 @@ static sunder_result cut_traced_joint(joint_cutter *joint)
     TRY(capper_begin_loop(&joint->capper));
     for (uint32_t i = 0; i < joint->count; i++) {
         lower[i] = solid->twins.items[joint->loop[i]];
-        TRY(capper_add_point(&joint->capper, joint_corner(joint, joint->loop[i]),
+        TRY(capper_add_point(&joint->capper, joint->corners[i],
                              half_edge_start(solid->triangles.items, joint->loop[i])));
     }
     TRY(su_cap_in_plane(&joint->capper, joint->normal, joint->origin, joint->tolerance));
@@ -208,7 +278,7 @@ static uint64_t joint_sort_key(const joint_cutter *joint)
     double total = 0;
     for (uint32_t i = 0; i < joint->count; i++) {
         uint32_t edge = joint->loop[i];
-        dvec3 side = sub(joint_corner(joint, next_half_edge(edge)), joint_corner(joint, edge));
+        dvec3 side = sub(joint->corners[(i + 1) % joint->count], joint->corners[i]);
         bool is_concave =
             lies_in_joint(joint, edge / 3) || lies_in_joint(joint, solid->twins.items[edge] / 3);
         sum = add_scaled(sum, side, is_concave);
@@ -217,18 +287,45 @@ static uint64_t joint_sort_key(const joint_cutter *joint)
     return (uint64_t)(length(sum) > total / 2) << 63 | double_sort_key(joint->area) >> 1;
 }
 
-static sunder_result cut_joints_of_body(joint_cutter *joint)
+// Records the result of the last trace for its half-edges that stand on a face in its plane.
+static sunder_result remember_trace(joint_cutter *joint, uint32_t result)
+{
+    TRY(map_reserve(joint->scratch, &joint->traced, joint->count));
+    for (uint32_t i = 0; i < joint->count; i++)
+        if (lies_in_joint(joint, joint->divider->solid->twins.items[joint->loop[i]] / 3))
+            *map_at(&joint->traced, joint->loop[i]) = result;
+    return SUNDER_OK;
+}
+
+// Fills `order` with each half-edge from which a joint can be traced.
+static sunder_result list_joints(joint_cutter *joint, bool are_mitres)
 {
     joint->order.count = 0;
+    TRY(map_reset(joint->scratch, &joint->traced, MAX_JOINT_EDGES));
     for (uint32_t i = 0; i < 3 * joint->triangle_count; i++) {
-        uint32_t half_edge = 3 * joint->triangles[i / 3] + i % 3;
-        if (trace_joint(joint, half_edge))
-            TRY(PUSH(joint->scratch, &joint->order, (key_value){joint_sort_key(joint), half_edge}));
+        uint32_t half_edge = 3 * joint->triangles[i / 3] + i % 3, known = map_get(&joint->traced, half_edge);
+        if (known == NO_JOINT)
+            continue;
+        bool has_joint = known != NONE || trace_joint(joint, half_edge, are_mitres);
+        if (known == NONE && joint->count)
+            TRY(remember_trace(joint, has_joint ? joint->order.count : NO_JOINT));
+        if (!has_joint)
+            continue;
+        uint64_t key = known == NONE ? joint_sort_key(joint) : joint->order.items[known].key;
+        TRY(PUSH(joint->scratch, &joint->order, (key_value){key, half_edge}));
     }
-    TRY(su_sort(joint->scratch, joint->order.items, joint->order.count));
-    for (uint32_t i = 0; i < joint->order.count; i++)
-        if (trace_joint(joint, joint->order.items[i].value) && !is_joint_pierced(joint))
-            TRY(cut_traced_joint(joint));
+    return su_sort(joint->scratch, joint->order.items, joint->order.count);
+}
+
+// A cut changes the loops that meet it, so each is traced again.
+static sunder_result cut_joints_of_body(joint_cutter *joint, bool are_mitres)
+{
+    TRY(list_joints(joint, are_mitres));
+    for (uint32_t i = 0; i < joint->order.count; i++) {
+        uint32_t half_edge = joint->order.items[i].value;
+        if (map_get(&joint->traced, half_edge) != NO_JOINT && trace_joint(joint, half_edge, are_mitres))
+            TRY(is_joint_pierced(joint) ? remember_trace(joint, NO_JOINT) : cut_traced_joint(joint));
+    }
     return SUNDER_OK;
 }
 
@@ -251,6 +348,7 @@ static sunder_result number_members(solid_divider *divider, arena *scratch, uint
         bodies[shells[i]] = is_taken[old] ? solid->tolerances.count : old;
         if (is_taken[old]) {
             TRY(PUSH(divider->memory, &solid->tolerances, solid->tolerances.items[old]));
+            TRY(PUSH(divider->memory, &divider->source_bodies, old));
             TRY(PUSH(divider->memory, &solid->cut_formats, solid->cut_formats.items[old]));
         }
         is_taken[old] = true;
@@ -285,10 +383,12 @@ static sunder_result cut_joints_of_group(joint_cutter *joint, const material_gro
     for (uint32_t body = 0; body < body_count; body++) {
         joint->triangles = group_members(&bodies, body);
         joint->triangle_count = group_size(&bodies, body);
-        joint->tolerance = JOINT_TOLERANCES * solid->tolerances.items[body];
-        if (joint->triangle_count <= MAX_JOINED_TRIANGLES &&
-            !(solid->report.cavities && has_cavities(shells, joint->triangles, joint->triangle_count)))
-            TRY(cut_joints_of_body(joint));
+        joint->body_tolerance = JOINT_TOLERANCES * solid->tolerances.items[body];
+        if (joint->triangle_count > MAX_JOINED_TRIANGLES ||
+            (solid->report.cavities && has_cavities(shells, joint->triangles, joint->triangle_count)))
+            continue;
+        TRY(cut_joints_of_body(joint, false));
+        TRY(cut_joints_of_body(joint, true));
     }
     return solid->triangles.count > first_added ? number_members(joint->divider, joint->scratch, first_added)
                                                 : SUNDER_OK;

@@ -13,6 +13,8 @@ sunder_result su_copy_solid_to_divide(solid_divider *divider, const sunder_solid
     TRY(COPY_ARRAY(divider->memory, copy->triangles));
     TRY(COPY_ARRAY(divider->memory, copy->twins));
     TRY(COPY_ARRAY(divider->memory, copy->tolerances));
+    for (uint32_t body = 0; body < copy->tolerances.count; body++)
+        TRY(PUSH(divider->memory, &divider->source_bodies, body));
     return COPY_ARRAY(divider->memory, copy->cut_formats);
 }
 
@@ -99,6 +101,8 @@ sunder_result su_regroup_solid(solid_divider *divider, const uint32_t *part_of, 
     memset(&solid->material_groups, 0, sizeof solid->material_groups);
     for (uint32_t part = 0; part < part_count; part++)
         TRY(add_part_group(divider, &old, &parts, part));
+    for (uint32_t body = 0; body < solid->tolerances.count; body++)
+        solid->material_groups.items[part_of[body]].body_count++;
     su_free(divider->memory, keys);
     su_free_groups(divider->memory, &parts);
     su_free(divider->memory, old.triangles.items);

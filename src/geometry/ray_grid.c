@@ -47,6 +47,8 @@ sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], b
     for (int i = 0; i < 3; i++)
         corners[i] = mul(to_axes_coords(&grid->axes, sub(triangle[i], grid->origin)), units);
     box bounds = box_of_points(corners, 3);
+    if (bounds.max.x < 0 || bounds.max.y < 0 || bounds.min.x > grid->width || bounds.min.y > grid->height)
+        return SUNDER_OK;
 
     for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height);
          y++) {
@@ -60,6 +62,9 @@ sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], b
         }
         for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
             dvec3 position = ray_position(grid, x, y);
+            if (position.x < bounds.min.x || position.x > bounds.max.x || position.y < bounds.min.y ||
+                position.y > bounds.max.y)
+                continue;
             ray_hit_record hit = {.ray = y * grid->width + x, .excluded = excluded};
             hit.sign = (int16_t)-su_intersect_z_axis(sub(corners[0], position), sub(corners[1], position),
                                                      sub(corners[2], position), &hit.depth);

@@ -401,6 +401,141 @@ TEST(members_that_cross_part_where_they_touch_and_leave_no_flat_rest)
     assert_close(chunk_at(0)->volume, 0.01, 1e-4);
 }
 
+// Adds one shell: a panel 4 cm thick in the plane z = 0, with an upright V groove in its front at each inner
+// line.
+static void add_grooved_panel(const double *lines, uint32_t count, double height)
+{
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        const double xs[4] = {lines[i], lines[i] + 0.008, lines[i + 1] - 0.008, lines[i + 1]};
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t first = test.model.count;
+            add_box(xs[k], 0, 0, xs[k + 1], height, 0.04);
+            for (shape_vertex *v = test.model.vertices + first; v < test.model.vertices + test.model.count;
+                 v++)
+                if (v->position.z > 0 && (v->position.x == (float)xs[0] || v->position.x == (float)xs[3]))
+                    v->position.z = 0.03f;
+            remove_triangles(first / 3 + 2, k < 2 || i + 2 < count ? 2 : 0);
+            remove_triangles(first / 3, k > 0 || i > 0 ? 2 : 0);
+        }
+    }
+}
+
+// The bounds of a chunk before the model was rotated.
+static box unrotated_bounds(uint32_t chunk, quat rotation)
+{
+    uint32_t count;
+    const chunk_triangle *triangles = list_triangles(test.breakable, chunk, &count);
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < 3 * count; i++)
+        bounds = box_including(bounds, inverse_rotate(rotation, triangles[i / 3].corners[i % 3]));
+    return bounds;
+}
+
+TEST(a_panel_parts_at_uneven_grooves_that_run_along_it_or_across_it_at_any_heading)
+{
+    random_stream random = {0};
+    for (uint32_t round = 0; round < 6; round++) {
+        double lines[9] = {0}, height = round % 2 ? 0.9 : 2.4;
+        for (uint32_t i = 1; i < COUNT_OF(lines); i++)
+            lines[i] = lines[i - 1] + random_between(&random, 0.11, 0.26);
+        quat rotation = round < 2 ? QUAT_IDENTITY : unit_quat((dvec3){0.4, 0.2 * round, -0.3}, 1);
+        test.model.count = 0;
+        add_grooved_panel(lines, COUNT_OF(lines), height);
+        rotate_model(rotation);
+        use_preset("wood", 20 + 6 * round);
+        test.desc.seed = round;
+        chunk_totals sums = fracture_model();
+        assert_close(sums.volume, test.report->volume, 1e-5);
+        assert_close(test.info->chunk_count, test.desc.chunk_count, 0.15);
+        // Short boards are nailed, and long ones are tongued and grooved.
+        assert_close(sums.bond_areas[SUNDER_BOND_CONTACT], height < 1 ? 7 * 0.03 * height : 0, 0.03);
+        for (uint32_t i = 0; i < test.info->chunk_count; i++) {
+            box bounds = unrotated_bounds(i, rotation);
+            assert_near(fabs(inverse_rotate(rotation, to_dvec3(chunk_at(i)->grain)).y), 1, 1e-4);
+            for (uint32_t k = 0; k < COUNT_OF(lines); k++)
+                assert_true(bounds.max.x < lines[k] + 1e-3 || bounds.min.x > lines[k] - 1e-3);
+        }
+        if (round < 2)
+            assert_chunks_are_embedded();
+    }
+}
+
+TEST(a_plain_panel_parts_into_boards_of_a_real_width_that_break_at_different_places)
+{
+    add_box(0, 0, 0, 3, 0.03, 1.6);
+    use_preset("wood", 30);
+    assert_int_equal(fracture_model().bonds[SUNDER_BOND_CONTACT], 0);
+    box ends = empty_box();
+    uint32_t full_widths = 0;
+    for (uint32_t i = 0; i < test.info->chunk_count; i++) {
+        box bounds = bounds_of_chunk(test.breakable, i);
+        assert_true(box_extent(bounds).z < 0.2);
+        full_widths += box_extent(bounds).z > 0.159;
+        // No chunk reaches across the side of a full-width one.
+        for (uint32_t k = 0; box_extent(bounds).z > 0.159 && k < test.info->chunk_count; k++) {
+            box other = bounds_of_chunk(test.breakable, k);
+            assert_true(other.max.z < bounds.min.z + 1e-3 || other.min.z > bounds.min.z - 1e-3 ||
+                        bounds.min.z < 0.1);
+        }
+        ends = bounds.min.x < 1e-3 ? box_including(ends, bounds.max) : ends;
+    }
+    assert_true(box_extent(ends).x > 0.3 && full_widths >= 10);
+}
+
+TEST(a_flat_panel_parts_where_its_uvs_break)
+{
+    static const double LINES[5] = {0, 0.2, 0.5, 0.75, 1};
+    add_welded_shape((const char *[]){"####"}, LINES, (double[]){0, 0.9}, 1, 0.03);
+    for (shape_vertex *v = test.model.vertices; v < test.model.vertices + test.model.count; v += 3) {
+        float left = fminf(v[0].position.x, fminf(v[1].position.x, v[2].position.x));
+        for (int k = 0; k < 3; k++)
+            memcpy(&v[k].uv, (float[]){v[k].position.x - left, v[k].position.y}, sizeof v->uv);
+    }
+    use_preset("wood", 5);
+    assert_close(fracture_model().bond_areas[SUNDER_BOND_CONTACT], 3 * 0.9 * 0.03, 1e-3);
+    for (uint32_t i = 0; i < test.info->chunk_count; i++)
+        assert_true(box_extent(bounds_of_chunk(test.breakable, i)).x < 0.301);
+}
+
+TEST(a_barrel_parts_into_staves)
+{
+    static const float BROWN[4] = {0.5f, 0.3f, 0.1f, 1};
+    const profile_point wall[] = {{0.37f, 0, BROWN, NULL},
+                                  {0.4f, 0, BROWN, NULL},
+                                  {0.4f, 1.3f, BROWN, NULL},
+                                  {0.37f, 1.3f, BROWN, NULL},
+                                  {0.37f, 0, BROWN, NULL}};
+    shape_add_lathe(&test.model, sunder_transform_at(0, 0, 0), wall, COUNT_OF(wall), 24, 0);
+    use_preset("wood", 40);
+    fracture_model();
+    assert_chunks_are_embedded();
+    // A stave's sides lie in planes through the axis, and together they are as long as the barrel.
+    double sides = 0;
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(test.breakable, i)); i++) {
+        dvec3 tangent = normalize(cross(unit_axis(1), bond->centroid));
+        sides += fabs(dot(tangent, to_dvec3(bond->normal))) > 0.9999 ? bond->area : 0;
+    }
+    assert_close(sides, round(2 * PI * 0.4 / 0.16) * 1.3 * 0.03, 0.02);
+}
+
+TEST(a_frame_in_one_piece_parts_at_its_mitres)
+{
+    static const float BROWN[4] = {0.5f, 0.3f, 0.1f, 1};
+    const profile_point section[] = {{0.6f, 0, BROWN, NULL},
+                                     {0.7f, 0, BROWN, NULL},
+                                     {0.7f, 0.05f, BROWN, NULL},
+                                     {0.6f, 0.05f, BROWN, NULL},
+                                     {0.6f, 0, BROWN, NULL}};
+    shape_add_lathe(&test.model, sunder_transform_at(0, 0, 0), section, COUNT_OF(section), 4, 0);
+    use_preset("wood", 4);
+    assert_close(fracture_model().bond_areas[SUNDER_BOND_CONTACT], 4 * 0.1 * 0.05, 1e-3);
+    for (uint32_t i = 0; i < 4; i++) {
+        assert_close(chunk_at(i)->volume, test.report->volume / 4, 1e-4);
+        assert_near(dot(to_dvec3(chunk_at(i)->grain), chunk_at(i)->centre), 0, 1e-4);
+    }
+}
+
 TEST(a_barrels_grain_runs_along_its_axis_and_wood_has_a_grain_in_any_pattern)
 {
     static const float BROWN[4] = {0.5f, 0.3f, 0.1f, 1};
