@@ -3,7 +3,7 @@ if(NOT CMAKE_USE_PTHREADS_INIT)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS shared/pool.c shared/backends.c shared/shapes.c demos/models/*.c)
+file(GLOB sources CONFIGURE_DEPENDS shared/pool.c shared/backends.c shared/cover.c shared/shapes.c demos/models/*.c)
 add_library(sunder_apps STATIC ${sources})
 sunder_configure(sunder_apps)
 target_include_directories(sunder_apps PUBLIC . ${PROJECT_SOURCE_DIR}/src)

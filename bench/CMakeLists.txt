@@ -13,7 +13,7 @@ target_include_directories(sunder_peer PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sunder_peer SYSTEM PRIVATE ${cholmod_INCLUDE_DIR})
 target_link_libraries(sunder_peer PUBLIC sunder_apps PRIVATE ${cholmod_LIBRARY})
 
-add_executable(sunder_bench characters.c main.c parts.c patterns.c snow.c split.c structure.c world.c)
+add_executable(sunder_bench characters.c city.c main.c parts.c patterns.c snow.c split.c structure.c world.c)
 sunder_configure(sunder_bench)
 set_target_properties(sunder_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sunder_bench PRIVATE sunder_peer)

@@ -7,20 +7,12 @@
 static const struct part {
     const char *name;
     void (*run)(sunder_context *context);
-} PARTS[] = {{"solve", bench_solve},
-             {"budget", bench_budget},
-             {"hit", bench_hit},
-             {"joints", bench_joints},
-             {"collapse", bench_collapse},
-             {"merge", bench_merge},
-             {"skin", bench_skin},
-             {"characters", bench_characters},
-             {"snow", bench_snow},
-             {"split", bench_split},
-             {"patterns", bench_patterns},
+} PARTS[] = {{"solve", bench_solve},   {"budget", bench_budget},     {"hit", bench_hit},
+             {"joints", bench_joints}, {"collapse", bench_collapse}, {"city", bench_city},
+             {"merge", bench_merge},   {"skin", bench_skin},         {"characters", bench_characters},
+             {"snow", bench_snow},     {"split", bench_split},       {"patterns", bench_patterns},
 #ifdef HAS_SCENES
-             {"siege", bench_siege},
-             {"soak", bench_soak}
+             {"siege", bench_siege},   {"soak", bench_soak}
 #endif
 };
 

@@ -72,3 +72,15 @@ void print_ratio(double ratio, double least, double most)
         printf(" (misses %gx)", ratio < least ? least : most);
     fputs(" |", stdout);
 }
+
+sunder_breakable *fracture_anchored(sunder_context *context, shape *model, uint32_t chunks)
+{
+    sunder_mesh mesh = shape_mesh(model);
+    sunder_fracture_desc desc = sunder_fracture_desc_default();
+    desc.chunk_count = chunks;
+    desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    sunder_breakable *breakable = NULL;
+    must(context, sunder_fracture(context, &mesh, 1, &desc, &breakable));
+    shape_free(model);
+    return breakable;
+}

@@ -1,6 +1,7 @@
 // Clocks, counts and tables for the benchmarks in C.
 #pragma once
 
+#include "shared/shapes.h"
 #include "shared/stopwatch.h"
 
 // Sorts the values, and returns the one at this fraction of the list: 0.5 gives the median.
@@ -18,6 +19,9 @@ typedef struct tally {
 // A new context whose allocator counts into `counts`, which must outlive it.
 sunder_context *tallied_context(tally *counts);
 
+// Fractures a model into concrete that is anchored at its bottom, and frees the model.
+sunder_breakable *fracture_anchored(sunder_context *context, shape *model, uint32_t chunks);
+
 // Starts a Markdown table. `columns` lists its headings, separated by |.
 void print_heading(const char *title, const char *columns);
 
@@ -30,6 +34,7 @@ void bench_budget(sunder_context *context);
 void bench_hit(sunder_context *context);
 void bench_joints(sunder_context *context);
 void bench_collapse(sunder_context *context);
+void bench_city(sunder_context *context);
 void bench_split(sunder_context *context);
 void bench_patterns(sunder_context *context);
 

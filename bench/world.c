@@ -67,23 +67,11 @@ static void destroy_bench_world(bench_world *scene)
     scene->physics->destroy(scene->physics->self);
 }
 
-static sunder_breakable *fracture_shape(sunder_context *context, shape *model, uint32_t chunks)
-{
-    sunder_mesh mesh = shape_mesh(model);
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = chunks;
-    desc.anchors = SUNDER_ANCHOR_BOTTOM;
-    sunder_breakable *breakable = NULL;
-    must(context, sunder_fracture(context, &mesh, 1, &desc, &breakable));
-    shape_free(model);
-    return breakable;
-}
-
 static sunder_breakable *make_wall(sunder_context *context, uint32_t chunks)
 {
     shape model = {0};
     shape_add_box(&model, (sunder_vec3){-4, 0, -0.15f}, (sunder_vec3){4, 4, 0.15f});
-    return fracture_shape(context, &model, chunks);
+    return fracture_anchored(context, &model, chunks);
 }
 
 static void add_instances(sunder_context *context, bench_world *scene, const sunder_breakable *breakable,
@@ -265,7 +253,7 @@ void bench_collapse(sunder_context *context)
         "Backend | Most awake | Step, ms | Worst | Sunder's own, ms | Worst | Share | 1,000 untouched add");
     shape model = {0};
     shape_add_building(&model, 4);
-    sunder_breakable *building = fracture_shape(context, &model, 2000), *wall = make_wall(context, 100);
+    sunder_breakable *building = fracture_anchored(context, &model, 2000), *wall = make_wall(context, 100);
     for (uint32_t i = 0; get_backend_name(i); i++)
         time_collapse(context, get_backend_name(i), building, wall);
     sunder_breakable_destroy(building);

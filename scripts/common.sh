@@ -6,7 +6,7 @@ cd "$root"
 BUILD_PACKAGES=(build-essential cmake libjansson-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libstb-dev
     libspng-dev libutf8proc-dev libbullet-dev libimgui-dev libsdl2-dev libepoxy-dev libwebp-dev libegl1 libegl-mesa0 libopengl0 libgl1
     libgl1-mesa-dri)
-TEST_PACKAGES=(libcmocka-dev libsuitesparse-dev libopenblas-dev xvfb xauth xdotool)
+TEST_PACKAGES=(libcmocka-dev libenet-dev libsuitesparse-dev libopenblas-dev xvfb xauth xdotool)
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 
 # Several builds compile the same files in the same way.

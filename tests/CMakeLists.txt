@@ -4,7 +4,7 @@ if(NOT cmocka_LIBRARY OR NOT TARGET sunder_peer)
 endif()
 
 add_library(sunder_check STATIC core/check.c core/snow_fixture.c core/character_fixture.c core/rig_fixture.c core/sample_world.c
-  core/cut_fixture.c core/structure_fixture.c core/part_fixture.c core/world_fixture.c)
+  core/cut_fixture.c core/structure_fixture.c core/part_fixture.c core/world_fixture.c core/stream_fixture.c)
 sunder_configure(sunder_check)
 target_include_directories(sunder_check PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sunder_check PUBLIC sunder_peer ${cmocka_LIBRARY})

@@ -3,7 +3,7 @@ const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
 /** These types keep their prefix, because UnityEngine, Godot or System has one of the same name. */
 export const CLASHING = words(
-  "cloth collider collision joint material matrix mesh motion range ray rect space task transform",
+  "cloth collider collision joint material matrix mesh motion range ray rect space stream task transform",
 );
 
 /** A C# type cannot have the name of one of its fields, and UnityEngine has a Physics. */
@@ -72,7 +72,7 @@ export const OPTIONAL = words(`
   fracture.desc fracture_chunk.desc fracture_solid.desc jolt_create.desc merge.desc merge_item.clipping_meshes merge_item.layers merge_item.name merge_item.removed
   part_drape.normals part_find_covered.see_through part_generate_cloth.recipe part_skin.morph_weights
   part_skin.normals part_skin.tangents snow_add_surface.surface solid_create.desc structure_create.desc
-  surface_mesh.desc world_add_bonded.instances world_character_desc.matrices world_get_prop.transform
+  stream_create.desc surface_mesh.desc world_add_bonded.instances world_character_desc.matrices world_get_prop.transform
   world_pose_character.matrices world_set_body.settings`);
 
 const skinning = (part: string): Record<string, string> => ({
@@ -144,7 +144,7 @@ export const SINGLES = words(`
 
 /** The names of pointers through which C returns one value. */
 export const OUTPUTS = words(`
-  asset bone changed character contact direction done fired hit instance island level material mesh position prop
+  asset bone changed character contact direction done fired hit instance island level material mesh packet position prop
   sample shot state substance transform`);
 
 /** The values of parameters that a caller may leave out. */

@@ -47,8 +47,8 @@ void su_file_record(sunder_world *world, replica *subject, record_view record)
         ask_for_state(world, subject);
 }
 
-static sunder_result write_character_state(sunder_world *world, const world_character *character,
-                                           byte_array *history)
+static sunder_result write_character_history(sunder_world *world, const world_character *character,
+                                             byte_array *history)
 {
     if (character->live)
         TRY(su_append_record(&world->memory, history, RECORD_CHARACTER, 0, su_code_command,
@@ -61,7 +61,7 @@ static sunder_result rewrite_history(sunder_world *world, replica *subject)
 {
     byte_array history = {0};
     sunder_result result = subject->kind == REPLICA_CHARACTER
-                               ? write_character_state(world, subject->object, &history)
+                               ? write_character_history(world, subject->object, &history)
                                : SUNDER_OK;
     if (result == SUNDER_OK) {
         if (follows_log(world))

@@ -1903,8 +1903,8 @@ namespace Sunder
         }
 
         /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
-        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier, or if the engine is
-        /// full.</summary>
+        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier or a key that is
+        /// taken, or if the engine is full.</summary>
         public ulong AddInstance(InstanceDesc desc)
         {
             using (var call = Call.Begin())
@@ -1917,9 +1917,10 @@ namespace Sunder
 
         /// <summary>Adds instances as one structure, with bonds wherever their colliders come within <c>gap</c>
         /// metres. An instance that stands on another loses its anchors on that side. The first gives the strength,
-        /// safety factor, carrier and sleep of all. A part that would be left loose, such as a door in its frame,
-        /// is bonded across up to eight times the gap; a warning names one that is further off. <c>instances</c>
-        /// has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance() does.</summary>
+        /// safety factor, carrier, key and sleep of all. A part that would be left loose, such as a door in its
+        /// frame, is bonded across up to eight times the gap; a warning names one that is further off.
+        /// <c>instances</c> has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance()
+        /// does.</summary>
         public void AddBonded(InstanceDesc[] descs, double gap, ulong[] instances = null)
         {
             using (var call = Call.Begin())
@@ -2179,6 +2180,16 @@ namespace Sunder
             }
         }
 
+        /// <summary>Like sunder_world_hash(), for one instance and all that are bonded to it. 0 for a bad
+        /// id.</summary>
+        public ulong InstanceHash(ulong instance)
+        {
+            using (var call = Call.Begin())
+            {
+                return NativeMethods.sunder_world_instance_hash(call.Read(this), instance);
+            }
+        }
+
         /// <summary>Writes what has been logged since the last call as one packet, and drops it from the world.
         /// Packets laid end to end are a replay. Fails if <c>capacity</c> is less than sunder_world_log_size(), or
         /// if the world's <c>log</c> is not LogMode.Write.</summary>
@@ -2194,9 +2205,10 @@ namespace Sunder
 
         /// <summary>Copies one or more packets into a world whose <c>log</c> is LogMode.Follow. Each record is
         /// replayed in the step in which it was written, or in the next step if that one has passed. Records that
-        /// the world already has, through a snapshot too, are skipped. Fails with Result.InvalidData if a packet is
-        /// damaged or an earlier one is missing. A step fails likewise if a record does not fit the
-        /// world.</summary>
+        /// the world already has, through a snapshot too, are skipped. Those about what the world lacks are kept
+        /// until that is added. Fails with Result.InvalidData if a packet is damaged, an earlier one is missing, or
+        /// more than <c>max_backlog_bytes</c> are waiting already. A step fails likewise if a record does not fit
+        /// the world.</summary>
         public void FollowLog(byte[] log)
         {
             using (var call = Call.Begin())
@@ -2263,6 +2275,75 @@ namespace Sunder
             using (var call = Call.Begin())
             {
                 call.Check(NativeMethods.sunder_world_explode(call.Context, call.Change(this), centre, charge, tag));
+            }
+        }
+    }
+
+    /// <summary>One end of the connection between a server's world and a client's.</summary>
+    public sealed unsafe partial class SunderStream : SunderObject
+    {
+        internal SunderStream() { }
+
+        /// <summary>Creates a stream. In a world whose <c>log</c> is LogMode.Serve or LogMode.Write it serves one
+        /// client. In a world that follows, it is the client's end; such a world has one stream at a time, and
+        /// follows no other log afterwards. A client needs no snapshot, however late it joins. After a lost
+        /// connection, make a new stream at both ends. <c>desc</c> may be null.</summary>
+        public SunderStream(World world, StreamDesc desc = null)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var streamOut = default(IntPtr);
+                var status = NativeMethods.sunder_stream_create(call.Context, call.Change(Call.Required(world, nameof(world))), (RawStreamDesc*)call.Write(desc), &streamOut);
+                call.Adopt(status, this, streamOut);
+            }
+        }
+
+        internal override void Destroy(IntPtr self) => NativeMethods.sunder_stream_destroy(self);
+
+        /// <summary>Sets the client's area of interest, usually around its player. The client hears nothing of what
+        /// is further than <c>radius</c> metres from <c>centre</c>, until that is in the area again. At first the
+        /// area is the whole world. Either end may set it; once the server has, the client's calls are ignored.
+        /// <c>radius</c> may be infinite.</summary>
+        public void SetInterest(DVec3 centre, double radius)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_stream_set_interest(call.Context, call.Change(this), centre, radius));
+            }
+        }
+
+        /// <summary>Gives the next packet to send. After each update or step, call it until the packet is empty. A
+        /// stream of a quiet world has none.</summary>
+        public Packet TakePacket()
+        {
+            using (var call = Call.Begin())
+            {
+                var packetOut = RawPacket.Default;
+                call.Check(NativeMethods.sunder_stream_take_packet(call.Context, call.Change(this), &packetOut));
+                return Record.Read<Packet>(&packetOut);
+            }
+        }
+
+        /// <summary>Gives a stream one packet from its other end, and copies it. A client's world applies it in its
+        /// next step. A repeated packet is ignored. Fails with Result.InvalidData if the packet is damaged, an
+        /// earlier reliable one is missing, or the other end asks for more memory than it may; then close the
+        /// connection.</summary>
+        public void Receive(byte[] packet)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_stream_receive(call.Context, call.Change(this), (void*)call.Pin(Call.Required(packet, nameof(packet))), (UIntPtr)Arrays.Length(packet)));
+            }
+        }
+
+        public StreamInfo Info
+        {
+            get
+            {
+                using (var call = Call.Begin())
+                {
+                    return *(StreamInfo*)NativeMethods.sunder_stream_get_info(call.Read(this));
+                }
             }
         }
     }

@@ -410,7 +410,7 @@ namespace Sunder
         Remove = 2,
     }
 
-    /// <summary>Whether a world writes or replays a log. See sunder/replay.h.</summary>
+    /// <summary>Whether a world writes or replays a log. See sunder/replay.h and sunder/stream.h.</summary>
     public enum LogMode
     {
         None = 0,
@@ -419,6 +419,8 @@ namespace Sunder
         /// <summary>Only a log breaks things in it. Calls that would damage its structures or characters
         /// fail.</summary>
         Follow = 2,
+        /// <summary>It serves streams, as one that writes can too, but keeps no log for you to take.</summary>
+        Serve = 3,
     }
 
     /// <summary>The parts of a step, for a profiler. An array by phase needs Phase.Count items.</summary>

@@ -1385,16 +1385,17 @@ namespace Sunder.Native
         public static extern RawInstanceDesc sunder_instance_desc_default();
 
         /// <summary>Adds an instance as a structure of its own, with a body for each island. <c>instance</c>, which
-        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier, or if the engine is
-        /// full.</summary>
+        /// may be null, gets its id. Fails with Result.InvalidArgument for an unknown carrier or a key that is
+        /// taken, or if the engine is full.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_instance(IntPtr context, IntPtr world, RawInstanceDesc* desc, ulong* instance);
 
         /// <summary>Adds instances as one structure, with bonds wherever their colliders come within <c>gap</c>
         /// metres. An instance that stands on another loses its anchors on that side. The first gives the strength,
-        /// safety factor, carrier and sleep of all. A part that would be left loose, such as a door in its frame,
-        /// is bonded across up to eight times the gap; a warning names one that is further off. <c>instances</c>
-        /// has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance() does.</summary>
+        /// safety factor, carrier, key and sleep of all. A part that would be left loose, such as a door in its
+        /// frame, is bonded across up to eight times the gap; a warning names one that is further off.
+        /// <c>instances</c> has room for <c>count</c> ids, or is null. Fails as sunder_world_add_instance()
+        /// does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_bonded(IntPtr context, IntPtr world, RawInstanceDesc* descs, int count, double gap, ulong* instances);
 
@@ -1588,6 +1589,11 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_hash(IntPtr world);
 
+        /// <summary>Like sunder_world_hash(), for one instance and all that are bonded to it. 0 for a bad
+        /// id.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ulong sunder_world_instance_hash(IntPtr world, ulong instance);
+
         /// <summary>The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last
         /// call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1601,9 +1607,10 @@ namespace Sunder.Native
 
         /// <summary>Copies one or more packets into a world whose <c>log</c> is LogMode.Follow. Each record is
         /// replayed in the step in which it was written, or in the next step if that one has passed. Records that
-        /// the world already has, through a snapshot too, are skipped. Fails with Result.InvalidData if a packet is
-        /// damaged or an earlier one is missing. A step fails likewise if a record does not fit the
-        /// world.</summary>
+        /// the world already has, through a snapshot too, are skipped. Those about what the world lacks are kept
+        /// until that is added. Fails with Result.InvalidData if a packet is damaged, an earlier one is missing, or
+        /// more than <c>max_backlog_bytes</c> are waiting already. A step fails likewise if a record does not fit
+        /// the world.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_follow_log(IntPtr context, IntPtr world, void* log, UIntPtr size);
 
@@ -1624,6 +1631,49 @@ namespace Sunder.Native
         /// missing. If the engine runs out of bodies or memory, it restores the rest and fails.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_restore(IntPtr context, IntPtr world, void* snapshot, UIntPtr size);
+
+        /// <summary>The defaults that are listed above.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawStreamDesc sunder_stream_desc_default();
+
+        /// <summary>Creates a stream. In a world whose <c>log</c> is LogMode.Serve or LogMode.Write it serves one
+        /// client. In a world that follows, it is the client's end; such a world has one stream at a time, and
+        /// follows no other log afterwards. A client needs no snapshot, however late it joins. After a lost
+        /// connection, make a new stream at both ends. <c>desc</c> may be null.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_stream_create(IntPtr context, IntPtr world, RawStreamDesc* desc, IntPtr* stream);
+
+        /// <summary>Frees a stream, before or after its world. null does nothing.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_stream_destroy(IntPtr stream);
+
+        /// <summary>Sets the client's area of interest, usually around its player. The client hears nothing of what
+        /// is further than <c>radius</c> metres from <c>centre</c>, until that is in the area again. At first the
+        /// area is the whole world. Either end may set it; once the server has, the client's calls are ignored.
+        /// <c>radius</c> may be infinite.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_stream_set_interest(IntPtr context, IntPtr stream, DVec3 centre, double radius);
+
+        /// <summary>An empty packet.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern RawPacket sunder_packet_default();
+
+        /// <summary>Gives the next packet to send. After each update or step, call it until the packet is empty. A
+        /// stream of a quiet world has none.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_stream_take_packet(IntPtr context, IntPtr stream, RawPacket* packet);
+
+        /// <summary>Gives a stream one packet from its other end, and copies it. A client's world applies it in its
+        /// next step. A repeated packet is ignored. Fails with Result.InvalidData if the packet is damaged, an
+        /// earlier reliable one is missing, or the other end asks for more memory than it may; then close the
+        /// connection.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_stream_receive(IntPtr context, IntPtr stream, void* packet, UIntPtr size);
+
+        /// <summary>The struct lives as long as the stream, and is brought up to date as packets are taken and
+        /// received.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern StreamInfo* sunder_stream_get_info(IntPtr stream);
 
         /// <summary>The "rifle" preset. It needs <c>from</c> and <c>to</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

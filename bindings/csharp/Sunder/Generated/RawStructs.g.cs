@@ -1784,8 +1784,16 @@ namespace Sunder.Native
         public IntPtr OnPhase;
         public void* PhaseUser;
         /// <summary>Debris of this many kilograms or more never becomes scenery, whatever the limits above; 1 by
-        /// default.</summary>
+        /// default. Worlds that follow this one are told where such debris lies.</summary>
         public double SolidMass;
+        /// <summary>The bytes that its log spends in a second on the pieces that are moving; 32,000 by default.
+        /// Where each comes to rest is logged besides. With 0 the log has neither. A stream has a budget of its
+        /// own.</summary>
+        public int MotionBytesPerSecond;
+        private UIntPtr maxBacklogBytes;
+        /// <summary>The most that a world that follows keeps of records that are not yet due, and likewise of the
+        /// damage that it needs for what is loaded later; 64 MB by default.</summary>
+        public long MaxBacklogBytes { get => (long)maxBacklogBytes; set => maxBacklogBytes = (UIntPtr)value; }
 
         public static RawWorldDesc Default
         {
@@ -1854,6 +1862,10 @@ namespace Sunder.Native
         /// <summary>The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its
         /// velocity.</summary>
         public ulong Carrier;
+        /// <summary>Names it in logs, streams and snapshots. With 0, the default, it gets a key from its model and
+        /// its place, or its place on its carrier. Give one if the place is not the same in all worlds, or has
+        /// several.</summary>
+        public ulong Key;
 
         public static RawInstanceDesc Default
         {
@@ -1885,6 +1897,9 @@ namespace Sunder.Native
         public byte* Profile;
         /// <summary>For the events of what it breaks.</summary>
         public ulong Tag;
+        /// <summary>A prop with a key moves as the server's prop with that key does. With 0, the default, it is
+        /// this world's own.</summary>
+        public ulong Key;
 
         public static RawPropDesc Default
         {
@@ -2056,6 +2071,52 @@ namespace Sunder.Native
         private byte isFixed;
         /// <summary>All its chunks are anchored, where they were placed.</summary>
         public bool IsFixed { get => isFixed != 0; set => isFixed = (byte)(value ? 1 : 0); }
+        /// <summary>Of its structure: the one that it was given, or else the one that it got.</summary>
+        public ulong Key;
+    }
+
+    /// <summary>Options for sunder_stream_create().</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawStreamDesc
+    {
+        /// <summary>The most that it sends in any second of the world's time, with 48 bytes for the network's own
+        /// headers on each packet. At least 8,000; 32,000 by default, which is 256 kbit/s.</summary>
+        public int BytesPerSecond;
+        /// <summary>The largest packet, from 576 to 65,000; 1,200 by default, which no router has to
+        /// divide.</summary>
+        public int PacketBytes;
+
+        public static RawStreamDesc Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_stream_desc_default();
+            }
+        }
+    }
+
+    /// <summary>A packet for the other end of a stream.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RawPacket
+    {
+        /// <summary>They belong to the stream, and last until it next gives a packet.</summary>
+        public byte* Bytes;
+        /// <summary>0 if there is nothing to send.</summary>
+        public int ByteCount;
+        private byte isReliable;
+        /// <summary>It must arrive, and in order with the other reliable ones. The rest may be lost, repeated or
+        /// reordered.</summary>
+        public bool IsReliable { get => isReliable != 0; set => isReliable = (byte)(value ? 1 : 0); }
+
+        public static RawPacket Default
+        {
+            get
+            {
+                Libraries.EnsureVersion();
+                return NativeMethods.sunder_packet_default();
+            }
+        }
     }
 
     /// <summary>A bullet and its path, in world space.</summary>

@@ -2574,8 +2574,15 @@ namespace Sunder
         /// <summary>A sunder_log_mode.</summary>
         public LogMode Log;
         /// <summary>Debris of this many kilograms or more never becomes scenery, whatever the limits above; 1 by
-        /// default.</summary>
+        /// default. Worlds that follow this one are told where such debris lies.</summary>
         public double SolidMass;
+        /// <summary>The bytes that its log spends in a second on the pieces that are moving; 32,000 by default.
+        /// Where each comes to rest is logged besides. With 0 the log has neither. A stream has a budget of its
+        /// own.</summary>
+        public int MotionBytesPerSecond;
+        /// <summary>The most that a world that follows keeps of records that are not yet due, and likewise of the
+        /// damage that it needs for what is loaded later; 64 MB by default.</summary>
+        public long MaxBacklogBytes;
 
         public WorldDesc()
         {
@@ -2605,6 +2612,8 @@ namespace Sunder
             LimbBytes = raw->LimbBytes;
             Log = raw->Log;
             SolidMass = raw->SolidMass;
+            MotionBytesPerSecond = raw->MotionBytesPerSecond;
+            MaxBacklogBytes = raw->MaxBacklogBytes;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2630,6 +2639,8 @@ namespace Sunder
             raw->Snow = call.Change(Snow);
             raw->Log = Log;
             raw->SolidMass = SolidMass;
+            raw->MotionBytesPerSecond = MotionBytesPerSecond;
+            raw->MaxBacklogBytes = MaxBacklogBytes;
             AddCallbacks(call, raw);
         }
 
@@ -2723,6 +2734,10 @@ namespace Sunder
         /// <summary>The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its
         /// velocity.</summary>
         public ulong Carrier;
+        /// <summary>Names it in logs, streams and snapshots. With 0, the default, it gets a key from its model and
+        /// its place, or its place on its carrier. Give one if the place is not the same in all worlds, or has
+        /// several.</summary>
+        public ulong Key;
 
         public InstanceDesc()
         {
@@ -2742,6 +2757,7 @@ namespace Sunder
             Transform = raw->Transform;
             Strength = raw->Strength;
             Carrier = raw->Carrier;
+            Key = raw->Key;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2754,6 +2770,7 @@ namespace Sunder
             raw->Transform = Transform;
             raw->Strength = Strength;
             raw->Carrier = Carrier;
+            raw->Key = Key;
             AddCallbacks(call, raw);
         }
 
@@ -2780,6 +2797,9 @@ namespace Sunder
         public string Profile;
         /// <summary>For the events of what it breaks.</summary>
         public ulong Tag;
+        /// <summary>A prop with a key moves as the server's prop with that key does. With 0, the default, it is
+        /// this world's own.</summary>
+        public ulong Key;
 
         public PropDesc()
         {
@@ -2802,6 +2822,7 @@ namespace Sunder
             Restitution = raw->Restitution;
             Profile = Utf8.Read(raw->Profile);
             Tag = raw->Tag;
+            Key = raw->Key;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2817,6 +2838,7 @@ namespace Sunder
             raw->Restitution = Restitution;
             raw->Profile = call.Text(Profile);
             raw->Tag = Tag;
+            raw->Key = Key;
             AddCallbacks(call, raw);
         }
 
@@ -2994,6 +3016,84 @@ namespace Sunder
 
         partial void SetDefaults();
         partial void AddCallbacks(Call call, RawRay* raw);
+    }
+
+    /// <summary>Options for sunder_stream_create().</summary>
+    public sealed unsafe partial class StreamDesc : Record
+    {
+        /// <summary>The most that it sends in any second of the world's time, with 48 bytes for the network's own
+        /// headers on each packet. At least 8,000; 32,000 by default, which is 256 kbit/s.</summary>
+        public int BytesPerSecond;
+        /// <summary>The largest packet, from 576 to 65,000; 1,200 by default, which no router has to
+        /// divide.</summary>
+        public int PacketBytes;
+
+        public StreamDesc()
+        {
+            var defaults = RawStreamDesc.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawStreamDesc);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawStreamDesc*)source;
+            BytesPerSecond = raw->BytesPerSecond;
+            PacketBytes = raw->PacketBytes;
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawStreamDesc*)target;
+            *raw = RawStreamDesc.Default;
+            raw->BytesPerSecond = BytesPerSecond;
+            raw->PacketBytes = PacketBytes;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawStreamDesc* raw);
+    }
+
+    /// <summary>A packet for the other end of a stream.</summary>
+    public sealed unsafe partial class Packet : Record
+    {
+        /// <summary>They belong to the stream, and last until it next gives a packet.</summary>
+        public byte[] Bytes;
+        /// <summary>It must arrive, and in order with the other reliable ones. The rest may be lost, repeated or
+        /// reordered.</summary>
+        public bool IsReliable;
+
+        public Packet()
+        {
+            var defaults = RawPacket.Default;
+            ReadFrom(&defaults);
+            SetDefaults();
+        }
+
+        internal override int NativeSize => sizeof(RawPacket);
+
+        internal override void ReadFrom(void* source)
+        {
+            var raw = (RawPacket*)source;
+            Bytes = raw->Bytes == null ? null : Arrays.Copy<byte>(raw->Bytes, raw->ByteCount);
+            IsReliable = raw->IsReliable;
+        }
+
+        internal override void WriteTo(Call call, void* target)
+        {
+            var raw = (RawPacket*)target;
+            *raw = RawPacket.Default;
+            raw->Bytes = (byte*)call.Pin(Bytes);
+            raw->ByteCount = Arrays.Length(Bytes);
+            raw->IsReliable = IsReliable;
+            AddCallbacks(call, raw);
+        }
+
+        partial void SetDefaults();
+        partial void AddCallbacks(Call call, RawPacket* raw);
     }
 
     /// <summary>A bullet and its path, in world space.</summary>

@@ -941,10 +941,29 @@ namespace Sunder
         /// <summary>Those of the last update or step. One impact may give several.</summary>
         public SunderCollision* Collisions;
         public int CollisionCount;
-        /// <summary>The bytes of a followed log that are not yet due.</summary>
+        /// <summary>The bytes of a followed log that have yet to be applied to what is loaded.</summary>
         public int WaitingBytes;
         /// <summary>What the last step spent on stress, in the units of <c>stress_budget</c>.</summary>
         public ulong StressWork;
+        /// <summary>What a world that follows keeps, so that it can damage what is loaded later.</summary>
+        public ulong BacklogBytes;
+    }
+
+    /// <summary>What a stream has sent, and has yet to.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct StreamInfo
+    {
+        /// <summary>Those sent are counted as for <c>bytes_per_second</c>.</summary>
+        public ulong SentBytes;
+        /// <summary>Those sent are counted as for <c>bytes_per_second</c>.</summary>
+        public ulong ReceivedBytes;
+        /// <summary>The instances, characters and props that the client has.</summary>
+        public int LoadedCount;
+        /// <summary>Those in the area of interest of which the client has yet to be told all. Only a server
+        /// knows.</summary>
+        public int BehindCount;
+        /// <summary>Reliable bytes that wait for the budget.</summary>
+        public int QueuedBytes;
     }
 
     /// <summary>A bullet's path through one material of one object.</summary>

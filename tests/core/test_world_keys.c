@@ -1,0 +1,134 @@
+// Keys: a world that follows a log adds and removes things as it likes, and each gets its own damage.
+#include "stream_fixture.h"
+
+static town server, client;
+
+static void open_both(size_t max_backlog_bytes)
+{
+    sample_world *follower = new_sample(SUNDER_LOG_FOLLOW);
+    follower->backend = other_backend();
+    follower->desc.max_backlog_bytes =
+        max_backlog_bytes ? max_backlog_bytes : follower->desc.max_backlog_bytes;
+    server = open_town(new_sample(SUNDER_LOG_WRITE));
+    client = open_town(follower);
+}
+
+static void step_both(int count)
+{
+    while (count-- > 0) {
+        bytes log = {0};
+        step_sample(server.sample, 1);
+        take_log(server.sample, &log);
+        assert_ok(sunder_world_follow_log(test.context, client.sample->world, log.data, log.size));
+        step_sample(client.sample, 1);
+        free(log.data);
+    }
+}
+
+static void run_both_to_rest(void)
+{
+    step_both(2);
+    for (int seconds = 0; server.sample->info->awake_count; seconds++) {
+        assert_true(seconds < 60);
+        step_both(60);
+    }
+    step_both(100);
+}
+
+static uint64_t wall_hash(const town *place, uint32_t index)
+{
+    return sunder_world_instance_hash(place->sample->world, place->walls[index]);
+}
+
+TEST(walls_get_their_own_damage_in_any_order_with_keys_and_without)
+{
+    open_both(0);
+    for (uint32_t i = 0; i < TOWN_WALLS; i++)
+        load_wall(&server, i, i == 1 ? 77 : 0);
+    load_wall(&client, 2, 0);
+    load_wall(&client, 0, 0);
+    blast_wall(&server, 1, -1);
+    blast_wall(&server, 0, 1);
+    step_both(5);
+    assert_int_equal(wall_hash(&server, 0), wall_hash(&client, 0));
+    unload_wall(&client, 0);
+    blast_wall(&server, 0, -1);
+    run_both_to_rest();
+    load_wall(&client, 1, 77);
+    load_wall(&client, 0, 0);
+    step_both(10);
+    for (uint32_t i = 0; i < TOWN_WALLS; i++)
+        assert_same_cover(&server, &client, i);
+    assert_int_equal(sunder_world_hash(server.sample->world), sunder_world_hash(client.sample->world));
+}
+
+TEST(by_default_a_log_carries_where_solid_pieces_lie)
+{
+    open_both(0);
+    load_wall(&server, 0, 0);
+    load_wall(&client, 0, 0);
+    blast_wall(&server, 0, 0);
+    run_both_to_rest();
+    assert_true(server.sample->info->asleep_count > 5);
+    assert_same_cover(&server, &client, 0);
+    step_sample(server.sample, 60);
+    assert_int_equal(sunder_world_log_size(server.sample->world), 0);
+}
+
+TEST(what_the_server_has_removed_is_forgotten)
+{
+    open_both(0);
+    step_both(1);
+    uint64_t before = client.sample->info->backlog_bytes;
+    load_wall(&server, 0, 0);
+    uint64_t whole = wall_hash(&server, 0);
+    blast_wall(&server, 0, 0);
+    step_both(5);
+    assert_true(client.sample->info->backlog_bytes > before);
+    unload_wall(&server, 0);
+    step_both(1);
+    assert_int_equal(client.sample->info->backlog_bytes, before);
+    load_wall(&client, 0, 0);
+    step_both(1);
+    assert_int_equal(wall_hash(&client, 0), whole);
+}
+
+TEST(damage_that_there_was_no_room_to_keep_is_reported_and_not_half_applied)
+{
+    open_both(1500);
+    load_wall(&server, 0, 5);
+    uint64_t whole = wall_hash(&server, 0);
+    blast_wall(&server, 0, 0);
+    run_both_to_rest();
+    assert_true(client.sample->info->backlog_bytes <= 1500);
+    load_wall(&client, 0, 5);
+    assert_refused(sunder_world_step(test.context, client.sample->world), SUNDER_INVALID_DATA,
+                   "instance with the key 5: its damage is lost");
+    step_both(2);
+    assert_int_equal(wall_hash(&client, 0), whole);
+}
+
+LONG_TEST(a_character_that_is_hurt_and_healed_for_ever_needs_no_more_memory)
+{
+    open_both(0);
+    sunder_character *character = server.sample->characters[0];
+    for (int step = 0; step < 60; step++) {
+        for (int i = 0; i < 200; i++) {
+            assert_ok(sunder_character_reset(test.context, character, 1));
+            assert_ok(sunder_character_degrade(test.context, character, "head", NULL));
+        }
+        step_both(1);
+        assert_true(client.sample->info->backlog_bytes < 80 << 10);
+    }
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
+    desc.character = client.sample->characters[0];
+    desc.key = 10;
+    assert_ok(sunder_world_remove(test.context, client.sample->world, client.sample->character_ids[0]));
+    assert_ok(sunder_character_reset(test.context, desc.character, 0));
+    assert_ok(
+        sunder_world_add_character(test.context, client.sample->world, &desc, client.sample->character_ids));
+    step_both(1);
+    assert_int_equal(sunder_world_hash(server.sample->world), sunder_world_hash(client.sample->world));
+}
+
+RUN_ON_EACH_BACKEND(set_up_samples, tear_down_streams)
