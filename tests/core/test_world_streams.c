@@ -174,20 +174,22 @@ TEST(what_only_the_client_pushes_gives_way_at_once_and_then_goes_back)
 
 TEST(flying_rubble_stays_near_the_servers_and_never_jumps)
 {
-    dvec3 before[40];
+    dvec3 before[64];
     connection *link = open_both(NULL);
     load_wall(&client, 0, 0);
     step_connection(link, 30);
+    uint32_t count = sunder_world_get_instance(client.sample->world, client.walls[0])->chunk_count;
+    assert_true(count <= COUNT_OF(before));
     sunder_damage damage = sunder_damage_default();
     damage.radius = 10;
     assert_ok(sunder_world_damage(test.context, server.sample->world, server.walls[0], &damage));
     for (int step = 0; step < 200; step++) {
-        for (uint32_t i = 0; i < COUNT_OF(before); i++)
+        for (uint32_t i = 0; i < count; i++)
             before[i] = shown_centre(&client, i);
         step_connection(link, 1);
         // A fall from the wall's top of 3 m reaches 7.7 m/s, which is 0.13 m in a step.
         const sunder_instance_info *info = sunder_world_get_instance(client.sample->world, client.walls[0]);
-        for (uint32_t i = 0; i < COUNT_OF(before); i++)
+        for (uint32_t i = 0; i < count; i++)
             if (info->transforms[i].scale == 1)
                 assert_at(shown_centre(&client, i), before[i], 0.2);
     }

@@ -59,6 +59,7 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
         .channel = prop->profile.channel,
         .ignores = prop->profile.ignores,
         .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
+        .reports_contacts = prop->key != 0, // A follower must see what pushes it.
         .user = piece};
     REQUIRE(context, su_acquire_body(world, piece, &body), "the physics has no room for another body");
     return SUNDER_OK;
