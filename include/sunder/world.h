@@ -109,6 +109,9 @@ typedef struct sunder_world_desc {
     /// The most that a world that follows keeps of records that are not yet due, and likewise of the damage
     /// that it needs for what is loaded later; 64 MB by default.
     size_t max_backlog_bytes;
+    /// The most that the chunks which its log splits and the characters which that cuts may take, by the size
+    /// that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more damage.
+    size_t max_cut_bytes;
 } sunder_world_desc;
 
 /// The defaults that are listed above. It needs `physics`.

@@ -28,7 +28,8 @@ sunder_world_desc sunder_world_desc_default(void)
                                .limb_bytes = 32 << 20,
                                .solid_mass = 1,
                                .motion_bytes_per_second = 32000,
-                               .max_backlog_bytes = 64 << 20};
+                               .max_backlog_bytes = 64 << 20,
+                               .max_cut_bytes = 512 << 20};
 }
 
 static sunder_result check_world_desc(sunder_context *context, const sunder_world_desc *desc)
@@ -195,6 +196,7 @@ static void process_contacts(sunder_world *world)
 static void follow_server(sunder_world *world)
 {
     su_free_pushed_pieces(world);
+    su_renew_step_work(world);
     if (world->streams.count)
         su_replay_stream(world->streams.items[0]);
     else

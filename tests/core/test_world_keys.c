@@ -108,6 +108,43 @@ TEST(damage_that_there_was_no_room_to_keep_is_reported_and_not_half_applied)
     assert_int_equal(wall_hash(&client, 0), whole);
 }
 
+TEST(a_log_cannot_split_a_followers_chunks_past_its_limit)
+{
+    sample_world *follower = new_sample(SUNDER_LOG_FOLLOW);
+    follower->desc.max_cut_bytes = 1;
+    server = open_town(new_sample(SUNDER_LOG_WRITE));
+    client = open_town(follower);
+    load_wall(&server, 0, 5);
+    load_wall(&client, 0, 5);
+    bytes log = {0};
+    for (int i = 0; i < 2; i++) {
+        sunder_blade blade = sunder_blade_default();
+        blade.point = D(i - 0.5, 0, 0);
+        blade.normal = D(1, 0, 0);
+        assert_ok(sunder_world_slice(test.context, server.sample->world, server.walls[0], &blade, 0, NULL));
+    }
+    take_log(server.sample, &log);
+    assert_ok(sunder_world_follow_log(test.context, follower->world, log.data, log.size));
+    assert_refused(sunder_world_step(test.context, follower->world), SUNDER_INVALID_DATA, "max_cut_bytes");
+    free(log.data);
+}
+
+TEST(a_flood_of_records_is_spread_over_steps)
+{
+    bytes log = {0};
+    open_both(0);
+    for (int i = 0; i < 3000; i++)
+        assert_ok(sunder_world_blast(test.context, server.sample->world, D(0, 50, 0), 1, 1, 0));
+    step_sample(server.sample, 1);
+    take_log(server.sample, &log);
+    assert_ok(sunder_world_follow_log(test.context, client.sample->world, log.data, log.size));
+    step_sample(client.sample, 1);
+    assert_in_range(client.sample->info->waiting_bytes, log.size / 2, log.size - 1000);
+    step_sample(client.sample, 4);
+    assert_int_equal(client.sample->info->waiting_bytes, 0);
+    free(log.data);
+}
+
 LONG_TEST(a_character_that_is_hurt_and_healed_for_ever_needs_no_more_memory)
 {
     open_both(0);

@@ -2,6 +2,10 @@
 #include "geometry/shapes.h"
 #include "world/characters/characters.h"
 
+// In metres or radians a second. Rounding alone would move a figure that stands still, and keep awake all
+// that touches it.
+#define MIN_HIT_BOX_SPEED 1e-3
+
 // A joint is unstable if its body spins too easily. So this fraction of a body's mass adds to its inertia
 // once more, at the distance of its furthest joint or corner.
 #define EXTRA_INERTIA_FRACTION 0.3
@@ -232,6 +236,8 @@ void su_steer_hit_boxes(sunder_world *world, world_character *character, bool ju
         if (jump || length(sub(goal.position, piece->pose.position)) > MAX_BODY_SPEED * seconds)
             piece->pose = piece->previous_pose = goal;
         piece->velocity = velocity_between(&piece->pose, &goal, seconds);
+        if (spatial_dot(piece->velocity, piece->velocity) < square(MIN_HIT_BOX_SPEED))
+            piece->velocity = (spatial_vector){0};
         sunder_body_state state = piece_body_state(piece);
         state.awake = spatial_dot(piece->velocity, piece->velocity) > 0;
         PHYSICS(world, set_state, piece->body, &state);

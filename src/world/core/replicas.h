@@ -70,6 +70,8 @@ typedef struct replica_table {
     uint32_t restart_count; // Rises whenever all histories begin again.
     uint32_t waiting_bytes; // Of the histories of loaded objects, not yet applied.
     size_t backlog_bytes;   // In a world that follows: of all replicas, with their histories and rests.
+    size_t added_bytes;     // At least those of the meshes that records have added to loaded objects.
+    uint32_t work_left;     // For records, in this step.
     bool any_is_behind, any_needs_state;
     bool is_streamed;    // A server sends each history again when it is needed, so none is kept.
     bool keys_by_number; // The log is from before version 4, and names structures by the order of adding.

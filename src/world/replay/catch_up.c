@@ -5,22 +5,6 @@
 // In a step, catching up splits or cuts this many times `max_splits`, and at least once.
 #define CATCH_UP_SPLIT_RATIO 2
 
-void su_report_misfit(sunder_world *world, const replica *subject, const char *reason)
-{
-    static const char *const NOUNS[] = {"instance", "character", "prop"};
-    world->call_result =
-        subject
-            ? FAIL(world->context, SUNDER_INVALID_DATA, "the log does not fit the %s with the key %llu: %s",
-                   NOUNS[subject->kind], (unsigned long long)subject->key, reason)
-            : FAIL(world->context, SUNDER_INVALID_DATA, "the log does not fit the world: %s", reason);
-}
-
-static void refuse_replica(sunder_world *world, replica *subject, const char *reason)
-{
-    su_report_misfit(world, subject, reason);
-    subject->is_refused = true;
-}
-
 // Returns whether all of it has been applied.
 static bool apply_history(sunder_world *world, replica *subject, uint32_t *splits_left)
 {
@@ -31,18 +15,16 @@ static bool apply_history(sunder_world *world, replica *subject, uint32_t *split
             result = SUNDER_INVALID_DATA;
             break;
         }
-        // A character's cut carries its pose, and its other commands are short.
-        bool is_slow = record.head.kind == RECORD_SPLIT || record.head.kind == RECORD_STATE ||
-                       (record.head.kind == RECORD_CHARACTER && record.head.size > 4 * sizeof(sunder_matrix));
-        if (is_slow && !*splits_left)
+        bool is_slow = adds_meshes(&record.head);
+        if ((is_slow && !*splits_left) || subject->is_refused || !su_take_step_work(world, &record.head))
             return false;
         *splits_left -= is_slow;
         result = su_replay_record(world, subject, record);
         subject->applied += result == SUNDER_OK ? (uint32_t)record.body.end : 0;
     }
     if (result == SUNDER_OK || result == SUNDER_OUT_OF_MEMORY)
-        return track_result(world, result);
-    refuse_replica(world, subject, "a record is damaged, or is for another model");
+        return track_result(world, result) && !subject->is_refused;
+    su_refuse_replica(world, subject, "a record is damaged, or is for another model");
     return false;
 }
 
@@ -73,10 +55,10 @@ static void apply_kept_rests(sunder_world *world, const replica *subject)
 static void catch_replica_up(sunder_world *world, replica *subject, uint32_t *splits_left)
 {
     if (subject->logged_fingerprint && subject->logged_fingerprint != subject->fingerprint) {
-        refuse_replica(world, subject, "it is another model on the server, or is bonded in another order");
+        su_refuse_replica(world, subject, "it is another model on the server, or is bonded in another order");
     } else if (subject->is_incomplete) {
-        refuse_replica(world, subject,
-                       "its damage is lost, since it needed more memory than max_backlog_bytes");
+        su_refuse_replica(world, subject,
+                          "its damage is lost, since it needed more memory than max_backlog_bytes");
     } else if (!subject->is_held && apply_history(world, subject, splits_left)) {
         apply_kept_rests(world, subject);
         discard_small_debris(world, subject);

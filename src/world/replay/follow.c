@@ -140,6 +140,8 @@ static sunder_result dispatch_record(sunder_world *world, replica *subject, reco
 
 bool su_follow_record(sunder_world *world, replica *subject, record_view record, uint64_t stamp)
 {
+    if (!su_take_step_work(world, &record.head))
+        return false;
     sunder_result result = dispatch_record(world, subject, record, stamp);
     if (result == SUNDER_OUT_OF_MEMORY)
         return track_result(world, result);

@@ -20,6 +20,8 @@ typedef struct mover {
     replica_kind kind;
     uint64_t key;
     double started_at;
+    transform still_pose; // It has stayed close to this since `still_since`.
+    double still_since;
 } mover;
 
 // What a world that writes a log keeps of its pieces' motion.

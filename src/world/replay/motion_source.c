@@ -4,6 +4,11 @@
 // A resting piece counts as moving once a point of it is this many metres off.
 #define REST_TOLERANCE 0.005
 
+// A player who stands on a pile keeps it awake. So a piece also rests if it stays within this many metres for
+// this many seconds.
+#define STILL_DISTANCE 0.002
+#define STILL_SECONDS 1
+
 // A mover matters less with its distance plus this many metres, and less if it is slower than this many m/s.
 #define NEAR_DISTANCE 10
 #define FULL_SPEED 1.0
@@ -30,7 +35,8 @@ static void start_if_moved(sunder_world *world, world_piece *piece)
         return;
     const replica *subject = su_replica_of_piece(world, piece);
     if (subject && WORLD_PUSH(world, motion->movers,
-                              (mover){piece, piece->serial, subject->kind, subject->key, world->time})) {
+                              (mover){piece, piece->serial, subject->kind, subject->key, world->time,
+                                      piece->pose, world->time})) {
         shared->is_moving = true;
         shared->is_resting = false;
     }
@@ -47,7 +53,7 @@ static replica *replica_of_mover(const sunder_world *world, const mover *moving)
 }
 
 // Returns whether the mover is done.
-static bool rest_if_still(sunder_world *world, const mover *moving, uint64_t last_earlier_serial)
+static bool rest_if_still(sunder_world *world, mover *moving, uint64_t last_earlier_serial)
 {
     world_piece *piece = moving->piece;
     motion_source *source = world->motion;
@@ -57,7 +63,12 @@ static bool rest_if_still(sunder_world *world, const mover *moving, uint64_t las
         return true;
     }
     su_extend_replica_bounds(world, subject, piece);
-    if (piece->state == PIECE_AWAKE || piece->state == PIECE_FLYING)
+    if (distance_moved(piece, &moving->still_pose) > STILL_DISTANCE) {
+        moving->still_pose = piece->pose;
+        moving->still_since = world->time;
+    }
+    if (piece->state == PIECE_FLYING ||
+        (piece->state == PIECE_AWAKE && world->time - moving->still_since < STILL_SECONDS))
         return false;
     if (subject->rest_serial <= last_earlier_serial &&
         !WORLD_PUSH(world, motion->rested, (uint32_t)(subject - world->replicas.all.items)))

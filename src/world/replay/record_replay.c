@@ -1,4 +1,4 @@
-// Applies a log's records; su_replay_record() dispatches them by kind. Each function here fails with
+// Applies a log's records; replay_by_kind() dispatches them by kind. Each function here fails with
 // SUNDER_INVALID_DATA, and no message, if its record does not fit the world.
 #include "world/characters/commands.h"
 #include "world/replay/replay.h"
@@ -191,7 +191,7 @@ static sunder_result replay_character_command(sunder_world *world, world_charact
     return release_after(&scratch, result);
 }
 
-sunder_result su_replay_record(sunder_world *world, replica *subject, record_view record)
+static sunder_result replay_by_kind(sunder_world *world, replica *subject, record_view record)
 {
     typedef sunder_result replay_function(sunder_world *, world_structure *, codec *);
     static replay_function *const FOR_STRUCTURES[] = {[RECORD_BREAK] = replay_breaks,
@@ -213,6 +213,21 @@ sunder_result su_replay_record(sunder_world *world, replica *subject, record_vie
     if (kind == RECORD_STATE)
         return SUNDER_INVALID_DATA;
     return FOR_STRUCTURES[kind](world, subject->object, &record.body);
+}
+
+sunder_result su_replay_record(sunder_world *world, replica *subject, record_view record)
+{
+    if (!subject || !adds_meshes(&record.head))
+        return replay_by_kind(world, subject, record);
+    if (!su_may_add_meshes(world, subject))
+        return SUNDER_OK;
+    const world_structure *structure = subject->object;
+    uint32_t first_split = subject->kind == REPLICA_STRUCTURE && record.head.kind == RECORD_SPLIT
+                               ? structure->child_instances.count
+                               : 0;
+    TRY(replay_by_kind(world, subject, record));
+    su_count_added_meshes(world, subject, first_split);
+    return SUNDER_OK;
 }
 
 // Its history will take the later limbs off again.

@@ -23,6 +23,33 @@ static inline bool is_replica_live(const replica *subject)
     return subject->object && !subject->is_behind && !subject->is_refused;
 }
 
+// Whether a record may split, cut or replace meshes. A character's commands that do are long, with a pose or
+// a snapshot in them.
+static inline bool adds_meshes(const record_head *head)
+{
+    return head->kind == RECORD_SPLIT || head->kind == RECORD_STATE ||
+           (head->kind == RECORD_CHARACTER && head->size > 4 * sizeof(sunder_matrix));
+}
+
+// follow_limits.c
+
+// Fails the step with a message that names a replica, or with NULL none, and a reason.
+void su_report_misfit(sunder_world *world, const replica *subject, const char *reason);
+
+// Does that, and gives the replica's object no more records.
+void su_refuse_replica(sunder_world *world, replica *subject, const char *reason);
+
+// Each step has so much work to spend on records. Once it is spent, this is false, and they wait for the
+// next.
+void su_renew_step_work(sunder_world *world);
+bool su_take_step_work(sunder_world *world, const record_head *head);
+
+// Whether a record may add meshes to a loaded replica. If not, the replica is refused.
+bool su_may_add_meshes(sunder_world *world, replica *subject);
+
+// Counts those that one has added: a character's, or the children of a structure's splits from this one on.
+void su_count_added_meshes(sunder_world *world, const replica *subject, uint32_t first_split);
+
 // record_replay.c
 
 // Applies a record about a place, or a kick or a history record about a loaded replica. Fails with
@@ -55,17 +82,14 @@ void su_begin_restored_histories(sunder_world *world);
 // follow.c
 
 // Applies a record, or keeps it until its subject can take it. `subject` is NULL for a record about a place,
-// and may be destroyed. Returns false if memory ran out, so that the record must be given again. Failures go
-// to track_result().
+// and may be destroyed. Returns false if memory or the step's work ran out, so that the record must be given
+// again. Failures go to track_result().
 bool su_follow_record(sunder_world *world, replica *subject, record_view record, uint64_t stamp);
 
 // Replays the log's records whose step has come.
 void su_replay_due_records(sunder_world *world);
 
 // catch_up.c
-
-// Fails the step with a message that names a replica, or with NULL none, and a reason.
-void su_report_misfit(sunder_world *world, const replica *subject, const char *reason);
 
 // Gives the objects that are behind their histories and rests, or a part if that would take long.
 void su_catch_up(sunder_world *world);

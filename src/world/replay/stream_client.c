@@ -54,7 +54,7 @@ sunder_result su_report_to_server(sunder_stream *stream)
     return stream->revision != stream->world->replicas.revision ? report_loads(stream) : SUNDER_OK;
 }
 
-// Records for what has been unloaded are passed over. Returns false if memory ran out.
+// Records for what has been unloaded are passed over. Returns false as su_follow_record() does.
 static bool follow_streamed_record(sunder_stream *stream, record_view record, uint64_t *tick)
 {
     sunder_world *world = stream->world;
@@ -71,7 +71,7 @@ static bool follow_streamed_record(sunder_stream *stream, record_view record, ui
 void su_replay_stream(sunder_stream *stream)
 {
     record_view record;
-    while (su_view_record(&stream->received, stream->received_start, &record) &&
+    while (!stream->is_broken && su_view_record(&stream->received, stream->received_start, &record) &&
            follow_streamed_record(stream, record, &stream->tick))
         stream->received_start += (uint32_t)record.body.end;
     uint64_t tick = 0;

@@ -3,9 +3,6 @@
 
 #define MAX_SUBSCRIPTIONS (1u << 18)
 
-// No record of a client's is longer.
-#define MAX_CLIENT_RECORD_BYTES 64
-
 // Histories and rests get this fraction of the free bytes while pieces move, and always this many seconds of
 // the budget in a tick.
 #define BACKLOG_FRACTION 0.4
@@ -63,8 +60,8 @@ sunder_result su_read_client_records(sunder_context *context, sunder_stream *str
          result == SUNDER_OK && su_view_record(&stream->received, stream->received_start, &record);
          stream->received_start += result == SUNDER_OK ? (uint32_t)record.body.end : 0)
         result = read_client_record(stream, record);
-    if (result == SUNDER_INVALID_DATA ||
-        (result == SUNDER_OK && stream->received.count - stream->received_start > MAX_CLIENT_RECORD_BYTES))
+    stream->is_broken = result == SUNDER_INVALID_DATA;
+    if (stream->is_broken)
         return FAIL(context, SUNDER_INVALID_DATA,
                     "the client's packet has a damaged record, or the client has loaded more than %u things",
                     MAX_SUBSCRIPTIONS);

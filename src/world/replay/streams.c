@@ -19,6 +19,12 @@ static const blob_format STREAM_PACKET = {{'W', 'S', 'T', 'R'}, 1, "stream packe
 // A client that takes no steps keeps no more bytes than this of moving states.
 #define MAX_WAITING_MOTION (256 << 10)
 
+// No record of a client's is longer.
+#define MAX_CLIENT_RECORD_BYTES 64
+
+// Reading a head stops within its three numbers, of ten bytes at most.
+#define MAX_HEAD_BYTES 32
+
 typedef struct stream_packet {
     uint32_t channel;  // A packet_channel.
     uint64_t position; // Of its first byte in its channel. For motion, the server's tick.
@@ -197,6 +203,27 @@ static sunder_result receive_motion(sunder_context *context, sunder_stream *stre
     return su_append_bytes(&stream->memory, &stream->motion, packet->records);
 }
 
+// Checks the heads of the records that have come, so that the stream never waits for one that cannot be.
+static bool are_heads_sound(sunder_stream *stream)
+{
+    size_t most = stream->is_server ? MAX_CLIENT_RECORD_BYTES : stream->world->desc.max_backlog_bytes;
+    while (stream->checked_position < stream->received_position) {
+        size_t left = (size_t)(stream->received_position - stream->checked_position);
+        uint8_t padded[MAX_HEAD_BYTES] = {0};
+        memcpy(padded, stream->received.items + stream->received.count - left,
+               min_u32((uint32_t)left, sizeof padded));
+        codec reader = {.source = padded, .end = SIZE_MAX};
+        record_head head = {0};
+        su_code_record_head(&reader, &head);
+        if (reader.result != SUNDER_OK || head.size > most)
+            return false;
+        if (reader.offset > left)
+            break;
+        stream->checked_position += reader.offset + head.size;
+    }
+    return true;
+}
+
 static sunder_result receive_reliable(sunder_context *context, sunder_stream *stream,
                                       const stream_packet *packet)
 {
@@ -214,6 +241,11 @@ static sunder_result receive_reliable(sunder_context *context, sunder_stream *st
         TRY(su_append_bytes(&stream->memory, &stream->received, packet->records));
         stream->received_position += packet->records.count;
     }
+    if (!are_heads_sound(stream)) {
+        stream->is_broken = true;
+        return FAIL(context, SUNDER_INVALID_DATA,
+                    "the stream packet has a record that is damaged or too long");
+    }
     return stream->is_server ? su_read_client_records(context, stream) : SUNDER_OK;
 }
 
@@ -222,6 +254,9 @@ sunder_result sunder_stream_receive(sunder_context *context, sunder_stream *stre
 {
     TRY(check_stream(context, stream));
     REQUIRE_ARGUMENTS(context, packet || !size);
+    if (stream->is_broken)
+        return FAIL(context, SUNDER_INVALID_DATA,
+                    "an earlier packet of the stream was damaged; close the connection");
     if (size > MAX_PACKET_BYTES)
         return FAIL(context, SUNDER_INVALID_DATA, "the packet has %llu bytes, and no stream's has over %d",
                     (unsigned long long)size, MAX_PACKET_BYTES);

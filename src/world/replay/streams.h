@@ -60,6 +60,7 @@ struct sunder_stream {
     sunder_stream_info info;
     interest_area area;
     bool is_server;
+    bool is_broken; // It has been given a damaged record, and takes no more.
 
     ARRAY(subscription) subscriptions; // In no order.
     map by_handle, by_key[REPLICA_KIND_COUNT];
@@ -71,7 +72,8 @@ struct sunder_stream {
     byte_array received;    // From `received_start` on: the records that wait to be applied.
     uint32_t received_start;
     uint64_t received_position;
-    byte_array motion; // From `motion_start` on: records of moving pieces, to be sent or applied.
+    uint64_t checked_position; // Where the first record begins whose head has not been checked.
+    byte_array motion;         // From `motion_start` on: records of moving pieces, to be sent or applied.
     uint32_t motion_start;
     byte_array packet; // The last that was taken.
 

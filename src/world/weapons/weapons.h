@@ -5,7 +5,7 @@
 // 2. Find the targets (su_select_pieces(), su_find_ray_spans()), and reserve memory before any change.
 // 3. Damage them, with structures/damage.h: su_damage_piece(), su_make_hole(), su_knock_out_chunk().
 // 4. Broken bonds, splits and su_kick_piece() are logged for you. For events or other pushes, add a
-//    record_kind (core/log.h), write it with su_log_record(), and replay it in su_replay_record()
+//    record_kind (core/log.h), write it with su_log_record(), and replay it in replay_by_kind()
 //    (replay/record_replay.c), which runs the weapon again without step 3.
 // A new way to weaken bonds alone is a sunder_damage_kind; see structures/damage.c.
 #pragma once

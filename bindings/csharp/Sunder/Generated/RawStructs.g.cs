@@ -1794,6 +1794,11 @@ namespace Sunder.Native
         /// <summary>The most that a world that follows keeps of records that are not yet due, and likewise of the
         /// damage that it needs for what is loaded later; 64 MB by default.</summary>
         public long MaxBacklogBytes { get => (long)maxBacklogBytes; set => maxBacklogBytes = (UIntPtr)value; }
+        private UIntPtr maxCutBytes;
+        /// <summary>The most that the chunks which its log splits and the characters which that cuts may take, by
+        /// the size that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more
+        /// damage.</summary>
+        public long MaxCutBytes { get => (long)maxCutBytes; set => maxCutBytes = (UIntPtr)value; }
 
         public static RawWorldDesc Default
         {

@@ -2583,6 +2583,10 @@ namespace Sunder
         /// <summary>The most that a world that follows keeps of records that are not yet due, and likewise of the
         /// damage that it needs for what is loaded later; 64 MB by default.</summary>
         public long MaxBacklogBytes;
+        /// <summary>The most that the chunks which its log splits and the characters which that cuts may take, by
+        /// the size that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more
+        /// damage.</summary>
+        public long MaxCutBytes;
 
         public WorldDesc()
         {
@@ -2614,6 +2618,7 @@ namespace Sunder
             SolidMass = raw->SolidMass;
             MotionBytesPerSecond = raw->MotionBytesPerSecond;
             MaxBacklogBytes = raw->MaxBacklogBytes;
+            MaxCutBytes = raw->MaxCutBytes;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2641,6 +2646,7 @@ namespace Sunder
             raw->SolidMass = SolidMass;
             raw->MotionBytesPerSecond = MotionBytesPerSecond;
             raw->MaxBacklogBytes = MaxBacklogBytes;
+            raw->MaxCutBytes = MaxCutBytes;
             AddCallbacks(call, raw);
         }
 
