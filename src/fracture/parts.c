@@ -46,6 +46,12 @@ static bool is_modelled_brick_by_brick(const part_sorter *sorter, const groups *
     return small > total / 2;
 }
 
+// A card, such as a leaf, is no plank however large it is.
+static bool is_card_body(const sunder_solid *solid, uint32_t body)
+{
+    return format_at(&solid->formats, solid->cut_formats.items[body]).opacity == SUNDER_OPACITY_INVISIBLE;
+}
+
 static sunder_result number_parts_of_group(part_sorter *sorter, const groups *bodies, uint32_t group)
 {
     const fracture_state *state = sorter->state;
@@ -57,7 +63,8 @@ static sunder_result number_parts_of_group(part_sorter *sorter, const groups *bo
     uint32_t shared = NONE;
     for (uint32_t i = 0; i < group_size(bodies, group); i++) {
         uint32_t body = group_members(bodies, group)[i];
-        bool is_small = sorter->volumes[body] <= least;
+        bool is_small = sorter->volumes[body] <= least ||
+                        (plan->pattern == SUNDER_PATTERN_PLANKS && is_card_body(sorter->divider.solid, body));
         if (!is_small || shared == NONE)
             TRY(PUSH(state->memory, &sorter->sources, group));
         shared = is_small && shared == NONE ? sorter->sources.count - 1 : shared;

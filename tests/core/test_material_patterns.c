@@ -497,6 +497,17 @@ TEST(a_flat_panel_parts_where_its_uvs_break)
         assert_true(box_extent(bounds_of_chunk(test.breakable, i)).x < 0.301);
 }
 
+TEST(cut_out_cards_that_cross_are_not_nailed_like_planks)
+{
+    add_box(-1, 0, 0, 1, 1, 0.01);
+    add_box(0, 0.1, -1, 0.01, 0.9, 1);
+    use_preset("wood", 4);
+    sunder_mesh mesh = shape_mesh(&test.model);
+    assert_true(fracture_meshes(&mesh, 1).bonds[SUNDER_BOND_CONTACT] > 0);
+    mesh.opacity = SUNDER_OPACITY_CUT_OUT;
+    assert_int_equal(fracture_meshes(&mesh, 1).bonds[SUNDER_BOND_CONTACT], 0);
+}
+
 TEST(a_barrel_parts_into_staves)
 {
     static const float BROWN[4] = {0.5f, 0.3f, 0.1f, 1};
