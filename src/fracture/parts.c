@@ -147,6 +147,11 @@ static sunder_result plan_parts(const part_sorter *sorter)
     for (uint32_t body = 0; body < origins->count; body++)
         if (plans[sorter->part_of[body]].parted_body != 1 + origins->items[body])
             plans[sorter->part_of[body]].parted_body = 0;
+    // Long cells would cut each card many times, and a card has no fibres to show.
+    for (uint32_t body = 0; body < origins->count; body++)
+        if (plans[sorter->part_of[body]].pattern == SUNDER_PATTERN_PLANKS &&
+            is_card_body(sorter->divider.solid, body))
+            plans[sorter->part_of[body]].pattern = SUNDER_PATTERN_UNIFORM;
     state->plans = plans;
     state->solid = state->cut.solid = sorter->divider.solid;
     return SUNDER_OK;
