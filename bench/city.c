@@ -11,6 +11,9 @@
 #define BLOCK_SIZE 30.0
 #define CLIENT_REACH 150.0
 
+// In kilograms of TNT.
+#define CHARGE 20
+
 enum {
     CITY_BUILDINGS = 1000,
     TOWN_BUILDINGS = 10,
@@ -132,7 +135,7 @@ static void step_city(city *place, int step)
         dvec3 offset = {blast % 2 ? 11.8 : 0.2, 1.3 + 3 * (blast / 4 % 2), blast / 2 % 2 ? 6.4 : 1.6};
         if (step % STEPS_BETWEEN_BLASTS == (int)fight * STEPS_BETWEEN_BLASTS / FIGHTS)
             must(server->context, sunder_world_explode(server->context, server->world,
-                                                       add(building_place(fight), offset), 10, 0));
+                                                       add(building_place(fight), offset), CHARGE, 0));
     }
     must(server->context, sunder_world_step(server->context, server->world));
     double stepped = clock_ms(CLOCK_THREAD_CPUTIME_ID);

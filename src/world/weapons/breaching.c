@@ -85,18 +85,36 @@ static double critical_speed(const world_structure *structure, uint32_t chunk, d
                 material->density);
 }
 
+// The overload of a plate by a wave that meets it at this cosine. It is limited by pressure too, which a
+// large charge far off may lack.
+static double overload_by_wave(const blasted_chunk *target, const blast_wave *wave, double cosine)
+{
+    double thickness = target->around.thickness;
+    double speed = su_oblique_impulse(wave, cosine) /
+                   (chunk_material(target->structure, target->chunk)->density * thickness);
+    return minimum(speed / critical_speed(target->structure, target->chunk, thickness),
+                   wave->reflected_pressure / (2 * su_chunk_strength(target->structure, target->chunk) *
+                                               square(thickness / CRACK_SPACING)));
+}
+
 // The overload at the point of a plate's face that is `lateral` metres from the point nearest to the charge.
-// It is limited by pressure too, which a large charge far off may lack.
 static double overload_at(const blasted_chunk *target, const explosion *blast, double standoff,
                           double lateral)
 {
-    double thickness = target->around.thickness, distance = sqrt(square(standoff) + square(lateral));
+    double distance = sqrt(square(standoff) + square(lateral));
     blast_wave wave = su_blast_wave(blast->charge, distance);
-    double speed = su_oblique_impulse(&wave, standoff / distance) /
-                   (chunk_material(target->structure, target->chunk)->density * thickness);
-    return minimum(speed / critical_speed(target->structure, target->chunk, thickness),
-                   wave.reflected_pressure / (2 * su_chunk_strength(target->structure, target->chunk) *
-                                              square(thickness / CRACK_SPACING)));
+    return overload_by_wave(target, &wave, standoff / distance);
+}
+
+// A quick test that spares most chunks of the buildings around. `strongest` is the wave where it first meets
+// the chunk's piece. No plate is thinner than a chunk of it would be if that were spread over its bounding
+// circle.
+static bool may_be_breached(world_structure *structure, uint32_t chunk, const blast_wave *strongest)
+{
+    double area = PI * square(chunk_radius(chunk_instance(structure, chunk), chunk));
+    blasted_chunk target = {structure, chunk,
+                            .around.thickness = chunk_volume(structure_chunk(structure, chunk)) / area};
+    return !(overload_by_wave(&target, strongest, 1) < MIN_OVERLOAD);
 }
 
 // Bisects for the radius, up to `step`, within which the overload is at least 1.
@@ -206,8 +224,12 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
         transform space = structure_transform(piece);
         const explosion local = {.centre = inverse_transform_point(&space, blast->centre), blast->charge};
         uint32_t before = state->blasted.count;
+        dvec3 centre = inverse_transform_point(&piece->pose, blast->centre);
+        blast_wave strongest =
+            su_blast_wave(blast->charge, sqrt(box_distance_squared(piece->bounds, (box){centre, centre})));
         FOR_CHUNKS (chunk, piece)
-            TRY(list_if_breached(world, piece->structure, chunk, &local));
+            if (may_be_breached(piece->structure, chunk, &strongest))
+                TRY(list_if_breached(world, piece->structure, chunk, &local));
         if (state->blasted.count > before && !follows_log(world))
             TRY(su_reserve_damage(piece->structure->live, 0, false));
     }
