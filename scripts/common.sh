@@ -143,7 +143,7 @@ build_sanitized() {
 
 # The tests and the short runs of the fuzzer share this one. Addresses, which differ from run to run, steer nothing in it.
 build_for_sanitize() {
-    build_sanitized build-sanitize "-DSUNDER_NO_SIMD=;-fno-sanitize-coverage=trace-cmp,stack-depth" "$@"
+    build_sanitized build-sanitize "-fno-sanitize-coverage=trace-cmp,stack-depth" "$@"
 }
 
 build_tool() {

@@ -20,9 +20,4 @@ if(SUNDER_COVERAGE)
   target_compile_options(sunder PRIVATE -O2 -fprofile-instr-generate -fcoverage-mapping)
   target_link_options(sunder INTERFACE -fprofile-instr-generate)
   target_link_options(sunder_shared PRIVATE -fprofile-instr-generate)
-elseif(SUNDER_SANITIZE MATCHES address)
-  # With a check on each lane, optimising this one takes minutes.
-  set_source_files_properties(rig/skin.c PROPERTIES COMPILE_OPTIONS -O0)
-  # Sanitizers slow these kernels most, and their plain path five times more. A test still runs that path.
-  set_source_files_properties(snow/kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-USUNDER_NO_SIMD")
 endif()

@@ -32,7 +32,7 @@ struct jolt_game final : game, ContactListener {
     BroadPhaseLayerInterfaceTable trees{3, 1};
     ObjectLayerPairFilterTable pairs{3};
     std::unique_ptr<ObjectVsBroadPhaseLayerFilterTable> tree_pairs;
-    TempAllocatorMalloc scratch;
+    TempAllocatorImplWithMallocFallback scratch{32 << 20};
     JobSystemThreadPool jobs{cMaxPhysicsJobs, cMaxPhysicsBarriers, 1};
     PhysicsSystem system;
     uint32_t body_count = 0;
