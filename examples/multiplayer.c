@@ -1,5 +1,5 @@
 // A server on Jolt shoots a wall. A client on Bullet follows its log from the start, and another joins in the
-// middle of the collapse. Their debris falls differently, and all agree on what is broken.
+// middle of the collapse. All agree on what is broken, and on where the heavy pieces lie.
 #include <sunder/bullet.h>
 #include <sunder/jolt.h>
 #include <sunder/sunder.h>
@@ -29,7 +29,7 @@ static player open_world(sunder_context *context, backend *create, uint32_t log,
     return made;
 }
 
-// Those who are there from the start add the same instances, in the same order.
+// Those who are there from the start add the same instances, in the same places.
 static void load_level(sunder_context *context, const player *own)
 {
     sunder_instance_desc placed = sunder_instance_desc_default();

@@ -76,6 +76,25 @@ namespace Sunder.Tests
             Equal(server.Hash(), late.Hash());
         }
 
+        public static void AStreamBringsALateClientUpToDate()
+        {
+            World server = NewWorld(LogMode.Serve), client = NewWorld(LogMode.Follow);
+            That(server.Slice(AddWall(server), LevelBlade(0.6)), "the blade missed");
+            Step(server, 2);
+            AddWall(client);
+            SunderStream[] ends = { new SunderStream(server), new SunderStream(client) };
+            That(server.Hash() != client.Hash(), "the slice did not change the hash");
+            for (int step = 0; step < 10; step++)
+            {
+                Step(server, 1);
+                Step(client, 1);
+                for (int from = 0; from < 2; from++)
+                    for (Packet packet; (packet = ends[from].TakePacket()).Bytes?.Length > 0;)
+                        ends[1 - from].Receive(packet.Bytes);
+            }
+            Equal(server.Hash(), client.Hash());
+        }
+
         public static void AWorldKeepsTheLimbsOfItsCharacters()
         {
             World world = NewWorld();
