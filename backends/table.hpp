@@ -195,6 +195,7 @@ struct backend_base {
                                         uint32_t *count);                                         \
     const sunder_body_id *list_game_bodies(const sunder_box *bounds, uint32_t *count);            \
     void set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores);                      \
+    void shift_origin(sunder_dvec3 offset);                                                       \
     void suggest_tolerance(float tolerance)
 
 // Fills in a backend's table and its other shared state.
@@ -236,6 +237,7 @@ void init_backend(Backend *backend, const char *name, const sunder_physics_desc 
     BIND_METHOD(list_game_bodies);
     BIND_METHOD(set_channel);
     BIND_METHOD(suggest_tolerance);
+    BIND_METHOD(shift_origin);
 #undef BIND_METHOD
 }
 

@@ -103,6 +103,49 @@ sunder_vec3 backend::gravity()
     return to_vec3(world->getGravity());
 }
 
+// A body that is moved pairs with those that have yet to be, and would wake them. This broad phase drops such
+// pairs only a few in each step.
+static void drop_separated_pairs(btCollisionWorld &world)
+{
+    auto *tree = dynamic_cast<btDbvtBroadphase *>(world.getBroadphase());
+    if (!tree)
+        return;
+    int percentage = tree->m_cupdates;
+    tree->m_cupdates = 100;
+    tree->m_cid = 0;
+    tree->m_needcleanup = true;
+    world.computeOverlappingPairs();
+    tree->m_cupdates = percentage;
+}
+
+void backend::shift_origin(sunder_dvec3 offset)
+{
+    auto shifted = [&](const btTransform &pose) {
+        sunder_dvec3 at = to_dvec3(pose.getOrigin());
+        return btTransform(pose.getBasis(),
+                           to_bullet(sunder_dvec3{at.x - offset.x, at.y - offset.y, at.z - offset.z}));
+    };
+    before_impacts.clear();
+    for (int i = 0; i < world->getNumCollisionObjects(); i++) {
+        btRigidBody *rigid = btRigidBody::upcast(world->getCollisionObjectArray()[i]);
+        if (body *ours = rigid ? find_body(rigid) : nullptr) {
+            ours->setWorldTransform(shifted(ours->getWorldTransform()));
+            ours->setInterpolationWorldTransform(shifted(ours->getInterpolationWorldTransform()));
+            ours->reference_pose = shifted(ours->reference_pose);
+            world->updateSingleAabb(ours);
+        }
+        if (rigid)
+            save_state(*rigid);
+    }
+    drop_separated_pairs(*world);
+    // An island that wakes is solved once with the world positions that its contacts had when it fell asleep.
+    for (int i = 0; i < world->getDispatcher()->getNumManifolds(); i++) {
+        btPersistentManifold &manifold = *world->getDispatcher()->getManifoldByIndexInternal(i);
+        manifold.refreshContactPoints(manifold.getBody0()->getWorldTransform(),
+                                      manifold.getBody1()->getWorldTransform());
+    }
+}
+
 // Bullet derives a kinematic body's velocity from its pose a step ago, so this sets that pose too.
 void backend::apply_kinematic_velocity(body &kinematic) const
 {

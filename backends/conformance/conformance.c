@@ -392,6 +392,43 @@ static void cloth_hangs_from_its_pins(fixture *test)
     }
 }
 
+// Without shift_origin(), a world teleports its bodies.
+static void shift_bodies(fixture *test, const sunder_body_id *bodies, int count, double x)
+{
+    if (test->physics->shift_origin) {
+        CALL(shift_origin, (sunder_dvec3){x, 0, 0});
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        sunder_body_state state = get_state_of(test, bodies[i]);
+        state.position.x -= x;
+        CALL(set_state, bodies[i], &state);
+    }
+}
+
+static void a_shift_of_the_origin_keeps_sleep_motion_and_contacts(fixture *test)
+{
+    sunder_body_id bodies[4] = {test->ground};
+    for (int i = 1; i < 3; i++)
+        bodies[i] = add_body(test, row_desc(test, test->cube, 1, 0, i - 0.5));
+    run_steps(test, 180);
+    sunder_body_desc desc = row_desc(test, test->cube, 1, 0, 2.8);
+    desc.state.velocity.y = -1;
+    bodies[3] = add_body(test, desc);
+    shift_bodies(test, bodies, 4, 300);
+    NEAR(get_state_of(test, bodies[3]).velocity.y, -1, 1e-6);
+    run_steps(test, 2);
+    EXPECT(!get_state_of(test, bodies[1]).awake && !get_state_of(test, bodies[2]).awake);
+    sunder_ray_hit hit = {0};
+    EXPECT(!CALL(cast_ray, (sunder_dvec3){9, 5, 0}, (sunder_vec3){0, -9, 0}, 0, &hit));
+    EXPECT(CALL(cast_ray, (sunder_dvec3){-291, 5, 0}, (sunder_vec3){0, -9, 0}, 0, &hit));
+    run_steps(test, 120);
+    for (int i = 1; i < 4; i++) {
+        NEAR(get_state_of(test, bodies[i]).position.x, -300, 0.05);
+        NEAR(get_state_of(test, bodies[i]).position.y, i - 0.5, 0.07);
+    }
+}
+
 static void set_up(fixture *test)
 {
     sunder_vec3 corners[8];
@@ -421,6 +458,7 @@ int sunder_check_backend(const sunder_backend_trial *trial)
                   {NAMED(a_kinematic_body_carries_what_lies_on_it)},
                   {NAMED(a_parked_body_is_gone_until_it_is_reused)},
                   {NAMED(joints_hold_and_keep_their_limits)},
+                  {NAMED(a_shift_of_the_origin_keeps_sleep_motion_and_contacts)},
                   {NAMED(a_height_field_has_its_heights)},
                   {NAMED(cloth_hangs_from_its_pins)}};
     int failures = 0;

@@ -160,6 +160,21 @@ void backend::wake_in(const sunder_box *bounds)
                                    system->GetDefaultLayerFilter(moving_layer));
 }
 
+// Jolt keeps contacts, joints and a cloth's vertices relative to their bodies.
+void backend::shift_origin(sunder_dvec3 offset)
+{
+    states_before.clear();
+    for (const body_record &record : records) {
+        const Body *body = find_body(record.id);
+        if (!body || !body->IsInBroadPhase())
+            continue;
+        sunder_dvec3 at = to_dvec3(body->GetPosition());
+        bodies().SetPosition(record.id,
+                             to_jolt(sunder_dvec3{at.x - offset.x, at.y - offset.y, at.z - offset.z}),
+                             EActivation::DontActivate);
+    }
+}
+
 static_assert(int(EMotionType::Kinematic) == SUNDER_MOTION_KINEMATIC &&
               int(EMotionType::Dynamic) == SUNDER_MOTION_DYNAMIC);
 

@@ -299,6 +299,11 @@ typedef struct sunder_physics {
     bool (*is_overloaded)(void *self);
 
     uint32_t friction_mixing; ///< A sunder_friction_mixing.
+
+    /// Moves every table body and cloth by minus `offset`, and changes nothing else: velocities, sleep,
+    /// joints and cached contacts carry on. The game has moved its own bodies by then. Without this, a world
+    /// teleports its bodies with set_state(), and its cloth loses its velocity.
+    void (*shift_origin)(void *self, sunder_dvec3 offset);
 } sunder_physics;
 
 /// Options for the backends that come with Sunder.

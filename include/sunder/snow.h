@@ -101,6 +101,12 @@ SUNDER_API void sunder_surface_destroy(sunder_surface *surface);
 SUNDER_API sunder_result sunder_surface_move(sunder_context *context, sunder_surface *surface,
                                              const sunder_transform *transform);
 
+/// Moves the origin of the snow's world space by `offset`, so that every position in that space is less by
+/// it. Surfaces stay where they are, and deformers go on with their tracks. Snapshots are not affected. A
+/// world does this for its snow. Does not allocate. Fails as sunder_world_shift_origin() does.
+SUNDER_API sunder_result sunder_snow_shift_origin(sunder_context *context, sunder_snow *snow,
+                                                  sunder_dvec3 offset);
+
 /// A rectangle of texels in a surface's maps. On a terrain, `x` runs along X and `y` along Z.
 typedef struct sunder_rect {
     int32_t x, y, width, height;

@@ -80,7 +80,8 @@ typedef struct sunder_world_desc {
     /// Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these, the
     /// oldest and smallest debris loses its body. What is in the air flies on until it lands.
     uint32_t max_awake, max_pieces;
-    double max_fall; ///< Debris that has fallen this far below the origin is removed; 10,000 m by default.
+    /// Debris that has fallen this far below the absolute origin is removed; 10,000 m by default.
+    double max_fall;
 
     const sunder_profile *profiles; ///< These add to the built-in ones, or replace them.
     uint32_t profile_count;
@@ -441,6 +442,18 @@ SUNDER_API sunder_result sunder_world_step(sunder_context *context, sunder_world
 /// 1 at its end. Other values are ignored.
 SUNDER_API void sunder_world_interpolate(sunder_world *world, double share);
 
+/// Moves the world's origin by `offset`, to keep the action where an engine's floats are fine. Every position
+/// that the world, its characters and its snow take or give is then less by `offset`, and nothing else
+/// changes. Logs, streams and snapshots are in absolute coordinates, so each world may have an origin of its
+/// own.
+///
+/// Call it between frames: never between an attached engine's step and sunder_world_step(). Move the bodies
+/// that you added to the engine yourself first, and afterwards fetch all transforms again, fixed ones too.
+/// Does not allocate. Fails with SUNDER_INVALID_ARGUMENT if the origin would be more than 1e9 m from where it
+/// began.
+SUNDER_API sunder_result sunder_world_shift_origin(sunder_context *context, sunder_world *world,
+                                                   sunder_dvec3 offset);
+
 /// A world's events have these kinds besides those of a structure's.
 typedef enum sunder_world_event_kind {
     SUNDER_EVENT_DEBRIS_LANDED = 4, ///< A loose piece ran into something at `impact_speed` or more.
@@ -497,6 +510,8 @@ typedef struct sunder_world_info {
     uint32_t waiting_bytes; ///< The bytes of a followed log that have yet to be applied to what is loaded.
     uint64_t stress_work;   ///< What the last step spent on stress, in the units of `stress_budget`.
     uint64_t backlog_bytes; ///< What a world that follows keeps, so that it can damage what is loaded later.
+    /// The sum of the offsets of sunder_world_shift_origin(). A position plus this is absolute.
+    sunder_dvec3 origin;
 } sunder_world_info;
 
 /// The struct lives as long as the world, and stays up to date. Its arrays last until the next change.

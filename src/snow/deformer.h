@@ -30,8 +30,12 @@ struct sunder_deformer {
 
     bool is_placed;
     transform pose;
+    dvec3 origin;        // To which `pose` is relative.
     uint64_t pressed_at; // The snow's clock at the last press.
 };
 
 // Creates a deformer with an empty shape, or NULL without memory. Add its pieces, and then measure it.
 sunder_deformer *su_new_deformer(const arena *like);
+
+// Makes a deformer's `pose` relative to the snow's present origin.
+void su_rebase_deformer(const sunder_snow *snow, sunder_deformer *deformer);

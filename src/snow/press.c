@@ -380,6 +380,7 @@ sunder_snow_contact sunder_snow_contact_default(void)
 sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer)
 {
     REQUIRE_ARGUMENTS(context, snow && deformer);
+    su_rebase_deformer(snow, deformer);
     if (deformer->is_placed)
         TRY(commit_or_roll_back(context, snow, release_print(snow, deformer, STROKE_LIFT)));
     deformer->is_placed = false;
@@ -394,6 +395,7 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     prefetch(deformer->shape.points.items, min_u32(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
     transform to = *pose;
     TRY(su_check_transform(context, &to));
+    su_rebase_deformer(snow, deformer);
     double squared_move = distance_squared(to.position, deformer->pose.position);
     jump |= squared_move > square(deformer->desc.teleport_distance);
     jump |= deformer->points_changed && su_is_pose_jump(deformer, to.scale, deformer->max_point_motion);

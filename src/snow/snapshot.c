@@ -36,7 +36,9 @@ static void snow_layout(codec *stream, void *object)
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
         sunder_surface *surface = snow->surfaces.items[i];
         code_surface_format(stream, &surface->info);
-        su_code_pose(stream, &surface->info.transform);
+        transform pose = surface->info.transform;
+        pose.position = add(pose.position, snow->origin);
+        su_code_pose(stream, &pose);
         CODE(stream, surface->snowfall);
         CODE(stream, surface->tiles.peak);
         CODE(stream, surface->tiles.all.count);
@@ -97,6 +99,7 @@ static sunder_result read_surface(sunder_context *context, codec *stream, sunder
                       surface->tiles.max_tiles * sizeof(snow_tile)));
     staged->tiles.kernels = surface->tiles.kernels;
     su_code_pose(stream, &staged->pose);
+    staged->pose.position = su_find_saved_position(surface, staged->pose.position);
     CODE(stream, staged->snowfall);
     CODE(stream, staged->tiles.peak);
     if (su_expect(stream, staged->snowfall >= 0 && staged->snowfall <= MAX_SNOWFALL &&

@@ -88,6 +88,7 @@ struct sunder_snow {
     box_tree tree;  // Over the surfaces' world bounds. It is empty while it is out of date.
     uint64_t clock; // Counts the changes to surfaces other than presses.
     clump_map_array clump_maps;
+    dvec3 origin; // Of its world space, in absolute coordinates, which are those of its snapshots.
 
     // Scratch for a press.
     journal undo;
@@ -137,6 +138,9 @@ static inline transform transform_between_surfaces(const sunder_surface *from, c
     return from == to ? (transform){splat(0), QUAT_IDENTITY, 1}
                       : relative_transform(&to->info.transform, &from->info.transform);
 }
+
+// Converts the absolute position that was saved for a surface. Rounding alone does not move the surface.
+dvec3 su_find_saved_position(const sunder_surface *surface, dvec3 absolute);
 
 // Whether some of the ground may lie in a box in the surface's space.
 bool su_has_ground_in(const sunder_surface *surface, box bounds);

@@ -151,6 +151,7 @@ sunder_result su_begin_character_cut(sunder_context *context, sunder_character *
     cut->request = request;
     cut->mesh.tissues = su_tissue_palette(&asset->settings);
     cut->target = character;
+    cut->origin = character->origin;
     cut->shape_version = character->shape_version;
     if (sunder_character_get_wounds(character, NULL, cut->wounds.shapes))
         cut->wounds.existing = character->cuts->wounds;

@@ -38,6 +38,7 @@ typedef struct cut_job {
     sunder_job base;
     sunder_character *target;          // NULL if a limb is cut.
     uint32_t shape_version;            // The target's, when the job began.
+    dvec3 origin;                      // Likewise.
     uint32_t limb_bone;                // If a limb is cut, its bone.
     const limb_segment *limb_segments; // And if it is jointed, its segments and their bones; otherwise NULL.
     const uint32_t *limb_bones;

@@ -73,6 +73,7 @@ struct sunder_character {
     sunder_matrix *matrices, *previous_matrices;
     float *morph_weights;
     transform previous_transform;
+    dvec3 origin;        // The sum of the shifts of the origin that it has been through.
     double pose_seconds; // The time from the previous pose to the present one.
 
     sunder_limb_pool *own_pool; // NULL until a limb needs it, if the desc has none.

@@ -34,6 +34,7 @@ static sunder_result apply_cut_job(sunder_context *context, sunder_job *base, bo
         return SUNDER_OK;
     }
     su_sync_pose(character);
+    job->pose.model.position = sub(job->pose.model.position, sub(character->origin, job->origin));
     su_remove_carved_wounds(job);
     for (uint32_t i = 0; i < job->components.count; i++) {
         detachment plan = su_plan_piece(job, i);

@@ -279,7 +279,8 @@ void su_manage_debris(sunder_world *world)
         step_flying_debris(world, piece);
     for (int flies = 0; flies < 2; flies++)
         FOR_WHOLE_PIECES (piece, world, flies ? PIECE_FLYING : PIECE_AWAKE)
-            if ((piece->structure || piece->limb) && dot(piece->pose.position, down) > desc->max_fall)
+            if ((piece->structure || piece->limb) &&
+                dot(add(piece->pose.position, world->origin), down) > desc->max_fall)
                 su_discard_debris(world, piece);
     lift_buried_chips(world);
     FOR_WHOLE_PIECES (piece, world, PIECE_ASLEEP) {

@@ -149,6 +149,7 @@ static sunder_result replay_blast(sunder_world *world, codec *stream)
     pending_push blast = {0};
     su_code_blast(stream, &blast);
     su_expect(stream, blast.radius > 0);
+    blast.point = sub(blast.point, world->origin);
     TRY(stream->result);
     return PUSH(&world->memory, &world->structures->pushes, blast);
 }
@@ -157,6 +158,8 @@ static sunder_result replay_shot(sunder_world *world, codec *stream)
 {
     sunder_shot shot = sunder_shot_default();
     su_code_shot(stream, &shot);
+    shot.from = sub(shot.from, world->origin);
+    shot.to = sub(shot.to, world->origin);
     return stream->result == SUNDER_OK ? su_fire_bullet(world, &shot) : stream->result;
 }
 
@@ -164,6 +167,7 @@ static sunder_result replay_explosion(sunder_world *world, codec *stream)
 {
     explosion blast = {0};
     su_code_explosion(stream, &blast);
+    blast.centre = sub(blast.centre, world->origin);
     return stream->result == SUNDER_OK ? su_detonate(world, blast) : stream->result;
 }
 

@@ -1,5 +1,6 @@
 // Bodies in snow. The engine knows nothing of the snow. After each step a body presses its shape in, and is
 // given the impulses with which the snow will resist in the next step.
+#include "base/origin.h"
 #include "snow/deformer.h"
 #include "snow/surface.h"
 #include "world/snow/snow.h"
@@ -64,6 +65,14 @@ sunder_result su_create_snow_contact(sunder_world *world, world_piece *piece)
     if (result != SUNDER_OK)
         su_remove_deformer(world, piece);
     return result;
+}
+
+void su_shift_snow_contact(world_piece *piece, dvec3 offset)
+{
+    if (!piece->snow_contact)
+        return;
+    shift_pose(&piece->snow_contact->pressed_pose, offset);
+    shift_point(&piece->snow_contact->contact.centre, offset);
 }
 
 // Returns whether a piece has an up-to-date deformer, and builds one if it is near snow.

@@ -120,7 +120,9 @@ void su_apply_pushes(sunder_world *world)
             push_chunk(world, push);
             continue;
         }
-        su_log_record(world, RECORD_BLAST, 0, su_code_blast, push);
+        pending_push logged = *push;
+        logged.point = add(push->point, world->origin);
+        su_log_record(world, RECORD_BLAST, 0, su_code_blast, &logged);
         box reach = box_expand((box){push->point, push->point}, push->radius);
         if (track_result(world, su_select_pieces(world, NULL, reach)))
             for (uint32_t i = 0; i < world->selected.count; i++)

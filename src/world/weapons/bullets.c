@@ -199,6 +199,8 @@ static void log_shot(sunder_world *world, sunder_shot shot)
     dvec3 direction = normalize(sub(shot.to, shot.from));
     shot.from =
         add_scaled(shot.from, direction, maximum(state->spans.items->entry - LOGGED_LEAD_DISTANCE, 0));
+    shot.from = add(shot.from, world->origin);
+    shot.to = add(shot.to, world->origin);
     su_log_record(world, RECORD_SHOT, 0, su_code_shot, &shot);
 }
 

@@ -144,7 +144,8 @@ sunder_result su_detonate(sunder_world *world, explosion blast)
 {
     box reach = box_expand((box){blast.centre, blast.centre}, su_blast_reach(blast.charge));
     TRY(find_explosion_targets(world, &blast, reach));
-    su_log_record(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
+    su_log_record(world, RECORD_EXPLOSION, 0, su_code_explosion,
+                  &(explosion){add(blast.centre, world->origin), blast.charge, blast.tag});
     world->events.items[world->events.count++] =
         damage_event(SUNDER_EVENT_EXPLOSION, blast.tag, blast.centre, blast.charge);
     for (uint32_t i = 0; i < world->selected.count; i++)

@@ -1752,6 +1752,18 @@ namespace Sunder
             }
         }
 
+        /// <summary>Moves the origin of the snow's world space by <c>offset</c>, so that every position in that
+        /// space is less by it. Surfaces stay where they are, and deformers go on with their tracks. Snapshots are
+        /// not affected. A world does this for its snow. Does not allocate. Fails as sunder_world_shift_origin()
+        /// does.</summary>
+        public void ShiftOrigin(DVec3 offset)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_snow_shift_origin(call.Context, call.Change(this), offset));
+            }
+        }
+
         /// <summary>Sweeps a deformer from the pose of its last press to <c>transform</c>, and leaves its track.
         /// The first press, one with <c>jump</c>, or a move beyond <c>teleport_distance</c> stamps it at
         /// <c>transform</c> without a sweep. <c>contact</c> gets what it touches, and may be null. Allocates only
@@ -2132,6 +2144,21 @@ namespace Sunder
             using (var call = Call.Begin())
             {
                 NativeMethods.sunder_world_interpolate(call.Change(this), share);
+            }
+        }
+
+        /// <summary>Moves the world's origin by <c>offset</c>, to keep the action where an engine's floats are
+        /// fine. Every position that the world, its characters and its snow take or give is then less by
+        /// <c>offset</c>, and nothing else changes. Logs, streams and snapshots are in absolute coordinates, so
+        /// each world may have an origin of its own. Call it between frames: never between an attached engine's
+        /// step and sunder_world_step(). Move the bodies that you added to the engine yourself first, and
+        /// afterwards fetch all transforms again, fixed ones too. Does not allocate. Fails with
+        /// Result.InvalidArgument if the origin would be more than 1e9 m from where it began.</summary>
+        public void ShiftOrigin(DVec3 offset)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_shift_origin(call.Context, call.Change(this), offset));
             }
         }
 

@@ -1185,6 +1185,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_surface_move(IntPtr context, IntPtr surface, SunderTransform* transform);
 
+        /// <summary>Moves the origin of the snow's world space by <c>offset</c>, so that every position in that
+        /// space is less by it. Surfaces stay where they are, and deformers go on with their tracks. Snapshots are
+        /// not affected. A world does this for its snow. Does not allocate. Fails as sunder_world_shift_origin()
+        /// does.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_snow_shift_origin(IntPtr context, IntPtr snow, DVec3 offset);
+
         /// <summary>Returns the surface's info, which lives as long as the surface and stays up to date; null for
         /// null.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1562,6 +1569,16 @@ namespace Sunder.Native
         /// last step to 1 at its end. Other values are ignored.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_world_interpolate(IntPtr world, double share);
+
+        /// <summary>Moves the world's origin by <c>offset</c>, to keep the action where an engine's floats are
+        /// fine. Every position that the world, its characters and its snow take or give is then less by
+        /// <c>offset</c>, and nothing else changes. Logs, streams and snapshots are in absolute coordinates, so
+        /// each world may have an origin of its own. Call it between frames: never between an attached engine's
+        /// step and sunder_world_step(). Move the bodies that you added to the engine yourself first, and
+        /// afterwards fetch all transforms again, fixed ones too. Does not allocate. Fails with
+        /// Result.InvalidArgument if the origin would be more than 1e9 m from where it began.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_shift_origin(IntPtr context, IntPtr world, DVec3 offset);
 
         /// <summary>The struct lives as long as the world, and stays up to date. Its arrays last until the next
         /// change.</summary>

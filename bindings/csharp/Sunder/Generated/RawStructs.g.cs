@@ -642,6 +642,10 @@ namespace Sunder.Native
         public IntPtr IsOverloaded;
         /// <summary>A sunder_friction_mixing.</summary>
         public FrictionMixing FrictionMixing;
+        /// <summary>Moves every table body and cloth by minus <c>offset</c>, and changes nothing else: velocities,
+        /// sleep, joints and cached contacts carry on. The game has moved its own bodies by then. Without this, a
+        /// world teleports its bodies with set_state(), and its cloth loses its velocity.</summary>
+        public IntPtr ShiftOrigin;
     }
 
     /// <summary>Options for the backends that come with Sunder.</summary>
@@ -1764,7 +1768,8 @@ namespace Sunder.Native
         /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
         /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxPieces;
-        /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
+        /// <summary>Debris that has fallen this far below the absolute origin is removed; 10,000 m by
+        /// default.</summary>
         public double MaxFall;
         /// <summary>These add to the built-in ones, or replace them.</summary>
         public RawProfile* Profiles;
@@ -2269,6 +2274,9 @@ namespace Sunder.Native
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate byte PhysicsIsOverloaded(void* self);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate void PhysicsShiftOrigin(void* self, DVec3 offset);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate double FractureDescDensity(void* user, DVec3 point);

@@ -2560,7 +2560,8 @@ namespace Sunder
         /// <summary>Limits on awake debris, and on all debris with a body; 2,000 and 8,000 by default. Past these,
         /// the oldest and smallest debris loses its body. What is in the air flies on until it lands.</summary>
         public int MaxPieces;
-        /// <summary>Debris that has fallen this far below the origin is removed; 10,000 m by default.</summary>
+        /// <summary>Debris that has fallen this far below the absolute origin is removed; 10,000 m by
+        /// default.</summary>
         public double MaxFall;
         /// <summary>These add to the built-in ones, or replace them.</summary>
         public Profile[] Profiles;

@@ -947,6 +947,9 @@ namespace Sunder
         public ulong StressWork;
         /// <summary>What a world that follows keeps, so that it can damage what is loaded later.</summary>
         public ulong BacklogBytes;
+        /// <summary>The sum of the offsets of sunder_world_shift_origin(). A position plus this is
+        /// absolute.</summary>
+        public DVec3 Origin;
     }
 
     /// <summary>What a stream has sent, and has yet to.</summary>
