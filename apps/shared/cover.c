@@ -13,14 +13,15 @@ static const sunder_instance_info *find_matching_instance(sunder_world *world,
     return NULL;
 }
 
-static double chunk_difference(const sunder_instance_info *a, const sunder_instance_info *b, uint32_t index)
+static double chunk_difference(const sunder_instance_info *a, const sunder_instance_info *b, uint32_t index,
+                               dvec3 offset)
 {
     const sunder_chunk *chunk = sunder_breakable_get_chunk(a->breakable, index);
     const sunder_collider *hull = sunder_breakable_get_collider(a->breakable, chunk->first_collider);
     double furthest = 0;
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
         dvec3 corner = add(chunk->centre, to_dvec3(hull->vertices[i]));
-        furthest = maximum(furthest, length(sub(transform_point(&a->transforms[index], corner),
+        furthest = maximum(furthest, length(sub(add(transform_point(&a->transforms[index], corner), offset),
                                                 transform_point(&b->transforms[index], corner))));
     }
     return furthest;
@@ -28,6 +29,7 @@ static double chunk_difference(const sunder_instance_info *a, const sunder_insta
 
 double cover_difference(sunder_world *first, sunder_world *second, uint64_t key, double solid_mass)
 {
+    dvec3 offset = sub(sunder_world_get_info(first)->origin, sunder_world_get_info(second)->origin);
     double furthest = 0;
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(first, id));) {
         const sunder_instance_info *ours = sunder_world_get_instance(first, id);
@@ -36,7 +38,7 @@ double cover_difference(sunder_world *first, sunder_world *second, uint64_t key,
             sunder_island body = sunder_island_default();
             sunder_island_id island_id = sunder_structure_island_of(ours->structure, ours->first_chunk + i);
             if (sunder_structure_get_island(ours->structure, island_id, &body) && body.mass >= solid_mass)
-                furthest = maximum(furthest, theirs ? chunk_difference(ours, theirs, i) : DBL_MAX);
+                furthest = maximum(furthest, theirs ? chunk_difference(ours, theirs, i, offset) : DBL_MAX);
         }
     }
     return furthest;

@@ -30,6 +30,8 @@ static void code_world_header(codec *stream, saved_world *saved)
     CODE(stream, saved->last_character_key);
     CODE(stream, saved->mark.position);
     CODE(stream, saved->mark.digest);
+    if (stream->version > 3)
+        su_code_point(stream, &saved->origin);
     su_expect(stream, saved->accumulator >= 0 && saved->accumulator <= 1 && saved->last_number < UINT32_MAX);
     stream->memory = &saved->world->memory;
     code_id_table(stream, &saved->instances);
@@ -85,6 +87,8 @@ static void code_pushes(codec *stream, saved_world *saved)
         pending_push *push = &saved->pushes.items[i];
         code_world_chunk(stream, saved, &push->structure, &push->chunk);
         su_code_blast(stream, push);
+        if (stream->source)
+            shift_point(&push->point, su_origin_offset(stream, saved));
         su_code_point(stream, &push->impulse);
         su_expect(stream, push->structure || push->radius > 0);
     }
@@ -180,8 +184,11 @@ static sunder_result code_saved_world(codec *stream, saved_world *saved)
     code_resting_loads(stream, saved);
     TRY(code_timed_ignores(stream, saved));
     CODE_ARRAY(stream, saved->wake_regions, sizeof(box));
-    for (uint32_t i = 0; i < saved->wake_regions.count; i++)
+    for (uint32_t i = 0; i < saved->wake_regions.count; i++) {
         CODE_FINITE(stream, saved->wake_regions.items[i]);
+        if (stream->source)
+            shift_box(&saved->wake_regions.items[i], su_origin_offset(stream, saved));
+    }
     return code_snow(stream, saved);
 }
 
@@ -195,7 +202,7 @@ static void write_world(codec *stream, void *object)
                                             world->structures->pushes, world->structures->blade_pushes,
                                             world->structures->throws, world->structures->resting_loads,
                                             world->bodies.timed_ignores, world->pieces.wake_regions,
-                                            .structures = world->structures->all});
+                                            .structures = world->structures->all, .origin = world->origin});
 }
 
 size_t sunder_world_snapshot_size(const sunder_world *world)

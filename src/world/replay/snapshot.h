@@ -4,6 +4,7 @@
 // world. The second moves that into the world. Each su_code_ function both writes and reads, by its stream.
 #pragma once
 
+#include "base/origin.h"
 #include "snow/snapshot.h"
 #include "world/replay/replay.h"
 
@@ -38,6 +39,7 @@ typedef struct saved_world {
     box_list wake_regions;
     structure_array structures;
 
+    dvec3 origin; // To which its stored positions are relative. Only a whole world's may be other than 0.
     sunder_context *context;
     arena scratch;
     piece_array pieces; // In the world's memory: props, and then islands by structure, and then limbs.
@@ -61,6 +63,10 @@ sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size
 // snapshot_pieces.c
 
 void su_code_point(codec *stream, dvec3 *point);
+// What a position must be less by as it passes from the world to the stream, or back.
+dvec3 su_origin_offset(const codec *stream, const saved_world *saved);
+// Codes a pose in world space.
+void su_code_world_pose(codec *stream, const saved_world *saved, transform *pose);
 // Codes a key, or 0 for none. Reading fails if it has been read before.
 sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, uint64_t *key);
 // Codes a pointer to a piece by its serial. It reads as NULL if the piece is gone, or is a hit box.
@@ -69,7 +75,7 @@ void su_code_piece_reference(codec *stream, const saved_world *saved, world_piec
 // Codes what all kinds of piece have. When reading, it first allocates the piece and adds it to `pieces`.
 sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece);
 // Codes a piece's state, pose, velocity and centre.
-void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece);
+void su_code_motion(codec *stream, const saved_world *saved, world_piece *piece);
 // Writes `body` as its piece or as the game's id; or reads that into `read`.
 void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body_id body,
                             body_reference *read);

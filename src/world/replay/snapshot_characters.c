@@ -50,7 +50,7 @@ static sunder_result code_character_pose(codec *stream, saved_world *saved, save
     bool is_ragdoll = character->view.is_ragdoll;
     if (stream->version > 3)
         su_code_index(stream, &entry->last_limb);
-    su_code_pose(stream, &entry->placed);
+    su_code_world_pose(stream, saved, &entry->placed);
     TRY(stream->source ? ALLOCATE(&saved->scratch, entry->matrices, bones) : SUNDER_OK);
     su_code(stream, entry->matrices, sizeof(float), bones * (sizeof(sunder_matrix) / sizeof(float)));
     su_code_bool(stream, &is_ragdoll);
@@ -64,8 +64,7 @@ static sunder_result code_character_pose(codec *stream, saved_world *saved, save
                        : SUNDER_OK);
     }
     for (uint32_t i = 0; is_ragdoll && i < character->asset.body_count; i++)
-        su_code_motion(stream, saved->world,
-                       stream->source ? &entry->ragdoll_boxes[i] : character->boxes[i].piece);
+        su_code_motion(stream, saved, stream->source ? &entry->ragdoll_boxes[i] : character->boxes[i].piece);
     return stream->result;
 }
 

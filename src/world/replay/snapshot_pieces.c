@@ -10,6 +10,21 @@ void su_code_point(codec *stream, dvec3 *point)
     su_expect(stream, is_in_range(*point));
 }
 
+dvec3 su_origin_offset(const codec *stream, const saved_world *saved)
+{
+    return stream->source ? sub(saved->world->origin, saved->origin)
+                          : sub(saved->origin, saved->world->origin);
+}
+
+void su_code_world_pose(codec *stream, const saved_world *saved, transform *pose)
+{
+    transform stored = *pose;
+    shift_pose(&stored, su_origin_offset(stream, saved));
+    su_code_pose(stream, stream->source ? pose : &stored);
+    if (stream->source)
+        shift_pose(pose, su_origin_offset(stream, saved));
+}
+
 sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, uint64_t *key)
 {
     su_code_number(stream, key);
@@ -21,14 +36,14 @@ sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, 
 }
 
 // Saving asks the engine for an awake body's motion, since the piece lacks any push since the last step.
-void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece)
+void su_code_motion(codec *stream, const saved_world *saved, world_piece *piece)
 {
     transform pose = piece->pose;
     spatial_vector velocity = piece->velocity;
     sunder_body_state state;
     uint32_t state_code = piece->state, is_resting = piece->shared.is_resting;
     if (!stream->source && piece->body && is_dynamic(piece) &&
-        PHYSICS(world, get_state, piece->body, &state) && state.awake) {
+        PHYSICS(saved->world, get_state, piece->body, &state) && state.awake) {
         pose = state_pose(&state);
         velocity = state_velocity(&state);
         state_code = PIECE_AWAKE;
@@ -36,7 +51,7 @@ void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece
     su_code_small(stream, &state_code, PIECE_SPARE);
     if (stream->version > 3)
         su_code_small(stream, &is_resting, 2);
-    su_code_pose(stream, &pose);
+    su_code_world_pose(stream, saved, &pose);
     CODE_FINITE(stream, velocity);
     su_code_point(stream, &piece->centre);
     su_expect(stream, spatial_dot(velocity, velocity) <= square(MAX_SAVED_SPEED));
@@ -62,10 +77,10 @@ sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **pie
     su_code_number(stream, &coded->tag);
     CODE_FINITE(stream, coded->created_at);
     CODE_FINITE(stream, coded->state_changed_at);
-    su_code_motion(stream, saved->world, coded);
+    su_code_motion(stream, saved, coded);
     su_code_bool(stream, &coded->may_support_scenery);
     if (coded->may_support_scenery)
-        su_code_pose(stream, &coded->rest_pose);
+        su_code_world_pose(stream, saved, &coded->rest_pose);
     if (stream->source)
         *map_at(&saved->by_serial, coded->serial) = saved->pieces.count - 1;
     return stream->result;
