@@ -76,7 +76,8 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
 static void wound_by_blast(const explosion *blast, const world_character *character, double speed)
 {
     uint32_t count = character->asset.body_count, stride = (count + BLAST_WOUNDS - 1) / BLAST_WOUNDS;
-    for (uint32_t i = (uint32_t)(hash_point(blast->centre) % stride); i < count; i += stride) {
+    uint64_t seed = hash_point(add(blast->centre, character->world->origin));
+    for (uint32_t i = (uint32_t)(seed % stride); i < count; i += stride) {
         const world_piece *piece = character->boxes[i].piece;
         if (character->boxes[i].gone)
             continue;
