@@ -122,7 +122,7 @@ static double slow_slide(sample_world *sample, dvec3 place)
     return end.position.x - crate.transform.position.x;
 }
 
-TEST(a_collapse_far_away_is_like_one_at_the_origin_once_that_is_shifted)
+LONG_TEST(a_collapse_far_away_is_like_one_at_the_origin_once_that_is_shifted)
 {
     double differences[3], slides[3];
     uint32_t broken[3];
@@ -149,7 +149,7 @@ TEST(a_collapse_far_away_is_like_one_at_the_origin_once_that_is_shifted)
     assert_near(slides[1], 0.02, 5e-4);
 }
 
-TEST(a_fight_that_is_shifted_goes_on_as_its_twin_does)
+LONG_TEST(a_fight_that_is_shifted_goes_on_as_its_twin_does)
 {
     sample_world *twins[2];
     for (int i = 0; i < 2; i++) {
@@ -186,7 +186,7 @@ TEST(a_fight_that_is_shifted_goes_on_as_its_twin_does)
     }
 }
 
-TEST(rubble_sleeps_through_far_shifts_and_does_not_creep)
+LONG_TEST(rubble_sleeps_through_far_shifts_and_does_not_creep)
 {
     for (int teleports = 0; teleports < 2; teleports++) {
         sample_world *sample = open_empty(SUNDER_LOG_NONE);
@@ -228,7 +228,7 @@ TEST(the_depth_at_which_debris_is_removed_is_absolute)
     assert_close_to(sample->info->origin, D(0, 10500, 0), 0);
 }
 
-TEST(a_slice_that_began_before_a_shift_cuts_the_same_place)
+LONG_TEST(a_slice_that_began_before_a_shift_cuts_the_same_place)
 {
     const dvec3 offset = D(300, 5, -40);
     sunder_character_event events[2];
@@ -257,7 +257,7 @@ TEST(a_slice_that_began_before_a_shift_cuts_the_same_place)
     assert_same_damage(twins[0], twins[1]);
 }
 
-TEST(a_snapshot_opens_in_the_same_absolute_place_under_another_origin)
+LONG_TEST(a_snapshot_opens_in_the_same_absolute_place_under_another_origin)
 {
     sample_world *saver = new_sample(SUNDER_LOG_NONE), *loader = new_sample(SUNDER_LOG_NONE);
     saver->has_snow = loader->has_snow = true;
@@ -290,7 +290,7 @@ static void assert_events_near(const sample_world *client, dvec3 place, uint32_t
     }
 }
 
-TEST(a_server_and_its_clients_agree_whatever_their_origins)
+LONG_TEST(a_server_and_its_clients_agree_whatever_their_origins)
 {
     town peers[3];
     for (int i = 0; i < 3; i++) {
@@ -349,7 +349,7 @@ TEST(a_server_and_its_clients_agree_whatever_their_origins)
     }
 }
 
-TEST(a_swinging_cape_swings_on)
+LONG_TEST(a_swinging_cape_swings_on)
 {
     create_world();
     const sunder_part *part = merge_parts(&(sunder_merge_desc){.clips = true, .physics = true, .cloth = true},
