@@ -113,6 +113,9 @@ typedef struct sunder_world_desc {
     /// The most that the chunks which its log splits and the characters which that cuts may take, by the size
     /// that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more damage.
     size_t max_cut_bytes;
+    /// In a world that follows, props and the game's bodies go through what they would break on the server,
+    /// before the server says so. This turns that off.
+    bool no_prediction;
 } sunder_world_desc;
 
 /// The defaults that are listed above. It needs `physics`.
@@ -247,6 +250,9 @@ typedef struct sunder_body_settings {
     /// and stands where a character does is matched with it automatically.
     sunder_character_id character;
     uint64_t tag; ///< For the events of what a body of the game's breaks.
+    /// In a world that follows, it does not go through what it would break until the server says so. For a
+    /// body that is shown late, such as another player's car.
+    bool no_prediction;
 } sunder_body_settings;
 
 /// The settings of a body that has been given none.
@@ -458,7 +464,11 @@ SUNDER_API sunder_result sunder_world_shift_origin(sunder_context *context, sund
 typedef enum sunder_world_event_kind {
     SUNDER_EVENT_DEBRIS_LANDED = 4, ///< A loose piece ran into something at `impact_speed` or more.
     SUNDER_EVENT_BULLET_HIT = 5,    ///< A bullet entered something.
-    SUNDER_EVENT_EXPLOSION = 6      ///< Its `mass` is the charge.
+    SUNDER_EVENT_EXPLOSION = 6,     ///< Its `mass` is the charge.
+    /// In a world that follows, a body went through a structure before the server said so. Its `mass` is that
+    /// of the chunks that are seen to go, and its `normal` and `velocity` are those of the body's way
+    /// through.
+    SUNDER_EVENT_BREAK_PREDICTED = 7
 } sunder_world_event_kind;
 
 /// Something that happened in a step, for sounds, particles and game logic.
@@ -477,6 +487,8 @@ typedef struct sunder_world_event {
     sunder_vec3 velocity;          ///< Of the piece or the bullet; just before it hit, if it did.
     sunder_character_id character; ///< 0 unless it is about a hit box or a limb.
     uint32_t bone;                 ///< That one's bone; otherwise SUNDER_NONE.
+    /// A SUNDER_EVENT_BREAK_PREDICTED has come before this damage, so its sound and dust have been played.
+    bool was_predicted;
 } sunder_world_event;
 
 /// Something ran into a character's hit box at `impact_speed` or more. The world does not damage the

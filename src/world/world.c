@@ -2,6 +2,7 @@
 #include "world/debris/debris.h"
 #include "world/replay/streams.h"
 #include "world/snow/snow.h"
+#include "world/structures/prediction.h"
 
 // Resting loads change slowly, and each change costs a stress solve.
 #define STEPS_BETWEEN_LOAD_UPDATES 6
@@ -185,8 +186,7 @@ static void process_contacts(sunder_world *world)
         if (is_animated_hit_box(pair->merged.users[0]) || is_animated_hit_box(pair->merged.users[1]))
             continue;
         su_add_landing_events(world, &pair->merged);
-        if (!follows_log(world))
-            su_resolve_impact(world, pair);
+        su_resolve_impact(world, pair);
     }
     su_limit_mass_ratios(world);
     if (world->info.step_count % STEPS_BETWEEN_SLEEP_CHECKS == 0)
@@ -232,6 +232,7 @@ static void step_world(sunder_world *world)
     su_update_structures(world);
     if (follows_log(world))
         follow_server(world);
+    su_reconcile_predictions(world, first_event);
     su_apply_throws(world);
     su_end_timed_ignores(world);
     su_apply_pushes(world);

@@ -159,7 +159,13 @@ void su_launch_piece(sunder_world *world, world_piece *piece, spatial_vector cha
 // Like su_launch_piece(), but also logs the change for the worlds that follow.
 void su_kick_piece(sunder_world *world, world_piece *piece, spatial_vector change);
 
-// A seeded angular velocity for a piece that is thrown at this speed.
+// The velocity that an impulse about its centre gives a rigid body, within MAX_BODY_SPEED.
+spatial_vector su_velocity_from_impulse(moments mass, spatial_vector impulse);
+
+// A seeded angular velocity for something with this diagonal that is thrown at this speed.
+dvec3 su_seeded_spin(uint32_t seed, double diagonal, double speed);
+
+// That of a piece.
 dvec3 su_random_spin(const world_piece *piece, double speed);
 
 // Applies and clears the pending throws. Call it once the structures have been updated.
@@ -167,7 +173,7 @@ void su_apply_throws(sunder_world *world);
 
 // impacts.c
 
-// Damages the structures of a pair of bodies, if their contacts are an impact.
+// Damages the structures of a pair of bodies, if their contacts are an impact. A follower only predicts.
 void su_resolve_impact(sunder_world *world, const contact_pair *pair);
 
 // Adds an event for the faster body of a contact, if that is a loose piece that has not just had one.

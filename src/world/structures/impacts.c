@@ -1,6 +1,6 @@
 // Decides what a fast contact does, from its reduced mass, speed and stiffness. The heavier body may be
 // perforated (perforation.c) or cratered, and the lighter one may fragment (fragmentation.c).
-#include "world/structures/damage.h"
+#include "world/structures/prediction.h"
 
 // Below this many times s t^3, for a chunk of strength s and thickness t, an impact's energy does nothing.
 #define MIN_ENERGY 0.01
@@ -157,7 +157,8 @@ static sunder_result perforate_unless_scraping(sunder_world *world, contact_impa
     impact->is_in_hole = is_in_own_hole(last, impact->pair->merged.point);
     if (impact->is_in_hole && fabs(dot(impact->normal, last->hole_axis)) < SCRAPING_COSINE)
         return SUNDER_OK;
-    TRY(su_perforate_target(world, impact, !pushes, exit_speed));
+    TRY(follows_log(world) ? su_predict_perforation(world, impact, exit_speed)
+                           : su_perforate_target(world, impact, !pushes, exit_speed));
     if (last && *exit_speed > 0 && !impact->is_in_hole) {
         double seconds = box_max_extent(impact->striker.info.bounds) / *exit_speed;
         last->hole_point = impact->pair->merged.point;
@@ -173,7 +174,7 @@ static sunder_result damage_heavier_body(sunder_world *world, contact_impact *im
     bool pushes = is_pushing(world, impact);
     if (is_breakable(impact->target.piece))
         TRY(perforate_unless_scraping(world, impact, pushes, exit_speed));
-    if (*exit_speed > 0 || pushes)
+    if (*exit_speed > 0 || pushes || follows_log(world))
         return SUNDER_OK;
     bool bursts = effective_mass(&impact->target) < SIMILAR_MASS_RATIO * effective_mass(&impact->striker) ||
                   !is_breakable(impact->target.piece);
@@ -203,14 +204,23 @@ static bool push_wedged_piece(sunder_world *world, const sunder_contact *contact
     return true;
 }
 
+// A follower predicts only what its props and the game's bodies do. The server tells it of all the rest.
+static bool may_resolve(const sunder_world *world, const sunder_contact *contact)
+{
+    int side = is_island_piece(contact->users[0]);
+    const world_piece *striker = contact->users[side];
+    return !follows_log(world) || (!world->desc.no_prediction && (!striker || striker->prop) &&
+                                   !su_get_body_settings(world, contact->bodies[side]).no_prediction);
+}
+
 void su_resolve_impact(sunder_world *world, const contact_pair *pair)
 {
     const sunder_contact *contact = &pair->merged;
     double speed = su_corrected_closing_speed(world, contact), exit_speed = 0;
     body_properties bodies[2];
     contact_impact impact;
-    if (speed < world->desc.impact_speed || push_wedged_piece(world, contact, 0, speed) ||
-        push_wedged_piece(world, contact, 1, speed) ||
+    if (speed < world->desc.impact_speed || !may_resolve(world, contact) ||
+        push_wedged_piece(world, contact, 0, speed) || push_wedged_piece(world, contact, 1, speed) ||
         !(may_damage(world, contact, 0, speed) || may_damage(world, contact, 1, speed)) ||
         !su_get_contact_body_properties(world, contact, 0, &bodies[0]) ||
         !su_get_contact_body_properties(world, contact, 1, &bodies[1]))
@@ -218,7 +228,7 @@ void su_resolve_impact(sunder_world *world, const contact_pair *pair)
     int heavier = effective_mass(&bodies[1]) > effective_mass(&bodies[0]);
     if (describe_impact(world, pair, bodies, heavier, speed, &impact))
         track_result(world, damage_heavier_body(world, &impact, &exit_speed));
-    if (describe_impact(world, pair, bodies, !heavier, speed - exit_speed, &impact) &&
+    if (!follows_log(world) && describe_impact(world, pair, bodies, !heavier, speed - exit_speed, &impact) &&
         !is_pushing(world, &impact))
         track_result(world, su_fragment_target(world, &impact));
 }

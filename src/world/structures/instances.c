@@ -1,5 +1,5 @@
 // Adds and removes structures, and tells a renderer where their chunks are.
-#include "world/structures/structures.h"
+#include "world/structures/prediction.h"
 
 #include "fracture/drawable.h"
 
@@ -274,6 +274,7 @@ const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunde
         instance->transforms[i].scale *= piece != NULL;
         instance->transforms_are_cached &= piece && piece->state == PIECE_FIXED;
     }
+    instance->transforms_are_cached &= !su_show_predicted_chunks(world, instance);
     instance->info.is_fixed = instance->transforms_are_cached;
     return &instance->info;
 }

@@ -1,5 +1,5 @@
 // The piece of an island: its mass, its hulls and its body.
-#include "world/structures/structures.h"
+#include "world/structures/prediction.h"
 
 // Needles make solvers unstable, so no principal inertia is less than this fraction of the greatest.
 #define MIN_INERTIA_FRACTION 0.02
@@ -58,13 +58,19 @@ static bool list_island_hulls(sunder_world *world, const world_piece *piece)
 {
     world->children.count = 0;
     FOR_CHUNKS (chunk, piece)
-        if (!su_add_chunk_hulls(world, piece, chunk))
+        if (!su_is_predicted_chunk(piece->structure, chunk) && !su_add_chunk_hulls(world, piece, chunk))
             return false;
     return true;
 }
 
 void su_edit_island_body(sunder_world *world, world_piece *piece, const uint32_t *removed, uint32_t count)
 {
+    // A body needs a hull, so a piece has none while all its chunks are predicted to be gone.
+    if (piece->state == PIECE_FIXED && piece->structure->predictions.count &&
+        (!piece->body || piece_island(piece)->count <= su_predicted_chunk_count(piece->structure))) {
+        su_create_island_body(world, piece);
+        return;
+    }
     // An anchored piece keeps its bounds, so that a hit costs nothing for the chunks that it spared.
     sunder_mass mass = piece->state == PIECE_FIXED ? (sunder_mass){0} : su_update_island_mass(piece);
     piece->chunk_count = piece_island(piece)->count;
@@ -98,7 +104,7 @@ void su_create_island_body(sunder_world *world, world_piece *piece)
     desc.reports_contacts = true;
     desc.user = piece;
     su_release_body(world, piece);
-    if (list_island_hulls(world, piece)) {
+    if (list_island_hulls(world, piece) && world->children.count) {
         desc.children = world->children.items;
         desc.child_count = world->children.count;
         su_acquire_body(world, piece, &desc);

@@ -158,7 +158,9 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
         dvec3 direction = add_scaled(plan->axis, out, PLUG_SPREAD / radius);
         thrown.chunk = member.chunk;
         thrown.impulse = rotate(impact->space.rotation, scale(direction, is_large ? speed : speed * mass));
-        if (is_large) {
+        if (is_large && state->is_trial) {
+            TRY(PUSH(&world->memory, &state->assumed_holes, thrown));
+        } else if (is_large) {
             TRY(su_make_hole(world, &thrown, &hole, impact->tag));
         } else {
             TRY(PUSH(&world->memory, &state->throws, thrown));
@@ -198,12 +200,16 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
 {
     sunder_structure *live = impact->structure->live;
     const hole_shape hole = perforation_hole(plan);
-    TRY(su_shatter_in_contact(world, impact));
-    if (su_is_much_larger_than_hole(impact->structure, impact->chunk, &hole) &&
+    bool is_trial = world->structures->is_trial;
+    // A trial splits nothing, and takes it that the server's split will make room.
+    TRY(is_trial ? SUNDER_OK : su_shatter_in_contact(world, impact));
+    if (!(is_trial && su_can_split(impact->structure, impact->chunk)) &&
+        su_is_much_larger_than_hole(impact->structure, impact->chunk, &hole) &&
         !su_can_cut_hole(world, impact->structure, impact->chunk, &hole)) {
         *motion = (exit_motion){0};
-        return su_make_hole(world, &(pending_throw){.structure = impact->structure, impact->chunk}, &hole,
-                            impact->tag);
+        return is_trial ? SUNDER_OK
+                        : su_make_hole(world, &(pending_throw){.structure = impact->structure, impact->chunk},
+                                       &hole, impact->tag);
     }
     TRY(su_find_plug(world, impact->structure, impact->chunk, &plan->swept, plan->only_alike, &(plug){0}));
     TRY(throw_plug(world, impact, plan, motion));

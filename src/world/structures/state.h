@@ -92,6 +92,7 @@ typedef struct world_structure {
     bool damaged;
     bool is_collapsing; // This and `lost_mass` count from when it was last at rest.
     double lost_mass;
+    ARRAY(struct prediction) predictions; // In a world that follows; see prediction.h.
 } world_structure;
 
 typedef ARRAY(world_structure *) structure_array;
@@ -157,6 +158,12 @@ typedef struct structure_state {
     resting_load_array resting_loads;
     push_array pushes;
     blade_push_array blade_pushes;
+
+    index_array
+        predicted_numbers; // Of the structures that have predictions, or had until they were replaced.
+    bool is_trial;         // A follower is trying an impact out, so damage only fills the next two.
+    ARRAY(struct saved_health) saved_healths;
+    throw_array assumed_holes; // In chunks that are much larger. Their impulses are per kilogram.
 } structure_state;
 
 // A kick is a logged change of velocity. It is stored in multiples of this, in m/s or rad/s.

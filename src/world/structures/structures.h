@@ -23,7 +23,7 @@ sunder_result su_make_graph(sunder_context *context, const world_structure *stru
 // Has the next steps update a structure. Call it after any damage or change of load.
 void su_mark_busy(sunder_world *world, world_structure *structure);
 
-// Applies the damage that is listed in the live structure's `hits`, if any.
+// Applies the damage that is listed in the live structure's `hits`, if any. That of a trial is undone later.
 sunder_result su_commit_hits(sunder_world *world, world_structure *structure, uint64_t tag);
 
 // Fills in an event's instance, chunk and material.

@@ -28,14 +28,28 @@ void su_kick_piece(sunder_world *world, world_piece *piece, spatial_vector chang
     su_launch_piece(world, piece, change);
 }
 
-dvec3 su_random_spin(const world_piece *piece, double speed)
+spatial_vector su_velocity_from_impulse(moments mass, spatial_vector impulse)
 {
-    random_stream rng = {piece->structure ? piece_island(piece)->first : piece->bone};
+    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(mass))));
+    double factor = minimum(1, MAX_BODY_SPEED / maximum(length(impulse.linear) / mass.measure, 1));
+    return (spatial_vector){scale(impulse.linear, factor / mass.measure),
+                            scale(matrix_apply(&inverse, impulse.angular), factor)};
+}
+
+dvec3 su_seeded_spin(uint32_t seed, double diagonal, double speed)
+{
+    random_stream rng = {seed};
     dvec3 spin = splat(0);
     for (unsigned axis = 0; axis < 3; axis++)
-        spin = add_scaled(spin, unit_axis(axis),
-                          random_between(&rng, -MAX_SPIN, MAX_SPIN) * speed / piece_diagonal(piece));
+        spin =
+            add_scaled(spin, unit_axis(axis), random_between(&rng, -MAX_SPIN, MAX_SPIN) * speed / diagonal);
     return spin;
+}
+
+dvec3 su_random_spin(const world_piece *piece, double speed)
+{
+    return su_seeded_spin(piece->structure ? piece_island(piece)->first : piece->bone, piece_diagonal(piece),
+                          speed);
 }
 
 static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const key_value *throws,
@@ -51,12 +65,11 @@ static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const
         sum = spatial_add_scaled(sum, shift_force(impulse, arm), 1);
         striker = next->striker.id ? next->striker : striker;
     }
-    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(thrown->mass))));
-    double speed = length(sum.linear) / piece->mass, factor = minimum(1, MAX_BODY_SPEED / maximum(speed, 1));
-    dvec3 spin = piece->chunk_count == 1 ? su_random_spin(piece, speed)
-                                         : rotate(piece->pose.rotation, matrix_apply(&inverse, sum.angular));
-    dvec3 velocity = rotate(piece->pose.rotation, scale(sum.linear, factor / piece->mass));
-    su_kick_piece(world, piece, (spatial_vector){velocity, scale(spin, factor)});
+    spatial_vector local = su_velocity_from_impulse(thrown->mass, sum);
+    double speed = minimum(length(sum.linear) / piece->mass, MAX_BODY_SPEED);
+    dvec3 spin =
+        piece->chunk_count == 1 ? su_random_spin(piece, speed) : rotate(piece->pose.rotation, local.angular);
+    su_kick_piece(world, piece, (spatial_vector){rotate(piece->pose.rotation, local.linear), spin});
     su_ignore_pair_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
 }
 

@@ -1,5 +1,5 @@
 // Updates the structures that have work to do, and turns their events into pieces, bodies and world events.
-#include "world/structures/structures.h"
+#include "world/structures/prediction.h"
 
 // A structure keeps its solver's memory for this long after it has come to rest.
 #define STEPS_BEFORE_TRIMMING 300
@@ -27,6 +27,8 @@ sunder_result su_commit_hits(sunder_world *world, world_structure *structure, ui
 {
     if (!structure->live->hits.count)
         return SUNDER_OK;
+    if (world->structures->is_trial)
+        return su_assume_hits(world, structure->live);
     su_mark_busy(world, structure);
     return su_apply_hits(structure->live, tag);
 }
