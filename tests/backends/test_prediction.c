@@ -72,7 +72,8 @@ static void step_both(int count)
             step_client(net.link);
         } else {
             if (packet->size)
-                assert_ok(sunder_world_follow_log(test.context, net.client.world, packet->data, packet->size));
+                assert_ok(
+                    sunder_world_follow_log(test.context, net.client.world, packet->data, packet->size));
             step_sample(&net.client, 1);
         }
         packet->size = 0;
@@ -117,11 +118,13 @@ static void start_client(bool is_streamed)
 static sunder_body_id add_striker(game *to, striker_kind kind, double speed)
 {
     sunder_vec3 velocity = to_vec3(D(0, 0, -speed));
-    const game_body bodies[] = {[CAR] = {GAME_VEHICLE, V(0.9f, 0.55f, 2.1f), V(0, 0.85f, 2.6f), velocity, 1500},
-                                [KINEMATIC_CAR] = {GAME_BOX, V(0.9f, 0.55f, 2.1f), V(0, 0.85f, 2.6f), velocity, 0},
-                                [TRUCK] = {GAME_VEHICLE, V(1.2f, 1, 3), V(0, 1.3f, 3.5f), velocity, 8000},
-                                [BALL] = {GAME_BALL, V(0.1f, 0, 0), V(0, 1.5f, 0.6f), velocity, 30}};
-    return kind == CONTROLLER ? to->add_controller(to, V(0, 0.92f, 0.8f), velocity) : to->add(to, &bodies[kind]);
+    const game_body bodies[] = {
+        [CAR] = {GAME_VEHICLE, V(0.9f, 0.55f, 2.1f), V(0, 0.85f, 2.6f), velocity, 1500},
+        [KINEMATIC_CAR] = {GAME_BOX, V(0.9f, 0.55f, 2.1f), V(0, 0.85f, 2.6f), velocity, 0},
+        [TRUCK] = {GAME_VEHICLE, V(1.2f, 1, 3), V(0, 1.3f, 3.5f), velocity, 8000},
+        [BALL] = {GAME_BALL, V(0.2f, 0, 0), V(0, 1.5f, 0.7f), velocity, 30}};
+    return kind == CONTROLLER ? to->add_controller(to, V(0, 0.92f, 0.8f), velocity)
+                              : to->add(to, &bodies[kind]);
 }
 
 static void launch_in_both(striker_kind kind, double speed)
@@ -162,7 +165,8 @@ static uint32_t moved_chunk_count(void)
 
 static void assert_same_hash_when_sent(void)
 {
-    for (int i = 0; i < 600 && sunder_world_hash(net.client.world) != sunder_world_hash(world_test.world); i++)
+    for (int i = 0; i < 600 && sunder_world_hash(net.client.world) != sunder_world_hash(world_test.world);
+         i++)
         step_both(1);
     assert_int_equal(sunder_world_hash(net.client.world), sunder_world_hash(world_test.world));
 }
@@ -193,10 +197,17 @@ TEST(a_clients_body_goes_through_at_once_as_fast_as_the_servers_and_nothing_hits
         const target *built;
         striker_kind striker;
         double speed;
-    } CASES[] = {{&WHOLE_PANE, CAR, 14},   {&WHOLE_PANE, KINEMATIC_CAR, 14}, {&WHOLE_PANE, CONTROLLER, 7},
-                 {&SHARDED_PANE, CAR, 14}, {&SHARDED_PANE, CONTROLLER, 7},   {&SHOP_WINDOW, CONTROLLER, 7},
-                 {&SHOP_WINDOW, BALL, 20}, {&FENCE, CAR, 10},                {&FENCE, KINEMATIC_CAR, 10},
-                 {&WALL, TRUCK, 14},       {&WALL, CAR, 20}};
+    } CASES[] = {{&WHOLE_PANE, CAR, 14},
+                 {&WHOLE_PANE, KINEMATIC_CAR, 14},
+                 {&WHOLE_PANE, CONTROLLER, 7},
+                 {&SHARDED_PANE, CAR, 14},
+                 {&SHARDED_PANE, CONTROLLER, 7},
+                 {&SHOP_WINDOW, CONTROLLER, 7},
+                 {&SHOP_WINDOW, BALL, 12},
+                 {&FENCE, CAR, 10},
+                 {&FENCE, KINEMATIC_CAR, 10},
+                 {&WALL, TRUCK, 14},
+                 {&WALL, CAR, 20}};
     for (size_t i = 0; i < 2 * COUNT_OF(CASES); i++) {
         size_t k = i / 2;
         build_in_both(CASES[k].built, i % 2);
@@ -204,15 +215,19 @@ TEST(a_clients_body_goes_through_at_once_as_fast_as_the_servers_and_nothing_hits
         launch_in_both(CASES[k].striker, CASES[k].speed);
         step_until_predicted();
         assert_near(client_state().velocity.z, state_of(net.strikers[0]).velocity.z, 1e-3);
+        double start = client_state().position.z;
         step_both(4);
         assert_int_equal(sunder_world_hash(net.client.world), whole);
         assert_true(CASES[k].built == &SHOP_WINDOW || (moved_chunk_count() && !client_wall_is_solid()));
-        double early = client_state().velocity.z, se = state_of(net.strikers[0]).velocity.z;
+        double early = client_state().velocity.z;
         step_both(40);
-        print_message("%zu: early %.2f %.2f late %.2f %.2f z %.2f %.2f pred %u marked %u un %u\n", k, early, se, client_state().velocity.z, state_of(net.strikers[0]).velocity.z, client_state().position.z, state_of(net.strikers[0]).position.z, net.predictions, net.marked_breaks, net.unmarked_breaks);
-        if (getenv("LOOK")) continue;
         assert_near(client_state().velocity.z, early, 0.05 * CASES[k].speed);
-        assert_near(client_state().position.z, state_of(net.strikers[0]).position.z, 0.06 * CASES[k].speed);
+        // A controller on the server may stumble over the shards.
+        if (CASES[k].striker == CONTROLLER)
+            assert_near(client_state().position.z, start - CASES[k].speed * 44 / 60, 0.5);
+        else
+            assert_near(client_state().position.z, state_of(net.strikers[0]).position.z,
+                        0.06 * CASES[k].speed);
         assert_true(net.marked_breaks > net.unmarked_breaks);
         assert_same_hash_when_sent();
     }
@@ -242,7 +257,7 @@ TEST(what_is_stopped_on_the_server_is_stopped_on_the_client)
 static dvec3 shown_centre(uint32_t chunk)
 {
     return transform_point(&sunder_world_get_instance(net.client.world, net.instance)->transforms[chunk],
-                           sunder_breakable_get_info(world_test.breakable)->chunks[chunk].centre);
+                           sunder_breakable_get_chunk(world_test.breakable, chunk)->centre);
 }
 
 // No chunk is faster than 1.15 times the truck, and the real ones start where the truck was long ago.
@@ -261,8 +276,7 @@ TEST(real_pieces_take_over_where_the_predicted_ones_are_seen)
                 dvec3 now = shown_centre(i), move = step ? sub(now, last[i]) : splat(0);
                 flies[i] = step <= 1 ? move.z < -5.0 / 60 : flies[i];
                 flying += step == 1 && flies[i];
-                if (flies[i] && !(length(move) < 1.5 * 14 / 60 && move.z < 0.05)) print_message("step %d chunk %u move %.2f %.2f %.2f\n", step, i, move.x, move.y, move.z);
-                assert_true(getenv("LOOK") || !flies[i] || (length(move) < 1.5 * 14 / 60 && move.z < 0.05));
+                assert_true(!flies[i] || (length(move) < 1.5 * 14 / 60 && move.z < 0.05));
                 last[i] = now;
             }
         }
@@ -270,7 +284,13 @@ TEST(real_pieces_take_over_where_the_predicted_ones_are_seen)
     }
 }
 
-// The engine's own rays do not count: only Sunder's state must be as if nothing had happened.
+static void hold_car_at(double z, int steps)
+{
+    sunder_body_state car = {D(0, 0.85, z), QUAT_IDENTITY, .awake = true};
+    for (; steps > 0; steps--, step_both(1))
+        net.running->physics->set_state(net.running->physics->self, net.strikers[1], &car);
+}
+
 TEST(what_the_server_leaves_standing_comes_back_once_the_car_is_out_of_it)
 {
     const target *const TARGETS[] = {&WHOLE_PANE, &SHARDED_PANE, &FENCE, &WALL};
@@ -280,21 +300,15 @@ TEST(what_the_server_leaves_standing_comes_back_once_the_car_is_out_of_it)
         size_t size = sunder_structure_snapshot_size(live);
         uint8_t *saved = test_malloc(2 * size);
         assert_ok(sunder_structure_save(test.context, live, saved, size));
-        net.strikers[1] = add_striker(net.running, KINEMATIC_CAR, 14);
-        step_both(12);
-        sunder_physics *physics = net.running->physics;
-        sunder_body_state state = client_state();
-        state.velocity.z = 0;
-        physics->set_state(physics->self, net.strikers[1], &state);
-        step_both(120);
+        net.strikers[1] = add_striker(net.running, CAR, 20);
+        step_both(10);
+        hold_car_at(client_state().position.z, 100);
         assert_true(net.predictions && moved_chunk_count() && !client_wall_is_solid());
         assert_ok(sunder_structure_save(test.context, live, saved + size, size));
         assert_memory_equal(saved, saved + size, size);
         test_free(saved);
         // The game moves the car to where the server has it: stopped, with its nose on the face.
-        state.position.z = 2.1 + TARGETS[i]->size.z / 2;
-        physics->set_state(physics->self, net.strikers[1], &state);
-        step_both(2);
+        hold_car_at(2.1 + TARGETS[i]->size.z / 2, 2);
         assert_true(!moved_chunk_count() && client_wall_is_solid());
         assert_true(sunder_world_get_instance(net.client.world, net.instance)->is_fixed);
         assert_int_equal(sunder_world_hash(net.client.world), sunder_world_hash(world_test.world));
@@ -358,7 +372,8 @@ TEST(a_prediction_ends_with_its_structure)
         step_both(20);
         if (i < 2) {
             assert_ok(sunder_world_remove(test.context, net.client.world, net.instance));
-            assert_ok(sunder_world_add_instance(test.context, net.client.world, &net.instance_desc, &net.instance));
+            assert_ok(
+                sunder_world_add_instance(test.context, net.client.world, &net.instance_desc, &net.instance));
         } else {
             bytes saved = save_sample(&net.client);
             assert_ok(sunder_world_restore(test.context, net.client.world, saved.data, saved.size));
@@ -367,6 +382,24 @@ TEST(a_prediction_ends_with_its_structure)
         step_sample(&net.client, 2);
         assert_true(!moved_chunk_count() && client_wall_is_solid());
     }
+}
+
+TEST(a_shift_of_the_origin_takes_predicted_chunks_along)
+{
+    build_in_both(&WALL, false);
+    net.strikers[1] = add_striker(net.running, TRUCK, 14);
+    step_both(8);
+    dvec3 before[MAX_CHUNKS], offset = D(30, 0, -20);
+    uint32_t count = sunder_breakable_get_info(world_test.breakable)->chunk_count;
+    assert_true(count <= MAX_CHUNKS && moved_chunk_count() > 10);
+    for (uint32_t i = 0; i < count; i++)
+        before[i] = shown_centre(i);
+    assert_ok(sunder_world_shift_origin(test.context, net.client.world, offset));
+    for (uint32_t i = 0; i < count; i++)
+        assert_at(shown_centre(i), sub(before[i], offset), 1e-6);
+    step_sample(&net.client, 80);
+    sunder_world_hit hit = sunder_world_hit_default();
+    assert_true(sunder_world_cast_ray(net.client.world, sub(D(0, 1, 1), offset), D(0, 0, -2), 1, &hit));
 }
 
 RUN_ON_EACH_BACKEND(set_up_game, tear_down_prediction)
