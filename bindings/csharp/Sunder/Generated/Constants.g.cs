@@ -449,5 +449,9 @@ namespace Sunder
         BulletHit = 5,
         /// <summary>Its <c>mass</c> is the charge.</summary>
         Explosion = 6,
+        /// <summary>In a world that follows, a body went through a structure before the server said so. Its
+        /// <c>mass</c> is that of the chunks that are seen to go, and its <c>normal</c> and <c>velocity</c> are
+        /// those of the body's way through.</summary>
+        BreakPredicted = 7,
     }
 }

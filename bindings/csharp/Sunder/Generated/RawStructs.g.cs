@@ -1804,6 +1804,10 @@ namespace Sunder.Native
         /// the size that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more
         /// damage.</summary>
         public long MaxCutBytes { get => (long)maxCutBytes; set => maxCutBytes = (UIntPtr)value; }
+        private byte noPrediction;
+        /// <summary>In a world that follows, props and the game's bodies go through what they would break on the
+        /// server, before the server says so. This turns that off.</summary>
+        public bool NoPrediction { get => noPrediction != 0; set => noPrediction = (byte)(value ? 1 : 0); }
 
         public static RawWorldDesc Default
         {
@@ -1950,6 +1954,10 @@ namespace Sunder.Native
         public ulong Character;
         /// <summary>For the events of what a body of the game's breaks.</summary>
         public ulong Tag;
+        private byte noPrediction;
+        /// <summary>In a world that follows, it does not go through what it would break until the server says so.
+        /// For a body that is shown late, such as another player's car.</summary>
+        public bool NoPrediction { get => noPrediction != 0; set => noPrediction = (byte)(value ? 1 : 0); }
 
         public static RawBodySettings Default
         {

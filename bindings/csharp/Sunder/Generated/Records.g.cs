@@ -2588,6 +2588,9 @@ namespace Sunder
         /// the size that they have in a snapshot; 512 MB by default. Past that, a step fails and they take no more
         /// damage.</summary>
         public long MaxCutBytes;
+        /// <summary>In a world that follows, props and the game's bodies go through what they would break on the
+        /// server, before the server says so. This turns that off.</summary>
+        public bool NoPrediction;
 
         public WorldDesc()
         {
@@ -2620,6 +2623,7 @@ namespace Sunder
             MotionBytesPerSecond = raw->MotionBytesPerSecond;
             MaxBacklogBytes = raw->MaxBacklogBytes;
             MaxCutBytes = raw->MaxCutBytes;
+            NoPrediction = raw->NoPrediction;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2648,6 +2652,7 @@ namespace Sunder
             raw->MotionBytesPerSecond = MotionBytesPerSecond;
             raw->MaxBacklogBytes = MaxBacklogBytes;
             raw->MaxCutBytes = MaxCutBytes;
+            raw->NoPrediction = NoPrediction;
             AddCallbacks(call, raw);
         }
 
@@ -2881,6 +2886,9 @@ namespace Sunder
         public ulong Character;
         /// <summary>For the events of what a body of the game's breaks.</summary>
         public ulong Tag;
+        /// <summary>In a world that follows, it does not go through what it would break until the server says so.
+        /// For a body that is shown late, such as another player's car.</summary>
+        public bool NoPrediction;
 
         public BodySettings()
         {
@@ -2903,6 +2911,7 @@ namespace Sunder
             Material = Read<SunderMaterial>(raw->Material);
             Character = raw->Character;
             Tag = raw->Tag;
+            NoPrediction = raw->NoPrediction;
         }
 
         internal override void WriteTo(Call call, void* target)
@@ -2918,6 +2927,7 @@ namespace Sunder
             raw->Material = (RawMaterial*)call.Write(Material);
             raw->Character = Character;
             raw->Tag = Tag;
+            raw->NoPrediction = NoPrediction;
             AddCallbacks(call, raw);
         }
 

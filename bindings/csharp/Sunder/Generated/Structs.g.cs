@@ -889,6 +889,10 @@ namespace Sunder
         public ulong Character;
         /// <summary>That one's bone; otherwise Constants.None.</summary>
         public int Bone;
+        private byte wasPredicted;
+        /// <summary>A WorldEventKind.BreakPredicted has come before this damage, so its sound and dust have been
+        /// played.</summary>
+        public bool WasPredicted { get => wasPredicted != 0; set => wasPredicted = (byte)(value ? 1 : 0); }
     }
 
     /// <summary>Something ran into a character's hit box at <c>impact_speed</c> or more. The world does not
