@@ -2,6 +2,8 @@
 #include "../core/stream_fixture.h"
 #include "game_fixture.h"
 
+#include "measure.h"
+
 enum {
     MAX_DELAY = 12,
     MAX_CHUNKS = 512
@@ -25,6 +27,8 @@ static struct {
     bytes packets[MAX_DELAY];
     uint32_t delay, step;
     sunder_body_id strikers[2]; // The server's and the client's.
+    sunder_context *context;    // That of a client that follows the log. It counts into `heap`.
+    tally heap;
     uint32_t predictions, marked_breaks, unmarked_breaks;
 } net;
 
@@ -36,6 +40,7 @@ static void close_client(void)
     for (int i = 0; i < MAX_DELAY; i++)
         free(net.packets[i].data);
     sunder_world_destroy(net.client.world);
+    sunder_context_destroy(net.context);
     if (net.running) {
         net.running->physics->destroy(net.running->physics->self);
         assert_true(net.running->destroy(net.running));
@@ -72,8 +77,8 @@ static void step_both(int count)
             step_client(net.link);
         } else {
             if (packet->size)
-                assert_ok(
-                    sunder_world_follow_log(test.context, net.client.world, packet->data, packet->size));
+                assert_ok(sunder_world_follow_log(net.client.context, net.client.world, packet->data,
+                                                  packet->size));
             step_sample(&net.client, 1);
         }
         packet->size = 0;
@@ -92,16 +97,18 @@ static void start_client(bool is_streamed)
 {
     net.running = new_game(game_test.limits);
     net.running->add(net.running, &(game_body){GAME_BOX, V(60, 1, 60), .position = V(0, -1, 0)});
-    net.client.context = test.context;
+    net.context = is_streamed ? NULL : tallied_context(&net.heap);
+    net.client.context = is_streamed ? test.context : net.context;
     net.client.desc.physics = net.running->physics;
     net.client.desc.log = SUNDER_LOG_FOLLOW;
-    assert_ok(sunder_world_create(test.context, &net.client.desc, &net.client.world));
+    assert_ok(sunder_world_create(net.client.context, &net.client.desc, &net.client.world));
     net.client.info = sunder_world_get_info(net.client.world);
     sunder_asset_desc asset = world_test.asset_desc;
     asset.mesh_count = 0;
     net.instance_desc = world_test.instance_desc;
-    assert_ok(sunder_world_add_asset(test.context, net.client.world, &asset, &net.instance_desc.asset));
-    assert_ok(sunder_world_add_instance(test.context, net.client.world, &net.instance_desc, &net.instance));
+    assert_ok(sunder_world_add_asset(net.client.context, net.client.world, &asset, &net.instance_desc.asset));
+    assert_ok(
+        sunder_world_add_instance(net.client.context, net.client.world, &net.instance_desc, &net.instance));
     net.delay = (uint32_t)random_in(6, MAX_DELAY + 0.99);
     if (!is_streamed)
         return;
@@ -110,7 +117,7 @@ static void start_client(bool is_streamed)
     net.link->worlds[1] = &net.client;
     net.link->delay_steps = net.delay;
     assert_ok(sunder_stream_create(test.context, world_test.world, NULL, &net.link->streams[0]));
-    assert_ok(sunder_stream_create(test.context, net.client.world, NULL, &net.link->streams[1]));
+    assert_ok(sunder_stream_create(net.client.context, net.client.world, NULL, &net.link->streams[1]));
     step_both(4 * MAX_DELAY);
 }
 
@@ -344,7 +351,7 @@ TEST(a_body_or_a_world_can_do_without_prediction)
         net.strikers[1] = add_striker(net.running, CAR, 14);
         sunder_body_settings settings = sunder_body_settings_default();
         settings.no_prediction = !for_world;
-        assert_ok(sunder_world_set_body(test.context, net.client.world, net.strikers[1], &settings));
+        assert_ok(sunder_world_set_body(net.client.context, net.client.world, net.strikers[1], &settings));
         step_both(20);
         assert_true(!net.predictions && !moved_chunk_count() && client_state().position.z > 2);
     }
@@ -371,12 +378,12 @@ TEST(a_prediction_ends_with_its_structure)
         step_until_predicted();
         step_both(20);
         if (i < 2) {
-            assert_ok(sunder_world_remove(test.context, net.client.world, net.instance));
-            assert_ok(
-                sunder_world_add_instance(test.context, net.client.world, &net.instance_desc, &net.instance));
+            assert_ok(sunder_world_remove(net.client.context, net.client.world, net.instance));
+            assert_ok(sunder_world_add_instance(net.client.context, net.client.world, &net.instance_desc,
+                                                &net.instance));
         } else {
             bytes saved = save_sample(&net.client);
-            assert_ok(sunder_world_restore(test.context, net.client.world, saved.data, saved.size));
+            assert_ok(sunder_world_restore(net.client.context, net.client.world, saved.data, saved.size));
             free(saved.data);
         }
         step_sample(&net.client, 2);
@@ -394,12 +401,49 @@ TEST(a_shift_of_the_origin_takes_predicted_chunks_along)
     assert_true(count <= MAX_CHUNKS && moved_chunk_count() > 10);
     for (uint32_t i = 0; i < count; i++)
         before[i] = shown_centre(i);
-    assert_ok(sunder_world_shift_origin(test.context, net.client.world, offset));
+    assert_ok(sunder_world_shift_origin(net.client.context, net.client.world, offset));
     for (uint32_t i = 0; i < count; i++)
         assert_at(shown_centre(i), sub(before[i], offset), 1e-6);
     step_sample(&net.client, 80);
     sunder_world_hit hit = sunder_world_hit_default();
     assert_true(sunder_world_cast_ray(net.client.world, sub(D(0, 1, 1), offset), D(0, 0, -2), 1, &hit));
+}
+
+// On the server it is so slow that it must push the slabs aside, and they stop it.
+TEST(a_car_that_barely_breaks_through_does_not_drive_on_through_the_pieces)
+{
+    for (int i = 0; i < 2; i++) {
+        build_in_both(&(target){"brick", {3.7, 2.4, 0.16}, 6, 0, SUNDER_ANCHOR_BOTTOM}, i);
+        launch_in_both(CAR, 3.2);
+        step_until_predicted();
+        assert_true(client_state().velocity.z > -2);
+        step_both(75);
+        assert_near(client_state().position.z, state_of(net.strikers[0]).position.z, 0.6);
+    }
+}
+
+// The wall is the same as that of a client whose car stands still, so their snapshots are too.
+TEST(a_prediction_changes_no_snapshot_and_allocates_nothing_while_it_stands)
+{
+    for (int i = 0; i < 2; i++) {
+        bytes saved[2];
+        uint64_t seed = random_bits(&game_test.rng);
+        for (int drives = 0; drives < 2; drives++) {
+            game_test.rng.state = seed;
+            build_in_both(i ? &WHOLE_PANE : &WALL, false);
+            net.strikers[1] = add_striker(net.running, TRUCK, 14 * drives);
+            step_both(20);
+            size_t calls = net.heap.calls;
+            step_both(20);
+            assert_int_equal(moved_chunk_count() > 0, drives);
+            assert_int_equal(net.heap.calls, calls);
+            saved[drives] = save_sample(&net.client);
+        }
+        bool is_same = saved[0].size == saved[1].size && !memcmp(saved[0].data, saved[1].data, saved[0].size);
+        free(saved[0].data);
+        free(saved[1].data);
+        assert_true(is_same);
+    }
 }
 
 RUN_ON_EACH_BACKEND(set_up_game, tear_down_prediction)

@@ -16,6 +16,9 @@
 // A striker that has broken through passes the pieces of its hole for at least this many seconds.
 #define PASSING_SECONDS 0.25
 
+// In metres a second. A slower striker must push the pieces of its hole aside.
+#define PASSING_SPEED 2
+
 // Half the width along a direction of a box that has the island's moments.
 static inline double island_half_width(const island *measured, dvec3 direction)
 {

@@ -19,9 +19,6 @@
 // work has paid for. It leaves in its single chunks: in one piece, long shards would wedge it in its frame.
 #define FAN_THINNESS 0.04
 
-// In metres a second. A slower striker must push the pieces of its hole aside.
-#define PASSING_SPEED 2
-
 // An impact just short of breaking a rim takes this fraction of its health. Less than the second is ignored.
 #define MAX_RIM_WEAR 0.5
 #define MIN_RIM_WEAR 0.01
@@ -159,7 +156,7 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
         thrown.chunk = member.chunk;
         thrown.impulse = rotate(impact->space.rotation, scale(direction, is_large ? speed : speed * mass));
         if (is_large && state->is_trial) {
-            TRY(PUSH(&world->memory, &state->assumed_holes, thrown));
+            TRY(PUSH(&world->memory, &state->assumed_holes, member.chunk));
         } else if (is_large) {
             TRY(su_make_hole(world, &thrown, &hole, impact->tag));
         } else {

@@ -111,12 +111,11 @@ static sunder_result list_thrown_chunks(sunder_world *world, const contact_impac
             end++;
         throw_loose_part(impact, made->chunks.items + first, end - first);
     }
-    for (const pending_throw *hole = world->structures->assumed_holes.items;
-         hole < END_OF(world->structures->assumed_holes); hole++) {
-        predicted_chunk holed = {hole->chunk, LOOK_IN_PLACE, impact->local_point,
-                                 .velocity.linear = inverse_rotate(impact->space.rotation, hole->impulse)};
-        TRY(chunks[hole->chunk].mark == loose ? SUNDER_OK : PUSH(&structure->memory, &made->chunks, holed));
-    }
+    const index_array *holes = &world->structures->assumed_holes;
+    for (const uint32_t *holed = holes->items; holed < END_OF(*holes); holed++)
+        if (chunks[*holed].mark != loose)
+            TRY(PUSH(&structure->memory, &made->chunks,
+                     (predicted_chunk){*holed, LOOK_IN_PLACE, .pivot = impact->local_point}));
     return SUNDER_OK;
 }
 
@@ -147,10 +146,9 @@ static double plan_flights(const sunder_world *world, const contact_impact *impa
         world_instance *instance = chunk_instance(structure, member->chunk);
         double above_ground = depth - dot(sub(member->pivot, made->point), down);
         if (member->chunk == impact->chunk && su_can_split(structure, member->chunk) &&
-            is_pane(structure, member->chunk)) {
+            is_pane(structure, member->chunk))
             member->look = LOOK_HIDDEN;
-            member->velocity.angular = splat(0);
-        }
+        member->was_seen_flying = member->look == LOOK_THROWN;
         member->max_drop = maximum(above_ground - chunk_half_width(chunk, down), 0);
         member->returns_at = world->time + PREDICTION_SECONDS + RETURN_SECONDS;
         instance->transforms_are_cached = false;
@@ -202,9 +200,13 @@ static sunder_result add_prediction(sunder_world *world, const contact_impact *i
     if (!structure->predictions.count)
         TRY(PUSH(&world->memory, &world->structures->predicted_numbers, structure->number));
     prediction *made = &structure->predictions.items[structure->predictions.count++];
-    *made = (prediction){impact->striker.id,   impact->target.piece->serial,
-                         world->time,          impact->local_point,
-                         impact->local_normal, .reach = box_max_extent(impact->striker.info.bounds) / 2};
+    *made = (prediction){impact->striker.id,
+                         impact->target.piece->serial,
+                         world->time,
+                         impact->local_point,
+                         impact->local_normal,
+                         exit_speed < PASSING_SPEED,
+                         .reach = box_max_extent(impact->striker.info.bounds) / 2};
     sunder_result result = SUNDER_OK;
     if (impact->target.piece->state == PIECE_FIXED)
         result = list_thrown_chunks(world, impact, first_throw, made);

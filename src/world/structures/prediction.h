@@ -23,6 +23,7 @@ typedef struct predicted_chunk {
     spatial_vector velocity; // Of the pivot, as it is thrown.
     double max_drop;         // To the ground, in metres.
     double returns_at;
+    bool was_seen_flying; // It, or the chunk that it is a child of.
 } predicted_chunk;
 
 // What one impact is expected to do. Its places and velocities are in the structure's space.
@@ -31,6 +32,7 @@ typedef struct prediction {
     uint64_t piece_serial; // Of the piece that was struck.
     double made_at;
     dvec3 point, axis;
+    bool is_slow;                  // The striker pushes the pieces aside, and does not pass through them.
     double reach;                  // The damage lies within this distance of `point`.
     ARRAY(predicted_chunk) chunks; // In the structure's memory. Empty unless the piece is anchored.
 } prediction;

@@ -59,12 +59,19 @@ static void show_piece_where_predicted(const sunder_world *world, world_piece *p
     const graph_chunk *chunk = structure_chunk(piece->structure, member.chunk);
     shared_motion *shared = &piece->shared;
     double left = su_error_fraction(piece, world->time), part = minimum(chunk->mass / piece->mass, 1);
+    quat error = left > 0 ? quat_nlerp(QUAT_IDENTITY, shared->error_rotation, left) : QUAT_IDENTITY;
+    quat shown = quat_mul(error, piece->pose.rotation);
     member.returns_at = DBL_MAX;
+    // What was not seen to fly appears as far along its own path as it would be by now.
+    if (!member.was_seen_flying) {
+        dvec3 velocity = sub(piece->velocity.linear, piece->structure->velocity);
+        double lower = dot(sub(chunk->centre, member.pivot), normalize(piece->structure->gravity));
+        member.velocity = (spatial_vector){.linear = inverse_rotate(shown, velocity)};
+        member.max_drop = maximum(member.max_drop - lower, 0);
+    }
     transform now = su_predicted_flight(piece->structure, expected, &member, world->time),
               before = su_predicted_flight(piece->structure, expected, &member,
                                            world->time - world->desc.step_seconds);
-    quat error = left > 0 ? quat_nlerp(QUAT_IDENTITY, shared->error_rotation, left) : QUAT_IDENTITY;
-    quat shown = quat_mul(error, piece->pose.rotation);
     dvec3 centre = transform_point(&now, chunk->centre);
     shared->error_offset =
         add_scaled(scale(shared->error_offset, left), rotate(shown, sub(centre, chunk->centre)), part);
@@ -214,7 +221,8 @@ void su_reconcile_predictions(sunder_world *world, uint32_t first_event)
     FOR_PIECES (piece, world, PIECE_AWAKE, PIECE_ASLEEP)
         if (piece->structure && piece->broke_off && piece->created_at == world->time)
             FOR_PREDICTIONS (expected, piece->structure)
-                let_striker_pass(world, piece, expected);
+                if (!expected->is_slow)
+                    let_striker_pass(world, piece, expected);
     DROP_WHERE(state->predicted_numbers, i,
                !reconcile_structure(
                    world, su_find_structure_by_number(&state->all, state->predicted_numbers.items[i])));

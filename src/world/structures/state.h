@@ -163,7 +163,7 @@ typedef struct structure_state {
         predicted_numbers; // Of the structures that have predictions, or had until they were replaced.
     bool is_trial;         // A follower is trying an impact out, so damage only fills the next two.
     ARRAY(struct saved_health) saved_healths;
-    throw_array assumed_holes; // In chunks that are much larger. Their impulses are per kilogram.
+    index_array assumed_holes; // The chunks that are much larger than the hole that they would get.
 } structure_state;
 
 // A kick is a logged change of velocity. It is stored in multiples of this, in m/s or rad/s.
