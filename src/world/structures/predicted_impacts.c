@@ -27,7 +27,7 @@ static sunder_result assume_earlier_holes(sunder_world *world, const world_struc
     return SUNDER_OK;
 }
 
-static bool is_pane(const world_structure *structure, uint32_t chunk)
+static bool is_thin_chunk(const world_structure *structure, uint32_t chunk)
 {
     return su_chunk_thickness(structure_chunk(structure, chunk)) < MAX_PANE_THICKNESS;
 }
@@ -146,7 +146,7 @@ static double plan_flights(const sunder_world *world, const contact_impact *impa
         world_instance *instance = chunk_instance(structure, member->chunk);
         double above_ground = depth - dot(sub(member->pivot, made->point), down);
         if (member->chunk == impact->chunk && su_can_split(structure, member->chunk) &&
-            is_pane(structure, member->chunk))
+            is_thin_chunk(structure, member->chunk))
             member->look = LOOK_HIDDEN;
         member->was_seen_flying = member->look == LOOK_THROWN;
         member->max_drop = maximum(above_ground - chunk_half_width(chunk, down), 0);
@@ -172,7 +172,7 @@ static sunder_result show_thrown_faces(sunder_context *context, const world_stru
         if (member->look == LOOK_IN_PLACE)
             continue;
         TRY(su_draw_chunks(chunk_instance(structure, member->chunk)->drawing));
-        if (!is_pane(structure, member->chunk))
+        if (!is_thin_chunk(structure, member->chunk))
             FOR_NEIGHBOURS (next, structure->live->graph, member->chunk)
                 TRY(has_health(structure->live->health[next->bond])
                         ? SUNDER_OK
