@@ -53,7 +53,7 @@ typedef struct saved_health {
 static inline world_piece *predicted_piece(const world_structure *structure, const prediction *expected,
                                            uint32_t chunk)
 {
-    world_piece *piece = structure->pieces[chunk];
+    world_piece *piece = chunk < structure->live->graph->info.chunk_count ? structure->pieces[chunk] : NULL;
     return piece && piece->serial == expected->piece_serial ? piece : NULL;
 }
 

@@ -192,6 +192,9 @@ static bool reconcile_structure(sunder_world *world, world_structure *structure)
     if (!structure)
         return false;
     FOR_PREDICTIONS (expected, structure) {
+        // A structure that has been restored may have fewer chunks than it had.
+        DROP_WHERE(expected->chunks, i,
+                   expected->chunks.items[i].chunk >= structure->live->graph->info.chunk_count);
         bool has_children = inherit_splits(world, structure, expected);
         hand_over_chunks(world, structure, expected);
         if (has_children)
