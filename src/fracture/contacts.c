@@ -60,8 +60,9 @@ static bool has_face_on_bisector(const contact_search *search, const cell_piece 
 
 static bool has_joint_facet(const fracture_state *state, const cell_piece *piece)
 {
-    for (uint32_t i = 0; i < piece->facet_count; i++)
-        if (may_be_joint_facet(state, &piece_facets(&state->cut, piece)[i]))
+    const facet *facets = piece_facets(&state->cut, piece);
+    for (uint32_t i = 0; i < piece->facet_count && !(facets[i].source & CAP_SOURCE); i++)
+        if (may_be_joint_facet(state, &facets[i]))
             return true;
     return false;
 }
@@ -78,6 +79,12 @@ static bool may_touch(const contact_search *search, const cell_piece *probe, con
            has_face_on_bisector(search, target, probe);
 }
 
+// Such pieces are many, and meet with their outer faces.
+static bool are_planks_of_one_material(const fracture_state *state, const cell_piece *a, const cell_piece *b)
+{
+    return a->group != b->group && group_at(state, a->group)->material == group_at(state, b->group)->material;
+}
+
 // Records a contact if two pieces touch. Sets `crosses` if they do, but with no faces that rest on each
 // other.
 static sunder_result test_contact(contact_search *search, arena *memory, contact pair, const box_tree *facets,
@@ -88,14 +95,12 @@ static sunder_result test_contact(contact_search *search, arena *memory, contact
     pair.first_patch = search->patches.count;
     facet_contact_search met =
         search_facet_contacts(state, piece_at(state, pair.probe), piece_at(state, pair.target), facets);
-    // The planks of one material are many, and meet with their outer faces.
-    met.skips_caps =
-        met.probe->group != met.target->group &&
-        group_at(state, met.probe->group)->material == group_at(state, met.target->group)->material;
+    met.skips_caps = are_planks_of_one_material(state, met.probe, met.target);
     met.only_joints = are_members_of_one_body(state, met.probe->group, met.target->group);
     for (; su_next_facet_contact(&met); pair.patch_count++) {
-        bool facing = dot(normalize(area_normal(met.corners[0], met.corners[1], met.corners[2])),
-                          normalize(area_normal(met.other[0], met.other[1], met.other[2]))) < FACING_COSINE;
+        dvec3 a = area_normal(met.corners[0], met.corners[1], met.corners[2]),
+              b = area_normal(met.other[0], met.other[1], met.other[2]);
+        bool facing = dot(a, b) < FACING_COSINE * sqrt(length_squared(a) * length_squared(b));
         rests |= facing;
         TRY(PUSH(memory, &search->patches, (contact_patch){search->points.count, met.overlap.count, facing}));
         for (uint32_t k = 0; k < met.overlap.count; k++)
@@ -109,7 +114,7 @@ static sunder_result test_contact(contact_search *search, arena *memory, contact
 static sunder_result find_piece_contacts(contact_search *search, batch *task, uint32_t index)
 {
     const cell_piece *target = piece_at(search->state, index);
-    box_tree facets = {0};
+    box_tree trees[2] = {0}; // Of all its facets, and of its outer ones.
     uint32_t neighbours = 0, crossings = 0;
     for (box_search near = search_boxes(&search->pieces, box_expand(target->bounds, search->gap));
          neighbours < MAX_SIMILAR_NEIGHBOURS && crossings < MAX_SIMILAR_CROSSINGS && next_box(&near);) {
@@ -119,13 +124,16 @@ static sunder_result find_piece_contacts(contact_search *search, batch *task, ui
         if (pair_key(probe->facet_count, near.item) >= pair_key(target->facet_count, index) ||
             !may_touch(search, probe, target))
             continue;
-        if (!facets.nodes)
-            TRY(su_build_facet_tree(search->state, &task->scratch, index, &facets));
-        TRY(test_contact(search, &task->kept, (contact){.probe = near.item, .target = index}, &facets,
+        bool skips_caps = are_planks_of_one_material(search->state, probe, target);
+        box_tree *facets = &trees[skips_caps];
+        if (!facets->nodes)
+            TRY(su_build_facet_tree(search->state, &task->scratch, index, skips_caps, facets));
+        TRY(test_contact(search, &task->kept, (contact){.probe = near.item, .target = index}, facets,
                          &crosses));
         crossings += is_similar && crosses;
     }
-    su_free(&task->scratch, facets.nodes);
+    su_free(&task->scratch, trees[1].nodes);
+    su_free(&task->scratch, trees[0].nodes);
     return SUNDER_OK;
 }
 

@@ -33,7 +33,7 @@ static sunder_result measure_gap(gap_search *search, uint32_t from, uint32_t to,
     const fracture_state *state = search->state;
     const cell_piece *probe = piece_at(state, from), *target = piece_at(state, to);
     if (!search->facets[to].nodes)
-        TRY(su_build_facet_tree(state, search->scratch, to, &search->facets[to]));
+        TRY(su_build_facet_tree(state, search->scratch, to, false, &search->facets[to]));
     uint32_t corners = 3 * probe->facet_count, step = corners / MAX_PROBE_CORNERS + 1;
     TRY(map_reset(search->scratch, &search->probed, MAX_PROBE_CORNERS));
     for (uint32_t i = 0; i < corners; i += step) {

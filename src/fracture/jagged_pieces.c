@@ -10,22 +10,6 @@ typedef struct piece_rebuilder {
     triangulator polygon;
 } piece_rebuilder;
 
-// The corners of a fan of facets, in order.
-static uint32_t corner_of_facet_fan(const facet *fan, uint32_t index)
-{
-    return index < 2 ? fan->points[index] : fan[index - 2].points[2];
-}
-
-// How many facets from this one on are a fan in one triangle of the solid.
-static uint32_t count_fan_facets(const facet *fan, const facet *end)
-{
-    const facet *next = fan + 1;
-    while (next < end && next->source == fan->source && next->points[0] == fan->points[0] &&
-           next->points[1] == next[-1].points[2])
-        next++;
-    return (uint32_t)(next - fan);
-}
-
 static sunder_result add_outline_node(piece_rebuilder *rebuilder, const plane_axes *axes, dvec3 origin,
                                       uint32_t point)
 {

@@ -151,51 +151,102 @@ static box facet_bounds(const void *data, uint32_t item)
     return box_of_points(corners, 3);
 }
 
-sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree)
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, bool skips_caps,
+                                  box_tree *tree)
 {
     piece_reference source = {state, piece_at(state, piece)};
-    return su_box_tree(memory, source.piece->facet_count, facet_bounds, &source, tree);
+    const facet *facets = piece_facets(&state->cut, source.piece);
+    // A piece's caps follow its outer facets.
+    uint32_t count = skips_caps ? 0 : source.piece->facet_count;
+    while (count < source.piece->facet_count && !(facets[count].source & CAP_SOURCE))
+        count++;
+    return su_box_tree(memory, count, facet_bounds, &source, tree);
 }
 
-// Whether all of a triangle is more than `gap` to one side of the plane of `other`.
-static bool is_clear_of_plane(const dvec3 corners[3], const dvec3 other[3], double gap)
+// Whether all points are more than `gap` to one side of a triangle's plane.
+static bool is_clear_of_plane(const dvec3 *points, uint32_t count, const dvec3 triangle[3], double gap)
 {
-    dvec3 normal = area_normal(other[0], other[1], other[2]);
-    dvec3 heights = {dot(normal, sub(corners[0], other[0])), dot(normal, sub(corners[1], other[0])),
-                     dot(normal, sub(corners[2], other[0]))};
-    double clearance = -minimum(max_component(heights), max_component(negate(heights)));
+    dvec3 normal = area_normal(triangle[0], triangle[1], triangle[2]);
+    double lowest = DBL_MAX, highest = -DBL_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        double height = dot(normal, sub(points[i], triangle[0]));
+        lowest = minimum(lowest, height);
+        highest = maximum(highest, height);
+    }
+    double clearance = maximum(lowest, -highest);
     return clearance > 0 && square(clearance) > square(gap) * length_squared(normal);
 }
 
-static bool is_skipped_facet(const facet_contact_search *search, const facet *triangle)
+// Whether all of a polygon is outside one side of a triangle.
+static bool is_beside_triangle(const convex_polygon *polygon, const dvec3 triangle[3])
 {
-    return search->only_joints ? !may_be_joint_facet(search->state, triangle)
-                               : search->skips_caps && triangle->source & CAP_SOURCE;
+    dvec3 normal = area_normal(triangle[0], triangle[1], triangle[2]);
+    for (int i = 2, next = 0; next < 3; i = next++) {
+        dvec3 outward = cross(sub(triangle[next], triangle[i]), normal);
+        uint32_t outside = 0;
+        while (outside < polygon->count && dot(outward, sub(polygon->points[outside], triangle[i])) > 0)
+            outside++;
+        if (outside == polygon->count)
+            return true;
+    }
+    return false;
+}
+
+// Loads the probe's next `count` facets, which are a fan.
+static void load_probe_fragment(facet_contact_search *search, const facet *fan, uint32_t count)
+{
+    dvec3 *points = search->fragment.points;
+    uint32_t best = 1;
+    double largest = 0;
+    search->fragment.count = count + 2;
+    for (uint32_t i = 0; i < count + 2; i++)
+        points[i] = point_position(&search->state->cut, corner_of_facet_fan(fan, i));
+    for (uint32_t i = 1; count > 1 && i <= count; i++) {
+        double size = length_squared(area_normal(points[0], points[i], points[i + 1]));
+        best = size > largest ? i : best;
+        largest = maximum(largest, size);
+    }
+    memcpy(search->corners, (dvec3[]){points[0], points[best], points[best + 1]}, sizeof search->corners);
+}
+
+static bool meets_target_facet(facet_contact_search *search, const facet *target, double gap)
+{
+    const convex_polygon *fragment = &search->fragment;
+    if (search->only_joints && !may_be_joint_facet(search->state, target))
+        return false;
+    load_points(&search->state->cut, target->points, search->other);
+    if (is_clear_of_plane(fragment->points, fragment->count, search->other, gap) ||
+        is_beside_triangle(fragment, search->other) ||
+        is_clear_of_plane(search->other, 3, search->corners, gap))
+        return false;
+    search->overlap.count = fragment->count;
+    memcpy(search->overlap.points, fragment->points, fragment->count * sizeof *fragment->points);
+    su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
+    return search->overlap.count > 0;
 }
 
 bool su_next_facet_contact(facet_contact_search *search)
 {
-    const dissection *cut = &search->state->cut;
-    double gap = contact_gap(search->state);
+    const fracture_state *state = search->state;
+    const facet *probes = piece_facets(&state->cut, search->probe),
+                *end = probes + search->probe->facet_count,
+                *targets = piece_facets(&state->cut, search->target);
+    double gap = contact_gap(state);
     for (;;) {
-        while (next_box(&search->near)) {
-            if (is_skipped_facet(search, &piece_facets(cut, search->target)[search->near.item]))
-                continue;
-            load_facet(search->state, search->target, search->near.item, search->other);
-            if (is_clear_of_plane(search->corners, search->other, gap) ||
-                is_clear_of_plane(search->other, search->corners, gap))
-                continue;
-            polygon_from_triangle(&search->overlap, search->corners);
-            su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
-            if (search->overlap.count)
+        while (next_box(&search->near))
+            if (meets_target_facet(search, &targets[search->near.item], gap))
                 return true;
-        }
-        while (search->next_facet < search->probe->facet_count &&
-               is_skipped_facet(search, &piece_facets(cut, search->probe)[search->next_facet]))
-            search->next_facet++;
-        if (search->next_facet == search->probe->facet_count)
+        const facet *next = probes + search->next_facet;
+        if (next == end || (search->skips_caps && next->source & CAP_SOURCE))
             return false;
-        load_facet(search->state, search->probe, search->next_facet++, search->corners);
-        search->near = search_boxes(search->near.tree, box_expand(box_of_points(search->corners, 3), gap));
+        // Each of the five planes that clip a fragment may add a corner.
+        uint32_t count = search->skips_caps ? min_u32(count_fan_facets(next, end), POLYGON_CAPACITY - 7) : 1;
+        search->next_facet += count;
+        if (search->only_joints && !may_be_joint_facet(state, next))
+            continue;
+        load_probe_fragment(search, next, count);
+        search->near =
+            search_boxes(search->near.tree,
+                         box_expand(box_of_points(search->fragment.points, search->fragment.count), gap));
     }
 }

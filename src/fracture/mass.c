@@ -39,36 +39,58 @@ static bool owns_overlap(const fracture_state *state, uint32_t group, uint32_t o
     return volume != other_volume ? volume < other_volume : group < other;
 }
 
-// Lists the nearby pieces of other materials that may take space from a chunk.
+// The nearby pieces of other materials that may take space from a chunk.
+typedef struct overlap_list {
+    uint32_t chunk, group;
+    box bounds;
+    index_array pieces;
+} overlap_list;
+
+static bool may_take_space(const fracture_state *state, const overlap_list *list, uint32_t index)
+{
+    const cell_piece *piece = piece_at(state, index);
+    return state->chunk_of[index] != list->chunk && boxes_overlap(piece->bounds, list->bounds) &&
+           !are_members_of_one_body(state, piece->group, list->group) &&
+           owns_overlap(state, piece->group, list->group);
+}
+
 static sunder_result list_overlapping_pieces(const mass_pass *pass, uint32_t chunk, arena *memory,
-                                             index_array *overlapping)
+                                             overlap_list *list)
 {
     const fracture_state *state = pass->state;
-    overlapping->count = 0;
+    list->pieces.count = 0;
+    list->chunk = chunk;
     if (!pass->pieces.count)
         return SUNDER_OK;
-    uint32_t group = largest_piece_of(state, chunk)->group;
+    const cell_piece *largest = largest_piece_of(state, chunk);
+    list->group = largest->group;
     // Pieces that only touch the chunk take nothing from it.
-    box bounds =
-        box_expand(chunk_bounds(state, chunk), -piece_tolerance(state, largest_piece_of(state, chunk)));
-    for (box_search near = search_boxes(&pass->pieces, bounds); next_box(&near);)
-        if (state->chunk_of[near.item] != chunk &&
-            !are_members_of_one_body(state, piece_at(state, near.item)->group, group) &&
-            owns_overlap(state, piece_at(state, near.item)->group, group))
-            TRY(PUSH(memory, overlapping, near.item));
+    list->bounds = box_expand(chunk_bounds(state, chunk), -piece_tolerance(state, largest));
+    for (box_search near = search_boxes(&pass->pieces, list->bounds); next_box(&near);)
+        if (may_take_space(state, list, near.item))
+            TRY(PUSH(memory, &list->pieces, near.item));
     return SUNDER_OK;
 }
 
-static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const uint32_t *pieces,
-                                            uint32_t count, bool subtract, ray_grid *grid)
+// Adds a piece of the list's chunk, or with `subtract` one of its other pieces. A cut face between two of a
+// kind is left out, since its two sides would cancel.
+static sunder_result add_piece_to_ray_grid(const fracture_state *state, const overlap_list *list,
+                                           uint32_t index, bool subtract, ray_grid *grid)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        const cell_piece *piece = piece_at(state, pieces[i]);
-        for (uint32_t k = 0; k < piece->facet_count; k++) {
-            dvec3 corners[3];
-            load_facet(state, piece, k, corners);
-            TRY(su_add_triangle_to_rays(grid, corners, subtract));
+    const cell_piece *piece = piece_at(state, index);
+    uint32_t beyond = NONE;
+    bool cancels = false;
+    for (uint32_t k = 0; k < piece->facet_count; k++) {
+        const cap *face = facet_cap(&state->cut, &piece_facets(&state->cut, piece)[k]);
+        if (face && beyond != face->pieces[face->pieces[0] == index]) {
+            beyond = face->pieces[face->pieces[0] == index];
+            cancels = subtract ? may_take_space(state, list, beyond) : state->chunk_of[beyond] == list->chunk;
         }
+        if (face && cancels)
+            continue;
+        dvec3 corners[3];
+        load_facet(state, piece, k, corners);
+        TRY(su_add_triangle_to_rays(grid, corners, subtract));
     }
     return SUNDER_OK;
 }
@@ -76,7 +98,7 @@ static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const u
 // Casts a grid of rays through a chunk and the pieces that take space from it. `volume` counts overlaps
 // twice.
 static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, double volume,
-                                  const index_array *overlapping, ray_grid *grid)
+                                  const overlap_list *overlapping, ray_grid *grid)
 {
     double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
     // Jagged faces have more triangles for each ray to meet, and planks lie beside many others.
@@ -87,9 +109,11 @@ static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, d
     double room = MANY_LAYERS * extent.x * extent.y * extent.z;
     budget *= volume > room ? room / volume : 1;
     su_begin_ray_grid_in_box(grid, bounds, maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
-    TRY(add_pieces_to_ray_grid(state, group_members(&state->chunk_pieces, chunk),
-                               group_size(&state->chunk_pieces, chunk), false, grid));
-    TRY(add_pieces_to_ray_grid(state, overlapping->items, overlapping->count, true, grid));
+    for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++)
+        TRY(add_piece_to_ray_grid(state, overlapping, group_members(&state->chunk_pieces, chunk)[i], false,
+                                  grid));
+    for (uint32_t i = 0; i < overlapping->pieces.count; i++)
+        TRY(add_piece_to_ray_grid(state, overlapping, overlapping->pieces.items[i], true, grid));
     return su_find_ray_grid_spans(grid);
 }
 
@@ -125,7 +149,7 @@ static sunder_result compute_mass_batch(void *data, batch *task)
 {
     const fracture_state *state = ((const mass_pass *)data)->state;
     ray_grid grid = {.memory = &task->scratch};
-    index_array overlapping = {0};
+    overlap_list overlapping = {0};
     for (uint32_t chunk = task->begin; chunk < task->end; chunk++) {
         const uint32_t *members = group_members(&state->chunk_pieces, chunk);
         uint32_t count = group_size(&state->chunk_pieces, chunk);
@@ -137,7 +161,7 @@ static sunder_result compute_mass_batch(void *data, batch *task)
                 volume, moments_translate(piece->volume, sub(piece->origin, largest_piece->origin)), 1);
         }
         TRY(list_overlapping_pieces(data, chunk, &task->scratch, &overlapping));
-        if (overlapping.count || bodies_may_overlap(state, members, count)) {
+        if (overlapping.pieces.count || bodies_may_overlap(state, members, count)) {
             TRY(sample_chunk(state, chunk, volume.measure, &overlapping, &grid));
             volume = su_count_overlaps_once(&grid, volume, largest_piece->origin);
         }

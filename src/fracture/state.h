@@ -106,6 +106,10 @@ sunder_result su_make_colliders(fracture_state *state);
 dvec3 su_rough_normal(const fracture_state *state, uint32_t cap_index, const plane_axes *face,
                       uint32_t point);
 
+// Whether a piece is the tip of a parent's jagged face that was merged into the chunk of another given site.
+// It gets no hull, which would fill the rest of its cell, and so plug a hole whose own chunk has left.
+bool su_is_stray_sliver(const fracture_state *state, uint32_t index);
+
 // If the parent chunk has jagged faces, replaces the points of some pieces, which are relative to `centre`,
 // by the corners of their cells' part of its hull. The values of `pieces` are the pieces' indices.
 sunder_result su_share_parent_hull(const fracture_state *state, const key_value *pieces, uint32_t count,
@@ -121,8 +125,9 @@ sunder_result su_end_link(fracture_state *state, piece_link *link);
 
 // Builds a bounding volume hierarchy over all pieces.
 sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree);
-// Builds a bounding volume hierarchy over the facets of one piece.
-sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree);
+// Builds a bounding volume hierarchy over the facets of one piece, or only over its outer ones.
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, bool skips_caps,
+                                  box_tree *tree);
 
 // Whether the children of a chunk take the pattern too. They do if it imitates a material.
 static inline bool is_inherited_pattern(uint32_t pattern)
@@ -152,11 +157,13 @@ typedef struct facet_contact_search {
     const cell_piece *probe, *target;
     box_search near; // In the tree of the target's facets.
     uint32_t next_facet;
-    bool skips_caps;
+    bool skips_caps;  // Of the probe.
     bool only_joints; // Looks only at the faces that have no source attributes, as those of joints.
     // The result: the probe's facet, the target's, and the part of the first that lies on the second.
     dvec3 corners[3], other[3];
     convex_polygon overlap;
+    // The probe's facet; or with `skips_caps` a fan of them in one plane, of which `corners` is the largest.
+    convex_polygon fragment;
 } facet_contact_search;
 
 static inline facet_contact_search search_facet_contacts(const fracture_state *state, const cell_piece *probe,
@@ -210,6 +217,22 @@ static inline void load_facet(const fracture_state *state, const cell_piece *pie
                               dvec3 corners[3])
 {
     load_points(&state->cut, piece_facets(&state->cut, piece)[index].points, corners);
+}
+
+// The corners of a fan of facets, in order.
+static inline uint32_t corner_of_facet_fan(const facet *fan, uint32_t index)
+{
+    return index < 2 ? fan->points[index] : fan[index - 2].points[2];
+}
+
+// How many facets from this one on are a fan in one triangle of the solid.
+static inline uint32_t count_fan_facets(const facet *fan, const facet *end)
+{
+    const facet *next = fan + 1;
+    while (next < end && next->source == fan->source && next->points[0] == fan->points[0] &&
+           next->points[1] == next[-1].points[2])
+        next++;
+    return (uint32_t)(next - fan);
 }
 
 static inline const uint32_t *link_points(const fracture_state *state, const piece_link *link)

@@ -59,7 +59,7 @@ static sunder_result join_if_touching(region_joiner *region, uint32_t first, uin
     if (probe->body == target->body)
         return SUNDER_OK;
     if (!region->facets[second].nodes)
-        TRY(su_build_facet_tree(state, region->memory, region->members[second].value,
+        TRY(su_build_facet_tree(state, region->memory, region->members[second].value, false,
                                 &region->facets[second]));
     facet_contact_search search = search_facet_contacts(state, probe, target, &region->facets[second]);
     if (su_next_facet_contact(&search) || is_piece_inside(state, probe, target) ||

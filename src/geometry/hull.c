@@ -204,8 +204,11 @@ sunder_result su_build_hull(hull_builder *builder, const dvec3 *points, uint32_t
         return SUNDER_OK;
     while (state.face_count < HULL_TRIANGLES && state.chosen_count < MAX_INSERTIONS) {
         const hull_face *best = state.faces;
-        for (const hull_face *face = best + 1; face < state.faces + state.face_count; face++)
-            best = face->max_height > best->max_height ? face : best;
+        int64_t highest = best->max_height;
+        for (const hull_face *face = best + 1; face < state.faces + state.face_count; face++) {
+            best = face->max_height > highest ? face : best;
+            highest = face->max_height > highest ? face->max_height : highest;
+        }
         if (best->outside == NONE)
             break;
         insert_hull_point(&state, best->farthest);

@@ -6,6 +6,9 @@
 // The fraction of its volume that a wholly buried piece keeps, since a body needs some mass.
 #define MIN_BURIED_FRACTION 0.01
 
+// A triangle's span in a row is widened by this much, for rounding.
+#define ROW_MARGIN_CELLS 1e-9
+
 void su_begin_ray_grid(ray_grid *rays, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
 {
     dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_max_extent(bounds)));
@@ -16,7 +19,8 @@ void su_begin_ray_grid(ray_grid *rays, plane_axes axes, dvec3 origin, box bounds
                                 {extent.x / width, extent.y / height},
                                 width,
                                 height,
-                                mix_bits(seed)};
+                                mix_bits(seed),
+                                DBL_MAX};
     rays->hits.count = rays->spans.count = 0;
 }
 
@@ -26,6 +30,7 @@ void su_begin_ray_grid_in_box(ray_grid *rays, box bounds, double count, uint64_t
     plane_axes axes = {unit_axis((axis + 1) % 3), unit_axis((axis + 2) % 3), unit_axis(axis)};
     su_begin_ray_grid(rays, axes, bounds.min, (box){splat(0), to_axes_coords(&axes, box_extent(bounds))},
                       count, seed);
+    rays->layout.far_depth = dot(axes.normal, box_extent(bounds));
 }
 
 // Returns a ray's jittered position, in grid cells.
@@ -40,6 +45,21 @@ static uint32_t grid_index(double coordinate, uint32_t count)
     return (uint32_t)clamp(coordinate, 0, count - 1);
 }
 
+// The interval, from `x` to `y`, that a triangle covers in a row. `slopes` has x over y for each edge.
+static dvec2 span_in_row(const dvec3 corners[3], const double slopes[3], double row)
+{
+    dvec2 span = {DBL_MAX, -DBL_MAX};
+    for (int i = 2, next = 0; next < 3; i = next++) {
+        double start = corners[i].y, end = corners[next].y;
+        if (maximum(start, end) < row || minimum(start, end) > row + 1)
+            continue;
+        double a = corners[i].x + slopes[i] * (clamp(start, row, row + 1) - start),
+               b = corners[i].x + slopes[i] * (clamp(end, row, row + 1) - start);
+        span = (dvec2){minimum(span.x, minimum(a, b)), maximum(span.y, maximum(a, b))};
+    }
+    return (dvec2){span.x - ROW_MARGIN_CELLS, span.y + ROW_MARGIN_CELLS};
+}
+
 sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], bool excluded)
 {
     const ray_layout *grid = &rays->layout;
@@ -47,22 +67,24 @@ sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], b
     for (int i = 0; i < 3; i++)
         corners[i] = mul(to_axes_coords(&grid->axes, sub(triangle[i], grid->origin)), units);
     box bounds = box_of_points(corners, 3);
-    if (bounds.max.x < 0 || bounds.max.y < 0 || bounds.min.x > grid->width || bounds.min.y > grid->height)
+    if (bounds.max.x < 0 || bounds.max.y < 0 || bounds.min.x > grid->width || bounds.min.y > grid->height ||
+        (excluded && bounds.min.z > grid->far_depth))
         return SUNDER_OK;
 
-    for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height);
-         y++) {
-        box row = bounds;
-        if (box_extent(bounds).x > 8) {
-            convex_polygon clipped;
-            polygon_from_triangle(&clipped, corners);
-            su_clip_polygon(&clipped, unit_axis(1), splat(y + 1.0));
-            su_clip_polygon(&clipped, negate(unit_axis(1)), splat(y));
-            row = box_of_points(clipped.points, clipped.count);
-        }
-        for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
+    uint32_t first_row = grid_index(bounds.min.y, grid->height),
+             last_row = grid_index(bounds.max.y, grid->height);
+    bool is_wide = last_row > first_row && box_extent(bounds).x > 2;
+    double slopes[3] = {0};
+    for (int i = 0; is_wide && i < 3; i++) {
+        dvec3 edge = sub(corners[(i + 1) % 3], corners[i]);
+        slopes[i] = fabs(edge.y) > DBL_EPSILON ? edge.x / edge.y : 0;
+    }
+    for (uint32_t y = first_row; y <= last_row; y++) {
+        dvec2 row = is_wide ? span_in_row(corners, slopes, y) : (dvec2){bounds.min.x, bounds.max.x};
+        for (uint32_t x = grid_index(row.x, grid->width), last = grid_index(row.y, grid->width); x <= last;
+             x++) {
             dvec3 position = ray_position(grid, x, y);
-            if (position.x < bounds.min.x || position.x > bounds.max.x || position.y < bounds.min.y ||
+            if (position.x < row.x || position.x > row.y || position.y < bounds.min.y ||
                 position.y > bounds.max.y)
                 continue;
             ray_hit_record hit = {.ray = y * grid->width + x, .excluded = excluded};
