@@ -321,21 +321,30 @@ static sunder_result add_to_nearest_candidate(hull_fitter *fit, const hull *extr
     return su_build_hull(&fit->builder, points, count + extra->vertex_count, &best->shape);
 }
 
+// Fills `by_region` with the pieces that a chunk's hulls cover, those in the region of its largest first.
+static sunder_result sort_pieces_by_region(hull_fitter *fit, uint32_t chunk, const cell_piece *largest)
+{
+    const fracture_state *state = fit->state;
+    fit->by_region.count = 0;
+    for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++) {
+        uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
+        const cell_piece *piece = piece_at(state, index);
+        uint64_t region = pair_key(piece->group + 1, region_of_piece(state, piece));
+        if (!su_is_stray_sliver(state, index))
+            TRY(PUSH(&fit->task->scratch, &fit->by_region,
+                     (key_value){same_region(state, piece, largest) ? 0 : region, index}));
+    }
+    return su_sort(&fit->task->scratch, fit->by_region.items, fit->by_region.count);
+}
+
 // Fits a hull to each region of a chunk that needs one, the main region first, and splits concave ones.
 static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
 {
     const fracture_state *state = fit->state;
-    uint32_t count = group_size(&state->chunk_pieces, chunk);
-    TRY(RESIZE(&fit->task->scratch, &fit->by_region, count));
-    key_value *by_region = fit->by_region.items;
     const cell_piece *largest_piece = largest_piece_of(state, chunk);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
-        const cell_piece *piece = piece_at(state, index);
-        uint64_t region = pair_key(piece->group + 1, region_of_piece(state, piece));
-        by_region[i] = (key_value){same_region(state, piece, largest_piece) ? 0 : region, index};
-    }
-    TRY(su_sort(&fit->task->scratch, by_region, count));
+    TRY(sort_pieces_by_region(fit, chunk, largest_piece));
+    const key_value *by_region = fit->by_region.items;
+    uint32_t count = fit->by_region.count;
 
     double volume = state->result->chunks.items[chunk].volume, total = 0, uncovered = 0;
     fit->candidate_count = 0;

@@ -32,6 +32,16 @@
 // Sites are moved in plan by this fraction of a cell, since ties take exact arithmetic, which is slow.
 #define COURSE_JITTER 1e-3
 
+// A bed joint that runs less than this fraction of a course inside a level face, such as a sill or the
+// underside of a lintel, would shave a wafer off it. So it is moved out of that face, by the second fraction
+// of a course and by several times its own unevenness.
+#define MIN_LAYER 0.1
+#define JOINT_CLEARANCE 0.01
+#define UNEVENNESS_CLEARANCE 2
+
+// For that, sites leave the middle of their course by at most this fraction of a cell's height.
+#define MAX_COURSE_OFFSET 0.3
+
 enum {
     SAMPLES_PER_CELL = 10,
     COURSE_TUNING_STEPS = 5,
@@ -151,6 +161,62 @@ static sunder_result fit_course_sites(site_placer *placer, course_grid *grid)
     return SUNDER_OK;
 }
 
+// The level faces that are near one bed joint.
+typedef struct bed_joint {
+    double lowest, highest; // Over the joint.
+    double upward_area;     // Less the area that faces down.
+    double site_offset;     // Of the course above it.
+    bool has_faces;
+} bed_joint;
+
+static void find_faces_at_joints(const site_placer *placer, const course_grid *grid, double reach,
+                                 bed_joint *joints, uint32_t count)
+{
+    const sunder_solid *solid = placer->state->solid;
+    for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
+        dvec3 p[3];
+        load_corners(solid->positions.items,
+                     solid->triangles.items[placer->group->first_triangle + i].vertices, p);
+        double index = round((p[0].y - grid->origin.y) / grid->size.y),
+               level = grid->origin.y + index * grid->size.y;
+        box bounds = box_of_points(p, 3);
+        if (index < 1 || index >= count || maximum(bounds.max.y - level, level - bounds.min.y) > reach)
+            continue;
+        dvec3 normal = area_normal(p[0], p[1], p[2]);
+        if (square(normal.y) <= 0.99 * length_squared(normal))
+            continue;
+        bed_joint *joint = &joints[(uint32_t)index];
+        joint->lowest = minimum(joint->has_faces ? joint->lowest : reach, bounds.min.y - level);
+        joint->highest = maximum(joint->has_faces ? joint->highest : -reach, bounds.max.y - level);
+        joint->upward_area += normal.y;
+        joint->has_faces = true;
+    }
+}
+
+// Moves bed joints off the level faces that they graze. A joint is halfway between the sites of two courses,
+// so each course mirrors the one below. Where faces look both ways, the smaller keeps a layer like mortar.
+static sunder_result move_joints_off_faces(site_placer *placer, const course_grid *grid, double height)
+{
+    uint32_t count = (uint32_t)minimum(height / grid->size.y + 1, SAMPLES_PER_CELL * placer->sites.count);
+    double course = minimum(grid->size.y, BRICK_HEIGHT);
+    double unevenness = square(grid->size.x * COURSE_STRETCH) / grid->size.y,
+           clearance = JOINT_CLEARANCE * course + UNEVENNESS_CLEARANCE * unevenness;
+    bed_joint *joints;
+    TRY(ALLOCATE_ZERO(placer->scratch, joints, count));
+    find_faces_at_joints(placer, grid, maximum(MIN_LAYER * course, clearance), joints, count);
+    for (bed_joint *joint = joints + 1; joint < joints + count; joint++) {
+        double shift = !joint->has_faces        ? 0
+                       : joint->upward_area > 0 ? maximum(joint->highest + clearance, 0)
+                                                : minimum(joint->lowest - clearance, 0);
+        joint->site_offset = clamp(2 * shift - joint[-1].site_offset, -MAX_COURSE_OFFSET * grid->size.y,
+                                   MAX_COURSE_OFFSET * grid->size.y);
+    }
+    for (dvec3 *site = placer->sites.items; site < END_OF(placer->sites); site++)
+        site->y +=
+            joints[(uint32_t)clamp((site->y - grid->origin.y) / grid->size.y, 0, count - 1)].site_offset;
+    return SUNDER_OK;
+}
+
 sunder_result su_place_course_sites(site_placer *placer)
 {
     dvec3 centre, up = unit_axis(1);
@@ -168,6 +234,7 @@ sunder_result su_place_course_sites(site_placer *placer)
         placer->plan->pattern = SUNDER_PATTERN_RUBBLE;
         return su_place_rubble_sites(placer);
     }
+    TRY(move_joints_off_faces(placer, &grid, box_extent(bounds).y));
     placer->plan->joins_cells = true;
     placer->plan->sites.grain = up;
     placer->plan->sites.stretch = COURSE_STRETCH;

@@ -9,6 +9,18 @@
 // Points this far outside the hull, as a fraction of its size, lie on it.
 #define ON_HULL 1e-5
 
+// A piece is a sliver if it has less than this fraction of the volume of the largest in its chunk.
+#define MAX_SLIVER_VOLUME 0.1
+
+bool su_is_stray_sliver(const fracture_state *state, uint32_t index)
+{
+    if (!state->parent || !state->desc.sites ||
+        !is_jagged_pattern(state->result->materials[state->parent->material].pattern))
+        return false;
+    const cell_piece *piece = piece_at(state, index), *host = largest_piece_of(state, state->chunk_of[index]);
+    return piece->site != host->site && piece->volume.measure < MAX_SLIVER_VOLUME * host->volume.measure;
+}
+
 static void load_parent_triangle(const fracture_state *state, uint32_t first_index, dvec3 corners[3])
 {
     const sunder_collider *hull = state->parent_hull;
@@ -31,7 +43,7 @@ static uint32_t list_piece_limits(const fracture_state *state, uint32_t index, h
             limits[count++] = nearer_half_space(&state->plans->sites, piece->site, i);
     for (uint32_t i = 0; i < state->cut.pieces.count && count < MAX_SHARING_SITES; i++) {
         if (piece_at(state, i)->site == piece->site && state->chunk_of[i] != state->chunk_of[index] &&
-            state->chunk_of[i] != NONE) {
+            state->chunk_of[i] != NONE && !su_is_stray_sliver(state, i)) {
             dvec3 own = piece_centroid(piece), other = piece_centroid(piece_at(state, i));
             limits[count++] = (half_space){sub(other, own), lerp(own, other, 0.5)};
         }

@@ -91,6 +91,31 @@ void copy_triangles(uint32_t first, uint32_t count)
                            test.model.vertices[i + 2].position);
 }
 
+void add_grooved_panel(const double *lines, uint32_t count, double height, double thickness)
+{
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        const double xs[4] = {lines[i], lines[i] + thickness / 5, lines[i + 1] - thickness / 5, lines[i + 1]};
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t first = test.model.count;
+            add_box(xs[k], 0, 0, xs[k + 1], height, thickness);
+            for (shape_vertex *v = test.model.vertices + first; v < test.model.vertices + test.model.count;
+                 v++)
+                if (v->position.z > 0 && (v->position.x == (float)xs[0] || v->position.x == (float)xs[3]))
+                    v->position.z = (float)(0.75 * thickness);
+            remove_triangles(first / 3 + 2, k < 2 || i + 2 < count ? 2 : 0);
+            remove_triangles(first / 3, k > 0 || i > 0 ? 2 : 0);
+        }
+    }
+}
+
+void move_vertices(uint32_t first, dvec3 offset, quat rotation)
+{
+    for (shape_vertex *v = test.model.vertices + first; v < test.model.vertices + test.model.count; v++) {
+        v->position = to_vec3(add(rotate(rotation, to_dvec3(v->position)), offset));
+        v->normal = to_vec3(rotate(rotation, to_dvec3(v->normal)));
+    }
+}
+
 void remove_triangles(uint32_t first, uint32_t count)
 {
     shape_vertex *start = test.model.vertices + (size_t)3 * first;

@@ -1,6 +1,8 @@
 // The base fixture of the core's tests, and checks of a breakable that use only the public API.
 #pragma once
 
+#include "math/transform.h"
+
 #include "base/random.h"
 #include "shared/shapes.h"
 
@@ -98,6 +100,13 @@ void add_grid_sites(box bounds, int nx, int ny, int nz);
 void flip_triangles(uint32_t first, uint32_t count);
 void copy_triangles(uint32_t first, uint32_t count);
 void remove_triangles(uint32_t first, uint32_t count);
+
+// Adds one shell: a panel on the plane z = 0, with an upright V groove in its front at each inner line. A
+// groove is a quarter of the thickness deep.
+void add_grooved_panel(const double *lines, uint32_t count, double height, double thickness);
+
+// Rotates the vertices of `test.model` from `first` on, and then moves them.
+void move_vertices(uint32_t first, dvec3 offset, quat rotation);
 
 typedef struct chunk_totals {
     double volume; // Enclosed by the triangles, so overlaps count twice.

@@ -96,14 +96,6 @@ static void assert_chunks_are_embedded(void)
     }
 }
 
-static void rotate_model(quat rotation)
-{
-    for (shape_vertex *v = test.model.vertices; v < test.model.vertices + test.model.count; v++) {
-        v->position = to_vec3(rotate(rotation, to_dvec3(v->position)));
-        v->normal = to_vec3(rotate(rotation, to_dvec3(v->normal)));
-    }
-}
-
 // Adds one shell around the cells of a grid that `rows` marks, from the top row down. `xs` and `ys` are its
 // lines.
 static void add_welded_shape(const char *const *rows, const double *xs, const double *ys, int row_count,
@@ -155,7 +147,7 @@ LONG_TEST(the_chunks_of_every_preset_fill_the_model_without_overlap)
     uint32_t rounds = getenv("SUNDER_SOAK") ? 500 : 20;
     for (uint32_t round = 0; round < rounds; round++) {
         add_sample_model(round % 5);
-        rotate_model(round % 3 ? QUAT_IDENTITY : unit_quat((dvec3){0.3, 0.5, 0.1 * round}, 1));
+        move_vertices(0, splat(0), round % 3 ? QUAT_IDENTITY : unit_quat((dvec3){0.3, 0.5, 0.1 * round}, 1));
         use_preset(names[round % 4], 8 + round % 23);
         test.desc.seed = round;
         chunk_totals sums = fracture_model();
@@ -296,7 +288,7 @@ TEST(wood_parts_at_its_planks_and_each_has_its_own_grain_at_any_heading)
         quat rotation = round < 2 ? QUAT_IDENTITY : unit_quat((dvec3){0.4, 0.2 * round, -0.3}, 1);
         test.model.count = 0;
         add_fence();
-        rotate_model(rotation);
+        move_vertices(0, splat(0), rotation);
         use_preset("wood", round % 2 ? 5 : 24);
         assert_true(fracture_model().bonds[SUNDER_BOND_CONTACT] >= 7);
         double volumes[5] = {0};
@@ -401,25 +393,6 @@ TEST(members_that_cross_part_where_they_touch_and_leave_no_flat_rest)
     assert_close(chunk_at(0)->volume, 0.01, 1e-4);
 }
 
-// Adds one shell: a panel 4 cm thick in the plane z = 0, with an upright V groove in its front at each inner
-// line.
-static void add_grooved_panel(const double *lines, uint32_t count, double height)
-{
-    for (uint32_t i = 0; i + 1 < count; i++) {
-        const double xs[4] = {lines[i], lines[i] + 0.008, lines[i + 1] - 0.008, lines[i + 1]};
-        for (uint32_t k = 0; k < 3; k++) {
-            uint32_t first = test.model.count;
-            add_box(xs[k], 0, 0, xs[k + 1], height, 0.04);
-            for (shape_vertex *v = test.model.vertices + first; v < test.model.vertices + test.model.count;
-                 v++)
-                if (v->position.z > 0 && (v->position.x == (float)xs[0] || v->position.x == (float)xs[3]))
-                    v->position.z = 0.03f;
-            remove_triangles(first / 3 + 2, k < 2 || i + 2 < count ? 2 : 0);
-            remove_triangles(first / 3, k > 0 || i > 0 ? 2 : 0);
-        }
-    }
-}
-
 // The bounds of a chunk before the model was rotated.
 static box unrotated_bounds(uint32_t chunk, quat rotation)
 {
@@ -440,8 +413,8 @@ TEST(a_panel_parts_at_uneven_grooves_that_run_along_it_or_across_it_at_any_headi
             lines[i] = lines[i - 1] + random_between(&random, 0.11, 0.26);
         quat rotation = round < 2 ? QUAT_IDENTITY : unit_quat((dvec3){0.4, 0.2 * round, -0.3}, 1);
         test.model.count = 0;
-        add_grooved_panel(lines, COUNT_OF(lines), height);
-        rotate_model(rotation);
+        add_grooved_panel(lines, COUNT_OF(lines), height, 0.04);
+        move_vertices(0, splat(0), rotation);
         use_preset("wood", 20 + 6 * round);
         test.desc.seed = round;
         chunk_totals sums = fracture_model();
@@ -608,6 +581,39 @@ TEST(the_hulls_of_a_jagged_chunks_pieces_divide_its_own_hull)
     }
 }
 
+TEST(no_other_hull_reaches_into_a_hole_through_the_fibres_of_a_break)
+{
+    add_box(0, 0, 0, 2, 1, 0.04);
+    use_preset("wood", 40);
+    fracture_model();
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(test.breakable, i)); i++) {
+        if (fabsf(bond->normal.x) < 0.1f)
+            continue;
+        dvec3 sites[7] = {bond->centroid};
+        for (int k = 1; k < 7; k++)
+            sites[k] = add_scaled(*sites, (dvec3){cos(k * PI / 3), sin(k * PI / 3), 0}, 0.015);
+        sunder_fracture_desc desc = sunder_fracture_desc_default();
+        desc.sites = sites;
+        desc.site_count = COUNT_OF(sites);
+        sunder_breakable *pieces;
+        assert_ok(sunder_fracture_chunk(test.context, test.breakable, bond->a, &desc, &pieces));
+        // The hole is a hexagon around a circle of 7.5 mm.
+        const sunder_chunk *piece;
+        for (uint32_t k = 0; (piece = sunder_breakable_get_chunk(pieces, k)); k++) {
+            for (uint32_t h = 0; piece->site && h < piece->collider_count; h++) {
+                const sunder_collider *hull =
+                    sunder_breakable_get_collider(pieces, piece->first_collider + h);
+                for (uint32_t v = 0; v < hull->vertex_count; v++) {
+                    dvec3 offset = sub(add(piece->centre, to_dvec3(hull->vertices[v])), *sites);
+                    assert_true(hypot(offset.x, offset.y) > 0.007);
+                }
+            }
+        }
+        sunder_breakable_destroy(pieces);
+    }
+}
+
 // The share of the cut faces' area that is neither upright nor on a bed joint of standard bricks.
 static double share_off_the_joints(const sunder_breakable *breakable)
 {
@@ -649,6 +655,28 @@ TEST(brick_cracks_along_its_courses_in_a_wall_and_in_a_round_tower_and_again_whe
         assert_true(sunder_breakable_get_info(pieces)->chunk_count > 1 &&
                     share_off_the_joints(pieces) < 0.02);
         sunder_breakable_destroy(pieces);
+    }
+}
+
+// The sill and the lintel are at whole courses, or just beside them.
+TEST(no_bed_joint_shaves_a_wafer_off_a_sill_or_a_lintel)
+{
+    for (uint32_t round = 0; round < 6; round++) {
+        double offset = 0.002 * (round % 3) - 0.002;
+        test.model.count = 0;
+        add_welded_shape((const char *[]){"###", "# #", "###"}, (double[]){0, 1, 2, 3},
+                         (double[]){0, 0.9 + offset, 1.8 - offset, 2.7}, 3, 0.225);
+        use_preset("brick", 20 + 15 * round);
+        test.desc.seed = round;
+        fracture_model();
+        for (uint32_t chunk = 0, count; chunk < test.info->chunk_count; chunk++) {
+            const chunk_triangle *triangles = list_triangles(test.breakable, chunk, &count);
+            for (const chunk_triangle *t = triangles; t < triangles + count; t++) {
+                dvec3 normal = normalize(normal_of(t)), point = point_in_triangle(t->corners, 0.3, 0.35);
+                if (t->is_interior && fabs(normal.y) > 0.999 && length(normal_of(t)) > 1e-4)
+                    assert_near(winding_of_model(add_scaled(point, normal, -0.005)), 1, 0.1);
+            }
+        }
     }
 }
 
