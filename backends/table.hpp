@@ -84,18 +84,29 @@ struct seam_probe {
         return sine > MIN_SINE;
     }
 
-    // The same for a ball that lands. It sinks in deeply, and the edges of the children around it would throw
-    // it aside. There the material lies along the unit vector `ahead`. The ray stays inside the ball, so the
-    // contact nearest to its centre is always kept.
-    static constexpr float MIN_LANDING_SPEED = 2, MIN_LANDING_RADIUS = 0.1f;
+    // A ball that lands sinks in deeply. The edges of the children around it would throw it aside, then and
+    // while it is pushed back out.
+    static constexpr float MIN_LANDING_SPEED = 2, MIN_LANDING_DEPTH = 0.01f, MIN_LANDING_RADIUS = 0.1f;
 
-    template <class Vector>
-    static bool make_landing_ray(const Vector &normal, const Vector &ahead, float closing_speed, float radius,
-                                 float depth, Vector ends[2])
+    // Returns whether `hits(from, to)` finds material around such a contact. The rays end inside the ball, so
+    // the contact nearest to its centre is always kept. The long ones reach over a groove, and the short ones
+    // find an edge that is nearly under the ball. `u` and `v` are unit vectors in the contact's plane.
+    template <class Vector, class Caster>
+    static bool is_landing_at_seam(const Vector &normal, const Vector &u, const Vector &v,
+                                   float closing_speed, float radius, float depth, Caster hits)
     {
-        ends[0] = RAY_LENGTH * normal;
-        ends[1] = RAY_LENGTH * (ahead + RAY_LENGTH / radius * normal);
-        return closing_speed > MIN_LANDING_SPEED && radius >= MIN_LANDING_RADIUS && depth < radius / 2;
+        if (!(closing_speed > MIN_LANDING_SPEED || depth > MIN_LANDING_DEPTH) ||
+            radius < MIN_LANDING_RADIUS || depth >= radius / 2)
+            return false;
+        for (float reach : {RAY_LENGTH, RAY_LENGTH / 3}) {
+            // The ball's surface rises by a little less than this.
+            Vector rise = 0.6f * reach * reach / (radius - std::max(depth, 0.0f)) * normal;
+            for (const Vector &out : {u, Vector(0.5f * u + 0.866f * v), Vector(0.5f * u - 0.866f * v)})
+                if (hits(RAY_LENGTH * normal, rise + reach * out) ||
+                    hits(RAY_LENGTH * normal, rise - reach * out))
+                    return true;
+        }
+        return false;
     }
 };
 

@@ -60,21 +60,20 @@ void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
     btVector3 position = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA,
               normal = sign * point.m_normalWorldOnB, ends[2];
     btVector3 velocity = rolling->getLinearVelocity() - point_velocity(compound, position);
-    btVector3 direction = btVector3(velocity).safeNormalize(),
-              ahead = velocity - velocity.dot(normal) * normal;
+    btVector3 direction = btVector3(velocity).safeNormalize(), u, v;
+    btPlaneSpace1(normal, u, v);
     const btTransform &pose = compound->getWorldTransform();
-    auto search_at_end = [&] {
-        surface_search search(*compound, position + ends[1], normal);
+    auto search_at = [&](const btVector3 &end) {
+        surface_search search(*compound, position + end, normal);
         const btDbvt &tree = *compound->compound->getDynamicAabbTree();
         tree.collideTV(tree.m_root, btDbvtVolume::FromCR(pose.invXform(search.point), 0), search);
         return search;
     };
-    bool is_at_seam = !ahead.fuzzyZero() &&
-                      seam_probe::make_landing_ray(normal, ahead.normalized(), float(-velocity.dot(normal)),
-                                                   float(radius), float(-point.getDistance()), ends) &&
-                      search_at_end().depth > 0;
+    auto hits = [&](const btVector3 &, const btVector3 &end) { return search_at(end).depth > 0; };
+    bool is_at_seam = seam_probe::is_landing_at_seam(normal, u, v, float(-velocity.dot(normal)),
+                                                     float(radius), float(-point.getDistance()), hits);
     if (!is_at_seam && seam_probe::make_rolling_ray(normal, direction, float(-direction.dot(normal)), ends)) {
-        surface_search search = search_at_end();
+        surface_search search = search_at(ends[1]);
         is_at_seam =
             search.depth > 0 && std::abs(direction.dot(search.surface)) < seam_probe::MAX_ROLLING_SINE;
     }

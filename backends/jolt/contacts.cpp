@@ -50,12 +50,16 @@ bool rolls_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3A
 
 bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal, float depth)
 {
-    Vec3 velocity = ball.GetLinearVelocity() - compound.GetPointVelocity(point), ends[2];
-    Vec3 ahead = (velocity - velocity.Dot(normal) * normal).NormalizedOr(Vec3::sZero());
-    RayCastResult hit;
-    return seam_probe::make_landing_ray<Vec3>(normal, ahead, -velocity.Dot(normal),
-                                              ball.GetShape()->GetInnerRadius(), depth, ends) &&
-           compound.GetTransformedShape().CastRay(RRayCast(point + ends[0], ends[1] - ends[0]), hit);
+    if (normal.IsNearZero())
+        return false;
+    Vec3 velocity = ball.GetLinearVelocity() - compound.GetPointVelocity(point),
+         u = normal.GetNormalizedPerpendicular();
+    auto hits = [&](Vec3Arg from, Vec3Arg to) {
+        RayCastResult hit;
+        return compound.GetTransformedShape().CastRay(RRayCast(point + from, to - from), hit);
+    };
+    return seam_probe::is_landing_at_seam<Vec3>(normal, u, normal.Cross(u), -velocity.Dot(normal),
+                                                ball.GetShape()->GetInnerRadius(), depth, hits);
 }
 
 } // namespace

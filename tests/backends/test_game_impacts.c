@@ -52,14 +52,29 @@ TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
     }
 }
 
+// Adds a panel of an even number of boards to the model, so that a groove runs up its middle at x = 0.
+static void add_boards(double width, uint32_t count, double height, double thickness)
+{
+    double lines[32];
+    for (uint32_t i = 0; i <= count; i++)
+        lines[i] = width * i / count - width / 2;
+    add_grooved_panel(lines, count + 1, height, thickness);
+}
+
 // Adds a hollow crate of 0.8 m on the origin: thin sides, with two battens over the front and the back.
-static void add_crate(uint32_t anchors)
+static void add_crate(uint32_t anchors, bool has_grooves)
 {
     test.model.count = 0;
     for (int side = 0; side < 2; side++) {
         double at = side ? 0.388 : -0.4, batten = side ? 0.4 : -0.43;
         add_box(-0.4, 0.788 * side, -0.4, 0.4, 0.788 * side + 0.012, 0.4);
-        add_box(-0.4, 0.012, at, 0.4, 0.788, at + 0.012);
+        uint32_t first = test.model.count;
+        if (has_grooves) {
+            add_boards(0.776, 4, 0.8, 0.012);
+            move_vertices(first, D(0.4, 0.4, at), unit_quat(D(0, 0, 1), 1));
+        } else {
+            add_box(-0.4, 0.012, at, 0.4, 0.788, at + 0.012);
+        }
         add_box(at, 0.012, -0.388, at + 0.012, 0.788, 0.388);
         add_box(-0.4, 0.1, batten, 0.4, 0.2, batten + 0.03);
         add_box(-0.4, 0.45, batten, 0.4, 0.55, batten + 0.03);
@@ -74,12 +89,26 @@ TEST(an_iron_ball_bursts_a_crate_at_a_batten_or_between_and_a_slow_one_does_not)
     for (int i = 0; i < 6; i++) {
         bool is_fast = i < 4;
         start_game();
-        add_crate(i % 2 ? SUNDER_ANCHOR_BOTTOM : 0);
+        add_crate(i % 2 ? SUNDER_ANCHOR_BOTTOM : 0, false);
         sunder_body_id ball = add_body(GAME_BALL, splat(0.08), D(0.05, i & 2 ? 0.5 : 0.33, 0.8),
                                        D(0, 0, is_fast ? -20 : -1.2), 17);
         run_steps(20);
         assert_true(is_fast ? world_test.broken_bonds > 40 && state_of(ball).position.z < -0.4
                             : world_test.broken_bonds == 0);
+    }
+}
+
+// The ball has 12 J. On a seam it meets two boards, which have more nails than one and not fewer.
+TEST(a_slow_ball_pulls_no_boards_off_a_crate_wherever_it_meets_their_grooves)
+{
+    for (int i = 0; i < 12; i++) {
+        start_game();
+        test.desc.seed = random_bits(&game_test.rng);
+        add_crate(i % 2 ? SUNDER_ANCHOR_BOTTOM : 0, i < 8);
+        dvec3 start = D(random_in(-0.3, 0.3), i < 4 ? 0.4 : random_in(0.15, 0.7), 0.52);
+        add_body(GAME_BALL, splat(0.08), start, D(0, 0, -1.2), 17);
+        run_steps(8);
+        assert_int_equal(world_test.broken_bonds, 0);
     }
 }
 
@@ -100,6 +129,49 @@ TEST(a_person_lands_on_a_wooden_floor_without_harm_and_stays_on_it)
     for (int i = 0; i < 24; i++) {
         dvec3 size = D(random_in(2, 4), random_in(0.025, 0.06), random_in(2, 4));
         assert_true(lands_on_wooden_floor(size, random_chunk_count(10, 300)) && world_test.broken_bonds == 0);
+    }
+}
+
+// Of the last asset's bonds that face along Z, the Z of the one nearest to its middle.
+static double nearest_seam_z(void)
+{
+    double z = INFINITY;
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(world_test.breakable, i)); i++)
+        if (fabsf(bond->normal.z) > 0.9999f && fabs(bond->centroid.z) < fabs(z))
+            z = bond->centroid.z;
+    return z;
+}
+
+// Each floor has a seam right under the person, and every other one a groove. The capsule sinks in by up to
+// 0.12 m in a step, so the edge of a groove can lean its normal by half the groove's width over 0.18 m. The
+// engines round off each hull by another few millimetres.
+TEST(a_person_who_lands_on_a_seam_or_a_groove_is_not_thrown_aside)
+{
+    for (int i = 0; i < 16; i++) {
+        double thickness = random_in(0.025, 0.05), half_groove = i % 2 ? thickness / 5 : 0;
+        uint32_t chunks = random_chunk_count(16, 150);
+        start_game();
+        world_test.instance_desc.transform.position.y = 2;
+        test.model.count = 0;
+        if (i % 2)
+            add_boards(1.92, 12, 3, thickness);
+        else
+            add_box(-0.96, 0, 0, 0.96, 3, thickness);
+        move_vertices(0, D(-1.5, 0, 0), unit_quat(splat(-1), 1));
+        test.desc.seed = random_bits(&game_test.rng);
+        add_model_asset(chunks, SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT, "wood");
+        add_instance();
+        dvec3 start = D(0, 3.1, nearest_seam_z());
+        sunder_body_id person = add_body(GAME_PERSON, splat(0), start, D(0, -6.8, 0), 100);
+        for (int step = 0; step < 15; step++) {
+            run_steps(1);
+            assert_true(state_of(person).position.y > 2.9 + thickness - 0.125);
+        }
+        sunder_vec3 velocity = state_of(person).velocity;
+        assert_true(fabsf(velocity.x) < 7.2 * 0.005 / 0.18 &&
+                    fabsf(velocity.z) < 7.2 * (half_groove + 0.005) / 0.18);
+        assert_int_equal(world_test.broken_bonds, 0);
     }
 }
 

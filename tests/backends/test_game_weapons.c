@@ -60,6 +60,21 @@ TEST(a_rifle_round_holes_a_pane_passes_a_door_and_stops_in_brick)
     }
 }
 
+TEST(a_rifle_round_opens_a_hole_in_the_very_groove_between_two_boards)
+{
+    for (int i = 0; i < 6; i++) {
+        start_game();
+        test.model.count = 0;
+        add_grooved_panel((double[]){-0.4, -0.2, 0, 0.2, 0.4}, 5, 2, random_in(0.02, 0.05));
+        add_model_asset(random_chunk_count(8, 60), ALL_SIDES, "wood");
+        add_instance();
+        dvec3 spot = D(0, random_in(0.2, 1.8), 0);
+        assert_int_equal(fire("rifle", spot)->penetration_count, 1);
+        run_steps(3);
+        assert_true(is_open(spot) && world_test.freed_mass > 0 && world_test.freed_mass < 0.1);
+    }
+}
+
 // Shot 14 of Forrestal, Altman, Cargile and Hanchak (1994) went 173 mm deep.
 TEST(a_hard_projectile_goes_as_deep_as_was_measured)
 {

@@ -128,6 +128,7 @@ typedef struct rim_sums {
     double facing_area, crushing_force; // Net, of the faces that the push presses on.
     // Of its nailed joints. A plank behind one is not crushed: it snaps, or the plank in front does.
     double nailed_area, nailed_crushing_force, snapping_force, plank_thickness;
+    double nailed_force, plank_strength; // To pull all those joints, and the stress that cracks a plank.
     bool is_unbreakable;
 } rim_sums;
 
@@ -140,6 +141,8 @@ static void add_joint_to_rim(const sunder_structure *live, uint32_t bond, uint32
     const sunder_material *wood = material_of(graph, chunk);
     double strength = live->strength * cracking_stress(wood->tensile_strength, wood->shear_strength);
     sums->nailed_area += graph->faces[bond].area;
+    sums->nailed_force += bond_strength(live, bond);
+    sums->plank_strength = maximum(sums->plank_strength, strength);
     sums->snapping_force = maximum(sums->snapping_force, CRACKING_FORCE * strength * square(thinner));
     sums->plank_thickness = maximum(sums->plank_thickness, thickness);
 }
@@ -222,6 +225,10 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
     pushed->work = (CRACK_OPENING * cracked + RESISTED_TRAVEL * bending) * pushed->thickness +
                    CRACK_OPENING * sqrt(sums.area) * backing;
     pushed->work = maximum(pushed->work, NAIL_TRAVEL * cracked * sums.nailed_area / sums.area);
+    // Whole planks come off only if all their nails pull out, however far from the striker those are.
+    // Otherwise the hole must be broken through the wood.
+    double through_wood = CRACK_OPENING * sums.plank_strength * perimeter * square(pushed->thickness);
+    pushed->work = maximum(pushed->work, minimum(NAIL_TRAVEL * sums.nailed_force, through_wood));
 }
 
 double su_hinged_speed_ratio(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
