@@ -1,4 +1,4 @@
-/// Logs for replays and multiplayer, and snapshots of whole worlds.
+/// Logs for replays and multiplayer, and snapshots of whole worlds and of single buildings.
 ///
 /// A log records the outcome of each destruction command: the bonds that broke, the seeds of splits, damage
 /// levels and cuts. So a world that follows it breaks the same way on any backend. It also records the motion
@@ -50,5 +50,26 @@ SUNDER_API sunder_result sunder_world_save(sunder_context *context, const sunder
 /// missing. If the engine runs out of bodies or memory, it restores the rest and fails.
 SUNDER_API sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
                                               const void *snapshot, size_t size);
+
+/// The bytes that sunder_world_save_instance() would write now, or 0 for a bad id.
+SUNDER_API size_t sunder_world_instance_snapshot_size(const sunder_world *world, sunder_instance_id instance);
+
+/// Writes an instance and all that are bonded to it: their damage, stress and loads, their split chunks with
+/// their meshes, and their debris with its motion, in absolute coordinates. Fails if `capacity` is less than
+/// sunder_world_instance_snapshot_size().
+SUNDER_API sunder_result sunder_world_save_instance(sunder_context *context, const sunder_world *world,
+                                                    sunder_instance_id instance, void *snapshot,
+                                                    size_t capacity);
+
+/// Gives an instance, and all that are bonded to it, the state and the place that a snapshot has. They keep
+/// their ids, key and carrier. The snapshot may be from any world, of the same breakables, scaled and bonded
+/// alike, whatever the assets' stress settings. Jobs on them that began before then change nothing. Worlds
+/// that follow this one get the new state.
+///
+/// Fails with SUNDER_INVALID_DATA, and changes nothing, if the snapshot is damaged or of another model; and
+/// with SUNDER_INVALID_ARGUMENT in a world that follows a log.
+SUNDER_API sunder_result sunder_world_restore_instance(sunder_context *context, sunder_world *world,
+                                                       sunder_instance_id instance, const void *snapshot,
+                                                       size_t size);
 
 #endif

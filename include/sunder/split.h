@@ -19,8 +19,8 @@ typedef struct sunder_split {
     /// The bonds of `pieces`, without any anchors, and then the parts of the parent's bonds.
     uint32_t first_bond, bond_count;
     uint64_t tag;
-    /// The children's meshes and hulls, in the structure's space. NULL after a load, and once the structure
-    /// has been trimmed with all these chunks gone.
+    /// The children's meshes and hulls, in the structure's space. NULL once the structure has been trimmed
+    /// with all these chunks gone, and after a load of a snapshot before version 3.
     const sunder_breakable *pieces;
 } sunder_split;
 
@@ -45,9 +45,8 @@ SUNDER_API sunder_result sunder_structure_compact(sunder_context *context, sunde
 SUNDER_API sunder_result sunder_structure_split(sunder_context *context, sunder_structure *structure,
                                                 uint32_t chunk, const sunder_breakable *pieces, uint64_t tag);
 
-/// Gives a split its `pieces` back after sunder_structure_load(), since a snapshot holds the splits but not
-/// their meshes. Save each split's pieces as a blob for this. They are borrowed. Fails if they are not that
-/// split's pieces, or if it still has its own.
+/// Gives a split these `pieces`, which are borrowed, in place of any that it has. A snapshot before version 3
+/// needs this after sunder_structure_load(), since it lacks them. Fails if they are not that split's pieces.
 SUNDER_API sunder_result sunder_structure_restore_pieces(sunder_context *context, sunder_structure *structure,
                                                          uint32_t split, const sunder_breakable *pieces);
 

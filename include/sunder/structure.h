@@ -240,7 +240,7 @@ SUNDER_API bool sunder_structure_get_bond(const sunder_structure *structure, uin
 /// Returns the number of bytes that sunder_structure_save() would write now.
 SUNDER_API size_t sunder_structure_snapshot_size(const sunder_structure *structure);
 
-/// Writes a snapshot of all but the last update's events and the splits' meshes. A structure loaded from it
+/// Writes a snapshot of all but the last update's events, with the splits' pieces. A structure loaded from it
 /// continues exactly as this one does, even in mid-solve. Fails if `capacity` is too small.
 SUNDER_API sunder_result sunder_structure_save(sunder_context *context, const sunder_structure *structure,
                                                void *snapshot, size_t capacity);

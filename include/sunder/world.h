@@ -191,6 +191,14 @@ SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder
                                                  const sunder_instance_desc *descs, uint32_t count,
                                                  double gap, sunder_instance_id *instances);
 
+/// Begins a job that does the slow part of sunder_world_add_bonded(), or with a `count` of 1 of
+/// sunder_world_add_instance(): it bonds the instances and solves them. Applying it adds nothing, but adding
+/// them is quick from then on, anywhere and at any heading, until the job is destroyed and after that while
+/// any such are in the world. Its steps take about a millisecond each. It reads the assets' breakables.
+SUNDER_API sunder_result sunder_world_begin_bonding(sunder_context *context, sunder_world *world,
+                                                    const sunder_instance_desc *descs, uint32_t count,
+                                                    double gap, sunder_job **job);
+
 /// A plain body that the world interpolates, such as the ground or a cannon ball. Bodies that a game adds to
 /// its own engine do just as much damage.
 typedef struct sunder_prop_desc {
@@ -468,7 +476,9 @@ typedef enum sunder_world_event_kind {
     /// In a world that follows, a body went through a structure before the server said so. Its `mass` is that
     /// of the chunks that are seen to go, and its `normal` and `velocity` are those of the body's way
     /// through.
-    SUNDER_EVENT_BREAK_PREDICTED = 7
+    SUNDER_EVENT_BREAK_PREDICTED = 7,
+    /// An instance that you added was restored or made whole in place; see its `revision`.
+    SUNDER_EVENT_INSTANCE_RESTORED = 8
 } sunder_world_event_kind;
 
 /// Something that happened in a step, for sounds, particles and game logic.
@@ -546,6 +556,9 @@ typedef struct sunder_instance_info {
     sunder_instance_id origin;
     bool is_fixed; ///< All its chunks are anchored, where they were placed.
     uint64_t key;  ///< Of its structure: the one that it was given, or else the one that it got.
+    /// Rises when a snapshot or a log restores it in place, or makes it whole. It then has another `drawing`,
+    /// whatever that one's version is, another `structure` and other bodies, and its children have new ids.
+    uint32_t revision;
 } sunder_instance_info;
 
 /// Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the last.

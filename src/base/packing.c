@@ -21,25 +21,30 @@ static uint32_t hash_row(const char *row, size_t width, size_t columns)
 
 void su_code_rows(codec *stream, void *rows, size_t width, size_t columns, uint32_t count)
 {
-    if (!stream->packs_arrays) {
+    if (stream->packs_arrays)
+        su_code_strided_rows(stream, rows, width, columns, count, width * columns);
+    else
         su_code(stream, rows, width, columns * count);
-        return;
-    }
+}
+
+void su_code_strided_rows(codec *stream, void *rows, size_t width, size_t columns, uint32_t count,
+                          size_t stride)
+{
     uint32_t latest[REMEMBERED_ROWS] = {0};
     const size_t bytes = width * columns;
     for (uint32_t i = 0; i < count; i++) {
-        char *row = (char *)rows + i * bytes;
+        char *row = (char *)rows + i * stride;
         uint32_t back = 0;
         if (!stream->source) {
             uint32_t *earlier = &latest[hash_row(row, width, columns)];
-            back = memcmp(row, (char *)rows + *earlier * bytes, bytes) == 0 ? i - *earlier : 0;
+            back = memcmp(row, (char *)rows + *earlier * stride, bytes) == 0 ? i - *earlier : 0;
             *earlier = i;
         }
         su_code_small(stream, &back, (uint64_t)i + 1);
         if (!back)
             su_code(stream, row, width, columns);
         else if (stream->source)
-            memcpy(row, row - back * bytes, bytes);
+            memcpy(row, row - back * stride, bytes);
     }
 }
 

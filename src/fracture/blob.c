@@ -1,8 +1,8 @@
 // Saves and loads a breakable as a blob. docs/formats.md gives the layout.
 #include "fracture/breakable.h"
 
-#include "base/codec.h"
 #include "base/material.h"
+#include "base/packing.h"
 
 // Version 2 adds the opacity of section formats, and version 3 the materials' patterns and kinds of interior,
 // and the chunks' grain.
@@ -69,6 +69,24 @@ static void code_bond(codec *stream, sunder_bond *bond)
             3 * (size_t)min_u32(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
 }
 
+// Each attribute is packed by itself, since the corners of flat faces share positions and normals.
+static void code_packed_vertices(codec *stream, sunder_breakable *breakable)
+{
+    vertex_layout layout = su_vertex_layout(breakable->layout.attributes);
+    uint32_t floats = 3 + layout.floats, count = breakable->vertices.count / floats;
+    su_code_count(stream, &breakable->vertices.items, &count, floats * sizeof(float), (floats + 3) / 4);
+    if (!su_expect(stream, count <= INT32_MAX / floats) || !count)
+        return;
+    if (stream->source)
+        breakable->vertices.count = breakable->vertices.capacity = count * floats;
+    float *vertices = breakable->vertices.items;
+    su_code_strided_rows(stream, vertices, sizeof(float), 3, count, floats * sizeof(float));
+    for (unsigned i = 0; i < ATTRIBUTE_COUNT; i++)
+        if (layout.attributes >> i & 1)
+            su_code_strided_rows(stream, vertices + 3 + layout.offsets[i], sizeof(float), attribute_floats(i),
+                                 count, floats * sizeof(float));
+}
+
 static void code_meshes(codec *stream, sunder_breakable *breakable)
 {
     CODE_ARRAY(stream, breakable->formats, FORMAT_BYTES);
@@ -88,10 +106,14 @@ static void code_meshes(codec *stream, sunder_breakable *breakable)
         CODE(stream, breakable->sections.items[i].index_count);
     }
     CODE(stream, breakable->layout.attributes);
-    CODE_ARRAY(stream, breakable->vertices, sizeof(float));
-    su_code(stream, breakable->vertices.items, sizeof(float), breakable->vertices.count);
-    CODE_ARRAY(stream, breakable->indices, sizeof(uint32_t));
-    su_code(stream, breakable->indices.items, sizeof(uint32_t), breakable->indices.count);
+    if (stream->packs_arrays) {
+        code_packed_vertices(stream, breakable);
+    } else {
+        CODE_ARRAY(stream, breakable->vertices, sizeof(float));
+        su_code(stream, breakable->vertices.items, sizeof(float), breakable->vertices.count);
+    }
+    CODE_ARRAY(stream, breakable->indices, stream->packs_arrays ? 1 : sizeof(uint32_t));
+    su_code_sequence(stream, breakable->indices.items, breakable->indices.count);
 }
 
 static void code_colliders(codec *stream, sunder_breakable *breakable)
@@ -188,4 +210,20 @@ sunder_result sunder_breakable_load(sunder_context *context, const void *blob, s
     sunder_breakable *created;
     TRY(end_call(context, CREATE(context, created)));
     return su_return_breakable(context, read_blob(context, blob, size, created), created, breakable);
+}
+
+void su_code_packed_breakable(codec *stream, sunder_breakable *breakable)
+{
+    codec packed = *stream;
+    packed.packs_arrays = true;
+    packed.version = BREAKABLE_BLOB.version;
+    su_code_small(&packed, &packed.version, BREAKABLE_BLOB.version + 1);
+    packed.memory = &breakable->memory;
+    code_breakable(&packed, breakable);
+    if (packed.source && packed.result == SUNDER_OK)
+        su_expect(&packed, !validate_levels(breakable));
+    for (uint32_t i = 0; packed.source && packed.result == SUNDER_OK && i < breakable->material_count; i++)
+        su_expect(&packed, su_check_material(NULL, &breakable->materials[i]) == SUNDER_OK);
+    stream->offset = packed.offset;
+    stream->result = packed.result;
 }

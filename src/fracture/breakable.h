@@ -1,6 +1,7 @@
 // The internal layout of a breakable, and the functions that build one.
 #pragma once
 
+#include "base/codec.h"
 #include "geometry/solid.h"
 
 #include <sunder/breakable.h>
@@ -70,6 +71,9 @@ void su_finish_breakable(sunder_breakable *breakable);
 // Computes each record's first index from the counts, and checks all values. Returns the name of the array
 // that is invalid, or NULL.
 const char *su_validate_breakable(sunder_breakable *breakable);
+
+// Writes a breakable within another blob, with its meshes packed; or reads that into an empty one.
+void su_code_packed_breakable(codec *stream, sunder_breakable *breakable);
 
 // Ends a public call: on success finishes `created` and stores it in `*breakable`; otherwise destroys it.
 sunder_result su_return_breakable(sunder_context *context, sunder_result result, sunder_breakable *created,

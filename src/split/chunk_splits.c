@@ -76,6 +76,8 @@ sunder_result su_plan_impact_split(sunder_context *context, split_job *job, chun
     TRY(su_add_chunk_split(job, impact->chunk, source, &split));
     split->impact = *impact;
     split->pieces = sunder_breakable_get_children(source.breakable, source.chunk);
+    // Baked children of pieces that were loaded from a snapshot live in those.
+    split->shared_pieces = split->pieces ? su_retain_breakable(split->source_reference) : NULL;
     return split->pieces ? su_check_pieces(context, job->memory, split->pieces) : SUNDER_OK;
 }
 

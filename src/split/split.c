@@ -82,9 +82,10 @@ sunder_result sunder_structure_restore_pieces(sunder_context *context, sunder_st
     REQUIRE(context, split < split_count(structure), "split is %u, and there are %u", split,
             split_count(structure));
     sunder_split *record = &structure->grown->splits.items[split].info;
-    REQUIRE(context, !record->pieces, "split %u still has its pieces", split);
     REQUIRE(context, chunks_match_breakable(structure, record->first_chunk, record->chunk_count, pieces),
             "these are not the pieces of split %u: their count or their centres differ", split);
+    if (record->pieces != pieces)
+        su_release_pieces(&structure->grown->splits.items[split]);
     record->pieces = pieces;
     return SUNDER_OK;
 }
@@ -105,7 +106,8 @@ static sunder_result check_pieces_present(sunder_context *context, const sunder_
 {
     const split_record *record = su_split_of(structure, chunk);
     REQUIRE(context, !record || record->info.pieces,
-            "the pieces of split %u are missing; call sunder_structure_restore_pieces() after a load",
+            "the pieces of split %u are missing; call sunder_structure_restore_pieces() after loading an old "
+            "snapshot",
             (uint32_t)(record - structure->grown->splits.items));
     return SUNDER_OK;
 }

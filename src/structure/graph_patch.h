@@ -39,6 +39,3 @@ void su_commit_graph_patch(sunder_structure *structure, const graph_patch *patch
 sunder_result su_index_graph_patch(sunder_structure *structure, graph_patch *patch);
 // The part of committing that extends the graph's counts, adjacency lists and list of splits.
 void su_append_graph_patch(sunder_structure *structure, const graph_patch *patch);
-
-// Writes a snapshot's splits with their chunks and bonds, or reads them into a new structure.
-void su_code_splits(codec *stream, sunder_structure *structure);

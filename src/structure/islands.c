@@ -64,7 +64,7 @@ static void free_island_slot(sunder_structure *structure, uint32_t slot)
 }
 
 // Subtracting the mass that leaves an island loses digits, so this runs again whenever half has gone.
-static void recompute_island_mass(const sunder_structure *structure, island *body)
+void su_recompute_island_mass(const sunder_structure *structure, island *body)
 {
     dvec3 reference = structure->graph->chunks[body->first].centre;
     body->velocity = shift_motion(body->velocity, sub(reference, body->reference));
@@ -91,7 +91,7 @@ sunder_result su_make_initial_islands(sunder_structure *structure)
         su_link_chunk(structure, chunk, slot);
     }
     for (uint32_t slot = 0; slot < structure->islands.count; slot++)
-        recompute_island_mass(structure, &structure->islands.items[slot]);
+        su_recompute_island_mass(structure, &structure->islands.items[slot]);
     return SUNDER_OK;
 }
 
@@ -115,7 +115,7 @@ void su_replace_chunk(sunder_structure *structure, const sunder_split *split)
     body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[split->chunk], body->reference), -1);
     body->summed_count += split->chunk_count;
     if (body->mass.measure < chunks[split->chunk].mass / 2)
-        recompute_island_mass(structure, body);
+        su_recompute_island_mass(structure, body);
 }
 
 static island_search begin_search(sunder_structure *structure, uint32_t chunk, uint32_t mark)
@@ -170,13 +170,13 @@ static void detach_island(sunder_structure *structure, uint32_t first, break_rea
         unlink_chunk(structure, chunk);
         su_link_chunk(structure, chunk, slot);
     }
-    recompute_island_mass(structure, child);
+    su_recompute_island_mass(structure, child);
     moments lost = moments_translate(child->mass, sub(child->reference, parent->reference));
     parent->mass = moments_add_scaled(parent->mass, lost, -1);
     if (!parent->count)
         free_island_slot(structure, parent_slot);
     else if (parent->count <= parent->summed_count / 2 || parent->mass.measure < lost.measure)
-        recompute_island_mass(structure, parent);
+        su_recompute_island_mass(structure, parent);
 }
 
 // Searches from both ends of a broken bond, until the searches meet, both reach the ground, or one runs out.

@@ -1,10 +1,9 @@
 // Saves and loads a structure's snapshot; docs/formats.md gives the layout. The solver's arrays are not
 // stored: a solve that was under way is run again to the same point.
-#include "base/random.h"
-#include "structure/graph_patch.h"
-#include "structure/stress.h"
+#include "structure/snapshot.h"
 
-static const blob_format STRUCTURE_SNAPSHOT = {{'S', 'T', 'R', 'C'}, 2, "structure snapshot"};
+#include "base/random.h"
+#include "structure/stress.h"
 
 // The fewest bytes that each record takes.
 enum {
@@ -128,9 +127,13 @@ static void code_stress(codec *stream, sunder_structure *structure, uint64_t *wo
     CODE(stream, state->update_number);
     su_code_bool(stream, &state->impacts_turn);
     su_expect(stream, is_valid_tolerance(state->tolerance) && state->solve_number);
-    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
         CODE(stream, state->chunks[i].dirty_since);
-    for (uint32_t i = 0; i < graph->info.bond_count; i++) {
+        if (stream->source && stream->result == SUNDER_OK && structure->flags[i] & CHUNK_SOLVED &&
+            !state->forces)
+            stream->result = ALLOCATE_ZERO(stream->memory, state->forces, reserved_bond_count(structure));
+    }
+    for (uint32_t i = 0; state->forces && i < graph->info.bond_count; i++) {
         if (!(structure->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !has_health(structure->health[i]))
             continue;
         CODE_FLOATS(stream, state->forces[i]);
@@ -155,7 +158,7 @@ static void code_stress(codec *stream, sunder_structure *structure, uint64_t *wo
     code_job(stream, structure, work);
 }
 
-static void code_state(codec *stream, sunder_structure *structure, uint64_t *work)
+static void code_state(codec *stream, sunder_structure *structure)
 {
     CODE(stream, structure->strength);
     su_expect(stream, is_positive(structure->strength));
@@ -179,30 +182,24 @@ static void code_state(codec *stream, sunder_structure *structure, uint64_t *wor
         CODE(stream, pending->why.tag);
         code_index(stream, &pending->why.cause, SUNDER_CAUSE_RELEASE + 1);
     }
-    if (structure->stress)
-        code_stress(stream, structure, work);
 }
 
-static void write_snapshot(codec *stream, void *object)
+// The stress comes after its size, so that a structure with other settings can skip it.
+void su_write_structure(codec *stream, sunder_structure *structure)
 {
-    sunder_structure *structure = object;
     sunder_bond_graph_info head = shared_graph(structure)->info;
     const stress_state *state = structure->stress;
-    bool solving = state && state->job.stage == STAGE_SOLVING && state->job.begun;
     code_header(stream, &head, &(bool){state != NULL});
-    su_code_splits(stream, structure);
-    code_state(stream, structure, &(uint64_t){solving ? su_get_solution(state->solver)->work : 0});
-}
-
-size_t sunder_structure_snapshot_size(const sunder_structure *structure)
-{
-    return su_blob_size(&STRUCTURE_SNAPSHOT, write_snapshot, structure);
-}
-
-sunder_result sunder_structure_save(sunder_context *context, const sunder_structure *structure,
-                                    void *snapshot, size_t capacity)
-{
-    return su_save_blob(context, &STRUCTURE_SNAPSHOT, write_snapshot, structure, snapshot, capacity);
+    su_code_splits(stream, structure, state ? SPLITS_WITH_STRESS : SPLITS_WITHOUT_STRESS);
+    code_state(stream, structure);
+    if (!state)
+        return;
+    bool solving = state->job.stage == STAGE_SOLVING && state->job.begun;
+    uint64_t work = solving ? su_get_solution(state->solver)->work : 0;
+    codec measure = {0};
+    code_stress(&measure, structure, &work);
+    su_code_number(stream, &(uint64_t){measure.offset});
+    code_stress(stream, structure, &work);
 }
 
 // Each of these recomputes what was not stored, and returns whether the stored values are consistent.
@@ -294,44 +291,67 @@ static sunder_result resume_job(sunder_structure *structure, uint64_t work)
     return SUNDER_OK;
 }
 
-static sunder_result read_snapshot(sunder_context *context, const sunder_bond_graph *graph, codec *stream,
-                                   sunder_structure **result)
+void su_check_read_structure(codec *stream, sunder_structure *structure)
+{
+    if (stream->result == SUNDER_OK)
+        su_expect(stream, link_islands(structure) && check_saved_bonds(structure) &&
+                              check_pending_breaks(structure) && link_loads(structure->stress));
+}
+
+sunder_result su_restart_stress(sunder_structure *structure)
+{
+    const sunder_bond_graph *graph = structure->graph;
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
+        structure->flags[i] &= (uint8_t)~CHUNK_SOLVED;
+    // Solves are numbered anew.
+    for (uint32_t i = 0; i < graph->info.bond_count; i++)
+        structure->health[i] = is_broken(structure->health[i]) ? HEALTH_BROKEN : structure->health[i];
+    for (island *body = structure->islands.items; body < END_OF(structure->islands); body++)
+        body->stressed = body->anchored;
+    if (!structure->stress)
+        return SUNDER_OK;
+    structure->stress->tolerance = DEFAULT_TOLERANCE;
+    bool is_intact = !structure->info.wear_version && graph->intact_usage <= structure->strength;
+    return is_intact ? SUNDER_OK : su_mark_all_dirty(structure);
+}
+
+static sunder_result check_snapshot_graph(sunder_context *context, const sunder_bond_graph_info *head,
+                                          const sunder_bond_graph *graph, bool adapts)
+{
+    if ((head->hash != graph->info.hash && !adapts) || head->chunk_count != graph->info.chunk_count ||
+        head->bond_count != graph->info.bond_count)
+        return FAIL(context, SUNDER_INVALID_DATA,
+                    "the snapshot is of another bond graph: it has %u chunks, %u bonds and hash %016llx, and "
+                    "this graph has %u, %u and %016llx",
+                    head->chunk_count, head->bond_count, (unsigned long long)head->hash,
+                    graph->info.chunk_count, graph->info.bond_count, (unsigned long long)graph->info.hash);
+    return SUNDER_OK;
+}
+
+sunder_result su_read_structure(sunder_context *context, codec *stream, const sunder_bond_graph *graph,
+                                bool adapts, sunder_structure **result)
 {
     sunder_bond_graph_info head = {0};
     bool has_stress = false;
     code_header(stream, &head, &has_stress);
-    if (head.hash != graph->info.hash || head.chunk_count != graph->info.chunk_count ||
-        head.bond_count != graph->info.bond_count)
-        return FAIL(context, SUNDER_INVALID_DATA,
-                    "the snapshot is of another bond graph: it has %u chunks, %u bonds and hash %016llx, and "
-                    "this graph has %u, %u and %016llx",
-                    head.chunk_count, head.bond_count, (unsigned long long)head.hash, graph->info.chunk_count,
-                    graph->info.bond_count, (unsigned long long)graph->info.hash);
-    if (has_stress && !graph->springs)
+    TRY(check_snapshot_graph(context, &head, graph, adapts));
+    if (has_stress && !graph->springs && !adapts)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has stress, and this graph was made without");
 
-    TRY(su_new_structure(context, graph, has_stress, result));
+    TRY(su_new_structure(context, graph, adapts ? graph->springs != NULL : has_stress, result));
     sunder_structure *structure = *result;
+    bool keeps_stress = has_stress && structure->stress && head.hash == graph->info.hash;
+    uint64_t work = 0, stress_bytes = 0;
     stream->memory = &structure->memory;
-    su_code_splits(stream, structure);
-    if (has_stress)
-        TRY(ALLOCATE_ZERO(&structure->memory, structure->stress->forces, reserved_bond_count(structure)));
-    uint64_t work = 0;
-    code_state(stream, structure, &work);
-    if (stream->result == SUNDER_OK)
-        su_expect(stream, link_islands(structure) && check_saved_bonds(structure) &&
-                              check_pending_breaks(structure) && link_loads(structure->stress));
-    TRY(su_end_reading(context, &STRUCTURE_SNAPSHOT, stream));
-    return resume_job(structure, work);
-}
-
-sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_graph *graph,
-                                    const void *snapshot, size_t size, sunder_structure **structure)
-{
-    REQUIRE_ARGUMENTS(context, context && graph && snapshot && structure);
-    codec stream;
-    sunder_structure *created = NULL;
-    TRY(su_begin_reading(context, &STRUCTURE_SNAPSHOT, snapshot, size, NULL, &stream));
-    sunder_result result = read_snapshot(context, graph, &stream, &created);
-    return su_return_structure(context, result, created, structure);
+    su_code_splits(stream, structure, has_stress ? SPLITS_WITH_STRESS : SPLITS_WITHOUT_STRESS);
+    code_state(stream, structure);
+    if (has_stress && stream->version > 2)
+        su_code_number(stream, &stress_bytes);
+    if (keeps_stress)
+        code_stress(stream, structure, &work);
+    else if (su_expect(stream, stress_bytes <= stream->end - stream->offset))
+        stream->offset += (size_t)stress_bytes;
+    su_check_read_structure(stream, structure);
+    TRY(stream->result);
+    return keeps_stress ? resume_job(structure, work) : adapts ? su_restart_stress(structure) : SUNDER_OK;
 }

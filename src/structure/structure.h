@@ -255,6 +255,9 @@ sunder_result su_make_initial_islands(sunder_structure *structure);
 // Adds a chunk to the island in `slot`, without changing that island's mass.
 void su_link_chunk(sunder_structure *structure, uint32_t chunk, uint32_t slot);
 
+// Sums an island's mass from its chunks.
+void su_recompute_island_mass(const sunder_structure *structure, island *body);
+
 // Puts a split's children in their parent's place in its island.
 void su_replace_chunk(sunder_structure *structure, const sunder_split *split);
 

@@ -332,11 +332,19 @@ static sunder_structure *copy_with_pieces(const sunder_structure *structure)
     free(snapshot);
     const sunder_split *split;
     for (uint32_t i = 0; (split = sunder_structure_get_split(structure, i)); i++) {
-        void *blob = save_breakable(split->pieces, &size);
-        sunder_breakable **pieces = next_borrowed();
-        assert_ok(sunder_breakable_load(test.context, blob, size, pieces));
-        assert_ok(sunder_structure_restore_pieces(test.context, copy, i, *pieces));
+        size_t copied_size;
+        void *blob = save_breakable(split->pieces, &size),
+             *copied = save_breakable(sunder_structure_get_split(copy, i)->pieces, &copied_size);
+        assert_int_equal(copied_size, size);
+        assert_memory_equal(copied, blob, size);
+        // Pieces that are given back replace the loaded ones.
+        if (i % 2) {
+            sunder_breakable **pieces = next_borrowed();
+            assert_ok(sunder_breakable_load(test.context, blob, size, pieces));
+            assert_ok(sunder_structure_restore_pieces(test.context, copy, i, *pieces));
+        }
         free(blob);
+        free(copied);
     }
     return copy;
 }
@@ -490,8 +498,7 @@ TEST(a_bad_split_is_refused_with_its_cause)
     sunder_structure *copy = NULL;
     assert_ok(sunder_structure_load(test.context, structure_test.graph, snapshot, size, &copy));
     blade.normal.y = 1;
-    assert_refused(sunder_structure_slice(test.context, copy, beam, 0, &blade, 0, NULL), bad,
-                   "restore_pieces");
+    assert_ok(sunder_structure_slice(test.context, copy, beam, 0, &blade, 0, NULL));
     assert_refused(sunder_structure_restore_pieces(test.context, copy, 0, eighths_of(beam, 1)), bad,
                    "not the pieces");
     sunder_structure_destroy(copy);

@@ -26,6 +26,8 @@ namespace Sunder
         public int ChunkCount => Raw.ChunkCount;
         /// <summary>For children, the instance of yours that they descend from. Otherwise 0.</summary>
         public ulong Origin => Raw.Origin;
+        /// <summary>Rises when it is restored in place or made whole. Upload its drawing again then.</summary>
+        public int Revision => Raw.Revision;
 
         private RawInstanceInfo Raw
         {

@@ -66,11 +66,12 @@ function output({ name: cName, type }: Member): Parameter {
 
 /** The bytes that a save writes, whose number another function tells. */
 function blob(owner: CFunction, name: string): Parameter {
-  const stem = owner.name.replace(/_(save|take_log)$/, "");
+  const stem = owner.name.replace(/_(save|take_log)(?=_|$)/, "");
   const sizer = api.functions.find((one) => new RegExp(`^${stem}_${name}_size$`).test(one.name));
   if (!sizer) throw new Error(`no function tells the size of ${owner.name}'s ${name}`);
+  const values = ["call.Read(this)", ...sizer.parameters.slice(1).map((one) => camel(one.name))];
   return {
-    before: `var ${name} = new byte[(long)NativeMethods.${sizer.name}(call.Read(this))];`,
+    before: `var ${name} = new byte[(long)NativeMethods.${sizer.name}(${values.join(", ")})];`,
     argument: `call.Pin(${name})`,
     output: { name, type: "byte[]", value: name },
   };

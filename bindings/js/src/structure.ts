@@ -147,13 +147,13 @@ export class Structure extends Handle {
     return c.structureSlice(this, this.#baked(), island, blade, tag);
   }
 
-  /** What a `chunkSplit` event made. `pieces` is a copy for you to dispose of, or null after a load. */
+  /** What a `chunkSplit` event made. `pieces` is a copy for you to dispose of, or null once they are freed. */
   split(index: number): Omit<types.Split, "pieces"> & { pieces: Breakable | null } {
     const split = inRange(c.structureGetSplit(this, index), "split", index);
     return { ...split, pieces: copyBreakable(split.pieces) };
   }
 
-  /** A snapshot holds splits but not their meshes. Save the pieces of each, and give them back with this. */
+  /** Gives a split its pieces, which snapshots from before Sunder 0.2 lack. */
   restorePieces(split: number, pieces: Breakable): void {
     c.structureRestorePieces(this, split, pieces);
     this.hold(pieces);

@@ -85,6 +85,7 @@ test("a blade splits a chunk, whose pieces come back after a load", () => {
   near(events.at(-1).mass / graph.info.mass, 1.25 / 4);
   const { pieces, firstChunk } = structure.split(events[0].split);
   const loaded = new Structure(graph, structure.save());
+  assert.deepEqual(loaded.split(0).pieces.save(), pieces.save());
   loaded.restorePieces(0, pieces);
   pieces.dispose();
   assert.ok(loaded.fracture({ chunk: firstChunk, point: at(0, 2.5, 0) }));

@@ -258,9 +258,11 @@ static void handle_engine_overload(sunder_world *world)
     pool->overloaded_until = world->time + OVERLOAD_SECONDS;
 }
 
-static void revive_woken_scenery(sunder_world *world)
+void su_revive_woken_scenery(sunder_world *world)
 {
     box_list *regions = &world->pieces.wake_regions;
+    if (!regions->count)
+        return;
     box all = empty_box();
     for (uint32_t i = 0; i < regions->count; i++)
         all = box_union(all, regions->items[i]);
@@ -296,8 +298,7 @@ void su_manage_debris(sunder_world *world)
     FOR_PIECES (piece, world, PIECE_FADING)
         if (world->time - piece->state_changed_at >= desc->fade_seconds)
             su_discard_debris(world, piece);
-    if (world->pieces.wake_regions.count)
-        revive_woken_scenery(world);
+    su_revive_woken_scenery(world);
     enforce_debris_limits(world);
     if (world->physics.is_overloaded && world->physics.is_overloaded(world->physics.self)) {
         handle_engine_overload(world);

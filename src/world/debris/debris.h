@@ -6,6 +6,9 @@
 // Once in each step: moves flying debris, retires, fades and revives the rest, and enforces the limits.
 void su_manage_debris(sunder_world *world);
 
+// Gives the scenery in the regions that have been woken its bodies again. Each step does this.
+void su_revive_woken_scenery(sunder_world *world);
+
 // Raises the engine mass of light pieces under heavy bodies, and restores it once they are free.
 void su_limit_mass_ratios(sunder_world *world);
 

@@ -68,7 +68,7 @@ static void catch_replica_up(sunder_world *world, replica *subject, uint32_t *sp
     }
 }
 
-// Old damage makes no sound or dust. A renderer may need to hear of new instances, though.
+// Old damage makes no sound or dust. A renderer may need to hear of new and restored instances, though.
 void su_catch_up(sunder_world *world)
 {
     replica_table *table = &world->replicas;
@@ -87,5 +87,7 @@ void su_catch_up(sunder_world *world)
             table->waiting_bytes += each->history.count - each->applied;
         }
     }
-    DROP_WHERE(world->events, i, i >= first_event && world->events.items[i].kind != SUNDER_EVENT_CHUNK_SPLIT);
+    DROP_WHERE(world->events, i,
+               i >= first_event && world->events.items[i].kind != SUNDER_EVENT_CHUNK_SPLIT &&
+                   world->events.items[i].kind != SUNDER_EVENT_INSTANCE_RESTORED);
 }

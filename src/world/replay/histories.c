@@ -1,6 +1,7 @@
 // Keeps each replica's history: the records that a late or returning follower needs of it.
 #include "world/characters/commands.h"
 #include "world/replay/motion.h"
+#include "world/replay/restore.h"
 
 // A character can be hurt and healed for ever. Its history gives way to its state once it has this many
 // bytes, and this many times those of the last such state.
@@ -60,9 +61,12 @@ static sunder_result write_character_history(sunder_world *world, const world_ch
 static sunder_result rewrite_history(sunder_world *world, replica *subject)
 {
     byte_array history = {0};
-    sunder_result result = subject->kind == REPLICA_CHARACTER
-                               ? write_character_history(world, subject->object, &history)
-                               : SUNDER_OK;
+    sunder_result result =
+        subject->kind == REPLICA_CHARACTER ? write_character_history(world, subject->object, &history)
+        : subject->kind == REPLICA_STRUCTURE
+            ? su_append_record(&world->memory, &history, RECORD_STATE, 0, su_write_state_record,
+                               &(structure_in_world){world, subject->object})
+            : SUNDER_OK;
     if (result == SUNDER_OK) {
         if (follows_log(world))
             world->replicas.backlog_bytes += (size_t)history.count - subject->history.count;
@@ -96,11 +100,7 @@ static bool may_be_changed(const replica *subject)
 {
     if (subject->kind != REPLICA_STRUCTURE)
         return subject->kind == REPLICA_CHARACTER;
-    const world_structure *structure = subject->object;
-    bool is_changed = structure->damaged;
-    for (uint32_t i = 0; !is_changed && i < structure->initial.graph->info.chunk_count; i++)
-        is_changed = !structure->pieces[i];
-    return is_changed;
+    return su_is_structure_changed(subject->object);
 }
 
 void su_forget_histories(sunder_world *world)

@@ -10,6 +10,9 @@
 #define MOTION_STATE_BYTES 23
 #define REST_STATE_BYTES 14
 
+// Up to this diagonal in metres, the shorter form of a rotation puts no point more than 4 mm off.
+#define MAX_SMALL_DIAGONAL 3
+
 // The states of moving pieces are sent this many times a second at most.
 #define MOTION_RATE 15.0
 

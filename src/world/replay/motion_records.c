@@ -10,8 +10,6 @@
 #define SMALL_SPIN_UNIT (1.0 / 16)
 #define LARGE_SPIN_UNIT (1.0 / 256)
 
-// Up to this diagonal in metres, the shorter form of a rotation puts no point more than 4 mm off.
-#define MAX_SMALL_DIAGONAL 3
 #define SMALL_ROTATION_BITS 10
 #define LARGE_ROTATION_BITS 20
 

@@ -1,7 +1,7 @@
 // Applies a log's records; replay_by_kind() dispatches them by kind. Each function here fails with
 // SUNDER_INVALID_DATA, and no message, if its record does not fit the world.
 #include "world/characters/commands.h"
-#include "world/replay/replay.h"
+#include "world/replay/restore.h"
 #include "world/structures/split_jobs.h"
 
 static bool has_unread_bytes(const codec *stream)
@@ -215,7 +215,7 @@ static sunder_result replay_by_kind(sunder_world *world, replica *subject, recor
         return (kind == RECORD_CHARACTER ? replay_character_command : replay_ragdoll)(world, subject->object,
                                                                                       &record.body);
     if (kind == RECORD_STATE)
-        return SUNDER_INVALID_DATA;
+        return su_replace_structure_state(world, subject, &record.body);
     return FOR_STRUCTURES[kind](world, subject->object, &record.body);
 }
 
@@ -247,7 +247,7 @@ static void remove_later_limbs(sunder_world *world, const replica *subject)
 sunder_result su_reset_replica(sunder_world *world, replica *subject)
 {
     if (subject->kind == REPLICA_STRUCTURE && subject->is_changed)
-        return SUNDER_INVALID_DATA;
+        TRY(su_replace_structure_state(world, subject, NULL));
     if (subject->kind == REPLICA_CHARACTER) {
         world_character *character = subject->object;
         sunder_result earlier_result = world->call_result;

@@ -1,11 +1,17 @@
 // Replaces what a world holds by a saved_world.
-#include "world/replay/snapshot.h"
+#include "world/replay/restore.h"
 
 // Reserves room for `needed` items in all, for an array that is about to be emptied.
 #define RESERVE_TOTAL(world, array, needed)                                            \
     ((needed) > (world)->array.count                                                   \
          ? RESERVE(&(world)->memory, &(world)->array, (needed) - (world)->array.count) \
          : SUNDER_OK)
+
+// Reserves room for the saved items of one of the structures' arrays. A single structure's add to the
+// others'.
+#define RESERVE_FOR_SAVED(array)            \
+    RESERVE_TOTAL(world, structures->array, \
+                  saved->array.count + (saved->is_single ? world->structures->array.count : 0))
 
 static uint32_t count_structure_hulls(const world_structure *structure)
 {
@@ -18,22 +24,27 @@ static uint32_t count_structure_hulls(const world_structure *structure)
     return count;
 }
 
-// After this, only the engine can run out of anything.
-static sunder_result reserve_for_restore(sunder_world *world, const saved_world *saved)
+sunder_result su_reserve_restored_structures(sunder_world *world, const saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->structures.count; i++) {
         uint32_t hulls = count_structure_hulls(saved->structures.items[i]);
         TRY(RESERVE_TOTAL(world, children, hulls));
     }
+    TRY(RESERVE_FOR_SAVED(pushes));
+    TRY(RESERVE_FOR_SAVED(blade_pushes));
+    TRY(RESERVE_FOR_SAVED(throws));
+    return RESERVE_FOR_SAVED(resting_loads);
+}
+
+// After this, only the engine can run out of anything.
+static sunder_result reserve_for_restore(sunder_world *world, const saved_world *saved)
+{
+    TRY(su_reserve_restored_structures(world, saved));
     TRY(saved->segment_count ? su_reserve_log_and_pieces(world, 0, saved->segment_count) : SUNDER_OK);
     TRY(su_reserve_replicas(world, saved->structures.count + saved->props.entries.count));
     TRY(RESERVE_TOTAL(world, structures->all, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->busy, saved->structures.count));
     TRY(RESERVE_TOTAL(world, structures->carried, saved->structures.count));
-    TRY(RESERVE_TOTAL(world, structures->pushes, saved->pushes.count));
-    TRY(RESERVE_TOTAL(world, structures->blade_pushes, saved->blade_pushes.count));
-    TRY(RESERVE_TOTAL(world, structures->throws, saved->throws.count));
-    TRY(RESERVE_TOTAL(world, structures->resting_loads, saved->resting_loads.count));
     TRY(RESERVE_TOTAL(world, bodies.timed_ignores, saved->timed_ignores.count));
     return RESERVE_TOTAL(world, pieces.wake_regions, saved->wake_regions.count);
 }
@@ -106,18 +117,13 @@ static void restore_world_character(sunder_world *world, saved_world_character *
     track_result(world, earlier_result);
 }
 
-// A carrier was added before its structure, and so has its body by now.
-static void restore_world_structure(sunder_world *world, world_structure *structure, body_reference carrier)
+void su_insert_restored_structure(sunder_world *world, world_structure *structure)
 {
     world->structures->all.items[world->structures->all.count++] = structure;
-    su_load_structure_replica(world, structure);
-    su_suggest_tolerance(world, structure);
     world_instance **children = structure->child_instances.items;
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
         if (children[i])
-            children[i]->info.origin = su_origin_instance(structure, children[i]->info.first_chunk)->id;
-    structure->carrier =
-        handle_of_body(carrier.piece ? carrier.piece->body : carrier.game_body, carrier.piece);
+            children[i]->info.origin = structure->instances[children[i]->info.origin - 1].id;
     if (structure->carrier.id)
         world->structures->carried.items[world->structures->carried.count++] = structure;
     structure->damaged = structure->live->info.broken_count || structure->child_instances.count ||
@@ -126,6 +132,16 @@ static void restore_world_structure(sunder_world *world, world_structure *struct
         su_cancel_pending_breaks(structure->live);
     if (!structure->live->info.at_rest)
         su_mark_busy(world, structure);
+}
+
+// A carrier was added before its structure, and so has its body by now.
+static void restore_world_structure(sunder_world *world, world_structure *structure, body_reference carrier)
+{
+    structure->carrier =
+        handle_of_body(carrier.piece ? carrier.piece->body : carrier.game_body, carrier.piece);
+    su_insert_restored_structure(world, structure);
+    su_load_structure_replica(world, structure);
+    su_suggest_tolerance(world, structure);
 }
 
 static void restore_limb(sunder_world *world, world_piece *piece)
@@ -138,7 +154,7 @@ static void restore_limb(sunder_world *world, world_piece *piece)
         su_destroy_limb_shapes(world, limb);
 }
 
-static void restore_piece(sunder_world *world, world_piece *piece)
+bool su_insert_restored_piece(sunder_world *world, world_piece *piece)
 {
     bool has_body = piece->state == PIECE_FIXED || is_dynamic(piece);
     if (piece->limb)
@@ -160,7 +176,12 @@ static void restore_piece(sunder_world *world, world_piece *piece)
     }
     piece->world_bounds =
         transform_box(piece->may_support_scenery ? &piece->rest_pose : &piece->pose, piece->bounds);
-    if (has_body && !piece->body)
+    return !has_body || piece->body;
+}
+
+static void restore_piece(sunder_world *world, world_piece *piece)
+{
+    if (!su_insert_restored_piece(world, piece))
         world->call_result =
             FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body");
 }
@@ -183,10 +204,11 @@ static void restore_pieces(sunder_world *world, saved_world *saved)
     saved->pieces.count = saved->structures.count = 0;
 }
 
-// Restores pushes, throws and resting loads. A world that follows a log gets their effects from the log.
-static void restore_pending_forces(sunder_world *world, const saved_world *saved)
+void su_restore_pending_forces(sunder_world *world, const saved_world *saved)
 {
     structure_state *state = world->structures;
+    if (follows_log(world))
+        return;
     for (uint32_t i = 0; i < saved->pushes.count; i++)
         state->pushes.items[state->pushes.count++] = saved->pushes.items[i];
     for (uint32_t i = 0; i < saved->blade_pushes.count; i++) {
@@ -200,7 +222,8 @@ static void restore_pending_forces(sunder_world *world, const saved_world *saved
     for (uint32_t i = 0; i < saved->resting_loads.count; i++) {
         resting_load load = saved->resting_loads.items[i];
         load.source = handle_of_body(load.source.piece ? load.source.piece->body : 0, load.source.piece);
-        state->resting_loads.items[state->resting_loads.count++] = load;
+        if (load.structure->live->stress)
+            state->resting_loads.items[state->resting_loads.count++] = load;
     }
 }
 
@@ -228,8 +251,7 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
     restore_pieces(world, saved);
     // Nothing points to them any more, and a world that is restored often must not grow.
     su_free_spare_pieces(world);
-    if (!follows_log(world))
-        restore_pending_forces(world, saved);
+    su_restore_pending_forces(world, saved);
     restore_timed_ignores(world, saved);
     world->pieces.wake_regions.count = 0;
     for (uint32_t i = 0; i < saved->wake_regions.count; i++)
@@ -243,8 +265,7 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
     return world->call_result;
 }
 
-// Frees what the world has not taken, and the old data that it has swapped in.
-static void free_saved_world(sunder_world *world, saved_world *saved)
+void su_free_saved_world(sunder_world *world, saved_world *saved)
 {
     for (uint32_t i = 0; i < saved->pieces.count; i++) {
         su_free_prop_desc(world, saved->pieces.items[i]);
@@ -268,6 +289,6 @@ sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
     saved_world saved = {world, .context = context, .scratch = arena_like(&world->memory)};
     begin_call(context, world);
     sunder_result result = restore_world(world, &saved, snapshot, size);
-    free_saved_world(world, &saved);
+    su_free_saved_world(world, &saved);
     return end_call(context, result);
 }

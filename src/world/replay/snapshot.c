@@ -1,16 +1,10 @@
-// The layout of a world's snapshot: its clock and ids, its props, and what waits for the next step.
+// The layout of a world's snapshot: its clock and ids, its props, and the order of its other parts.
 #include "world/replay/snapshot.h"
 
 static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 4, "world snapshot"};
 
-// The fewest bytes that each record takes.
-enum {
-    PUSH_BYTES = 66,
-    BLADE_PUSH_BYTES = 49,
-    THROW_BYTES = 26,
-    RESTING_LOAD_BYTES = 53,
-    TIMED_IGNORE_BYTES = 11
-};
+// The fewest bytes that one takes.
+#define TIMED_IGNORE_BYTES 11
 
 static void code_id_table(codec *stream, id_table *table)
 {
@@ -69,72 +63,6 @@ static sunder_result code_prop(codec *stream, saved_world *saved, id_slot *entry
     return su_init_prop(saved->context, saved->world, &desc, piece);
 }
 
-// Codes a structure, which may be NULL, and one of its chunks, which may be gone.
-static void code_world_chunk(codec *stream, const saved_world *saved, world_structure **structure,
-                             uint32_t *chunk)
-{
-    uint32_t number = *structure ? (*structure)->number : 0;
-    su_code_index(stream, &number);
-    if (stream->source)
-        *structure = su_find_structure_by_number(&saved->structures, number);
-    su_code_small(stream, chunk, *structure ? (*structure)->live->graph->info.chunk_count : 1);
-}
-
-static void code_pushes(codec *stream, saved_world *saved)
-{
-    CODE_ARRAY(stream, saved->pushes, PUSH_BYTES);
-    for (uint32_t i = 0; i < saved->pushes.count; i++) {
-        pending_push *push = &saved->pushes.items[i];
-        code_world_chunk(stream, saved, &push->structure, &push->chunk);
-        su_code_blast(stream, push);
-        if (stream->source)
-            shift_point(&push->point, su_origin_offset(stream, saved));
-        su_code_point(stream, &push->impulse);
-        su_expect(stream, push->structure || push->radius > 0);
-    }
-    CODE_ARRAY(stream, saved->blade_pushes, BLADE_PUSH_BYTES);
-    for (uint32_t i = 0; i < saved->blade_pushes.count; i++) {
-        blade_push *cut = &saved->blade_pushes.items[i];
-        su_code_piece_reference(stream, saved, &cut->piece, cut->serial);
-        su_code_point(stream, &cut->point);
-        su_code_point(stream, &cut->velocity);
-    }
-}
-
-// Throws from contacts are applied within their step, so none that is saved has a striker.
-static void code_throws(codec *stream, saved_world *saved)
-{
-    CODE_ARRAY(stream, saved->throws, THROW_BYTES);
-    for (uint32_t i = 0; i < saved->throws.count; i++) {
-        pending_throw *thrown = &saved->throws.items[i];
-        code_world_chunk(stream, saved, &thrown->structure, &thrown->chunk);
-        su_code_point(stream, &thrown->impulse);
-        su_expect(stream, thrown->structure);
-    }
-}
-
-static void code_resting_loads(codec *stream, saved_world *saved)
-{
-    CODE_ARRAY(stream, saved->resting_loads, RESTING_LOAD_BYTES);
-    for (uint32_t i = 0; i < saved->resting_loads.count; i++) {
-        resting_load *load = &saved->resting_loads.items[i];
-        world_piece *source = body_of_handle(&load->source) ? (world_piece *)load->source.piece : NULL;
-        code_world_chunk(stream, saved, &load->structure, &load->chunk);
-        su_code_piece_reference(stream, saved, &source, source ? source->serial : 0);
-        su_code_point(stream, &load->force);
-        su_code_point(stream, &load->point);
-        // Version 1 has the previous force here.
-        if (stream->version == 1)
-            su_code_point(stream, &(dvec3){0});
-        else
-            su_code_bool(stream, &load->is_from_game);
-        su_code_number(stream, &load->tag);
-        su_expect(stream, load->structure && load->structure->live->stress);
-        if (stream->source)
-            load->source.piece = source;
-    }
-}
-
 static sunder_result code_timed_ignores(codec *stream, saved_world *saved)
 {
     CODE_ARRAY(stream, saved->timed_ignores, TIMED_IGNORE_BYTES);
@@ -178,10 +106,7 @@ static sunder_result code_saved_world(codec *stream, saved_world *saved)
     TRY(su_code_structures(stream, saved));
     TRY(su_code_characters(stream, saved));
     TRY(su_code_limbs(stream, saved));
-    code_pushes(stream, saved);
-    if (stream->version > 1)
-        code_throws(stream, saved);
-    code_resting_loads(stream, saved);
+    su_code_pending_forces(stream, saved);
     TRY(code_timed_ignores(stream, saved));
     CODE_ARRAY(stream, saved->wake_regions, sizeof(box));
     for (uint32_t i = 0; i < saved->wake_regions.count; i++) {

@@ -1,4 +1,4 @@
-// A whole world as a blob; docs/formats.md gives the layout.
+// A whole world, or one of its structures, as a blob; docs/formats.md gives the layout.
 //
 // Restoring has two halves. The first reads the blob into a saved_world, and may fail without touching the
 // world. The second moves that into the world. Each su_code_ function both writes and reads, by its stream.
@@ -39,7 +39,8 @@ typedef struct saved_world {
     box_list wake_regions;
     structure_array structures;
 
-    dvec3 origin; // To which its stored positions are relative. Only a whole world's may be other than 0.
+    dvec3 origin;   // To which its stored positions are relative. Only a whole world's may be other than 0.
+    bool is_single; // It is of one structure, and has no ids. Saving also fills this.
     sunder_context *context;
     arena scratch;
     piece_array pieces; // In the world's memory: props, and then islands by structure, and then limbs.
@@ -60,6 +61,16 @@ typedef struct saved_world {
 // Reads a whole snapshot into `saved`, which has its world, context and scratch, and is otherwise zero.
 sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size_t size);
 
+// snapshot_forces.c
+
+// Codes the pushes, throws and resting loads of the saved structures.
+void su_code_pending_forces(codec *stream, saved_world *saved);
+
+// snapshot_instance.c
+
+// Reads an instance's snapshot into the one structure of `saved`, which has its instances and nothing else.
+sunder_result su_read_saved_instance(saved_world *saved, const void *snapshot, size_t size);
+
 // snapshot_pieces.c
 
 void su_code_point(codec *stream, dvec3 *point);
@@ -72,6 +83,9 @@ sunder_result su_code_key(codec *stream, saved_world *saved, replica_kind kind, 
 // Codes a pointer to a piece by its serial. It reads as NULL if the piece is gone, or is a hit box.
 void su_code_piece_reference(codec *stream, const saved_world *saved, world_piece **piece, uint64_t serial);
 
+// Allocates a zeroed piece, and adds it to `pieces`.
+sunder_result su_add_saved_piece(saved_world *saved, world_piece **piece);
+
 // Codes what all kinds of piece have. When reading, it first allocates the piece and adds it to `pieces`.
 sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece);
 // Codes a piece's state, pose, velocity and centre.
@@ -80,8 +94,25 @@ void su_code_motion(codec *stream, const saved_world *saved, world_piece *piece)
 void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body_id body,
                             body_reference *read);
 
-// snapshot_structures.c, snapshot_characters.c
+// snapshot_structures.c
 
 sunder_result su_code_structures(codec *stream, saved_world *saved);
+
+// Codes a structure's `live` one, its child instances and its pieces. One that is read has its instances.
+sunder_result su_code_structure_state(codec *stream, saved_world *saved, world_structure *structure);
+
+// Once a structure's `live` one has been read: shows its broken faces, and makes room for its children.
+sunder_result su_show_read_structure(codec *stream, sunder_context *context, world_structure *structure);
+
+// The chunks of a split that are still there.
+uint32_t su_count_live_children(const sunder_structure *live, const sunder_split *split);
+
+// Codes the child instance of a split that has its pieces and such chunks. Until it is restored, the `origin`
+// of one that is read is that instance's index plus 1. `origins` is scratch for that, and begins empty.
+sunder_result su_code_child_instance(codec *stream, saved_world *saved, world_structure *structure,
+                                     uint32_t index, index_array *origins);
+
+// snapshot_characters.c
+
 sunder_result su_code_characters(codec *stream, saved_world *saved);
 sunder_result su_code_limbs(codec *stream, saved_world *saved);

@@ -63,14 +63,20 @@ void su_code_motion(codec *stream, const saved_world *saved, world_piece *piece)
     }
 }
 
+sunder_result su_add_saved_piece(saved_world *saved, world_piece **piece)
+{
+    TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
+    TRY(ALLOCATE_ZERO(&saved->world->memory, *piece, 1));
+    saved->pieces.items[saved->pieces.count++] = *piece;
+    return SUNDER_OK;
+}
+
 sunder_result su_code_piece(codec *stream, saved_world *saved, world_piece **piece)
 {
     TRY(stream->result);
     if (stream->source) {
-        TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
         TRY(map_reserve(&saved->scratch, &saved->by_serial, 1));
-        TRY(ALLOCATE_ZERO(&saved->world->memory, *piece, 1));
-        saved->pieces.items[saved->pieces.count++] = *piece;
+        TRY(su_add_saved_piece(saved, piece));
     }
     world_piece *coded = *piece;
     su_code_number(stream, &coded->serial);

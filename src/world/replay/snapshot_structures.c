@@ -2,20 +2,13 @@
 #include "world/replay/snapshot.h"
 
 #include "fracture/drawable.h"
+#include "split/structure_snapshot.h"
 
 // The fewest bytes that each takes.
 enum {
     STRUCTURE_BYTES = 200,
     INSTANCE_BYTES = 62
 };
-
-static uint64_t id_of_asset(const sunder_world *world, const world_asset *asset)
-{
-    FOR_IDS (id, world, ENTRY_ASSET)
-        if (su_look_up_id(world, ENTRY_ASSET, id) == asset)
-            return id;
-    return 0;
-}
 
 // The asset with this fingerprint. Among assets that differ only in their looks, the id `hint` decides.
 static world_asset *find_asset(const sunder_world *world, uint64_t fingerprint, uint64_t hint)
@@ -28,11 +21,9 @@ static world_asset *find_asset(const sunder_world *world, uint64_t fingerprint, 
     return asset;
 }
 
-// Codes an instance's slot in the id table. An instance that is read gets its id when it is restored.
-static void code_instance_slot(codec *stream, saved_world *saved, world_instance *instance)
+// When reading, gives an instance its slot in the id table. It gets its id when it is restored.
+static void claim_instance_slot(codec *stream, saved_world *saved, uint32_t slot, world_instance *instance)
 {
-    uint32_t slot = slot_of_id(instance->id);
-    su_code_small(stream, &slot, saved->instances.entries.count);
     if (!stream->source || stream->result != SUNDER_OK)
         return;
     id_slot *entry = &saved->instances.entries.items[slot];
@@ -40,47 +31,40 @@ static void code_instance_slot(codec *stream, saved_world *saved, world_instance
         entry->object = instance;
 }
 
-static sunder_result code_instance(codec *stream, saved_world *saved, world_structure *structure,
-                                   uint32_t index)
+// Codes an instance's model, and its slot, which `slots` gets when reading.
+static sunder_result code_placed_model(codec *stream, saved_world *saved, const world_structure *structure,
+                                       uint32_t index, index_array *slots)
 {
-    world_instance prototype = stream->source ? (world_instance){0} : structure->instances[index];
-    uint64_t fingerprint = prototype.asset ? prototype.asset->fingerprint : 0,
-             hint = prototype.asset ? id_of_asset(saved->world, prototype.asset) : 0;
+    world_instance instance = stream->source ? (world_instance){0} : structure->instances[index];
+    uint64_t fingerprint = instance.asset ? instance.asset->fingerprint : 0,
+             hint = instance.asset ? instance.asset->id : 0;
+    uint32_t slot = slot_of_id(instance.id);
     CODE(stream, fingerprint);
     su_code_number(stream, &hint);
-    su_code_pose(stream, &prototype.placement);
-    CODE(stream, prototype.placement.scale);
-    su_code_bool(stream, &prototype.anchored);
-    if (stream->source) {
-        TRY(stream->result);
-        TRY(su_check_transform(saved->context, &prototype.placement));
-        REQUIRE(
-            saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
+    su_code_pose(stream, &instance.placement);
+    CODE(stream, instance.placement.scale);
+    su_code_bool(stream, &instance.anchored);
+    su_code_small(stream, &slot, saved->instances.entries.count);
+    if (!stream->source || stream->result != SUNDER_OK)
+        return stream->result;
+    TRY(su_check_transform(saved->context, &instance.placement));
+    const world_asset *asset = find_asset(saved->world, fingerprint, hint);
+    REQUIRE(saved->context, asset,
             "the world lacks the asset of the snapshot's instance number %u, with the key %llu; add the same "
-            "breakable, with "
-            "the same stress and impact settings",
+            "breakable, with the same stress and impact settings",
             structure->number, (unsigned long long)structure->key);
-        TRY(su_add_instance(saved->context, structure, prototype));
-        // Guards against a forged count: the structure follows, with more than a byte for each chunk.
-        su_expect(stream, structure->instances[index].info.first_chunk <= stream->end - stream->offset);
-    }
-    code_instance_slot(stream, saved, &structure->instances[index]);
+    cached_graph *planned = structure->initial.cached;
+    su_add_placed_model(planned, asset, instance.placement, instance.anchored);
+    // Guards against a forged count: the structure follows, with more than a byte for each chunk.
+    su_expect(stream, planned->models[index].first_chunk <= stream->end - stream->offset);
+    TRY(PUSH(&saved->scratch, slots, slot));
     return stream->result;
 }
 
-// Reads the live structure, for a graph built with `graph_gravity`, and shows its broken faces.
-static sunder_result read_structure(codec *stream, sunder_context *context, world_structure *structure,
-                                    dvec3 graph_gravity)
+sunder_result su_show_read_structure(codec *stream, sunder_context *context, world_structure *structure)
 {
-    size_t size;
-    const void *blob = su_next_blob(stream, &size);
-    TRY(stream->result);
-    SWAP(dvec3, structure->gravity, graph_gravity);
-    TRY(su_find_graph(context, structure, true));
-    structure->gravity = graph_gravity;
-    TRY(sunder_structure_load(context, structure->initial.graph, blob, size, &structure->live));
     const sunder_structure *live = structure->live;
-    TRY(su_reserve_chunks(context, structure, live->grown || structure->can_split));
+    TRY(su_reserve_chunks(context, structure, live->grown != NULL));
     for (uint32_t i = 0; i < structure->instance_count; i++)
         structure->instances[i].info.structure = live;
     for (uint32_t chunk = 0; chunk < live->graph->info.chunk_count; chunk++) {
@@ -97,44 +81,76 @@ static sunder_result read_structure(codec *stream, sunder_context *context, worl
     return stream->result;
 }
 
-static sunder_result read_child_instance(codec *stream, const saved_world *saved, world_structure *structure,
-                                         uint32_t index)
+uint32_t su_count_live_children(const sunder_structure *live, const sunder_split *split)
 {
-    sunder_context *context = saved->context;
-    split_record *split = &structure->live->grown->splits.items[index];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < split->chunk_count; i++)
+        count += island_of(live, split->first_chunk + i) != NULL;
+    return count;
+}
+
+// Lists for each split the index of the instance that it descends from, without walking each chain of splits.
+static sunder_result list_split_origins(arena *scratch, const world_structure *structure,
+                                        index_array *origins)
+{
+    const split_array *splits = &structure->live->grown->splits;
+    for (const split_record *split = splits->items; split < END_OF(*splits); split++) {
+        const split_record *parent = su_split_of(structure->live, split->info.chunk);
+        uint32_t origin =
+            parent ? origins->items[parent - splits->items]
+                   : (uint32_t)(chunk_instance(structure, split->info.chunk) - structure->instances);
+        TRY(PUSH(scratch, origins, origin));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_code_child_instance(codec *stream, saved_world *saved, world_structure *structure,
+                                     uint32_t index, index_array *origins)
+{
+    const sunder_split *split = &structure->live->grown->splits.items[index].info;
+    world_instance **child = &structure->child_instances.items[index];
+    uint32_t depth_left = stream->source ? 0 : (*child)->asset->splitting.depth_left;
+    su_code_index(stream, &depth_left);
+    if (!stream->source ||
+        !su_expect(stream, split->pieces && split->pieces->chunks.count == split->chunk_count))
+        return stream->result;
+    TRY(origins->count ? SUNDER_OK : list_split_origins(&saved->scratch, structure, origins));
+    TRY(su_make_child_instance(saved->context, split->pieces, child));
+    su_init_child_instance(*child, &structure->instances[origins->items[index]], split);
+    (*child)->info.origin = origins->items[index] + 1;
+    (*child)->live_chunk_count = su_count_live_children(structure->live, split);
+    (*child)->asset->splitting.depth_left = min_u32(depth_left, (*child)->asset->splitting.depth_left);
+    return su_make_asset_shapes(saved->context, saved->world, (*child)->asset);
+}
+
+// Before version 4, a split's pieces follow the structure as a blob.
+static sunder_result read_nested_pieces(codec *stream, sunder_context *context, split_record *split)
+{
     size_t size;
     const void *blob = su_next_blob(stream, &size);
+    su_release_pieces(split);
     TRY(su_new_shared_breakable(context, &split->shared_pieces));
     TRY(sunder_breakable_load(context, blob, size, &split->shared_pieces->breakable));
     split->info.pieces = split->shared_pieces->breakable;
-    if (!su_expect(stream, split->info.pieces->chunks.count == split->info.chunk_count))
-        return stream->result;
-    world_instance **child = &structure->child_instances.items[index];
-    TRY(su_make_child_instance(context, split->info.pieces, child));
-    su_init_child_instance(*child, su_origin_instance(structure, split->info.chunk), &split->info);
-    return su_make_asset_shapes(context, saved->world, (*child)->asset);
+    return SUNDER_OK;
 }
 
-// Only splits that have a chunk left are stored.
-static sunder_result code_child_instance(codec *stream, saved_world *saved, world_structure *structure,
-                                         uint32_t index)
+// Only splits that have a chunk left have an instance.
+static sunder_result code_child_instances(codec *stream, saved_world *saved, world_structure *structure)
 {
-    const sunder_split *split = &structure->live->grown->splits.items[index].info;
-    uint32_t live_count = 0;
-    for (uint32_t i = 0; i < split->chunk_count; i++)
-        live_count += island_of(structure->live, split->first_chunk + i) != NULL;
-    if (!live_count)
-        return SUNDER_OK;
-    if (stream->source) {
-        TRY(read_child_instance(stream, saved, structure, index));
-        structure->child_instances.items[index]->live_chunk_count = live_count;
-    } else {
-        NEST_BLOB(stream, sunder_breakable_blob_size, sunder_breakable_save, split->pieces);
+    index_array origins = {0};
+    for (uint32_t i = 0; i < structure->child_instances.count; i++) {
+        split_record *split = &structure->live->grown->splits.items[i];
+        if (!su_count_live_children(structure->live, &split->info))
+            continue;
+        TRY(stream->version < 4 ? read_nested_pieces(stream, saved->context, split) : SUNDER_OK);
+        TRY(su_code_child_instance(stream, saved, structure, i, &origins));
+        if (saved->is_single)
+            continue;
+        uint32_t slot = slot_of_id(structure->child_instances.items[i]->id);
+        su_code_small(stream, &slot, saved->instances.entries.count);
+        claim_instance_slot(stream, saved, slot, structure->child_instances.items[i]);
     }
-    world_instance *instance = structure->child_instances.items[index];
-    su_code_small(stream, &instance->asset->splitting.depth_left,
-                  instance->asset->splitting.depth_left + 1ull);
-    code_instance_slot(stream, saved, instance);
     return stream->result;
 }
 
@@ -155,43 +171,93 @@ static sunder_result code_island_piece(codec *stream, saved_world *saved, world_
     return stream->result;
 }
 
+sunder_result su_code_structure_state(codec *stream, saved_world *saved, world_structure *structure)
+{
+    if (stream->source) {
+        size_t size;
+        const void *blob = su_next_blob(stream, &size);
+        TRY(stream->result);
+        TRY(su_load_structure(saved->context, structure->initial.graph, blob, size, saved->is_single,
+                              &structure->live));
+        TRY(su_show_read_structure(stream, saved->context, structure));
+    } else {
+        NEST_BLOB(stream, sunder_structure_snapshot_size, sunder_structure_save, structure->live);
+    }
+    TRY(code_child_instances(stream, saved, structure));
+    for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)
+        TRY(code_island_piece(stream, saved, structure, id));
+    return SUNDER_OK;
+}
+
+// Codes what a structure's graph is built from. Reading finds that graph, and creates the instances.
+static sunder_result code_structure_models(codec *stream, saved_world *saved, world_structure *structure,
+                                           const cached_graph *settings)
+{
+    uint32_t count = structure->instance_count;
+    index_array slots = {0};
+    CODE(stream, count);
+    if (!su_expect(stream, count && count <= (stream->end - stream->offset) / INSTANCE_BYTES))
+        return stream->result;
+    cached_graph **planned = &structure->initial.cached;
+    TRY(stream->source ? su_new_cached_graph(saved->context, count, planned) : SUNDER_OK);
+    for (uint32_t i = 0; i < count; i++)
+        TRY(code_placed_model(stream, saved, structure, i, &slots));
+    if (!stream->source)
+        return SUNDER_OK;
+    (*planned)->gap = settings->gap;
+    (*planned)->widens_gap = settings->widens_gap;
+    (*planned)->gravity = settings->gravity;
+    TRY(su_find_graph(saved->context, saved->world, true, planned));
+    TRY(su_create_instances(saved->context, saved->world, structure));
+    for (uint32_t i = 0; i < slots.count; i++)
+        claim_instance_slot(stream, saved, slots.items[i], &structure->instances[i]);
+    return stream->result;
+}
+
+// Before version 4 it is not stored, and the structure's anchored piece tells it, or else its first.
+static void code_first_place(codec *stream, const saved_world *saved, world_structure *structure,
+                             uint32_t first_piece)
+{
+    transform place = structure->first_place;
+    shift_pose(&place, saved->world->origin);
+    if (stream->version > 3) {
+        su_code_world_pose(stream, saved, &place);
+        su_code_bool(stream, &structure->starts_asleep);
+    } else {
+        place = translation(splat(0));
+        for (uint32_t i = first_piece; i < saved->pieces.count; i++)
+            if (i == first_piece || saved->pieces.items[i]->state == PIECE_FIXED)
+                place = structure_transform(saved->pieces.items[i]);
+    }
+    if (stream->source)
+        structure->first_place = (transform){add(place.position, saved->world->origin), place.rotation, 1};
+}
+
 static sunder_result code_world_structure(codec *stream, saved_world *saved, world_structure *structure)
 {
-    dvec3 graph_gravity = structure->initial.gravity;
-    world_instance *instances = structure->instances;
-    uint32_t count = structure->instance_count;
+    cached_graph settings = stream->source ? (cached_graph){0} : *structure->initial.cached;
     body_reference carrier = {0};
-    CODE(stream, structure->gap);
+    uint32_t first_piece = saved->pieces.count;
+    CODE(stream, settings.gap);
     if (stream->version > 1)
-        su_code_bool(stream, &structure->widens_gap);
-    CODE_DOUBLES(stream, graph_gravity);
+        su_code_bool(stream, &settings.widens_gap);
+    CODE_DOUBLES(stream, settings.gravity);
     CODE_DOUBLES(stream, structure->gravity);
     su_code_body_reference(stream, saved, body_of_handle(&structure->carrier), &carrier);
     transform carrier_offset =
         body_of_handle(&structure->carrier) ? structure->carrier_offset : translation(splat(0));
     su_code_pose(stream, &carrier_offset);
-    stream->memory = &structure->memory;
-    CODE_COUNT(stream, instances, count, INSTANCE_BYTES);
-    stream->memory = &saved->scratch;
-    if (!su_expect(stream, count && is_positive(structure->gap) && is_in_range(graph_gravity) &&
+    if (!su_expect(stream, is_positive(settings.gap) && is_in_range(settings.gravity) &&
                                is_in_range(structure->gravity)))
         return stream->result;
     if (stream->source) {
-        structure->instances = instances;
         structure->carrier_offset = carrier_offset;
         TRY(PUSH(&saved->scratch, &saved->carriers, carrier));
     }
-    for (uint32_t i = 0; i < count; i++)
-        TRY(code_instance(stream, saved, structure, i));
-    if (stream->source)
-        TRY(read_structure(stream, saved->context, structure, graph_gravity));
-    else
-        NEST_BLOB(stream, sunder_structure_snapshot_size, sunder_structure_save, structure->live);
-    for (uint32_t i = 0; i < structure->child_instances.count; i++)
-        TRY(code_child_instance(stream, saved, structure, i));
-    for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)
-        TRY(code_island_piece(stream, saved, structure, id));
-    return SUNDER_OK;
+    TRY(code_structure_models(stream, saved, structure, &settings));
+    TRY(su_code_structure_state(stream, saved, structure));
+    code_first_place(stream, saved, structure, first_piece);
+    return stream->result;
 }
 
 sunder_result su_code_structures(codec *stream, saved_world *saved)
@@ -199,10 +265,7 @@ sunder_result su_code_structures(codec *stream, saved_world *saved)
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     CODE_ARRAY(stream, saved->structures, STRUCTURE_BYTES);
     for (uint32_t i = 0, last_number = 0; i < saved->structures.count; i++) {
-        if (stream->source) {
-            TRY(CREATE(saved->context, saved->structures.items[i]));
-            saved->structures.items[i]->idle_steps = NONE;
-        }
+        TRY(stream->source ? CREATE(saved->context, saved->structures.items[i]) : SUNDER_OK);
         world_structure *structure = saved->structures.items[i];
         su_code_index(stream, &structure->number);
         su_expect(stream, structure->number > last_number && structure->number <= saved->last_number);

@@ -70,7 +70,7 @@ static sunder_result read_split_settings(sunder_context *context, const sunder_a
 }
 
 // Hashes what decides how an asset breaks, and not how it looks or what it collides with.
-static uint64_t asset_fingerprint(const world_asset *asset)
+static void set_asset_hashes(world_asset *asset)
 {
     const sunder_breakable *breakable = asset->breakable;
     const split_settings *splitting = &asset->splitting;
@@ -81,8 +81,9 @@ static uint64_t asset_fingerprint(const world_asset *asset)
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
         const sunder_chunk *chunk = &breakable->chunks.items[i];
         hash = mix_bits(mix_bits(hash + hash_point(chunk->centre)) + double_sort_key(chunk->mass));
+        asset->shape_hash = mix_bits(asset->shape_hash + hash_point(chunk->centre));
     }
-    return hash;
+    asset->fingerprint = hash;
 }
 
 static sunder_result build_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc,
@@ -97,7 +98,7 @@ static sunder_result build_asset(sunder_context *context, sunder_world *world, c
     TRY(sunder_drawable_create(context, breakable, desc->meshes, desc->mesh_count, &asset->drawable));
     TRY(read_split_settings(context, desc, asset));
     TRY(su_make_asset_shapes(context, world, asset));
-    asset->fingerprint = asset_fingerprint(asset);
+    set_asset_hashes(asset);
     return su_reserve_ids(world, ENTRY_ASSET, 1);
 }
 
@@ -113,7 +114,7 @@ sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *worl
         su_destroy_asset(world, asset);
         return end_call(context, result);
     }
-    *id = su_register_id(world, ENTRY_ASSET, asset);
+    *id = asset->id = su_register_id(world, ENTRY_ASSET, asset);
     return SUNDER_OK;
 }
 
@@ -121,7 +122,7 @@ void su_destroy_asset(const sunder_world *world, world_asset *asset)
 {
     su_destroy_asset_shapes(world, asset);
     for (uint32_t i = 0; i < asset->graphs.count; i++)
-        sunder_bond_graph_destroy(asset->graphs.items[i].graph);
+        su_release_cached_graph(asset->graphs.items[i]);
     sunder_drawable_destroy(asset->drawable);
     su_release(&asset->memory);
 }

@@ -78,7 +78,7 @@ void su_init_child_instance(world_instance *instance, const world_instance *pare
 
 sunder_result su_show_bond_faces(sunder_context *context, const world_structure *structure, uint32_t bond)
 {
-    const cached_graph *initial = &structure->initial;
+    const cached_graph *initial = structure->initial.cached;
     if (bond >= initial->graph->info.bond_count || initial->source_bonds[bond] == NONE)
         return SUNDER_OK;
     const world_instance *instance = chunk_instance(structure, initial->graph->bonds[bond].a);

@@ -81,7 +81,7 @@ static uint32_t bond_in_structure(const world_instance *instance, uint32_t chunk
         return NONE;
     }
     FOR_NEIGHBOURS (next, structure->initial.graph, chunk)
-        if (structure->initial.source_bonds[next->bond] == source)
+        if (structure->initial.cached->source_bonds[next->bond] == source)
             return next->bond;
     return NONE;
 }

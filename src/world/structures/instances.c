@@ -3,12 +3,6 @@
 
 #include "fracture/drawable.h"
 
-// A structure that can split starts with room for this many more chunks.
-#define SPARE_CHUNKS 32
-
-// Gravities that differ by less than this fraction count as the same.
-#define GRAVITY_TOLERANCE 1e-3
-
 // The engine's tolerance as a fraction of the mean size of a chunk, and its limits in metres.
 #define TOLERANCE_FRACTION 0.015
 #define MIN_TOLERANCE 5e-4
@@ -19,15 +13,6 @@ sunder_instance_desc sunder_instance_desc_default(void)
     return (sunder_instance_desc){.transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
 }
 
-// Checks a desc, and normalises its rotation.
-static sunder_result check_instance_desc(sunder_context *context, const sunder_world *world,
-                                         sunder_instance_desc *desc)
-{
-    REQUIRE(context, su_look_up_id(world, ENTRY_ASSET, desc->asset),
-            "the instance's asset is not in this world");
-    return su_check_transform(context, &desc->transform);
-}
-
 sunder_result su_find_instance(sunder_context *context, const sunder_world *world, sunder_instance_id id,
                                world_instance **instance)
 {
@@ -36,63 +21,51 @@ sunder_result su_find_instance(sunder_context *context, const sunder_world *worl
     return SUNDER_OK;
 }
 
-sunder_result su_add_instance(sunder_context *context, world_structure *structure, world_instance prototype)
+sunder_result su_create_instances(sunder_context *context, const sunder_world *world,
+                                  world_structure *structure)
 {
-    world_instance *instance = &structure->instances[structure->instance_count];
-    *instance = prototype;
-    instance->structure = structure;
-    instance->info.first_chunk =
-        structure->instance_count ? instance[-1].info.first_chunk + instance[-1].info.chunk_count : 0;
-    structure->instance_count++;
-    structure->can_split |= instance->asset->can_split;
-    instance->asset->user_count++;
-    return su_create_drawing(context, &structure->memory, instance);
-}
-
-static bool graph_matches(const cached_graph *cached, const world_structure *structure, bool exact)
-{
-    if (cached->scale != structure->instances->placement.scale ||
-        cached->anchored != structure->instances->anchored)
-        return false;
-    if (exact)
-        return same_point(cached->gravity, structure->gravity);
-    return !cached->graph->info.anchor_count ||
-           length(sub(cached->gravity, structure->gravity)) <= GRAVITY_TOLERANCE * length(structure->gravity);
-}
-
-sunder_result su_find_graph(sunder_context *context, world_structure *structure, bool exact)
-{
-    if (structure->instance_count > 1)
-        return su_make_graph(context, structure, &structure->memory, &structure->initial);
-    world_asset *asset = structure->instances->asset;
-    uint32_t i = 0;
-    while (i < asset->graphs.count && !graph_matches(&asset->graphs.items[i], structure, exact))
-        i++;
-    if (i == asset->graphs.count) {
-        TRY(RESERVE(&asset->memory, &asset->graphs, 1u));
-        TRY(su_make_graph(context, structure, &asset->memory, &asset->graphs.items[i]));
-        asset->graphs.count++;
+    const cached_graph *cached = structure->initial.cached;
+    structure->initial.graph = cached->graph;
+    structure->idle_steps = NONE;
+    TRY(ALLOCATE(&structure->memory, structure->instances, cached->model_count));
+    for (const placed_model *model = cached->models; model < cached->models + cached->model_count; model++) {
+        world_instance *instance = &structure->instances[structure->instance_count++];
+        *instance = (world_instance){.asset = su_look_up_id(world, ENTRY_ASSET, model->asset),
+                                     .structure = structure,
+                                     .placement = model->placement,
+                                     .anchored = model->anchored,
+                                     .info.first_chunk = model->first_chunk};
+        structure->can_split |= instance->asset->can_split;
+        instance->asset->user_count++;
+        TRY(su_create_drawing(context, &structure->memory, instance));
     }
-    asset->graphs.items[i].user_count++;
-    structure->initial = asset->graphs.items[i];
     return SUNDER_OK;
 }
 
-// Drops a structure's use of its asset's graph. The asset keeps one unused graph, the last, for a level that
-// is reset or streamed in again.
-static void release_graph(const world_structure *structure)
+sunder_result su_create_whole_structure(sunder_context *context, world_structure *structure, double strength)
 {
-    world_asset *asset = structure->instances->asset;
-    for (cached_graph *cached = asset->graphs.items; cached < END_OF(asset->graphs); cached++) {
-        if (cached->graph == structure->initial.graph) {
-            cached->user_count--;
-        } else if (!cached->user_count) {
-            sunder_bond_graph_destroy(cached->graph);
-            su_free(&asset->memory, cached->source_bonds);
-            cached->graph = NULL;
-        }
-    }
-    DROP_WHERE(asset->graphs, i, !asset->graphs.items[i].graph);
+    sunder_structure_desc options = sunder_structure_desc_default();
+    options.strength = strength;
+    TRY(sunder_structure_create(context, structure->initial.graph, &options, &structure->live));
+    for (uint32_t i = 0; i < structure->instance_count; i++)
+        structure->instances[i].info.structure = structure->live;
+    TRY(su_reserve_chunks(context, structure, 0));
+    return su_draw_separate_islands(structure);
+}
+
+piece_state su_first_piece_state(const world_structure *structure, sunder_island_id id)
+{
+    return find_island(structure->live, id)->anchored ? PIECE_FIXED
+           : structure->starts_asleep                 ? PIECE_ASLEEP
+                                                      : PIECE_AWAKE;
+}
+
+bool su_is_structure_changed(const world_structure *structure)
+{
+    bool is_changed = structure->damaged;
+    for (uint32_t i = 0; !is_changed && i < structure->initial.graph->info.chunk_count; i++)
+        is_changed = !structure->pieces[i];
+    return is_changed;
 }
 
 sunder_result su_draw_separate_islands(world_structure *structure)
@@ -117,10 +90,8 @@ world_structure *su_find_structure_by_number(const structure_array *all, uint64_
 void su_suggest_tolerance(const sunder_world *world, const world_structure *structure)
 {
     structure_state *state = world->structures;
-    const sunder_bond_graph *graph = structure->initial.graph;
-    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
-        state->chunk_size_sum += graph->chunks[i].size;
-    state->chunk_count += graph->info.chunk_count;
+    state->chunk_size_sum += structure->initial.cached->chunk_size_sum;
+    state->chunk_count += structure->initial.graph->info.chunk_count;
     double tolerance = TOLERANCE_FRACTION * state->chunk_size_sum / state->chunk_count;
     if (world->physics.suggest_tolerance)
         PHYSICS(world, suggest_tolerance, (float)clamp(tolerance, MIN_TOLERANCE, MAX_TOLERANCE));
@@ -138,37 +109,25 @@ static sunder_result attach_to_carrier(sunder_context *context, sunder_world *wo
 }
 
 static sunder_result build_world_structure(sunder_context *context, sunder_world *world,
-                                           const sunder_instance_desc *descs, uint32_t count,
+                                           const sunder_instance_desc *descs, uint32_t count, double gap,
                                            world_structure *structure)
 {
     sunder_instance_desc first = descs[0];
-    TRY(check_instance_desc(context, world, &first));
-    transform space = {first.transform.position, first.transform.rotation, 1};
-    structure->gravity = inverse_rotate(space.rotation, world->gravity);
-    TRY(ALLOCATE(&structure->memory, structure->instances, count));
-    for (uint32_t i = 0; i < count; i++) {
-        sunder_instance_desc desc = descs[i];
-        TRY(check_instance_desc(context, world, &desc));
-        world_instance prototype = {.asset = su_look_up_id(world, ENTRY_ASSET, desc.asset),
-                                    .anchored = desc.anchored};
-        prototype.placement = i ? relative_transform(&space, &desc.transform)
-                                : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale};
-        TRY(su_add_instance(context, structure, prototype));
-    }
-    TRY(su_find_graph(context, structure, false));
-    sunder_structure_desc options = sunder_structure_desc_default();
-    options.strength = first.strength;
-    TRY(sunder_structure_create(context, structure->initial.graph, &options, &structure->live));
-    TRY(su_reserve_chunks(context, structure, structure->can_split ? SPARE_CHUNKS : 0));
+    transform space;
+    TRY(su_plan_graph(context, world, descs, count, gap, &structure->initial.cached, &space));
+    structure->gravity = structure->initial.cached->gravity;
+    structure->first_place = (transform){add(space.position, world->origin), space.rotation, 1};
+    structure->starts_asleep = first.asleep;
+    TRY(su_find_graph(context, world, false, &structure->initial.cached));
+    su_warn_of_loose_model(context, structure->initial.cached);
+    TRY(su_create_instances(context, world, structure));
+    TRY(su_create_whole_structure(context, structure, first.strength));
     if (first.carrier)
         TRY(attach_to_carrier(context, world, first.carrier, &space, structure));
     TRY(su_choose_structure_key(context, world, structure, first.key, &space));
 
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));) {
-        piece_state state = find_island(structure->live, id)->anchored ? PIECE_FIXED
-                            : first.asleep                             ? PIECE_ASLEEP
-                                                                       : PIECE_AWAKE;
-        world_piece *piece = su_add_island(world, structure, id, &space, state);
+        world_piece *piece = su_add_island(world, structure, id, &space, su_first_piece_state(structure, id));
         TRY(ALLOCATED(piece));
         su_create_island_body(world, piece);
         TRY(world->call_result);
@@ -178,8 +137,6 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
                 world->structures->all.count + 1 - world->structures->busy.count));
     if (!structure->live->info.at_rest)
         su_mark_busy(world, structure);
-    TRY(su_draw_separate_islands(structure));
-    TRY(world->call_result);
     TRY(RESERVE(&world->memory, &world->structures->all, 1u));
     return su_reserve_ids(world, ENTRY_INSTANCE, count);
 }
@@ -189,14 +146,10 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
                                       sunder_instance_id *instances)
 {
     REQUIRE(context, context && world && descs && count, "an argument is NULL, or there are no instances");
-    REQUIRE(context, is_positive(gap), "gap is %g; it must be finite and above 0", gap);
     world_structure *structure;
     TRY(end_call(context, CREATE(context, structure)));
-    structure->idle_steps = NONE;
-    structure->gap = gap;
-    structure->widens_gap = true;
     begin_call(context, world);
-    sunder_result result = build_world_structure(context, world, descs, count, structure);
+    sunder_result result = build_world_structure(context, world, descs, count, gap, structure);
     if (result != SUNDER_OK) {
         su_destroy_world_structure(world, structure);
         return end_call(context, result);
@@ -207,7 +160,6 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     su_load_structure_replica(world, structure);
     for (uint32_t i = 0; i < count; i++) {
         structure->instances[i].id = su_register_id(world, ENTRY_INSTANCE, &structure->instances[i]);
-        structure->instances[i].info.structure = structure->live;
         if (instances)
             instances[i] = structure->instances[i].id;
     }
@@ -244,10 +196,7 @@ void su_destroy_world_structure(sunder_world *world, world_structure *structure)
             su_unregister_id(world, structure->instances[i].id);
     }
     sunder_structure_destroy(structure->live);
-    if (structure->instance_count > 1)
-        sunder_bond_graph_destroy(structure->initial.graph);
-    else if (structure->initial.graph)
-        release_graph(structure);
+    su_stop_using_graph(world, structure->initial.cached);
     su_release(&structure->memory);
 }
 

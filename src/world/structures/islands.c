@@ -185,6 +185,16 @@ const piece_type su_island_type = {release_island,
                                    su_create_island_body,
                                    .set_engine_mass = set_island_engine_mass};
 
+void su_place_island(world_piece *piece, sunder_island_id id, const transform *space)
+{
+    const world_structure *structure = piece->structure;
+    piece->island = id;
+    piece->initial_mass = find_island(structure->live, id)->mass.measure;
+    piece->origin = island_centre(find_island(structure->live, id));
+    piece->pose = piece->previous_pose =
+        (transform){transform_point(space, piece->origin), space->rotation, 1};
+}
+
 world_piece *su_add_island(sunder_world *world, world_structure *structure, sunder_island_id id,
                            const transform *space, piece_state state)
 {
@@ -192,11 +202,7 @@ world_piece *su_add_island(sunder_world *world, world_structure *structure, sund
         su_new_piece(world, (world_piece){&su_island_type, .state = state, .structure = structure});
     if (!piece)
         return NULL;
-    piece->island = id;
-    piece->initial_mass = find_island(structure->live, id)->mass.measure;
-    piece->origin = island_centre(find_island(structure->live, id));
-    piece->pose = piece->previous_pose =
-        (transform){transform_point(space, piece->origin), space->rotation, 1};
+    su_place_island(piece, id, space);
     FOR_CHUNKS (chunk, piece)
         structure->pieces[chunk] = piece;
     return piece;

@@ -12,14 +12,9 @@
 // No round number lies on the border of two cells, where rounding would decide.
 #define GRID_OFFSET (1 / PI)
 
-// The chunks that each bond joins. Settings that leave those alone, such as stress, may differ among worlds.
 uint64_t su_structure_fingerprint(const world_structure *structure)
 {
-    const sunder_bond_graph *graph = structure->initial.graph;
-    uint64_t hash = mix_bits(graph->info.chunk_count);
-    for (uint32_t i = 0; i < graph->info.bond_count; i++)
-        hash = mix_bits(hash + pair_key(graph->bonds[i].a, graph->bonds[i].b));
-    return hash | 1;
+    return structure->initial.cached->fingerprint;
 }
 
 static uint64_t hash_grid_cell(uint64_t hash, dvec3 point, double cells)

@@ -167,7 +167,8 @@ static void add_child_instance(sunder_world *world, world_structure *structure, 
 {
     const world_instance *parent = chunk_instance(structure, split->chunk);
     su_init_child_instance(instance, parent, split);
-    instance->asset->splitting.depth_left -= cut->shared_pieces && !cut->uses_blade && !makes_hole(cut);
+    bool is_baked = !cut->shared_pieces || cut->shared_pieces->breakable != cut->pieces;
+    instance->asset->splitting.depth_left -= !is_baked && !cut->uses_blade && !makes_hole(cut);
     instance->id = su_register_id(world, ENTRY_INSTANCE, instance);
     structure->child_instances.items[structure->child_instances.count++] = instance;
     for (uint32_t i = 0; i < split->chunk_count; i++)

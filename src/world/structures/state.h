@@ -17,14 +17,34 @@
     for (uint32_t chunk = piece_island(piece)->first; (chunk) != NONE; \
          (chunk) = (piece)->structure->live->chunks[chunk].next)
 
-// A bond graph for some placed instances, and the scale, gravity and anchoring that it was built for.
-typedef struct cached_graph {
-    sunder_bond_graph *graph;
-    uint32_t *source_bonds; // For each bond, its index in its asset, or NONE if it joins two instances.
-    double scale;
-    dvec3 gravity;
+// One of the instances that a bond graph is made of.
+typedef struct placed_model {
+    sunder_asset_id asset;
+    const sunder_breakable *breakable; // Valid only as long as that asset is.
+    transform placement;               // From the model's space to the structure's.
     bool anchored;
-    uint32_t user_count; // Kept only in its asset's list.
+    uint32_t first_chunk;
+} placed_model;
+
+// A bond graph, which all structures of the same models in the same relative places share.
+typedef struct cached_graph {
+    arena memory;
+    uint32_t reference_count; // From structures, jobs and the first model's asset.
+
+    // What it is built from.
+    placed_model *models;
+    uint32_t model_count;
+    double gap;
+    bool widens_gap; // To bond loose instances. False if it was saved in version 1.
+    dvec3 gravity;
+    bool stress;
+    double safety_factor;
+
+    sunder_bond_graph *graph; // NULL until it is built.
+    uint32_t *source_bonds;   // For each bond, its index in its asset, or NONE if it joins two instances.
+    uint32_t loose_model;     // The first that no bonds hold, or NONE.
+    uint64_t fingerprint;     // See su_structure_fingerprint().
+    double chunk_size_sum;
 } cached_graph;
 
 // How hits split the chunks of an asset; see sunder_asset_desc.
@@ -36,6 +56,7 @@ typedef struct split_settings {
 // What all instances of a breakable share.
 typedef struct world_asset {
     arena memory;
+    sunder_asset_id id; // 0 for that of a split's children.
     const sunder_breakable *breakable;
     sunder_drawable *drawable;
     sunder_shape_id *shapes;          // For each collider.
@@ -45,10 +66,11 @@ typedef struct world_asset {
     bool stress;
     double safety_factor;
     split_settings splitting;
-    bool can_split;             // Whether a hit can split any of its chunks.
-    ARRAY(cached_graph) graphs; // For instances that stand alone.
+    bool can_split;               // Whether a hit can split any of its chunks.
+    ARRAY(cached_graph *) graphs; // Those whose first model it is, by when they were last released.
     uint32_t user_count;
     uint64_t fingerprint; // A hash by which a snapshot finds the asset.
+    uint64_t shape_hash;  // The same, but without its settings.
 } world_asset;
 
 // One placed asset in a structure, or the children of one split chunk.
@@ -71,13 +93,16 @@ typedef struct world_structure {
     arena memory;
     uint32_t number; // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
     uint64_t key;    // Names it to other worlds.
-    bool widens_gap; // To bond loose instances. False if it was saved in version 1.
-    double gap;
+    transform first_place; // Of its space when it was added, in absolute coordinates.
+    bool starts_asleep;
     world_instance *instances;
     uint32_t instance_count;
     ARRAY(world_instance *) child_instances; // By split; NULL once gone. Each is in its asset's arena.
     bool can_split;                          // Whether any of its assets can.
-    cached_graph initial; // The graph before any split. It is owned only with several instances.
+    struct {
+        const sunder_bond_graph *graph; // The graph before any split.
+        cached_graph *cached;           // Owns it.
+    } initial;
     sunder_structure *live;
     struct world_piece **pieces; // For each chunk; NULL once it is gone.
     uint32_t piece_capacity;

@@ -14,9 +14,42 @@ void su_destroy_asset(const sunder_world *world, world_asset *asset);
 
 // bonding.c
 
-// Builds the bond graph of a structure's instances for its gravity. `source_bonds` comes from `memory`.
-sunder_result su_make_graph(sunder_context *context, const world_structure *structure, arena *memory,
-                            cached_graph *result);
+// A cached_graph that is being built. It reads only that and its breakables, so any thread may step it.
+typedef struct instance_bonder instance_bonder;
+
+sunder_result su_begin_bonding(sunder_context *context, cached_graph *planned, instance_bonder **bonder);
+
+// Does about a millisecond of work. Sets `done` once the graph is built.
+sunder_result su_step_bonding(sunder_context *context, instance_bonder *bonder, bool *done);
+
+// Accepts NULL.
+void su_end_bonding(instance_bonder *bonder);
+
+// Warns if one of a built graph's models is left loose.
+void su_warn_of_loose_model(sunder_context *context, const cached_graph *cached);
+
+// graph_cache.c
+
+// Creates a cached_graph with one reference, room for `count` models, and no graph yet.
+sunder_result su_new_cached_graph(sunder_context *context, uint32_t count, cached_graph **planned);
+void su_add_placed_model(cached_graph *planned, const world_asset *asset, transform placement, bool anchored);
+
+// Checks a caller's instances, and makes such a plan of them. `space` gets the structure's, in the world.
+// Release `*planned` even after a failure.
+sunder_result su_plan_graph(sunder_context *context, const sunder_world *world,
+                            const sunder_instance_desc *descs, uint32_t count, double gap,
+                            cached_graph **planned, transform *space);
+
+// Replaces a plan by a built graph with the same models, which it builds if the world has none. Unless
+// `exact` is set, nearly the same gravity will do.
+sunder_result su_find_graph(sunder_context *context, const sunder_world *world, bool exact,
+                            cached_graph **planned);
+
+// Drops a reference, and frees the graph with the last one. Accepts NULL.
+void su_release_cached_graph(cached_graph *cached);
+
+// Does that for a structure's, which may be NULL, and frees the graphs that have been unused for longest.
+void su_stop_using_graph(const sunder_world *world, cached_graph *cached);
 
 // update.c
 
@@ -125,12 +158,18 @@ sunder_result su_make_enlarged_hulls(const sunder_world *world, world_asset *ass
 sunder_result su_find_instance(sunder_context *context, const sunder_world *world, sunder_instance_id id,
                                world_instance **instance);
 
-// Appends a copy of `prototype` to the structure's `instances`, which must have room.
-sunder_result su_add_instance(sunder_context *context, world_structure *structure, world_instance prototype);
+// Gives a structure whose `initial.cached` is built its graph and an instance, without an id, for each model.
+sunder_result su_create_instances(sunder_context *context, const sunder_world *world,
+                                  world_structure *structure);
 
-// Finds or builds a structure's `initial` graph. Single instances share one if they have the same scale,
-// anchoring and gravity; unless `exact` is set, nearly the same gravity will do.
-sunder_result su_find_graph(sunder_context *context, world_structure *structure, bool exact);
+// Gives such a structure a whole `live` one.
+sunder_result su_create_whole_structure(sunder_context *context, world_structure *structure, double strength);
+
+// The state in which an island of a whole structure begins.
+piece_state su_first_piece_state(const world_structure *structure, sunder_island_id id);
+
+// Whether anything has happened to a structure that a log would tell.
+bool su_is_structure_changed(const world_structure *structure);
 
 // Draws an instance as chunks if it has several islands, which its original mesh cannot show apart.
 sunder_result su_draw_separate_islands(world_structure *structure);
@@ -155,6 +194,9 @@ void su_edit_island_body(sunder_world *world, world_piece *piece, const uint32_t
 
 // Gives an island's piece a new body. If the engine has no room, the piece flies without one.
 void su_create_island_body(sunder_world *world, world_piece *piece);
+
+// Fills in the piece of an island whose structure lies at `space`. The piece has its structure.
+void su_place_island(world_piece *piece, sunder_island_id id, const transform *space);
 
 // Creates a piece, without a body, for an island whose structure lies at `space`. NULL without memory.
 world_piece *su_add_island(sunder_world *world, world_structure *structure, sunder_island_id id,

@@ -1406,7 +1406,7 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
+        /// <summary>Writes a snapshot of all but the last update's events, with the splits' pieces. A structure
         /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
         /// small.</summary>
         public byte[] Save()
@@ -1477,9 +1477,9 @@ namespace Sunder
             }
         }
 
-        /// <summary>Gives a split its <c>pieces</c> back after sunder_structure_load(), since a snapshot holds the
-        /// splits but not their meshes. Save each split's pieces as a blob for this. They are borrowed. Fails if
-        /// they are not that split's pieces, or if it still has its own.</summary>
+        /// <summary>Gives a split these <c>pieces</c>, which are borrowed, in place of any that it has. A snapshot
+        /// before version 3 needs this after sunder_structure_load(), since it lacks them. Fails if they are not
+        /// that split's pieces.</summary>
         public void RestorePieces(int split, Breakable pieces)
         {
             using (var call = Call.Begin(keepsObjects: true))
@@ -1941,6 +1941,21 @@ namespace Sunder
             }
         }
 
+        /// <summary>Begins a job that does the slow part of sunder_world_add_bonded(), or with a <c>count</c> of 1
+        /// of sunder_world_add_instance(): it bonds the instances and solves them. Applying it adds nothing, but
+        /// adding them is quick from then on, anywhere and at any heading, until the job is destroyed and after
+        /// that while any such are in the world. Its steps take about a millisecond each. It reads the assets'
+        /// breakables.</summary>
+        public Job BeginBonding(InstanceDesc[] descs, double gap)
+        {
+            using (var call = Call.Begin(keepsObjects: true))
+            {
+                var jobOut = default(IntPtr);
+                var status = NativeMethods.sunder_world_begin_bonding(call.Context, call.Change(this), (RawInstanceDesc*)call.WriteAll(Call.Required(descs, nameof(descs))), Arrays.Length(descs), gap, &jobOut);
+                return call.Adopt(status, new Job(), jobOut);
+            }
+        }
+
         /// <summary>Adds a prop, and copies its shape. <c>prop</c>, which may be null, gets its id. Fails with
         /// Result.InvalidArgument if it is faster than 2,000 m/s, its profile is unknown, or the engine is
         /// full.</summary>
@@ -2267,6 +2282,33 @@ namespace Sunder
             using (var call = Call.Begin())
             {
                 call.Check(NativeMethods.sunder_world_restore(call.Context, call.Change(this), (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
+            }
+        }
+
+        /// <summary>Writes an instance and all that are bonded to it: their damage, stress and loads, their split
+        /// chunks with their meshes, and their debris with its motion, in absolute coordinates. Fails if
+        /// <c>capacity</c> is less than sunder_world_instance_snapshot_size().</summary>
+        public byte[] SaveInstance(ulong instance)
+        {
+            using (var call = Call.Begin())
+            {
+                var snapshot = new byte[(long)NativeMethods.sunder_world_instance_snapshot_size(call.Read(this), instance)];
+                call.Check(NativeMethods.sunder_world_save_instance(call.Context, call.Read(this), instance, call.Pin(snapshot), (UIntPtr)Arrays.Length(snapshot)));
+                return snapshot;
+            }
+        }
+
+        /// <summary>Gives an instance, and all that are bonded to it, the state and the place that a snapshot has.
+        /// They keep their ids, key and carrier. The snapshot may be from any world, of the same breakables, scaled
+        /// and bonded alike, whatever the assets' stress settings. Jobs on them that began before then change
+        /// nothing. Worlds that follow this one get the new state. Fails with Result.InvalidData, and changes
+        /// nothing, if the snapshot is damaged or of another model; and with Result.InvalidArgument in a world that
+        /// follows a log.</summary>
+        public void RestoreInstance(ulong instance, byte[] snapshot)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_restore_instance(call.Context, call.Change(this), instance, (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
             }
         }
 

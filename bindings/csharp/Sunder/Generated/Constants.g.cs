@@ -453,5 +453,8 @@ namespace Sunder
         /// <c>mass</c> is that of the chunks that are seen to go, and its <c>normal</c> and <c>velocity</c> are
         /// those of the body's way through.</summary>
         BreakPredicted = 7,
+        /// <summary>An instance that you added was restored or made whole in place; see its
+        /// <c>revision</c>.</summary>
+        InstanceRestored = 8,
     }
 }

@@ -998,7 +998,7 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_structure_snapshot_size(IntPtr structure);
 
-        /// <summary>Writes a snapshot of all but the last update's events and the splits' meshes. A structure
+        /// <summary>Writes a snapshot of all but the last update's events, with the splits' pieces. A structure
         /// loaded from it continues exactly as this one does, even in mid-solve. Fails if <c>capacity</c> is too
         /// small.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1326,9 +1326,9 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_split(IntPtr context, IntPtr structure, int chunk, IntPtr pieces, ulong tag);
 
-        /// <summary>Gives a split its <c>pieces</c> back after sunder_structure_load(), since a snapshot holds the
-        /// splits but not their meshes. Save each split's pieces as a blob for this. They are borrowed. Fails if
-        /// they are not that split's pieces, or if it still has its own.</summary>
+        /// <summary>Gives a split these <c>pieces</c>, which are borrowed, in place of any that it has. A snapshot
+        /// before version 3 needs this after sunder_structure_load(), since it lacks them. Fails if they are not
+        /// that split's pieces.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_structure_restore_pieces(IntPtr context, IntPtr structure, int split, IntPtr pieces);
 
@@ -1405,6 +1405,14 @@ namespace Sunder.Native
         /// does.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_add_bonded(IntPtr context, IntPtr world, RawInstanceDesc* descs, int count, double gap, ulong* instances);
+
+        /// <summary>Begins a job that does the slow part of sunder_world_add_bonded(), or with a <c>count</c> of 1
+        /// of sunder_world_add_instance(): it bonds the instances and solves them. Applying it adds nothing, but
+        /// adding them is quick from then on, anywhere and at any heading, until the job is destroyed and after
+        /// that while any such are in the world. Its steps take about a millisecond each. It reads the assets'
+        /// breakables.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_begin_bonding(IntPtr context, IntPtr world, RawInstanceDesc* descs, int count, double gap, IntPtr* job);
 
         /// <summary>A dynamic prop at rest at the origin. It needs <c>shape</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -1648,6 +1656,25 @@ namespace Sunder.Native
         /// missing. If the engine runs out of bodies or memory, it restores the rest and fails.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_restore(IntPtr context, IntPtr world, void* snapshot, UIntPtr size);
+
+        /// <summary>The bytes that sunder_world_save_instance() would write now, or 0 for a bad id.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern UIntPtr sunder_world_instance_snapshot_size(IntPtr world, ulong instance);
+
+        /// <summary>Writes an instance and all that are bonded to it: their damage, stress and loads, their split
+        /// chunks with their meshes, and their debris with its motion, in absolute coordinates. Fails if
+        /// <c>capacity</c> is less than sunder_world_instance_snapshot_size().</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_save_instance(IntPtr context, IntPtr world, ulong instance, void* snapshot, UIntPtr capacity);
+
+        /// <summary>Gives an instance, and all that are bonded to it, the state and the place that a snapshot has.
+        /// They keep their ids, key and carrier. The snapshot may be from any world, of the same breakables, scaled
+        /// and bonded alike, whatever the assets' stress settings. Jobs on them that began before then change
+        /// nothing. Worlds that follow this one get the new state. Fails with Result.InvalidData, and changes
+        /// nothing, if the snapshot is damaged or of another model; and with Result.InvalidArgument in a world that
+        /// follows a log.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_restore_instance(IntPtr context, IntPtr world, ulong instance, void* snapshot, UIntPtr size);
 
         /// <summary>The defaults that are listed above.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

@@ -2091,6 +2091,10 @@ namespace Sunder.Native
         public bool IsFixed { get => isFixed != 0; set => isFixed = (byte)(value ? 1 : 0); }
         /// <summary>Of its structure: the one that it was given, or else the one that it got.</summary>
         public ulong Key;
+        /// <summary>Rises when a snapshot or a log restores it in place, or makes it whole. It then has another
+        /// <c>drawing</c>, whatever that one's version is, another <c>structure</c> and other bodies, and its
+        /// children have new ids.</summary>
+        public int Revision;
     }
 
     /// <summary>Options for sunder_stream_create().</summary>

@@ -817,8 +817,8 @@ namespace Sunder
         /// bonds.</summary>
         public int BondCount;
         public ulong Tag;
-        /// <summary>The children's meshes and hulls, in the structure's space. null after a load, and once the
-        /// structure has been trimmed with all these chunks gone.</summary>
+        /// <summary>The children's meshes and hulls, in the structure's space. null once the structure has been
+        /// trimmed with all these chunks gone, and after a load of a snapshot before version 3.</summary>
         public IntPtr Pieces;
     }
 
