@@ -17,6 +17,11 @@ SUNDER_API uint64_t sunder_world_hash(const sunder_world *world);
 /// Like sunder_world_hash(), for one instance and all that are bonded to it. 0 for a bad id.
 SUNDER_API uint64_t sunder_world_instance_hash(const sunder_world *world, sunder_instance_id instance);
 
+/// Changes a world's `log`, a sunder_log_mode, as when a running game begins to host or joins a server. What
+/// is broken stays so: a server sends it to its clients, and a client's gives way to the server's. The old
+/// log is dropped. Fails with SUNDER_INVALID_ARGUMENT while the world has streams.
+SUNDER_API sunder_result sunder_world_set_log(sunder_context *context, sunder_world *world, uint32_t log);
+
 /// The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last call.
 SUNDER_API size_t sunder_world_log_size(const sunder_world *world);
 

@@ -264,6 +264,29 @@ TEST(another_model_under_the_same_key_is_named_and_left_whole)
     assert_int_equal(broken_bonds(&client, 0), 0);
 }
 
+TEST(running_worlds_can_become_a_server_and_a_client_and_part_again)
+{
+    server = open_town(new_sample(SUNDER_LOG_NONE));
+    client = open_town(new_sample(SUNDER_LOG_NONE));
+    load_wall(&server, 0, 0);
+    load_wall(&client, 0, 0);
+    sunder_world *host = server.sample->world, *guest = client.sample->world;
+    assert_refused(sunder_world_set_log(test.context, host, 9), SUNDER_INVALID_ARGUMENT, "sunder_log_mode");
+    assert_ok(sunder_world_set_log(test.context, host, SUNDER_LOG_SERVE));
+    assert_ok(sunder_world_set_log(test.context, guest, SUNDER_LOG_FOLLOW));
+    connection *link = connect_worlds(server.sample, client.sample, NULL);
+    assert_refused(sunder_world_set_log(test.context, guest, SUNDER_LOG_NONE), SUNDER_INVALID_ARGUMENT,
+                   "streams");
+    blast_wall(&server, 0, 1);
+    run_until_quiet(link);
+    assert_same_cover(&server, &client, 0);
+    disconnect_worlds(link);
+    assert_ok(sunder_world_set_log(test.context, guest, SUNDER_LOG_NONE));
+    blast_wall(&client, 0, -1);
+    step_sample(client.sample, 2);
+    assert_true(broken_bonds(&client, 0) > broken_bonds(&server, 0));
+}
+
 TEST(damaged_missing_and_misdirected_packets_are_told_apart)
 {
     connection *link = open_both(NULL);

@@ -2232,6 +2232,18 @@ namespace Sunder
             }
         }
 
+        /// <summary>Changes a world's <c>log</c>, a sunder_log_mode, as when a running game begins to host or joins
+        /// a server. What is broken stays so: a server sends it to its clients, and a client's gives way to the
+        /// server's. The old log is dropped. Fails with Result.InvalidArgument while the world has
+        /// streams.</summary>
+        public void SetLog(int log)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_set_log(call.Context, call.Change(this), log));
+            }
+        }
+
         /// <summary>Writes what has been logged since the last call as one packet, and drops it from the world.
         /// Packets laid end to end are a replay. Fails if <c>capacity</c> is less than sunder_world_log_size(), or
         /// if the world's <c>log</c> is not LogMode.Write.</summary>

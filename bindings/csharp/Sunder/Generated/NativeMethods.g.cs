@@ -1619,6 +1619,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern ulong sunder_world_instance_hash(IntPtr world, ulong instance);
 
+        /// <summary>Changes a world's <c>log</c>, a sunder_log_mode, as when a running game begins to host or joins
+        /// a server. What is broken stays so: a server sends it to its clients, and a client's gives way to the
+        /// server's. The old log is dropped. Fails with Result.InvalidArgument while the world has
+        /// streams.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_set_log(IntPtr context, IntPtr world, int log);
+
         /// <summary>The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last
         /// call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
