@@ -3,11 +3,11 @@
 #include "nodes/bakes.h"
 
 // Each comes after the classes that its properties name.
-static const gd_class *const CLASSES[] = {&STEPPER_CLASS,          &POSE_MODIFIER_CLASS, &BAKE_CLASS,
-                                          &MATERIAL_CLASS,         &LIMB_MODEL_CLASS,    &BONE_RULE_CLASS,
-                                          &CHARACTER_CONFIG_CLASS, &WORLD_CLASS,         &DESTRUCTIBLE_CLASS,
-                                          &CHARACTER_CLASS,        &OUTFIT_CLASS,        &SNOW_CLASS,
-                                          &DEFORMER_CLASS};
+static const gd_class *const CLASSES[] = {&STEPPER_CLASS,      &ENDPOINT_CLASS,         &POSE_MODIFIER_CLASS,
+                                          &BAKE_CLASS,         &MATERIAL_CLASS,         &LIMB_MODEL_CLASS,
+                                          &BONE_RULE_CLASS,    &CHARACTER_CONFIG_CLASS, &WORLD_CLASS,
+                                          &DESTRUCTIBLE_CLASS, &CHARACTER_CLASS,        &OUTFIT_CLASS,
+                                          &SNOW_CLASS,         &DEFORMER_CLASS};
 
 // Godot starts this plugin by itself, so users need not enable one. It only starts editor/plugin.gd.
 static void notify_plugin(void *data, int32_t what)
@@ -71,5 +71,9 @@ GD_EXPORT GDExtensionBool sunder_godot_init(GDExtensionInterfaceGetProcAddress f
         (GDExtensionInitialization){GDEXTENSION_INITIALIZATION_SCENE, NULL, initialize, deinitialize};
     load_help =
         (GDExtensionsInterfaceEditorHelpLoadXmlFromUtf8Chars)find("editor_help_load_xml_from_utf8_chars");
-    return gd_load_interface(find, library);
+    if (!gd_load_interface(find, library))
+        return false;
+    gd.register_main_loop_callbacks(library,
+                                    &(GDExtensionMainLoopCallbacks){.startup_func = add_main_endpoint});
+    return true;
 }

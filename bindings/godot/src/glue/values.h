@@ -47,6 +47,7 @@
     X(PrintError, print_error)                                                                         \
     X(PrintWarning, print_warning)                                                                     \
     X(RefSetObject, ref_set_object)                                                                    \
+    X(RegisterMainLoopCallbacks, register_main_loop_callbacks)                                         \
     X(StringNewWithUtf8Chars, string_new_with_utf8_chars)                                              \
     X(StringToUtf8Chars, string_to_utf8_chars)                                                         \
     X(VariantCall, variant_call)                                                                       \

@@ -20,6 +20,7 @@ static const gd_property PROPERTIES[] = {
      "The radius of a wound that each of those makes as [method wound] does. With 0, it leaves only the "
      "wound of a hit."},
     SKELETON_PROPERTY,
+    {FIELD(figure, stream_key, "String = \"\""), 0, NO_HINT, KEY_HELP},
     {FIELD(character_node, preview_level, "int = 0"), PROPERTY_UNSAVED, RANGE("0,31,1"),
      "In the editor, shows every bone at this damage level."},
     LAYER_PROPERTIES("The physics layers that its hit boxes and limbs are in."),
@@ -46,6 +47,12 @@ static bool begin_character_call(character_node *self)
     return node->id != 0;
 }
 
+// Also false on a client.
+static bool begin_damage(character_node *self)
+{
+    return begin_character_call(self) && !is_client(self->base.base.simulation);
+}
+
 static const gd_value *initialize(void *data, const gd_value *const *arguments)
 {
     (void)arguments;
@@ -67,7 +74,7 @@ static const gd_value *degrade(void *data, const gd_value *const *arguments)
 {
     character_node *self = data;
     bool has_changed = false;
-    if (begin_character_call(self))
+    if (begin_damage(self))
         finish_call(data, sunder_character_degrade(main_context(), self->character, gd_to_text(arguments[0]),
                                                    &has_changed));
     return gd_bool(has_changed);
@@ -77,7 +84,7 @@ static const gd_value *set_level(void *data, const gd_value *const *arguments)
 {
     character_node *self = data;
     int64_t level = gd_to_int(arguments[1]);
-    if (begin_character_call(self))
+    if (begin_damage(self))
         finish_call(data,
                     sunder_character_set_level(main_context(), self->character, gd_to_text(arguments[0]),
                                                level < 0 ? UINT32_MAX : to_count(level)));
@@ -101,7 +108,7 @@ static const gd_value *sever(void *data, const gd_value *const *arguments)
     sunder_kick kick = {to_vec3(gd_to_vector(arguments[1])), to_vec3(gd_to_vector(arguments[3])),
                         to_count(gd_to_int(arguments[2])), false, *tag ? tag : NULL};
     bool has_changed = false;
-    if (begin_character_call(self))
+    if (begin_damage(self))
         finish_call(data, sunder_character_sever(main_context(), self->character, gd_to_text(arguments[0]),
                                                  &kick, &has_changed));
     return gd_bool(has_changed);
@@ -148,7 +155,7 @@ static const gd_value *hit(void *data, const gd_value *const *arguments)
     ray.amount = clamp_to_float(gd_to_float(arguments[2]));
     ray.kick.linear = to_vec3(gd_to_vector(arguments[3]));
     uint32_t bone = SUNDER_NONE;
-    if (!begin_character_call(self))
+    if (!begin_damage(self))
         return NULL;
     sunder_result result = sunder_character_hit(main_context(), self->character, &ray, &bone);
     const gd_value *name = gd_string(figure_bone_name(data, bone));
@@ -165,7 +172,7 @@ static const gd_value *wound(void *data, const gd_value *const *arguments)
         sub(gd_to_vector(arguments[1]), gd_to_vector(arguments[0])), slash,
         .radii = to_vec3((dvec3){length(slash) > 0 ? length(slash) / 2 : radius, radius, radius})};
     bool has_hit = false;
-    if (begin_character_call(data))
+    if (begin_damage(data))
         finish_call(data, wound_character(data, shape, &has_hit));
     return gd_bool(has_hit);
 }
@@ -175,7 +182,7 @@ static const gd_value *slice(void *data, const gd_value *const *arguments)
     character_node *self = data;
     sunder_blade blade = read_blade(arguments);
     bool has_cut = false;
-    if (begin_character_call(self))
+    if (begin_damage(self))
         finish_call(data, sunder_character_slice(main_context(), self->character, &blade, &has_cut));
     return gd_bool(has_cut);
 }
@@ -183,7 +190,7 @@ static const gd_value *slice(void *data, const gd_value *const *arguments)
 static const gd_value *push(void *data, const gd_value *const *arguments)
 {
     member *node = data;
-    if (begin_character_call(data))
+    if (begin_damage(data))
         finish_call(node,
                     sunder_world_push_character(main_context(), node->simulation->world, node->id,
                                                 gd_to_vector(arguments[0]), gd_to_vector(arguments[1])));
@@ -289,9 +296,11 @@ static void changed(void *data, const gd_property *property)
     offer_names(self);
     update_layers(node, property);
     if (field == offsetof(character_node, ragdoll) && node->id && begin_call(node))
-        finish_call(
-            node, sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, self->ragdoll));
-    else if (field == offsetof(character_node, config))
+        finish_call(node, is_client(node->simulation)
+                              ? SUNDER_OK
+                              : sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id,
+                                                         self->ragdoll));
+    else if (field == offsetof(character_node, config) || field == offsetof(figure, stream_key))
         redress_character(&self->base);
     else if (field == offsetof(figure, skeleton_path) ||
              (field == offsetof(character_node, auto_initialize) && !node->id))

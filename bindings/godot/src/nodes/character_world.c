@@ -79,7 +79,7 @@ static bool create_character(character_node *self, character_model *model,
 {
     const sunder_character_asset_info *info = sunder_character_asset_get_info(asset);
     gd_object *node = self->base.base.base.object;
-    sunder_character_desc desc = {asset, .seed = hash_text(1, Node_get_path(node))};
+    sunder_character_desc desc = {asset, .seed = hash_figure_name(&self->base)};
     Array_append(model->materials, tissue_material(model->config, info->settings, SUNDER_INTERIOR));
     Array_append(model->materials, tissue_material(model->config, info->settings, SUNDER_CORE));
     self->draws_wounds = self->has_shader_wounds = model->config->wounds == WOUNDS_SHADED;
@@ -194,12 +194,12 @@ static void build(member *node)
     }
     if (self->asset && create_character(self, &model, self->asset->object) &&
         add_figure_to_world(&self->base, self->character)) {
-        if (self->undressed)
+        if (self->undressed && !is_client(node->simulation))
             self->shows_part |= succeeded(node->base.object, resume_undressed(self));
         else
             return_carried_nodes(self);
         redraw(&self->base);
-        if (self->ragdoll)
+        if (self->ragdoll && !is_client(node->simulation))
             succeeded(node->base.object,
                       sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
     } else {
@@ -270,6 +270,8 @@ static void end_frame(member *node)
 static void start_ragdoll(character_node *self)
 {
     member *node = &self->base.base;
+    if (is_client(node->simulation))
+        return;
     self->ragdoll = succeeded(
         node->base.object, sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id, true));
 }
@@ -281,11 +283,23 @@ static void let_fall(character_node *self)
         start_ragdoll(self);
 }
 
+// The server may have made it a ragdoll, or whole again.
+static void follow_server(character_node *self)
+{
+    member *node = &self->base.base;
+    self->ragdoll = sunder_world_get_character(node->simulation->world, node->id)->is_ragdoll;
+    if (self->carried.count && !sunder_character_is_gone(self->character, self->carried.items->bone) &&
+        !find_limb(node->simulation, self->carried.items->limb))
+        return_carried_nodes(self);
+}
+
 static void after_change(member *node)
 {
     character_node *self = (character_node *)node;
     sunder_character_event event;
     const sunder_limb *last_limb = NULL;
+    if (node->id && is_client(node->simulation))
+        follow_server(self);
     while (node->id && sunder_character_take_events(self->character, &event, 1)) {
         const gd_value *bone = gd_string(figure_bone_name(node, event.bone));
         if (event.limb && event.limb->serial)
@@ -323,7 +337,7 @@ sunder_result wound_character(character_node *self, sunder_wound wound, bool *ha
 static void take_bullet(member *node, const sunder_penetration *passage)
 {
     character_node *self = (character_node *)node;
-    if (sunder_character_is_gone(self->character, passage->bone))
+    if (!is_client(node->simulation) && sunder_character_is_gone(self->character, passage->bone))
         return;
     dvec3 direction =
         normalize_or(sub(passage->exit, passage->entry), negate(to_dvec3(passage->entry_normal)));
@@ -334,6 +348,8 @@ static void take_bullet(member *node, const sunder_penetration *passage)
     queue_signal(node, "shot",
                  GD_LIST(gd_string(figure_bone_name(node, passage->bone)), gd_vector(passage->entry),
                          gd_vector(direction)));
+    if (is_client(node->simulation))
+        return;
     if (self->bullet_wound > 0)
         succeeded(node->base.object,
                   wound_character(self,

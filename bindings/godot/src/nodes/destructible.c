@@ -84,6 +84,8 @@ static const gd_property PROPERTIES[] = {
      "How often that may happen to one chunk and its children."},
     {LIVE(impact_size, "float = 0.02"), RANGE("0.001,1,0.001,suffix:m"),
      "The least width of those children."},
+    {.declaration = "Streaming and Multiplayer"},
+    {LIVE(stream_key, "String = \"\""), NO_HINT, KEY_HELP},
     LAYER_PROPERTIES("The physics layers that it and its pieces are in."),
     {LIVE(debris_profile, "String = \"debris\""), CHOICES(PROFILE_NAMES),
      "Which of Sunder's other bodies its loose pieces collide with."},
@@ -122,9 +124,16 @@ static sunder_world *begin_instance_call(destructible *self)
     return self->base.id ? world : NULL;
 }
 
+// Also NULL on a client.
+static sunder_world *begin_damage(destructible *self)
+{
+    sunder_world *world = begin_server_call(&self->base);
+    return self->base.id ? world : NULL;
+}
+
 static const gd_value *apply_damage(destructible *self, const sunder_damage *damage)
 {
-    sunder_world *world = begin_instance_call(self);
+    sunder_world *world = begin_damage(self);
     if (world)
         finish_call(&self->base, sunder_world_damage(main_context(), world, self->base.id, damage));
     return NULL;
@@ -152,7 +161,7 @@ static const gd_value *shatter(void *data, const gd_value *const *arguments)
 {
     (void)arguments;
     destructible *self = data;
-    sunder_world *world = begin_instance_call(self);
+    sunder_world *world = begin_damage(self);
     if (!world)
         return NULL;
     sunder_damage each = sunder_damage_default();
@@ -169,7 +178,7 @@ static const gd_value *shatter(void *data, const gd_value *const *arguments)
 static const gd_value *set_load(void *data, const gd_value *const *arguments)
 {
     destructible *self = data;
-    sunder_world *world = begin_instance_call(self);
+    sunder_world *world = begin_damage(self);
     if (world)
         succeeded(self->base.base.object,
                   sunder_world_set_load(main_context(), world, self->base.id,
@@ -202,6 +211,14 @@ static const gd_value *get_intact(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
     return gd_bool(is_intact(self));
+}
+
+static const gd_value *get_hash(void *data, const gd_value *const *arguments)
+{
+    (void)arguments;
+    destructible *self = data;
+    const sunder_world *world = begin_instance_call(self);
+    return gd_int(world ? (int64_t)sunder_world_instance_hash(world, self->base.id) : 0);
 }
 
 static const gd_value *get_freed_mass(void *self, const gd_value *const *arguments)
@@ -253,6 +270,9 @@ static const gd_method METHODS[] = {
     {"is_intact() -> bool", get_intact, "Returns whether nothing of it has cracked or come loose."},
     {"get_freed_mass() -> float", get_freed_mass,
      "Returns the kilograms of it that have lost their anchors."},
+    {"get_damage_hash() -> int", get_hash,
+     "Returns a hash of what is broken in it and all that it is joined to. It is the same on peers that "
+     "agree."},
     {"get_chunks() -> Array", get_chunks,
      "Returns a dictionary for each baked chunk that is not split or gone, with its [code]index[/code], "
      "global [code]position[/code], [code]mass[/code] and [code]material[/code]."},

@@ -9,7 +9,7 @@ typedef struct destructible {
     member base;
     // Its properties.
     gd_value material, interior_material, surface_materials, sites, stencil, density_map, anchor_boxes,
-        debris_profile;
+        debris_profile, stream_key;
     int64_t chunk_count, seed, pattern, depth, children_per_chunk, max_colliders, anchors;
     int64_t impact_chunks, impact_depth, preview_gizmo;
     sunder_vec3 impact_point, grain, slice_point, slice_normal;
@@ -19,6 +19,7 @@ typedef struct destructible {
     bake_state bake;
 
     shared_asset *asset;
+    uint64_t own_key, building_key; // 0 where the world derives one.
     affine built_at,
         in_model;        // The node's transform in the world, as it last knew it, and in the model's space.
     transform last_pose; // Of the model, when the node last moved with it.
@@ -60,10 +61,24 @@ void show_meshes(destructible *self);
 
 // destructible_world.c
 
-extern const member_type DESTRUCTIBLE_MEMBER;
+// Does all but add the instance. Without an asset afterwards, it has failed.
+void prepare_instance(destructible *self);
+void take_instance(destructible *self, sunder_instance_id id, uint64_t building);
+
+// For its member_type.
+void remove_instance(member *node);
+void follow_instance(member *node);
+void draw_destructible(member *node);
+void adopt_instance(member *node, sunder_instance_id id);
+void restore_instance(member *node, sunder_instance_id id);
+
 bool is_intact(const destructible *self);
 // Makes it whole again, with all that it is joined to.
 void rebuild_building(destructible *self);
+
+// destructible_building.c
+
+extern const member_type DESTRUCTIBLE_MEMBER;
 
 // destructible_faces.c
 

@@ -1,4 +1,4 @@
-// A destructible in a running game: its asset, its instance and the building that it may be part of.
+// A destructible in a running game: its asset and its instance.
 #include "nodes/destructible.h"
 
 static void destroy_breakable(void *breakable)
@@ -82,8 +82,7 @@ static void enable_bodies(destructible *self)
     FREE_LIST(self->disabled_bodies);
 }
 
-// Does all but add the instance. Without an asset afterwards, it has failed.
-static void prepare_instance(destructible *self)
+void prepare_instance(destructible *self)
 {
     model from = read_model(self);
     self->base.is_pending = false;
@@ -103,59 +102,11 @@ static void prepare_instance(destructible *self)
     FREE_LIST(from.sources);
 }
 
-static void add_building(destructible *const *parts, uint32_t count)
+void take_instance(destructible *self, sunder_instance_id id, uint64_t building)
 {
-    sunder_instance_desc *descs = SCRATCH(sunder_instance_desc, count);
-    sunder_instance_id *ids = SCRATCH(sunder_instance_id, count);
-    for (uint32_t i = 0; i < count; i++)
-        descs[i] = (sunder_instance_desc){true,
-                                          parts[i]->starts_asleep,
-                                          parts[i]->asset->id,
-                                          parts[i]->display.frame,
-                                          parts[i]->strength,
-                                          parts[i]->carrier};
-    member *first = &parts[0]->base;
-    if (!succeeded(first->base.object, sunder_world_add_bonded(main_context(), first->simulation->world,
-                                                               descs, count, parts[0]->join_gap, ids)))
-        return;
-    for (uint32_t i = 0; i < count; i++) {
-        set_member_id(&parts[i]->base, ids[i]);
-        parts[i]->base.building = ids[0];
-        disable_bodies(parts[i], parts[i]->base.base.object);
-    }
-}
-
-// Those that join their neighbours are built together, as one building for each set that touches.
-static void build(member *node)
-{
-    LIST(destructible *) parts = {0};
-    FOR_MEMBERS(next, node->simulation)
-    {
-        destructible *other =
-            gd_instance_of(next == node || ((destructible *)node)->join_neighbors ? next->base.object : NULL,
-                           &DESTRUCTIBLE_CLASS);
-        if (!other || !next->is_pending || (next != node && !other->join_neighbors))
-            continue;
-        prepare_instance(other);
-        if (other->asset)
-            APPEND(parts, other);
-    }
-    for (uint32_t first = 0, end; first < parts.count; first = end) {
-        end = first + 1;
-        for (uint32_t i = first; i < end; i++) {
-            for (uint32_t k = end; k < parts.count; k++) {
-                destructible *other = parts.items[k];
-                if (other->carrier != parts.items[i]->carrier ||
-                    !boxes_overlap(box_expand(parts.items[i]->bounds, parts.items[i]->join_gap),
-                                   other->bounds))
-                    continue;
-                memmove(parts.items + end + 1, parts.items + end, (k - end) * sizeof(destructible *));
-                parts.items[end++] = other;
-            }
-        }
-        add_building(parts.items + first, end - first);
-    }
-    FREE_LIST(parts);
+    set_member_id(&self->base, id);
+    self->base.building = building;
+    disable_bodies(self, self->base.base.object);
 }
 
 static void forget_instances(destructible *self)
@@ -168,7 +119,7 @@ static void forget_instances(destructible *self)
     show_meshes(self);
 }
 
-static void remove_instance(member *node)
+void remove_instance(member *node)
 {
     destructible *self = (destructible *)node;
     if (node->id)
@@ -206,7 +157,7 @@ static bool looks_untouched(const destructible *self)
 }
 
 // The node of a loose object moves with it while that is whole, and its own meshes draw it.
-static void move_node(member *node)
+void follow_instance(member *node)
 {
     destructible *self = (destructible *)node;
     const sunder_instance_info *info =
@@ -232,7 +183,7 @@ static void draw_chunks(destructible *self)
     gd_end(scope);
 }
 
-static void draw(member *node)
+void draw_destructible(member *node)
 {
     destructible *self = (destructible *)node;
     if (!node->id)
@@ -245,14 +196,14 @@ static void draw(member *node)
         clear_crack_display(&self->cracks);
 }
 
-static void adopt(member *node, sunder_instance_id id)
+void adopt_instance(member *node, sunder_instance_id id)
 {
     APPEND(((destructible *)node)->children, id);
     gd_map_set(&node->simulation->owners, id, node);
 }
 
 // It takes the saved instance only if that is of its own bake. Otherwise it is built again, whole.
-static void restore(member *node, sunder_instance_id id)
+void restore_instance(member *node, sunder_instance_id id)
 {
     destructible *self = (destructible *)node;
     const sunder_instance_info *info = id && self->asset ? read_instance(self, id) : NULL;
@@ -261,11 +212,5 @@ static void restore(member *node, sunder_instance_id id)
         sunder_breakable_blob_size(info->breakable) == sunder_breakable_blob_size(self->asset->object) &&
         !info->origin)
         set_member_id(node, id);
+    self->building_key = node->id ? info->key : 0;
 }
-
-const member_type DESTRUCTIBLE_MEMBER = {.build = build,
-                                         .remove = remove_instance,
-                                         .after_change = move_node,
-                                         .draw = draw,
-                                         .adopt = adopt,
-                                         .restore = restore};

@@ -146,6 +146,12 @@ static void pass_through_capsule(figure *self, gd_object *skeleton)
                   sunder_world_set_body(main_context(), sim->world, self->capsule, &settings));
 }
 
+uint64_t hash_figure_name(const figure *self)
+{
+    const char *given = gd_type_of(&self->stream_key) ? gd_to_text(&self->stream_key) : "";
+    return hash_text(1, *given ? given : shared_path(self->base.base.object));
+}
+
 bool add_figure_to_world(figure *self, sunder_character *character)
 {
     gd_object *node = self->base.base.object;
@@ -155,7 +161,7 @@ bool add_figure_to_world(figure *self, sunder_character *character)
     desc.transform = rig_transform(&self->bones);
     desc.matrices = self->pose;
     // A saved game finds it again by its path. Two paths rarely give one key; the second then takes the next.
-    desc.key = self->key = (uint32_t)(hash_text(1, Node_get_path(node)) >> 33) + 1;
+    desc.key = self->key = (uint32_t)(hash_figure_name(self) >> 33) + 1;
     FOR_MEMBERS(next, self->base.simulation)
     if (next != &self->base && next->id && next->type->bone_name && ((figure *)next)->key == desc.key)
         desc.key = self->key = desc.key + 1;

@@ -8,7 +8,7 @@
 
 typedef struct figure {
     member base;
-    gd_value skeleton_path;
+    gd_value stream_key, skeleton_path;
     bake_state bake;
 
     rig bones;
@@ -66,6 +66,9 @@ gd_object *attached_skeleton(const figure *self);
 bool attach_figure(figure *self, const outfit *parts, const sunder_part *part);
 void detach_figure(figure *self);
 void destroy_figure(void *data);
+
+// Of its key, or else of its path.
+uint64_t hash_figure_name(const figure *self);
 
 // Adds its hit boxes and cloth to the world. `character` is NULL for a figure that takes no damage.
 bool add_figure_to_world(figure *self, sunder_character *character);

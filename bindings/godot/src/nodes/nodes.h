@@ -16,6 +16,10 @@ extern const gd_class BAKE_CLASS, MATERIAL_CLASS, DESTRUCTIBLE_CLASS, WORLD_CLAS
             "The physics layers that they collide with."                                          \
     }
 
+#define KEY_HELP                                                                                            \
+    "Names it among peers and in what is saved, in place of its path. Set one, before the node enters the " \
+    "tree, if its path is not the same everywhere. No two nodes may have the same."
+
 #define PROFILE_NAMES "world,structure,debris,light_debris,prop,character,limb,avoiding,ghost"
 
 #define EVENT_HELP                                                                                           \
@@ -23,7 +27,8 @@ extern const gd_class BAKE_CLASS, MATERIAL_CLASS, DESTRUCTIBLE_CLASS, WORLD_CLAS
     "[code]normal[/code] "                                                                                   \
     "and [code]velocity[/code] in global space, a [code]mass[/code] in kg, a bond's [code]area[/code], and " \
     "the "                                                                                                   \
-    "name of the [code]material[/code]."
+    "name of the [code]material[/code]. On a client, [code]was_predicted[/code] says that [signal "          \
+    "break_predicted] has come before."
 
 #define EVENT_SIGNALS                                                                                      \
     {"piece_freed(event: Dictionary)", NULL,                                                               \
@@ -32,6 +37,8 @@ extern const gd_class BAKE_CLASS, MATERIAL_CLASS, DESTRUCTIBLE_CLASS, WORLD_CLAS
         {"bond_broken(event: Dictionary)", NULL, "Emitted for each crack between two chunks." EVENT_HELP}, \
         {"chunk_split(event: Dictionary)", NULL,                                                           \
          "Emitted when a chunk is holed, cut or shattered." EVENT_HELP},                                   \
+        {"break_predicted(event: Dictionary)", NULL,                                                       \
+         "Emitted on a client when a body goes through before the server has said so." EVENT_HELP},        \
         {"debris_landed(event: Dictionary)", NULL,                                                         \
          "Emitted when a loose piece runs into something." EVENT_HELP},                                    \
     {                                                                                                      \

@@ -5,6 +5,10 @@ typedef struct world_node {
     member base;
     int64_t stress_budget, max_splits, afterlife, max_awake, max_pieces, max_limbs;
     double impact_speed, retire_seconds, fade_seconds, max_fall, solid_mass, snowfall;
+    bool multiplayer_sync;
+    int64_t bytes_per_second;
+    double interest_radius;
+    gd_value interest_node;
 } world_node;
 
 #define SETTING(name, rest) FIELD(world_node, name, rest), 0
@@ -34,13 +38,36 @@ static const gd_property PROPERTIES[] = {
      "Debris that has fallen this far below the origin is removed."},
     {SETTING(max_limbs, "int = 256"), RANGE("1,1024,1,or_greater"),
      "Past this many severed limbs, the oldest is removed."},
+    {.declaration = "Multiplayer"},
+    {SETTING(multiplayer_sync, "bool = true"), NO_HINT,
+     "While the [MultiplayerAPI] has a peer, the server decides what breaks and where solid pieces lie. Turn "
+     "it off for a world that is each peer's own."},
+    {SETTING(bytes_per_second, "int = 32000"), RANGE("8000,256000,1000,or_greater"),
+     "The most that the server sends to each client. A change applies to the clients that join later."},
+    {SETTING(interest_radius, "float = 300.0"), RANGE("0,2000,1,or_greater,suffix:m"),
+     "A client hears of what is further from its camera only once that is this near. With 0, or with no "
+     "camera, it hears of all."},
+    {SETTING(interest_node, "NodePath"), Godot_PROPERTY_HINT_NODE_PATH_VALID_TYPES, "Node3D",
+     "The node that [member interest_radius] is measured from, in place of the camera."},
     {0}};
+
+static void apply_sharing(member *node)
+{
+    const world_node *self = (world_node *)node;
+    gd_object *centre = Node_is_inside_tree(node->base.object) && *gd_to_text(&self->interest_node)
+                            ? Node_get_node_or_null(node->base.object, gd_to_text(&self->interest_node))
+                            : NULL;
+    node->simulation->sharing.settings =
+        (sharing_settings){!self->multiplayer_sync, self->interest_radius, to_count(self->bytes_per_second),
+                           gd_is(centre, "Node3D") ? gd_id(centre) : 0};
+}
 
 static void configure(member *node, sunder_world_desc *desc)
 {
     const world_node *self = (world_node *)node;
     if (node->is_automatic)
         return;
+    apply_sharing(node);
     desc->impact_speed = self->impact_speed;
     desc->stress_budget = to_count(self->stress_budget);
     desc->max_splits = to_count(self->max_splits);
@@ -61,8 +88,16 @@ static void let_snow_fall(member *node)
         succeeded(node->base.object, sunder_snow_fall(main_context(), node->simulation->snow, metres));
 }
 
+// The node of interest may be spawned at any time.
+static void before_step(member *node)
+{
+    if (!node->is_automatic || *gd_to_text(&((world_node *)node)->interest_node))
+        apply_sharing(node);
+    let_snow_fall(node);
+}
+
 static const member_type WORLD_MEMBER = {
-    .configure = configure, .before_step = let_snow_fall, .hears_all = true};
+    .configure = configure, .before_step = before_step, .hears_all = true};
 
 static const gd_value *find(void *unused, const gd_value *const *arguments)
 {
@@ -124,6 +159,30 @@ static gd_value *describe_shot(dvec3 end, double exit_speed)
     return result;
 }
 
+// A client's bullet does nothing, and is reported as if the first thing in its way had stopped it.
+static const gd_value *aim(member *self, const sunder_shot *shot)
+{
+    sunder_ray ray = {shot->ignores, shot->from, shot->to, shot->ignored_body, shot->ignored_character};
+    const sunder_ray_info *info = sunder_world_list_hits(main_context(), self->simulation->world, &ray);
+    if (!succeeded(self->base.object, info ? SUNDER_OK : SUNDER_INVALID_ARGUMENT))
+        return describe_shot(shot->from, 0);
+    if (!info->hit_count)
+        return describe_shot(shot->to, shot->speed);
+    const sunder_world_hit *hit = info->hits;
+    sunder_penetration stop = {.entry = hit->point,
+                               .exit = hit->point,
+                               .entry_normal = hit->normal,
+                               .entry_speed = clamp_to_float(shot->speed),
+                               .body = hit->body,
+                               .instance = hit->instance,
+                               .character = hit->character,
+                               .bone = hit->bone,
+                               .material = hit->material};
+    gd_value *result = describe_shot(hit->point, 0);
+    Array_append(GD_AT(result, "hits"), describe_penetration(self->simulation, &stop));
+    return result;
+}
+
 static const gd_value *fire(member *self, sunder_shot shot, const gd_value *const *arguments,
                             const gd_value *shooter)
 {
@@ -132,6 +191,8 @@ static const gd_value *fire(member *self, sunder_shot shot, const gd_value *cons
     shot.to = gd_to_vector(arguments[1]);
     if (world)
         exclude_shooter(self->simulation, gd_to_object(shooter), &shot);
+    if (world && is_client(self->simulation))
+        return aim(self, &shot);
     if (!world || !succeeded(self->base.object, sunder_world_bullet(main_context(), world, &shot)))
         return describe_shot(shot.from, 0);
     const sunder_shot_info *info = sunder_world_get_shot_info(world);
@@ -168,7 +229,7 @@ static const gd_value *custom_bullet(void *self, const gd_value *const *argument
 static const gd_value *explode(void *data, const gd_value *const *arguments)
 {
     member *self = data;
-    if (begin_call(self))
+    if (begin_server_call(self))
         finish_call(self, sunder_world_explode(main_context(), self->simulation->world,
                                                gd_to_vector(arguments[0]), gd_to_float(arguments[1]), 0));
     return NULL;
@@ -177,7 +238,7 @@ static const gd_value *explode(void *data, const gd_value *const *arguments)
 static const gd_value *blast(void *data, const gd_value *const *arguments)
 {
     member *self = data;
-    if (begin_call(self))
+    if (begin_server_call(self))
         finish_call(self,
                     sunder_world_blast(main_context(), self->simulation->world, gd_to_vector(arguments[0]),
                                        gd_to_float(arguments[1]), gd_to_float(arguments[2]), 0));
@@ -189,7 +250,7 @@ static const gd_value *slice(void *data, const gd_value *const *arguments)
     member *self = data;
     sunder_blade blade = read_blade(arguments);
     bool has_cut = false;
-    if (begin_call(self))
+    if (begin_server_call(self))
         finish_call(self,
                     sunder_world_slice(main_context(), self->simulation->world, 0, &blade, 0, &has_cut));
     return gd_bool(has_cut);
@@ -203,6 +264,7 @@ static const gd_value *configure_body(void *data, const gd_value *const *argumen
     settings.threshold = gd_to_float(arguments[2]);
     settings.mass = gd_to_float(arguments[3]);
     settings.stiffness = gd_to_float(arguments[4]);
+    settings.no_prediction = !gd_to_int(arguments[5]);
     sunder_world *world = begin_call(self);
     sunder_body_id body =
         world ? backend_track_node(self->simulation->backend, gd_to_object(arguments[0])) : 0;
@@ -221,7 +283,13 @@ static const gd_value *save_state(void *self, const gd_value *const *arguments)
 
 static const gd_value *load_state(void *self, const gd_value *const *arguments)
 {
-    return gd_bool(begin_call(self) && finish_call(self, restore_simulation(self, arguments[0])));
+    return gd_bool(begin_server_call(self) && finish_call(self, restore_simulation(self, arguments[0])));
+}
+
+static const gd_value *get_hash(void *self, const gd_value *const *arguments)
+{
+    (void)arguments;
+    return gd_int((int64_t)sunder_world_hash(begin_call(self)));
 }
 
 static const gd_value *get_stats(void *data, const gd_value *const *arguments)
@@ -232,13 +300,21 @@ static const gd_value *get_stats(void *data, const gd_value *const *arguments)
         return NULL;
     const simulation *sim = self->simulation;
     const sunder_world_info *info = sunder_world_get_info(sim->world);
+    int64_t stream_count = 0, sent = 0, received = 0;
+    for (uint32_t i = 0; i < sim->sharing.links.count; i++) {
+        const sunder_stream *stream = sim->sharing.links.items[i].stream;
+        stream_count += stream != NULL;
+        sent += stream ? (int64_t)sunder_stream_get_info(stream)->sent_bytes : 0;
+        received += stream ? (int64_t)sunder_stream_get_info(stream)->received_bytes : 0;
+    }
     const struct {
         const char *name;
         int64_t value;
     } STATS[] = {
         {"awake", info->awake_count},     {"asleep", info->asleep_count}, {"flying", info->flying_count},
         {"scenery", info->scenery_count}, {"busy", info->busy_count},     {"limbs", sim->limbs.count},
-        {"world_usec", sim->world_time},  {"glue_usec", sim->glue_time},  {"draw_usec", sim->draw_time}};
+        {"world_usec", sim->world_time},  {"glue_usec", sim->glue_time},  {"draw_usec", sim->draw_time},
+        {"streams", stream_count},        {"sent_bytes", sent},           {"received_bytes", received}};
     gd_value *stats = gd_empty(GD_TYPE(DICTIONARY));
     for (size_t i = 0; i < COUNT_OF(STATS); i++)
         gd_keep(GD_AT(stats, STATS[i].name), gd_int(STATS[i].value));
@@ -272,12 +348,13 @@ static const gd_method METHODS[] = {
     {"slice(" BLADE_PARAMETERS ") -> bool", slice,
      "Cuts the destructibles, characters and limbs that a blade crosses." BLADE_HELP},
     {"configure_body(body: PhysicsBody3D, damage_scale: float = 1.0, threshold: float = 0.0, mass: float = "
-     "0.0, stiffness: float = 0.0)",
+     "0.0, stiffness: float = 0.0, predicts: bool = true)",
      configure_body,
      "Changes how one of the game's bodies strikes. What it hits is [param damage_scale] times weaker, and "
      "it does no damage below [param threshold] m/s. "
      "[param mass] is for a character or an animated body, and [param stiffness] is in N/m; with 0, they "
-     "come from its shape."},
+     "come from its shape. With [param predicts] off, on a client it does not go through what it would break "
+     "until the server says so, as suits another player's car."},
     {"save_state() -> PackedByteArray", save_state,
      "Returns all damage, debris, limbs, ragdolls and tracks, for a saved game."},
     {"load_state(state: PackedByteArray) -> bool", load_state,
@@ -287,7 +364,14 @@ static const gd_method METHODS[] = {
      "Returns the counts of [code]awake[/code], [code]asleep[/code], [code]flying[/code] and "
      "[code]scenery[/code] pieces, of [code]limbs[/code] and of [code]busy[/code] "
      "structures, and the last frame's [code]world_usec[/code], [code]glue_usec[/code] and "
-     "[code]draw_usec[/code]."},
+     "[code]draw_usec[/code]. In a multiplayer game it also has the count of open [code]streams[/code], with "
+     "their [code]sent_bytes[/code] and [code]received_bytes[/code]."},
+    {"get_damage_hash() -> int", get_hash,
+     "Returns a hash of all that is broken, cut and wounded. It is the same on peers that have the same "
+     "nodes, and agree."},
+    {"stream_closed(peer: int, reason: String)", NULL,
+     "Emitted when a bad packet has closed the stream with a peer. The two then share nothing until they "
+     "connect again."},
     EVENT_SIGNALS,
     {"exploded(event: Dictionary)", NULL, "Emitted for each explosion, whose charge is the mass." EVENT_HELP},
     {0}};
@@ -295,6 +379,13 @@ static const gd_method METHODS[] = {
 static void notify(void *self, int32_t what)
 {
     notify_member(self, &WORLD_MEMBER, what);
+}
+
+static void changed(void *data, const gd_property *property)
+{
+    member *node = data;
+    if (node->simulation && property->offset >= offsetof(world_node, multiplayer_sync))
+        apply_sharing(node);
 }
 
 static const char *warning(void *data)
@@ -312,8 +403,11 @@ const gd_class WORLD_CLASS = {
     "Sunder's settings, weapons and saved games.",
     "Sunder's nodes work without it. Add one to change the settings, which are read when the first of "
     "Sunder's nodes in a physics "
-    "space starts, or get one in a script with [method find]. All positions are global.",
+    "space starts, or get one in a script with [method find]. All positions are global.\n\nIn a multiplayer "
+    "game, only the server's calls break things. On a client they do nothing, and a bullet only reports the "
+    "first thing in its way.",
     PROPERTIES,
     METHODS,
     .notify = notify,
+    .changed = changed,
     .warning = warning};

@@ -40,12 +40,16 @@ static bool has_member(const simulation *sim, uint64_t building)
 
 void remove_departed(simulation *sim)
 {
-    for (const struct departure *next = sim->departures.items;
-         next < sim->departures.items + sim->departures.count; next++)
-        if (sunder_world_get_instance(sim->world, next->id))
-            succeeded(NULL, has_member(sim, next->building)
-                                ? sunder_world_remove_chunks(main_context(), sim->world, next->id)
-                                : sunder_world_remove(main_context(), sim->world, next->id));
+    for (uint32_t i = 0; i < sim->departures.count; i++) {
+        struct departure next = sim->departures.items[i];
+        if (!sunder_world_get_instance(sim->world, next.id))
+            continue;
+        // On a client, a module's chunks go when the server's do.
+        if (!has_member(sim, next.building))
+            succeeded(NULL, sunder_world_remove(main_context(), sim->world, next.id));
+        else if (!is_client(sim))
+            succeeded(NULL, sunder_world_remove_chunks(main_context(), sim->world, next.id));
+    }
     sim->departures.count = 0;
     uint32_t unused = 0;
     for (uint32_t i = sim->assets.count; i-- > 0;) {

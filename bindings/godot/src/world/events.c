@@ -30,7 +30,7 @@ static const char *const SIGNAL_NAMES[] = {
     [SUNDER_EVENT_BOND_BROKEN] = "bond_broken",     [SUNDER_EVENT_ISLAND_FREED] = "piece_freed",
     [SUNDER_EVENT_ISLAND_SPLIT] = "piece_split",    [SUNDER_EVENT_CHUNK_SPLIT] = "chunk_split",
     [SUNDER_EVENT_DEBRIS_LANDED] = "debris_landed", [SUNDER_EVENT_BULLET_HIT] = "bullet_hit",
-    [SUNDER_EVENT_EXPLOSION] = "exploded"};
+    [SUNDER_EVENT_EXPLOSION] = "exploded",          [SUNDER_EVENT_BREAK_PREDICTED] = "break_predicted"};
 
 // A member and the kinds of event, as bits, whose signals have something connected.
 typedef struct listener {
@@ -61,6 +61,7 @@ static void queue_event(const listener *to, const sunder_world_event *event, con
     gd_keep(GD_AT(details, "mass"), gd_float(event->mass));
     gd_keep(GD_AT(details, "area"), gd_float(event->area));
     gd_keep(GD_AT(details, "material"), gd_string(event->material ? event->material->name : ""));
+    gd_keep(GD_AT(details, "was_predicted"), gd_bool(event->was_predicted));
     queue_signal(to->node, SIGNAL_NAMES[event->kind], GD_LIST(details));
     gd_end(scope);
 }
@@ -71,6 +72,28 @@ static member *event_owner(const simulation *sim, const sunder_world_event *even
     const sunder_instance_info *info =
         owner || !event->instance ? NULL : sunder_world_get_instance(sim->world, event->instance);
     return info ? owner_of_id(sim, info->origin) : owner;
+}
+
+// A client hears of the server's bullets only through events.
+static void report_bullet(member *owner, const sunder_world_event *event)
+{
+    sunder_penetration hit = {.entry = event->position,
+                              .exit = add(event->position, to_dvec3(event->velocity)),
+                              .entry_normal = event->normal,
+                              .bone = event->bone};
+    if (event->kind == SUNDER_EVENT_BULLET_HIT && event->bone != SUNDER_NONE && owner->type->take_bullet)
+        owner->type->take_bullet(owner, &hit);
+}
+
+void queue_closures(simulation *sim)
+{
+    for (uint32_t i = 0; i < gd_count(&sim->sharing.closures); i++) {
+        const gd_value *closure = gd_item(&sim->sharing.closures, i);
+        FOR_MEMBERS(next, sim)
+        if (next->type->hears_all)
+            queue_signal(next, "stream_closed", GD_LIST(gd_item(closure, 0), gd_item(closure, 1)));
+    }
+    gd_keep(&sim->sharing.closures, NULL);
 }
 
 void queue_world_events(simulation *sim)
@@ -91,6 +114,8 @@ void queue_world_events(simulation *sim)
         if (owner && event->kind == SUNDER_EVENT_ISLAND_FREED)
             owner->freed_mass += event->mass;
         sim->may_have_split |= event->kind == SUNDER_EVENT_CHUNK_SPLIT;
+        if (owner && is_client(sim))
+            report_bullet(owner, event);
         queue_event(&own, event, owner);
         for (uint32_t i = 0; i < worlds.count; i++)
             queue_event(&worlds.items[i], event, owner);

@@ -40,6 +40,7 @@ static body_owner find_body_owner(void *user, void *body_user, uint32_t child)
 
 static void destroy_world(simulation *sim)
 {
+    end_sharing(&sim->sharing);
     free_limbs(sim);
     sunder_world_destroy(sim->world);
     sim->world = NULL;
@@ -79,6 +80,8 @@ void join_simulation(member *self, gd_object *node)
         sim->space = World3D_get_space(Viewport_find_world_3d(Node_get_viewport(node)));
         sim->backend = backend_create(sim->space, find_body_owner, sim);
         sim->stepper = create_stepper(sim, Node_get_viewport(node));
+        sim->viewport = gd_id(Node_get_viewport(node));
+        sim->sharing.settings = DEFAULT_SHARING;
         gd_keep(&sim->limb_styles, gd_empty(GD_TYPE(DICTIONARY)));
         APPEND(simulations, sim);
     }
@@ -140,6 +143,30 @@ static bool create_world(simulation *sim)
     return true;
 }
 
+// A simulation has the MultiplayerAPI of its first member.
+static void update_sharing(simulation *sim)
+{
+    gd_object *viewport = gd_find(sim->viewport);
+    FOR_MEMBERS(next, sim)
+    {
+        if (viewport && Node_is_inside_tree(viewport) && Node_is_inside_tree(next->base.object)) {
+            update_role(&sim->sharing, sim->world, next->base.object, viewport);
+            return;
+        }
+    }
+}
+
+static void regroup_members(simulation *sim)
+{
+    FOR_MEMBERS(next, sim)
+    if (next->is_pending && next->type->name)
+        next->type->name(next);
+    FOR_MEMBERS(next, sim)
+    if (next->type->regroup)
+        next->type->regroup(next);
+    sim->sharing.has_new_buildings = false;
+}
+
 bool prepare_simulation(simulation *sim)
 {
     sim->glue_since_step -= Time_get_ticks_usec();
@@ -147,6 +174,9 @@ bool prepare_simulation(simulation *sim)
     sim->glue_since_step += Time_get_ticks_usec();
     if (!sim->world && !create_world(sim))
         return false;
+    update_sharing(sim);
+    if (sim->has_pending || sim->sharing.has_new_buildings)
+        regroup_members(sim);
     if (!sim->has_pending)
         return true;
     sim->has_pending = false;
@@ -170,6 +200,12 @@ sunder_world *begin_call(member *self)
         gd_error(self->base.object, Engine_is_editor_hint() ? "this works only while the game runs"
                                                             : "the node must be in the scene tree");
     return self->simulation && prepare_simulation(self->simulation) ? self->simulation->world : NULL;
+}
+
+sunder_world *begin_server_call(member *self)
+{
+    sunder_world *world = begin_call(self);
+    return world && !is_client(self->simulation) ? world : NULL;
 }
 
 void end_call(simulation *sim)

@@ -6,6 +6,7 @@
 #include "glue/context.h"
 #include "meshes/meshes.h"
 #include "meshes/skin_display.h"
+#include "network/sharing.h"
 #include "physics/physics.h"
 
 typedef struct member member;
@@ -13,9 +14,11 @@ typedef struct member member;
 // What a kind of node does in a simulation. Any function may be NULL.
 typedef struct member_type {
     void (*configure)(member *self, sunder_world_desc *desc); // Before the world is created.
-    void (*build)(member *self);                              // Adds it to the world, once it is pending.
-    void (*remove)(member *self);                             // Undoes that.
-    void (*before_step)(member *self);                        // The world's, as a physics frame begins.
+    void (*name)(member *self);    // Chooses its key, once it is pending and before any member is built.
+    void (*regroup)(member *self); // Then, or when the server has bonded modules: has members built again.
+    void (*build)(member *self);   // Adds it to the world, once it is pending.
+    void (*remove)(member *self);  // Undoes that.
+    void (*before_step)(member *self);  // The world's, as a physics frame begins.
     void (*end_frame)(member *self);    // After the game's scripts, and before the engine's step.
     void (*after_change)(member *self); // After a step, or a call that may have damaged it.
     void (*draw)(member *self);
@@ -70,9 +73,11 @@ struct limb_skin {
 typedef struct simulation {
     gd_rid space;
     uint64_t stepper; // The node that steps and draws it.
+    uint64_t viewport;
     backend *backend;
     sunder_world *world; // NULL until something needs it.
     sunder_snow *snow;
+    sharing sharing;
     LIST(member *) members;
     gd_value owners;      // The member of each instance, children too, and of each character.
     gd_value signals;     // Waiting to be emitted.
@@ -85,6 +90,12 @@ typedef struct simulation {
     int64_t world_time, glue_time, draw_time;
     int64_t glue_since_step;
 } simulation;
+
+// Only the server breaks things in a client's world.
+static inline bool is_client(const simulation *sim)
+{
+    return sim->sharing.mode == SUNDER_LOG_FOLLOW;
+}
 
 // An instance that may be bonded to any other.
 #define UNKNOWN_BUILDING UINT64_MAX
@@ -114,6 +125,8 @@ member *owner_of_id(const simulation *sim, uint64_t id);
 
 // Brings the simulation up to date for a call, and returns its world; or prints an error and returns NULL.
 sunder_world *begin_call(member *self);
+// Like begin_call(), for a call that only a server may make. On a client it returns NULL, with no error.
+sunder_world *begin_server_call(member *self);
 // Ends a call that may have changed the world. It emits signals, after which `sim` and any node may be gone.
 void end_call(simulation *sim);
 // Prints the error of a call that failed, ends the call, and returns whether it succeeded.
@@ -135,6 +148,7 @@ void track_game_bodies(const simulation *sim);
 // The signal is emitted when the call or the step ends, if anything is connected to it.
 void queue_signal(member *sender, const char *name, size_t count, const gd_value *const *arguments);
 void queue_world_events(simulation *sim);
+void queue_closures(simulation *sim);
 void emit_signals(simulation *sim);
 
 // assets.c

@@ -59,6 +59,9 @@ static void on_physics_frame(gd_object *node, const gd_value *const *arguments)
     if (next->type->after_change && !next->is_pending)
         next->type->after_change(next);
     backend_flush(sim->backend);
+    if (gd_find(sim->viewport))
+        send_packets(&sim->sharing, gd_find(sim->viewport));
+    queue_closures(sim);
     sim->has_changed = true;
     sim->glue_time = sim->glue_since_step + Time_get_ticks_usec() - start - sim->world_time;
     sim->glue_since_step = 0;
