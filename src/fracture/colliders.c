@@ -65,14 +65,14 @@ typedef struct collider_pass {
 static void drop_crowded_corners(hull_fitter *fit, const group_plan *plan)
 {
     dvec3 *points = fit->points.items;
-    double reach = CORNER_SPACING * plan->chunk_width / su_cube_root(cell_elongation(plan));
+    double reach = CORNER_SPACING * plan->chunk_width / su_cube_root(cell_elongation(plan)),
+           shortening = 1 / cell_elongation(plan) - 1;
     for (uint32_t i = fit->inner_corners.count; i-- > 0 && fit->points.count > MIN_PLANK_CORNERS;) {
         uint32_t corner = fit->inner_corners.items[i];
         for (uint32_t k = 0; k < fit->points.count; k++) {
             dvec3 offset = sub(points[k], points[corner]);
-            if (k != corner &&
-                length(add_scaled(offset, plan->grain,
-                                  (1 / cell_elongation(plan) - 1) * dot(offset, plan->grain))) < reach) {
+            offset = add_scaled(offset, plan->grain, shortening * dot(offset, plan->grain));
+            if (length_squared(offset) < square(reach) && k != corner) {
                 points[corner] = points[--fit->points.count];
                 break;
             }
@@ -424,6 +424,14 @@ static bool hulls_may_overlap(const fracture_state *state, const fitted_hull *a,
             same_region(state, first, second));
 }
 
+// Wood has many parts that are sunk a little into each other, and long hulls that meet many others.
+static bool are_planks_of_two_parts(const fracture_state *state, const fitted_hull *a, const fitted_hull *b)
+{
+    uint32_t first = piece_at(state, a->piece)->group, second = piece_at(state, b->piece)->group;
+    return first != second && state->plans[first].pattern == SUNDER_PATTERN_PLANKS &&
+           state->plans[second].pattern == SUNDER_PATTERN_PLANKS;
+}
+
 // Whether another piece lies in the same cell. The pieces of a cell are consecutive.
 static bool shares_cell(const fracture_state *state, uint32_t index)
 {
@@ -448,7 +456,8 @@ static sunder_result separate_overlapping_hulls(collider_pass *pass)
             fitted_hull *b = &pass->hulls.items[near.item];
             if (hulls_may_overlap(state, a, b))
                 TRY(su_separate_hulls(&builder, &a->shape, &b->shape,
-                                      sub(chunks[b->chunk].centre, chunks[a->chunk].centre)));
+                                      sub(chunks[b->chunk].centre, chunks[a->chunk].centre),
+                                      are_planks_of_two_parts(state, a, b)));
         }
     }
     return SUNDER_OK;

@@ -43,6 +43,7 @@ static bool owns_overlap(const fracture_state *state, uint32_t group, uint32_t o
 typedef struct overlap_list {
     uint32_t chunk, group;
     box bounds;
+    box swept; // What the rays pass through until they have left the chunk.
     index_array pieces;
 } overlap_list;
 
@@ -90,7 +91,10 @@ static sunder_result add_piece_to_ray_grid(const fracture_state *state, const ov
             continue;
         dvec3 corners[3];
         load_facet(state, piece, k, corners);
-        TRY(su_add_triangle_to_rays(grid, corners, subtract));
+        box bounds = box_of_points(corners, 3);
+        if (maximum(max_component(sub(bounds.min, list->swept.max)),
+                    max_component(sub(list->swept.min, bounds.max))) <= 0)
+            TRY(su_add_triangle_to_rays(grid, corners, subtract));
     }
     return SUNDER_OK;
 }
@@ -98,7 +102,7 @@ static sunder_result add_piece_to_ray_grid(const fracture_state *state, const ov
 // Casts a grid of rays through a chunk and the pieces that take space from it. `volume` counts overlaps
 // twice.
 static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, double volume,
-                                  const overlap_list *overlapping, ray_grid *grid)
+                                  overlap_list *overlapping, ray_grid *grid)
 {
     double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
     // Jagged faces have more triangles for each ray to meet, and planks lie beside many others.
@@ -109,6 +113,7 @@ static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, d
     double room = MANY_LAYERS * extent.x * extent.y * extent.z;
     budget *= volume > room ? room / volume : 1;
     su_begin_ray_grid_in_box(grid, bounds, maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
+    overlapping->swept = (box){add_scaled(bounds.min, grid->layout.axes.normal, -DBL_MAX / 2), bounds.max};
     for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++)
         TRY(add_piece_to_ray_grid(state, overlapping, group_members(&state->chunk_pieces, chunk)[i], false,
                                   grid));

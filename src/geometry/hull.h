@@ -39,4 +39,5 @@ static inline void load_hull_triangle(const hull *convex, uint32_t first_index, 
 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's
 // origin to the second's.
-sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset);
+// With `is_quick`, a shallow overlap is cut from one hull alone.
+sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset, bool is_quick);

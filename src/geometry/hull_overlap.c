@@ -7,6 +7,9 @@
 // A hull keeps at least this fraction of its extent beyond its origin.
 #define KEPT_BEYOND_ORIGIN 0.05
 
+// An overlap is shallow below this fraction of the way from a hull's side to its origin.
+#define SHALLOW_OVERLAP 0.25
+
 #define APPROACH_STEPS 12
 
 typedef struct hull_pair {
@@ -129,7 +132,7 @@ static void try_separating_plane(hull_pair *pair, dvec3 axis, separating_plane *
         *best = (separating_plane){axis, distance, loss};
 }
 
-sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
+sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset, bool is_quick)
 {
     hull_pair pair = {{a, b}, offset, splat(0), DBL_MAX};
     double tolerance = TOUCHING * su_cube_root(minimum(a->volume, b->volume));
@@ -149,6 +152,14 @@ sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 o
             if (pair.depth <= tolerance)
                 return SUNDER_OK;
         }
+    }
+    if (is_quick) {
+        // How far each reaches from its origin towards the other.
+        double reach_a = project_hull(a, best.axis).y, reach_b = -project_hull(b, best.axis).x,
+               reach = maximum(reach_a, reach_b), depth = reach_a + reach_b - dot(offset, best.axis);
+        dvec3 axis = reach_a > reach_b ? best.axis : negate(best.axis);
+        if (depth < SHALLOW_OVERLAP * reach)
+            return clip_hull(builder, reach_a > reach_b ? a : b, axis, scale(axis, reach - depth));
     }
     dvec3 point = scale(best.axis, best.distance);
     TRY(clip_hull(builder, a, best.axis, point));

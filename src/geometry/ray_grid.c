@@ -19,8 +19,7 @@ void su_begin_ray_grid(ray_grid *rays, plane_axes axes, dvec3 origin, box bounds
                                 {extent.x / width, extent.y / height},
                                 width,
                                 height,
-                                mix_bits(seed),
-                                DBL_MAX};
+                                mix_bits(seed)};
     rays->hits.count = rays->spans.count = 0;
 }
 
@@ -30,11 +29,10 @@ void su_begin_ray_grid_in_box(ray_grid *rays, box bounds, double count, uint64_t
     plane_axes axes = {unit_axis((axis + 1) % 3), unit_axis((axis + 2) % 3), unit_axis(axis)};
     su_begin_ray_grid(rays, axes, bounds.min, (box){splat(0), to_axes_coords(&axes, box_extent(bounds))},
                       count, seed);
-    rays->layout.far_depth = dot(axes.normal, box_extent(bounds));
 }
 
 // Returns a ray's jittered position, in grid cells.
-static dvec3 ray_position(const ray_layout *grid, uint32_t x, uint32_t y)
+static inline dvec3 ray_position(const ray_layout *grid, uint32_t x, uint32_t y)
 {
     uint64_t bits = mix_bits(grid->seed + ((uint64_t)y << 32 | x));
     return (dvec3){x + (double)(bits >> 32) * 0x1p-32, y + (double)(uint32_t)bits * 0x1p-32, 0};
@@ -67,8 +65,7 @@ sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], b
     for (int i = 0; i < 3; i++)
         corners[i] = mul(to_axes_coords(&grid->axes, sub(triangle[i], grid->origin)), units);
     box bounds = box_of_points(corners, 3);
-    if (bounds.max.x < 0 || bounds.max.y < 0 || bounds.min.x > grid->width || bounds.min.y > grid->height ||
-        (excluded && bounds.min.z > grid->far_depth))
+    if (bounds.max.x < 0 || bounds.max.y < 0 || bounds.min.x > grid->width || bounds.min.y > grid->height)
         return SUNDER_OK;
 
     uint32_t first_row = grid_index(bounds.min.y, grid->height),
@@ -84,8 +81,9 @@ sunder_result su_add_triangle_to_rays(ray_grid *rays, const dvec3 triangle[3], b
         for (uint32_t x = grid_index(row.x, grid->width), last = grid_index(row.y, grid->width); x <= last;
              x++) {
             dvec3 position = ray_position(grid, x, y);
-            if (position.x < row.x || position.x > row.y || position.y < bounds.min.y ||
-                position.y > bounds.max.y)
+            // One branch, since which way it goes is random.
+            if (maximum(maximum(row.x - position.x, position.x - row.y),
+                        maximum(bounds.min.y - position.y, position.y - bounds.max.y)) > 0)
                 continue;
             ray_hit_record hit = {.ray = y * grid->width + x, .excluded = excluded};
             hit.sign = (int16_t)-su_intersect_z_axis(sub(corners[0], position), sub(corners[1], position),

@@ -27,7 +27,6 @@ typedef struct ray_layout {
     dvec2 spacing;
     uint32_t width, height;
     uint64_t seed;
-    double far_depth; // Excluded surfaces beyond this depth hide nothing.
 } ray_layout;
 
 // Keeps its buffers from one use to the next. Zero it and set `memory`.

@@ -266,12 +266,12 @@ TEST(overlapping_hulls_keep_their_centres_when_they_are_separated)
     random_stream rng = {1};
     arena scratch = arena_like(&test.context->memory);
     hull_builder builder = {.memory = &scratch};
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 400; i++) {
         hull pair[2] = {box_hull(&builder, (dvec3){0.2, 0.2, 0.1}),
                         box_hull(&builder, (dvec3){0.3, 0.3, 0.004})};
         dvec3 offset = {random_between(&rng, 0.05, 0.3), random_between(&rng, -0.3, 0.3),
                         random_between(&rng, -0.1, 0.1)};
-        assert_int_equal(su_separate_hulls(&builder, &pair[0], &pair[1], offset), SUNDER_OK);
+        assert_int_equal(su_separate_hulls(&builder, &pair[0], &pair[1], offset, i >= 200), SUNDER_OK);
         for (const hull *kept = pair; kept < pair + 2; kept++) {
             for (uint32_t k = 0; k < kept->index_count; k += 3) {
                 dvec3 corners[3];
