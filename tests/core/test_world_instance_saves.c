@@ -334,9 +334,10 @@ static void follow_by_log(const town *server, const town *client, int steps)
     free(log.data);
 }
 
-TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
+// A snapshot from a world with a log has the ruin's history, and any other only its state.
+static void check_restored_ruin_by_log(sunder_log_mode source_log)
 {
-    town source = open_ruin(SUNDER_LOG_NONE, 300), server = open_intact(new_sample(SUNDER_LOG_WRITE));
+    town source = open_ruin(source_log, 300), server = open_intact(new_sample(SUNDER_LOG_WRITE));
     sample_world *follower = new_sample(SUNDER_LOG_FOLLOW);
     follower->backend = other_backend();
     town client = open_town(follower);
@@ -349,9 +350,12 @@ TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
     assert_ok(restore_wall(&server, 0, ruin));
     follow_by_log(&server, &client, 1);
     assert_true(count_restored_events(&client) && info_of(&client, 0)->revision);
+    for (uint32_t i = 0; i < follower->info->event_count; i++)
+        assert_int_not_equal(follower->info->events[i].kind, SUNDER_EVENT_BOND_BROKEN);
     follow_by_log(&server, &client, 60);
     assert_same_cover(&server, &client, 0);
-    assert_same_picture(picture_of(&client), picture_of(&server), 0.1);
+    if (source_log == SUNDER_LOG_NONE)
+        assert_same_picture(picture_of(&client), picture_of(&server), 0.1);
     slice_wall(&server, 0, 0.5);
     follow_by_log(&server, &client, 2);
     assert_int_equal(wall_hash(&client, 0), wall_hash(&server, 0));
@@ -365,14 +369,26 @@ TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
     free(whole.data);
 }
 
-TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
+TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
 {
-    town server = open_ruin(SUNDER_LOG_SERVE, 300), client = open_intact(new_sample(SUNDER_LOG_FOLLOW));
-    bytes game = save_sample(server.sample), ruin = save_wall(&server, 0);
+    check_restored_ruin_by_log(SUNDER_LOG_NONE);
+    check_restored_ruin_by_log(SUNDER_LOG_SERVE);
+}
+
+// Returns the bytes that the client was sent of the saved game.
+static uint64_t check_restored_ruin_by_stream(sunder_log_mode source_log)
+{
+    town source = open_ruin(source_log, 300), server = open_town(new_sample(SUNDER_LOG_SERVE)),
+         client = open_intact(new_sample(SUNDER_LOG_FOLLOW));
+    // This split has yet to be filed when it is saved.
+    slice_wall(&source, 0, 0.4);
+    bytes game = save_sample(source.sample), ruin = save_wall(&source, 0);
+    server.walls[0] = source.walls[0];
     assert_ok(sunder_world_restore(test.context, server.sample->world, game.data, game.size));
     connection *link = connect_worlds(server.sample, client.sample, NULL);
     run_until_quiet(link);
     assert_same_cover(&server, &client, 0);
+    uint64_t sent_bytes = sunder_stream_get_info(link->streams[0])->sent_bytes;
 
     blast_wall(&server, 0, -1);
     step_connection(link, 20);
@@ -386,6 +402,13 @@ TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams
     assert_int_equal(picture_of(&client).triangles, picture_of(&server).triangles);
     free(game.data);
     free(ruin.data);
+    return sent_bytes;
+}
+
+TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
+{
+    uint64_t as_state = check_restored_ruin_by_stream(SUNDER_LOG_NONE);
+    assert_true(check_restored_ruin_by_stream(SUNDER_LOG_SERVE) < as_state / 2);
 }
 
 TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)

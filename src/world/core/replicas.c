@@ -109,11 +109,11 @@ void su_code_begin_record(codec *stream, void *object)
     begin_record *begin = object;
     su_code_small(stream, &begin->kind, REPLICA_KIND_COUNT);
     CODE(stream, begin->fingerprint);
-    su_code_small(stream, &begin->restarts, 2);
+    su_code_small(stream, &begin->restarts, RESTARTS_WITH_HISTORY + 1);
     su_code_index(stream, &begin->first_limb);
 }
 
-static void log_begin(sunder_world *world, replica *subject, bool restarts)
+static void log_begin(sunder_world *world, replica *subject, uint32_t restarts)
 {
     subject->has_begun = true;
     su_log_record(world, RECORD_BEGIN, subject->key, su_code_begin_record,
@@ -123,6 +123,11 @@ static void log_begin(sunder_world *world, replica *subject, bool restarts)
 void su_log_restart(sunder_world *world, replica *subject)
 {
     log_begin(world, subject, true);
+}
+
+void su_log_old_history(sunder_world *world, replica *subject)
+{
+    log_begin(world, subject, RESTARTS_WITH_HISTORY);
 }
 
 void su_log_replica_record(sunder_world *world, replica_kind kind, uint64_t key, record_kind record,

@@ -112,11 +112,14 @@ void su_destroy_replica_if_idle(sunder_world *world, replica *subject);
 // Has the next step bring a replica's object up to date, if it is loaded.
 void su_mark_behind(sunder_world *world, replica *subject);
 
+// The `restarts` of a RECORD_BEGIN after which, in the same step, comes damage from long ago.
+#define RESTARTS_WITH_HISTORY 2
+
 // What a RECORD_BEGIN holds.
 typedef struct begin_record {
     uint32_t kind; // A replica_kind.
     uint64_t fingerprint;
-    uint32_t restarts; // 1 if all that was logged of it before is void.
+    uint32_t restarts; // Above 0 if all that was logged of it before is void.
     uint32_t first_limb;
 } begin_record;
 
@@ -124,6 +127,9 @@ void su_code_begin_record(codec *stream, void *object);
 
 // Logs that a replica is whole again, or new.
 void su_log_restart(sunder_world *world, replica *subject);
+
+// Does that, and has followers catch up quietly on the records that are logged next.
+void su_log_old_history(sunder_world *world, replica *subject);
 
 // Like su_log_record(), for a record about a replica.
 void su_log_replica_record(sunder_world *world, replica_kind kind, uint64_t key, record_kind record,

@@ -94,7 +94,8 @@ static sunder_result follow_begin(sunder_world *world, replica *subject, record_
     if (!subject->object)
         return SUNDER_OK;
     // What needs no more than its limbs counted anew goes on taking records as they come.
-    if (begin.fingerprint != subject->fingerprint || (subject->needs_reset && subject->is_changed))
+    if (begin.fingerprint != subject->fingerprint || (subject->needs_reset && subject->is_changed) ||
+        begin.restarts == RESTARTS_WITH_HISTORY)
         su_mark_behind(world, subject);
     else if (begin.restarts)
         return su_reset_replica(world, subject);

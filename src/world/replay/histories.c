@@ -8,19 +8,6 @@
 #define MIN_REWRITTEN_BYTES (64 << 10)
 #define MAX_HISTORY_RATIO 4
 
-replica_kind su_record_subject_kind(record_view record)
-{
-    uint32_t kind = record.head.kind, subject_kind = 0;
-    if (kind == RECORD_CHARACTER || kind == RECORD_RAGDOLL)
-        return REPLICA_CHARACTER;
-    if (kind == RECORD_KICK || is_history_record(kind))
-        return REPLICA_STRUCTURE;
-    if (kind < RECORD_BEGIN || kind > RECORD_MOTION)
-        return REPLICA_KIND_COUNT;
-    su_code_small(&record.body, &subject_kind, REPLICA_KIND_COUNT);
-    return record.body.result == SUNDER_OK ? (replica_kind)subject_kind : REPLICA_KIND_COUNT;
-}
-
 static void ask_for_state(sunder_world *world, replica *subject)
 {
     subject->needs_state = world->replicas.any_needs_state = true;
@@ -58,6 +45,27 @@ static sunder_result write_character_history(sunder_world *world, const world_ch
                             &(uint32_t){character->view.is_ragdoll});
 }
 
+// Swaps a replica's history for one that its object has had all of.
+static void swap_history(sunder_world *world, replica *subject, byte_array *history)
+{
+    if (follows_log(world))
+        world->replicas.backlog_bytes += (size_t)history->count - subject->history.count;
+    SWAP(byte_array, *history, subject->history);
+    subject->applied = subject->state_bytes = subject->history.count;
+    subject->first_limb = subject->last_limb;
+    subject->epoch = ++world->replicas.last_serial;
+    subject->needs_state = subject->is_incomplete = false;
+}
+
+void su_adopt_history(sunder_world *world, replica *subject, const byte_array *records)
+{
+    byte_array history = {0};
+    if (writes_log(world) && subject->needs_state &&
+        su_append_bytes(&world->memory, &history, (byte_span){records->items, records->count}) == SUNDER_OK)
+        swap_history(world, subject, &history);
+    su_free(&world->memory, history.items);
+}
+
 static sunder_result rewrite_history(sunder_world *world, replica *subject)
 {
     byte_array history = {0};
@@ -67,15 +75,8 @@ static sunder_result rewrite_history(sunder_world *world, replica *subject)
             ? su_append_record(&world->memory, &history, RECORD_STATE, 0, su_write_state_record,
                                &(structure_in_world){world, subject->object})
             : SUNDER_OK;
-    if (result == SUNDER_OK) {
-        if (follows_log(world))
-            world->replicas.backlog_bytes += (size_t)history.count - subject->history.count;
-        SWAP(byte_array, history, subject->history);
-        subject->applied = subject->state_bytes = subject->history.count;
-        subject->first_limb = subject->last_limb;
-        subject->epoch = ++world->replicas.last_serial;
-        subject->needs_state = subject->is_incomplete = false;
-    }
+    if (result == SUNDER_OK)
+        swap_history(world, subject, &history);
     su_free(&world->memory, history.items);
     return result;
 }
@@ -89,11 +90,6 @@ void su_rewrite_histories(sunder_world *world)
     for (replica *each = table->all.items; each < END_OF(table->all); each++)
         if (each->needs_state && (!is_replica_live(each) || rewrite_history(world, each) != SUNDER_OK))
             table->any_needs_state = true;
-}
-
-static bool keeps_histories(const sunder_world *world)
-{
-    return world->desc.log != SUNDER_LOG_NONE && !world->replicas.is_streamed;
 }
 
 static bool may_be_changed(const replica *subject)
@@ -129,5 +125,4 @@ void su_begin_restored_histories(sunder_world *world)
                 PIECE_FADING)
         su_hold_restored_piece(world, piece);
     su_forget_histories(world);
-    su_rewrite_histories(world);
 }

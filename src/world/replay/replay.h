@@ -31,6 +31,16 @@ static inline bool adds_meshes(const record_head *head)
            (head->kind == RECORD_CHARACTER && head->size > 4 * sizeof(sunder_matrix));
 }
 
+static inline bool keeps_histories(const sunder_world *world)
+{
+    return world->desc.log != SUNDER_LOG_NONE && !world->replicas.is_streamed;
+}
+
+// record_kinds.c
+
+// The kind of replica that a record is about, or REPLICA_KIND_COUNT for none.
+replica_kind su_record_subject_kind(record_view record);
+
 // follow_limits.c
 
 // Fails the step with a message that names a replica, or with NULL none, and a reason.
@@ -61,9 +71,6 @@ sunder_result su_reset_replica(sunder_world *world, replica *subject);
 
 // histories.c
 
-// The kind of replica that a record is about, or REPLICA_KIND_COUNT for none.
-replica_kind su_record_subject_kind(record_view record);
-
 // In a world that writes: adds a logged record to its subject's history, or begins that again.
 void su_file_record(sunder_world *world, replica *subject, record_view record);
 
@@ -76,7 +83,11 @@ void su_rewrite_histories(sunder_world *world);
 // Drops all histories, and has those of loaded objects written anew. Streams then start again.
 void su_forget_histories(sunder_world *world);
 
-// After a world has been restored: has its histories begin with what it now holds.
+// Gives a replica whose history is to be written anew a copy of these records in place of that, if there is
+// memory for it. A follower keeps to the state, which also tells where the pieces lie.
+void su_adopt_history(sunder_world *world, replica *subject, const byte_array *records);
+
+// After a world has been restored: asks for its histories to begin with what it now holds.
 void su_begin_restored_histories(sunder_world *world);
 
 // follow.c

@@ -261,6 +261,9 @@ static sunder_result restore_world(sunder_world *world, saved_world *saved, cons
     world->log.bytes.count = 0;
     world->log = (world_log){world->log.bytes, .first = saved->mark, .end = saved->mark};
     su_begin_restored_histories(world);
+    for (const saved_history *each = saved->histories.items; each < END_OF(saved->histories); each++)
+        su_adopt_history(world, su_find_replica(world, REPLICA_STRUCTURE, each->key), &each->records);
+    su_rewrite_histories(world);
     su_refresh_structure_info(world);
     return world->call_result;
 }

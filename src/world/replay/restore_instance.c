@@ -143,19 +143,39 @@ sunder_result su_replace_structure_state(sunder_world *world, replica *subject, 
     return result;
 }
 
-// A state is smaller than the snapshot that it comes from, so logging it cannot fail.
+static void log_restored_structure(sunder_world *world, const saved_world *saved, replica *subject)
+{
+    world_structure *structure = subject->object;
+    record_view record;
+    if (!saved->histories.count) {
+        su_log_restart(world, subject);
+        if (su_is_structure_changed(structure))
+            su_log_structure_record(world, structure, RECORD_STATE, su_write_state_record,
+                                    &(structure_in_world){world, structure});
+        return;
+    }
+    su_log_old_history(world, subject);
+    for (uint32_t at = 0; su_view_record(&saved->histories.items->records, at, &record);
+         at += (uint32_t)record.body.end) {
+        byte_span body;
+        su_code_byte_span(&record.body, &body);
+        su_log_structure_record(world, structure, record.head.kind, su_code_byte_span, &body);
+    }
+}
+
+// A state is smaller than the snapshot that it comes from, and a history only gains keys, so logging cannot
+// fail.
 static sunder_result replace_by_snapshot(sunder_world *world, saved_world *saved, replica *subject,
                                          const void *snapshot, size_t size)
 {
     TRY(begin_replacement(saved, subject->object));
     TRY(su_read_saved_instance(saved, snapshot, size));
     TRY(reserve_for_replacement(world, saved));
-    TRY(su_reserve_log_and_pieces(world, size, 0));
+    size_t history_bytes = saved->histories.count ? saved->histories.items->records.count : 0;
+    TRY(su_reserve_log_and_pieces(world, size + 3 * history_bytes, 0));
     commit_replacement(world, saved, subject);
-    su_log_restart(world, subject);
-    if (writes_log(world) && su_is_structure_changed(subject->object))
-        su_log_structure_record(world, subject->object, RECORD_STATE, su_write_state_record,
-                                &(structure_in_world){world, subject->object});
+    if (writes_log(world))
+        log_restored_structure(world, saved, subject);
     su_refresh_structure_info(world);
     return world->call_result;
 }

@@ -23,6 +23,11 @@ typedef struct saved_world_character {
     uint32_t last_limb; // As in its replica.
 } saved_world_character;
 
+typedef struct saved_history {
+    uint64_t key;       // Of its structure.
+    byte_array records; // They lie in the snapshot.
+} saved_history;
+
 // A world as a snapshot has it. Saving fills only the fields down to `structures`, with the world's own.
 typedef struct saved_world {
     sunder_world *world;
@@ -48,6 +53,7 @@ typedef struct saved_world {
     map keys[REPLICA_KIND_COUNT];   // Those that have been read.
     ARRAY(body_reference) carriers; // For each structure.
     piece_array strikers;           // For each timed_ignore_pair: the piece of its other body, or NULL.
+    ARRAY(saved_history) histories; // Of the structures that have one that fits this world.
     sunder_limb_pool *limb_pool;
     uint32_t segment_count; // Of its jointed limbs, which need pieces as they get their bodies.
     ARRAY(saved_world_character) characters;
@@ -65,6 +71,10 @@ sunder_result su_read_saved_world(saved_world *saved, const void *snapshot, size
 
 // Codes the pushes, throws and resting loads of the saved structures.
 void su_code_pending_forces(codec *stream, saved_world *saved);
+
+// snapshot_histories.c
+
+sunder_result su_code_structure_history(codec *stream, saved_world *saved, const world_structure *structure);
 
 // snapshot_instance.c
 
@@ -98,7 +108,8 @@ void su_code_body_reference(codec *stream, const saved_world *saved, sunder_body
 
 sunder_result su_code_structures(codec *stream, saved_world *saved);
 
-// Codes a structure's `live` one, its child instances and its pieces. One that is read has its instances.
+// Codes a structure's `live` one, its child instances, its pieces and its history. One that is read has its
+// instances.
 sunder_result su_code_structure_state(codec *stream, saved_world *saved, world_structure *structure);
 
 // Once a structure's `live` one has been read: shows its broken faces, and makes room for its children.

@@ -186,7 +186,7 @@ sunder_result su_code_structure_state(codec *stream, saved_world *saved, world_s
     TRY(code_child_instances(stream, saved, structure));
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)
         TRY(code_island_piece(stream, saved, structure, id));
-    return SUNDER_OK;
+    return stream->version > 3 ? su_code_structure_history(stream, saved, structure) : SUNDER_OK;
 }
 
 // Codes what a structure's graph is built from. Reading finds that graph, and creates the instances.
