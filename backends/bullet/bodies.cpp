@@ -22,6 +22,18 @@ std::unique_ptr<btConvexHullShape> make_hull(const shape &source, float scale, b
     return hull;
 }
 
+// Finding a hull's faces takes a hundred times as long as scaling them.
+void scale_faces(btConvexPolyhedron &faces, btScalar scale)
+{
+    for (int i = 0; i < faces.m_vertices.size(); i++)
+        faces.m_vertices[i] *= scale;
+    for (int i = 0; i < faces.m_faces.size(); i++)
+        faces.m_faces[i].m_plane[3] *= scale;
+    for (btVector3 *length : {&faces.m_localCenter, &faces.m_extents, &faces.mC, &faces.mE})
+        *length *= scale;
+    faces.m_radius *= scale;
+}
+
 std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float scale, btScalar margin)
 {
     if (source.desc.kind == SUNDER_SHAPE_BOX) {
@@ -31,6 +43,14 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
         return box;
     }
     auto hull = make_hull(source, scale, margin);
+    if (scale != 1) {
+        const auto &unit = static_cast<const btConvexHullShape &>(*source.scaled.at(1));
+        if (unit.getConvexPolyhedron()) {
+            hull->setPolyhedralFeatures(const_cast<btConvexPolyhedron &>(*unit.getConvexPolyhedron()));
+            scale_faces(const_cast<btConvexPolyhedron &>(*hull->getConvexPolyhedron()), scale);
+        }
+        return hull;
+    }
     // With faces, Bullet finds a whole patch of contact at once and not one point each step.
     hull->initializePolyhedralFeatures();
     // A point gets no face and a line one with an undefined normal, and Bullet would clip against it anyway.
