@@ -101,6 +101,9 @@ typedef void layout_function(codec *stream, void *object);
 
 size_t su_blob_size(const blob_format *format, layout_function *layout, const void *object);
 
+// Writes an object as a blob within the stream's.
+void su_nest_blob(codec *stream, const blob_format *format, layout_function *layout, const void *object);
+
 // Writes an object as a blob. Fails if `capacity` is below su_blob_size().
 sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,
                            const void *object, void *blob, size_t capacity);

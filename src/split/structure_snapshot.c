@@ -38,6 +38,11 @@ static void write_structure_snapshot(codec *stream, void *structure)
     code_all_pieces(stream, NULL, structure);
 }
 
+void su_nest_structure(codec *stream, const sunder_structure *structure)
+{
+    su_nest_blob(stream, &STRUCTURE_SNAPSHOT, write_structure_snapshot, structure);
+}
+
 size_t sunder_structure_snapshot_size(const sunder_structure *structure)
 {
     return su_blob_size(&STRUCTURE_SNAPSHOT, write_structure_snapshot, structure);

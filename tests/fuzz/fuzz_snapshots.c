@@ -1,4 +1,4 @@
-// Loads snapshots of structures, characters, snow and worlds, and goes on with what loads.
+// Loads snapshots of structures, characters, snow, instances and worlds, and goes on with what loads.
 // Short run: 400 inputs.
 #include "core/blob_mutator.h"
 #include "core/structures.h"
@@ -45,6 +45,21 @@ static void seed_world(void)
     close_world(&fixture);
 }
 
+// One from a world with a log has its history.
+static void seed_instance(sunder_log_mode log)
+{
+    world_fixture fixture = open_world(small_world_desc(log), wall, NULL);
+    size_t size;
+    for (int i = 0; i < 3; i++) {
+        run_world(&fixture, 1);
+        attack_world(&fixture);
+    }
+    void *snapshot = save_first_instance(&fixture, &size);
+    write_seed(snapshot, size);
+    free(snapshot);
+    close_world(&fixture);
+}
+
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
@@ -58,6 +73,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
         seed_structure();
         seed_character();
         seed_world();
+        seed_instance(seed % 2 ? SUNDER_LOG_WRITE : SUNDER_LOG_NONE);
     }
     return 0;
 }
@@ -109,6 +125,18 @@ static void try_world(const uint8_t *blob, size_t size)
     close_world(&fixture);
 }
 
+static void try_instance(const uint8_t *blob, size_t size)
+{
+    world_fixture fixture = open_world(small_world_desc(SUNDER_LOG_WRITE), wall, NULL);
+    sunder_instance_id id = sunder_world_next_instance(fixture.world, 0);
+    if (loads(sunder_world_restore_instance(fuzz_context, fixture.world, id, blob, size))) {
+        run_world(&fixture, 2);
+        attack_world(&fixture);
+        run_world(&fixture, 1);
+    }
+    close_world(&fixture);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     begin_input();
@@ -119,6 +147,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         try_character(blob, size);
     if (has_tag(blob, "SNOW"))
         try_snow(blob, size);
+    if (has_tag(blob, "INST"))
+        try_instance(blob, size);
     if (has_tag(blob, "WRLD"))
         try_world(blob, size);
     end_input();

@@ -47,6 +47,21 @@ static void drain(stream_end *from, stream_end *to, bool seeds)
     }
 }
 
+// A ruin from a world without a log reaches clients as a state.
+static void restore_ruin(world_fixture *server)
+{
+    world_fixture source = open_world(small_world_desc(SUNDER_LOG_NONE), wall, NULL);
+    size_t size;
+    for (int i = 0; i < 2; i++) {
+        attack_world(&source);
+        run_world(&source, 1);
+    }
+    void *snapshot = save_first_instance(&source, &size);
+    MUST(sunder_world_restore_instance(fuzz_context, server->world, sunder_world_next_instance(server->world, 0), snapshot, size));
+    free(snapshot);
+    close_world(&source);
+}
+
 // Odd seeds subscribe before the attacks, and get them as they happen. The others get a history.
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
@@ -62,6 +77,8 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
             drain(&client, &server, seed == 1);
             su_serve_client(server.stream, false);
         }
+        if (seed % 4 >= 2)
+            restore_ruin(&server.fixture);
         for (int i = 1; i < STEP_COUNT; i++) {
             attack_world(&server.fixture);
             run_world(&server.fixture, 1);

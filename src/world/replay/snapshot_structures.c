@@ -181,7 +181,7 @@ sunder_result su_code_structure_state(codec *stream, saved_world *saved, world_s
                               &structure->live));
         TRY(su_show_read_structure(stream, saved->context, structure));
     } else {
-        NEST_BLOB(stream, sunder_structure_snapshot_size, sunder_structure_save, structure->live);
+        su_nest_structure(stream, structure->live);
     }
     TRY(code_child_instances(stream, saved, structure));
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)

@@ -281,3 +281,13 @@ void run_world(world_fixture *fixture, uint32_t steps)
     sunder_world_get_prop(fixture->world, fixture->prop, &(transform){0});
     sunder_world_hash(fixture->world);
 }
+
+void *save_first_instance(const world_fixture *fixture, size_t *size)
+{
+    sunder_instance_id id = sunder_world_next_instance(fixture->world, 0);
+    *size = sunder_world_instance_snapshot_size(fixture->world, id);
+    void *snapshot = *size ? malloc(*size) : NULL;
+    if (snapshot)
+        MUST(sunder_world_save_instance(fuzz_context, fixture->world, id, snapshot, *size));
+    return snapshot;
+}

@@ -27,5 +27,8 @@ void close_world(world_fixture *fixture);
 void attack_world(world_fixture *fixture);
 void act_on_world(world_fixture *fixture);
 
+// Returns the snapshot of the world's first instance, which the caller frees. `*size` is 0 if it has none.
+void *save_first_instance(const world_fixture *fixture, size_t *size);
+
 // Steps the world, and reads all of it.
 void run_world(world_fixture *fixture, uint32_t steps);
