@@ -84,7 +84,7 @@ if(TARGET sunder_io AND (TARGET sunder_jolt OR TARGET sunder_bullet))
   add_test(NAME frozen COMMAND frozen ${CMAKE_CURRENT_SOURCE_DIR}/promises/stored stored)
   # A later version's folder has only the formats that changed.
   file(GLOB samples ${CMAKE_CURRENT_SOURCE_DIR}/promises/stored/*.*)
-  foreach(version 2 3)
+  foreach(version 2 3 4)
     file(GLOB changed ${CMAKE_CURRENT_SOURCE_DIR}/promises/stored/${version}/*)
     list(APPEND samples ${changed})
     foreach(sample IN LISTS samples)

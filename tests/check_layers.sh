@@ -32,7 +32,8 @@ src/world/snow          src/world/core src/snow
 src/world/characters    src/world/core src/character/cut src/snow
 src/world/structures    src/world/core src/split
 src/world/weapons       src/world/characters src/world/structures
-src/world/replay        src/world/weapons src/world/debris src/world/snow
+src/world/snapshots     src/world/weapons
+src/world/replay        src/world/snapshots src/world/debris src/world/snow
 src/world               src/world/replay src/world/debris src/world/snow
 
 backends                algorithm atomic cmath cstring functional map memory mutex new unordered_map unordered_set utility vector

@@ -169,7 +169,8 @@ size_t su_blob_size(const blob_format *format, layout_function *layout, const vo
 
 void su_nest_blob(codec *stream, const blob_format *format, layout_function *layout, const void *object)
 {
-    stream->offset += write_blob(*format, layout, object, stream->target ? stream->target + stream->offset : NULL);
+    stream->offset +=
+        write_blob(*format, layout, object, stream->target ? stream->target + stream->offset : NULL);
 }
 
 sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,

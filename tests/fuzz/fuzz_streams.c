@@ -57,7 +57,8 @@ static void restore_ruin(world_fixture *server)
         run_world(&source, 1);
     }
     void *snapshot = save_first_instance(&source, &size);
-    MUST(sunder_world_restore_instance(fuzz_context, server->world, sunder_world_next_instance(server->world, 0), snapshot, size));
+    MUST(sunder_world_restore_instance(fuzz_context, server->world,
+                                       sunder_world_next_instance(server->world, 0), snapshot, size));
     free(snapshot);
     close_world(&source);
 }

@@ -76,6 +76,22 @@ namespace Sunder.Tests
             Equal(server.Hash(), late.Hash());
         }
 
+        public static void ABuildingIsTakenOutAndPutBack()
+        {
+            World world = NewWorld();
+            ulong wall = AddWall(world);
+            That(world.Slice(wall, LevelBlade(0.6)), "the blade missed");
+            Step(world, 2);
+            ulong hash = world.Hash();
+            byte[] saved = world.SaveInstance(wall);
+            world.Remove(wall);
+            wall = AddWall(world);
+            That(world.Hash() != hash, "the new wall is not whole");
+            world.RestoreInstance(wall, saved);
+            Equal(hash, world.Hash());
+            Equal(1, world.GetInstance(wall).Revision);
+        }
+
         public static void AStreamBringsALateClientUpToDate()
         {
             World server = NewWorld(LogMode.Serve), client = NewWorld(LogMode.Follow);

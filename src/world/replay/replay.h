@@ -1,27 +1,8 @@
 // Shares what happens in a world with others: through a log, or through the streams of streams.h.
 #pragma once
 
+#include "world/core/record_kinds.h"
 #include "world/weapons/weapons.h"
-
-// Whether a record changes its subject for good, and so belongs to that one's history.
-static inline bool is_history_record(uint32_t kind)
-{
-    return kind == RECORD_BREAK || kind == RECORD_SPLIT || kind == RECORD_REMOVAL ||
-           kind == RECORD_COMPACTION || kind == RECORD_STATE || kind == RECORD_CHARACTER ||
-           kind == RECORD_RAGDOLL;
-}
-
-// Whether a record is about no replica, but about a place, with whose coordinates its body begins.
-static inline bool is_place_record(uint32_t kind)
-{
-    return kind == RECORD_BLAST || kind == RECORD_SHOT || kind == RECORD_EXPLOSION;
-}
-
-// Whether a replica's object takes records as they come.
-static inline bool is_replica_live(const replica *subject)
-{
-    return subject->object && !subject->is_behind && !subject->is_refused;
-}
 
 // Whether a record may split, cut or replace meshes. A character's commands that do are long, with a pose or
 // a snapshot in them.
@@ -30,16 +11,6 @@ static inline bool adds_meshes(const record_head *head)
     return head->kind == RECORD_SPLIT || head->kind == RECORD_STATE ||
            (head->kind == RECORD_CHARACTER && head->size > 4 * sizeof(sunder_matrix));
 }
-
-static inline bool keeps_histories(const sunder_world *world)
-{
-    return world->desc.log != SUNDER_LOG_NONE && !world->replicas.is_streamed;
-}
-
-// record_kinds.c
-
-// The kind of replica that a record is about, or REPLICA_KIND_COUNT for none.
-replica_kind su_record_subject_kind(record_view record);
 
 // follow_limits.c
 

@@ -1,7 +1,8 @@
 // Moves what has been read of a snapshot or a RECORD_STATE into a world.
 #pragma once
 
-#include "world/replay/snapshot.h"
+#include "world/replay/replay.h"
+#include "world/snapshots/snapshot.h"
 
 // restore.c
 

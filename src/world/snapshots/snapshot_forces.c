@@ -1,5 +1,5 @@
 // The forces on structures in a snapshot: those that wait for the next step, and resting loads.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 // The fewest bytes that each record takes.
 enum {

@@ -1,5 +1,5 @@
 // The structures in a world's snapshot.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 #include "fracture/drawable.h"
 #include "split/structure_snapshot.h"

@@ -6,7 +6,8 @@
 
 #include "base/origin.h"
 #include "snow/snapshot.h"
-#include "world/replay/replay.h"
+#include "world/core/record_kinds.h"
+#include "world/weapons/weapons.h"
 
 // A body of the world's, by its piece, or else one of the game's.
 typedef struct body_reference {

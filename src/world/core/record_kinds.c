@@ -1,5 +1,5 @@
 // What a record is about.
-#include "world/replay/replay.h"
+#include "world/core/record_kinds.h"
 
 replica_kind su_record_subject_kind(record_view record)
 {

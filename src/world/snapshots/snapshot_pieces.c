@@ -1,5 +1,5 @@
 // What the parts of a snapshot share: pieces, and references to them and to bodies.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 // No engine keeps a body this fast, in metres or radians a second.
 #define MAX_SAVED_SPEED 1e9

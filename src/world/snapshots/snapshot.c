@@ -1,5 +1,5 @@
 // The layout of a world's snapshot: its clock and ids, its props, and the order of its other parts.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 4, "world snapshot"};
 

@@ -1,5 +1,5 @@
 // The characters and limbs in a world's snapshot.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 // What must match between a saved character and the one in the world.
 typedef struct character_signature {

@@ -1,5 +1,5 @@
 // The layout of the snapshot of one structure in a world.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 // It shares its parts with a world's snapshot, and so has that one's version.
 static const blob_format INSTANCE_SNAPSHOT = {{'I', 'N', 'S', 'T'}, 4, "instance snapshot"};

@@ -1,6 +1,6 @@
 // The histories in a snapshot. A split takes some 30 bytes as a record, and tens of thousands as meshes. So a
 // structure with splits keeps its history through a snapshot, and followers get that and not a RECORD_STATE.
-#include "world/replay/snapshot.h"
+#include "world/snapshots/snapshot.h"
 
 // What decides the pieces that a history's splits give.
 static uint64_t hash_split_settings(const world_structure *structure)
