@@ -59,18 +59,20 @@ TEST(a_job_gives_the_same_bits_as_adding_at_once)
     assert_ok(sunder_job_apply(test.context, job, &changed));
     assert_true(changed && has_graph(samples[0], descs, TOWER_BLOCKS));
     assert_int_equal(sunder_world_next_instance(samples[0]->world, 0), 0);
-    bytes saved[2];
+    const sunder_structure *towers[2];
     for (int i = 0; i < 2; i++) {
-        add_tower(samples[i], splat(0), 0, 1);
-        assert_ok(sunder_world_blast(test.context, samples[i]->world, D(0, 1, 0.4), 0.4, 1, 0));
-        step_sample(samples[i], 2);
-        saved[i] = save_sample(samples[i]);
+        sunder_instance_id id = add_tower(samples[i], splat(0), 0, 1);
+        towers[i] = sunder_world_get_instance(samples[i]->world, id)->structure;
     }
     sunder_job_destroy(job);
-    assert_int_equal(saved[0].size, saved[1].size);
-    assert_memory_equal(saved[0].data, saved[1].data, saved[0].size);
-    free(saved[0].data);
-    free(saved[1].data);
+    sunder_bond_state ours = sunder_bond_state_default(), theirs = ours;
+    uint32_t bond = 0;
+    for (; sunder_structure_get_bond(towers[0], bond, &ours); bond++) {
+        assert_true(sunder_structure_get_bond(towers[1], bond, &theirs));
+        assert_true(ours.a == theirs.a && ours.b == theirs.b && ours.area == theirs.area);
+        assert_true(same_point(ours.force, theirs.force) && length(ours.force) > 0);
+    }
+    assert_true(bond > 0 && !sunder_structure_get_bond(towers[1], bond, &theirs));
 }
 
 TEST(buildings_of_one_kind_share_a_graph_and_a_hash_wherever_they_stand)

@@ -37,13 +37,26 @@ static void slice_wall(const town *place, uint32_t index, double height)
     assert_true(changed);
 }
 
-// Returns a town whose first wall has split chunks, and debris that flies or, after enough steps, lies.
+#define UNTIL_AT_REST (-1)
+
+static void step_until_at_rest(sample_world *sample)
+{
+    for (int step = 0, still_steps = 0; still_steps < 10; step++) {
+        step_sample(sample, 1);
+        still_steps = sample->info->awake_count || sample->info->busy_count ? 0 : still_steps + 1;
+        assert_true(step < 30 * 60);
+    }
+}
+
+// Returns a town whose first wall has split chunks and debris, so many steps after the blast.
 static town open_ruin(sunder_log_mode log, int steps)
 {
     town place = open_town(new_sample(log));
     load_wall(&place, 0, 0);
     slice_wall(&place, 0, 0.6);
     blast_wall(&place, 0, 1);
+    if (steps == UNTIL_AT_REST)
+        step_until_at_rest(place.sample);
     step_sample(place.sample, steps);
     return place;
 }
@@ -106,9 +119,9 @@ static uint32_t count_restored_events(const town *place)
     return count;
 }
 
-TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
+LONG_TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
 {
-    town place = open_ruin(SUNDER_LOG_NONE, 300);
+    town place = open_ruin(SUNDER_LOG_NONE, UNTIL_AT_REST);
     sunder_world *world = place.sample->world;
     picture before = picture_of(&place);
     uint64_t hash = wall_hash(&place, 0), key = info_of(&place, 0)->key;
@@ -141,7 +154,7 @@ TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
     free(saved.data);
 }
 
-TEST(debris_that_was_about_to_be_thrown_or_in_the_air_flies_on)
+LONG_TEST(debris_that_was_about_to_be_thrown_or_in_the_air_flies_on)
 {
     for (int steps = 0; steps < 8; steps += 7) {
         town source = open_ruin(SUNDER_LOG_NONE, 1), target = open_intact(new_sample(SUNDER_LOG_NONE));
@@ -191,7 +204,7 @@ static double unbalanced_weight(const town *place)
     return support / weight - 1;
 }
 
-TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
+LONG_TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
 {
     town source = open_ruin(SUNDER_LOG_NONE, 2), target = source;
     const sunder_breakable *wall = info_of(&source, 0)->breakable;
@@ -209,7 +222,7 @@ TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
     assert_near(unbalanced_weight(&target), 0, 0.02);
 }
 
-TEST(a_load_that_the_game_gave_is_kept)
+LONG_TEST(a_load_that_the_game_gave_is_kept)
 {
     town source = open_intact(new_sample(SUNDER_LOG_NONE)), target = open_intact(new_sample(SUNDER_LOG_NONE));
     double weight = 0;
@@ -224,7 +237,7 @@ TEST(a_load_that_the_game_gave_is_kept)
     free(saved.data);
 }
 
-TEST(a_bad_snapshot_changes_nothing)
+LONG_TEST(a_bad_snapshot_changes_nothing)
 {
     town place = open_ruin(SUNDER_LOG_NONE, 2), follower = open_intact(new_sample(SUNDER_LOG_FOLLOW));
     sunder_world *world = place.sample->world;
@@ -256,7 +269,7 @@ TEST(a_bad_snapshot_changes_nothing)
     free(after.data);
 }
 
-TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_building)
+LONG_TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_building)
 {
     town place = open_intact(new_sample(SUNDER_LOG_NONE));
     sunder_job *jobs[2];
@@ -277,7 +290,7 @@ TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_buildin
     free(saved.data);
 }
 
-TEST(what_lay_on_a_wall_falls_when_its_ruin_is_restored)
+LONG_TEST(what_lay_on_a_wall_falls_when_its_ruin_is_restored)
 {
     town source = open_intact(new_sample(SUNDER_LOG_NONE)), target = open_intact(new_sample(SUNDER_LOG_NONE));
     sunder_world *world = target.sample->world;
@@ -296,7 +309,7 @@ TEST(what_lay_on_a_wall_falls_when_its_ruin_is_restored)
     free(saved.data);
 }
 
-TEST(bonded_and_carried_instances_are_restored_onto_themselves_in_a_fight)
+LONG_TEST(bonded_and_carried_instances_are_restored_onto_themselves_in_a_fight)
 {
     sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE)),
                  *client = open_populated(new_sample(SUNDER_LOG_FOLLOW));
@@ -337,7 +350,7 @@ static void follow_by_log(const town *server, const town *client, int steps)
 // A snapshot from a world with a log has the ruin's history, and any other only its state.
 static void check_restored_ruin_by_log(sunder_log_mode source_log)
 {
-    town source = open_ruin(source_log, 300), server = open_intact(new_sample(SUNDER_LOG_WRITE));
+    town source = open_ruin(source_log, UNTIL_AT_REST), server = open_intact(new_sample(SUNDER_LOG_WRITE));
     sample_world *follower = new_sample(SUNDER_LOG_FOLLOW);
     follower->backend = other_backend();
     town client = open_town(follower);
@@ -369,7 +382,7 @@ static void check_restored_ruin_by_log(sunder_log_mode source_log)
     free(whole.data);
 }
 
-TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
+LONG_TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
 {
     check_restored_ruin_by_log(SUNDER_LOG_NONE);
     check_restored_ruin_by_log(SUNDER_LOG_SERVE);
@@ -378,7 +391,7 @@ TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
 // Returns the bytes that the client was sent of the saved game.
 static uint64_t check_restored_ruin_by_stream(sunder_log_mode source_log)
 {
-    town source = open_ruin(source_log, 300), server = open_town(new_sample(SUNDER_LOG_SERVE)),
+    town source = open_ruin(source_log, UNTIL_AT_REST), server = open_town(new_sample(SUNDER_LOG_SERVE)),
          client = open_intact(new_sample(SUNDER_LOG_FOLLOW));
     // This split has yet to be filed when it is saved.
     slice_wall(&source, 0, 0.4);
@@ -405,15 +418,16 @@ static uint64_t check_restored_ruin_by_stream(sunder_log_mode source_log)
     return sent_bytes;
 }
 
-TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
+LONG_TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
 {
     uint64_t as_state = check_restored_ruin_by_stream(SUNDER_LOG_NONE);
     assert_true(check_restored_ruin_by_stream(SUNDER_LOG_SERVE) < as_state / 2);
 }
 
-TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
+LONG_TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
 {
-    town server = open_ruin(SUNDER_LOG_WRITE, 300), client = open_town(new_sample(SUNDER_LOG_FOLLOW));
+    town server = open_ruin(SUNDER_LOG_WRITE, UNTIL_AT_REST),
+         client = open_town(new_sample(SUNDER_LOG_FOLLOW));
     bytes game = save_sample(server.sample);
     assert_ok(sunder_world_restore(test.context, client.sample->world, game.data, game.size));
     client.walls[0] = server.walls[0];
@@ -422,6 +436,30 @@ TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
     follow_by_log(&server, &client, 2);
     assert_same_cover(&server, &client, 0);
     free(game.data);
+}
+
+// Small enough to be run again with each allocation failing.
+TEST(a_sliced_pane_is_restored_in_a_server_and_its_follower_and_then_made_whole)
+{
+    town places[3];
+    const sunder_log_mode modes[3] = {SUNDER_LOG_NONE, SUNDER_LOG_WRITE, SUNDER_LOG_FOLLOW};
+    for (int i = 0; i < 3; i++) {
+        places[i] = open_town(new_sample(modes[i]));
+        places[i].sample->assets[SAMPLE_WALL] = places[i].sample->assets[SAMPLE_PANE];
+        load_wall(&places[i], 0, 0);
+    }
+    sunder_blade blade = blade_at(D(0, 0.5, 0), D(0, 1, 0), 2);
+    bytes saved[2] = {[1] = save_wall(places, 0)};
+    assert_ok(sunder_world_slice(test.context, places->sample->world, 0, &blade, 0, NULL));
+    step_sample(places->sample, 1);
+    saved[0] = save_wall(places, 0);
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_ok(restore_wall(&places[1], 0, saved[i]));
+        follow_by_log(&places[1], &places[2], 1);
+        assert_int_equal(picture_of(&places[2]).instances, 2 - i);
+        assert_int_equal(wall_hash(&places[2], 0), wall_hash(&places[1], 0));
+        free(saved[i].data);
+    }
 }
 
 RUN_ON_EACH_BACKEND(set_up_samples, tear_down_streams)
