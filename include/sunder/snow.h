@@ -81,6 +81,10 @@ typedef struct sunder_surface_desc {
     const float *heights;
     uint32_t height_columns, height_rows;
     double height_spacing; ///< In metres between adjacent heights.
+
+    /// Names it in snapshots, logs and streams, whatever the order of adding. No two surfaces of a snow have
+    /// the same. With 0, the default, it gets one from its shape and from where it is added.
+    uint64_t key;
 } sunder_surface_desc;
 
 /// Returns the desc of a flat, endless terrain at the origin, under 0.2 m of snow.
@@ -124,6 +128,7 @@ typedef struct sunder_surface_info {
     const float *uvs;
     uint32_t tile_count; ///< The tiles that hold tracks. Each is 64 texels square.
     size_t bytes;        ///< The memory that those tiles use.
+    uint64_t key;        ///< The desc's, or the one that it was given.
 } sunder_surface_info;
 
 /// Returns the surface's info, which lives as long as the surface and stays up to date; NULL for NULL.
@@ -275,15 +280,37 @@ SUNDER_API sunder_result sunder_surface_mesh(sunder_context *context, sunder_sur
 /// Returns the number of bytes that sunder_snow_save() would write now.
 SUNDER_API size_t sunder_snow_snapshot_size(const sunder_snow *snow);
 
-/// Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if `capacity` is less
-/// than sunder_snow_snapshot_size().
+/// Writes a portable snapshot of each surface's tracks, snowfall and transform. Heights are rounded to 1/128
+/// of the depth or finer, and saving what was restored loses no more. Fails if `capacity` is less than
+/// sunder_snow_snapshot_size().
 SUNDER_API sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow, void *snapshot,
                                           size_t capacity);
 
 /// Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers first. The
-/// snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise, or if the
-/// snapshot is damaged, it fails with SUNDER_INVALID_DATA and changes nothing.
+/// snow must have surfaces of the same sizes, depths and texels, with the same keys or, if their descs gave
+/// none, in the same order. Otherwise, or if the snapshot is damaged, it fails with SUNDER_INVALID_DATA and
+/// changes nothing.
 SUNDER_API sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
                                              size_t size);
+
+/// Returns the number of bytes that sunder_surface_save() would write now.
+SUNDER_API size_t sunder_surface_snapshot_size(const sunder_surface *surface, sunder_rect region);
+
+/// Writes a portable snapshot of the tracks in a region, as exact as sunder_snow_save()'s. A region has the
+/// whole tiles whose first texel is in it, so its edges are rounded up to multiples of 64, and adjacent
+/// regions share none. An empty one stands for the whole surface. Fails if `capacity` is less than
+/// sunder_surface_snapshot_size().
+SUNDER_API sunder_result sunder_surface_save(sunder_context *context, const sunder_surface *surface,
+                                             sunder_rect region, void *snapshot, size_t capacity);
+
+/// Erases the tracks in a region, which is as for sunder_surface_save(), and frees its tiles. They are listed
+/// among the surface's changes. A NULL surface is allowed.
+SUNDER_API void sunder_surface_clear(sunder_surface *surface, sunder_rect region);
+
+/// Replaces the tracks in the region of a snapshot from sunder_surface_save(), and leaves the rest. The snow
+/// that has fallen on this surface since then fills them. Fails with SUNDER_INVALID_DATA, and changes
+/// nothing, if the snapshot is damaged or is of a surface of another size, depth or texel.
+SUNDER_API sunder_result sunder_surface_restore(sunder_context *context, sunder_surface *surface,
+                                                const void *snapshot, size_t size);
 
 #endif

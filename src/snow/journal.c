@@ -50,6 +50,7 @@ void su_commit_journal(journal *undo)
     while (undo->touched.count)
         clear_journal_marks(undo->touched.items[--undo->touched.count].owner);
     undo->bytes.count = 0;
+    undo->is_repeat = false;
 }
 
 // Tiles are relinked in reverse order of touching, so each finds its older neighbour where it was.

@@ -22,6 +22,7 @@ typedef struct saved_span {
 
 struct journal {
     arena *memory;
+    bool is_repeat; // The deformer has not moved, and only presses the snow that has fallen under it.
     ARRAY(touched_tile) touched;
     ARRAY(saved_span) spans;
     ARRAY(uint8_t) bytes; // The old contents of each span in turn.

@@ -295,8 +295,8 @@ static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
         sunder_surface *surface = snow->group.members.items->surface;
         surface_path path = plan_surface_path(press, surface);
         TRY(check_path_cost(press, &path));
-        bool is_at_rest = press->sweeps && path.motion < MIN_STROKE_MOTION &&
-                          snow->group.changed <= press->deformer->pressed_at;
+        snow->undo.is_repeat = press->sweeps && path.motion < MIN_STROKE_MOTION;
+        bool is_at_rest = snow->undo.is_repeat && snow->group.changed <= press->deformer->pressed_at;
         if (check_only || (is_at_rest && !press->wants_contact) ||
             (press->kind >= STROKE_RELEASE && !is_granular(surface)))
             continue;

@@ -30,8 +30,11 @@ struct sunder_surface {
 
     transform previous_pose; // Its transform before the last move.
     uint64_t moved, changed; // The snow's clock at the last move, and at the last move or snowfall.
-    double snowfall;         // The total so far, in steps of depth / SNOWFALL_STEPS.
-    uint32_t group_number;   // During a press: the same in surfaces that were pressed as one.
+    uint64_t added, restored,
+        cleared;               // The clock when it was added, and its tracks or a region were replaced.
+    double snowfall;           // The total so far, in steps of depth / SNOWFALL_STEPS.
+    uint32_t group_number;     // During a press: the same in surfaces that were pressed as one.
+    uint64_t own_revisions[2]; // In a follower: the tiles' revision at two recent times, the earlier first.
     tile_store tiles;
     struct tessellation *tessellation; // The last result of sunder_surface_mesh(), or NULL.
 };
@@ -85,6 +88,8 @@ struct sunder_snow {
     arena memory;
     const snow_kernels *kernels;
     ARRAY(sunder_surface *) surfaces;
+    map by_key;     // To the index of a surface.
+    double fallen;  // All snowfall so far, in metres.
     box_tree tree;  // Over the surfaces' world bounds. It is empty while it is out of date.
     uint64_t clock; // Counts the changes to surfaces other than presses.
     clump_map_array clump_maps;
@@ -141,6 +146,30 @@ static inline transform transform_between_surfaces(const sunder_surface *from, c
 
 // Converts the absolute position that was saved for a surface. Rounding alone does not move the surface.
 dvec3 su_find_saved_position(const sunder_surface *surface, dvec3 absolute);
+
+// A tile may lie just outside the surface, where the edge of a window did.
+static inline bool may_have_tile(const sunder_surface *surface, int32_t x, int32_t y)
+{
+    return rect_has(rect_expand(surface->info.bounds, 2 * TILE_SIDE), x, y);
+}
+
+// A key that a surface is given from its shape and place has this bit, and none above it.
+#define DERIVED_SURFACE_KEY ((uint64_t)1 << 48)
+
+// Sets the key of a surface that is about to be added, and makes room for su_index_surfaces().
+sunder_result su_choose_surface_key(sunder_context *context, sunder_surface *surface, uint64_t wanted);
+
+// Call it when the list of surfaces has changed. Does not allocate.
+void su_index_surfaces(sunder_snow *snow);
+
+// Returns the surface with this key, or NULL.
+sunder_surface *su_find_surface(const sunder_snow *snow, uint64_t key);
+
+// A hash of what two surfaces must have in common to exchange tiles.
+uint32_t su_surface_fingerprint(const sunder_surface *surface);
+
+// Erases the tracks in a region, or all of them if that is empty.
+void su_clear_tracks(sunder_surface *surface, rect region);
 
 // Whether some of the ground may lie in a box in the surface's space.
 bool su_has_ground_in(const sunder_surface *surface, box bounds);

@@ -36,6 +36,7 @@ void sunder_surface_destroy(sunder_surface *surface)
         return;
     sunder_snow *snow = surface->snow;
     DROP_WHERE(snow->surfaces, i, snow->surfaces.items[i] == surface);
+    su_index_surfaces(snow);
     snow->tree.count = 0;
     su_release(&surface->memory);
 }
@@ -118,6 +119,7 @@ static sunder_result build_surface(sunder_context *context, sunder_surface *surf
     TRY(su_init_tiles(&surface->tiles, &surface->memory, desc->depth, desc->texel, desc->max_bytes));
     surface->tiles.kernels = surface->snow->kernels;
     surface->world_bounds = snow_bounds_at(surface, &surface->previous_pose);
+    TRY(su_choose_surface_key(context, surface, desc->key));
     return PUSH(&surface->snow->memory, &surface->snow->surfaces, surface);
 }
 
@@ -133,7 +135,8 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
     sunder_result result = build_surface(context, added, &desc);
     if (result != SUNDER_OK)
         return end_call(context, release_after(&added->memory, result));
-    added->changed = ++snow->clock;
+    added->changed = added->added = ++snow->clock;
+    su_index_surfaces(snow);
     snow->tree.count = 0;
     if (surface)
         *surface = added;
@@ -199,6 +202,7 @@ sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, doubl
     REQUIRE(context, snow, "sunder_snow_fall: the snow is NULL");
     REQUIRE(context, metres >= 0 && isfinite(metres), "metres is %g; it must be finite and not negative",
             metres);
+    snow->fallen += minimum(metres, 1e6);
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
         sunder_surface *surface = snow->surfaces.items[i];
         // This much fills any track and levels any pile, so more would change nothing.

@@ -112,15 +112,37 @@ void su_index_tiles(tile_store *store)
         index_tile(store, next);
 }
 
-static snow_tile *evict_oldest_tile(tile_store *store)
+static snow_tile *evict_tile(tile_store *store, snow_tile *tile)
 {
-    snow_tile *tile = store->oldest, *last = store->all.items[--store->all.count];
+    snow_tile *last = store->all.items[--store->all.count];
     record_change(store, tile, tile_dirty_rect(tile));
     unlink_tile(store, tile);
     store->all.items[last->slot = tile->slot] = last;
     *map_at(&store->slots, tile_key(last->x, last->y)) = last->slot;
     su_map_remove(&store->slots, tile_key(tile->x, tile->y));
     return tile;
+}
+
+void su_remove_tile(tile_store *store, snow_tile *tile)
+{
+    su_free(store->memory, evict_tile(store, tile));
+}
+
+void su_move_tiles(tile_store *store, tile_store *from)
+{
+    for (snow_tile *tile; (tile = from->oldest);) {
+        snow_tile *replaced = su_find_tile(store, tile->x, tile->y);
+        if (replaced || store->all.count >= store->max_tiles)
+            su_remove_tile(store, replaced ? replaced : store->oldest);
+        unlink_tile(from, tile);
+        link_tile(store, tile, store->newest);
+        index_tile(store, tile);
+        tile->revision = tile->pressed = ++store->revision;
+        tile->change_generation = 0;
+        record_change(store, tile, tile_dirty_rect(tile));
+    }
+    from->all.count = 0;
+    store->peak = (float)maximum(store->peak, from->peak);
 }
 
 // Returns the snowfall that has not yet been applied to a tile, in quantisation steps.
@@ -135,7 +157,7 @@ void su_apply_snowfall(tile_store *store, uint64_t snowfall)
     store->snowfall = snowfall;
     while (store->oldest && pending_snowfall(store, store->oldest) >=
                                 maximum(store->rest_level, 2 * (store->peak - store->rest_level)))
-        su_free(store->memory, evict_oldest_tile(store));
+        su_remove_tile(store, store->oldest);
 }
 
 // Allocates a tile, or evicts the oldest if the store is full.
@@ -144,7 +166,7 @@ static sunder_result allocate_tile(tile_store *store, journal *undo, snow_tile *
     if (store->all.count >= store->max_tiles) {
         TRY(su_journal_tile(undo, store->oldest));
         TRY(su_journal_touch(undo, store, store->oldest, false));
-        *tile = evict_oldest_tile(store);
+        *tile = evict_tile(store, store->oldest);
         return SUNDER_OK;
     }
     // With room in the journal, nothing can fail once the tile is allocated.
@@ -160,6 +182,7 @@ static void init_tile(tile_store *store, snow_tile *tile, int32_t x, int32_t y)
     tile->x = align_down(x, TILE_SIDE);
     tile->y = align_down(y, TILE_SIDE);
     tile->change_generation = 0;
+    tile->pressed = 0;
     tile->snowfall = store->snowfall;
     tile->track_bounds = empty_box();
     memset(tile->held, 0, sizeof tile->held);
@@ -214,6 +237,9 @@ static sunder_result acquire_tile(tile_store *store, journal *undo, int32_t x, i
         init_tile(store, *tile, x, y);
     }
     link_tile(store, *tile, store->newest);
+    (*tile)->revision = ++store->revision;
+    if (!undo || !undo->is_repeat)
+        (*tile)->pressed = store->revision;
     if ((*tile)->snowfall != store->snowfall) {
         TRY(su_journal_tile(undo, *tile));
         apply_pending_snowfall(store, *tile);
@@ -225,6 +251,30 @@ sunder_result su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t
 {
     TRY(acquire_tile(store, undo, x, y, tile));
     return su_journal_tile(undo, *tile);
+}
+
+sunder_result su_put_tile(tile_store *store, snow_tile *source, bool merges)
+{
+    snow_tile *tile;
+    TRY(acquire_tile(store, NULL, source->x, source->y, &tile));
+    if (merges)
+        apply_pending_snowfall(store, source);
+    tile->snowfall = source->snowfall;
+    tile->track_bounds = merges ? box_union(tile->track_bounds, source->track_bounds) : source->track_bounds;
+    uint16_t rest = (uint16_t)store->rest_level, peak = 0;
+    for (size_t i = 0; i < COUNT_OF(tile->runs); i++) {
+        for (size_t k = 0; k < BLOCK_WIDTH; k++) {
+            uint16_t old = tile->runs[i].steps[k], given = source->runs[i].steps[k];
+            if (merges && (given == rest || (old < rest && old < given)))
+                continue;
+            tile->runs[i].steps[k] = given;
+            tile->runs[i].compactions[k] = source->runs[i].compactions[k];
+            peak = given > peak ? given : peak;
+        }
+    }
+    store->peak = (float)maximum(store->peak, peak);
+    record_change(store, tile, tile_dirty_rect(tile));
+    return SUNDER_OK;
 }
 
 dvec2 su_read_texel(const tile_store *store, int32_t x, int32_t y)

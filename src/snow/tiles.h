@@ -11,6 +11,9 @@ typedef struct snow_tile {
     uint32_t change_generation;
     uint16_t saved_bytes; // These two belong to the journal, and are 0 between presses.
     bool is_journaled;
+    // The store's revision when it was last written, and when a deformer last moved through it.
+    uint64_t revision, pressed;
+    uint64_t listing; // The store's `listings` when it was last found in a list of tiles to send.
 
     int32_t x, y;             // Of its first texel.
     uint64_t snowfall;        // The store's snowfall count when the levels were last updated.
@@ -29,6 +32,8 @@ typedef struct tile_store {
     ARRAY(snow_tile *) all;
     snow_tile *oldest, *newest;
     uint32_t max_tiles;
+    uint64_t revision; // Rises whenever a tile is written, which makes that the newest.
+    uint64_t listings;
 
     float step;                           // The quantisation step of a stored level, in texels.
     float rest_level, peak;               // In steps: the untouched level, and the highest there has been.
@@ -77,6 +82,16 @@ snow_tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 // Gets a texel's tile, ready to be written: created if need be, with the snowfall applied, and now the
 // newest. `undo` may be NULL.
 sunder_result su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y, snow_tile **tile);
+
+// Stores a copy of a tile's contents as the newest tile. With `merges`, the texels that are already dug
+// deeper stay, as do those that the copy leaves untouched, and `source` has its snowfall applied.
+sunder_result su_put_tile(tile_store *store, snow_tile *source, bool merges);
+
+// Frees a tile, and records the change.
+void su_remove_tile(tile_store *store, snow_tile *tile);
+
+// Moves all tiles of a store with the same memory into `store`, whose `all` and `slots` must have room.
+void su_move_tiles(tile_store *store, tile_store *from);
 
 // Rebuilds `all` and `slots` from the LRU list, which must fit in them. Does not allocate.
 void su_index_tiles(tile_store *store);

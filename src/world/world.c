@@ -76,6 +76,7 @@ static sunder_result init_world(sunder_context *context, sunder_world *world, co
     TRY(ALLOCATE_ZERO(&world->memory, world->characters, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->weapons, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->motion, 1));
+    TRY(ALLOCATE_ZERO(&world->memory, world->snow_sharing, 1));
     world->structures->splits_left = world->structures->chips_left = world->desc.max_splits;
     return RESERVE(&world->memory, &world->pieces.wake_regions, 1u);
 }
@@ -202,6 +203,7 @@ static void follow_server(sunder_world *world)
     else
         su_replay_due_records(world);
     su_catch_up(world);
+    su_catch_up_snow(world);
 }
 
 static void share_step(sunder_world *world)
@@ -210,6 +212,7 @@ static void share_step(sunder_world *world)
         su_hold_resting_pieces(world);
     if (writes_log(world)) {
         su_track_motion(world);
+        su_log_snow(world);
         su_publish_records(world);
         su_announce_rests(world);
     }

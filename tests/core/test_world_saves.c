@@ -79,9 +79,10 @@ static void assert_same_snow(const sample_world *a, const sample_world *b)
     float *heights = malloc(2 * count * sizeof *heights), least = FLT_MAX;
     assert_ok(sunder_surface_read(test.context, a->surface, all, heights, NULL, 0));
     assert_ok(sunder_surface_read(test.context, b->surface, all, heights + count, NULL, 0));
-    assert_memory_equal(heights, heights + count, count * sizeof *heights);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        assert_near(heights[count + i], heights[i], sunder_surface_get_info(a->surface)->depth / 256 + 1e-6);
         least = fminf(least, heights[i]);
+    }
     assert_true(least < heights[0] - 0.05f);
     free(heights);
 }

@@ -17,6 +17,18 @@ enum {
 static sunder_breakable *wall;
 static sunder_character_asset *character_asset;
 
+// The steps are long, so that the track has settled within those that a follower takes.
+static void seed_tracks(void)
+{
+    sunder_world_desc desc = small_world_desc(SUNDER_LOG_WRITE);
+    desc.step_seconds = 0.1f;
+    world_fixture fixture = open_snowy_world(desc, NULL, NULL);
+    drag_ball(&fixture.snow);
+    run_world(&fixture, STEP_COUNT + 1);
+    WRITE_SEED(sunder_world_log_size, sunder_world_take_log, fixture.world);
+    close_world(&fixture);
+}
+
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
@@ -36,6 +48,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
         WRITE_SEED(sunder_world_log_size, sunder_world_take_log, fixture.world);
         close_world(&fixture);
     }
+    seed_tracks();
     return 0;
 }
 
@@ -53,9 +66,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     begin_input();
     const uint8_t *packet = fix_packet(data, size);
-    world_fixture fixture = open_world(small_world_desc(SUNDER_LOG_FOLLOW), wall, character_asset);
+    world_fixture fixture = open_snowy_world(small_world_desc(SUNDER_LOG_FOLLOW), wall, character_asset);
     if (loads(sunder_world_follow_log(fuzz_context, fixture.world, packet, size))) {
-        run_world(&fixture, STEP_COUNT);
+        run_world(&fixture, STEP_COUNT + 1);
+        read_snow(&fixture.snow);
         MUST(sunder_world_follow_log(fuzz_context, fixture.world, packet, size));
         act_on_world(&fixture);
     }

@@ -33,6 +33,10 @@ static void seed_snow(void)
     WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, fixture.snow);
     drag_ball(&fixture);
     WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, fixture.snow);
+    size_t size = sunder_surface_snapshot_size(fixture.surfaces[0], (sunder_rect){0});
+    void *region = scratch(size, 1);
+    MUST(sunder_surface_save(fuzz_context, fixture.surfaces[0], (sunder_rect){0}, region, size));
+    write_seed(region, size);
     close_snow(&fixture);
 }
 
@@ -105,7 +109,9 @@ static void try_character(const uint8_t *blob, size_t size)
 static void try_snow(const uint8_t *blob, size_t size)
 {
     snow_fixture fixture = open_snow(true);
-    if (loads(sunder_snow_restore(fuzz_context, fixture.snow, blob, size))) {
+    if (loads(has_tag(blob, "SNOW")
+                  ? sunder_snow_restore(fuzz_context, fixture.snow, blob, size)
+                  : sunder_surface_restore(fuzz_context, fixture.surfaces[0], blob, size))) {
         drag_ball(&fixture);
         succeeds(sunder_snow_fall(fuzz_context, fixture.snow, 0.01));
         read_snow(&fixture);
@@ -145,7 +151,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         try_structure(blob, size);
     if (has_tag(blob, "CHST"))
         try_character(blob, size);
-    if (has_tag(blob, "SNOW"))
+    if (has_tag(blob, "SNOW") || has_tag(blob, "SNRG"))
         try_snow(blob, size);
     if (has_tag(blob, "INST"))
         try_instance(blob, size);

@@ -21,7 +21,7 @@ static sunder_character_asset *character_asset;
 
 static stream_end open_end(sunder_log_mode log)
 {
-    stream_end end = {.fixture = open_world(small_world_desc(log), wall, character_asset)};
+    stream_end end = {.fixture = open_snowy_world(small_world_desc(log), wall, character_asset)};
     MUST(sunder_stream_create(fuzz_context, end.fixture.world,
                               &(sunder_stream_desc){1u << 24, MAX_SEED_BYTES}, &end.stream));
     return end;
@@ -63,6 +63,21 @@ static void restore_ruin(world_fixture *server)
     close_world(&source);
 }
 
+// The seed must be a stream's first packet, so the server looks for tiles twice before it sends any.
+static void seed_tracks(void)
+{
+    stream_end server = open_end(SUNDER_LOG_SERVE), client = open_end(SUNDER_LOG_FOLLOW);
+    drain(&client, &server, false);
+    drag_ball(&server.fixture.snow);
+    su_serve_snow(server.stream);
+    run_world(&server.fixture, 5);
+    su_serve_snow(server.stream);
+    run_world(&server.fixture, 20);
+    drain(&server, NULL, true);
+    close_end(&server);
+    close_end(&client);
+}
+
 // Odd seeds subscribe before the attacks, and get them as they happen. The others get a history.
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
@@ -92,6 +107,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
         close_end(&server);
         close_end(&client);
     }
+    seed_tracks();
     return 0;
 }
 
@@ -106,6 +122,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int round = 0; round < 2 && loads(sunder_stream_receive(fuzz_context, end.stream, packet, size));
          round++) {
         run_world(&end.fixture, STEP_COUNT / 2);
+        read_snow(&end.fixture.snow);
         act_on_world(&end.fixture);
         drain(&end, NULL, false);
     }

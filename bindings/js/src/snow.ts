@@ -15,6 +15,8 @@ type OnSurface<T> = Omit<T, "surface"> & { surface: Surface };
 /** The most texels that one read may ask for: 2 GB of maps, half of all that WebAssembly can address. */
 const MAX_READ_TEXELS = 2 ** 28;
 
+const WHOLE_SURFACE: types.Rect = { x: 0, y: 0, width: 0, height: 0 };
+
 /** Holds surfaces. A deformer that is pressed through it marks those that it meets. */
 export class Snow extends Handle {
   /** @internal By their addresses. */
@@ -39,7 +41,7 @@ export class Snow extends Handle {
     return saveBytes(c.snowSnapshotSize(this), (...room) => c.snowSave(this, ...room));
   }
 
-  /** It must have like surfaces, in the same order. Lift your deformers first. */
+  /** It must have like surfaces, with the same keys or in the same order. Lift your deformers first. */
   restore(snapshot: Bytes): void {
     c.snowRestore(this, ...sized(snapshot));
   }
@@ -99,6 +101,21 @@ export class Surface extends Handle {
     const maps = { heights: new Float32Array(texels), normals: new Int8Array(4 * texels) };
     c.surfaceRead(this, rect, maps.heights, maps.normals, 0);
     return maps;
+  }
+
+  /** The tracks in the tiles of 64 texels that begin in a region, or on the whole surface. */
+  save(region: types.Rect = WHOLE_SURFACE): Uint8Array {
+    return saveBytes(c.surfaceSnapshotSize(this, region), (...room) => c.surfaceSave(this, region, ...room));
+  }
+
+  /** Erases the tracks in such a region, and frees its tiles. */
+  clear(region: types.Rect = WHOLE_SURFACE): void {
+    c.surfaceClear(this, region);
+  }
+
+  /** Replaces the tracks in the region that was saved, and leaves the rest. */
+  restore(snapshot: Bytes): void {
+    c.surfaceRestore(this, ...sized(snapshot));
   }
 
   /** The displaced surface, fine where there are tracks. Its transform leads to the surface's space. */

@@ -64,3 +64,19 @@ test("a cover lies on an object, and takes prints", () => {
   cover.update();
   near(drawnHeight(cover, 0, 0), 3.6, 0.005);
 });
+
+test("a region is saved, cleared and put back", () => {
+  const snow = new Snow();
+  const surface = new Surface(snow, bare);
+  const ball = new Deformer(snow, { shape: { kind: "sphere", radius: 0.3 } });
+  for (const x of [-1.4, 1.4]) ball.press({ position: at(x, 0.4, 0) }, true);
+  const left = { x: 0, y: 0, width: 64, height: 200 };
+  const saved = surface.save(left);
+  surface.clear(left);
+  near(heightAt(snow, -1.4, 0), 0.2, 0.001);
+  near(heightAt(snow, 1.4, 0), 0.1, 0.002);
+  surface.restore(saved);
+  near(heightAt(snow, -1.4, 0), 0.1, 0.002);
+  surface.clear();
+  assert.equal(surface.info.tileCount, 0);
+});

@@ -133,6 +133,7 @@ struct sunder_world {
     struct character_state *characters;
     struct weapon_state *weapons;
     struct motion_source *motion;
+    struct snow_sharing *snow_sharing;
 
     // Scratch, shared by all the world's files. Any call may overwrite it.
     ARRAY(sunder_child) children;

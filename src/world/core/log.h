@@ -37,6 +37,7 @@ typedef enum record_kind {
     RECORD_SUBSCRIBE,
     RECORD_UNSUBSCRIBE,
     RECORD_INTEREST,
+    RECORD_SNOW, // In logs too. Its subject is always a surface's key.
     RECORD_KIND_COUNT
 } record_kind;
 

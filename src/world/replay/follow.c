@@ -1,5 +1,6 @@
 // Gives each record that a follower gets to its subject, or keeps it for when that is loaded.
 #include "world/replay/motion.h"
+#include "world/replay/snow_sharing.h"
 
 static bool has_backlog_room(const sunder_world *world, size_t bytes)
 {
@@ -153,6 +154,8 @@ bool su_follow_record(sunder_world *world, replica *subject, record_view record,
 
 static bool follow_logged_record(sunder_world *world, record_view record)
 {
+    if (record.head.kind == RECORD_SNOW)
+        return su_follow_snow_record(world, record);
     replica_kind kind = su_record_subject_kind(record);
     replica *subject = kind < REPLICA_KIND_COUNT ? su_find_replica(world, kind, record.head.subject) : NULL;
     if (kind < REPLICA_KIND_COUNT && !subject) {

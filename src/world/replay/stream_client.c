@@ -51,6 +51,7 @@ sunder_result su_report_to_server(sunder_stream *stream)
         TRY(queue_record(stream, RECORD_INTEREST, 0, su_code_interest_area, &stream->area));
         stream->sent_area = stream->area;
     }
+    TRY(su_report_surfaces(stream));
     return stream->revision != stream->world->replicas.revision ? report_loads(stream) : SUNDER_OK;
 }
 
@@ -62,6 +63,8 @@ static bool follow_streamed_record(sunder_stream *stream, record_view record, ui
         *tick = record.head.subject;
         return true;
     }
+    if (record.head.kind == RECORD_SNOW)
+        return su_follow_snow_record(world, record);
     replica *subject = subscribed_replica(stream, su_find_handle(stream, record.head.subject));
     uint64_t stamp = stream->first_stamp + *tick;
     world->replicas.last_stamp = stamp > world->replicas.last_stamp ? stamp : world->replicas.last_stamp;

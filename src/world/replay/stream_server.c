@@ -39,6 +39,8 @@ static sunder_result read_client_record(sunder_stream *stream, record_view recor
 {
     if (record.head.kind == RECORD_SUBSCRIBE)
         return read_subscription(stream, record);
+    if (record.head.kind == RECORD_SNOW)
+        return su_read_snow_subscription(stream, record);
     if (record.head.kind == RECORD_INTEREST) {
         interest_area area;
         su_code_interest_area(&record.body, &area);
@@ -226,7 +228,9 @@ sunder_result su_serve_client(sunder_stream *stream, bool sends_motion)
 {
     stream->motion.count = stream->motion_start = 0;
     // A client that cannot keep up with the damage gets no more for now.
-    if (queued_bytes(stream) < 2 * stream->desc.bytes_per_second)
+    if (queued_bytes(stream) < 2 * stream->desc.bytes_per_second) {
         TRY(queue_backlogs(stream));
+        TRY(su_serve_snow(stream));
+    }
     return sends_motion && stream->world->motion->movers.count ? write_movers(stream) : SUNDER_OK;
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "world/replay/motion.h"
+#include "world/replay/snow_sharing.h"
 
 #include <sunder/stream.h>
 
@@ -65,6 +66,7 @@ struct sunder_stream {
     ARRAY(subscription) subscriptions; // In no order.
     map by_handle, by_key[REPLICA_KIND_COUNT];
     uint64_t last_handle;
+    snow_sender snow;
 
     byte_array queue; // From `queue_start` on: the records that wait to be sent.
     uint32_t queue_start;

@@ -88,7 +88,7 @@ static sunder_result code_snow(codec *stream, saved_world *saved)
     if (!stored)
         return stream->result;
     if (!stream->source) {
-        NEST_BLOB(stream, sunder_snow_snapshot_size, sunder_snow_save, snow);
+        su_nest_snow(stream, snow);
         return SUNDER_OK;
     }
     size_t size;

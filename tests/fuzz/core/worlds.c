@@ -80,9 +80,20 @@ world_fixture open_world(sunder_world_desc desc, const sunder_breakable *breakab
     return fixture;
 }
 
+world_fixture open_snowy_world(sunder_world_desc desc, const sunder_breakable *breakable,
+                               const sunder_character_asset *character_asset)
+{
+    snow_fixture snow = open_snow(false);
+    desc.snow = snow.snow;
+    world_fixture fixture = open_world(desc, breakable, character_asset);
+    fixture.snow = snow;
+    return fixture;
+}
+
 void close_world(world_fixture *fixture)
 {
     sunder_world_destroy(fixture->world);
+    close_snow(&fixture->snow);
     sunder_character_destroy(fixture->character);
     if (fixture->physics)
         fixture->physics->destroy(fixture->physics->self);

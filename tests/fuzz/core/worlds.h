@@ -11,7 +11,12 @@ typedef struct world_fixture {
     sunder_character *character;
     sunder_character_id character_id;
     sunder_prop_id prop; // The last one added.
+    snow_fixture snow;   // Only from open_snowy_world().
 } world_fixture;
+
+// Like open_world(), with a terrain of snow that the fixture owns.
+world_fixture open_snowy_world(sunder_world_desc desc, const sunder_breakable *breakable,
+                               const sunder_character_asset *character_asset);
 
 // Returns a desc with room for only a few limbs.
 sunder_world_desc small_world_desc(sunder_log_mode log);

@@ -1817,7 +1817,8 @@ namespace Sunder
             }
         }
 
-        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
+        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Heights are
+        /// rounded to 1/128 of the depth or finer, and saving what was restored loses no more. Fails if
         /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
         public byte[] Save()
         {
@@ -1830,8 +1831,9 @@ namespace Sunder
         }
 
         /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
-        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
-        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
+        /// first. The snow must have surfaces of the same sizes, depths and texels, with the same keys or, if their
+        /// descs gave none, in the same order. Otherwise, or if the snapshot is damaged, it fails with
+        /// Result.InvalidData and changes nothing.</summary>
         public void Restore(byte[] snapshot)
         {
             using (var call = Call.Begin())
@@ -1881,6 +1883,42 @@ namespace Sunder
                 var meshOut = default(RawMesh*);
                 call.Check(NativeMethods.sunder_surface_mesh(call.Context, call.Change(this), (RawSurfaceMeshDesc*)call.Write(desc), &meshOut));
                 return Record.Read<SunderMesh>(meshOut);
+            }
+        }
+
+        /// <summary>Writes a portable snapshot of the tracks in a region, as exact as sunder_snow_save()'s. A
+        /// region has the whole tiles whose first texel is in it, so its edges are rounded up to multiples of 64,
+        /// and adjacent regions share none. An empty one stands for the whole surface. Fails if <c>capacity</c> is
+        /// less than sunder_surface_snapshot_size().</summary>
+        public byte[] Save(SunderRect region)
+        {
+            using (var call = Call.Begin())
+            {
+                var snapshot = new byte[(long)NativeMethods.sunder_surface_snapshot_size(call.Read(this), region)];
+                call.Check(NativeMethods.sunder_surface_save(call.Context, call.Read(this), region, call.Pin(snapshot), (UIntPtr)Arrays.Length(snapshot)));
+                return snapshot;
+            }
+        }
+
+        /// <summary>Erases the tracks in a region, which is as for sunder_surface_save(), and frees its tiles. They
+        /// are listed among the surface's changes. A null surface is allowed.</summary>
+        public void Clear(SunderRect region)
+        {
+            using (var call = Call.Begin())
+            {
+                NativeMethods.sunder_surface_clear(call.Change(this), region);
+            }
+        }
+
+        /// <summary>Replaces the tracks in the region of a snapshot from sunder_surface_save(), and leaves the
+        /// rest. The snow that has fallen on this surface since then fills them. Fails with Result.InvalidData, and
+        /// changes nothing, if the snapshot is damaged or is of a surface of another size, depth or
+        /// texel.</summary>
+        public void Restore(byte[] snapshot)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_surface_restore(call.Context, call.Change(this), (void*)call.Pin(Call.Required(snapshot, nameof(snapshot))), (UIntPtr)Arrays.Length(snapshot)));
             }
         }
     }

@@ -1291,16 +1291,41 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern UIntPtr sunder_snow_snapshot_size(IntPtr snow);
 
-        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if
+        /// <summary>Writes a portable snapshot of each surface's tracks, snowfall and transform. Heights are
+        /// rounded to 1/128 of the depth or finer, and saving what was restored loses no more. Fails if
         /// <c>capacity</c> is less than sunder_snow_snapshot_size().</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_save(IntPtr context, IntPtr snow, void* snapshot, UIntPtr capacity);
 
         /// <summary>Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers
-        /// first. The snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise,
-        /// or if the snapshot is damaged, it fails with Result.InvalidData and changes nothing.</summary>
+        /// first. The snow must have surfaces of the same sizes, depths and texels, with the same keys or, if their
+        /// descs gave none, in the same order. Otherwise, or if the snapshot is damaged, it fails with
+        /// Result.InvalidData and changes nothing.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_restore(IntPtr context, IntPtr snow, void* snapshot, UIntPtr size);
+
+        /// <summary>Returns the number of bytes that sunder_surface_save() would write now.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern UIntPtr sunder_surface_snapshot_size(IntPtr surface, SunderRect region);
+
+        /// <summary>Writes a portable snapshot of the tracks in a region, as exact as sunder_snow_save()'s. A
+        /// region has the whole tiles whose first texel is in it, so its edges are rounded up to multiples of 64,
+        /// and adjacent regions share none. An empty one stands for the whole surface. Fails if <c>capacity</c> is
+        /// less than sunder_surface_snapshot_size().</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_surface_save(IntPtr context, IntPtr surface, SunderRect region, void* snapshot, UIntPtr capacity);
+
+        /// <summary>Erases the tracks in a region, which is as for sunder_surface_save(), and frees its tiles. They
+        /// are listed among the surface's changes. A null surface is allowed.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void sunder_surface_clear(IntPtr surface, SunderRect region);
+
+        /// <summary>Replaces the tracks in the region of a snapshot from sunder_surface_save(), and leaves the
+        /// rest. The snow that has fallen on this surface since then fills them. Fails with Result.InvalidData, and
+        /// changes nothing, if the snapshot is damaged or is of a surface of another size, depth or
+        /// texel.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_surface_restore(IntPtr context, IntPtr surface, void* snapshot, UIntPtr size);
 
         /// <summary>Returns one split, in the order in which they happened, or null past the last. The pointer is
         /// valid until the structure next changes.</summary>

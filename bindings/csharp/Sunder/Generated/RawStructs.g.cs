@@ -1614,6 +1614,10 @@ namespace Sunder.Native
         public int HeightRows;
         /// <summary>In metres between adjacent heights.</summary>
         public double HeightSpacing;
+        /// <summary>Names it in snapshots, logs and streams, whatever the order of adding. No two surfaces of a
+        /// snow have the same. With 0, the default, it gets one from its shape and from where it is
+        /// added.</summary>
+        public ulong Key;
 
         public static RawSurfaceDesc Default
         {

@@ -2249,6 +2249,10 @@ namespace Sunder
         public int HeightRows;
         /// <summary>In metres between adjacent heights.</summary>
         public double HeightSpacing;
+        /// <summary>Names it in snapshots, logs and streams, whatever the order of adding. No two surfaces of a
+        /// snow have the same. With 0, the default, it gets one from its shape and from where it is
+        /// added.</summary>
+        public ulong Key;
 
         public SurfaceDesc()
         {
@@ -2274,6 +2278,7 @@ namespace Sunder
             HeightColumns = raw->HeightColumns;
             HeightRows = raw->HeightRows;
             HeightSpacing = raw->HeightSpacing;
+            Key = raw->Key;
             Heights = raw->Heights == null ? null : Arrays.Copy<float>(raw->Heights, Arrays.Area(HeightColumns, HeightRows));
         }
 
@@ -2295,6 +2300,7 @@ namespace Sunder
             raw->HeightColumns = HeightColumns;
             raw->HeightRows = HeightRows;
             raw->HeightSpacing = HeightSpacing;
+            raw->Key = Key;
             AddCallbacks(call, raw);
         }
 

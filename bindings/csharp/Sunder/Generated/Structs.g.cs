@@ -742,6 +742,8 @@ namespace Sunder
         private UIntPtr bytes;
         /// <summary>The memory that those tiles use.</summary>
         public long Bytes { get => (long)bytes; set => bytes = (UIntPtr)value; }
+        /// <summary>The desc's, or the one that it was given.</summary>
+        public ulong Key;
     }
 
     /// <summary>Where a deformer touches the snow, and how much load the snow supports there.</summary>
