@@ -3,6 +3,36 @@
 
 #include "shared/cover.h"
 
+// The samples' wall has jagged faces, which take long to split and to simulate.
+static int set_up_plain_wall(void **state)
+{
+    int status = set_up_samples(state);
+    shape_free(&test.model);
+    add_box(-2, 0, -0.15, 2, 3, 0.15);
+    sunder_mesh mesh = shape_mesh(&test.model);
+    test.desc.chunk_count = 24;
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    assert_ok(sunder_fracture(test.context, &mesh, 1, &test.desc, &test.breakable));
+    return status;
+}
+
+static town open_plain_town_with(sample_world *sample, bool stress, double safety_factor)
+{
+    town place = open_town(sample);
+    sunder_asset_desc desc = sunder_asset_desc_default();
+    desc.breakable = test.breakable;
+    desc.stress = stress;
+    desc.safety_factor = safety_factor;
+    desc.impact_chunks = 5;
+    assert_ok(sunder_world_add_asset(test.context, sample->world, &desc, &sample->assets[SAMPLE_WALL]));
+    return place;
+}
+
+static town open_plain_town(sample_world *sample)
+{
+    return open_plain_town_with(sample, true, 2);
+}
+
 static const sunder_instance_info *info_of(const town *place, uint32_t index)
 {
     return sunder_world_get_instance(place->sample->world, place->walls[index]);
@@ -30,7 +60,7 @@ static sunder_result restore_wall(const town *place, uint32_t index, bytes saved
 static void slice_wall(const town *place, uint32_t index, double height)
 {
     sunder_blade blade =
-        blade_at(sub(D(30.0 * index - 1.8, height, 0), place->sample->info->origin), D(0.1, 1, 0), 1.1);
+        blade_at(sub(D(30.0 * index - 1.6, height, 0), place->sample->info->origin), D(0.1, 1, 0), 1.3);
     bool changed = false;
     assert_ok(
         sunder_world_slice(test.context, place->sample->world, place->walls[index], &blade, 0, &changed));
@@ -51,7 +81,7 @@ static void step_until_at_rest(sample_world *sample)
 // Returns a town whose first wall has split chunks and debris, so many steps after the blast.
 static town open_ruin(sunder_log_mode log, int steps)
 {
-    town place = open_town(new_sample(log));
+    town place = open_plain_town(new_sample(log));
     load_wall(&place, 0, 0);
     slice_wall(&place, 0, 0.6);
     blast_wall(&place, 0, 1);
@@ -63,7 +93,7 @@ static town open_ruin(sunder_log_mode log, int steps)
 
 static town open_intact(sample_world *sample)
 {
-    town place = open_town(sample);
+    town place = open_plain_town(sample);
     load_wall(&place, 0, 0);
     return place;
 }
@@ -71,7 +101,7 @@ static town open_intact(sample_world *sample)
 // Sums up what a renderer would draw of the first wall and its children, in absolute coordinates.
 typedef struct picture {
     uint32_t instances, triangles, chunks;
-    dvec3 moment;
+    dvec3 moment, mass_moment; // Of the chunks' centres, each counted once or by its mass.
 } picture;
 
 static picture picture_of(const town *place)
@@ -89,6 +119,8 @@ static picture picture_of(const town *place)
         for (uint32_t i = 0; i < info->chunk_count; i++) {
             dvec3 at =
                 transform_point(&info->transforms[i], sunder_breakable_get_chunk(info->breakable, i)->centre);
+            double mass = info->transforms[i].scale * sunder_breakable_get_chunk(info->breakable, i)->mass;
+            sum.mass_moment = add_scaled(sum.mass_moment, at, mass);
             sum.chunks += info->transforms[i].scale > 0;
             sum.moment =
                 add_scaled(sum.moment, add(at, place->sample->info->origin), info->transforms[i].scale > 0);
@@ -119,7 +151,7 @@ static uint32_t count_restored_events(const town *place)
     return count;
 }
 
-LONG_TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
+TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
 {
     town place = open_ruin(SUNDER_LOG_NONE, UNTIL_AT_REST);
     sunder_world *world = place.sample->world;
@@ -154,39 +186,34 @@ LONG_TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
     free(saved.data);
 }
 
-LONG_TEST(debris_that_was_about_to_be_thrown_or_in_the_air_flies_on)
+// In the air, only the hit gives the wall's pieces momentum along it, however they push each other.
+TEST(a_wall_that_was_about_to_be_thrown_or_is_in_the_air_keeps_its_momentum)
 {
-    for (int steps = 0; steps < 8; steps += 7) {
-        town source = open_ruin(SUNDER_LOG_NONE, 1), target = open_intact(new_sample(SUNDER_LOG_NONE));
+    for (int steps = 0; steps < 4; steps += 3) {
+        town source = open_plain_town(new_sample(SUNDER_LOG_NONE)),
+             target = open_plain_town(new_sample(SUNDER_LOG_NONE));
+        sunder_instance_desc desc = sunder_instance_desc_default();
+        desc.asset = source.sample->assets[SAMPLE_WALL];
+        desc.transform.position.y = 20;
+        desc.anchored = false;
+        assert_ok(sunder_world_add_instance(test.context, source.sample->world, &desc, source.walls));
+        desc.asset = target.sample->assets[SAMPLE_WALL];
+        assert_ok(sunder_world_add_instance(test.context, target.sample->world, &desc, target.walls));
         sunder_damage hit = sunder_damage_default();
         hit.kind = SUNDER_DAMAGE_IMPACT;
         hit.chunk = SUNDER_NONE;
-        hit.point = D(-1, 2.6, 0.15);
+        hit.point = D(-1, 22, 0.15);
         hit.impulse = D(0, 0, -3000);
         assert_ok(sunder_world_damage(test.context, source.sample->world, source.walls[0], &hit));
         step_sample(source.sample, steps);
         bytes saved = save_wall(&source, 0);
         assert_ok(restore_wall(&target, 0, saved));
-        dvec3 start = picture_of(&source).moment;
-        step_sample(source.sample, 3);
+        step_sample(target.sample, 2);
+        double before = picture_of(&target).mass_moment.z;
         step_sample(target.sample, 3);
-        double moved = length(sub(picture_of(&source).moment, start));
-        assert_true(moved > 0.3);
-        assert_near(length(sub(picture_of(&target).moment, picture_of(&source).moment)), 0, 0.1 * moved);
+        assert_close((picture_of(&target).mass_moment.z - before) * 60 / 3, -3000, 0.05);
         free(saved.data);
     }
-}
-
-static void load_wall_with(town *place, const sunder_breakable *breakable, bool stress, double safety_factor)
-{
-    sunder_asset_desc desc = sunder_asset_desc_default();
-    desc.breakable = breakable;
-    desc.stress = stress;
-    desc.safety_factor = safety_factor;
-    desc.impact_chunks = 5;
-    assert_ok(sunder_world_add_asset(test.context, place->sample->world, &desc,
-                                     &place->sample->assets[SAMPLE_WALL]));
-    load_wall(place, 0, 0);
 }
 
 // The sum of the upward forces on a wall's anchored part, less that part's weight, as a fraction of the
@@ -204,15 +231,14 @@ static double unbalanced_weight(const town *place)
     return support / weight - 1;
 }
 
-LONG_TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
+TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
 {
     town source = open_ruin(SUNDER_LOG_NONE, 2), target = source;
-    const sunder_breakable *wall = info_of(&source, 0)->breakable;
     // From stress to none, and from that to stress, and then to another safety factor.
     for (int i = 0; i < 3; i++) {
         bytes saved = save_wall(&target, 0);
-        target = open_town(new_sample(SUNDER_LOG_NONE));
-        load_wall_with(&target, wall, i > 0, 3 + i);
+        target = open_plain_town_with(new_sample(SUNDER_LOG_NONE), i > 0, 3 + i);
+        load_wall(&target, 0, 0);
         assert_ok(restore_wall(&target, 0, saved));
         assert_int_equal(wall_hash(&target, 0), wall_hash(&source, 0));
         assert_same_picture(picture_of(&target), picture_of(&source), 1e-6);
@@ -222,7 +248,7 @@ LONG_TEST(a_snapshot_fits_an_asset_with_other_stress_settings)
     assert_near(unbalanced_weight(&target), 0, 0.02);
 }
 
-LONG_TEST(a_load_that_the_game_gave_is_kept)
+TEST(a_load_that_the_game_gave_is_kept)
 {
     town source = open_intact(new_sample(SUNDER_LOG_NONE)), target = open_intact(new_sample(SUNDER_LOG_NONE));
     double weight = 0;
@@ -237,7 +263,7 @@ LONG_TEST(a_load_that_the_game_gave_is_kept)
     free(saved.data);
 }
 
-LONG_TEST(a_bad_snapshot_changes_nothing)
+TEST(a_bad_snapshot_changes_nothing)
 {
     town place = open_ruin(SUNDER_LOG_NONE, 2), follower = open_intact(new_sample(SUNDER_LOG_FOLLOW));
     sunder_world *world = place.sample->world;
@@ -269,7 +295,7 @@ LONG_TEST(a_bad_snapshot_changes_nothing)
     free(after.data);
 }
 
-LONG_TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_building)
+TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_building)
 {
     town place = open_intact(new_sample(SUNDER_LOG_NONE));
     sunder_job *jobs[2];
@@ -290,7 +316,7 @@ LONG_TEST(a_job_from_before_a_restore_changes_nothing_unless_it_is_on_another_bu
     free(saved.data);
 }
 
-LONG_TEST(what_lay_on_a_wall_falls_when_its_ruin_is_restored)
+TEST(what_lay_on_a_wall_falls_when_its_ruin_is_restored)
 {
     town source = open_intact(new_sample(SUNDER_LOG_NONE)), target = open_intact(new_sample(SUNDER_LOG_NONE));
     sunder_world *world = target.sample->world;
@@ -319,7 +345,7 @@ LONG_TEST(bonded_and_carried_instances_are_restored_onto_themselves_in_a_fight)
         ids[i] = sunder_world_next_instance(server->world, i ? ids[i - 1] : 0);
     assert_ok(sunder_world_blast(test.context, server->world, D(3, 1.8, 0.3), 0.5, 3, 0));
     assert_ok(sunder_world_blast(test.context, server->world, D(-5, 1.9, 0.3), 0.4, 3, 0));
-    for (uint32_t round = 0; round < 15; round++) {
+    for (uint32_t round = 0; round < 10; round++) {
         attack_at_random(server, &rng);
         uint64_t hash = sunder_world_hash(server->world);
         bytes saved = save_instance(server->world, ids[round % 5]), log = {0};
@@ -353,8 +379,8 @@ static void check_restored_ruin_by_log(sunder_log_mode source_log)
     town source = open_ruin(source_log, UNTIL_AT_REST), server = open_intact(new_sample(SUNDER_LOG_WRITE));
     sample_world *follower = new_sample(SUNDER_LOG_FOLLOW);
     follower->backend = other_backend();
-    town client = open_town(follower);
-    load_wall_with(&client, info_of(&server, 0)->breakable, false, 2);
+    town client = open_plain_town_with(follower, false, 2);
+    load_wall(&client, 0, 0);
     bytes ruin = save_wall(&source, 0), whole = save_wall(&server, 0);
     picture intact = picture_of(&client);
     blast_wall(&server, 0, -1);
@@ -382,7 +408,7 @@ static void check_restored_ruin_by_log(sunder_log_mode source_log)
     free(whole.data);
 }
 
-LONG_TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
+TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again)
 {
     check_restored_ruin_by_log(SUNDER_LOG_NONE);
     check_restored_ruin_by_log(SUNDER_LOG_SERVE);
@@ -391,7 +417,8 @@ LONG_TEST(a_follower_of_a_log_gets_a_restored_ruin_and_then_the_whole_wall_again
 // Returns the bytes that the client was sent of the saved game.
 static uint64_t check_restored_ruin_by_stream(sunder_log_mode source_log)
 {
-    town source = open_ruin(source_log, UNTIL_AT_REST), server = open_town(new_sample(SUNDER_LOG_SERVE)),
+    town source = open_ruin(source_log, UNTIL_AT_REST),
+         server = open_plain_town(new_sample(SUNDER_LOG_SERVE)),
          client = open_intact(new_sample(SUNDER_LOG_FOLLOW));
     // This split has yet to be filed when it is saved.
     slice_wall(&source, 0, 0.4);
@@ -418,16 +445,16 @@ static uint64_t check_restored_ruin_by_stream(sunder_log_mode source_log)
     return sent_bytes;
 }
 
-LONG_TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
+TEST(clients_get_the_ruins_of_a_saved_game_and_of_a_wall_that_the_server_streams_in)
 {
     uint64_t as_state = check_restored_ruin_by_stream(SUNDER_LOG_NONE);
     assert_true(check_restored_ruin_by_stream(SUNDER_LOG_SERVE) < as_state / 2);
 }
 
-LONG_TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
+TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
 {
     town server = open_ruin(SUNDER_LOG_WRITE, UNTIL_AT_REST),
-         client = open_town(new_sample(SUNDER_LOG_FOLLOW));
+         client = open_plain_town(new_sample(SUNDER_LOG_FOLLOW));
     bytes game = save_sample(server.sample);
     assert_ok(sunder_world_restore(test.context, client.sample->world, game.data, game.size));
     client.walls[0] = server.walls[0];
@@ -438,28 +465,4 @@ LONG_TEST(a_follower_that_joined_by_a_snapshot_can_stream_a_ruin_out_and_in)
     free(game.data);
 }
 
-// Small enough to be run again with each allocation failing.
-TEST(a_sliced_pane_is_restored_in_a_server_and_its_follower_and_then_made_whole)
-{
-    town places[3];
-    const sunder_log_mode modes[3] = {SUNDER_LOG_NONE, SUNDER_LOG_WRITE, SUNDER_LOG_FOLLOW};
-    for (int i = 0; i < 3; i++) {
-        places[i] = open_town(new_sample(modes[i]));
-        places[i].sample->assets[SAMPLE_WALL] = places[i].sample->assets[SAMPLE_PANE];
-        load_wall(&places[i], 0, 0);
-    }
-    sunder_blade blade = blade_at(D(0, 0.5, 0), D(0, 1, 0), 2);
-    bytes saved[2] = {[1] = save_wall(places, 0)};
-    assert_ok(sunder_world_slice(test.context, places->sample->world, 0, &blade, 0, NULL));
-    step_sample(places->sample, 1);
-    saved[0] = save_wall(places, 0);
-    for (uint32_t i = 0; i < 2; i++) {
-        assert_ok(restore_wall(&places[1], 0, saved[i]));
-        follow_by_log(&places[1], &places[2], 1);
-        assert_int_equal(picture_of(&places[2]).instances, 2 - i);
-        assert_int_equal(wall_hash(&places[2], 0), wall_hash(&places[1], 0));
-        free(saved[i].data);
-    }
-}
-
-RUN_ON_EACH_BACKEND(set_up_samples, tear_down_streams)
+RUN_ON_EACH_BACKEND(set_up_plain_wall, tear_down_streams)

@@ -295,4 +295,39 @@ TEST(a_corrupted_snapshot_is_refused_or_harmless)
     free(saved.data);
 }
 
+// Small enough to be run again with each allocation failing.
+TEST(a_sliced_pane_is_restored_in_a_server_and_its_follower_and_then_made_whole)
+{
+    const sunder_log_mode modes[3] = {SUNDER_LOG_NONE, SUNDER_LOG_WRITE, SUNDER_LOG_FOLLOW};
+    sample_world *samples[3];
+    sunder_instance_id pane = 0;
+    for (int i = 0; i < 3; i++) {
+        sunder_instance_desc desc = sunder_instance_desc_default();
+        samples[i] = open_unpopulated(new_sample(modes[i]), false);
+        desc.asset = samples[i]->assets[SAMPLE_PANE];
+        assert_ok(sunder_world_add_instance(test.context, samples[i]->world, &desc, &pane));
+    }
+    sunder_blade blade = blade_at(D(0, 0.5, 0), D(0, 1, 0), 2);
+    bytes saved[2];
+    for (int i = 0; i < 2; i++) {
+        saved[i].data = malloc(saved[i].size = sunder_world_instance_snapshot_size(samples[0]->world, pane));
+        assert_ok(
+            sunder_world_save_instance(test.context, samples[0]->world, pane, saved[i].data, saved[i].size));
+        assert_ok(sunder_world_slice(test.context, samples[0]->world, pane, &blade, 0, NULL));
+    }
+    for (int i = 2; i-- > 0;) {
+        bytes log = {0};
+        assert_ok(sunder_world_restore_instance(test.context, samples[1]->world, pane, saved[i].data,
+                                                saved[i].size));
+        step_sample(samples[1], 1);
+        take_log(samples[1], &log);
+        assert_ok(sunder_world_follow_log(test.context, samples[2]->world, log.data, log.size));
+        step_sample(samples[2], 1);
+        assert_int_equal(sunder_world_next_instance(samples[2]->world, pane) != 0, i);
+        assert_int_equal(sunder_world_hash(samples[2]->world), sunder_world_hash(samples[1]->world));
+        free(saved[i].data);
+        free(log.data);
+    }
+}
+
 RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)

@@ -32,7 +32,7 @@ static sunder_result code_saved_instance(codec *stream, saved_world *saved)
     if (stored != models)
         return FAIL(saved->context, SUNDER_INVALID_DATA,
                     "the snapshot is of another model than the instance with the key %llu; add the same "
-                    "breakables, at the same scale, bonded in the same order",
+                    "breakables, scaled and anchored alike, and bonded in the same order",
                     (unsigned long long)structure->key);
     TRY(su_code_structure_state(stream, saved, structure));
     su_code_pending_forces(stream, saved);
