@@ -65,7 +65,8 @@ apps/cli                apps/demos apps/sandbox
 bindings/godot/src/glue      src/math gdextension_interface.h godot_api.h
 bindings/godot/src/physics   bindings/godot/src/glue
 bindings/godot/src/meshes    bindings/godot/src/glue
-bindings/godot/src/world     bindings/godot/src/physics bindings/godot/src/meshes
+bindings/godot/src/network   bindings/godot/src/meshes
+bindings/godot/src/world     bindings/godot/src/physics bindings/godot/src/network
 bindings/godot/src/nodes     bindings/godot/src/world
 bindings/godot/src           bindings/godot/src/nodes
 '

@@ -45,7 +45,8 @@ func join(level: Case = client) -> void:
 	var peer := ENetMultiplayerPeer.new()
 	peer.create_client("127.0.0.1", server.multiplayer.multiplayer_peer.host.get_local_port())
 	level.multiplayer.multiplayer_peer = peer
-	await level.multiplayer.connected_to_server
+	while peer.get_connection_status() == MultiplayerPeer.CONNECTION_CONNECTING:
+		await steps(1)
 	await steps(10)
 
 

@@ -341,6 +341,21 @@ void update_chunk_display(chunk_display *display)
         update_batch(display, display->batches.items[i]);
 }
 
+void place_chunk_node(const chunk_display *display, gd_object *node)
+{
+    Node3D_set_transform(node, pose_to_godot(display->space));
+    Node_reset_physics_interpolation(node);
+}
+
+void shift_chunk_display(chunk_display *display, dvec3 offset)
+{
+    display->frame.position = sub(display->frame.position, offset);
+    display->space.position = sub(display->space.position, offset);
+    for (uint32_t i = 0; i < display->batches.count; i++)
+        if (gd_find(display->batches.items[i]->node))
+            place_chunk_node(display, gd_find(display->batches.items[i]->node));
+}
+
 void clear_chunk_display(chunk_display *display)
 {
     for (uint32_t i = 0; i < display->batches.count; i++)

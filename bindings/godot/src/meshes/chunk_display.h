@@ -28,5 +28,11 @@ void update_chunk_display(chunk_display *display);
 // Adds a mesh node in the display's space, with a skeleton of its own. Free both.
 gd_object *add_chunk_node(const chunk_display *display, uint32_t bone_count, gd_rid *skeleton);
 
+// Moves a node from add_chunk_node() to where the display's space is now.
+void place_chunk_node(const chunk_display *display, gd_object *node);
+
+// Follows a shift of the origin.
+void shift_chunk_display(chunk_display *display, dvec3 offset);
+
 // Stops drawing, and forgets its instances.
 void clear_chunk_display(chunk_display *display);

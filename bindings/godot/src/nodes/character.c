@@ -20,7 +20,7 @@ static const gd_property PROPERTIES[] = {
      "The radius of a wound that each of those makes as [method wound] does. With 0, it leaves only the "
      "wound of a hit."},
     SKELETON_PROPERTY,
-    {FIELD(figure, stream_key, "String = \"\""), 0, NO_HINT, KEY_HELP},
+    KEY_PROPERTY,
     {FIELD(character_node, preview_level, "int = 0"), PROPERTY_UNSAVED, RANGE("0,31,1"),
      "In the editor, shows every bone at this damage level."},
     LAYER_PROPERTIES("The physics layers that its hit boxes and limbs are in."),
@@ -300,7 +300,7 @@ static void changed(void *data, const gd_property *property)
                               ? SUNDER_OK
                               : sunder_world_set_ragdoll(main_context(), node->simulation->world, node->id,
                                                          self->ragdoll));
-    else if (field == offsetof(character_node, config) || field == offsetof(figure, stream_key))
+    else if (field == offsetof(character_node, config) || field == offsetof(member, stream_key))
         redress_character(&self->base);
     else if (field == offsetof(figure, skeleton_path) ||
              (field == offsetof(character_node, auto_initialize) && !node->id))

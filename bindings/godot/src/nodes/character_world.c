@@ -180,6 +180,10 @@ static void build(member *node)
     character_node *self = (character_node *)node;
     if (!is_character_wanted(&self->base))
         return;
+    choose_key(node);
+    if (node->unnamed_node && node->simulation->sharing.mode != SUNDER_LOG_NONE)
+        gd_warn(node->base.object,
+                "peers cannot match it by a name that Godot has made up; name that node, or set stream_key");
     rebuild_outfit(figure_skeleton(&self->base));
     character_model model;
     if (succeeded(node->base.object, read_character_model(self, &model))) {
@@ -386,6 +390,7 @@ static void resume(member *node, const gd_value *saved)
 const member_type CHARACTER_MEMBER = {.build = build,
                                       .remove = remove_character,
                                       .end_frame = end_frame,
+                                      .shift = shift_figure,
                                       .after_change = after_change,
                                       .save = save_carried_nodes,
                                       .resume = resume,

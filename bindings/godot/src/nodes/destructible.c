@@ -84,8 +84,8 @@ static const gd_property PROPERTIES[] = {
      "How often that may happen to one chunk and its children."},
     {LIVE(impact_size, "float = 0.02"), RANGE("0.001,1,0.001,suffix:m"),
      "The least width of those children."},
-    {.declaration = "Streaming and Multiplayer"},
-    {LIVE(stream_key, "String = \"\""), NO_HINT, KEY_HELP},
+    STREAMING_PROPERTIES(" Automatically, what is anchored is, and so is a loose object that enters the tree "
+                         "together with something anchored or with snow."),
     LAYER_PROPERTIES("The physics layers that it and its pieces are in."),
     {LIVE(debris_profile, "String = \"debris\""), CHOICES(PROFILE_NAMES),
      "Which of Sunder's other bodies its loose pieces collide with."},
@@ -120,7 +120,7 @@ static const gd_constant CONSTANTS[] = {
 // Begins a call on the instance. NULL if there is none; its bake has said why.
 static sunder_world *begin_instance_call(destructible *self)
 {
-    sunder_world *world = begin_call(&self->base);
+    sunder_world *world = begin_full_call(&self->base);
     return self->base.id ? world : NULL;
 }
 
@@ -190,6 +190,7 @@ static const gd_value *set_load(void *data, const gd_value *const *arguments)
 static const gd_value *reset(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
+    ((member *)self)->is_reset = true;
     rebuild_building(self);
     return NULL;
 }
@@ -263,7 +264,8 @@ static const gd_method METHODS[] = {
      "Rests a steady force, in newtons, on the chunk nearest to a global point. It replaces the load with "
      "the same [param key], which is not 0."},
     {"reset()", reset,
-     "Makes it whole again, with the building that it is part of, and reads its meshes again."},
+     "Makes it whole again, with the building that it is part of, and reads its meshes again. Call it as the "
+     "node enters the tree to drop the damage that it would come back with."},
     {"store_bake() -> bool", store_bake,
      "Fills in [member bake] at once, for a script that makes and saves scenes. The editor does this by "
      "itself."},
@@ -306,7 +308,7 @@ static void changed(void *data, const gd_property *property)
 static bool has_been_moved(const destructible *self)
 {
     affine now = global_transform(self->base.base.object);
-    return self->base.id && !self->carrier &&
+    return (self->base.id || self->plan) && !self->carrier &&
            memcmp(&now, &self->built_at, sizeof now) != 0; // NOLINT(bugprone-suspicious-memory-comparison)
 }
 

@@ -9,7 +9,7 @@ typedef struct destructible {
     member base;
     // Its properties.
     gd_value material, interior_material, surface_materials, sites, stencil, density_map, anchor_boxes,
-        debris_profile, stream_key;
+        debris_profile;
     int64_t chunk_count, seed, pattern, depth, children_per_chunk, max_colliders, anchors;
     int64_t impact_chunks, impact_depth, preview_gizmo;
     sunder_vec3 impact_point, grain, slice_point, slice_normal;
@@ -19,7 +19,11 @@ typedef struct destructible {
     bake_state bake;
 
     shared_asset *asset;
-    uint64_t own_key, building_key; // 0 where the world derives one.
+    uint64_t building_key;         // From the keys of its modules.
+    dvec3 building_place;          // Where the first node of its building was built.
+    struct planned_building *plan; // While its building is being bonded.
+    uint32_t revision;             // Of its instance, as it is drawn.
+    bool came_with_scenery;
     affine built_at,
         in_model;        // The node's transform in the world, as it last knew it, and in the model's space.
     transform last_pose; // Of the model, when the node last moved with it.
@@ -71,6 +75,10 @@ void follow_instance(member *node);
 void draw_destructible(member *node);
 void adopt_instance(member *node, sunder_instance_id id);
 void restore_instance(member *node, sunder_instance_id id);
+void refresh_instance(member *node);
+void shift_instance(member *node, dvec3 offset);
+
+bool is_anchored(const destructible *self);
 
 bool is_intact(const destructible *self);
 // Makes it whole again, with all that it is joined to.
@@ -79,6 +87,12 @@ void rebuild_building(destructible *self);
 // destructible_building.c
 
 extern const member_type DESTRUCTIBLE_MEMBER;
+
+// destructible_streaming.c
+
+void stream_building_out(member *node);
+// Gives a building that has just been added the damage that it left with.
+void stream_building_in(destructible *const *parts, uint32_t count);
 
 // destructible_faces.c
 

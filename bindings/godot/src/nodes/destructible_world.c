@@ -39,7 +39,7 @@ static const sunder_instance_info *read_instance(void *user, uint64_t id)
     return sunder_world_get_instance(((destructible *)user)->base.simulation->world, id);
 }
 
-static bool is_anchored(const destructible *self)
+bool is_anchored(const destructible *self)
 {
     return self->anchors || gd_count(&self->anchor_boxes);
 }
@@ -87,6 +87,7 @@ void prepare_instance(destructible *self)
     model from = read_model(self);
     self->base.is_pending = false;
     self->base.freed_mass = 0;
+    self->came_with_scenery = self->base.simulation->is_adding_scenery;
     self->built_at = global_transform(self->base.base.object);
     self->in_model = affine_mul(affine_inverse(affine_from_transform(&from.frame)), self->built_at);
     self->last_pose = from.frame;
@@ -106,14 +107,44 @@ void take_instance(destructible *self, sunder_instance_id id, uint64_t building)
 {
     set_member_id(&self->base, id);
     self->base.building = building;
+    self->revision = read_instance(self, id)->revision;
     disable_bodies(self, self->base.base.object);
 }
 
-static void forget_instances(destructible *self)
+static void forget_children(destructible *self)
 {
     for (uint32_t i = 0; i < self->children.count; i++)
         gd_map_set(&self->base.simulation->owners, self->children.items[i], NULL);
     FREE_LIST(self->children);
+}
+
+void refresh_instance(member *node)
+{
+    destructible *self = (destructible *)node;
+    uint32_t revision = read_instance(self, node->id)->revision;
+    if (revision == self->revision)
+        return;
+    self->revision = revision;
+    node->freed_mass = 0;
+    node->simulation->may_have_split = true;
+    forget_children(self);
+    show_meshes(self);
+}
+
+void shift_instance(member *node, dvec3 offset)
+{
+    destructible *self = (destructible *)node;
+    self->built_at = global_transform(node->base.object);
+    self->building_place = sub(self->building_place, offset);
+    self->last_pose.position = sub(self->last_pose.position, offset);
+    shift_chunk_display(&self->display, offset);
+    if (gd_find(self->cracks.node))
+        place_chunk_node(&self->display, gd_find(self->cracks.node));
+}
+
+static void forget_instances(destructible *self)
+{
+    forget_children(self);
     set_member_id(&self->base, 0);
     self->base.building = 0;
     show_meshes(self);
@@ -123,7 +154,7 @@ void remove_instance(member *node)
 {
     destructible *self = (destructible *)node;
     if (node->id)
-        APPEND(node->simulation->departures, (struct departure){node->id, node->building});
+        APPEND(node->simulation->departures, (struct departure){node->id, node->building, node->key});
     forget_instances(self);
     enable_bodies(self);
     if (self->asset)
@@ -213,4 +244,5 @@ void restore_instance(member *node, sunder_instance_id id)
         !info->origin)
         set_member_id(node, id);
     self->building_key = node->id ? info->key : 0;
+    self->revision = node->id ? info->revision : 0;
 }

@@ -148,7 +148,7 @@ static void pass_through_capsule(figure *self, gd_object *skeleton)
 
 uint64_t hash_figure_name(const figure *self)
 {
-    const char *given = gd_type_of(&self->stream_key) ? gd_to_text(&self->stream_key) : "";
+    const char *given = gd_type_of(&self->base.stream_key) ? gd_to_text(&self->base.stream_key) : "";
     return hash_text(1, *given ? given : shared_path(self->base.base.object));
 }
 
@@ -198,6 +198,12 @@ void pose_figure_in_world(member *node)
     self->last_pose.position = placed.position;
     succeeded(node->base.object, sunder_world_pose_character(main_context(), node->simulation->world,
                                                              node->id, &placed, self->pose, jumps));
+}
+
+void shift_figure(member *node, dvec3 offset)
+{
+    figure *self = (figure *)node;
+    self->last_pose.position = sub(self->last_pose.position, offset);
 }
 
 void update_figure(figure *self)

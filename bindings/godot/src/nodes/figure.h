@@ -8,7 +8,7 @@
 
 typedef struct figure {
     member base;
-    gd_value stream_key, skeleton_path;
+    gd_value skeleton_path;
     bake_state bake;
 
     rig bones;
@@ -73,6 +73,7 @@ uint64_t hash_figure_name(const figure *self);
 // Adds its hit boxes and cloth to the world. `character` is NULL for a figure that takes no damage.
 bool add_figure_to_world(figure *self, sunder_character *character);
 void pose_figure_in_world(member *node);
+void shift_figure(member *node, dvec3 offset);
 
 // Reads the skeleton's pose, or writes a ragdoll's to it, and poses the displays.
 void update_figure(figure *self);

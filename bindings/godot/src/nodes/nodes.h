@@ -1,7 +1,7 @@
 // The classes that users see.
 #pragma once
 
-#include "world/simulation.h"
+#include "world/streamed.h"
 
 extern const gd_class BAKE_CLASS, MATERIAL_CLASS, DESTRUCTIBLE_CLASS, WORLD_CLASS, LIMB_MODEL_CLASS,
     BONE_RULE_CLASS, CHARACTER_CONFIG_CLASS, CHARACTER_CLASS, OUTFIT_CLASS, POSE_MODIFIER_CLASS, SNOW_CLASS,
@@ -16,9 +16,20 @@ extern const gd_class BAKE_CLASS, MATERIAL_CLASS, DESTRUCTIBLE_CLASS, WORLD_CLAS
             "The physics layers that they collide with."                                          \
     }
 
-#define KEY_HELP                                                                                            \
-    "Names it among peers and in what is saved, in place of its path. Set one, before the node enters the " \
-    "tree, if its path is not the same everywhere. No two nodes may have the same."
+#define KEY_PROPERTY                                                                                        \
+    {                                                                                                       \
+        FIELD(member, stream_key, "String = \"\""), 0, NO_HINT,                                             \
+            "Names it among peers, and while it is out of the tree, in place of its path. Give one if its " \
+            "path is not the same everywhere. No two nodes may have the same."                              \
+    }
+
+#define STREAMING_PROPERTIES(automatic_help)                                                           \
+    {.declaration = "Streaming"}, KEY_PROPERTY,                                                        \
+    {                                                                                                  \
+        FIELD(member, keeps_damage, "int = 0"), 0, CHOICES("Automatic,Always,Never"),                  \
+            "Whether it is as it was when a node with its path or key left this place earlier in the " \
+            "level." automatic_help                                                                    \
+    }
 
 #define PROFILE_NAMES "world,structure,debris,light_debris,prop,character,limb,avoiding,ghost"
 

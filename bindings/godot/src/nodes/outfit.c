@@ -253,8 +253,11 @@ static void undress(member *node)
     self->asset = NULL, self->previewed = NULL;
 }
 
-static const member_type OUTFIT_MEMBER = {
-    .build = build, .remove = undress, .end_frame = pose_figure_in_world, .bone_name = figure_bone_name};
+static const member_type OUTFIT_MEMBER = {.build = build,
+                                          .remove = undress,
+                                          .shift = shift_figure,
+                                          .end_frame = pose_figure_in_world,
+                                          .bone_name = figure_bone_name};
 
 static void update_preview(outfit_node *self, int32_t what)
 {

@@ -52,6 +52,7 @@ static const gd_property PROPERTIES[] = {
     {.declaration = "Cover"},
     {SETTING(max_slope, "float = 60.0"), RANGE("1,180,1,suffix:°"),
      "On meshes, it thins out as faces near this slope. With 180, it covers every face."},
+    STREAMING_PROPERTIES(" Automatically, it has the tracks that it had."),
     {0}};
 
 // The meshes below the node, or else its parent if that is a mesh.
@@ -148,6 +149,19 @@ static gd_object *default_material(const sunder_substance *substance)
     return material;
 }
 
+// With 0, it gets one from its shape and place. That suits a cover whose shape changes as its carrier breaks.
+static uint64_t surface_key(const snow_node *self)
+{
+    const member *node = &self->base;
+    if (!node->simulation || node->unnamed_node || find_carrier(self))
+        return 0;
+    // A node may have been renamed to make way for this one.
+    FOR_MEMBERS(next, node->simulation)
+    if (next != node && next->key == node->key && !next->is_pending)
+        return 0;
+    return node->key;
+}
+
 static sunder_result add_surface_to(snow_node *self, sunder_snow *snow)
 {
     sunder_substance substance;
@@ -158,6 +172,7 @@ static sunder_result add_surface_to(snow_node *self, sunder_snow *snow)
     desc.substance = &substance;
     desc.depth = self->depth;
     desc.texel = self->texel;
+    desc.key = surface_key(self);
     self->display.is_terrain = !sources.count;
     self->standing_key = sources.count && find_carrier(self) ? standing_key(find_carrier(self)) : 0;
     if (sources.count) {
@@ -184,6 +199,45 @@ static sunder_result add_surface_to(snow_node *self, sunder_snow *snow)
     return SUNDER_OK;
 }
 
+static void name_snow(member *node)
+{
+    choose_key(node);
+    node->simulation->is_adding_scenery |= node->has_entered;
+}
+
+static void stream_tracks_out(member *node)
+{
+    const snow_node *self = (snow_node *)node;
+    const sunder_surface *surface = self->display.surface;
+    if (!surface || is_client(node->simulation) || node->keeps_damage == KEEPS_NEVER)
+        return;
+    size_t size = sunder_surface_snapshot_size(surface, (sunder_rect){0});
+    streamed_state state = {gd_packed(GD_TYPE(PACKED_BYTE_ARRAY), size, NULL), self->frame.position,
+                            &node->key, &node->freed_mass, 1};
+    if (succeeded(node->base.object, sunder_surface_save(main_context(), surface, (sunder_rect){0},
+                                                         gd_data(state.snapshot), size)))
+        store_streamed(node, &state);
+}
+
+// A snapshot of another surface is refused, and the snow stays smooth.
+static void stream_tracks_in(member *node)
+{
+    const snow_node *self = (snow_node *)node;
+    streamed_state state;
+    if (self->display.surface && !node->is_reset && node->keeps_damage != KEEPS_NEVER &&
+        find_streamed(node->simulation, node->key, &state) && is_same_place(&state, self->frame.position))
+        sunder_surface_restore(main_context(), self->display.surface, gd_data(state.snapshot),
+                               gd_count(state.snapshot));
+    forget_streamed(node->simulation, node->key);
+    node->is_reset = false;
+}
+
+static void shift_snow(member *node, dvec3 offset)
+{
+    snow_node *self = (snow_node *)node;
+    self->frame.position = sub(self->frame.position, offset);
+}
+
 static void build(member *node)
 {
     snow_node *self = (snow_node *)node;
@@ -191,6 +245,7 @@ static void build(member *node)
     // A ruin may have no face left that snow lies on.
     if (!self->standing_key)
         succeeded(node->base.object, result);
+    stream_tracks_in(node);
 }
 
 static void remove_surface(member *node)
@@ -231,8 +286,13 @@ static void draw(member *node)
         update_snow_display(&((snow_node *)node)->display, MESH_BUDGET);
 }
 
-static const member_type SNOW_MEMBER = {
-    .build = build, .remove = remove_surface, .before_step = follow_node, .draw = draw};
+static const member_type SNOW_MEMBER = {.name = name_snow,
+                                        .stream_out = stream_tracks_out,
+                                        .shift = shift_snow,
+                                        .build = build,
+                                        .remove = remove_surface,
+                                        .before_step = follow_node,
+                                        .draw = draw};
 
 static void update_snow_preview(snow_node *self)
 {
@@ -285,6 +345,7 @@ static const gd_value *get_compaction(void *self, const gd_value *const *argumen
 static const gd_value *reset(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
+    ((member *)self)->is_reset = true;
     rebuild_member(self);
     return NULL;
 }
@@ -301,8 +362,8 @@ static const gd_method METHODS[] = {
 
 static void changed(void *self, const gd_property *property)
 {
-    (void)property;
-    rebuild_member(self);
+    if (property->offset != offsetof(member, keeps_damage))
+        rebuild_member(self);
 }
 
 static void notify(void *data, int32_t what)

@@ -186,7 +186,7 @@ static const gd_value *aim(member *self, const sunder_shot *shot)
 static const gd_value *fire(member *self, sunder_shot shot, const gd_value *const *arguments,
                             const gd_value *shooter)
 {
-    sunder_world *world = begin_call(self);
+    sunder_world *world = begin_full_call(self);
     shot.from = gd_to_vector(arguments[0]);
     shot.to = gd_to_vector(arguments[1]);
     if (world)
@@ -278,7 +278,7 @@ static const gd_value *configure_body(void *data, const gd_value *const *argumen
 static const gd_value *save_state(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
-    return begin_call(self) ? save_simulation(self) : NULL;
+    return begin_full_call(self) ? save_simulation(self) : NULL;
 }
 
 static const gd_value *load_state(void *self, const gd_value *const *arguments)
@@ -286,10 +286,37 @@ static const gd_value *load_state(void *self, const gd_value *const *arguments)
     return gd_bool(begin_server_call(self) && finish_call(self, restore_simulation(self, arguments[0])));
 }
 
+static const gd_value *forget_damage(void *data, const gd_value *const *arguments)
+{
+    (void)arguments;
+    member *self = data;
+    // Nodes that have just entered are not built first.
+    if (self->simulation || begin_call(self))
+        Dictionary_clear(streamed_entries(self->simulation));
+    return NULL;
+}
+
+static const gd_value *shift_origin(void *data, const gd_value *const *arguments)
+{
+    member *self = data;
+    if (!Engine_is_in_physics_frame())
+        gd_error(self->base.object, "call shift_origin() from _physics_process(), and move your nodes there");
+    else if (self->simulation || begin_call(self))
+        finish_call(self, shift_simulation(self->simulation, gd_to_vector(arguments[0])));
+    return NULL;
+}
+
+static const gd_value *get_origin(void *self, const gd_value *const *arguments)
+{
+    (void)arguments;
+    const sunder_world *world = begin_call(self);
+    return world ? gd_vector(sunder_world_get_info(world)->origin) : NULL;
+}
+
 static const gd_value *get_hash(void *self, const gd_value *const *arguments)
 {
     (void)arguments;
-    return gd_int((int64_t)sunder_world_hash(begin_call(self)));
+    return gd_int((int64_t)sunder_world_hash(begin_full_call(self)));
 }
 
 static const gd_value *get_stats(void *data, const gd_value *const *arguments)
@@ -356,10 +383,21 @@ static const gd_method METHODS[] = {
      "come from its shape. With [param predicts] off, on a client it does not go through what it would break "
      "until the server says so, as suits another player's car."},
     {"save_state() -> PackedByteArray", save_state,
-     "Returns all damage, debris, limbs, ragdolls and tracks, for a saved game."},
+     "Returns all damage, debris, limbs, ragdolls and tracks, for a saved game. That includes those of nodes "
+     "that are streamed out."},
     {"load_state(state: PackedByteArray) -> bool", load_state,
      "Restores what [method save_state] returned. The scene must have the same Sunder nodes, at the same "
      "paths. Prints an error, changes nothing and returns false if it does not fit."},
+    {"forget_streamed_damage()", forget_damage,
+     "Drops the damage and the tracks of all nodes that have left the tree, so that they come back whole. A "
+     "change of the current scene, or of the [SunderWorld3D], does this by itself."},
+    {"shift_origin(offset: Vector3)", shift_origin,
+     "Moves the origin by [param offset], to keep the action where floats are fine. In [method "
+     "Node._physics_process], move all your nodes by minus [param offset], and then call this at once. "
+     "Debris, limbs and ragdolls follow. Each peer may have its own origin."},
+    {"get_origin_offset() -> Vector3", get_origin,
+     "Returns the sum of the offsets of [method shift_origin]. Add what streams in at its place in the level "
+     "minus this."},
     {"get_stats() -> Dictionary", get_stats,
      "Returns the counts of [code]awake[/code], [code]asleep[/code], [code]flying[/code] and "
      "[code]scenery[/code] pieces, of [code]limbs[/code] and of [code]busy[/code] "

@@ -1,5 +1,5 @@
 // The assets that members share, and the instances that they leave behind.
-#include "world/simulation.h"
+#include "world/streamed.h"
 
 // So many assets without users are kept, for things that are spawned again and again.
 #define MAX_UNUSED 16
@@ -45,10 +45,12 @@ void remove_departed(simulation *sim)
         if (!sunder_world_get_instance(sim->world, next.id))
             continue;
         // On a client, a module's chunks go when the server's do.
-        if (!has_member(sim, next.building))
+        if (!has_member(sim, next.building)) {
             succeeded(NULL, sunder_world_remove(main_context(), sim->world, next.id));
-        else if (!is_client(sim))
+        } else if (!is_client(sim)) {
+            forget_streamed(sim, next.key);
             succeeded(NULL, sunder_world_remove_chunks(main_context(), sim->world, next.id));
+        }
     }
     sim->departures.count = 0;
     uint32_t unused = 0;

@@ -111,6 +111,8 @@ void queue_world_events(simulation *sim)
             own.kinds = find_listener(owner).kinds | 1u << 31;
             gd_map_set(heard, owner->id, (void *)(uintptr_t)own.kinds); // NOLINT(performance-no-int-to-ptr)
         }
+        if (owner && event->kind == SUNDER_EVENT_INSTANCE_RESTORED)
+            owner->type->refresh(owner);
         if (owner && event->kind == SUNDER_EVENT_ISLAND_FREED)
             owner->freed_mass += event->mass;
         sim->may_have_split |= event->kind == SUNDER_EVENT_CHUNK_SPLIT;

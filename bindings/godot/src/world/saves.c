@@ -1,6 +1,7 @@
 // A saved state is a dictionary in Godot's binary form. It has its `version`, the world's `snapshot`, and
-// under `instances` and `characters` what each node needs besides, by the node's path.
-#include "world/simulation.h"
+// under `instances` and `characters` what each node needs besides, by the node's path. Under `streamed` it
+// may have the entries of streamed.c.
+#include "world/streamed.h"
 
 #define SAVE_VERSION 1
 
@@ -24,6 +25,7 @@ const gd_value *save_simulation(member *caller)
         gd_keep(GD_AT(GD_AT(saved, "characters"), Node_get_path(next->base.object)), next->type->save(next));
     gd_keep(GD_AT(saved, "version"), gd_int(SAVE_VERSION));
     gd_keep(GD_AT(saved, "instances"), ids);
+    gd_keep(GD_AT(saved, "streamed"), streamed_entries(sim));
     gd_keep(GD_AT(saved, "snapshot"), snapshot);
     return Godot_var_to_bytes(saved);
 }
@@ -79,6 +81,7 @@ sunder_result restore_simulation(member *caller, const gd_value *bytes)
     if (result == SUNDER_INVALID_DATA)
         return result;
     free_limbs(sim);
+    gd_keep(streamed_entries(sim), gd_convert(GD_TYPE(DICTIONARY), GD_AT(saved, "streamed")));
     FOR_MEMBERS(next, sim)
     if (next->type->restore)
         next->type->restore(next, 0);
@@ -88,10 +91,13 @@ sunder_result restore_simulation(member *caller, const gd_value *bytes)
     FOR_MEMBERS(next, sim)
     if (next->type->resume)
         next->type->resume(next, GD_AT(characters, Node_get_path(next->base.object)));
+    // Bodies that were made during the restore have the owners of the old ids.
+    backend_refresh_owners(sim->backend);
     // What has no node any more cannot be drawn.
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(sim->world, id));)
         if (!owner_of_id(sim, id) && !sunder_world_get_instance(sim->world, id)->origin)
-            APPEND(sim->departures, (struct departure){id, UNKNOWN_BUILDING});
-    sim->has_pending = true;
+            APPEND(sim->departures, (struct departure){.id = id, .building = UNKNOWN_BUILDING});
+    // What was streamed out when the state was saved is built again, with the damage that it had then.
+    sim->has_pending = sim->is_adding_scenery = true;
     return result;
 }

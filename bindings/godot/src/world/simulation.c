@@ -1,5 +1,5 @@
 // Keeps the members of each simulation, and creates and destroys its world.
-#include "world/simulation.h"
+#include "world/streamed.h"
 
 static LIST(simulation *) simulations;
 
@@ -41,6 +41,7 @@ static body_owner find_body_owner(void *user, void *body_user, uint32_t child)
 static void destroy_world(simulation *sim)
 {
     end_sharing(&sim->sharing);
+    sim->settings_node = 0;
     free_limbs(sim);
     sunder_world_destroy(sim->world);
     sim->world = NULL;
@@ -81,15 +82,18 @@ void join_simulation(member *self, gd_object *node)
         sim->backend = backend_create(sim->space, find_body_owner, sim);
         sim->stepper = create_stepper(sim, Node_get_viewport(node));
         sim->viewport = gd_id(Node_get_viewport(node));
+        sim->world_3d = gd_id(Viewport_find_world_3d(Node_get_viewport(node)));
         sim->sharing.settings = DEFAULT_SHARING;
         gd_keep(&sim->limb_styles, gd_empty(GD_TYPE(DICTIONARY)));
         APPEND(simulations, sim);
     }
     if (!self->is_automatic)
         destroy_world_if_unused(sim);
+    if (self->type->configure && !self->is_automatic)
+        sim->settings_node = gd_id(self->base.object);
     APPEND(sim->members, self);
     self->simulation = sim;
-    self->is_pending = sim->has_pending = true;
+    self->has_entered = self->is_pending = sim->has_pending = true;
 }
 
 void rebuild_member(member *self)
@@ -105,6 +109,8 @@ void rebuild_member(member *self)
 static void leave(member *self)
 {
     simulation *sim = self->simulation;
+    if (!self->is_pending && self->type->stream_out)
+        self->type->stream_out(self);
     rebuild_member(self);
     REMOVE_WHERE(sim->members, i, sim->members.items[i] == self);
     self->simulation = NULL;
@@ -140,7 +146,7 @@ static bool create_world(simulation *sim)
         !succeeded(NULL, sunder_world_create(main_context(), &desc, &sim->world)))
         return false;
     track_game_bodies(sim);
-    return true;
+    return succeeded(NULL, sunder_world_shift_origin(main_context(), sim->world, stored_origin(sim)));
 }
 
 // A simulation has the MultiplayerAPI of its first member.
@@ -187,9 +193,10 @@ bool prepare_simulation(simulation *sim)
         gd_scope scope = gd_begin();
         if (next->is_pending && next->type->build)
             next->type->build(next);
-        next->is_pending = false;
+        next->is_pending = next->has_entered = false;
         gd_end(scope);
     }
+    sim->is_adding_scenery = false;
     backend_flush(sim->backend);
     return true;
 }
@@ -202,10 +209,33 @@ sunder_world *begin_call(member *self)
     return self->simulation && prepare_simulation(self->simulation) ? self->simulation->world : NULL;
 }
 
-sunder_world *begin_server_call(member *self)
+sunder_world *begin_full_call(member *self)
 {
     sunder_world *world = begin_call(self);
+    if (world)
+        FOR_MEMBERS(next, self->simulation)
+    if (next->type->finish)
+        next->type->finish(next);
+    return world;
+}
+
+sunder_world *begin_server_call(member *self)
+{
+    sunder_world *world = begin_full_call(self);
     return world && !is_client(self->simulation) ? world : NULL;
+}
+
+// Members that are pending have been moved already, so they are built afterwards.
+sunder_result shift_simulation(simulation *sim, dvec3 offset)
+{
+    if (!sim->world && !create_world(sim))
+        return SUNDER_INVALID_ARGUMENT;
+    TRY(sunder_world_shift_origin(main_context(), sim->world, offset));
+    store_origin(sim);
+    FOR_MEMBERS(next, sim)
+    if (next->type->shift && !next->is_pending)
+        next->type->shift(next, offset);
+    return SUNDER_OK;
 }
 
 void end_call(simulation *sim)

@@ -23,6 +23,10 @@ typedef struct member_type {
     void (*after_change)(member *self); // After a step, or a call that may have damaged it.
     void (*draw)(member *self);
     void (*adopt)(member *self, sunder_instance_id children); // Of a chunk of its that has split.
+    void (*finish)(member *self);              // Completes a build that is going on in the background.
+    void (*stream_out)(member *self);          // It is about to leave the tree.
+    void (*refresh)(member *self);             // Its instance may have been restored in place.
+    void (*shift)(member *self, dvec3 offset); // The origin has moved, and the node with it.
     // A snapshot has replaced all instances. `id` is the one that it had there, or 0.
     void (*restore)(member *self, sunder_instance_id id);
     // What it needs besides the snapshot, and its use after that has been restored. It may be null then.
@@ -46,12 +50,19 @@ struct member {
     int64_t collision_layer, collision_mask;
     bool is_intangible; // Its bodies are in none of the game's layers.
     double freed_mass;
+    gd_value stream_key;  // A property, like the next.
+    int64_t keeps_damage; // See streamed.h.
+    uint64_t key;         // From choose_key().
+    // The nearest node in the key's path whose name Godot has made up, or 0. Peers do not share such a key.
+    uint64_t unnamed_node;
+    bool has_entered; // It has joined the simulation, and has not been built since.
+    bool is_reset;    // It is to be whole when it is next built.
 };
 
 // The instance of a member that has left.
 struct departure {
     sunder_instance_id id;
-    uint64_t building;
+    uint64_t building, key;
 };
 
 struct limb_display {
@@ -73,7 +84,8 @@ struct limb_skin {
 typedef struct simulation {
     gd_rid space;
     uint64_t stepper; // The node that steps and draws it.
-    uint64_t viewport;
+    uint64_t viewport, world_3d;
+    uint64_t settings_node; // The last SunderWorld3D to join that is not automatic, or 0.
     backend *backend;
     sunder_world *world; // NULL until something needs it.
     sunder_snow *snow;
@@ -86,6 +98,7 @@ typedef struct simulation {
     LIST(struct departure) departures;
     LIST(struct limb_display) limbs;
     bool has_pending, has_changed, may_have_split;
+    bool is_adding_scenery; // Something anchored, or snow, is among the members that have entered.
     // Microseconds in the last physics frame, and in the last frame that was drawn.
     int64_t world_time, glue_time, draw_time;
     int64_t glue_since_step;
@@ -125,7 +138,9 @@ member *owner_of_id(const simulation *sim, uint64_t id);
 
 // Brings the simulation up to date for a call, and returns its world; or prints an error and returns NULL.
 sunder_world *begin_call(member *self);
-// Like begin_call(), for a call that only a server may make. On a client it returns NULL, with no error.
+// Like begin_call(), but also waits for the buildings that are being bonded.
+sunder_world *begin_full_call(member *self);
+// Like begin_full_call(), for a call that only a server may make. On a client it returns NULL, with no error.
 sunder_world *begin_server_call(member *self);
 // Ends a call that may have changed the world. It emits signals, after which `sim` and any node may be gone.
 void end_call(simulation *sim);
@@ -134,6 +149,9 @@ bool finish_call(member *self, sunder_result result);
 
 // Creates the world if need be, and builds what is pending. Returns false if there is no world.
 bool prepare_simulation(simulation *sim);
+
+// Moves the origin of a world whose nodes the game has just moved.
+sunder_result shift_simulation(simulation *sim, dvec3 offset);
 
 // stepper.c
 

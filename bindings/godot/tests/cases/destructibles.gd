@@ -298,7 +298,7 @@ func test_nodes_can_be_freed_in_any_order_and_from_signals():
 				node.free()
 			await steps(rng.randi() % 3)
 		await clear()
-		check(get_tree().root.get_children(true).size() == 1, "the world is still there")
+		check(get_tree().root.get_children(true) == [$"/root/SunderEndpoint", self], "the world is still there")
 
 
 func test_a_paused_tree_stands_still():

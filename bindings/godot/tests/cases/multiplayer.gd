@@ -160,6 +160,27 @@ func test_a_clients_car_goes_through_a_pane_before_the_server_knows() -> void:
 	await expect_agreement("Pane")
 
 
+func test_tracks_reach_a_client_that_joins_late_or_adds_its_snow_again() -> void:
+	var snows: Array[SunderSnow3D] = []
+	for level: Case in [server, client]:
+		snows.append(SunderSnow3D.new())
+		snows[-1].name = "Snow"
+		snows[-1].size = Vector2(8, 8)
+		level.add_child(snows[-1])
+	for x: float in [-2, 2]:
+		server.add_rigid(box_shape(Vector3.ONE), Vector3(x, 0.8, 0), Vector3.ZERO, 100).add_child(SunderDeformer3D.new())
+		await steps(40)
+		if x < 0:
+			host()
+			await join()
+		check(await until(func() -> bool: return snows[1].get_depth(Vector3(x, 0, 0)) < 0.1), str(x))
+	client.remove_child(snows[1])
+	client.add_child(snows[1])
+	check(await until(func() -> bool: return snows[1].get_depth(Vector3(2, 0, 0)) < 0.1))
+	near(snows[1].get_depth(Vector3(2, 0, 0)), snows[0].get_depth(Vector3(2, 0, 0)), 0.01)
+	near(snows[1].get_depth(Vector3.ZERO), 0.2, 0.01)
+
+
 func test_a_bad_packet_closes_one_stream() -> void:
 	var other := add_peer("Other")
 	for level: Case in [server, client, other]:
