@@ -8,7 +8,7 @@ typedef struct touched_tile {
     tile_store *store;
     snow_tile *owner;
     snow_tile *older;
-    box track_bounds;
+    float_box track_bounds;
     float peak; // The store's peak at that time.
     bool is_new;
 } touched_tile;

@@ -17,9 +17,10 @@ static void code_surface_format(codec *stream, sunder_surface_info *format)
 // Version 1 stores texels as they are.
 static void read_plain_texels(codec *stream, snow_tile *tile)
 {
-    CODE_DOUBLES(stream, tile->track_bounds);
-    su_expect(stream, !isnan(dot(absolute(tile->track_bounds.min), splat(1)) +
-                             dot(absolute(tile->track_bounds.max), splat(1))));
+    box bounds;
+    CODE_DOUBLES(stream, bounds);
+    su_expect(stream, !isnan(dot(absolute(bounds.min), splat(1)) + dot(absolute(bounds.max), splat(1))));
+    su_set_tile_tracks(tile, bounds);
     for (size_t row = 0; row < TILE_SIDE; row++)
         for (size_t i = row; i < COUNT_OF(tile->runs); i += TILE_SIDE)
             su_code(stream, tile->runs[i].steps, sizeof(uint16_t), BLOCK_WIDTH);

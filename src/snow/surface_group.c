@@ -182,7 +182,7 @@ static sunder_result pack_texels(tile_store *tiles, journal *undo, const snow_wi
         for (int32_t x = part.x; x < rect_right(part); x++) {
             if (!tile_has(last, x, y)) {
                 TRY(su_touch_tile(tiles, undo, x, y, &last));
-                last->track_bounds = box_union(last->track_bounds, track_bounds);
+                su_set_tile_tracks(last, box_union(tile_tracks(last), track_bounds));
             }
             size_t cell = cell_index(window, x, y);
             su_write_texel(tiles, last, x, y, (dvec2){window->levels[cell], window->compaction[cell]});

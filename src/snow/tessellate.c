@@ -313,7 +313,7 @@ static sunder_result tessellate_atlas(snow_mesher *mesher)
 
 static box tile_track_bounds(const void *data, uint32_t index)
 {
-    return ((const tile_store *)data)->all.items[index]->track_bounds;
+    return tile_tracks(((const tile_store *)data)->all.items[index]);
 }
 
 static sunder_result tessellate(snow_mesher *mesher)

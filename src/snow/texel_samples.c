@@ -151,6 +151,8 @@ sunder_result su_write_sample(const surface_group *group, const texel_sample *sa
     su_write_texel(&surface->tiles, *last, sample->x, sample->y,
                    (dvec2){values.x * (surface->depth / first->depth), values.y});
     transform from_first = transform_between_surfaces(first, surface);
-    (*last)->track_bounds = box_including((*last)->track_bounds, transform_point(&from_first, point));
+    dvec3 ground = transform_point(&from_first, point);
+    if (!box_contains(tile_tracks(*last), (box){ground, ground}))
+        su_set_tile_tracks(*last, box_including(tile_tracks(*last), ground));
     return SUNDER_OK;
 }

@@ -259,12 +259,12 @@ void su_code_tile(codec *stream, tile_model *model, const sunder_surface *surfac
     int32_t y = (int32_t)code_whole(stream, (double)tile->y / TILE_SIDE, most) * TILE_SIDE;
     uint32_t age = (uint32_t)minimum((double)(snowfall - tile->snowfall), MAX_TILE_AGE);
     su_code_small(stream, &age, MAX_TILE_AGE + 1);
-    box bounds = code_track_bounds(stream, tile->track_bounds, surface->info.texel);
+    box bounds = code_track_bounds(stream, tile_tracks(tile), surface->info.texel);
     if (stream->source && su_expect(stream, may_have_tile(surface, x, y))) {
         tile->x = x;
         tile->y = y;
         tile->snowfall = snowfall - age;
-        tile->track_bounds = bounds;
+        su_set_tile_tracks(tile, bounds);
     }
     code_tile_texels(stream, model, surface, tile);
 }

@@ -36,6 +36,19 @@ snow_tile *su_find_tile(const tile_store *store, int32_t x, int32_t y)
     return slot == NONE ? NULL : store->all.items[slot];
 }
 
+static float float_below(double value)
+{
+    float rounded = (float)clamp(value, -FLT_MAX / 2, FLT_MAX / 2);
+    return rounded > value ? rounded - fabsf(rounded) * FLT_EPSILON : rounded;
+}
+
+void su_set_tile_tracks(snow_tile *tile, box bounds)
+{
+    tile->track_bounds =
+        (float_box){{float_below(bounds.min.x), float_below(bounds.min.y), float_below(bounds.min.z)},
+                    {-float_below(-bounds.max.x), -float_below(-bounds.max.y), -float_below(-bounds.max.z)}};
+}
+
 // Returns a tile's rectangle with a border of one texel, since the normals there depend on the tile.
 static rect tile_dirty_rect(const snow_tile *tile)
 {
@@ -184,7 +197,7 @@ static void init_tile(tile_store *store, snow_tile *tile, int32_t x, int32_t y)
     tile->change_generation = 0;
     tile->pressed = 0;
     tile->snowfall = store->snowfall;
-    tile->track_bounds = empty_box();
+    su_set_tile_tracks(tile, empty_box());
     memset(tile->held, 0, sizeof tile->held);
     texel_run fresh = {0};
     for (size_t i = 0; i < BLOCK_WIDTH; i++)
@@ -260,7 +273,7 @@ sunder_result su_put_tile(tile_store *store, snow_tile *source, bool merges)
     if (merges)
         apply_pending_snowfall(store, source);
     tile->snowfall = source->snowfall;
-    tile->track_bounds = merges ? box_union(tile->track_bounds, source->track_bounds) : source->track_bounds;
+    su_set_tile_tracks(tile, box_union(merges ? tile_tracks(tile) : empty_box(), tile_tracks(source)));
     uint16_t rest = (uint16_t)store->rest_level, peak = 0;
     for (size_t i = 0; i < COUNT_OF(tile->runs); i++) {
         for (size_t k = 0; k < BLOCK_WIDTH; k++) {
@@ -394,7 +407,7 @@ sunder_result su_pack_window(tile_store *store, journal *undo, const snow_window
                                 (size_t)part.height * sizeof(texel_run)));
         transfer_job job = make_transfer_job(store, tile, window, part);
         store->kernels->pack(&job);
-        tile->track_bounds = box_union(tile->track_bounds, track_bounds);
+        su_set_tile_tracks(tile, box_union(tile_tracks(tile), track_bounds));
         if (part.x == whole.x && part.y == whole.y)
             record_change(store, tile, rect_expand(changed, 1));
     }

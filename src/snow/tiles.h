@@ -4,6 +4,11 @@
 #include "base/map.h"
 #include "snow/kernels.h"
 
+// A box in floats, which keep a tile small.
+typedef struct float_box {
+    sunder_vec3 min, max;
+} float_box;
+
 typedef struct snow_tile {
     struct snow_tile *older, *newer; // In order of their last press.
     uint32_t slot;                   // Its index in the store's `all`.
@@ -11,13 +16,13 @@ typedef struct snow_tile {
     uint32_t change_generation;
     uint16_t saved_bytes; // These two belong to the journal, and are 0 between presses.
     bool is_journaled;
+    bool is_listed; // Only while a list of tiles to send is brought up to date: it is in that list.
     // The store's revision when it was last written, and when a deformer last moved through it.
     uint64_t revision, pressed;
-    uint64_t listing; // The store's `listings` when it was last found in a list of tiles to send.
 
     int32_t x, y;             // Of its first texel.
     uint64_t snowfall;        // The store's snowfall count when the levels were last updated.
-    box track_bounds;         // Bounds the ground under its tracks, in the surface's space.
+    float_box track_bounds;   // Bounds the ground under its tracks, in the surface's space.
     uint64_t held[TILE_SIDE]; // A bit for each texel that a deformer stands in, so that nothing slumps there.
     texel_run runs[TILE_SIDE / BLOCK_WIDTH * TILE_SIDE];
 } snow_tile;
@@ -33,7 +38,6 @@ typedef struct tile_store {
     snow_tile *oldest, *newest;
     uint32_t max_tiles;
     uint64_t revision; // Rises whenever a tile is written, which makes that the newest.
-    uint64_t listings;
 
     float step;                           // The quantisation step of a stored level, in texels.
     float rest_level, peak;               // In steps: the untouched level, and the highest there has been.
@@ -45,6 +49,15 @@ typedef struct tile_store {
 } tile_store;
 
 typedef struct journal journal;
+
+static inline box tile_tracks(const snow_tile *tile)
+{
+    sunder_vec3 low = tile->track_bounds.min, high = tile->track_bounds.max;
+    return (box){{low.x, low.y, low.z}, {high.x, high.y, high.z}};
+}
+
+// Sets a tile's `track_bounds`, rounded outward.
+void su_set_tile_tracks(snow_tile *tile, box bounds);
 
 static inline void unlink_tile(tile_store *store, const snow_tile *tile)
 {

@@ -123,4 +123,29 @@ TEST(the_servers_tiles_spare_a_clients_newest_track_and_a_restore_erases_all)
     assert_near(depth_at(client, 7.2, 5.5), 0.2, 1e-4);
 }
 
+TEST(tracks_and_rubble_share_a_budget)
+{
+    town server = open_town(open_snowy(SUNDER_LOG_SERVE)), client = open_town(open_snowy(SUNDER_LOG_FOLLOW));
+    town *both[] = {&server, &client};
+    for (int i = 0; i < 2; i++) {
+        sunder_surface_destroy(both[i]->sample->surface);
+        sunder_surface_desc desc = sunder_surface_desc_default();
+        desc.transform.position.x = 200;
+        desc.size_x = 100;
+        assert_ok(sunder_snow_add_surface(test.context, both[i]->sample->snow, &desc, NULL));
+        load_wall(both[i], 0, 1);
+    }
+    for (int i = 0; i < 12; i++)
+        roll_ball(server.sample, 160 + 3 * i, -4, 4);
+    blast_wall(&server, 0, 0);
+    connection *link = connect_worlds(server.sample, client.sample, &(sunder_stream_desc){8000, 1200});
+    assert_ok(sunder_stream_set_interest(test.context, link->streams[1], splat(0), 500));
+    step_connection(link, 120);
+    assert_true(sunder_stream_get_info(link->streams[0])->sent_bytes <= 2 * 8000);
+    assert_true(sunder_world_instance_hash(server.sample->world, server.walls[0]) ==
+                sunder_world_instance_hash(client.sample->world, client.walls[0]));
+    assert_near(depth_at(client.sample, 160, 0.5), 0.1, 0.002);
+    assert_near(depth_at(client.sample, 193, 3.5), 0.2, 1e-4);
+}
+
 RUN_ON_EACH_BACKEND(set_up_samples, tear_down_streams)

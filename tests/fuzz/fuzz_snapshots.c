@@ -4,6 +4,8 @@
 #include "core/structures.h"
 #include "core/worlds.h"
 
+#include <stdlib.h>
+
 static sunder_breakable *wall;
 static sunder_bond_graph *graph;
 static sunder_character_asset *character_asset;

@@ -71,7 +71,6 @@ static uint64_t later_clock(uint64_t a, uint64_t b)
 // Brings a feed's unsent tiles up to date. Tiles are in the order of their presses, so the walk is short.
 static sunder_result list_unsent_tiles(arena *memory, snow_feed *feed, tile_store *store, double time)
 {
-    store->listings++;
     for (unsent_tile *each = feed->unsent.items; each < END_OF(feed->unsent); each++) {
         snow_tile *tile = su_find_tile(store, each->x, each->y);
         each->is_sent |= !tile;
@@ -79,13 +78,18 @@ static sunder_result list_unsent_tiles(arena *memory, snow_feed *feed, tile_stor
             continue;
         each->last_change = tile->pressed == each->pressed ? each->last_change : time;
         each->pressed = tile->pressed;
-        tile->listing = store->listings;
+        tile->is_listed = true;
     }
     DROP_WHERE(feed->unsent, i, feed->unsent.items[i].is_sent);
-    for (const snow_tile *tile = store->newest; tile && tile->revision > feed->revision; tile = tile->older)
-        if (tile->listing != store->listings && (!feed->revision || tile->pressed > feed->revision))
-            TRY(PUSH(memory, &feed->unsent,
-                     (unsent_tile){tile->x, tile->y, tile->pressed, time, time, false}));
+    sunder_result result = SUNDER_OK;
+    for (const snow_tile *tile = store->newest;
+         result == SUNDER_OK && tile && tile->revision > feed->revision; tile = tile->older)
+        if (!tile->is_listed && (!feed->revision || tile->pressed > feed->revision))
+            result = PUSH(memory, &feed->unsent,
+                          (unsent_tile){tile->x, tile->y, tile->pressed, time, time, false});
+    for (const unsent_tile *each = feed->unsent.items; each < END_OF(feed->unsent); each++)
+        su_find_tile(store, each->x, each->y)->is_listed = false;
+    TRY(result);
     feed->revision = store->revision;
     return SUNDER_OK;
 }
@@ -102,7 +106,7 @@ static sunder_result list_due_tiles(const sunder_world *world, arena *memory, sn
     dvec3 centre = inverse_transform_point(&surface->info.transform, sub(sender->centre, world->origin));
     bool is_behind = false;
     for (unsent_tile *each = feed->unsent.items; each < END_OF(feed->unsent); each++) {
-        box bounds = su_find_tile(&surface->tiles, each->x, each->y)->track_bounds;
+        box bounds = tile_tracks(su_find_tile(&surface->tiles, each->x, each->y));
         double distance = minimum(sqrt(box_distance_squared(bounds, (box){centre, centre})), DBL_MAX);
         is_behind |= distance <= sender->radius;
         if (distance <= sender->radius && (has_waited(world, each->last_change, SETTLE_SECONDS) ||

@@ -5,6 +5,8 @@
 
 #include <sunder/bullet.h>
 
+#include <stdlib.h>
+
 sunder_world_desc small_world_desc(sunder_log_mode log)
 {
     sunder_world_desc desc = sunder_world_desc_default();
