@@ -21,6 +21,8 @@ sunder_result sunder_world_set_log(sunder_context *context, sunder_world *world,
     for (uint32_t i = 0; follows_log(world) && i < world->structures->all.count; i++)
         su_cancel_pending_breaks(world->structures->all.items[i]->live);
     su_begin_restored_histories(world);
+    // A limb that comes off before the next step must be in a history, and not in the state that begins it.
+    su_rewrite_histories(world);
     su_refresh_structure_info(world);
     return SUNDER_OK;
 }

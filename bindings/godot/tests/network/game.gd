@@ -111,7 +111,7 @@ func _join(port: int) -> void:
 	while not _is_done:
 		await steps(30)
 		_compare.rpc_id(1, _describe_town())
-	check($Figure/Character.ragdoll and world.get_stats().limbs == 2, "the figure has not fallen, or lacks a limb")
+	check($Figure/Character.ragdoll and world.get_stats().limbs == 2, "ragdoll %s, %d limbs" % [$Figure/Character.ragdoll, world.get_stats().limbs])
 
 
 @rpc("any_peer", "reliable")
