@@ -347,10 +347,12 @@ sunder_result su_read_structure(sunder_context *context, codec *stream, const su
     code_state(stream, structure);
     if (has_stress && stream->version > 2)
         su_code_number(stream, &stress_bytes);
+    size_t stress_start = stream->offset;
     if (keeps_stress)
         code_stress(stream, structure, &work);
     else if (su_expect(stream, stress_bytes <= stream->end - stream->offset))
         stream->offset += (size_t)stress_bytes;
+    su_expect(stream, stream->version < 3 || stream->offset - stress_start == stress_bytes);
     su_check_read_structure(stream, structure);
     TRY(stream->result);
     return keeps_stress ? resume_job(structure, work) : adapts ? su_restart_stress(structure) : SUNDER_OK;

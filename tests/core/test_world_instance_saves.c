@@ -186,7 +186,15 @@ TEST(a_ruin_comes_back_as_it_was_while_the_rest_runs_and_the_origin_shifts)
     free(saved.data);
 }
 
-// In the air, only the hit gives the wall's pieces momentum along it, however they push each other.
+// Steps a town, and returns its first wall's momentum along Z.
+static double measure_momentum(const town *place)
+{
+    step_sample(place->sample, 2);
+    double before = picture_of(place).mass_moment.z;
+    step_sample(place->sample, 3);
+    return (picture_of(place).mass_moment.z - before) / (3 * place->sample->desc.step_seconds);
+}
+
 TEST(a_wall_that_was_about_to_be_thrown_or_is_in_the_air_keeps_its_momentum)
 {
     for (int steps = 0; steps < 4; steps += 3) {
@@ -203,15 +211,12 @@ TEST(a_wall_that_was_about_to_be_thrown_or_is_in_the_air_keeps_its_momentum)
         hit.kind = SUNDER_DAMAGE_IMPACT;
         hit.chunk = SUNDER_NONE;
         hit.point = D(-1, 22, 0.15);
-        hit.impulse = D(0, 0, -3000);
+        hit.impulse = D(0, 0, -100);
         assert_ok(sunder_world_damage(test.context, source.sample->world, source.walls[0], &hit));
         step_sample(source.sample, steps);
         bytes saved = save_wall(&source, 0);
         assert_ok(restore_wall(&target, 0, saved));
-        step_sample(target.sample, 2);
-        double before = picture_of(&target).mass_moment.z;
-        step_sample(target.sample, 3);
-        assert_close((picture_of(&target).mass_moment.z - before) * 60 / 3, -3000, 0.05);
+        assert_close(measure_momentum(&target), -100, 0.05);
         free(saved.data);
     }
 }

@@ -17,7 +17,7 @@ static void code_id_table(codec *stream, id_table *table)
 
 static void code_world_header(codec *stream, saved_world *saved)
 {
-    CODE_FINITE(stream, saved->time);
+    su_code_time(stream, &saved->time);
     CODE(stream, saved->accumulator);
     CODE(stream, saved->step_count);
     CODE(stream, saved->last_number);

@@ -84,6 +84,8 @@ sunder_result su_read_saved_instance(saved_world *saved, const void *snapshot, s
 
 // snapshot_pieces.c
 
+// Codes a world's clock.
+void su_code_time(codec *stream, double *time);
 void su_code_point(codec *stream, dvec3 *point);
 // What a position must be less by as it passes from the world to the stream, or back.
 dvec3 su_origin_offset(const codec *stream, const saved_world *saved);

@@ -25,7 +25,7 @@ static sunder_result code_saved_instance(codec *stream, saved_world *saved)
     world_structure *structure = saved->structures.items[0];
     uint64_t models = hash_structure_models(structure), stored = models;
     CODE(stream, stored);
-    CODE_FINITE(stream, saved->time);
+    su_code_time(stream, &saved->time);
     su_code_point(stream, &structure->gravity);
     su_expect(stream, stream->version >= 4);
     TRY(stream->result);

@@ -4,6 +4,15 @@
 // No engine keeps a body this fast, in metres or radians a second.
 #define MAX_SAVED_SPEED 1e9
 
+// In seconds. A later time could not be counted in steps.
+#define MAX_SAVED_TIME 1e12
+
+void su_code_time(codec *stream, double *time)
+{
+    CODE(stream, *time);
+    su_expect(stream, *time >= 0 && *time <= MAX_SAVED_TIME);
+}
+
 void su_code_point(codec *stream, dvec3 *point)
 {
     CODE_DOUBLES(stream, *point);

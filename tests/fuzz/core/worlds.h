@@ -4,6 +4,8 @@
 #include "characters.h"
 #include "snow.h"
 
+#include <stdlib.h>
+
 typedef struct world_fixture {
     sunder_physics *physics;
     sunder_world *world; // NULL if its desc was refused.
