@@ -13,7 +13,7 @@ void su_write_structure(codec *stream, sunder_structure *structure);
 // Reads a structure, which must be destroyed even after a failure. It leaves a message for any failure except
 // the stream's. With `adapts`, the graph may have other stress settings and gravity than the snapshot's.
 sunder_result su_read_structure(sunder_context *context, codec *stream, const sunder_bond_graph *graph,
-                                bool adapts, sunder_structure **structure);
+                                bool adapts, sunder_structure **result);
 
 // Computes what is not stored of a structure that has been read, and fails the stream unless it is
 // consistent.
@@ -28,7 +28,7 @@ void su_write_structure_summary(codec *stream, sunder_structure *structure);
 
 // Like su_read_structure(), for a summary.
 sunder_result su_read_structure_summary(sunder_context *context, codec *stream,
-                                        const sunder_bond_graph *graph, sunder_structure **structure);
+                                        const sunder_bond_graph *graph, sunder_structure **result);
 
 // split_codec.c
 
