@@ -212,8 +212,8 @@ static void regroup_modules(member *node)
     destructible *self = (destructible *)node;
     uint32_t count;
     const uint64_t *keys = required_building(self, &count);
-    if (keys && keys[0] == self->base.key &&
-        (node->is_pending || self->building_key != combine_keys(keys, count)))
+    if (keys &&
+        (node->is_pending || (keys[0] == node->key && self->building_key != combine_keys(keys, count))))
         regroup_building(node->simulation, keys, count);
 }
 

@@ -84,6 +84,10 @@ func test_modules_are_bonded_as_on_the_server_whenever_they_arrive() -> void:
 	for title: String in ["Lower", "Upper", "Annex"]:
 		await expect_agreement(title)
 		check(not client.get_node(title).is_intact(), title)
+	client.get_node("Upper").free()
+	await steps(5)
+	add_wall(client, "Upper", Vector3(0, 2, 0), true)
+	await expect_agreement("Upper")
 	server.get_node("Upper").free()
 	client.get_node("Upper").free()
 	await expect_agreement("Lower")
