@@ -88,9 +88,9 @@ struct seam_probe {
     // while it is pushed back out.
     static constexpr float MIN_LANDING_SPEED = 2, MIN_LANDING_DEPTH = 0.01f, MIN_LANDING_RADIUS = 0.1f;
 
-    // Returns whether `hits(from, to)` finds material around such a contact. The rays end inside the ball, so
-    // the contact nearest to its centre is always kept. The long ones reach over a groove, and the short ones
-    // find an edge that is nearly under the ball. `u` and `v` are unit vectors in the contact's plane.
+    // Returns whether `hits(from, to)` finds material around such a contact. The long rays
+    // reach over a groove, and the short ones find an edge that is nearly under the ball. `u` and `v` are
+    // unit vectors in the contact's plane.
     template <class Vector, class Caster>
     static bool is_landing_at_seam(const Vector &normal, const Vector &u, const Vector &v,
                                    float closing_speed, float radius, float depth, Caster hits)

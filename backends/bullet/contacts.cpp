@@ -47,6 +47,26 @@ struct surface_search final : btDbvt::ICollide {
     }
 };
 
+// On a thin pane Bullet may give a ball only contacts with edges, so dropping all would let it through. Those
+// that lean less than this from the face beside them are kept.
+constexpr btScalar MIN_FACE_COSINE = 0.95f;
+
+// Makes a ball's contact the one that it has with the plane through that point, whose normal is `face`.
+void move_to_face(btManifoldPoint &point, const btCollisionObject &ball, const btCollisionObject &compound,
+                  btScalar radius, const btVector3 &face, btScalar sign)
+{
+    btVector3 &on_compound = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA;
+    btVector3 &on_ball = sign > 0 ? point.m_positionWorldOnA : point.m_positionWorldOnB;
+    btVector3 to_centre = (radius + point.getDistance()) * sign * point.m_normalWorldOnB;
+    on_ball = on_compound + to_centre - radius * face;
+    point.m_distance1 = to_centre.dot(face) - radius;
+    point.m_normalWorldOnB = sign * face;
+    on_compound = on_ball - point.m_distance1 * face;
+    (sign > 0 ? point.m_localPointB : point.m_localPointA) =
+        compound.getWorldTransform().invXform(on_compound);
+    (sign > 0 ? point.m_localPointA : point.m_localPointB) = ball.getWorldTransform().invXform(on_ball);
+}
+
 // If a ball's contact is with an internal edge of a compound, moves its points a metre apart, so that Bullet
 // drops it. `sign` is 1 if the compound is body B.
 void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
@@ -69,9 +89,15 @@ void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
         tree.collideTV(tree.m_root, btDbvtVolume::FromCR(pose.invXform(search.point), 0), search);
         return search;
     };
-    auto hits = [&](const btVector3 &, const btVector3 &end) { return search_at(end).depth > 0; };
+    btVector3 face(0, 0, 0);
+    auto hits = [&](const btVector3 &, const btVector3 &end) {
+        face = search_at(end).surface;
+        return !face.isZero();
+    };
     bool is_at_seam = seam_probe::is_landing_at_seam(normal, u, v, float(-velocity.dot(normal)),
                                                      float(radius), float(-point.getDistance()), hits);
+    if (is_at_seam && face.dot(normal) > MIN_FACE_COSINE)
+        return move_to_face(point, *rolling, *compound, radius, face, sign);
     if (!is_at_seam && seam_probe::make_rolling_ray(normal, direction, float(-direction.dot(normal)), ends)) {
         surface_search search = search_at(ends[1]);
         is_at_seam =

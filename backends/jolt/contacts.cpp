@@ -48,6 +48,10 @@ bool rolls_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3A
                hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction)))) < seam_probe::MAX_ROLLING_SINE;
 }
 
+// Hulls are rounded, so even the contact nearest to a ball's centre may lie below the faces around it. One
+// whose normal is this close to theirs is always kept.
+constexpr float MAX_TILT_COSINE = 0.9997f;
+
 bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal, float depth)
 {
     if (normal.IsNearZero())
@@ -56,7 +60,10 @@ bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3A
          u = normal.GetNormalizedPerpendicular();
     auto hits = [&](Vec3Arg from, Vec3Arg to) {
         RayCastResult hit;
-        return compound.GetTransformedShape().CastRay(RRayCast(point + from, to - from), hit);
+        RRayCast ray(point + from, to - from);
+        return compound.GetTransformedShape().CastRay(ray, hit) &&
+               compound.GetWorldSpaceSurfaceNormal(hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction))
+                       .Dot(normal) < MAX_TILT_COSINE;
     };
     return seam_probe::is_landing_at_seam<Vec3>(normal, u, normal.Cross(u), -velocity.Dot(normal),
                                                 ball.GetShape()->GetInnerRadius(), depth, hits);

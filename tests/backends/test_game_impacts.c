@@ -132,6 +132,23 @@ TEST(a_person_lands_on_a_wooden_floor_without_harm_and_stays_on_it)
     }
 }
 
+// The ball has 1,000 J, and a shard's bonds take less than 1 J. Most shards are smaller than the ball.
+TEST(a_ball_never_passes_between_the_shards_of_a_pane_unnoticed)
+{
+    for (int i = 0; i < 24; i++) {
+        start_game();
+        test.model.count = 0;
+        test.desc.seed = random_bits(&game_test.rng);
+        add_box(-0.6, 0, -0.0025, 0.6, 1.2, 0.0025);
+        add_model_asset(60, SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT, "glass");
+        add_instance();
+        double x = random_in(-0.3, 0.3), y = random_in(0.4, 0.9);
+        add_body(GAME_BALL, splat(0.15), D(x, y, random_in(0.4, 0.46)), D(0, 0, -10), 20);
+        run_steps(6);
+        assert_true(world_test.broken_bonds > 0);
+    }
+}
+
 // Of the last asset's bonds that face along Z, the Z of the one nearest to its middle.
 static double nearest_seam_z(void)
 {
