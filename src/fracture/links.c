@@ -214,14 +214,15 @@ static bool meets_target_facet(facet_contact_search *search, const facet *target
     const convex_polygon *fragment = &search->fragment;
     if (search->only_joints && !may_be_joint_facet(search->state, target))
         return false;
-    load_points(&search->state->cut, target->points, search->other);
-    if (is_clear_of_plane(fragment->points, fragment->count, search->other, gap) ||
-        is_beside_triangle(fragment, search->other) ||
-        is_clear_of_plane(search->other, 3, search->corners, gap))
+    dvec3 other[3];
+    load_points(&search->state->cut, target->points, other);
+    if (is_clear_of_plane(fragment->points, fragment->count, other, gap) ||
+        is_beside_triangle(fragment, other) || is_clear_of_plane(other, 3, search->corners, gap))
         return false;
+    memcpy(search->other, other, sizeof other);
     search->overlap.count = fragment->count;
     memcpy(search->overlap.points, fragment->points, fragment->count * sizeof *fragment->points);
-    su_clip_polygon_to_triangle(&search->overlap, search->other, gap);
+    su_clip_polygon_to_triangle(&search->overlap, other, gap);
     return search->overlap.count > 0;
 }
 
