@@ -237,6 +237,40 @@ TEST(a_ragdoll_and_its_limb_lie_as_on_the_server_also_after_joining_again)
     }
 }
 
+static void remove_character(sample_world *sample, uint32_t index)
+{
+    assert_ok(sunder_world_remove(test.context, sample->world, sample->character_ids[index]));
+}
+
+static void add_character_again(sample_world *sample, uint32_t index)
+{
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
+    desc.character = sample->characters[index];
+    desc.transform.position.z = -2.0 * index - 2;
+    desc.key = 10 + index;
+    assert_ok(sunder_world_add_character(test.context, sample->world, &desc, &sample->character_ids[index]));
+}
+
+TEST(a_character_that_is_added_with_damage_has_the_servers_everywhere)
+{
+    connection *link = open_both(NULL);
+    sample_world *const ends[] = {server.sample, client.sample};
+    step_connection(link, 30);
+    for (uint32_t i = 0; i < 2; i++) {
+        remove_character(ends[i], i);
+        assert_ok(sunder_character_sever(test.context, ends[i]->characters[i], "head", NULL, NULL));
+        add_character_again(ends[i], i);
+    }
+    step_connection(link, 60);
+    for (uint32_t i = 0; i < 2; i++) {
+        const sunder_character *shown = client.sample->characters[i];
+        const sunder_part *part =
+            sunder_character_asset_get_info(sunder_character_get_info(shown)->asset)->part;
+        uint32_t head = sunder_skeleton_find(sunder_part_get_info(part)->skeleton, "head");
+        assert_int_equal(sunder_character_is_gone(shown, head), i == 0);
+    }
+}
+
 TEST(another_model_under_the_same_key_is_named_and_left_whole)
 {
     connection *link = open_both(NULL);

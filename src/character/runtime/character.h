@@ -300,3 +300,5 @@ void su_apply_saved_character(sunder_character *character, saved_character *save
 void su_release_saved_character(saved_character *saved);
 // Hashes the levels, health, cuts and wounds.
 uint64_t su_hash_character(const sunder_character *character);
+// Whether it differs from a new character in anything that the hash covers.
+bool su_is_character_damaged(const sunder_character *character);

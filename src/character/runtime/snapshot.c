@@ -107,6 +107,16 @@ void su_release_saved_character(saved_character *saved)
     su_release_cut_mesh(saved->cuts.mesh);
 }
 
+bool su_is_character_damaged(const sunder_character *character)
+{
+    for (uint32_t i = 0; i < character->asset->sites.count; i++) {
+        const site_state *state = &character->sites[i];
+        if (state->level || state->gone || state->health != full_health(character->asset, i))
+            return true;
+    }
+    return count_listed_wounds(character) || cut_mesh_of(character);
+}
+
 uint64_t su_hash_character(const sunder_character *character)
 {
     uint64_t hash = 0;

@@ -31,7 +31,19 @@ static sunder_result build_world_character(sunder_world *world, world_character 
     TRY(world->desc.snow ? su_create_foot_deformers(world, character) : SUNDER_OK);
     TRY(su_reserve_ids(world, ENTRY_CHARACTER, 1));
     TRY(su_reserve_replicas(world, 1));
+    if (character->live && su_is_character_damaged(character->live))
+        TRY(su_reserve_log_and_pieces(
+            world, 3 * SMALL_COMMAND_BYTES + sunder_character_snapshot_size(character->live), 0));
     return PUSH(&world->memory, &world->characters->all, character);
+}
+
+// A server tells its followers of the damage that a character comes with. A follower's gives way to that.
+static void share_earlier_damage(sunder_world *world, const world_character *character)
+{
+    if (!su_is_character_damaged(character->live))
+        return;
+    su_find_replica(world, REPLICA_CHARACTER, character->key)->is_changed = true;
+    su_log_command((character_command){COMMAND_RESTORE, .character = character->live});
 }
 
 sunder_world_character_desc sunder_world_character_desc_default(void)
@@ -72,6 +84,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         added->boxes[i].piece->character = *character;
     if (added->live) {
         added->live->owner = added;
+        share_earlier_damage(world, added);
         su_sync_bodies(context, added->live);
     }
     return SUNDER_OK;

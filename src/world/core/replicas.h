@@ -96,7 +96,7 @@ sunder_result su_reserve_replicas(sunder_world *world, uint32_t count);
 // Finds a replica, or adds one without an object.
 replica *su_ensure_replica(sunder_world *world, replica_kind kind, uint64_t key);
 
-// Gives a key its object, which is whole. The key must have none.
+// Gives a key its object, and takes that to be whole. The key must have none.
 replica *su_load_replica(sunder_world *world, replica_kind kind, uint64_t key, void *object,
                          uint64_t fingerprint);
 
