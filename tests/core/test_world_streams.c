@@ -237,6 +237,23 @@ TEST(a_ragdoll_and_its_limb_lie_as_on_the_server_also_after_joining_again)
     }
 }
 
+TEST(a_corpse_that_has_come_to_rest_can_lose_a_limb)
+{
+    connection *link = open_both(NULL);
+    sample_world *game = server.sample;
+    step_connection(link, 30);
+    assert_ok(sunder_world_set_ragdoll(test.context, game->world, game->character_ids[0], true));
+    run_until_quiet(link);
+    assert_ok(sunder_character_sever(test.context, game->characters[0], "upperarm.r", NULL, NULL));
+    for (int step = 0; step < 60; step++) {
+        step_connection(link, 1);
+        assert_int_equal(client.sample->info->scenery_count, 0);
+        assert_ok(sunder_world_wake(test.context, client.sample->world, &(sunder_box){splat(-5), splat(5)}));
+    }
+    run_until_quiet(link);
+    assert_same_bodies(0);
+}
+
 static void remove_character(sample_world *sample, uint32_t index)
 {
     assert_ok(sunder_world_remove(test.context, sample->world, sample->character_ids[index]));

@@ -50,6 +50,9 @@ static void jump_smoothly(const sunder_world *world, world_piece *piece, const t
 static void place_piece(sunder_world *world, world_piece *piece, const transform *pose,
                         spatial_vector velocity, bool is_smooth)
 {
+    // The hit box of a lost bone must not become scenery, which is given a body when it is woken.
+    if (!piece->body && !piece->type->create_body)
+        return;
     bool jumps_far = distance_moved(piece, pose) > MAX_SWEPT_JUMP;
     if (jumps_far && piece->deformer)
         su_remove_deformer(world, piece);
