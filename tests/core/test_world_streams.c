@@ -288,6 +288,28 @@ TEST(a_character_that_is_added_with_damage_has_the_servers_everywhere)
     }
 }
 
+TEST(a_ruin_is_never_whole_while_its_history_comes_again)
+{
+    connection *link = open_both(NULL);
+    load_wall(&client, 0, 0);
+    sunder_blade blade = sunder_blade_default();
+    blade.point.y = 2.5;
+    blade.normal.y = 1;
+    assert_ok(sunder_world_slice(test.context, server.sample->world, server.walls[0], &blade, 0, NULL));
+    blast_wall(&server, 0, -1);
+    blast_wall(&server, 0, 1);
+    step_connection(link, 60);
+    disconnect_worlds(link);
+    link = connect_worlds(server.sample, client.sample, &(sunder_stream_desc){8000, 576});
+    link->loss = 0.5;
+    uint32_t revision = sunder_world_get_instance(client.sample->world, client.walls[0])->revision;
+    for (int step = 0; step < 120; step++) {
+        step_connection(link, 1);
+        assert_true(broken_bonds(&client, 0) > 0);
+    }
+    assert_true(sunder_world_get_instance(client.sample->world, client.walls[0])->revision > revision);
+}
+
 TEST(another_model_under_the_same_key_is_named_and_left_whole)
 {
     connection *link = open_both(NULL);

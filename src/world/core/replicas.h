@@ -112,7 +112,8 @@ void su_destroy_replica_if_idle(sunder_world *world, replica *subject);
 // Has the next step bring a replica's object up to date, if it is loaded.
 void su_mark_behind(sunder_world *world, replica *subject);
 
-// The `restarts` of a RECORD_BEGIN after which, in the same step, comes damage from long ago.
+// The `restarts` of a RECORD_BEGIN after which comes damage from long ago: in a log in the same step, and in
+// a stream up to a RECORD_CAUGHT_UP.
 #define RESTARTS_WITH_HISTORY 2
 
 // What a RECORD_BEGIN holds.

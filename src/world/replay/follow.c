@@ -89,7 +89,8 @@ static sunder_result follow_begin(sunder_world *world, replica *subject, record_
     if (begin.restarts) {
         su_clear_history(world, subject);
         subject->first_limb = begin.first_limb;
-        subject->is_incomplete = subject->is_refused = subject->is_held = false;
+        subject->is_incomplete = subject->is_refused = false;
+        subject->is_held = world->replicas.is_streamed && begin.restarts == RESTARTS_WITH_HISTORY;
         subject->needs_reset = true;
     }
     if (!subject->object)

@@ -112,10 +112,13 @@ static sunder_result queue_history(sunder_stream *stream, subscription *subscrib
 {
     uint32_t room = limit - queued_bytes(stream);
     if (subscribed->epoch != subject->epoch) {
+        // The client keeps a ruin that it has until all of the new one has come.
+        bool is_held = subject->history.count > 0;
         TRY(queue_record(stream, RECORD_BEGIN, subscribed->handle, su_code_begin_record,
-                         &(begin_record){subject->kind, subject->fingerprint, 1, subject->first_limb}));
-        *subscribed = (subscription){subject->kind, subject->key, subscribed->handle, .is_pending = true,
-                                     .epoch = subject->epoch};
+                         &(begin_record){subject->kind, subject->fingerprint,
+                                         is_held ? RESTARTS_WITH_HISTORY : 1, subject->first_limb}));
+        *subscribed = (subscription){subject->kind,      subject->key,       subscribed->handle,
+                                     .is_pending = true, .is_held = is_held, .epoch = subject->epoch};
     }
     uint32_t count = min_u32(subject->history.count - subscribed->sent_bytes, room);
     if (!count && (subscribed->is_held || subscribed->rest_serial >= subject->rest_serial))
