@@ -75,6 +75,25 @@ TEST(by_default_a_log_carries_where_solid_pieces_lie)
     assert_int_equal(sunder_world_log_size(server.sample->world), 0);
 }
 
+TEST(another_model_is_refused_though_it_is_added_between_the_servers_and_its_damage)
+{
+    open_both(0);
+    load_wall(&server, 0, 0);
+    blast_wall(&server, 0, 0);
+    load_wall(&server, 1, 5);
+    step_both(1);
+    sunder_instance_desc desc = sunder_instance_desc_default();
+    desc.asset = client.sample->assets[SAMPLE_BLOCK];
+    desc.key = 5;
+    assert_ok(sunder_world_add_instance(test.context, client.sample->world, &desc, &client.walls[1]));
+    uint64_t whole = wall_hash(&client, 1);
+    assert_refused(sunder_world_step(test.context, client.sample->world), SUNDER_INVALID_DATA,
+                   "another model");
+    blast_wall(&server, 1, 0);
+    step_both(3);
+    assert_int_equal(wall_hash(&client, 1), whole);
+}
+
 TEST(what_the_server_has_removed_is_forgotten)
 {
     open_both(0);

@@ -40,6 +40,13 @@ void su_mark_behind(sunder_world *world, replica *subject)
     world->replicas.any_is_behind = true;
 }
 
+// Whether a log has said anything of a replica that its object needs, if only which model that must be.
+static bool has_logged_state(const replica *subject)
+{
+    return subject->history.count || subject->rests.count || subject->is_incomplete ||
+           subject->logged_fingerprint;
+}
+
 // A log with nothing in it stays so until something happens, since no follower can know an earlier object.
 replica *su_load_replica(sunder_world *world, replica_kind kind, uint64_t key, void *object,
                          uint64_t fingerprint)
@@ -52,7 +59,7 @@ replica *su_load_replica(sunder_world *world, replica_kind kind, uint64_t key, v
     loaded->last_limb = loaded->first_limb;
     loaded->applied = 0;
     loaded->is_changed = loaded->is_behind = loaded->is_refused = false;
-    loaded->needs_reset = loaded->history.count || loaded->rests.count || loaded->is_incomplete;
+    loaded->needs_reset = has_logged_state(loaded);
     if (loaded->needs_reset)
         su_mark_behind(world, loaded);
     world->replicas.waiting_bytes += loaded->history.count;
@@ -77,8 +84,7 @@ void su_clear_history(sunder_world *world, replica *subject)
 void su_destroy_replica_if_idle(sunder_world *world, replica *subject)
 {
     replica_table *table = &world->replicas;
-    bool has_news = subject->history.count || subject->rests.count || subject->is_incomplete;
-    if (subject->object || (has_news && follows_log(world) && !table->is_streamed))
+    if (subject->object || (has_logged_state(subject) && follows_log(world) && !table->is_streamed))
         return;
     su_clear_history(world, subject);
     su_map_remove(&table->indices[subject->kind], salted_key(world, subject->key));
