@@ -94,6 +94,38 @@ TEST(another_model_is_refused_though_it_is_added_between_the_servers_and_its_dam
     assert_int_equal(wall_hash(&client, 1), whole);
 }
 
+// Puts a wall on a lift of its own, and returns the wall's key.
+static uint64_t load_wall_on_lift(town *place, uint32_t index, uint64_t lift_key)
+{
+    sunder_world *world = place->sample->world;
+    sunder_prop_id id = 0;
+    sunder_prop_desc lift = sunder_prop_desc_default();
+    lift.shape = &(sunder_shape_desc){.kind = SUNDER_SHAPE_BOX, .half_extents = V(3, 0.5f, 3)};
+    lift.motion = SUNDER_MOTION_KINEMATIC;
+    lift.transform.position = D(30.0 * index, 1, 0);
+    lift.key = lift_key;
+    assert_ok(sunder_world_add_prop(test.context, world, &lift, &id));
+    sunder_instance_desc desc = sunder_instance_desc_default();
+    desc.asset = place->sample->assets[SAMPLE_WALL];
+    desc.transform.position = D(30.0 * index, 1.5, 0);
+    desc.carrier = sunder_world_get_prop(world, id, NULL);
+    assert_ok(sunder_world_add_instance(test.context, world, &desc, &place->walls[index]));
+    return sunder_world_get_instance(world, place->walls[index])->key;
+}
+
+TEST(walls_on_like_carriers_are_told_apart_by_the_carriers_keys_or_else_warned_of)
+{
+    open_both(0);
+    uint32_t warnings = part_test.warning_count;
+    uint64_t first = load_wall_on_lift(&server, 0, 1), second = load_wall_on_lift(&server, 1, 2);
+    assert_true(first != second);
+    assert_int_equal(load_wall_on_lift(&client, 1, 2), second);
+    load_wall_on_lift(&client, 0, 0);
+    assert_int_equal(part_test.warning_count, warnings);
+    load_wall_on_lift(&client, 2, 0);
+    assert_int_equal(part_test.warning_count, warnings + 1);
+}
+
 TEST(what_the_server_has_removed_is_forgotten)
 {
     open_both(0);

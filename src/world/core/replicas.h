@@ -73,6 +73,7 @@ typedef struct replica_table {
     size_t added_bytes;     // At least those of the meshes that records have added to loaded objects.
     uint32_t work_left;     // For records, in this step.
     bool any_is_behind, any_needs_state;
+    bool warned_of_same_place;
     bool is_streamed;    // A server sends each history again when it is needed, so none is kept.
     bool keys_by_number; // The log is from before version 4, and names structures by the order of adding.
 } replica_table;

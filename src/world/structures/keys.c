@@ -23,16 +23,36 @@ static uint64_t hash_grid_cell(uint64_t hash, dvec3 point, double cells)
     return mix_bits(hash + hash_point((dvec3){floor(at.x), floor(at.y), floor(at.z)}));
 }
 
+// The key of the prop or the structure that carries a structure, or 0.
+static uint64_t find_carrier_key(const world_structure *structure)
+{
+    const world_piece *carrier = structure->carrier.piece;
+    if (carrier && carrier->structure)
+        return carrier->structure->key;
+    return carrier && carrier->prop ? carrier->prop->key : 0;
+}
+
 // A structure on a carrier is placed on that, since the carrier is not in the same place in all worlds.
 static uint64_t hash_place(const sunder_world *world, const world_structure *structure, transform place)
 {
     place.position = add(place.position, world->origin);
     if (structure->carrier.id)
         place = structure->carrier_offset;
-    uint64_t hash = hash_grid_cell(su_structure_fingerprint(structure), place.position, PLACE_CELLS);
+    uint64_t hash = hash_grid_cell(su_structure_fingerprint(structure) + find_carrier_key(structure),
+                                   place.position, PLACE_CELLS);
     hash = hash_grid_cell(hash, rotate(place.rotation, unit_axis(0)), DIRECTION_CELLS);
     hash = hash_grid_cell(hash, rotate(place.rotation, unit_axis(1)), DIRECTION_CELLS);
     return hash_grid_cell(hash, splat(structure->instances->placement.scale), SCALE_CELLS);
+}
+
+static void warn_of_same_place(sunder_context *context, sunder_world *world)
+{
+    if (world->desc.log == SUNDER_LOG_NONE || world->replicas.warned_of_same_place)
+        return;
+    WARN(context,
+         "two instances of one model were added in the same place, or in the same place on carriers without "
+         "keys, so other worlds tell them apart only by the order of adding; give each a key");
+    world->replicas.warned_of_same_place = true;
 }
 
 sunder_result su_choose_structure_key(sunder_context *context, sunder_world *world,
@@ -45,8 +65,11 @@ sunder_result su_choose_structure_key(sunder_context *context, sunder_world *wor
     // Those of one model in one place get the keys in turn.
     for (uint64_t hash = structure->key ? 0 : hash_place(world, structure, *place);
          !structure->key || su_find_by_key(world, REPLICA_STRUCTURE, structure->key);
-         hash = mix_bits(hash + 1))
+         hash = mix_bits(hash + 1)) {
+        if (structure->key)
+            warn_of_same_place(context, world);
         structure->key = top_bit | hash % top_bit;
+    }
     return su_reserve_replicas(world, 1);
 }
 
