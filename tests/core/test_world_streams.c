@@ -310,6 +310,27 @@ TEST(a_ruin_is_never_whole_while_its_history_comes_again)
     assert_true(sunder_world_get_instance(client.sample->world, client.walls[0])->revision > revision);
 }
 
+TEST(rubble_that_the_server_keeps_awake_does_not_fade_on_a_client)
+{
+    sample_world *ends[] = {new_sample(SUNDER_LOG_SERVE), new_sample(SUNDER_LOG_FOLLOW)};
+    for (int i = 0; i < 2; i++) {
+        ends[i]->desc.afterlife = SUNDER_AFTERLIFE_FADE;
+        ends[i]->desc.retire_seconds = 4;
+    }
+    server = open_town(ends[0]);
+    client = open_town(ends[1]);
+    load_wall(&server, 0, 0);
+    load_wall(&client, 0, 0);
+    connection *link = connect_worlds(server.sample, client.sample, NULL);
+    assert_ok(sunder_world_blast(test.context, server.sample->world, D(1.8, 2.8, 0), 0.5, 2, 0));
+    for (int step = 0; step < 600; step++) {
+        assert_ok(sunder_world_wake(test.context, server.sample->world, &(sunder_box){splat(-9), splat(9)}));
+        step_connection(link, 1);
+    }
+    assert_true(server.sample->info->awake_count + server.sample->info->asleep_count > 0);
+    assert_same_cover(&server, &client, 0);
+}
+
 TEST(another_model_under_the_same_key_is_named_and_left_whole)
 {
     connection *link = open_both(NULL);

@@ -40,6 +40,7 @@ typedef struct shared_motion {
     // On the server.
     bool is_moving;       // It is among the world's movers.
     uint64_t rest_serial; // Rises with each rest in the world.
+    double rested_at;
 
     // In a follower.
     uint64_t stamp;    // Of the last motion_state that it was given.

@@ -26,12 +26,22 @@ static bool logs_motion(const sunder_world *world)
     return world->desc.log == SUNDER_LOG_WRITE && world->desc.motion_bytes_per_second;
 }
 
+// A follower retires a piece by the time since its rest. If that removes it, and the piece has been awake
+// here since, the follower must hear of it again before then.
+static bool needs_new_rest(const sunder_world *world, const world_piece *piece)
+{
+    double awake_at = piece->state == PIECE_ASLEEP ? piece->state_changed_at : world->time;
+    return world->desc.afterlife != SUNDER_AFTERLIFE_SCENERY &&
+           awake_at - piece->shared.rested_at > STILL_SECONDS &&
+           world->time - piece->shared.rested_at > world->desc.retire_seconds / 2 && is_loose_debris(piece);
+}
+
 static void start_if_moved(sunder_world *world, world_piece *piece)
 {
     shared_motion *shared = &piece->shared;
     if (shared->is_moving || !su_is_solid_piece(world, piece) ||
         (shared->is_resting && shared->chunk_count == su_piece_chunk_count(piece) &&
-         distance_moved(piece, &shared->rest_pose) < REST_TOLERANCE))
+         distance_moved(piece, &shared->rest_pose) < REST_TOLERANCE && !needs_new_rest(world, piece)))
         return;
     const replica *subject = su_replica_of_piece(world, piece);
     if (subject && WORLD_PUSH(world, motion->movers,
@@ -76,8 +86,8 @@ static bool rest_if_still(sunder_world *world, mover *moving, uint64_t last_earl
     if (logs_motion(world) && !track_result(world, su_add_piece_to_send(world, subject, piece)))
         return false;
     subject->rest_serial = ++source->last_rest_serial;
-    piece->shared =
-        (shared_motion){true, su_piece_chunk_count(piece), piece->pose, .rest_serial = subject->rest_serial};
+    piece->shared = (shared_motion){true, su_piece_chunk_count(piece), piece->pose,
+                                    .rest_serial = subject->rest_serial, .rested_at = world->time};
     return true;
 }
 
