@@ -331,6 +331,25 @@ TEST(rubble_that_the_server_keeps_awake_does_not_fade_on_a_client)
     assert_same_cover(&server, &client, 0);
 }
 
+TEST(a_prop_that_jumps_out_of_a_clients_area_does_not_stay_there)
+{
+    connection *link = open_both(NULL);
+    sunder_prop_id ids[2];
+    sunder_prop_desc desc = sunder_prop_desc_default();
+    desc.shape = &(sunder_shape_desc){.kind = SUNDER_SHAPE_BOX, .half_extents = V(0.5f, 0.5f, 0.5f)};
+    desc.transform.position = D(0, 0.5, 5);
+    desc.key = 3;
+    for (int i = 0; i < 2; i++)
+        assert_ok(sunder_world_add_prop(test.context, link->worlds[i]->world, &desc, &ids[i]));
+    assert_ok(sunder_stream_set_interest(test.context, link->streams[0], D(0, 0, 0), 20));
+    step_connection(link, 60);
+    sunder_physics *physics = server.sample->physics;
+    sunder_body_state far = {.position = D(0, 0.5, 80), .rotation = {0, 0, 0, 1}, .awake = true};
+    physics->set_state(physics->self, sunder_world_get_prop(server.sample->world, ids[0], NULL), &far);
+    step_connection(link, 200);
+    assert_at(shown_prop(&client, ids[1]), D(0, 0.5, 80), 0.05);
+}
+
 TEST(another_model_under_the_same_key_is_named_and_left_whole)
 {
     connection *link = open_both(NULL);

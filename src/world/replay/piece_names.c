@@ -134,7 +134,7 @@ static box find_replica_bounds(const sunder_world *world, replica *subject)
 {
     const world_structure *structure = subject->object;
     if (subject->kind == REPLICA_PROP)
-        return absolute_piece_bounds(world, subject->object);
+        return box_union(subject->bounds, absolute_piece_bounds(world, subject->object));
     if (subject->kind == REPLICA_CHARACTER) {
         const world_character *character = subject->object;
         return box_including(subject->bounds, add(character->view.transform.position, world->origin));
