@@ -350,6 +350,25 @@ TEST(a_prop_that_jumps_out_of_a_clients_area_does_not_stay_there)
     assert_at(shown_prop(&client, ids[1]), D(0, 0.5, 80), 0.05);
 }
 
+TEST(a_limb_of_a_saved_game_follows_though_the_client_has_added_its_character_again)
+{
+    connection *link = open_both(NULL);
+    sample_world *game = server.sample;
+    assert_ok(sunder_character_sever(test.context, game->characters[0], "upperarm.r", NULL, NULL));
+    step_connection(link, 60);
+    bytes saved = save_sample(game);
+    assert_ok(sunder_world_restore(test.context, game->world, saved.data, saved.size));
+    free(saved.data);
+    remove_character(client.sample, 0);
+    add_character_again(client.sample, 0);
+    dvec3 before = sunder_world_get_limb(game->world, 0)->transform.position;
+    assert_ok(sunder_world_blast(test.context, game->world, add(before, D(0, -0.2, 0.3)), 1, 3, 0));
+    run_until_quiet(link);
+    dvec3 after = sunder_world_get_limb(game->world, 0)->transform.position;
+    assert_true(length(sub(after, before)) > 0.1);
+    assert_at(sunder_world_get_limb(client.sample->world, 0)->transform.position, after, 0.02);
+}
+
 TEST(another_model_under_the_same_key_is_named_and_left_whole)
 {
     connection *link = open_both(NULL);

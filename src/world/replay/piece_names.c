@@ -58,6 +58,7 @@ static world_piece *limb_segment_piece(world_piece *root, uint32_t segment)
     return !segment ? root : has_segment ? limb_slot_of(root)->rig.states[segment].body : NULL;
 }
 
+// A follower may have added the character again since a limb came off, so limbs are found by its key.
 static world_piece *find_character_piece(const sunder_world *world, const world_character *character,
                                          uint32_t name)
 {
@@ -68,7 +69,7 @@ static world_piece *find_character_piece(const sunder_world *world, const world_
     uint32_t segment = name / 2 % SUNDER_MAX_LIMB_BONES;
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
         world_piece *root = world->characters->limbs.items[i];
-        if (root->limb->character == character->id && root->limb->number &&
+        if (root->limb->character_key == character->key && root->limb->number &&
             limb_segment_name(root->limb, segment) == name)
             return limb_segment_piece(root, segment);
     }
