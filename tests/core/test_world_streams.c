@@ -292,6 +292,7 @@ TEST(a_ruin_is_never_whole_while_its_history_comes_again)
 {
     connection *link = open_both(NULL);
     load_wall(&client, 0, 0);
+    // The history must be longer than a packet.
     sunder_blade blade = sunder_blade_default();
     blade.point.y = 2.5;
     blade.normal.y = 1;
@@ -300,7 +301,7 @@ TEST(a_ruin_is_never_whole_while_its_history_comes_again)
     blast_wall(&server, 0, 1);
     step_connection(link, 60);
     disconnect_worlds(link);
-    link = connect_worlds(server.sample, client.sample, &(sunder_stream_desc){8000, 576});
+    link = connect_worlds(server.sample, client.sample, &(sunder_stream_desc){64000, 576});
     link->loss = 0.5;
     uint32_t revision = sunder_world_get_instance(client.sample->world, client.walls[0])->revision;
     for (int step = 0; step < 120; step++) {
