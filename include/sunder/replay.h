@@ -22,6 +22,12 @@ SUNDER_API uint64_t sunder_world_instance_hash(const sunder_world *world, sunder
 /// log is dropped. Fails with SUNDER_INVALID_ARGUMENT while the world has streams.
 SUNDER_API sunder_result sunder_world_set_log(sunder_context *context, sunder_world *world, uint32_t log);
 
+/// Gives an instance, and all that are bonded to it, another key. Followers then get its damage under that
+/// key. It serves after you restore a snapshot from before keys, whose instances get 1, 2 and so on. Fails
+/// with SUNDER_INVALID_ARGUMENT if the key is 0 or another's, or the world follows a log.
+SUNDER_API sunder_result sunder_world_set_instance_key(sunder_context *context, sunder_world *world,
+                                                       sunder_instance_id instance, uint64_t key);
+
 /// The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last call.
 SUNDER_API size_t sunder_world_log_size(const sunder_world *world);
 

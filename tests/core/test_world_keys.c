@@ -126,6 +126,21 @@ TEST(walls_on_like_carriers_are_told_apart_by_the_carriers_keys_or_else_warned_o
     assert_int_equal(part_test.warning_count, warnings + 1);
 }
 
+TEST(a_ruin_that_is_given_another_key_reaches_the_wall_with_that_one)
+{
+    open_both(0);
+    load_wall(&server, 0, 1);
+    load_wall(&server, 1, 2);
+    load_wall(&client, 0, 77);
+    blast_wall(&server, 0, 0);
+    step_both(20);
+    assert_refused(sunder_world_set_instance_key(test.context, server.sample->world, server.walls[0], 2),
+                   SUNDER_INVALID_ARGUMENT, "is taken");
+    assert_ok(sunder_world_set_instance_key(test.context, server.sample->world, server.walls[0], 77));
+    run_both_to_rest();
+    assert_same_cover(&server, &client, 0);
+}
+
 TEST(what_the_server_has_removed_is_forgotten)
 {
     open_both(0);

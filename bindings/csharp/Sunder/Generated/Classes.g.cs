@@ -2282,6 +2282,18 @@ namespace Sunder
             }
         }
 
+        /// <summary>Gives an instance, and all that are bonded to it, another key. Followers then get its damage
+        /// under that key. It serves after you restore a snapshot from before keys, whose instances get 1, 2 and so
+        /// on. Fails with Result.InvalidArgument if the key is 0 or another's, or the world follows a
+        /// log.</summary>
+        public void SetInstanceKey(ulong instance, ulong key)
+        {
+            using (var call = Call.Begin())
+            {
+                call.Check(NativeMethods.sunder_world_set_instance_key(call.Context, call.Change(this), instance, key));
+            }
+        }
+
         /// <summary>Writes what has been logged since the last call as one packet, and drops it from the world.
         /// Packets laid end to end are a replay. Fails if <c>capacity</c> is less than sunder_world_log_size(), or
         /// if the world's <c>log</c> is not LogMode.Write.</summary>

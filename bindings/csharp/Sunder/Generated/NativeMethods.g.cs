@@ -1651,6 +1651,13 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_world_set_log(IntPtr context, IntPtr world, int log);
 
+        /// <summary>Gives an instance, and all that are bonded to it, another key. Followers then get its damage
+        /// under that key. It serves after you restore a snapshot from before keys, whose instances get 1, 2 and so
+        /// on. Fails with Result.InvalidArgument if the key is 0 or another's, or the world follows a
+        /// log.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Result sunder_world_set_instance_key(IntPtr context, IntPtr world, ulong instance, ulong key);
+
         /// <summary>The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last
         /// call.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

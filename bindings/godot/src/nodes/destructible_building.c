@@ -54,6 +54,14 @@ static uint64_t *list_keys(destructible *const *parts, uint32_t count)
     return keys;
 }
 
+static bool are_all_named(destructible *const *parts, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (parts[i]->base.unnamed_node)
+            return false;
+    return true;
+}
+
 static void add_building(destructible *const *parts, uint32_t count)
 {
     member *first = &parts[0]->base;
@@ -62,9 +70,7 @@ static void add_building(destructible *const *parts, uint32_t count)
     sunder_instance_id *ids = SCRATCH(sunder_instance_id, count);
     const uint64_t *keys = list_keys(parts, count);
     // Without a key, the world derives one from the model and its place.
-    descs->key = combine_keys(keys, count);
-    for (uint32_t i = 0; i < count; i++)
-        descs->key = parts[i]->base.unnamed_node ? 0 : descs->key;
+    descs->key = are_all_named(parts, count) ? combine_keys(keys, count) : 0;
     if (descs->key && is_key_taken(sim, descs->key)) {
         if (*gd_to_text(&first->stream_key))
             gd_error(first->base.object, "another node has the same stream_key; give each its own");
@@ -217,6 +223,39 @@ static void regroup_modules(member *node)
         regroup_building(node->simulation, keys, count);
 }
 
+static uint32_t first_chunk_of(const destructible *part)
+{
+    return sunder_world_get_instance(part->base.simulation->world, part->base.id)->first_chunk;
+}
+
+// Clients look for a building by the keys of its nodes, which a state that was loaded need not have.
+static void name_restored_building(member *node, const gd_value *saved)
+{
+    (void)saved;
+    simulation *sim = node->simulation;
+    part_list parts = {0};
+    if (!node->id || node->id != node->building)
+        return;
+    FOR_MEMBERS(next, sim)
+    if (next->id && next->building == node->building && as_destructible(next)) {
+        APPEND(parts, as_destructible(next));
+        uint32_t last = parts.count - 1, place = 0;
+        while (first_chunk_of(parts.items[place]) < first_chunk_of(parts.items[last]))
+            place++;
+        move_part(&parts, last, place);
+    }
+    const uint64_t *keys = list_keys(parts.items, parts.count);
+    uint64_t key = combine_keys(keys, parts.count);
+    if (are_all_named(parts.items, parts.count) &&
+        sunder_world_set_instance_key(main_context(), sim->world, node->id, key) == SUNDER_OK) {
+        for (uint32_t i = 0; i < parts.count; i++)
+            parts.items[i]->building_key = key;
+        if (((destructible *)node)->join_neighbors)
+            record_building(&sim->sharing, keys, parts.count);
+    }
+    FREE_LIST(parts);
+}
+
 static void name_destructible(member *node)
 {
     choose_key(node);
@@ -256,4 +295,5 @@ const member_type DESTRUCTIBLE_MEMBER = {.name = name_destructible,
                                          .after_change = follow_instance,
                                          .draw = draw_destructible,
                                          .adopt = adopt_instance,
-                                         .restore = restore_instance};
+                                         .restore = restore_instance,
+                                         .resume = name_restored_building};

@@ -110,6 +110,22 @@ func test_a_key_or_a_place_stands_in_for_a_path() -> void:
 	expect_error("the same stream_key")
 
 
+func test_a_state_that_was_saved_under_other_keys_reaches_clients() -> void:
+	var theirs := add_wall(server, "Wall")
+	theirs.stream_key = "earlier"
+	server.world.blast(Vector3(1, 2, 0.5), 1, 2)
+	await steps(5)
+	var state := server.world.save_state()
+	theirs.free()
+	add_wall(server, "Wall")
+	var ours := add_wall(client, "Wall")
+	check(server.world.load_state(state))
+	host()
+	await join()
+	await expect_agreement("Wall")
+	check(not ours.is_intact())
+
+
 func test_a_client_hears_only_of_what_is_near_its_camera() -> void:
 	add_wall(server, "Far", Vector3(80, 0, 0))
 	var ours := add_wall(client, "Far", Vector3(80, 0, 0))
