@@ -167,8 +167,8 @@ typedef struct sunder_instance_desc {
     /// The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its velocity.
     sunder_body_id carrier;
     /// Names it in logs, streams and snapshots. With 0, the default, it gets a key from its model and its
-    /// place, or its place on its carrier. Give one if the place is not the same in all worlds, or has
-    /// several.
+    /// place, or its place on a carrier that has a key. Give one if the place is not the same in all worlds,
+    /// or has several.
     uint64_t key;
 } sunder_instance_desc;
 
@@ -210,8 +210,8 @@ typedef struct sunder_prop_desc {
     float friction, restitution; ///< 0.7 and 0.1 by default.
     const char *profile;         ///< By default "prop" if it is dynamic, and otherwise "world".
     uint64_t tag;                ///< For the events of what it breaks.
-    /// A prop with a key moves as the server's prop with that key does. With 0, the default, it is this
-    /// world's own.
+    /// A dynamic prop with a key moves as the server's prop with that key does. With 0, the default, it is
+    /// this world's own.
     uint64_t key;
 } sunder_prop_desc;
 

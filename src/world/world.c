@@ -124,6 +124,9 @@ sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, 
             "the world has nothing with the id %#llx; it may have been removed", (unsigned long long)id);
     REQUIRE(context, !asset || !asset->user_count, "the asset still has %u instances", asset->user_count);
     begin_call(context, world);
+    // Streams still get the last that happened to it.
+    if (writes_log(world))
+        su_publish_records(world);
     remove_entry(world, id);
     su_refresh_structure_info(world);
     return SUNDER_OK;

@@ -113,14 +113,17 @@ static uint64_t load_wall_on_lift(town *place, uint32_t index, uint64_t lift_key
     return sunder_world_get_instance(world, place->walls[index])->key;
 }
 
-TEST(walls_on_like_carriers_are_told_apart_by_the_carriers_keys_or_else_warned_of)
+TEST(walls_on_like_carriers_are_told_apart_by_the_carriers_keys_or_else_their_places)
 {
     open_both(0);
     uint32_t warnings = part_test.warning_count;
     uint64_t first = load_wall_on_lift(&server, 0, 1), second = load_wall_on_lift(&server, 1, 2);
     assert_true(first != second);
     assert_int_equal(load_wall_on_lift(&client, 1, 2), second);
-    load_wall_on_lift(&client, 0, 0);
+    first = load_wall_on_lift(&server, 0, 0);
+    second = load_wall_on_lift(&server, 2, 0);
+    assert_true(first != second);
+    assert_int_equal(load_wall_on_lift(&client, 2, 0), second);
     assert_int_equal(part_test.warning_count, warnings);
     load_wall_on_lift(&client, 2, 0);
     assert_int_equal(part_test.warning_count, warnings + 1);

@@ -237,6 +237,33 @@ TEST(a_ragdoll_and_its_limb_lie_as_on_the_server_also_after_joining_again)
     }
 }
 
+static dvec3 limb_vertex(const sunder_limb_view *view, uint32_t index)
+{
+    sunder_view positions = view->limb->mesh->positions;
+    const sunder_vec3 *vertex =
+        (const void *)((const char *)positions.data +
+                       index * (positions.stride ? positions.stride : sizeof *vertex));
+    return transform_point(&view->transform, to_dvec3(*vertex));
+}
+
+// The client hears of the fall and the sever at once, while its figure still stands.
+TEST(a_limb_has_the_servers_shape_whatever_the_clients_pose)
+{
+    connection *link = open_both(NULL);
+    sample_world *game = server.sample;
+    assert_ok(sunder_world_set_ragdoll(test.context, game->world, game->character_ids[0], true));
+    assert_ok(sunder_world_push_character(test.context, game->world, game->character_ids[0], D(-1, 1.4, -2),
+                                          D(20, 0, -150)));
+    step_sample(game, 90);
+    assert_ok(sunder_character_sever(test.context, game->characters[0], "upperarm.r", NULL, NULL));
+    run_until_quiet(link);
+    sunder_limb_view ours = *sunder_world_get_limb(game->world, 0);
+    const sunder_limb_view *theirs = sunder_world_get_limb(client.sample->world, 0);
+    assert_int_equal(ours.limb->mesh->vertex_count, theirs->limb->mesh->vertex_count);
+    for (uint32_t i = 0; i < ours.limb->mesh->vertex_count; i++)
+        assert_at(limb_vertex(theirs, i), limb_vertex(&ours, i), 0.02);
+}
+
 TEST(a_corpse_that_has_come_to_rest_can_lose_a_limb)
 {
     connection *link = open_both(NULL);

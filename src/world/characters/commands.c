@@ -9,6 +9,20 @@ sunder_result su_check_changeable(sunder_context *context, const sunder_characte
     return SUNDER_OK;
 }
 
+// A limb is baked in its character's pose, so all worlds need the same one. Reading puts it in the
+// character's matrices. Logs before version 4 have none.
+static void code_sever_pose(codec *stream, const sunder_character *character)
+{
+    bool has_pose = !stream->source || stream->offset < stream->end;
+    for (uint32_t i = 0; has_pose && i < character->asset->part->skeleton->info.bone_count; i++)
+        for (int column = 0; column < 4; column++)
+            su_code(stream, character->matrices[i].columns[column], sizeof(float), 3);
+    transform placement = translation(splat(0));
+    if (stream->source)
+        su_expect(stream,
+                  su_check_pose(NULL, character->asset->part, &placement, character->matrices) == SUNDER_OK);
+}
+
 void su_code_command(codec *stream, void *object)
 {
     character_command *command = object;
@@ -27,6 +41,7 @@ void su_code_command(codec *stream, void *object)
         su_code_kick(stream, &command->kick);
         su_expect(stream,
                   site_can_sever(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
+        code_sever_pose(stream, command->character);
     }
     if (command->kind == COMMAND_REPLACE_WOUND)
         su_code_small(stream, &command->replaced, count_listed_wounds(command->character));

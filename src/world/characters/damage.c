@@ -28,8 +28,8 @@ static void change_level_or_warn(sunder_context *context, sunder_character *char
              sunder_error_message(context));
 }
 
-// Logs and carries out a sever. It allocates, and can fail, only if the character has been cut or lacks a
-// pool.
+// Logs and carries out a sever, in the pose that the character's matrices have. It allocates, and can fail,
+// only if the character has been cut or lacks a pool.
 static sunder_result sever_site(sunder_context *context, sunder_character *character, uint32_t site,
                                 const sunder_kick *kick)
 {
@@ -42,7 +42,6 @@ static sunder_result sever_site(sunder_context *context, sunder_character *chara
         return su_finish_job(context, su_begin_cut(context, character, request, &job), &job, NULL);
     }
     TRY(su_reserve_limb_pool(context, character));
-    su_sync_pose(character);
     su_log_command((character_command){COMMAND_SEVER, character, site, .kick = *kick});
     detachment plan = su_plan_sever(character, site, kick);
     const sunder_limb *limb = su_detach_into_pool(context, character, &plan);
@@ -75,6 +74,7 @@ sunder_result sunder_character_sever(sunder_context *context, sunder_character *
     TRY(su_check_kick(context, kick = kick ? kick : &NO_KICK));
     TRY(su_reserve_commands(context, character, sever_command_bytes(character, kick), 1));
     bool was_there = !character->sites[site].gone;
+    su_sync_pose(character);
     TRY(sever_site(context, character, site, kick));
     if (changed)
         *changed = was_there;
@@ -197,6 +197,7 @@ static bool fire_notify(sunder_context *context, sunder_character *character, co
     uint32_t site;
     if (su_find_notify_site(NULL, character->asset, notify, &site) != SUNDER_OK)
         return false;
+    su_sync_pose(character);
     if (notify->kind == SUNDER_NOTIFY_SEVER)
         sever_site_or_warn(context, character, site, &notify->kick);
     else if (notify->kind == SUNDER_NOTIFY_DEGRADE)
@@ -305,7 +306,10 @@ sunder_result su_replay_command(sunder_context *context, sunder_character *chara
     shader_wound wound = {0};
     character_command command = {.character = character, .wound = &wound};
     size_t size = 0;
+    su_sync_pose(character);
     su_code_command(stream, &command);
+    if (stream->result != SUNDER_OK)
+        su_sync_pose(character);
     const void *snapshot = command.kind == COMMAND_RESTORE ? su_next_blob(stream, &size) : NULL;
     TRY(stream->result);
     switch (command.kind) {

@@ -32,11 +32,12 @@ static uint64_t find_carrier_key(const world_structure *structure)
     return carrier && carrier->prop ? carrier->prop->key : 0;
 }
 
-// A structure on a carrier is placed on that, since the carrier is not in the same place in all worlds.
+// A carrier is not in the same place in all worlds, so a structure is placed on it if it has a key. Without
+// one, only the place in the world tells like carriers apart.
 static uint64_t hash_place(const sunder_world *world, const world_structure *structure, transform place)
 {
     place.position = add(place.position, world->origin);
-    if (structure->carrier.id)
+    if (find_carrier_key(structure))
         place = structure->carrier_offset;
     uint64_t hash = hash_grid_cell(su_structure_fingerprint(structure) + find_carrier_key(structure),
                                    place.position, PLACE_CELLS);
@@ -49,9 +50,8 @@ static void warn_of_same_place(sunder_context *context, sunder_world *world)
 {
     if (world->desc.log == SUNDER_LOG_NONE || world->replicas.warned_of_same_place)
         return;
-    WARN(context,
-         "two instances of one model were added in the same place, or in the same place on carriers without "
-         "keys, so other worlds tell them apart only by the order of adding; give each a key");
+    WARN(context, "two instances of one model were added in the same place, so other worlds tell them apart "
+                  "only by the order of adding; give each a key");
     world->replicas.warned_of_same_place = true;
 }
 

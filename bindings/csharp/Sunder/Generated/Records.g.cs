@@ -2753,8 +2753,8 @@ namespace Sunder
         /// velocity.</summary>
         public ulong Carrier;
         /// <summary>Names it in logs, streams and snapshots. With 0, the default, it gets a key from its model and
-        /// its place, or its place on its carrier. Give one if the place is not the same in all worlds, or has
-        /// several.</summary>
+        /// its place, or its place on a carrier that has a key. Give one if the place is not the same in all
+        /// worlds, or has several.</summary>
         public ulong Key;
 
         public InstanceDesc()
@@ -2815,8 +2815,8 @@ namespace Sunder
         public string Profile;
         /// <summary>For the events of what it breaks.</summary>
         public ulong Tag;
-        /// <summary>A prop with a key moves as the server's prop with that key does. With 0, the default, it is
-        /// this world's own.</summary>
+        /// <summary>A dynamic prop with a key moves as the server's prop with that key does. With 0, the default,
+        /// it is this world's own.</summary>
         public ulong Key;
 
         public PropDesc()
