@@ -305,11 +305,21 @@ static void changed(void *data, const gd_property *property)
     }
 }
 
+static bool is_neither(const void *value, const void *first, const void *second, size_t size)
+{
+    return memcmp(value, first, size) != 0 && memcmp(value, second, size) != 0;
+}
+
+// A MultiplayerSynchronizer gives a client the same position or rotation again and again. If each built a
+// loose object again, the server's damage would never reach it.
 static bool has_been_moved(const destructible *self)
 {
-    affine now = global_transform(self->base.base.object);
-    return (self->base.id || self->plan) && !self->carrier &&
-           memcmp(&now, &self->built_at, sizeof now) != 0; // NOLINT(bugprone-suspicious-memory-comparison)
+    if (!(self->base.id || self->plan) || self->carrier)
+        return false;
+    const affine now = global_transform(self->base.base.object), *known = &self->built_at;
+    const affine *given = is_client(self->base.simulation) && !is_anchored(self) ? &self->placed_at : known;
+    return is_neither(&now.offset, &known->offset, &given->offset, sizeof now.offset) ||
+           is_neither(&now.linear, &known->linear, &given->linear, sizeof now.linear);
 }
 
 static void notify(void *data, int32_t what)

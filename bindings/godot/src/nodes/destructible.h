@@ -26,6 +26,7 @@ typedef struct destructible {
     bool came_with_scenery;
     affine built_at,
         in_model;        // The node's transform in the world, as it last knew it, and in the model's space.
+    affine placed_at;    // The node's transform when it was built. `built_at` follows a loose object.
     transform last_pose; // Of the model, when the node last moved with it.
     sunder_body_id carrier;
     box bounds;               // In the world, as it was placed.

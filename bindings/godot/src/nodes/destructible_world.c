@@ -88,7 +88,7 @@ void prepare_instance(destructible *self)
     self->base.is_pending = false;
     self->base.freed_mass = 0;
     self->came_with_scenery = self->base.simulation->is_adding_scenery;
-    self->built_at = global_transform(self->base.base.object);
+    self->placed_at = self->built_at = global_transform(self->base.base.object);
     self->in_model = affine_mul(affine_inverse(affine_from_transform(&from.frame)), self->built_at);
     self->last_pose = from.frame;
     self->asset = acquire_asset(self, from.key);

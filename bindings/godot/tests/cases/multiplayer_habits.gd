@@ -1,0 +1,45 @@
+extends "../peers.gd"
+## What multiplayer games do to Sunder's nodes and to their peers.
+
+
+func add_crates(asleep := false) -> Array[SunderDestructible3D]:
+	var crates: Array[SunderDestructible3D] = []
+	for level: Case in [server, client]:
+		level.rng.seed = 1
+		crates.append(level.add_panel("concrete", Vector3.ONE, 6, 0))
+		crates[-1].name = "Crate"
+		crates[-1].starts_asleep = asleep
+	return crates
+
+
+func test_a_crate_breaks_although_the_game_synchronises_its_place() -> void:
+	for property: String in ["position", "transform"]:
+		var crates := add_crates()
+		for crate in crates:
+			crate.position.y = 4
+		if not server.multiplayer.get_peers():
+			host()
+			await join()
+		for i in 45:
+			if i == 10:
+				crates[0].shatter()
+			crates[1].set(property, crates[0].get(property))
+			await steps(1)
+		check(not crates[1].is_intact() and crates[1].get_damage_hash() == crates[0].get_damage_hash(), property)
+		for crate in crates:
+			crate.free()
+		await steps(5)
+
+
+func test_a_crate_that_both_peers_put_back_is_where_they_put_it() -> void:
+	var crates := add_crates(true)
+	host()
+	await join()
+	crates[0].hit(Vector3(0, 0.5, 0), Vector3(0, 6000, 6000))
+	await steps(60)
+	await expect_agreement("Crate")
+	check(crates[1].is_intact() and crates[1].position.z > 0.3, str(crates[1].position))
+	for crate in crates:
+		crate.transform = Transform3D.IDENTITY
+	await expect_agreement("Crate")
+	near(crates[1].position, Vector3.ZERO, 0.02)
