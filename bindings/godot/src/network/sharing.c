@@ -14,6 +14,16 @@ static void send_to(const sharing *self, const peer_link *link, peer_message sen
     send_message(gd_find(self->endpoint), link->peer, sent, is_reliable);
 }
 
+// ENet lists a peer that is being dropped until that has answered, but takes no more packets for it. Its
+// methods are called by name, since a build of Godot may lack them.
+static bool is_being_dropped(gd_object *connection, int64_t peer)
+{
+    if (!gd_is(connection, "ENetMultiplayerPeer"))
+        return false;
+    const gd_value *remote = gd_call(gd_from_object(connection), "get_peer", GD_LIST(gd_int(peer)));
+    return !gd_to_object(remote) || !gd_to_int(gd_call(remote, "get_channels", 0, NULL));
+}
+
 // Godot prints an error for an RPC to a peer that has gone.
 static bool is_connected(const sharing *self, int64_t peer)
 {
@@ -21,7 +31,7 @@ static bool is_connected(const sharing *self, int64_t peer)
     gd_object *api = node && Node_is_inside_tree(node) ? Node_get_multiplayer(node) : NULL;
     return api && connection && MultiplayerAPI_get_multiplayer_peer(api) == connection &&
            MultiplayerPeer_get_connection_status(connection) == MultiplayerPeer_CONNECTION_CONNECTED &&
-           PackedInt32Array_has(MultiplayerAPI_get_peers(api), peer);
+           PackedInt32Array_has(MultiplayerAPI_get_peers(api), peer) && !is_being_dropped(connection, peer);
 }
 
 static peer_link *find_link(const sharing *self, int64_t peer)

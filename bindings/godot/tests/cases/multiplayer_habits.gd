@@ -43,3 +43,15 @@ func test_a_crate_that_both_peers_put_back_is_where_they_put_it() -> void:
 		crate.transform = Transform3D.IDENTITY
 	await expect_agreement("Crate")
 	near(crates[1].position, Vector3.ZERO, 0.02)
+
+
+func test_a_client_can_be_dropped_in_a_fight() -> void:
+	var walls := [add_wall(server, "Wall"), add_wall(client, "Wall")]
+	host()
+	await join()
+	get_tree().multiplayer_poll = false
+	server.multiplayer.multiplayer_peer.disconnect_peer(client.multiplayer.get_unique_id())
+	walls[0].shatter()
+	await steps(5)
+	get_tree().multiplayer_poll = true
+	check(await until(func() -> bool: return server.world.get_stats().streams == 0))
