@@ -76,25 +76,6 @@ static void open_link(sharing *self, int64_t peer, uint32_t session)
         send_to(self, &link, (peer_message){.kind = MESSAGE_OPEN}, true);
 }
 
-static void store_building(sharing *self, const void *keys, uint32_t count)
-{
-    const gd_value *packed = gd_packed(GD_TYPE(PACKED_BYTE_ARRAY), count * sizeof(uint64_t), keys);
-    const int64_t *aligned = gd_data(packed);
-    if (!gd_type_of(&self->buildings))
-        gd_keep(&self->buildings, gd_empty(GD_TYPE(DICTIONARY)));
-    for (uint32_t i = 0; i < count; i++)
-        gd_keep(gd_entry(&self->buildings, gd_int(aligned[i])), packed);
-}
-
-const uint64_t *find_building(const sharing *self, uint64_t key, uint32_t *count)
-{
-    const gd_value *keys = gd_type_of(&self->buildings)
-                               ? Dictionary_get(&self->buildings, gd_int((int64_t)key), gd_nil())
-                               : NULL;
-    *count = keys ? gd_count(keys) / (uint32_t)sizeof key : 0;
-    return *count ? gd_data(keys) : NULL;
-}
-
 static void send_building(const sharing *self, const peer_link *link, const uint64_t *keys, uint32_t count)
 {
     send_to(
@@ -105,7 +86,7 @@ static void send_building(const sharing *self, const peer_link *link, const uint
 
 void record_building(sharing *self, const uint64_t *keys, uint32_t count)
 {
-    store_building(self, keys, count);
+    store_building(&self->buildings, keys, count);
     for (uint32_t i = 0; i < self->links.count; i++)
         if (self->links.items[i].stream && is_connected(self, self->links.items[i].peer))
             send_building(self, &self->links.items[i], keys, count);
@@ -113,29 +94,21 @@ void record_building(sharing *self, const uint64_t *keys, uint32_t count)
 
 static void send_all_buildings(const sharing *self, const peer_link *link)
 {
-    const gd_value *modules = gd_type_of(&self->buildings) ? Dictionary_keys(&self->buildings) : gd_nil();
+    const gd_value *modules = known_modules(&self->buildings);
     for (uint32_t i = 0, count; i < gd_count(modules); i++) {
         uint64_t key = (uint64_t)gd_to_int(gd_item(modules, i));
-        const uint64_t *keys = find_building(self, key, &count);
+        const uint64_t *keys = find_building(&self->buildings, key, &count);
         if (keys && keys[0] == key)
             send_building(self, link, keys, count);
     }
 }
 
-// A client keeps the buildings of no more modules than this.
-#define MAX_MODULES (1 << 18)
-
 static void receive_building(sharing *self, peer_link *link, const peer_message *received)
 {
-    uint32_t count = received->byte_count / (uint32_t)sizeof(uint64_t);
-    int64_t known = gd_type_of(&self->buildings) ? Dictionary_size(&self->buildings) : 0;
-    if (received->byte_count % sizeof(uint64_t) || !count || count > MAX_MODULES / 4 ||
-        known + count > MAX_MODULES) {
+    if (accept_building(&self->buildings, received->bytes, received->byte_count))
+        self->has_new_buildings = true;
+    else
         close_link(self, link, "its list of a building's modules is damaged, or too long");
-        return;
-    }
-    store_building(self, received->bytes, count);
-    self->has_new_buildings = true;
 }
 
 static void receive_in_session(sharing *self, peer_link *link, const peer_message *received)
@@ -271,7 +244,7 @@ void send_packets(sharing *self, gd_object *viewport)
 void end_sharing(sharing *self)
 {
     leave_role(self);
-    gd_keep(&self->buildings, NULL);
+    gd_keep(&self->buildings.lists, NULL);
     gd_keep(&self->closures, NULL);
     *self = (sharing){.settings = DEFAULT_SHARING};
 }

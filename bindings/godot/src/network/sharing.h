@@ -1,6 +1,7 @@
 // Shares one world over a MultiplayerAPI: as its server, with a stream for each client, or as a client.
 #pragma once
 
+#include "network/buildings.h"
 #include "network/endpoint.h"
 
 typedef struct sharing_settings {
@@ -28,9 +29,7 @@ typedef struct sharing {
     uint64_t endpoint, connection; // The second is the MultiplayerPeer.
     int64_t own_peer;
     LIST(peer_link) links;
-    // By the key of a module: the keys of all that it was last bonded with, as bytes. A client has the
-    // server's.
-    gd_value buildings;
+    building_table buildings; // A client has the server's.
     bool has_new_buildings;
     gd_value closures; // For each stream that has been closed and not yet reported: its peer and the reason.
 } sharing;
@@ -46,6 +45,3 @@ void end_sharing(sharing *self);
 
 // Notes that modules have been bonded in this order, and tells the clients.
 void record_building(sharing *self, const uint64_t *keys, uint32_t count);
-
-// The keys of the building that a module was last known to be in, which are temporary; or NULL.
-const uint64_t *find_building(const sharing *self, uint64_t key, uint32_t *count);

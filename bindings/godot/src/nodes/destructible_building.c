@@ -162,7 +162,7 @@ static const uint64_t *required_building(const destructible *self, uint32_t *cou
     if (!self->join_neighbors)
         return NULL;
     if (is_client(sim))
-        return self->base.unnamed_node ? NULL : find_building(&sim->sharing, self->base.key, count);
+        return self->base.unnamed_node ? NULL : find_building(&sim->sharing.buildings, self->base.key, count);
     if (!find_streamed(sim, self->base.key, &state))
         return NULL;
     *count = state.count;

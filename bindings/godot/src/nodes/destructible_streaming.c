@@ -13,14 +13,14 @@ static bool has_changed(const destructible *part)
 // The keys of its modules, which include those that have been freed. NULL if one of those is in use again.
 static const uint64_t *list_modules(const destructible *self, uint32_t *count)
 {
-    const sharing *shared = &self->base.simulation->sharing;
-    const uint64_t *keys = self->join_neighbors ? find_building(shared, self->base.key, count) : NULL;
+    const building_table *table = &self->base.simulation->sharing.buildings;
+    const uint64_t *keys = self->join_neighbors ? find_building(table, self->base.key, count) : NULL;
     if (!keys) {
         *count = 1;
         return &self->base.key;
     }
     for (uint32_t i = 0, other_count; i < *count; i++)
-        if (*find_building(shared, keys[i], &other_count) != keys[0] || other_count != *count)
+        if (*find_building(table, keys[i], &other_count) != keys[0] || other_count != *count)
             return NULL;
     return keys;
 }
