@@ -244,7 +244,7 @@ void send_packets(sharing *self, gd_object *viewport)
 void end_sharing(sharing *self)
 {
     leave_role(self);
-    gd_keep(&self->buildings.lists, NULL);
+    free_buildings(&self->buildings);
     gd_keep(&self->closures, NULL);
     *self = (sharing){.settings = DEFAULT_SHARING};
 }

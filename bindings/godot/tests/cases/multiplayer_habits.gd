@@ -1,6 +1,24 @@
 extends "../peers.gd"
 ## What multiplayer games do to Sunder's nodes and to their peers.
 
+const MESSAGE_BUILDING := 4
+
+
+## Stands in for a server's endpoint, and keeps the world and the session that the client names.
+class Endpoint:
+	extends Node
+	var address: PackedByteArray
+
+	func _init() -> void:
+		for method: String in ["_reliable", "_unreliable"]:
+			rpc_config(method, {"rpc_mode": MultiplayerAPI.RPC_MODE_ANY_PEER})
+
+	func _reliable(bytes: PackedByteArray) -> void:
+		address = bytes.slice(1, 9)
+
+	func _unreliable(_bytes: PackedByteArray) -> void:
+		pass
+
 
 func add_crates(asleep := false) -> Array[SunderDestructible3D]:
 	var crates: Array[SunderDestructible3D] = []
@@ -55,3 +73,25 @@ func test_a_client_can_be_dropped_in_a_fight() -> void:
 	await steps(5)
 	get_tree().multiplayer_poll = true
 	check(await until(func() -> bool: return server.world.get_stats().streams == 0))
+
+
+func test_a_client_keeps_only_so_many_bytes_of_lists_of_modules() -> void:
+	server.world.multiplayer_sync = false
+	add_wall(client, "Wall")
+	var endpoint := Endpoint.new()
+	endpoint.name = "SunderEndpoint"
+	server.add_sibling(endpoint)
+	host()
+	await join()
+	var closed: Array = record(client.world.stream_closed)
+	# Each list names one module again and again. One that is replaced no longer counts.
+	var keys := PackedInt64Array()
+	for lists: Array in [[20000, [1, 1, 1, 2]], [60000, [2, 3, 4, 5]], [20000, [6]]]:
+		check(not closed)
+		keys.resize(lists[0])
+		for module: int in lists[1]:
+			keys.fill(module)
+			endpoint.rpc("_reliable", PackedByteArray([MESSAGE_BUILDING]) + endpoint.address + keys.to_byte_array())
+		await until(func() -> bool: return server.multiplayer.multiplayer_peer.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_DATA) == 0)
+	check(await until(func() -> bool: return not closed.is_empty()))
+	expect_error("too long")
