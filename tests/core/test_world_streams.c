@@ -264,6 +264,28 @@ TEST(a_limb_has_the_servers_shape_whatever_the_clients_pose)
         assert_at(limb_vertex(theirs, i), limb_vertex(&ours, i), 0.02);
 }
 
+TEST(a_new_character_with_an_old_key_leaves_the_old_ones_limb)
+{
+    connection *link = open_both(NULL);
+    for (int life = 0; life < 2; life++) {
+        assert_ok(
+            sunder_character_sever(test.context, server.sample->characters[0], "upperarm.r", NULL, NULL));
+        step_connection(link, 40);
+        for (int i = 0; i < 2; i++) {
+            sample_world *game = link->worlds[i];
+            sunder_world_character_desc desc = sunder_world_character_desc_default();
+            desc.character = game->characters[0];
+            desc.key = 10;
+            assert_ok(sunder_world_remove(test.context, game->world, game->character_ids[0]));
+            assert_ok(sunder_character_reset(test.context, desc.character, 0));
+            assert_ok(sunder_world_add_character(test.context, game->world, &desc, game->character_ids));
+        }
+        step_connection(link, 40);
+    }
+    assert_non_null(sunder_world_get_limb(client.sample->world, 1));
+    assert_null(sunder_world_get_limb(client.sample->world, 2));
+}
+
 TEST(a_corpse_that_has_come_to_rest_can_lose_a_limb)
 {
     connection *link = open_both(NULL);

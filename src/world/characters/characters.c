@@ -46,6 +46,17 @@ static void share_earlier_damage(sunder_world *world, const world_character *cha
     su_log_command((character_command){COMMAND_RESTORE, .character = character->live});
 }
 
+// The limbs of an earlier character with a key may still lie about, and keep their numbers.
+static uint32_t last_limb_of_key(const sunder_world *world, uint32_t key)
+{
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
+        const world_limb *limb = world->characters->limbs.items[i]->limb;
+        last = limb->character_key == key ? max_u32(last, limb->number) : last;
+    }
+    return last;
+}
+
 sunder_world_character_desc sunder_world_character_desc_default(void)
 {
     return (sunder_world_character_desc){.transform = sunder_transform_at(0, 0, 0)};
@@ -77,6 +88,9 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         return end_call(context, result);
     }
     world->characters->last_key = max_u32(world->characters->last_key, checked.key);
+    if (writes_log(world))
+        su_ensure_replica(world, REPLICA_CHARACTER, added->key)->first_limb =
+            last_limb_of_key(world, added->key);
     su_load_replica(world, REPLICA_CHARACTER, added->key, added,
                     mix_bits(pair_key(added->part->skeleton->info.bone_count, added->asset.body_count)) | 1);
     *character = added->id = su_register_id(world, ENTRY_CHARACTER, added);
