@@ -20,4 +20,7 @@ if(SUNDER_COVERAGE)
   target_compile_options(sunder PRIVATE -O2 -fprofile-instr-generate -fcoverage-mapping)
   target_link_options(sunder INTERFACE -fprofile-instr-generate)
   target_link_options(sunder_shared PRIVATE -fprofile-instr-generate)
+elseif(SUNDER_SANITIZE MATCHES address)
+  # Sanitizers slow these kernels most.
+  set_source_files_properties(snow/kernels.c PROPERTIES COMPILE_OPTIONS -O2)
 endif()

@@ -75,15 +75,19 @@ void register_jolt_types()
 
 } // namespace
 
+// What a step takes past this comes from malloc.
+constexpr uint32_t SCRATCH_BYTES_PER_BODY = 6 << 10, MAX_SCRATCH_BODIES = 16384;
+
 struct owned_system {
     BroadPhaseLayerInterfaceTable trees{2, 2};
     ObjectLayerPairFilterTable pairs{2};
     std::unique_ptr<ObjectVsBroadPhaseLayerFilterTable> tree_pairs;
-    TempAllocatorImplWithMallocFallback scratch{96 << 20};
+    TempAllocatorImplWithMallocFallback scratch;
     JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
     PhysicsSystem system;
 
     explicit owned_system(const sunder_physics_desc &desc)
+        : scratch(SCRATCH_BYTES_PER_BODY * std::min(desc.max_bodies, MAX_SCRATCH_BODIES))
     {
         trees.MapObjectToBroadPhaseLayer(STATIC_LAYER, BroadPhaseLayer(0));
         trees.MapObjectToBroadPhaseLayer(MOVING_LAYER, BroadPhaseLayer(1));

@@ -110,7 +110,10 @@ static void add_character(sample_world *sample, uint32_t index)
 
 sample_world *open_unpopulated(sample_world *sample, bool reversed)
 {
-    assert_ok(create_physics(sample->context, sample->backend, NULL, &sample->physics));
+    // Some tests open thousands of samples, and an engine's size is most of that time.
+    sunder_physics_desc engine = sunder_physics_desc_default();
+    engine.max_bodies = 2048;
+    assert_ok(create_physics(sample->context, sample->backend, &engine, &sample->physics));
     if (sample->has_snow)
         add_snow(sample);
     sample->desc.physics = sample->physics;

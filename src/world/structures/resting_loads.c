@@ -30,14 +30,22 @@ static bool still_rests(const sunder_world *world, const resting_load *old)
              PHYSICS(world, get_state, old->source.id, &state) && !state.awake));
 }
 
+// A storey that rolls over has yet to settle, and would otherwise go on rolling as a rigid box.
+static bool is_toppling(const sunder_world *world, const world_piece *piece)
+{
+    return piece->chunk_count > MAX_SWEPT_CHUNKS &&
+           length(piece->velocity.linear) >= RESTING_FRACTION * world->desc.impact_speed;
+}
+
 static void add_resting_loads(sunder_world *world, const sunder_contact *contact, dvec3 force)
 {
     for (int side = 0; side < 2 && length(force) > 0; side++) {
         world_piece *support = touched_piece(contact, side);
         const world_piece *source = contact->users[!side];
         double weight = dot(force, world->gravity) * (side ? 1 : -1);
-        if (support && (!source || source->prop) &&
-            weight > UNSETTLING_FRACTION * support->mass * length_squared(world->gravity))
+        if (support && (is_toppling(world, support) ||
+                        ((!source || source->prop) &&
+                         weight > UNSETTLING_FRACTION * support->mass * length_squared(world->gravity))))
             support->settles_at = world->time + SETTLING_SECONDS;
         if (!accepts_resting_loads(world, support) || was_split(support->structure, contact->children[side]))
             continue;
