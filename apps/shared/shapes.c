@@ -12,6 +12,8 @@ void shape_free(shape *model)
 sunder_mesh shape_mesh(const shape *model)
 {
     sunder_mesh mesh = sunder_mesh_default();
+    if (!model->vertices)
+        return mesh;
     mesh.vertex_count = model->count;
     mesh.positions = (sunder_view){&model->vertices->position, sizeof(shape_vertex)};
     mesh.normals = (sunder_view){&model->vertices->normal, sizeof(shape_vertex)};

@@ -174,11 +174,10 @@ typedef struct sunder_character_asset_desc {
     /// The base colour of each render material, which tells painted clothes from skin. A material past the
     /// end has only its meshes' vertex colours. An asset's `settings` keep neither this list nor the next.
     const sunder_albedo *albedos;
-    uint32_t albedo_count;
     /// The metalness map of each render material, which tells painted armour. As in glTF, metalness is the
     /// blue of `pixels`, not sRGB, times that of `color`. An entry without pixels tells nothing.
     const sunder_albedo *metalness_maps;
-    uint32_t metalness_map_count;
+    uint32_t albedo_count, metalness_map_count;
 } sunder_character_asset_desc;
 
 /// Returns the default options, which are given beside each field. Set `leader` before baking.

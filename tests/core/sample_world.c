@@ -1,6 +1,7 @@
 // Builds, attacks and compares the sample worlds.
 #include "sample_world.h"
 
+#include "measure.h"
 #include "shared/backends.h"
 
 static const char *const BONES[] = {"head", "forearm.l", "forearm.r", "upperarm.r", "shin.l"};
@@ -8,9 +9,18 @@ static const char *const BONES[] = {"head", "forearm.l", "forearm.r", "upperarm.
 static struct {
     sample_world samples[6];
     uint32_t count;
+} shared;
+
+// Baking takes longer than most tests, so all of a program's tests share these. They have a context of their
+// own, whose allocations never fail.
+static struct {
+    bool has_plain_cells;
+    tally heap;
+    sunder_context *context;
+    sunder_part *body;
     sunder_breakable *breakables[SAMPLE_ASSET_COUNT];
     sunder_character_asset *character_asset;
-} shared;
+} baked;
 
 static sunder_breakable *fracture_box(dvec3 min, dvec3 max, uint32_t chunks, const char *material)
 {
@@ -21,32 +31,48 @@ static sunder_breakable *fracture_box(dvec3 min, dvec3 max, uint32_t chunks, con
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     sunder_breakable *breakable = NULL;
     assert_ok(sunder_material_preset(test.context, material, &preset));
+    if (baked.has_plain_cells && chunks > 1)
+        preset.pattern = SUNDER_PATTERN_UNIFORM;
     desc.chunk_count = chunks;
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
     desc.materials = &preset;
     desc.material_count = 1;
-    assert_ok(sunder_fracture(test.context, &mesh, 1, &desc, &breakable));
+    must(baked.context, sunder_fracture(baked.context, &mesh, 1, &desc, &breakable));
     return breakable;
+}
+
+static void bake_samples(void)
+{
+    baked.context = tallied_context(&baked.heap);
+    baked.breakables[SAMPLE_WALL] = fracture_box(D(-2, 0, -0.15), D(2, 3, 0.15), 40, "concrete");
+    baked.breakables[SAMPLE_BLOCK] = fracture_box(D(-0.4, 0, -0.4), D(0.4, 1, 0.4), 8, "concrete");
+    baked.breakables[SAMPLE_PANE] = fracture_box(D(-0.5, 0, -0.004), D(0.5, 1, 0.004), 1, "glass");
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    sunder_bone_rule rules[COUNT_OF(BONES)];
+    for (size_t i = 0; i < COUNT_OF(BONES); i++)
+        rules[i] = (sunder_bone_rule){
+            .bone = BONES[i], .generated_levels = i < 2 ? 2 : 0, .health = 100, .severs = true};
+    must(baked.context, mannequin_part(baked.context, GARMENT_BODY, 2, &baked.body));
+    desc.leader = baked.body;
+    desc.rules = rules;
+    desc.rule_count = COUNT_OF(rules);
+    desc.automatic = false;
+    must(baked.context, sunder_character_asset_create(baked.context, &desc, &baked.character_asset));
 }
 
 int set_up_samples(void **state)
 {
     int status = set_up_world(state);
     memset(&shared, 0, sizeof shared);
-    shared.breakables[SAMPLE_WALL] = fracture_box(D(-2, 0, -0.15), D(2, 3, 0.15), 40, "concrete");
-    shared.breakables[SAMPLE_BLOCK] = fracture_box(D(-0.4, 0, -0.4), D(0.4, 1, 0.4), 8, "concrete");
-    shared.breakables[SAMPLE_PANE] = fracture_box(D(-0.5, 0, -0.004), D(0.5, 1, 0.004), 1, "glass");
-    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
-    sunder_bone_rule rules[COUNT_OF(BONES)];
-    for (size_t i = 0; i < COUNT_OF(BONES); i++)
-        rules[i] = (sunder_bone_rule){
-            .bone = BONES[i], .generated_levels = i < 2 ? 2 : 0, .health = 100, .severs = true};
-    desc.leader = garment_part(GARMENT_BODY);
-    desc.rules = rules;
-    desc.rule_count = COUNT_OF(rules);
-    desc.automatic = false;
-    assert_ok(sunder_character_asset_create(test.context, &desc, &shared.character_asset));
+    if (!baked.context)
+        bake_samples();
     return status;
+}
+
+int set_up_plain_samples(void **state)
+{
+    baked.has_plain_cells = true;
+    return set_up_samples(state);
 }
 
 void close_sample(sample_world *sample)
@@ -64,9 +90,6 @@ int tear_down_samples(void **state)
 {
     while (shared.count)
         close_sample(&shared.samples[--shared.count]);
-    for (uint32_t i = 0; i < SAMPLE_ASSET_COUNT; i++)
-        sunder_breakable_destroy(shared.breakables[i]);
-    sunder_character_asset_destroy(shared.character_asset);
     return tear_down_world(state);
 }
 
@@ -99,7 +122,7 @@ static void add_character(sample_world *sample, uint32_t index)
 {
     sunder_world_character_desc desc = sunder_world_character_desc_default();
     assert_ok(sunder_character_create(sample->context,
-                                      &(sunder_character_desc){.asset = shared.character_asset},
+                                      &(sunder_character_desc){.asset = baked.character_asset},
                                       &sample->characters[index]));
     desc.character = sample->characters[index];
     desc.transform = translation(D(2.0 * index - 1, 0, -2));
@@ -123,7 +146,7 @@ sample_world *open_unpopulated(sample_world *sample, bool reversed)
     for (uint32_t i = 0; i < SAMPLE_ASSET_COUNT; i++) {
         uint32_t which = reversed ? SAMPLE_ASSET_COUNT - 1 - i : i;
         sunder_asset_desc desc = sunder_asset_desc_default();
-        desc.breakable = shared.breakables[which];
+        desc.breakable = baked.breakables[which];
         desc.impact_chunks = which == SAMPLE_BLOCK ? 0 : 5;
         assert_ok(sunder_world_add_asset(sample->context, sample->world, &desc, &sample->assets[which]));
     }

@@ -38,6 +38,9 @@ typedef struct bytes {
 } bytes;
 
 int set_up_samples(void **state);
+// The same with plain cells in place of jagged ones, which take three times as long to split. A program uses
+// one of the two for all its tests.
+int set_up_plain_samples(void **state);
 int tear_down_samples(void **state);
 
 // Returns a sample on `world_test.backend`. It is not open yet, and it closes when the test ends.

@@ -2,25 +2,21 @@
 #include "measure.h"
 #include "snow_fixture.h"
 
-typedef struct snow_snapshot {
-    void *bytes;
-    size_t size;
-} snow_snapshot;
+#include "snow/surface.h"
 
-static snow_snapshot save_snow(void)
+// Each tile's exact texels, the oldest tile first. A snapshot rounds them.
+static uint64_t hash_snow(void)
 {
-    snow_snapshot snapshot = {.size = sunder_snow_snapshot_size(snow_test.snow)};
-    snapshot.bytes = malloc(snapshot.size);
-    assert_ok(sunder_snow_save(test.context, snow_test.snow, snapshot.bytes, snapshot.size));
-    return snapshot;
-}
-
-static void assert_snow_is(snow_snapshot expected)
-{
-    snow_snapshot now = save_snow();
-    assert_int_equal(now.size, expected.size);
-    assert_memory_equal(now.bytes, expected.bytes, now.size);
-    free(now.bytes);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < snow_test.snow->surfaces.count; i++) {
+        for (const snow_tile *tile = snow_test.snow->surfaces.items[i]->tiles.oldest; tile;
+             tile = tile->newer) {
+            hash = hash_words(hash + i + tile->snowfall, (const int32_t[]){tile->x, tile->y}, 2);
+            hash = hash_words(hash, &tile->track_bounds, sizeof tile->track_bounds / sizeof(uint32_t));
+            hash = hash_words(hash, tile->runs, sizeof tile->runs / sizeof(uint32_t));
+        }
+    }
+    return hash;
 }
 
 // Move 0 sweeps, move 1 teleports and move 2 lifts. The last two release the previous print.
@@ -33,8 +29,8 @@ static sunder_result make_move(int move)
 }
 
 // Makes the three moves with allocation number `failing` failing, and returns whether that allocation was
-// reached. Snapshots omit which texels a deformer holds, but an error there shows in the slumps that follow.
-static bool run_moves(void (*create)(void), size_t failing, snow_snapshot *outcome)
+// reached. The hash omits which texels a deformer holds, but an error there shows in the slumps that follow.
+static bool run_moves(void (*create)(void), size_t failing, uint64_t *outcome)
 {
     tally heap = {0};
     sunder_context *plain = test.context;
@@ -45,21 +41,20 @@ static bool run_moves(void (*create)(void), size_t failing, snow_snapshot *outco
     assert_ok(sunder_snow_fall(test.context, snow_test.snow, 0.002));
     heap.failing_call = failing ? heap.calls + failing : 0;
     for (int move = 0; move < 3; move++) {
-        snow_snapshot before = save_snow();
+        uint64_t before = hash_snow();
         uint32_t tiles = sunder_surface_get_info(snow_test.surface)->tile_count;
         sunder_result result = make_move(move);
         if (result != SUNDER_OK) {
             assert_refused(result, SUNDER_OUT_OF_MEMORY, "memory");
-            assert_snow_is(before);
+            assert_int_equal(hash_snow(), before);
             assert_int_equal(sunder_surface_get_info(snow_test.surface)->tile_count, tiles);
             assert_int_equal(make_move(move), SUNDER_OK);
         }
-        free(before.bytes);
     }
     if (failing)
-        assert_snow_is(*outcome);
+        assert_int_equal(hash_snow(), *outcome);
     else
-        *outcome = save_snow();
+        *outcome = hash_snow();
     bool reached = heap.calls >= heap.failing_call;
     sunder_deformer_destroy(snow_test.deformer);
     sunder_snow_destroy(snow_test.snow);
@@ -73,13 +68,12 @@ static bool run_moves(void (*create)(void), size_t failing, snow_snapshot *outco
 
 static void fail_each_allocation(void (*create)(void))
 {
-    snow_snapshot outcome;
+    uint64_t outcome = 0;
     size_t failing = 1;
     run_moves(create, 0, &outcome);
     while (run_moves(create, failing, &outcome))
         failing++;
     assert_true(failing > 5);
-    free(outcome.bytes);
 }
 
 static void create_two_sand_terrains(void)

@@ -111,4 +111,4 @@ TEST(exponentials_and_logarithms_agree_with_the_c_library)
     }
 }
 
-RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)
+RUN_ON_EACH_BACKEND(set_up_plain_samples, tear_down_samples)

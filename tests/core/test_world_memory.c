@@ -242,4 +242,4 @@ TEST(the_memory_that_a_hit_takes_is_freed_at_rest)
     sunder_context_destroy(sample->context);
 }
 
-RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)
+RUN_ON_EACH_BACKEND(set_up_plain_samples, tear_down_samples)

@@ -317,4 +317,4 @@ TEST(the_phase_callback_reports_every_phase_and_the_end)
     assert_true(seen[0] == (1u << SUNDER_PHASE_COUNT) - 1 && seen[1] == SUNDER_PHASE_NONE);
 }
 
-RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)
+RUN_ON_EACH_BACKEND(set_up_plain_samples, tear_down_samples)

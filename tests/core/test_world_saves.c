@@ -330,4 +330,4 @@ TEST(a_sliced_pane_is_restored_in_a_server_and_its_follower_and_then_made_whole)
     }
 }
 
-RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)
+RUN_ON_EACH_BACKEND(set_up_plain_samples, tear_down_samples)

@@ -1,11 +1,16 @@
 // Tracks reach followers through logs and streams.
 #include "stream_fixture.h"
 
-static sample_world *open_snowy(sunder_log_mode log)
+static sample_world *new_snowy(sunder_log_mode log)
 {
     sample_world *sample = new_sample(log);
     sample->has_snow = true;
-    return open_unpopulated(sample, false);
+    return sample;
+}
+
+static sample_world *open_snowy(sunder_log_mode log)
+{
+    return open_unpopulated(new_snowy(log), false);
 }
 
 // A ball sinks 0.1 m into the snow, and rolls along Z.
@@ -125,7 +130,7 @@ TEST(the_servers_tiles_spare_a_clients_newest_track_and_a_restore_erases_all)
 
 TEST(tracks_and_rubble_share_a_budget)
 {
-    town server = open_town(open_snowy(SUNDER_LOG_SERVE)), client = open_town(open_snowy(SUNDER_LOG_FOLLOW));
+    town server = open_town(new_snowy(SUNDER_LOG_SERVE)), client = open_town(new_snowy(SUNDER_LOG_FOLLOW));
     town *both[] = {&server, &client};
     for (int i = 0; i < 2; i++) {
         sunder_surface_destroy(both[i]->sample->surface);

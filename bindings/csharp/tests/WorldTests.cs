@@ -105,7 +105,7 @@ namespace Sunder.Tests
                 Step(server, 1);
                 Step(client, 1);
                 for (int from = 0; from < 2; from++)
-                    for (Packet packet; (packet = ends[from].TakePacket()).Bytes?.Length > 0;)
+                    for (Packet packet = ends[from].TakePacket(); packet.Bytes != null; packet = ends[from].TakePacket())
                         ends[1 - from].Receive(packet.Bytes);
             }
             Equal(server.Hash(), client.Hash());

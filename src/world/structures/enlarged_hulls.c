@@ -26,7 +26,7 @@ typedef struct hull_gap_search {
     ARRAY(collider_plane) planes; // Of all colliders, each about its own chunk's centre.
     uint32_t *first_planes;       // Where each collider's planes begin.
     groups neighbours;            // Of each chunk: the ends of its bonds.
-    uint32_t chunk;
+    uint32_t chunk, last_neighbour;
     ARRAY(missed_corner) missed;
     ARRAY(sunder_vec3) points;
 } hull_gap_search;
@@ -83,16 +83,23 @@ static bool chunk_contains_points(const hull_gap_search *search, uint32_t chunk,
     return false;
 }
 
-// Whether a hull of the current chunk or of a neighbour contains the point.
-static bool is_inside_any_hull(const hull_gap_search *search, dvec3 point, double tolerance)
+// Whether a hull of the current chunk or of a neighbour contains the point. The neighbour that had the last
+// point is tried first.
+static bool is_inside_any_hull(hull_gap_search *search, dvec3 point, double tolerance)
 {
-    bool covered = chunk_contains_points(search, search->chunk, &point, 1, tolerance);
-    for (uint32_t i = 0; !covered && i < group_size(&search->neighbours, search->chunk); i++) {
-        uint32_t end = group_members(&search->neighbours, search->chunk)[i];
+    if (chunk_contains_points(search, search->chunk, &point, 1, tolerance))
+        return true;
+    uint32_t count = group_size(&search->neighbours, search->chunk);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t next = (search->last_neighbour + i) % count;
+        uint32_t end = group_members(&search->neighbours, search->chunk)[next];
         const sunder_bond *bond = &search->breakable->bonds.items[end / 2];
-        covered = chunk_contains_points(search, end % 2 ? bond->a : bond->b, &point, 1, tolerance);
+        if (chunk_contains_points(search, end % 2 ? bond->a : bond->b, &point, 1, tolerance)) {
+            search->last_neighbour = next;
+            return true;
+        }
     }
-    return covered;
+    return false;
 }
 
 // If a triangle is not inside the hulls, lists its corners for the chunk's nearest collider.

@@ -1129,11 +1129,11 @@ namespace Sunder.Native
         /// the end has only its meshes' vertex colours. An asset's <c>settings</c> keep neither this list nor the
         /// next.</summary>
         public RawAlbedo* Albedos;
-        public int AlbedoCount;
         /// <summary>The metalness map of each render material, which tells painted armour. As in glTF, metalness is
         /// the blue of <c>pixels</c>, not sRGB, times that of <c>color</c>. An entry without pixels tells
         /// nothing.</summary>
         public RawAlbedo* MetalnessMaps;
+        public int AlbedoCount;
         public int MetalnessMapCount;
 
         public static RawCharacterAssetDesc Default
