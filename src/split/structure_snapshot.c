@@ -16,7 +16,7 @@ sunder_result su_code_split_pieces(codec *stream, sunder_context *context, split
         split->info.pieces = split->shared_pieces->breakable;
     }
     su_code_packed_breakable(stream, (sunder_breakable *)split->info.pieces);
-    su_expect(stream, split->info.pieces->chunks.count == split->info.chunk_count);
+    su_expect(stream, split->info.pieces && split->info.pieces->chunks.count == split->info.chunk_count);
     return stream->result;
 }
 

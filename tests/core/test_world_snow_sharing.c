@@ -62,8 +62,8 @@ TEST(a_log_carries_tracks_and_keeps_them_for_a_surface_that_is_added_later)
     sample_world *server = open_snowy(SUNDER_LOG_WRITE), *client = open_snowy(SUNDER_LOG_FOLLOW);
     roll_ball(server, 6, 4, 6);
     follow_for(server, client, 30);
-    for (double x = 5; x < 7; x += 0.1)
-        assert_near(depth_at(client, x, 5), depth_at(server, x, 5), 0.0008);
+    for (int k = 50; k < 70; k++)
+        assert_near(depth_at(client, 0.1 * k, 5), depth_at(server, 0.1 * k, 5), 0.0008);
     assert_near(depth_at(client, 6, 5), 0.1, 0.002);
 
     add_endless_field(server);
@@ -119,8 +119,8 @@ TEST(the_servers_tiles_spare_a_clients_newest_track_and_a_restore_erases_all)
     roll_ball(server, 7.2, 5, 6);
     for (int i = 0; i < 70; i++) {
         step_connection(link, 1);
-        for (double z = 5; z < 7.5; z += 0.1)
-            assert_near(depth_at(client, 5.5, z), 0.1, 0.002);
+        for (int k = 50; k <= 75; k++)
+            assert_near(depth_at(client, 5.5, 0.1 * k), 0.1, 0.002);
     }
     assert_near(depth_at(client, 7.2, 5.5), 0.1, 0.002);
     assert_ok(sunder_snow_restore(test.context, server->snow, fresh, size));

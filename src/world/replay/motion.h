@@ -93,7 +93,7 @@ sunder_result su_add_piece_to_send(sunder_world *world, const replica *subject, 
 bool su_next_motion_run(motion_run *run);
 
 // The layout of a RECORD_RESTS or a RECORD_MOTION, from a motion_run.
-void su_write_motion_run(codec *stream, void *run);
+void su_write_motion_run(codec *stream, void *object);
 
 // motion_source.c
 

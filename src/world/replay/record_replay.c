@@ -208,7 +208,8 @@ static sunder_result replay_by_kind(sunder_world *world, replica *subject, recor
         return (kind == RECORD_BLAST  ? replay_blast
                 : kind == RECORD_SHOT ? replay_shot
                                       : replay_explosion)(world, &record.body);
-    if (su_record_subject_kind(record) != subject->kind || !(is_history_record(kind) || kind == RECORD_KICK))
+    if (!subject || su_record_subject_kind(record) != subject->kind ||
+        !(is_history_record(kind) || kind == RECORD_KICK))
         return SUNDER_INVALID_DATA;
     subject->is_changed |= kind != RECORD_KICK;
     if (subject->kind == REPLICA_CHARACTER)
@@ -216,7 +217,8 @@ static sunder_result replay_by_kind(sunder_world *world, replica *subject, recor
                                                                                       &record.body);
     if (kind == RECORD_STATE)
         return su_replace_structure_state(world, subject, &record.body);
-    return FOR_STRUCTURES[kind](world, subject->object, &record.body);
+    return FOR_STRUCTURES[kind] ? FOR_STRUCTURES[kind](world, subject->object, &record.body)
+                                : SUNDER_INVALID_DATA;
 }
 
 sunder_result su_replay_record(sunder_world *world, replica *subject, record_view record)

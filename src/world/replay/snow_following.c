@@ -130,7 +130,7 @@ static void offer_kept_tiles(sunder_world *world)
 {
     snow_sharing *sharing = world->snow_sharing;
     const sunder_snow *snow = world->desc.snow;
-    for (; sharing->next_kept < sharing->kept.count; sharing->next_kept++) {
+    for (; snow && sharing->next_kept < sharing->kept.count; sharing->next_kept++) {
         kept_tile *kept = &sharing->kept.items[sharing->next_kept];
         sunder_surface *surface = su_find_surface(snow, kept->key);
         if (!surface || kept->applied == surface->added)

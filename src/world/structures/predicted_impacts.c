@@ -98,7 +98,7 @@ static sunder_result list_thrown_chunks(sunder_world *world, const contact_impac
     for (uint32_t i = first_throw; i < throws->count; i++) {
         uint32_t chunk = throws->items[i].chunk;
         TRY(chunks[chunk].mark - loose > 1 ? list_loose_part(structure, made, chunk, loose) : SUNDER_OK);
-        if (chunks[chunk].mark != loose)
+        if (chunks[chunk].mark != loose || !made->chunks.items)
             continue;
         predicted_chunk *first = &made->chunks.items[chunks[chunk].next_queued];
         spatial_vector impulse = {.linear = inverse_rotate(impact->space.rotation, throws->items[i].impulse)};

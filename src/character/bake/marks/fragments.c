@@ -36,7 +36,7 @@ static sunder_result find_skin_components(fragment_finder *finder)
                   face_vertex(mesh, &faces[i / 3], i)->point);
     for (uint32_t i = 0; i < skin->faces.count; i++) {
         uint32_t *number = &numbers[sets_find(sets, face_vertex(mesh, &faces[i], 0)->point)];
-        if (*number == NONE) {
+        if (*number == NONE || !finder->components.items) {
             *number = finder->components.count;
             TRY(PUSH(mesh->memory, &finder->components, (skin_component){faces[i].shell, .top = -DBL_MAX}));
         }
