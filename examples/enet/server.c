@@ -8,9 +8,9 @@
 
 typedef struct client {
     sunder_stream *stream;
-    bool wants_report;
     uint64_t sent_bytes;
     uint32_t quiet_steps;
+    bool wants_report;
 } client;
 
 // Returns whether a client has left.

@@ -17,19 +17,19 @@ typedef enum body_part {
 typedef struct figure_bone {
     const char *name;
     uint32_t parent;
-    dvec3 joint, centre, size; // Of its box.
     body_part part;
+    dvec3 joint, centre, size; // Of its box.
 } figure_bone;
 
-static const figure_bone FIGURE[] = {{"hips", NONE, {0, 1, 0}, {0, 1, 0}, {0.34, 0.2, 0.2}, LEGS},
-                                     {"chest", 0, {0, 1.1, 0}, {0, 1.3, 0}, {0.36, 0.4, 0.22}, CHEST},
-                                     {"head", 1, {0, 1.5, 0}, {0, 1.65, 0}, {0.2, 0.3, 0.2}, FACE},
-                                     {"arm.l", 1, {0.18, 1.4, 0}, {0.43, 1.4, 0}, {0.5, 0.12, 0.12}, ARMS},
-                                     {"hand.l", 3, {0.68, 1.4, 0}, {0.78, 1.4, 0}, {0.2, 0.1, 0.1}, HANDS},
-                                     {"arm.r", 1, {-0.18, 1.4, 0}, {-0.43, 1.4, 0}, {0.5, 0.12, 0.12}, ARMS},
-                                     {"hand.r", 5, {-0.68, 1.4, 0}, {-0.78, 1.4, 0}, {0.2, 0.1, 0.1}, HANDS},
-                                     {"leg.l", 0, {0.1, 0.9, 0}, {0.1, 0.45, 0}, {0.13, 0.9, 0.15}, LEGS},
-                                     {"leg.r", 0, {-0.1, 0.9, 0}, {-0.1, 0.45, 0}, {0.13, 0.9, 0.15}, LEGS}};
+static const figure_bone FIGURE[] = {{"hips", NONE, LEGS, {0, 1, 0}, {0, 1, 0}, {0.34, 0.2, 0.2}},
+                                     {"chest", 0, CHEST, {0, 1.1, 0}, {0, 1.3, 0}, {0.36, 0.4, 0.22}},
+                                     {"head", 1, FACE, {0, 1.5, 0}, {0, 1.65, 0}, {0.2, 0.3, 0.2}},
+                                     {"arm.l", 1, ARMS, {0.18, 1.4, 0}, {0.43, 1.4, 0}, {0.5, 0.12, 0.12}},
+                                     {"hand.l", 3, HANDS, {0.68, 1.4, 0}, {0.78, 1.4, 0}, {0.2, 0.1, 0.1}},
+                                     {"arm.r", 1, ARMS, {-0.18, 1.4, 0}, {-0.43, 1.4, 0}, {0.5, 0.12, 0.12}},
+                                     {"hand.r", 5, HANDS, {-0.68, 1.4, 0}, {-0.78, 1.4, 0}, {0.2, 0.1, 0.1}},
+                                     {"leg.l", 0, LEGS, {0.1, 0.9, 0}, {0.1, 0.45, 0}, {0.13, 0.9, 0.15}},
+                                     {"leg.r", 0, LEGS, {-0.1, 0.9, 0}, {-0.1, 0.45, 0}, {0.13, 0.9, 0.15}}};
 #define FIGURE_BONES COUNT_OF(FIGURE)
 
 // A point of each body_part.

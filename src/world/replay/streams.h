@@ -61,7 +61,9 @@ struct sunder_stream {
     sunder_stream_info info;
     interest_area area;
     bool is_server;
-    bool is_broken; // It has been given a damaged record, and takes no more.
+    bool owns_area;  // This end has set the area. On the server, the client then cannot.
+    bool is_sending; // It has not yet given an empty packet in this tick.
+    bool is_broken;  // It has been given a damaged record, and takes no more.
 
     ARRAY(subscription) subscriptions; // In no order.
     map by_handle, by_key[REPLICA_KIND_COUNT];
@@ -82,14 +84,12 @@ struct sunder_stream {
     double ticked_at;  // The world's time when it last chose what to send.
     uint64_t tick;     // How often it has. On the client: the server's, for the records that come next.
     double free_bytes; // What the budget has left.
-    bool is_sending;   // It has not yet given an empty packet in this tick.
 
     // On the server.
     ARRAY(uint64_t) pending; // The handles of the subscriptions that may have something to send.
     key_value_array nearest; // Scratch.
     uint32_t restart_count;  // That of the world's replicas, when it last looked.
     uint64_t stamped_tick;   // The last that the queue has named.
-    bool owns_area;          // The server has set it.
 
     // On the client.
     uint64_t revision;    // That of the world's replicas, when it last looked.

@@ -94,11 +94,11 @@ typedef struct world_structure {
     uint32_t number; // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
     uint64_t key;    // Names it to other worlds.
     transform first_place; // Of its space when it was added, in absolute coordinates.
-    bool starts_asleep;
     world_instance *instances;
     uint32_t instance_count;
-    ARRAY(world_instance *) child_instances; // By split; NULL once gone. Each is in its asset's arena.
+    bool starts_asleep;
     bool can_split;                          // Whether any of its assets can.
+    ARRAY(world_instance *) child_instances; // By split; NULL once gone. Each is in its asset's arena.
     struct {
         const sunder_bond_graph *graph; // The graph before any split.
         cached_graph *cached;           // Owns it.
