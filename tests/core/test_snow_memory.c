@@ -13,7 +13,7 @@ static uint64_t hash_snow(void)
              tile = tile->newer) {
             hash = hash_words(hash + i + tile->snowfall, (const int32_t[]){tile->x, tile->y}, 2);
             hash = hash_words(hash, &tile->track_bounds, sizeof tile->track_bounds / sizeof(uint32_t));
-            hash = hash_words(hash, tile->runs, sizeof tile->runs / (sizeof(uint32_t)));
+            hash = hash_words(hash, tile->runs, sizeof tile->runs / 4);
         }
     }
     return hash;
