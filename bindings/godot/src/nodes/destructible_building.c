@@ -121,7 +121,7 @@ static void finish_if_bonded(member *node)
 static void start_building(destructible *const *parts, uint32_t count)
 {
     sunder_world *world = parts[0]->base.simulation->world;
-    if (count == 1 || !sunder_world_get_info(world)->step_count) {
+    if (count < 2 || !sunder_world_get_info(world)->step_count) {
         add_building(parts, count);
         return;
     }
@@ -238,11 +238,11 @@ static void name_restored_building(member *node, const gd_value *saved)
         return;
     FOR_MEMBERS(next, sim)
     if (next->id && next->building == node->building && as_destructible(next)) {
+        uint32_t place = 0;
+        for (uint32_t i = 0; i < parts.count; i++)
+            place += first_chunk_of(parts.items[i]) < first_chunk_of(as_destructible(next));
         APPEND(parts, as_destructible(next));
-        uint32_t last = parts.count - 1, place = 0;
-        while (first_chunk_of(parts.items[place]) < first_chunk_of(parts.items[last]))
-            place++;
-        move_part(&parts, last, place);
+        move_part(&parts, parts.count - 1, place);
     }
     const uint64_t *keys = list_keys(parts.items, parts.count);
     uint64_t key = combine_keys(keys, parts.count);

@@ -243,6 +243,6 @@ void restore_instance(member *node, sunder_instance_id id)
         sunder_breakable_blob_size(info->breakable) == sunder_breakable_blob_size(self->asset->object) &&
         !info->origin)
         set_member_id(node, id);
-    self->building_key = node->id ? info->key : 0;
-    self->revision = node->id ? info->revision : 0;
+    self->building_key = node->id && info ? info->key : 0;
+    self->revision = node->id && info ? info->revision : 0;
 }

@@ -164,7 +164,7 @@ static const gd_value *aim(member *self, const sunder_shot *shot)
 {
     sunder_ray ray = {shot->ignores, shot->from, shot->to, shot->ignored_body, shot->ignored_character};
     const sunder_ray_info *info = sunder_world_list_hits(main_context(), self->simulation->world, &ray);
-    if (!succeeded(self->base.object, info ? SUNDER_OK : SUNDER_INVALID_ARGUMENT))
+    if (!succeeded(self->base.object, info ? SUNDER_OK : SUNDER_INVALID_ARGUMENT) || !info)
         return describe_shot(shot->from, 0);
     if (!info->hit_count)
         return describe_shot(shot->to, shot->speed);
